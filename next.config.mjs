@@ -14,7 +14,9 @@ const config = {
     "@mikro-orm/postgresql",
     "@mikro-orm/sql",
     "kysely",
+    "nodemailer",
     "undici",
+    "web-push",
   ],
   experimental: {
     serverActions: { bodySizeLimit: "16mb" },

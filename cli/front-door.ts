@@ -8,7 +8,8 @@ import { tooLarge } from "@/lib/platform/read-text";
 /** What holds for every path, done before Next.js can answer in its own way. */
 
 /** What costs nothing to serve, and what a load balancer must always be able to ask. */
-const UNCOUNTED = /^\/(_next\/static\/|icon\.svg$|api\/health$)/;
+const UNCOUNTED =
+  /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/health)$)/;
 
 export function checkRequest({ oidc }: Config, { headers, url = "" }: IncomingMessage): void {
   checkOrigin(oidc, headers);
@@ -66,6 +67,7 @@ function contentPolicy(nonce: string, dev: boolean): string {
     `style-src 'self' ${dev ? "'unsafe-inline'" : `'nonce-${nonce}'`}`,
     // A Markdown table aligns its cells this way.
     "style-src-attr 'unsafe-inline'",
+    "worker-src 'self'",
     "object-src 'none'",
     "base-uri 'none'",
     "form-action 'self'",

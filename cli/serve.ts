@@ -26,7 +26,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   }
   // The port comes first, so that a start which cannot succeed leaves the data directory alone.
   const web = await listen(config, options);
-  const taskbay = await openTaskbay(config);
+  const taskbay = await openTaskbay({ ...config, publicUrl: config.publicUrl ?? web.url });
   if (!options.localIdentity) {
     await refuseLostSignIn().catch(async (error: unknown) => {
       await Promise.all([web.close(), taskbay.close()]);

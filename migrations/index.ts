@@ -3,6 +3,7 @@ import { people } from "./Migration0002_People";
 import { credentials } from "./Migration0003_Credentials";
 import { auditChain } from "./Migration0004_AuditChain";
 import { approvals } from "./Migration0005_Approvals";
+import { inbox } from "./Migration0006_Inbox";
 
 /** In order. A released migration is never edited. */
-export const migrations = [baseline, people, credentials, auditChain, approvals];
+export const migrations = [baseline, people, credentials, auditChain, approvals, inbox];

@@ -14,7 +14,7 @@ export default async function NotFound(): Promise<ReactNode> {
         title="There is nothing here"
         text="The link is wrong, or it leads to something that you have no access to."
       >
-        <ButtonLink href="/tasks">Go to tasks</ButtonLink>
+        <ButtonLink href="/inbox">Go to the inbox</ButtonLink>
         <OtherOrganizations verb="Look in" next={await currentPath()} />
       </Empty>
     </>

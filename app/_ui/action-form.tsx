@@ -12,11 +12,20 @@ interface Props {
   floating?: boolean;
   /** Said once it has worked, where the page does not show that by itself. */
   done?: string;
+  settles?: boolean;
   children: ReactNode;
 }
 
-export function ActionForm({ action, fields = {}, className, floating, done, children }: Props): ReactNode {
-  const { result, pending, formProps } = useAction(action);
+export function ActionForm({
+  action,
+  fields = {},
+  className,
+  floating,
+  done,
+  settles,
+  children,
+}: Props): ReactNode {
+  const { result, pending, formProps } = useAction(action, { settles });
   return (
     <form {...formProps} aria-busy={pending} className={`aria-busy:opacity-60 ${className ?? ""}`}>
       <HiddenFields fields={fields} />
@@ -35,10 +44,12 @@ export function ActionForm({ action, fields = {}, className, floating, done, chi
   );
 }
 
-export function HiddenFields({ fields }: { fields: Record<string, string> }): ReactNode {
-  return Object.entries(fields).map(([name, value]) => (
-    <input key={name} type="hidden" name={name} value={value} />
-  ));
+export function HiddenFields({ fields }: { fields: Record<string, string | string[]> }): ReactNode {
+  return Object.entries(fields).flatMap(([name, values]) =>
+    [values]
+      .flat()
+      .map((value, at) => <input key={`${name}/${at}`} type="hidden" name={name} value={value} />),
+  );
 }
 
 export function ActionError({ result }: { result: ActionResult<unknown> | null }): ReactNode {

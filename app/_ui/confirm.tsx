@@ -18,13 +18,7 @@ export function Confirm({ trigger, look, title, text, children }: Props): ReactN
       <Button type="button" look={look} popoverTarget={id}>
         {trigger}
       </Button>
-      <div
-        id={id}
-        popover="auto"
-        role="dialog"
-        aria-label={title}
-        className="m-auto w-96 max-w-[92vw] space-y-2 rounded-xl border bg-surface p-5 text-ink shadow-xl backdrop:bg-[#0008]"
-      >
+      <div id={id} popover="auto" role="dialog" aria-label={title} className="popover w-96 space-y-2">
         <p className="text-md font-semibold">{title}</p>
         <p className="text-ink-2">{text}</p>
         <div className="flex flex-wrap justify-end gap-2 pt-3">

@@ -1,6 +1,6 @@
 "use client";
 
-import { Clock } from "lucide-react";
+import { AlarmClock, Clock } from "lucide-react";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { formatDuration, minutesUntil } from "./format";
 import { Status } from "./status";
@@ -10,13 +10,36 @@ function everyFewSeconds(notify: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-/** `minutes` is what the server counted, for a page whose script has not run. */
-export function Countdown({ iso, minutes }: { iso: string; minutes: number }): ReactNode {
-  const left = useSyncExternalStore(
+interface Props {
+  iso: string;
+  /** What the server counted, for a page whose script has not run. */
+  minutes: number;
+}
+
+function useMinutesUntil({ iso, minutes }: Props): number {
+  return useSyncExternalStore(
     everyFewSeconds,
     () => minutesUntil(iso),
     () => minutes,
   );
-  const label = left > 0 ? `${formatDuration(left * 60)} left` : "Time is up";
-  return <Status icon={Clock} tone={left <= 60 ? "warning" : "ink"} label={label} />;
+}
+
+export function Countdown(props: Props): ReactNode {
+  const left = useMinutesUntil(props);
+  if (left <= 0)
+    return (
+      <Status
+        icon={AlarmClock}
+        tone="danger"
+        label={left < 0 ? `${formatDuration(-left * 60)} over` : "Time is up"}
+      />
+    );
+  return (
+    <Status icon={Clock} tone={left <= 60 ? "warning" : "ink"} label={`${formatDuration(left * 60)} left`} />
+  );
+}
+
+export function Elapsed(props: Props): ReactNode {
+  const past = -useMinutesUntil(props);
+  return past > 0 ? `${formatDuration(past * 60)} ago` : "Just now";
 }

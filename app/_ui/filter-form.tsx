@@ -1,8 +1,10 @@
 "use client";
 
-import { Search } from "lucide-react";
+import { ListFilter, Search } from "lucide-react";
 import { usePathname, useRouter, useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { Button } from "./button";
+import { Count } from "./count";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -20,13 +22,18 @@ interface Props {
   dates?: { name: string; label: string }[];
   /** Parameters that links set, and that changing a field must not drop. */
   kept?: string[];
+  /** For a narrow pane: the menus wait behind a button until one of them is in use. */
+  folded?: boolean;
 }
 
 /** A search box, menus and dates that keep their values in the URL. Changing one goes back to the first page. */
-export function FilterForm({ search, choices = [], dates = [], kept = [] }: Props): ReactNode {
+export function FilterForm({ search, choices = [], dates = [], kept = [], folded }: Props): ReactNode {
   const [router, pathname, params] = [useRouter(), usePathname(), useSearchParams()];
   const form = useRef<HTMLFormElement>(null);
   const timer = useRef<number>(undefined);
+  const [unfolded, setUnfolded] = useState<boolean | null>(null);
+  const inUse = choices.filter(({ name }) => params.get(name)).length;
+  const menusShown = !folded || (unfolded ?? inUse > 0);
 
   // The URL also changes by links and by the back button. Only the field being typed in is ahead of it.
   useEffect(() => {
@@ -58,7 +65,7 @@ export function FilterForm({ search, choices = [], dates = [], kept = [] }: Prop
       className="flex flex-wrap gap-2"
     >
       {search && (
-        <div className="relative w-full md:w-72">
+        <div className={`relative ${folded ? "grow basis-3/5" : "w-full md:w-72"}`}>
           <Search className="pointer-events-none absolute start-2.5 top-1/2 -translate-y-1/2 text-ink-3" />
           <input
             type="search"
@@ -72,6 +79,12 @@ export function FilterForm({ search, choices = [], dates = [], kept = [] }: Prop
           />
         </div>
       )}
+      {folded && (
+        <Button type="button" aria-expanded={menusShown} onClick={() => setUnfolded(!menusShown)}>
+          <ListFilter />
+          Filter <Count value={inUse} />
+        </Button>
+      )}
       {choices.map(({ name, label, options }) => (
         <select
           key={name}
@@ -79,7 +92,8 @@ export function FilterForm({ search, choices = [], dates = [], kept = [] }: Prop
           aria-label={label}
           defaultValue={params.get(name) ?? ""}
           onChange={() => apply(0)}
-          className="field flex-1 max-md:min-w-36 md:w-auto md:max-w-56 md:flex-none"
+          hidden={!menusShown}
+          className={`field flex-1 ${folded ? "basis-2/5" : "max-md:min-w-36 md:w-auto md:max-w-56 md:flex-none"}`}
         >
           <Options options={options} />
         </select>

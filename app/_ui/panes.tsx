@@ -5,12 +5,16 @@ import { Link } from "./link";
 interface HeaderProps {
   title: string;
   parent?: { href: string; label: string };
+  /** For a narrow pane. */
+  tight?: boolean;
   children?: ReactNode;
 }
 
-export function PageHeader({ title, parent, children }: HeaderProps): ReactNode {
+export function PageHeader({ title, parent, tight, children }: HeaderProps): ReactNode {
   return (
-    <header className="flex h-14 shrink-0 items-center gap-2 border-b px-4 md:h-bar md:px-6">
+    <header
+      className={`flex h-14 shrink-0 items-center border-b md:h-bar ${tight ? "ps-4 pe-1.5" : "gap-2 px-4 md:px-6"}`}
+    >
       {/* Not Next.js metadata, which leaves the tab without a title for a moment on each live refresh. */}
       <title>{`${title} · Taskbay`}</title>
       {parent && (

@@ -1,83 +1,69 @@
 "use client";
 
-import { Keyboard } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useId, useRef } from "react";
-import { Button } from "./button";
-import { Checkbox } from "./fields";
-
-const OFF = "taskbay:shortcuts-off";
+import { type ReactNode, useEffect, useRef } from "react";
 
 export interface Shortcut {
-  key: string;
+  /** Left out for a command that only the palette has. */
+  key?: string;
   label: string;
-  /** Left out for a key that is only listed here. */
+  /** Left out for a key that is only listed. */
   run?: () => void;
 }
 
-/** Letter shortcuts, which pause while typing, and the list of them that `?` opens. */
-export function Shortcuts({ shortcuts }: { shortcuts: Shortcut[] }): ReactNode {
-  const id = useId();
-  const list = useRef<HTMLDivElement>(null);
-  const enabled = useRef<HTMLInputElement>(null);
+interface Offer {
+  shortcuts: Shortcut[];
+  first: boolean;
+  place: Element | null;
+}
 
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
-    const typing =
-      event.target instanceof Element && event.target.closest("textarea, select, input:not([type=checkbox])");
-    if (typing || event.metaKey || event.ctrlKey || event.altKey || !enabled.current?.checked) return;
-    const run =
-      event.key === "?"
-        ? () => list.current?.togglePopover()
-        : shortcuts.find(({ key }) => key === event.key.toUpperCase())?.run;
-    if (!run) return;
-    event.preventDefault();
-    run();
-  });
+const offers = new Set<Offer>();
 
+/** What can be done on the page at this moment, with each key once. A part that is hidden or inert offers nothing. */
+export function currentShortcuts(): Shortcut[] {
+  return [...offers]
+    .filter(({ place }) => place?.parentElement?.getClientRects().length && !place.closest("[inert]"))
+    .sort((one, other) => Number(other.first) - Number(one.first))
+    .flatMap(({ shortcuts }) => shortcuts)
+    .filter(({ key }, at, all) => !key || all.findIndex((other) => other.key === key) === at);
+}
+
+/** Offers shortcuts for as long as it is on the page. Where two have the same key, the one that is `first` wins. */
+export function Shortcuts({
+  shortcuts,
+  first = false,
+}: {
+  shortcuts: Shortcut[];
+  first?: boolean;
+}): ReactNode {
+  const place = useRef<HTMLSpanElement>(null);
   useEffect(() => {
-    if (enabled.current) enabled.current.checked = !localStorage.getItem(OFF);
-    const listener = (event: KeyboardEvent): void => onKey(event);
-    document.addEventListener("keydown", listener);
-    return () => document.removeEventListener("keydown", listener);
-  }, []);
+    const offer = { shortcuts, first, place: place.current };
+    offers.add(offer);
+    return () => void offers.delete(offer);
+  });
+  return <span ref={place} hidden />;
+}
 
+/** A key that puts the focus on the first control in what it wraps. Enter then does the rest. */
+export function FocusKey({
+  shortcut,
+  children,
+}: {
+  shortcut: Omit<Shortcut, "run">;
+  children: ReactNode;
+}): ReactNode {
+  const box = useRef<HTMLDivElement>(null);
+  const run = (): void => focusFirst(box.current);
   return (
-    <div className="max-md:hidden">
-      <Button
-        type="button"
-        look="quiet"
-        popoverTarget={id}
-        aria-label="Keyboard shortcuts"
-        title="Keyboard shortcuts (?)"
-      >
-        <Keyboard />
-      </Button>
-      <div
-        ref={list}
-        id={id}
-        popover="auto"
-        role="dialog"
-        aria-label="Keyboard shortcuts"
-        className="m-auto w-80 space-y-3 rounded-xl border bg-surface p-5 text-ink shadow-xl backdrop:bg-[#0008]"
-      >
-        <dl className="grid grid-cols-[1fr_auto] gap-2">
-          {shortcuts.map(({ key, label }) => (
-            <div key={key} className="contents">
-              <dt>{label}</dt>
-              <dd className="text-end">
-                <Key>{key}</Key>
-              </dd>
-            </div>
-          ))}
-        </dl>
-        <Checkbox
-          ref={enabled}
-          onChange={({ target }) => localStorage.setItem(OFF, target.checked ? "" : "yes")}
-        >
-          Use letter shortcuts
-        </Checkbox>
-      </div>
+    <div ref={box}>
+      <Shortcuts shortcuts={[{ ...shortcut, run }]} />
+      {children}
     </div>
   );
+}
+
+export function focusFirst(box: Element | null): void {
+  box?.querySelector<HTMLElement>(":is(input:not([type=hidden]), select, textarea, button):enabled")?.focus();
 }
 
 export function Key({ children }: { children: ReactNode }): ReactNode {

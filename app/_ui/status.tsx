@@ -16,13 +16,20 @@ export interface StatusLook {
 }
 
 /** Always an icon and a word, so that colour carries nothing alone. */
-export function Status({ icon: Icon, tone, label }: StatusLook): ReactNode {
+export function Status(look: StatusLook): ReactNode {
   return (
-    <span className={`inline-flex items-center gap-1.5 align-top whitespace-nowrap ${TONES[tone].word}`}>
-      <Icon
-        className={`size-3.5 ${TONES[tone].icon} ${Icon === LoaderCircle ? "motion-safe:animate-spin" : ""}`}
-      />
-      {label}
+    <span className={`inline-flex items-center gap-1.5 align-top whitespace-nowrap ${TONES[look.tone].word}`}>
+      <StatusIcon {...look} />
+      {look.label}
     </span>
+  );
+}
+
+/** For a layout that puts the word elsewhere. */
+export function StatusIcon({ icon: Icon, tone }: StatusLook): ReactNode {
+  return (
+    <Icon
+      className={`size-3.5 ${TONES[tone].icon} ${Icon === LoaderCircle ? "motion-safe:animate-spin" : ""}`}
+    />
   );
 }

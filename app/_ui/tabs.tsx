@@ -3,6 +3,7 @@
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { Link } from "./link";
+import { TAB } from "./tab-class";
 
 /** Links to sibling pages. The current one is the last whose address the page's own begins with. */
 export function Tabs({ label, tabs }: { label: string; tabs: Record<string, string> }): ReactNode {
@@ -11,12 +12,7 @@ export function Tabs({ label, tabs }: { label: string; tabs: Record<string, stri
   return (
     <nav aria-label={label} className="flex shrink-0 flex-wrap gap-x-4 border-b px-4 md:px-6">
       {Object.entries(tabs).map(([href, text]) => (
-        <Link
-          key={href}
-          href={href}
-          aria-current={href === current ? "page" : undefined}
-          className="flex h-touch items-center border-b-2 border-transparent font-medium whitespace-nowrap text-ink-2 -outline-offset-2! hover:text-ink aria-[current]:border-ink aria-[current]:text-ink md:h-10"
-        >
+        <Link key={href} href={href} aria-current={href === current ? "page" : undefined} className={TAB}>
           {text}
         </Link>
       ))}

@@ -1,5 +1,7 @@
+"use client";
+
 import { unstable_rethrow } from "next/navigation";
-import { type SubmitEvent, useActionState, useState, useTransition } from "react";
+import { createContext, type SubmitEvent, use, useActionState, useState, useTransition } from "react";
 
 /** What a server action answers. `typed` gives a form back its text when the page has no script to keep it. */
 export type ActionResult<Value = null> =
@@ -16,6 +18,15 @@ export interface ActionHandle<Value> {
   formProps: { action(form: FormData): void; onSubmit(event: SubmitEvent<HTMLFormElement>): void };
 }
 
+/** Told when a form that `settles` what is on the screen has worked. */
+export const Settled = createContext<() => void>(() => {});
+
+interface Options<Value> {
+  onResult?: (result: ActionResult<Value>) => void;
+  clears?: boolean;
+  settles?: boolean;
+}
+
 const INTERRUPTED = "The connection to Taskbay broke. Nothing you typed is lost: try again.";
 
 /**
@@ -24,8 +35,9 @@ const INTERRUPTED = "The connection to Taskbay broke. Nothing you typed is lost:
  */
 export function useAction<Value>(
   action: Action<Value>,
-  { onResult, clears }: { onResult?: (result: ActionResult<Value>) => void; clears?: boolean } = {},
+  { onResult, clears, settles }: Options<Value> = {},
 ): ActionHandle<Value> {
+  const settled = use(Settled);
   const [posted, post] = useActionState(action, null);
   const [called, setCalled] = useState<ActionResult<Value> | null>(null);
   const [pending, startTransition] = useTransition();
@@ -43,6 +55,7 @@ export function useAction<Value>(
       setCalled(result);
       if (clears && result.ok) element.reset();
       onResult?.(result);
+      if (settles && result.ok) settled();
     });
   }
 

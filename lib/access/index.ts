@@ -16,8 +16,9 @@ export { presentIssuer, refuseLostSignIn } from "./issuer";
 export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./join-requests";
 export { LOCAL_SLUG } from "./local";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
+export { namedMember, namedMembers, presentMember } from "./membership";
 export { bootstrap, createOrganization, operatorOf, organizationsOf } from "./organizations";
-export { browserMark, countRequest } from "./rate-limit";
+export { browserMark, countRequest, throttle } from "./rate-limit";
 export { hasScope, isAdministrator, type Permission, scopesOf } from "./rules";
 export * from "./schemas";
 export { newSecret } from "./secret";
@@ -33,4 +34,4 @@ export {
   renameTeam,
 } from "./teams";
 export { createToken, listTokens, revokeToken } from "./tokens";
-export { allowed, mayReview, requireAdministrator, requireOperable, requireScope } from "./visibility";
+export { allowed, memberMay, requireAdministrator, requireOperable, requireScope } from "./visibility";

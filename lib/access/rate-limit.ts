@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { db, only, sql } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { seal, unseal } from "@/lib/platform/vault";
 import { readCookie, type RequestHeaders } from "./cookies";
@@ -33,6 +34,13 @@ export async function countRequest({ method, headers, address }: Arrival): Promi
   const { count, seconds } = await countIn(`${kind}:${caller}`);
   if (count === 1) await Promise.all([dropSpentBuckets(), person?.token && noteTokenUse(person.token.id)]);
   return count > rateLimits[kind] ? seconds : null;
+}
+
+/** For an action that needs a tighter limit than requests do. Not inside a transaction. */
+export async function throttle(key: string, perMinute: number): Promise<void> {
+  const { count, seconds } = await countIn(key);
+  if (count > perMinute)
+    throw new TaskbayError("rate_limited", `That is too often. Try again in ${seconds} s.`);
 }
 
 async function countIn(key: string): Promise<{ count: number; seconds: number }> {

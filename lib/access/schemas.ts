@@ -1,16 +1,17 @@
 import { z } from "zod";
 import { ROLES, SCOPES } from "@/lib/platform/actor";
-import { idSchema, oneOf, shortText } from "@/lib/platform/input";
+import { idSchema, nameSchema as name, oneOf, shortText } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { PERMISSIONS, SUBJECT_TYPES } from "./entities";
 
 const time = z.iso.datetime();
 const named = z.object({ id: z.uuid(), name: z.string() });
-const name = shortText(120)
-  .refine((text) => /[^\s\p{Cc}\p{Cf}]/u.test(text), "must not be empty")
-  .transform((text) => text.normalize().replace(/\s+/g, " "));
 const days = (most: number, usual: number): z.ZodType<number> =>
   z.coerce.number().int().min(1).max(most).default(usual);
+
+/** A member, wherever something names one. */
+export const namedMemberSchema = z.object({ membershipId: z.uuid(), name: z.string() });
+export type NamedMember = z.infer<typeof namedMemberSchema>;
 
 export const slugSchema = z
   .string()

@@ -7,9 +7,10 @@ import { ceilingOf, hasScope, isAdministrator, type Permission } from "./rules";
 
 /**
  * What is being asked about, by its alias in the query. An agent alone means any part of it; with `skill`,
- * that skill, where null is the whole agent. A task with `anySkill` counts only grants on the whole agent.
+ * that skill, where null is the whole agent. A task with `anySkill` counts only grants on the whole agent,
+ * and with `asOwner` it is taken to be the member's own already.
  */
-export type Subject = { agent: string; skill?: Sql } | { task: string; anySkill?: true };
+export type Subject = { agent: string; skill?: Sql } | { task: string; anySkill?: true; asOwner?: boolean };
 
 /** The IDs under which a grant can reach a member. */
 export function subjectsOf(organizationId: Sql, membershipId: Sql): Sql {
@@ -29,12 +30,13 @@ export function allowed(actor: Actor, permission: Permission, subject: Subject):
   return sql`(${inOrganization} and ${granted})`;
 }
 
-/** The same question about someone else: whether the membership `member`, of the subject's organization, may review it. */
-export function mayReview(member: string, subject: Subject): Sql<boolean> {
+/** The same question about someone else: the membership `member`, which is of the subject's organization. */
+export function memberMay(member: string, permission: Permission, subject: Subject): Sql<boolean> {
   const of = (column: string): Sql => sql.ref(`${member}.${column}`);
-  const granted = hasGrant(of("organization_id"), of("id"), "review", subject);
+  const granted = hasGrant(of("organization_id"), of("id"), permission, subject);
+  const roleAllows = permission === "read" ? sql`true` : sql`${of("role")} = 'operator'`;
   return sql`(${of("enabled")} and (select enabled from users where id = ${of("user_id")})
-    and ${userExists(`${member}.user_id`)} and (${of("role")} = 'admin' or (${of("role")} = 'operator' and ${granted})))`;
+    and ${userExists(`${member}.user_id`)} and (${of("role")} = 'admin' or (${roleAllows} and ${granted})))`;
 }
 
 function hasGrant(organizationId: Sql, membershipId: Sql, permission: Permission, subject: Subject): Sql {
@@ -52,8 +54,10 @@ function covers(membershipId: Sql, subject: Subject): Sql {
     return sql`g.agent_id = ${sql.ref(`${agent}.id`)} and ${skill ? onSkill(skill) : sql`true`}`;
   }
   const task = (column: string): Sql => sql.ref(`${subject.task}.${column}`);
+  const own = sql`${task("started_by_membership_id")} = ${membershipId} or exists (
+    select from task_assignments owned where owned.task_id = ${task("id")} and owned.assignee_membership_id = ${membershipId})`;
   return sql`g.agent_id = ${task("agent_id")} and ${onSkill(subject.anySkill ? sql`null` : task("skill_id"))}
-    and (not g.own_tasks_only or ${task("started_by_membership_id")} = ${membershipId})`;
+    and (not g.own_tasks_only or ${subject.asOwner ? sql`true` : own})`;
 }
 
 export function requireScope(actor: Actor, scope: Scope): void {

@@ -3,7 +3,15 @@ export { connectAgent, previewAgent } from "./connect";
 export { connectionTo } from "./connection";
 export { getCredential, removeCredential, setCredential } from "./credential";
 export { getPinnedKeys, pinKeys, unpinKeys } from "./pin-keys";
-export { type AgentRow, allAgents, getAgent, listAgents, listSnapshots, readableAgent } from "./queries";
+export {
+  type AgentRow,
+  allAgents,
+  getAgent,
+  lastingAgent,
+  listAgents,
+  listSnapshots,
+  readableAgent,
+} from "./queries";
 export { cardRefreshLoop, refreshAgent } from "./refresh";
 export type { Health } from "./rules";
 export { provideSamples, resumeSamples, startSamples } from "./samples";

@@ -59,6 +59,13 @@ export async function readableAgent(db: Db, actor: Actor, id: string): Promise<A
   return agent;
 }
 
+/** For a setting that names an agent. Until it has a card, an agent can turn out to be another one and be deleted. */
+export async function lastingAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
+  const agent = await readableAgent(db, actor, id);
+  if (agent.card) return agent;
+  throw new TaskbayError("agent_not_ready", `${agent.displayName} has no card yet. Try again once it has.`);
+}
+
 export async function managedAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
   const agent = await readableAgent(db, actor, id);
   requireAdministrator(actor);

@@ -7,7 +7,7 @@ import { newId } from "@/lib/platform/ids";
 import { dataFromAgent, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import type { RequestRow } from "./find-request";
-import { about, closeRequest } from "./record";
+import { about, closeRequest, raiseOutcome } from "./record";
 import { seal } from "./seals";
 
 /** The two ways in which a live request gets its answer to the agent. */
@@ -36,6 +36,8 @@ export async function execute(
   const { confirms } = request.offerJson;
   const system = systemActor(organizationId);
   await closeRequest(tx, system, request, { status: "approved" });
+  // Nobody waited for what a rule has approved.
+  if (actor.type === "user") await raiseOutcome(tx, actor, request, "approved");
 
   const stamp = { requestId, decisionId, revision, revisionDigest };
   const reply = DIALECTS[request.dialect].approve(request.action, stamp, proposalOf(task, request));
@@ -74,6 +76,7 @@ export async function turnDown(
   { status, reason }: { status: "rejected" | "changes_requested" | "expired"; reason: string },
 ): Promise<void> {
   await closeRequest(tx, systemActor(task.organizationId), request, { status });
+  await raiseOutcome(tx, actor, request, status);
   const proposal = proposalOf(task, request);
   const reply =
     proposal && proposal.offer.refusal !== "none" && DIALECTS[request.dialect].refuse?.(proposal, reason);

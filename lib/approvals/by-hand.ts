@@ -14,7 +14,7 @@ import { latestRequest, lockRequest, type RequestRow } from "./find-request";
 import { basisOf, termsOnPause } from "./open-request";
 import { leftToPeople } from "./policies/match";
 import { getApproval } from "./queries";
-import { addRequest, closeRequest, type Opening } from "./record";
+import { addRequest, closeRequest, type Opening, raiseOutcome } from "./record";
 import { isAnswerUnderWay, reviewTask } from "./review-task";
 import { requireLive, requireSeen } from "./rules";
 import type { ApprovalView, NewRequest, RevisionInput } from "./schemas";
@@ -130,6 +130,7 @@ export async function withdrawRequest(actor: MemberActor, id: string): Promise<A
   await transaction(async (tx) => {
     const { task, request } = await lockOwn(tx, actor, id, true);
     await closeRequest(tx, actor, request, { status: "superseded", lapse: "withdrawn" });
+    await raiseOutcome(tx, actor, request, "superseded");
     await setHoldByHand(tx, task, false);
   });
   return getApproval(actor, id);

@@ -4,13 +4,13 @@ import { lockKey, only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
-import { isCanceling, type TaskRow } from "@/lib/tasks";
+import { isCanceling, raise, type TaskRow } from "@/lib/tasks";
 import { amend } from "./amend";
 import { execute, turnDown } from "./answer";
 import { Decision, DecisionRevision } from "./entities";
 import { lockRequest, type RequestRow } from "./find-request";
 import { candidatesFor, getApproval } from "./queries";
-import { addDecision, reread, updateRequest, type Verdict } from "./record";
+import { addDecision, raiseOutcome, reread, updateRequest, type Verdict } from "./record";
 import { teamsOf } from "./reviewers";
 import { barOn, hasQuorum, hasVoted, obstacleFor, requireDecidable, requireLive } from "./rules";
 import type { ApprovalView, DecisionInput } from "./schemas";
@@ -77,8 +77,12 @@ async function carryOut(
 
   await addDecision(tx, actor, request, verdict);
   const status = outcome === "reject" ? "rejected" : "changes_requested";
-  if (status === "changes_requested" && request.requester) await updateRequest(tx, request, { status });
-  else await turnDown(tx, actor, task, request, { status, reason: verdict.rationale ?? "" });
+  if (status === "changes_requested" && request.requester) {
+    await updateRequest(tx, request, { status });
+    await raiseOutcome(tx, actor, request, status);
+  } else {
+    await turnDown(tx, actor, task, request, { status, reason: verdict.rationale ?? "" });
+  }
   return request.id;
 }
 
@@ -115,5 +119,10 @@ async function delegate(
     );
   await addDecision(tx, actor, request, { ...verdict, delegateMembershipId: membershipId });
   await updateRequest(tx, request, { assignedMembershipId: membershipId });
+  await raise(tx, actor, task, {
+    kind: "approval.delegated",
+    approvalId: request.id,
+    revision: request.currentRevision,
+  });
   return request.id;
 }

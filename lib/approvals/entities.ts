@@ -1,9 +1,9 @@
-import { defineEntity, type InferEntity, p, type TriggerDef } from "@mikro-orm/core";
+import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import type { DialectName } from "@/lib/a2a/dialects";
 import { type Action, RISKS } from "@/lib/a2a/dialects/action";
 import type { Offer } from "@/lib/a2a/dialects/dialect";
 import type { TaskState } from "@/lib/a2a/model";
-import { appendOnly, column, inOrganization, table } from "@/lib/platform/db/table";
+import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
 import type { Basis } from "./policies/match";
 import type { PolicyInput, Terms } from "./policies/schemas";
@@ -29,28 +29,6 @@ export const LAPSES = [
   "stricter_policy",
   "withdrawn",
 ] as const;
-
-const noDelete: TriggerDef = {
-  name: "no_delete",
-  timing: "before",
-  events: ["delete", "truncate"],
-  forEach: "statement",
-  body: "raise exception 'rows of % are never deleted', tg_table_name",
-};
-
-/** Every column is fixed but these, so one that is added later is fixed too. */
-function fixedBut(columns: string[], frozenWhen: string): TriggerDef {
-  const mutable = `'{${columns.join(",")}}'::text[]`;
-  return {
-    name: "guard",
-    timing: "before",
-    events: ["update"],
-    body: `if ${frozenWhen} or to_jsonb(new) - ${mutable} <> to_jsonb(old) - ${mutable} then
-  raise exception 'this row of % cannot be changed like that', tg_table_name;
-end if;
-return new`,
-  };
-}
 
 export const DecisionRequest = table(
   defineEntity({

@@ -1,5 +1,5 @@
 import type { Action } from "@/lib/a2a/dialects/action";
-import { allowed, mayReview } from "@/lib/access";
+import { allowed, memberMay, type NamedMember, namedMember } from "@/lib/access";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
@@ -7,7 +7,7 @@ import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { lockTask, type TaskRow } from "@/lib/tasks";
 import type { DecisionRequest } from "./entities";
-import type { ApprovalView, DecisionView, Delivery, Person } from "./schemas";
+import type { ApprovalView, DecisionView, Delivery } from "./schemas";
 
 /** A request with its current revision, and all that has come of it. */
 export type RequestRow = Row<DecisionRequest> & {
@@ -19,8 +19,8 @@ export type RequestRow = Row<DecisionRequest> & {
   digest: string;
   /** Whether the actor's role and grants reach it. */
   reviewable: boolean;
-  requester: Person | null;
-  assignee: Person | null;
+  requester: NamedMember | null;
+  assignee: NamedMember | null;
   replacedById: string | null;
   decisions: DecisionView[];
   delivery: Delivery | null;
@@ -30,19 +30,13 @@ export type RequestRow = Row<DecisionRequest> & {
   > | null;
 };
 
-export function personOf(membershipColumn: string): Sql {
-  return sql`(
-    select json_build_object('membershipId', who.id, 'name', u.display_name)
-    from memberships who join users u on u.id = who.user_id where who.id = ${sql.ref(membershipColumn)})`;
-}
-
 /** The edit that led to a linked request is listed with that one too, for which it is a vote. */
 const decisions = (): Sql => sql`
   select coalesce(json_agg(json_build_object(
     'id', d.id, 'outcome', d.outcome, 'rationale', d.rationale, 'revision', seen.number, 'digest', d.revision_digest,
-    'reviewer', ${personOf("d.reviewer_membership_id")}, 'delegate', ${personOf("d.delegate_membership_id")},
+    'reviewer', ${namedMember("d.reviewer_membership_id")}, 'delegate', ${namedMember("d.delegate_membership_id")},
     'teamIds', d.team_ids_json, 'createdAt', ${iso("d.created_at")},
-    'counts', coalesce(d.vote_revision_id = v.id and (r.closed_at is not null or ${mayReview("m", { task: "t" })}), false)
+    'counts', coalesce(d.vote_revision_id = v.id and (r.closed_at is not null or ${memberMay("m", "review", { task: "t" })}), false)
   ) order by d.sequence), '[]')
   from decisions d join decision_revisions seen on seen.id = d.revision_id
   left join memberships m on m.id = d.reviewer_membership_id
@@ -63,7 +57,7 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
   return sql`
     select r.*, t.title as task_title, t.started_by_membership_id, a.display_name as agent_name,
       v.id as revision_id, v.action_json as action, v.digest, ${allowed(actor, "review", { task: "t" })} as reviewable,
-      ${personOf("r.requester_membership_id")} as requester, ${personOf("r.assigned_membership_id")} as assignee,
+      ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
       (${decisions()}) as decisions, (${DELIVERY}) as delivery, (${EXECUTION}) as execution

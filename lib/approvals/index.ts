@@ -1,3 +1,4 @@
+export { awaitsDecision, LIVE_REQUEST } from "./awaiting";
 export { openRequest, reviseRequest, withdrawRequest } from "./by-hand";
 export { decide } from "./decide";
 export { deletePolicy, savePolicy } from "./policies/manage";
@@ -12,6 +13,7 @@ export {
   listRevisions,
   neighboursOf,
   proposedAction,
+  shortfallOn,
 } from "./queries";
 export { missingFrom } from "./quorum";
 export { endingOf, type Outcome } from "./rules";

@@ -9,6 +9,8 @@ import { EXPIRE } from "./record";
 import { reviewTask } from "./review-task";
 import { lapseOf } from "./rules";
 
+export { undecided } from "./awaiting";
+
 const review: Handler = ({ organizationId, aggregateId }, job) =>
   transaction(async (tx): Promise<Next> => {
     const task = await lockTask(tx, systemActor(organizationId), aggregateId);

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { DIALECTS } from "@/lib/a2a/dialects";
 import type { Action } from "@/lib/a2a/dialects/action";
-import type { MemberActor } from "@/lib/platform/actor";
+import { namedMember } from "@/lib/access";
+import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { readableTask, type TaskRow } from "@/lib/tasks";
-import { personOf, readableRequest, type RequestRow, selectRequests } from "./find-request";
+import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { missingFrom, shortfallOf } from "./quorum";
 import { type Reviewer, reviewersOf } from "./reviewers";
 import { allowedOutcomes, barOn, hasVoted, obstacleFor, votesOn } from "./rules";
@@ -98,7 +99,7 @@ export async function neighboursOf(
 async function revisionsOf(actor: MemberActor, id: string, rest: Sql): Promise<RevisionView[]> {
   const request = await readableRequest(db(), actor, id);
   return db().query(sql`
-    select v.number, v.action_json as action, v.digest, v.author_type, ${personOf("v.author_membership_id")} as author,
+    select v.number, v.action_json as action, v.digest, v.author_type, ${namedMember("v.author_membership_id")} as author,
       ${iso("v.created_at")} as created_at
     from decision_revisions v where v.request_id = ${request.id} ${rest}`);
 }
@@ -139,6 +140,12 @@ export async function candidatesFor(db: Db, task: TaskRow, request: RequestRow):
   return (await reviewersOf(db, task))
     .filter(({ membershipId }) => !barOn(request, membershipId) && !hasVoted(request, membershipId))
     .map((one) => ({ ...one, teamIds: teams.filter((id) => one.teamIds.includes(id)) }));
+}
+
+/** Set when all who could still approve the request would not be enough. */
+export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<string | null> {
+  const request = await readableRequest(db, systemActor(task.organizationId), id);
+  return shortfallOf(request.policyJson, [...votesOn(request), ...(await candidatesFor(db, task, request))]);
 }
 
 export async function listReviewers(actor: MemberActor, id: string): Promise<Reviewers> {

@@ -7,7 +7,7 @@ import { rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
-import type { TaskRow } from "@/lib/tasks";
+import { raise, type TaskRow } from "@/lib/tasks";
 import { Decision, DecisionRequest } from "./entities";
 import { readableRequest, type RequestRow } from "./find-request";
 import type { Basis } from "./policies/match";
@@ -158,6 +158,12 @@ export async function addRevision(
   await updateRequest(tx, request, { currentRevision: number, status: "pending" });
   const sealed = await seal(tx, "approval.revised", id);
   await recordFact(tx, author, { ...about(request), ...sealed, revision: number, digest });
+  const task = { id: request.taskId, organizationId: request.organizationId };
+  await raise(tx, author.type === "agent" ? null : author, task, {
+    kind: "approval.requested",
+    approvalId: request.id,
+    revision: number,
+  });
   return reread(tx, request);
 }
 
@@ -219,6 +225,17 @@ export async function addDecision(
   });
   markChanged(tx, organizationId);
   return id;
+}
+
+/** Tells whoever asked what has come of it. */
+export function raiseOutcome(
+  tx: Tx,
+  actor: Actor,
+  request: RequestRef,
+  status: RequestRow["status"],
+): Promise<void> {
+  const { id: approvalId, taskId: id, organizationId } = request;
+  return raise(tx, actor, { id, organizationId }, { kind: "approval.decided", approvalId, status });
 }
 
 export async function closeRequest(

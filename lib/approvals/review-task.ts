@@ -4,7 +4,7 @@ import { isCanceling, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { latestRequest, type RequestRow } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
-import { closeRequest, reread } from "./record";
+import { closeRequest, raiseOutcome, reread } from "./record";
 import { isUndelivered, lapseOf } from "./rules";
 
 /**
@@ -19,7 +19,9 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
   if (last && !last.closedAt) {
     const lapse = lapseOf(last, projection);
     if (!lapse) return;
-    await closeRequest(tx, systemActor(task.organizationId), last, { status: "superseded", lapse });
+    const system = systemActor(task.organizationId);
+    await closeRequest(tx, system, last, { status: "superseded", lapse });
+    if (last.requester) await raiseOutcome(tx, system, last, "superseded");
     last = await reread(tx, last);
   }
   if (projection.finishedAt || (await isAnswerUnderWay(tx, task))) return;

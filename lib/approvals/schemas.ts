@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DIALECT_NAMES } from "@/lib/a2a/dialects";
 import { actionSchema, messageActionSchema, RISKS, valuesActionSchema } from "@/lib/a2a/dialects/action";
 import { TASK_STATES } from "@/lib/a2a/model";
+import { namedMemberSchema as person } from "@/lib/access";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { commandSchema } from "@/lib/tasks";
@@ -58,8 +59,6 @@ export const approvalFilterSchema = pageQuerySchema.extend({
 export type ApprovalFilter = z.infer<typeof approvalFilterSchema>;
 
 const time = z.iso.datetime();
-const person = z.object({ membershipId: z.uuid(), name: z.string() });
-export type Person = z.infer<typeof person>;
 
 const decisionSchema = z.object({
   id: z.uuid(),

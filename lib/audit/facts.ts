@@ -88,10 +88,37 @@ type PolicyFact = Partial<AboutAgent> & { policyId: string; name: string } & (
     { action: "policy.created" | "policy.changed"; rule: object } | { action: "policy.deleted" }
   );
 
+type OwnershipFact =
+  | (AboutTask &
+      (
+        | { action: "task.claimed" | "task.assigned" | "task.released"; membershipId: string }
+        | { action: "task.due_cleared" }
+        | { action: "task.due_set"; dueAt: string }
+        | { action: "task.escalated"; cause: string; step: number; subjectId: string; reached: string[] }
+        | { action: "task.note_added"; noteId: string }
+      ))
+  | { action: "member.away"; membershipId: string; until: string | null }
+  | { action: "member.back"; membershipId: string }
+  | (Partial<AboutAgent> & { policyId: string; cause: string } & (
+        { action: "escalation.saved"; steps: object[] } | { action: "escalation.deleted" }
+      ));
+
+type ChannelFact = Partial<AboutAgent> & { channelId: string; name: string } & (
+    { action: "channel.created" | "channel.changed"; settings: object } | { action: "channel.deleted" }
+  );
+
 type OperationsFact =
   | { action: "vault.rotated"; keyId: string; secrets: number }
   | { action: "audit.key_replaced"; publicKey: string }
   | { action: "audit.exported"; format: string };
 
 /** Facts can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
-export type Fact = PeopleFact | AgentFact | TaskFact | ApprovalFact | PolicyFact | OperationsFact;
+export type Fact =
+  | PeopleFact
+  | AgentFact
+  | TaskFact
+  | ApprovalFact
+  | PolicyFact
+  | OwnershipFact
+  | ChannelFact
+  | OperationsFact;

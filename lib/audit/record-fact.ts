@@ -17,6 +17,7 @@ export type Author =
 const TARGETS = [
   "approvalId",
   "policyId",
+  "channelId",
   "commandId",
   "grantId",
   "tokenId",

@@ -1,6 +1,6 @@
 import type { Action, ChainedFact, Details, Names } from "./chain";
 
-export const KINDS = ["tasks", "approvals", "agents", "people", "access", "operations"] as const;
+export const KINDS = ["tasks", "approvals", "ownership", "agents", "people", "access", "operations"] as const;
 export type Kind = (typeof KINDS)[number];
 
 /** What a filter calls it, and what follows the actor's name in a row. */
@@ -91,6 +91,41 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "policy.created": ["approvals", "Policy created", ({ name }) => `created the policy ${name}`],
   "policy.changed": ["approvals", "Policy changed", ({ name }) => `changed the policy ${name}`],
   "policy.deleted": ["approvals", "Policy deleted", ({ name }) => `deleted the policy ${name}`],
+
+  "task.claimed": ["ownership", "Task claimed", () => "claimed the task"],
+  "task.assigned": ["ownership", "Task assigned", (_, { subject }) => `assigned the task to ${subject}`],
+  "task.released": [
+    "ownership",
+    "Task released",
+    (_, { actor, subject }) => (actor === subject ? "released the task" : `took the task from ${subject}`),
+  ],
+  "task.due_set": ["ownership", "Due time set", ({ dueAt }) => `set the task to be due at ${dueAt}`],
+  "task.due_cleared": ["ownership", "Due time cleared", () => "cleared the task's due time"],
+  "task.escalated": [
+    "ownership",
+    "Task escalated",
+    ({ cause, step, reached = [] }, { subject }) =>
+      reached.length > 0
+        ? `escalated the task to ${subject} (${cause}, step ${step})`
+        : `skipped ${subject} in escalating the task (${cause}, step ${step})`,
+  ],
+  "task.note_added": ["ownership", "Note added", () => "added a note"],
+  "member.away": [
+    "ownership",
+    "Marked away",
+    ({ until }) => (until ? `went away until ${until}` : "went away"),
+  ],
+  "member.back": ["ownership", "Marked back", () => "came back"],
+  "escalation.saved": [
+    "ownership",
+    "Escalation policy saved",
+    ({ cause, steps = [] }) => `set ${count(steps.length, "step")} of escalation for what is ${cause}`,
+  ],
+  "escalation.deleted": [
+    "ownership",
+    "Escalation policy deleted",
+    ({ cause }) => `deleted an escalation policy for what is ${cause}`,
+  ],
 
   "agent.connected": ["agents", "Agent connected", (_, { agent }) => `connected ${agent}`],
   "agent.merged": ["agents", "Agent merged", () => "merged a second address into the agent that it leads to"],
@@ -186,6 +221,21 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "operations",
     "Organization created",
     ({ slug }) => `created the organization ${slug}`,
+  ],
+  "channel.created": [
+    "operations",
+    "Channel created",
+    ({ name }) => `created the notification channel ${name}`,
+  ],
+  "channel.changed": [
+    "operations",
+    "Channel changed",
+    ({ name }) => `changed the notification channel ${name}`,
+  ],
+  "channel.deleted": [
+    "operations",
+    "Channel deleted",
+    ({ name }) => `deleted the notification channel ${name}`,
   ],
   "vault.rotated": [
     "operations",

@@ -3,12 +3,25 @@ import * as access from "@/lib/access/entities";
 import * as agents from "@/lib/agents/entities";
 import * as approvals from "@/lib/approvals/entities";
 import * as audit from "@/lib/audit/entities";
+import * as inbox from "@/lib/inbox/entities";
+import * as notifications from "@/lib/notifications/entities";
+import * as ownership from "@/lib/ownership/entities";
 import type { Schema } from "@/lib/platform/db/database";
 import * as platform from "@/lib/platform/entities";
 import * as tasks from "@/lib/tasks/entities";
 import { migrations } from "@/migrations";
 
-const features: object[] = [platform, audit, access, agents, tasks, approvals];
+const features: object[] = [
+  platform,
+  audit,
+  access,
+  agents,
+  tasks,
+  ownership,
+  approvals,
+  notifications,
+  inbox,
+];
 
 export const schema: Schema = {
   migrations,

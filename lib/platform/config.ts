@@ -66,6 +66,15 @@ const settings = z.object({
   A2A_RATE_LIMIT_WRITES: count(1, 1e9).default(6000),
   A2A_RATE_LIMIT_ANONYMOUS: count(1, 1e9).default(300),
   A2A_PROXY_HOPS: count(0, 10).optional(),
+  A2A_SMTP_URL: z
+    .url({ protocol: /^smtps?$/, hostname: /./, error: "must be an smtp:// or smtps:// address" })
+    .optional(),
+  A2A_SMTP_FROM: z
+    .string()
+    .regex(/^[^\s@<>]+@[^\s@<>]+$|^[^<>\r\n]*<[^\s@<>]+@[^\s@<>]+>$/, "must be an e-mail address")
+    .optional(),
+  A2A_NOTIFY_BUNDLE_SECONDS: seconds(30, 0),
+  A2A_NOTIFY_ATTEMPTS: count(1, 1000).default(25),
 });
 type Settings = z.infer<typeof settings>;
 
@@ -85,6 +94,11 @@ function checkSignIn(values: Settings, context: z.RefinementCtx): void {
   }
 }
 
+function checkMail({ A2A_SMTP_URL, A2A_SMTP_FROM }: Settings, context: z.RefinementCtx): void {
+  if (A2A_SMTP_URL && !A2A_SMTP_FROM)
+    context.addIssue({ code: "custom", path: ["A2A_SMTP_FROM"], message: "A2A_SMTP_URL needs it" });
+}
+
 export interface OidcConfig {
   issuer: string;
   clientId: string;
@@ -96,6 +110,12 @@ export interface OidcConfig {
 export interface Config {
   /** Null means local identity: whoever reaches the port is the local administrator. */
   oidc: OidcConfig | null;
+  /** The origin for links that leave the console. Unless it is set, a server takes the one that it listens on. */
+  publicUrl: string | null;
+  smtp: { url: string; from: string } | null;
+  /** The least time between two messages to one destination. What comes up meanwhile goes out as one. */
+  bundleMs: number;
+  deliveryAttempts: number;
   signInMs: number;
   tokenLapseMs: number;
   /** The first one encrypts. Empty means the generated keys in the data directory. */
@@ -127,6 +147,10 @@ export function readConfig(
   const oidc = oidcFrom(values);
   return {
     oidc,
+    publicUrl: values.A2A_PUBLIC_URL ? new URL(values.A2A_PUBLIC_URL).origin : null,
+    smtp: values.A2A_SMTP_URL ? { url: values.A2A_SMTP_URL, from: values.A2A_SMTP_FROM ?? "" } : null,
+    bundleMs: values.A2A_NOTIFY_BUNDLE_SECONDS * 1000,
+    deliveryAttempts: values.A2A_NOTIFY_ATTEMPTS,
     signInMs: values.A2A_SIGN_IN_HOURS * HOUR_MS,
     tokenLapseMs: values.A2A_TOKEN_LAPSE_DAYS * 24 * HOUR_MS,
     vaultKeys: values.A2A_VAULT_KEYS,
@@ -153,7 +177,10 @@ export function readConfig(
 
 function readSettings(env: Record<string, string | undefined>): Settings {
   const given = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
-  const result = settings.superRefine(checkSignIn).safeParse(Object.fromEntries(given));
+  const result = settings
+    .superRefine(checkSignIn)
+    .superRefine(checkMail)
+    .safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
   // Values stay out of the message: several of them are secrets.
   const lines = result.error.issues.map(({ path: [name, entry], message }) =>

@@ -25,7 +25,7 @@ export interface Outbound {
   url: string;
   method: "GET" | "POST";
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Uint8Array;
   /** Caps the time: nothing else does once connected, because a stream may rightly stay open for days. */
   signal: AbortSignal;
   /** A reused connection can die just as it is written to, which would leave the outcome unknown. */
@@ -48,6 +48,8 @@ export interface Inbound {
   url: string;
   status: number;
   contentType: string;
+  /** How long it asks to be left alone, or 0. */
+  retryAfterMs: number;
   body: Dispatcher.ResponseData["body"];
 }
 
@@ -102,7 +104,16 @@ async function follow(
     const redirects = options.method === "GET" ? [301, 302, 303, 307, 308] : [307, 308];
     const next =
       redirects.includes(statusCode) && headers.location && URL.parse(String(headers.location), url);
-    if (!next) return { url, status: statusCode, contentType: String(headers["content-type"] ?? ""), body };
+    if (!next) {
+      const contentType = String(headers["content-type"] ?? "");
+      return {
+        url,
+        status: statusCode,
+        contentType,
+        retryAfterMs: waitIn(String(headers["retry-after"])),
+        body,
+      };
+    }
     await body.dump();
     if (next.origin !== new URL(url).origin) {
       throw new NotSent(
@@ -114,6 +125,14 @@ async function follow(
     for (const name of Object.keys(secretQuery)) next.searchParams.delete(name);
     url = next.href;
   }
+}
+
+/** Retry-After is a number of seconds or a date. */
+function waitIn(retryAfter: string): number {
+  return Math.max(
+    0,
+    /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now() || 0,
+  );
 }
 
 function withQuery(address: string, parameters: Record<string, string>): URL {

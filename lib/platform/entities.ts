@@ -14,6 +14,8 @@ export const OutboxMessage = table(
       aggregateId: p.uuid(),
       /** The record to act on, where it is not the aggregate itself. */
       subjectId: p.uuid(),
+      /** What the handler cannot find out from stored state. */
+      payloadJson: p.json<object>().nullable(),
       status: p.enum(["pending", "processing", "processed", "failed"]),
       ...leaseColumns,
       createdAt: column.createdAt,
@@ -24,6 +26,16 @@ export const OutboxMessage = table(
         name: "ix_outbox_messages_lane",
         properties: ["aggregateId", "topic", "sequence"],
         where: "status in ('pending', 'processing')",
+      },
+      {
+        name: "ix_outbox_messages_destination",
+        properties: ["subjectId", "sequence"],
+        where: "aggregate_type = 'delivery'",
+      },
+      {
+        name: "ix_outbox_messages_undelivered",
+        properties: ["organizationId", "id"],
+        where: "aggregate_type = 'delivery' and status <> 'processed'",
       },
     ],
   }),

@@ -11,6 +11,11 @@ export function shortText(maxLength = 200): z.ZodString {
     .refine((text) => storableText(text) === text, "must not contain NUL or broken characters");
 }
 
+/** What someone calls a thing: visible, and with single spaces. */
+export const nameSchema = shortText(120)
+  .refine((text) => /[^\s\p{Cc}\p{Cf}]/u.test(text), "must not be empty")
+  .transform((text) => text.normalize().replace(/\s+/g, " "));
+
 export const idSchema = z.string().trim().toLowerCase().check(z.uuid("must be a UUID"));
 
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {

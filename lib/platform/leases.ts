@@ -31,7 +31,7 @@ export function dueIndex(table: string): { name: string; expression: string } {
 /** A table with the lease columns, and the words its status column uses, if it has one. */
 export interface Queue {
   table: string;
-  statuses?: { waiting: string; claimed: string; done: string };
+  statuses?: { waiting: string; claimed: string; done: string; failed?: string };
 }
 
 export interface Lease {
@@ -43,8 +43,8 @@ export interface Lease {
   attempts: number;
 }
 
-/** What a job wants next: to run again after a while, or to rest. */
-export type Next = { againInMs: number; progressed?: boolean; error?: string } | "done";
+/** What a job wants next: to run again after a while, to rest, or with an error and no time, to give up. */
+export type Next = { againInMs: number | null; progressed?: boolean; error?: string } | "done";
 
 const after = (ms: number | null): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
 
@@ -116,11 +116,15 @@ export function leaseLost(): TaskbayError {
 export async function release(db: Db, { queue, id, owner }: Lease, next: Next): Promise<void> {
   const { againInMs = null, progressed = false, error = null } = next === "done" ? {} : next;
   const availableAt = sql`coalesce(available_at, ${after(againInMs)})`;
+  const status = setStatus(
+    queue,
+    ({ waiting, done, failed = done }) =>
+      sql`case when ${availableAt} is null then ${error === null ? done : failed} else ${waiting} end`,
+  );
   await db.query(sql`
     update ${sql.table(queue.table)}
     set lease_owner = null, lease_until = null, available_at = ${availableAt}, last_error = ${error},
-      attempts = case when ${progressed} then 0 else attempts end
-      ${setStatus(queue, ({ done, waiting }) => sql`case when ${availableAt} is null then ${done} else ${waiting} end`)}
+      attempts = case when ${progressed} then 0 else attempts end ${status}
     where id = ${id} and lease_owner = ${owner}`);
 }
 

@@ -20,4 +20,15 @@ export const LIMITS = {
   policies: 500,
   /** Per task. An agent that keeps asking a rule that keeps answering is then left to people. */
   automaticDecisions: 100,
+  tasksPerBulk: 200,
+  /** A count beside a view stops here, so that it costs the same with years of history. */
+  counted: 1000,
+  noteLength: 10_000,
+  escalationSteps: 10,
+  viewsPerMember: 50,
+  devicesPerMember: 20,
+  channels: 50,
+  /** Of one task: the characters that search reads, and the bytes of different words that it keeps. */
+  searchedCharacters: 4_000_000,
+  searchTermBytes: 900_000,
 } as const;

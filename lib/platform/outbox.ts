@@ -1,11 +1,12 @@
 import { type Sql, sql, type Tx } from "./db";
 import { newId } from "./ids";
-import { type Next, park, type Queue, wake } from "./leases";
+import { assertHeld, type Next, park, type Queue, release, wake } from "./leases";
+import { signal } from "./signals";
 import type { Job, Loop } from "./worker";
 
-const OUTBOX: Queue = {
+export const OUTBOX: Queue = {
   table: "outbox_messages",
-  statuses: { waiting: "pending", claimed: "processing", done: "processed" },
+  statuses: { waiting: "pending", claimed: "processing", done: "processed", failed: "failed" },
 };
 
 /** Messages with the same topic and aggregate form a lane, and run one at a time, in order. */
@@ -21,7 +22,14 @@ export interface Envelope extends Lane {
 }
 
 /** A handler can run more than once for a message, so it decides from stored state. */
-export type Handler = (message: Envelope, job: Job) => Promise<Next>;
+export type Handler<Payload = unknown> = (message: Message<Payload>, job: Job) => Promise<Next>;
+
+export type Message<Payload> = Envelope & {
+  id: string;
+  payloadJson: Payload;
+  lastError: string | null;
+  createdAt: Date;
+};
 
 /** The caller holds the aggregate's row lock, which is what puts a lane's sequence numbers in order. */
 export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
@@ -30,6 +38,27 @@ export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
     values (${newId()}, ${message.organizationId}, ${message.topic}, ${message.aggregateType},
       ${message.aggregateId}, ${message.subjectId}, 'pending')`);
   await wakeLane(tx, message);
+}
+
+/** A message that is a lane of its own: it waits for no other, and nothing waits for it. */
+export async function post(
+  tx: Tx,
+  message: Omit<Envelope, "aggregateId"> & { payload?: object; notBefore?: Date },
+): Promise<void> {
+  const { organizationId, topic, aggregateType, subjectId, payload, notBefore = tx.now } = message;
+  const id = newId();
+  await tx.query(sql`
+    insert into outbox_messages
+      (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, payload_json, status, available_at)
+    values (${id}, ${organizationId}, ${topic}, ${aggregateType}, ${id}, ${subjectId},
+      ${payload ? JSON.stringify(payload) : null}::text::jsonb, 'pending', ${notBefore})`);
+  if (notBefore <= tx.now) tx.afterCommit(() => signal(OUTBOX.table));
+}
+
+/** Ends the message in the transaction that does its work, which then happens exactly once. */
+export async function consume(tx: Tx, { lease }: Job): Promise<void> {
+  await assertHeld(tx, lease);
+  await release(tx, lease, "done");
 }
 
 function unfinishedIn({ topic, aggregateId }: Lane): Sql {
@@ -46,7 +75,7 @@ export function dropLane(tx: Tx, lane: Lane): Promise<void> {
   return park(tx, OUTBOX, unfinishedIn(lane));
 }
 
-export function outboxLoop(handlers: Record<string, Handler>): Loop<Envelope> {
+export function outboxLoop(handlers: Record<string, Handler<never>>): Loop<Message<never>> {
   return {
     queue: OUTBOX,
     finishOnStop: true,

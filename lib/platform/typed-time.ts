@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { TaskbayError } from "./errors";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const MONTHS = "january february march april may june july august september october november december".split(
   " ",
 );
@@ -37,18 +37,18 @@ export interface Span {
 }
 
 /** The whole month, day, minute or second that someone typed. Without an offset it is read in `zone`. */
-export function readSpan(typed: string, zone: string, now: Date): Span {
-  const text = typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ").replace(WEEKDAY, "");
+export function readSpan(typed: string, zone: string, now: Date, quoted = typed): Span {
+  const text = tidy(typed).replace(WEEKDAY, "");
   const clock = CLOCK.exec(text);
   const date = text.slice(0, clock?.index);
-  const days = readDays(date, now.getTime() + offsetAt(now.getTime(), zone));
+  const days = readDays(date, wallClock(zone, now));
   const wall = days && clock ? withClock(days, clock) : days;
   if (!wall) {
     const problem =
       !days && EITHER_ORDER.test(date) ? "could have the day or the month first" : "is not a date";
     throw new TaskbayError(
       "invalid_request",
-      `"${typed}" ${problem}. Write it as 2026-03-01 or 1 March 2026.`,
+      `"${quoted}" ${problem}. Write it as 2026-03-01 or 1 March 2026.`,
     );
   }
   const offset = clock?.[6];
@@ -57,13 +57,31 @@ export function readSpan(typed: string, zone: string, now: Date): Span {
   return { start: instant(wall[0]), end: instant(wall[1]) };
 }
 
+/** What a wall clock in `zone` shows now, counted as if it showed UTC. */
+export function wallClock(zone: string, now: Date): number {
+  return now.getTime() + offsetAt(now.getTime(), zone);
+}
+
+/** When each of the last days began in `zone`, oldest first and today last. */
+export function lastDays(count: number, zone: string, now: Date): { date: string; start: Date }[] {
+  const today = wallClock(zone, now);
+  return Array.from({ length: count }, (_, at) => {
+    const date = new Date(today - (count - 1 - at) * DAY_MS).toISOString().slice(0, 10);
+    return { date, start: readSpan(date, zone, now).start };
+  });
+}
+
+export function tidy(typed: string): string {
+  return typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
+}
+
 /** A start and an end as a wall clock shows them, counted as if it showed UTC. */
 type Wall = [number, number];
 
 function readDays(text: string, wallNow: number): Wall | null {
-  const daysAgo = ["today", "yesterday"].indexOf(text);
-  if (daysAgo >= 0) {
-    const start = (Math.floor(wallNow / DAY_MS) - daysAgo) * DAY_MS;
+  const nearby = ["yesterday", "today", "tomorrow"].indexOf(text);
+  if (nearby >= 0) {
+    const start = (Math.floor(wallNow / DAY_MS) + nearby - 1) * DAY_MS;
     return [start, start + DAY_MS];
   }
   const fields = DAYS.map((form) => form.exec(text)?.groups).find(Boolean) ?? onlyPossibleOrder(text);

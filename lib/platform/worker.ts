@@ -34,6 +34,8 @@ export interface Loop<Row = unknown> {
   eligible?: Sql;
   /** Whether a stopping worker lets these jobs finish, because cutting one short would lose an answer. */
   finishOnStop?: boolean;
+  /** The most that one worker runs at a time, for jobs that wait on nobody and can all be due at once. */
+  atOnce?: number;
   run(row: Row, job: Job): Promise<Next>;
 }
 
@@ -99,9 +101,15 @@ export class Worker {
 
   private async claim(loop: Loop): Promise<void> {
     if (this.phase !== "running") return;
-    const claimed = await claimDue(db(), loop.queue, CLAIM_BATCH, loop.eligible);
+    const room = loop.atOnce ? loop.atOnce - this.runningIn(loop.queue).length : CLAIM_BATCH;
+    if (room <= 0) return;
+    const claimed = await claimDue(db(), loop.queue, room, loop.eligible);
     for (const { lease, row } of claimed) this.spawn(lease, (job) => loop.run(row, job));
     if (claimed.length === CLAIM_BATCH) this.claimers.get(loop.queue.table)?.request();
+  }
+
+  private runningIn(queue: Queue): Running[] {
+    return [...this.running].filter(({ lease }) => lease.queue === queue);
   }
 
   private async perform(work: (job: Job) => Promise<Next>, job: Job): Promise<void> {
@@ -119,7 +127,8 @@ export class Worker {
     }
     // This row may have been woken meanwhile, or have held up the next one in its lane.
     this.claimers.get(lease.queue.table)?.request();
-    if (next !== "done" && next.againInMs < POLL_MS) this.claimAfter(next.againInMs, lease.queue);
+    const againInMs = (next === "done" ? null : next.againInMs) ?? Infinity;
+    if (againInMs < POLL_MS) this.claimAfter(againInMs, lease.queue);
   }
 
   private claimAfter(ms: number, { table }: Queue): void {
@@ -132,7 +141,7 @@ export class Worker {
 
   private async renewLeases(): Promise<void> {
     for (const { queue } of this.loops) {
-      const jobs = [...this.running].filter(({ lease }) => lease.queue === queue);
+      const jobs = this.runningIn(queue);
       if (jobs.length === 0) continue;
       const lost = new Set(
         await renew(

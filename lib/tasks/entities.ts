@@ -3,7 +3,7 @@ import { MESSAGE_ROLES, type Part, type TaskState } from "@/lib/a2a/model";
 import { appendOnly, column, inOrganization, table } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
 import { type EntryKind, SOURCES } from "./ledger/entry";
-import { CONDITIONS, HOLDS, type Projection, TASK_KINDS } from "./projection/projection";
+import { CONDITIONS, HOLDS, type Projection, TASK_KINDS, WAITS } from "./projection/projection";
 
 export const COMMAND_ACTIONS = ["send", "cancelTask"] as const;
 export const COMMAND_STATUSES = ["pending", "dispatching", "succeeded", "failed", "uncertain"] as const;
@@ -36,6 +36,8 @@ export const Task = table(
       state: p.text().$type<TaskState>().default("TASK_STATE_UNSPECIFIED"),
       condition: p.enum(CONDITIONS).nullable(),
       hold: p.enum(HOLDS).nullable(),
+      waitsFor: p.enum(WAITS).nullable(),
+      waitingSince: column.time.nullable(),
       title: p.text().default(""),
       projectionVersion: p.integer(),
       eventCount: p.integer().default(0),
@@ -54,6 +56,11 @@ export const Task = table(
     indexes: [
       { name: "ix_tasks_agent", properties: ["organizationId", "agentId", "id"] },
       { name: "ix_tasks_open", properties: ["organizationId", "id"], where: "terminal_at is null" },
+      {
+        name: "ix_tasks_done",
+        properties: ["organizationId", "terminalAt", "id"],
+        where: "terminal_at is not null",
+      },
       // A hash, because an agent's context ID can be too long for a B-tree.
       {
         name: "ix_tasks_context",
@@ -187,6 +194,29 @@ export const ArtifactAccess = table(
     },
   }),
   ofTask,
+);
+
+/** The words of the task with the same ID. The row is due while it lags behind the task. */
+export const TaskSearch = table(
+  defineEntity({
+    name: "TaskSearch",
+    tableName: "task_search",
+    properties: {
+      ...inOrganization,
+      terms: p.text().columnType("tsvector").nullable(),
+      /** How much text it was made from. */
+      characters: p.integer().default(0),
+      ...leaseColumns,
+    },
+    indexes: [
+      dueIndex("task_search"),
+      {
+        name: "ix_task_search_terms",
+        expression: "create index ix_task_search_terms on task_search using gin (terms)",
+      },
+    ],
+  }),
+  { id: "tasks" },
 );
 
 export const TaskCommand = table(

@@ -7,6 +7,7 @@ import { verifyCommand } from "./commands/verify";
 import { followAgentToggle } from "./following/subscriptions";
 
 export { followLoop } from "./following/follow";
+export { indexLoop } from "./search/index-task";
 
 export const taskHandlers: Record<string, Handler> = {
   [SEND]: dispatchSend,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { PAUSED_STATES } from "@/lib/a2a/model";
-import { allowed } from "@/lib/access";
+import { allowed, namedMember } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { db, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
@@ -26,8 +26,7 @@ const STATUSES: Record<NonNullable<TaskFilter["status"]>, Sql> = {
 export function selectHeaders(actor: Actor, rest: Sql): Sql<HeaderRow> {
   return sql`
     select t.*, a.display_name as agent_name, (select max(c.status) from ${troubled}) as trouble,
-      (select json_build_object('membershipId', m.id, 'name', u.display_name)
-        from memberships m join users u on u.id = m.user_id where m.id = t.started_by_membership_id) as started_by
+      ${namedMember("t.started_by_membership_id")} as started_by
     from tasks t join agents a on a.id = t.agent_id
     where ${allowed(actor, "read", { task: "t" })} ${rest}`;
 }

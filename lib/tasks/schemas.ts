@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { formSchema } from "@/lib/a2a/forms/form";
 import { MESSAGE_ROLES, partSchema, TASK_STATES, warningSchema } from "@/lib/a2a/model";
+import { namedMemberSchema } from "@/lib/access";
 import { idSchema, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
@@ -85,8 +86,6 @@ export const commandSchema = z
   .meta({ id: "Command" });
 export type CommandView = z.infer<typeof commandSchema>;
 
-const personSchema = z.object({ membershipId: z.uuid(), name: z.string() });
-
 export const taskHeaderSchema = z
   .object({
     id: z.uuid(),
@@ -105,7 +104,7 @@ export const taskHeaderSchema = z
     remoteContextId: z.string().nullable(),
     tenant: z.string(),
     skillId: z.string().nullable(),
-    startedBy: personSchema.nullable(),
+    startedBy: namedMemberSchema.nullable(),
     createdAt: time,
     updatedAt: time,
     finishedAt: time.nullable(),
@@ -122,7 +121,7 @@ const placed = {
 export const taskSchema = taskHeaderSchema
   .extend({
     operable: z.boolean().describe("Whether the caller may act on it."),
-    people: z.array(personSchema).describe("Those who have sent a command."),
+    people: z.array(namedMemberSchema).describe("Those who have sent a command."),
     pauseId: z.string().nullable(),
     form: formSchema.nullable().describe("What the agent asks to have filled in, and sent as one data part."),
     holdReason: z.string().nullable().describe("Why it takes no message at the moment."),

@@ -34,7 +34,7 @@ export const decideAction: Action<number> = async (_, form) =>
         outcome === "revise"
           ? await reviseRequest(actor, id, parseInput(revisionInputSchema, { ...seen, action }))
           : await decide(actor, id, parseInput(decisionInputSchema, input), retryKey(nonce, input));
-      return decided.id === id ? decided.revision : redirect(`/approvals/${decided.id}`);
+      return decided.id === id || fields.stay ? decided.revision : redirect(`/approvals/${decided.id}`);
     },
   );
 

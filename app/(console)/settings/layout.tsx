@@ -5,12 +5,19 @@ import { isAdministrator } from "@/lib/access";
 import { currentActor } from "../_server/actor";
 import { ShortfallNotice } from "../approvals/_components/shortfall-notice";
 
-const FOR_ALL = { "/settings": "Account", "/settings/tokens": "Tokens" };
+const FOR_ALL = {
+  "/settings": "Account",
+  "/settings/notifications": "Notifications",
+  "/settings/deliveries": "Deliveries",
+  "/settings/tokens": "Tokens",
+};
 const FOR_ADMINISTRATORS = {
   "/settings/people": "People",
   "/settings/teams": "Teams",
   "/settings/access": "Access",
   "/settings/policies": "Policies",
+  "/settings/escalation": "Escalation",
+  "/settings/channels": "Channels",
 };
 
 export default async function SettingsLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

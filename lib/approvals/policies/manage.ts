@@ -1,5 +1,5 @@
 import { administer, getTeam } from "@/lib/access";
-import { readableAgent } from "@/lib/agents";
+import { lastingAgent } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db } from "@/lib/platform/db";
@@ -12,10 +12,7 @@ import type { Policy, PolicyInput, PolicyView, Team } from "./schemas";
 
 /** Checks that all it names exists. */
 export async function resolvePolicy(db: Db, actor: Actor, id: string, input: PolicyInput): Promise<Policy> {
-  const agent = input.agentId ? await readableAgent(db, actor, input.agentId) : null;
-  // Until it has a card, an agent can turn out to be another one and be deleted.
-  if (agent && !agent.card)
-    throw new TaskbayError("agent_not_ready", `${agent.displayName} has no card yet. Try again once it has.`);
+  const agent = input.agentId ? await lastingAgent(db, actor, input.agentId) : null;
   if (input.skillId && !agent?.card?.skills.some((skill) => skill.id === input.skillId))
     throw new TaskbayError(
       "skill_unknown",

@@ -48,7 +48,7 @@ export async function shortfallFinder({
     for (const { id, name } of effect === "review" ? agents : []) {
       if (agentId && agentId !== id) continue;
       const key = `${id}/${skillId ?? ""}`;
-      const scope = { organizationId, agentId: id, skillId, startedByMembershipId: null };
+      const scope = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
       const people = known.get(key) ?? (await reviewersOf(db(), scope));
       known.set(key, people);
       const shortfall = shortfallOf({ requiredApprovals, teams }, people);

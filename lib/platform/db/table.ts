@@ -31,3 +31,25 @@ export const appendOnly: TriggerDef = {
   forEach: "statement",
   body: "raise exception '% is append-only', tg_table_name",
 };
+
+export const noDelete: TriggerDef = {
+  name: "no_delete",
+  timing: "before",
+  events: ["delete", "truncate"],
+  forEach: "statement",
+  body: "raise exception 'rows of % are never deleted', tg_table_name",
+};
+
+/** Every column is fixed but these, so one that is added later is fixed too. */
+export function fixedBut(columns: string[], frozenWhen?: string): TriggerDef {
+  const mutable = `'{${columns.join(",")}}'::text[]`;
+  return {
+    name: "guard",
+    timing: "before",
+    events: ["update"],
+    body: `if ${frozenWhen ? `${frozenWhen} or ` : ""}to_jsonb(new) - ${mutable} <> to_jsonb(old) - ${mutable} then
+  raise exception 'this row of % cannot be changed like that', tg_table_name;
+end if;
+return new`,
+  };
+}

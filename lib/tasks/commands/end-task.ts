@@ -6,6 +6,7 @@ import { lockTask, operableTask, type TaskRow } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { stopFollowing } from "../following/subscriptions";
 import { appendLocal } from "../ledger/append";
+import { raise } from "../news";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
@@ -51,5 +52,6 @@ export async function abandon(tx: Tx, actor: Actor, task: TaskRow): Promise<void
   );
   await appendLocal(tx, task, { kind: "task.abandoned", payload: {} });
   await stopFollowing(tx, task);
+  await raise(tx, actor, task, { kind: "task.finished" });
   await recordFact(tx, actor, { action: "task.abandoned", agentId: task.agentId, taskId: task.id });
 }

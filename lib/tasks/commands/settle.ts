@@ -9,6 +9,7 @@ import { TaskCommand } from "../entities";
 import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";
+import { raise } from "../news";
 import { CANCEL, VERIFY } from "./topics";
 
 type OwnedTask = TaskRef & { agentId: string };
@@ -47,6 +48,7 @@ export async function settle(
     taskId: task.id,
     commandId,
   });
+  if (status !== "succeeded") await raise(tx, null, task, { kind: `command.${status}`, commandId });
   if (status === "uncertain") await lookForCommand(tx, command);
   if (status === "uncertain" && pauseId) await failOtherAnswers(tx, task, pauseId);
   if (command.opensTask) await wakeLane(tx, { topic: CANCEL, aggregateId: task.id });

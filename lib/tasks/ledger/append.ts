@@ -5,6 +5,7 @@ import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
 import { REVIEW } from "../commands/topics";
+import { agentsNews, raise } from "../news";
 import { EMPTY_PROJECTION, type Projection } from "../projection/projection";
 import { Revision } from "../projection/revision";
 import { writeRevisions } from "../projection/write.sql";
@@ -59,6 +60,8 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     if (projection.reviewed && (eventful.has(task.id) || revision.bringsData)) await requestReview(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
+    const news = agentsNews(revision);
+    if (news) await raise(tx, null, task, news);
     const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
     if (moved || eventful.has(task.id)) markChanged(tx, task.organizationId);
     else markDetailChanged(tx);

@@ -90,6 +90,25 @@ export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
   return marked ? "lingering" : null;
 }
 
+/** `held` is a pause for approval that no request can show, so a person has to write one or cancel. */
+export const WAITS = ["question", "sign_in", "approval", "held", "lost"] as const;
+export type Wait = (typeof WAITS)[number];
+
+/** What keeps the task from going on until a person acts. */
+export function waitOf(task: Projection): Wait | null {
+  if (task.finishedAt) return null;
+  if (task.condition === "lost") return "lost";
+  if (holdOf(task) === "held")
+    return task.ask?.type === "unreadable" && !task.heldByHand ? "held" : "approval";
+  if (!task.pauseId) return null;
+  return task.state === "TASK_STATE_AUTH_REQUIRED" ? "sign_in" : "question";
+}
+
+export function beginsToWait(before: Projection, after: Projection): boolean {
+  const wait = waitOf(after);
+  return wait !== null && (wait !== waitOf(before) || (wait !== "lost" && after.pauseId !== before.pauseId));
+}
+
 export type Change =
   | { type: "message"; position: number; at: string; message: Message }
   | { type: "artifact"; position: number; at: string; artifact: Artifact; replace: boolean; ended: boolean }

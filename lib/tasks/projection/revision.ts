@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Message, Part } from "@/lib/a2a/model";
 import type { Entry, StoredFile } from "../ledger/entry";
 import { fold } from "./fold";
-import type { Change, Projection } from "./projection";
+import { beginsToWait, type Change, type Projection } from "./projection";
 
 interface Placed {
   position: number;
@@ -23,6 +23,8 @@ export class Revision {
   readonly artifacts = new Map<string, ArtifactWrite>();
   readonly files = new Map<string, StoredFile>();
   projection: Projection;
+  /** When the latest of these entries came that made the task wait for something new. */
+  waitBeganAt: string | null = null;
 
   constructor(readonly before: Projection) {
     this.projection = before;
@@ -35,6 +37,7 @@ export class Revision {
 
   add(entry: Entry, at: string): void {
     const { projection, changes } = fold(this.projection, entry, at);
+    if (beginsToWait(this.projection, projection)) this.waitBeganAt = at;
     this.projection = projection;
     for (const change of changes) this.absorb(change);
   }

@@ -2,7 +2,8 @@ import { isFinished, type Part } from "@/lib/a2a/model";
 import { rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRef } from "../ledger/entry";
-import { holdOf } from "./projection";
+import { markUnindexed } from "../search/index-task";
+import { holdOf, waitOf } from "./projection";
 import { appendParts, type Revision } from "./revision";
 
 /** The hot path: each statement here serves every task of a batch. The caller holds the tasks' row locks. */
@@ -30,6 +31,10 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
     [...revision.files.values()].map((file) => ({ ...keyOf(task), ...file })),
   );
   await insert(tx, "artifact_access", files, sql`on conflict do nothing`);
+  await markUnindexed(
+    tx,
+    writes.map(({ task }) => task.id),
+  );
 }
 
 export async function clearProjections(tx: Tx, taskId: string): Promise<void> {
@@ -52,7 +57,7 @@ async function insert(tx: Tx, table: string, rows: object[], rest: Sql = sql``):
 }
 
 async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
-  const headers = writes.map(({ task, revision: { projection } }) => ({
+  const headers = writes.map(({ task, revision: { projection, waitBeganAt } }) => ({
     id: task.id,
     version: task.version,
     projection_version: task.projectionVersion,
@@ -63,6 +68,8 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
     state: projection.state,
     condition: projection.condition,
     hold: holdOf(projection),
+    waits_for: waitOf(projection),
+    waiting_since: waitBeganAt,
     remote_context_id: projection.remoteContextId,
     remote_updated_at: projection.remoteUpdatedAt,
     updated_at: projection.updatedAt,
@@ -73,7 +80,8 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
     set version = t.version + 1, projection_version = n.projection_version, event_count = n.event_count,
       last_snapshot_key = n.last_snapshot_key, kind = n.kind, title = n.title, state = n.state,
       condition = n.condition, hold = n.hold, remote_context_id = n.remote_context_id, remote_updated_at = n.remote_updated_at,
-      updated_at = coalesce(n.updated_at, t.created_at), terminal_at = n.terminal_at
+      updated_at = coalesce(n.updated_at, t.created_at), terminal_at = n.terminal_at, waits_for = n.waits_for,
+      waiting_since = case when n.waits_for is not null then coalesce(n.waiting_since, t.waiting_since) end
     from ${rowsLike("tasks", headers)} n
     where t.id = n.id and t.version = n.version and t.id = any(${writes.map(({ task }) => task.id)}::uuid[])
     returning 1`);

@@ -1,26 +1,10 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/app/_ui/button";
-import { Exact } from "@/app/_ui/exact";
-import { Link } from "@/app/_ui/link";
-import { PlainText } from "@/app/_ui/markdown";
-import { Notice } from "@/app/_ui/notice";
-import { Section } from "@/app/_ui/panes";
-import { Time } from "@/app/_ui/time";
-import { sectionsOf } from "@/lib/a2a/dialects/action";
-import { isAdministrator } from "@/lib/access";
-import { getApproval, listReviewers, listRevisions, neighboursOf, proposedAction } from "@/lib/approvals";
-import { digestOf, newId } from "@/lib/platform/ids";
+import { getApproval } from "@/lib/approvals";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
-import { EndButton } from "../../settings/_components/end-button";
-import { Standing } from "../_components/standing";
-import { withdrawRequestAction } from "../actions";
-import { ActionView } from "./_components/action-view";
-import { choicesFor } from "./_components/choices";
-import { DecisionFrame } from "./_components/decision-frame";
-import { History } from "./_components/history";
-import { Progress } from "./_components/progress";
-import { Quorum } from "./_components/quorum";
+import { Notes } from "../../tasks/_components/notes";
+import { SeenBy } from "../../tasks/_components/ownership";
+import { Request } from "./_components/request";
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -28,90 +12,13 @@ interface Props {
 }
 
 export default async function ApprovalPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const actor = await currentActor();
-  const approval = await orNotFound(getApproval(actor, (await params).id));
-  const { id, taskId, requester, closedAt, summary, agentName } = approval;
-  const [proposed, revisions, { newer, older }, reviewers] = await Promise.all([
-    proposedAction(actor, id),
-    listRevisions(actor, id, { limit: 20 }),
-    neighboursOf(actor, id),
-    approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
-  ]);
-  const edited = digestOf(proposed) !== approval.digest;
-  const previous = revisions.items.find(({ number }) => number === approval.revision - 1);
-  const earlier = [
-    edited && { name: "the proposal", action: proposed },
-    previous &&
-      previous.digest !== digestOf(proposed) && {
-        name: `revision ${previous.number}`,
-        action: previous.action,
-      },
-  ];
-  const next = older ?? newer;
-  const mayWithdraw =
-    requester && !closedAt && (requester.membershipId === actor.membershipId || isAdministrator(actor));
-
+  const approval = await orNotFound(getApproval(await currentActor(), (await params).id));
+  const { taskId } = approval;
+  const query = await readParams(searchParams);
   return (
-    <DecisionFrame
-      key={id}
-      approval={approval}
-      sections={sectionsOf(approval.action)}
-      {...choicesFor(actor, approval, reviewers)}
-      opened={(await readParams(searchParams)).do}
-      nonce={newId()}
-      draftKey={`${actor.membershipId}/${taskId}`}
-      links={{
-        task: `/tasks/${taskId}`,
-        newer: newer && `/approvals/${newer.id}`,
-        older: older && `/approvals/${older.id}`,
-      }}
-      next={next && <ButtonLink href={`/approvals/${next.id}`}>Review next</ButtonLink>}
-    >
-      <div className="space-y-2">
-        <div role="status" aria-label="Status">
-          <Standing approval={approval} />
-        </div>
-        <h2 className="text-lg font-semibold md:text-xl">
-          <Exact text={approval.title} />
-        </h2>
-        <p className="text-sm wrap-anywhere text-ink-2">
-          From{" "}
-          <bdi className="font-medium">{requester ? `${requester.name}, for ${agentName}` : agentName}</bdi> ·{" "}
-          {closedAt ? "Closed" : "Expires"} <Time iso={closedAt ?? approval.expiresAt} />
-        </p>
-        {edited && <p className="text-sm text-ink-2">The action was edited after this title was written.</p>}
-      </div>
-      <Progress approval={approval} />
-      <ActionView approval={approval} earlier={earlier.filter((one) => !!one)} />
-      <Quorum approval={approval} />
-      {reviewers?.shortfall && (
-        <Notice tone="warning" title="Too few people can approve this">
-          {reviewers.shortfall} An administrator can add grants or team members.
-        </Notice>
-      )}
-      <Section title="Context" hint={summary && `In the words of ${requester?.name ?? "the agent"}`}>
-        {summary && (
-          <blockquote className="border-s-2 border-line-strong ps-3 text-ink-2">
-            <PlainText text={summary} />
-          </blockquote>
-        )}
-        <p className="wrap-anywhere text-ink-2">
-          In the task{" "}
-          <Link href={`/tasks/${taskId}`} className="link underline" dir="auto">
-            {approval.taskTitle}
-          </Link>
-        </p>
-      </Section>
-      <History approval={approval} revisions={revisions.items} />
-      {mayWithdraw && (
-        <EndButton
-          action={withdrawRequestAction}
-          id={id}
-          verb="Withdraw"
-          what="this request"
-          consequence="Nothing is sent to the agent."
-        />
-      )}
-    </DecisionFrame>
+    <>
+      <SeenBy taskId={taskId} />
+      <Request approval={approval} opened={query.do} notes={<Notes taskId={taskId} params={query} />} />
+    </>
   );
 }

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 
 function moveFocus(by: number): void {
@@ -10,12 +11,16 @@ function moveFocus(by: number): void {
 
 export function RowKeys(): ReactNode {
   return (
-    <Shortcuts
-      shortcuts={[
-        { key: "J", label: "Next", run: () => moveFocus(1) },
-        { key: "K", label: "Previous", run: () => moveFocus(-1) },
-        { key: "Enter", label: "Open" },
-      ]}
-    />
+    <>
+      {" "}
+      <Shortcuts
+        shortcuts={[
+          { key: "J", label: "Next", run: () => moveFocus(1) },
+          { key: "K", label: "Previous", run: () => moveFocus(-1) },
+          { key: "Enter", label: "Open" },
+        ]}
+      />
+      <ShortcutsButton />
+    </>
   );
 }

@@ -24,7 +24,7 @@ const STATUSES: Record<ApprovalView["status"], StatusLook> = {
   superseded: { icon: Replace, tone: "ink", label: "Superseded" },
 };
 
-const RISKS: Record<ApprovalView["risk"], StatusLook> = {
+export const RISK_LOOKS: Record<ApprovalView["risk"], StatusLook> = {
   high: { icon: ChevronsUp, tone: "danger", label: "High risk" },
   medium: { icon: Equal, tone: "ink", label: "Medium risk" },
   low: { icon: Minus, tone: "ink", label: "Low risk" },
@@ -39,7 +39,7 @@ export function Standing({
   return (
     <span className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm font-medium">
       <Status {...STATUSES[status]} />
-      <Status {...RISKS[risk]} />
+      <Status {...RISK_LOOKS[risk]} />
       {!closedAt && <Countdown iso={expiresAt} minutes={minutesUntil(expiresAt)} />}
     </span>
   );

@@ -9,6 +9,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 const KIND_LABELS: Record<Kind, string> = {
   tasks: "Tasks",
   approvals: "Approvals and policies",
+  ownership: "Ownership and escalation",
   agents: "Agents",
   people: "People and teams",
   access: "Grants and tokens",
@@ -45,7 +46,7 @@ export async function Filters({
   shown: FactView[];
 }): Promise<ReactNode> {
   const [agents, people] = [await allAgents(actor), await peopleFor(actor, shown)];
-  const kinds = KINDS.filter((kind) => kind === "tasks" || isAdministrator(actor));
+  const kinds = KINDS.filter((kind) => kind === "tasks" || kind === "ownership" || isAdministrator(actor));
   const choices = [
     {
       name: "action",

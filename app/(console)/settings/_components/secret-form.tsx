@@ -27,7 +27,7 @@ export function SecretForm({
         {children}
       </form>
       <ActionError result={result} />
-      {result?.ok && (
+      {result?.ok && result.value && (
         <Notice tone="info" title="Copy it now. It is not shown again." role="alert">
           <Copyable label={label} text={result.value} />
         </Notice>

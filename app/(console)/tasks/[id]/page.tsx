@@ -10,13 +10,11 @@ import { getTask, type TaskView } from "@/lib/tasks";
 import { WatchTask } from "../../_components/live";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
 import { cancelAction } from "../actions";
-import { ApprovalCard } from "./_components/approval-card";
+import { Conversation } from "./_components/conversation";
 import { Rail } from "./_components/rail";
-import { AnswerForm, TaskComposer } from "./_components/task-composer";
-import { TaskNotices } from "./_components/task-notices";
-import { Timeline } from "./_components/timeline";
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -28,10 +26,12 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   const task = await orNotFound(getTask(actor, (await params).id));
   const [approval] = (await listApprovals(actor, { taskId: task.id, limit: 1 })).items;
   // A narrow screen has room for one pane, and `details` says which. The other is only hidden, and keeps its draft.
-  const { details, events } = await readParams(searchParams);
+  const query = await readParams(searchParams);
+  const { details } = query;
   return (
     <div className="flex min-h-0 flex-1">
       <WatchTask id={task.id} />
+      <SeenBy taskId={task.id} />
       <div className={`flex min-w-0 flex-1 flex-col ${details ? "max-xl:hidden" : ""}`}>
         <PageHeader title={task.title} parent={{ href: "/tasks", label: "Tasks" }}>
           <span role="status" aria-label="State" className="shrink-0 font-medium max-md:text-xs xl:sr-only">
@@ -44,27 +44,9 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
             </ButtonLink>
           </span>
         </PageHeader>
-        {/* A reversed column starts at its end and stays there as it grows, until the reader scrolls away. */}
-        <div
-          role="region"
-          aria-label="Timeline"
-          tabIndex={0}
-          className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto px-4 -outline-offset-2! md:px-6"
-        >
-          <div className="mx-auto mb-auto w-full max-w-195 space-y-3 py-6">
-            <Timeline task={task} />
-            <div className="space-y-3 empty:hidden md:ps-9">
-              {approval && <ApprovalCard approval={approval} />}
-              <AnswerForm task={task} />
-            </div>
-            <TaskNotices task={task} />
-          </div>
-        </div>
-        <div className="px-4 pb-4 empty:hidden md:px-6 md:pb-5 *:mx-auto *:max-w-195">
-          <TaskComposer task={task} approval={approval} />
-        </div>
+        <Conversation task={task} approval={approval} />
       </div>
-      <Rail task={task} cursor={events} shown={Boolean(details)} />
+      <Rail task={task} params={query} />
     </div>
   );
 }

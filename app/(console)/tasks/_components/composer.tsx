@@ -10,11 +10,14 @@ import { useAction } from "@/app/_ui/use-action";
 import { composeAction } from "../actions";
 import { attachmentProblem } from "./attachment-limits";
 import { useAttachments } from "./use-attachments";
+import { useDraft } from "./use-draft";
 
 interface Props {
   /** Where the message goes, as fields of `composeAction`. */
   target: Record<string, string>;
   firstKey: string;
+  /** Under it, unsent text outlives a look at another page. */
+  draftKey?: string;
   placeholder: string;
   hint: string;
   submitLabel: string;
@@ -27,6 +30,7 @@ interface Props {
 export function Composer({
   target,
   firstKey,
+  draftKey,
   placeholder,
   hint,
   submitLabel,
@@ -40,8 +44,10 @@ export function Composer({
   const [key, setKey] = useState(firstKey);
   // A message answers what its author saw on starting to write, whatever the page has come to show since.
   const [seen, setSeen] = useState<Props["target"] | null>(null);
+  const saveDraft = useDraft(draftKey, textarea, setSeen);
 
   const { result, pending, formProps } = useAction(composeAction, {
+    settles: true,
     onResult(answer) {
       // With no answer at all, the message may have been taken, and only the same key makes a retry safe.
       if (!answer.ok && !answer.code) return;
@@ -49,6 +55,7 @@ export function Composer({
       setSeen(null);
       if (answer.ok) setFiles([]);
       if (answer.ok && textarea.current) textarea.current.value = "";
+      saveDraft(answer.ok ? "" : (textarea.current?.value ?? ""), null);
     },
   });
   const tooMuch = attachmentProblem(files);
@@ -84,7 +91,10 @@ export function Composer({
           placeholder={placeholder}
           autoFocus={autoFocus}
           readOnly={pending}
-          onChange={({ currentTarget }) => setSeen(currentTarget.value ? (seen ?? target) : null)}
+          onChange={({ currentTarget: { value } }) => {
+            setSeen(value ? (seen ?? target) : null);
+            saveDraft(value, seen ?? target);
+          }}
           onKeyDown={sendOnShortcut}
           className={`block field-sizing-content max-h-[35dvh] w-full resize-none px-3.5 pt-2.5 text-md outline-none! md:text-base ${autoFocus ? "min-h-32" : "min-h-9"}`}
         />

@@ -28,10 +28,14 @@ const STATES: Record<TaskState, StatusLook> = {
   TASK_STATE_CANCELED: { icon: Ban, tone: "ink", label: "Cancelled" },
 };
 
-function lookOf({ state, condition, trouble, held, remoteTaskId, finishedAt }: TaskHeader): StatusLook {
+export function lookOfState({ state, condition }: Pick<TaskHeader, "state" | "condition">): StatusLook {
   if (condition === "abandoned") return { icon: Ban, tone: "ink", label: "Abandoned" };
-  if (condition === "lost") return { icon: Unplug, tone: "danger", label: "Lost" };
-  if (finishedAt) return STATES[state];
+  return condition === "lost" ? { icon: Unplug, tone: "danger", label: "Lost" } : STATES[state];
+}
+
+function lookOf(task: TaskHeader): StatusLook {
+  const { state, condition, trouble, held, remoteTaskId, finishedAt } = task;
+  if (condition || finishedAt) return lookOfState(task);
   if (trouble === "uncertain") return { icon: TriangleAlert, tone: "warning", label: "Delivery uncertain" };
   if (held) return { icon: Stamp, tone: "ink", label: "Needs approval" };
   if (state !== "TASK_STATE_UNSPECIFIED" || remoteTaskId) return STATES[state];

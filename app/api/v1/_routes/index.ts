@@ -3,9 +3,14 @@ import { accessOperations } from "./access";
 import { agentOperations } from "./agents";
 import { approvalOperations } from "./approvals";
 import { auditOperations } from "./audit";
+import { channelOperations } from "./channels";
 import { commandOperations } from "./commands";
+import { escalationOperations } from "./escalation";
+import { inboxOperations } from "./inbox";
+import { notificationOperations } from "./notifications";
 import { openApiDocument } from "./openapi";
 import { type Operation, operation } from "./operation";
+import { ownershipOperations } from "./ownership";
 import { peopleOperations } from "./people";
 import { policyOperations } from "./policies";
 import { taskOperations } from "./tasks";
@@ -17,6 +22,11 @@ export const operations: Operation[] = [
   ...commandOperations,
   ...approvalOperations,
   ...policyOperations,
+  ...inboxOperations,
+  ...ownershipOperations,
+  ...escalationOperations,
+  ...notificationOperations,
+  ...channelOperations,
   ...peopleOperations,
   ...accessOperations,
   ...auditOperations,

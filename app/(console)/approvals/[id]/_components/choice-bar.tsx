@@ -33,10 +33,11 @@ interface Props {
   /** Whether one tap approves. High risk takes a second step. */
   oneStep: boolean;
   open(choice: Choice): void;
+  addressOf(choice: Choice): string;
 }
 
 /** Each is a link to the same page with its panel open, so it works before the script has loaded. */
-export function ChoiceBar({ choices, oneStep, open }: Props): ReactNode {
+export function ChoiceBar({ choices, oneStep, open, addressOf }: Props): ReactNode {
   const twoRows = choices.length > 3 || (choices.length === 3 && choices.includes("approve"));
   return (
     <div className="flex flex-wrap gap-2">
@@ -60,7 +61,7 @@ export function ChoiceBar({ choices, oneStep, open }: Props): ReactNode {
         ) : (
           <a
             key={choice}
-            href={`?do=${choice}`}
+            href={addressOf(choice)}
             className={className}
             onClick={(event) => {
               event.preventDefault();

@@ -1,12 +1,13 @@
 "use client";
 
-import { useRouter } from "next/navigation";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { buttonClass } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
+import { GoKeys } from "@/app/_ui/go-keys";
 import { Notice } from "@/app/_ui/notice";
 import { PageHeader } from "@/app/_ui/panes";
+import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
@@ -23,6 +24,7 @@ interface Props extends Choices {
   sections: Section[];
   /** The panel that the address asks for. */
   opened?: string;
+  inboxParams?: Record<string, string | undefined>;
   nonce: string;
   /** A reason that is being written outlives a reload, and moves on to the task's next request. */
   draftKey: string;
@@ -38,11 +40,11 @@ const isChoice = (word: string | undefined): word is Choice =>
 export function DecisionFrame(props: Props): ReactNode {
   const { approval, sections, choices, note, completes, delegates, opened, draftKey, links, next, children } =
     props;
-  const router = useRouter();
   const reason = useRef<HTMLTextAreaElement>(null);
   const confirm = useRef<HTMLButtonElement>(null);
   const reader = useRef<HTMLDivElement>(null);
   const { result, pending, formProps } = useAction(decideAction, {
+    settles: true,
     onResult(answer) {
       if (!answer.ok) return;
       setSeen(answer.value);
@@ -85,24 +87,34 @@ export function DecisionFrame(props: Props): ReactNode {
     }
   }
 
-  const go = (href?: string) => () => href && router.push(href);
+  const here = Object.entries(props.inboxParams ?? {}).flatMap(([name, value]) =>
+    value && name !== "do" ? [[name, value]] : [],
+  );
+  const addressOf = (choice?: Choice): string =>
+    `?${new URLSearchParams(choice ? [...here, ["do", choice]] : here)}`;
+  const places = [
+    { key: "O", label: "Open the task", href: links.task },
+    { key: "J", label: "Next request", href: links.older ?? "" },
+    { key: "K", label: "Previous request", href: links.newer ?? "" },
+  ];
   const shortcuts = [
     ...choices.map((choice) => ({ ...CHOICES[choice], run: () => setPanel(choice) })),
-    { key: "O", label: "Open the task", run: go(links.task) },
-    { key: "J", label: "Next request", run: go(links.older) },
-    { key: "K", label: "Previous request", run: go(links.newer) },
     { key: "Ctrl or ⌘ Enter", label: "Confirm" },
     { key: "Esc", label: "Close, keeping the draft" },
   ];
 
   return (
     <div onKeyDown={onKeyDown} className="flex min-h-0 flex-1 flex-col">
-      <PageHeader
-        title={editing ? "Edit the action" : "Approval"}
-        parent={{ href: "/approvals", label: "Approvals" }}
-      >
-        <Shortcuts shortcuts={shortcuts} />
-      </PageHeader>
+      <Shortcuts shortcuts={shortcuts} />
+      {!props.inboxParams && (
+        <PageHeader
+          title={editing ? "Edit the action" : "Approval"}
+          parent={{ href: "/approvals", label: "Approvals" }}
+        >
+          <GoKeys places={places.filter(({ href }) => href)} />
+          <ShortcutsButton />
+        </PageHeader>
+      )}
       <div ref={reader} role="region" aria-label="Request" tabIndex={0} hidden={editing} className={SCROLLS}>
         <div className="mx-auto max-w-3xl space-y-4">{children}</div>
       </div>
@@ -118,6 +130,7 @@ export function DecisionFrame(props: Props): ReactNode {
             revision: String(approval.revision),
             digest: approval.digest,
             nonce: `${nonce}/${round}`,
+            stay: props.inboxParams ? "yes" : "",
           }}
         />
         {approval.editable.length > 0 && (
@@ -191,7 +204,7 @@ export function DecisionFrame(props: Props): ReactNode {
                     className={`flex gap-2 md:flex-row md:justify-end ${panel === "approve" ? "flex-col-reverse" : "max-md:*:flex-1"}`}
                   >
                     <a
-                      href="?"
+                      href={addressOf()}
                       className={buttonClass()}
                       onClick={(event) => {
                         event.preventDefault();
@@ -216,7 +229,12 @@ export function DecisionFrame(props: Props): ReactNode {
                     </div>
                   )}
                   {choices.length > 0 && (
-                    <ChoiceBar choices={choices} oneStep={approval.risk !== "high"} open={setPanel} />
+                    <ChoiceBar
+                      choices={choices}
+                      oneStep={approval.risk !== "high"}
+                      open={setPanel}
+                      addressOf={addressOf}
+                    />
                   )}
                 </>
               )}

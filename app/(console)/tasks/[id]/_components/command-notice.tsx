@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Notice } from "@/app/_ui/notice";
+import { FocusKey } from "@/app/_ui/shortcuts";
 import { Status, type StatusLook } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { type CommandView, needsPerson, type TaskView } from "@/lib/tasks";
@@ -61,27 +62,33 @@ function WaysOut({ command, task }: { command: CommandView; task: TaskView }): R
   const uncertain = status === "uncertain";
   const answerable = !approvalId && !task.holdReason && pauseId === task.pauseId;
   const stillFits = !task.finishedAt && !task.condition && (action !== "send" || answerable);
+  const ways = [
+    uncertain && { way: "check", key: "V", label: "Check again", icon: <RefreshCw /> },
+    stillFits && { way: "resend", key: "S", label: "Send again", icon: <Send /> },
+    {
+      way: "dismiss",
+      key: "D",
+      label: opensTask && !task.finishedAt ? "Abandon task" : "Dismiss",
+      icon: null,
+    },
+  ].filter((one) => !!one);
   return (
-    <ActionForm
-      action={resolveCommandAction}
-      fields={{ id }}
-      className="flex flex-wrap items-center gap-2 pt-1.5"
-    >
-      {uncertain && (
-        <Button name="way" value="check" look="primary">
-          <RefreshCw />
-          Check again
-        </Button>
-      )}
-      {stillFits && (
-        <Button name="way" value="resend">
-          <Send />
-          Send again
-        </Button>
-      )}
-      <Button name="way" value="dismiss">
-        {opensTask && !task.finishedAt ? "Abandon task" : "Dismiss"}
-      </Button>
+    <div className="flex flex-wrap items-center gap-2 pt-1.5">
+      {ways.map(({ way, key, label, icon }) => (
+        <FocusKey key={way} shortcut={{ key, label: `${label}, with Enter` }}>
+          <ActionForm
+            action={resolveCommandAction}
+            fields={{ id, way }}
+            settles={way !== "check"}
+            className="space-y-2"
+          >
+            <Button look={way === "check" ? "primary" : "secondary"} title={`${key}, then Enter`}>
+              {icon}
+              {label}
+            </Button>
+          </ActionForm>
+        </FocusKey>
+      ))}
       {uncertain && (
         <p className="text-xs">
           Checking sends no message.{" "}
@@ -90,6 +97,6 @@ function WaysOut({ command, task }: { command: CommandView; task: TaskView }): R
             : "Sending again could deliver it twice."}
         </p>
       )}
-    </ActionForm>
+    </div>
   );
 }

@@ -5,20 +5,15 @@ import { Link } from "@/app/_ui/link";
 import { Facts } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import type { TaskView } from "@/lib/tasks";
+import type { Params } from "../../../_server/reading";
+import { Notes, OwnershipHistory } from "../../_components/notes";
+import { Ownership } from "../../_components/ownership";
 import { TaskStatus } from "../../_components/task-status";
 import { Ledger } from "./ledger";
 import { AbandonButton } from "./task-notices";
 import { Trail } from "./trail";
 
-export function Rail({
-  task,
-  cursor,
-  shown,
-}: {
-  task: TaskView;
-  cursor?: string;
-  shown: boolean;
-}): ReactNode {
+export function Rail({ task, params }: { task: TaskView; params: Params }): ReactNode {
   const code = (text: string | null): ReactNode =>
     text && (
       <span title={text} className="block truncate font-mono text-xs leading-5">
@@ -28,7 +23,7 @@ export function Rail({
   return (
     <aside
       aria-label="Details"
-      className={`relative flex min-w-0 flex-col overflow-y-auto max-xl:flex-1 xl:w-rail xl:border-s ${shown ? "" : "max-xl:hidden"}`}
+      className={`relative flex min-w-0 flex-col overflow-y-auto max-xl:flex-1 xl:w-rail xl:border-s ${params.details ? "" : "max-xl:hidden"}`}
     >
       <div className="flex h-14 shrink-0 items-center justify-between border-b px-4 md:h-bar">
         <h2 className="font-semibold">Details</h2>
@@ -62,6 +57,11 @@ export function Rail({
         />
         {!task.finishedAt && <AbandonButton task={task} />}
       </div>
+      <div className="space-y-3 border-b px-4 py-3">
+        <Ownership task={task} />
+        <Notes taskId={task.id} params={params} />
+        <OwnershipHistory taskId={task.id} params={params} />
+      </div>
       {task.warnings.length > 0 && (
         <section className="space-y-2 border-b p-4">
           <h3 className="font-semibold">Warnings</h3>
@@ -74,7 +74,7 @@ export function Rail({
         </section>
       )}
       <Trail taskId={task.id} />
-      <Ledger task={task} cursor={cursor} />
+      <Ledger task={task} cursor={params.events} />
     </aside>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
+import { FocusKey } from "@/app/_ui/shortcuts";
 import { getAgent } from "@/lib/agents";
 import type { ApprovalView } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
@@ -16,13 +17,16 @@ export function AnswerForm({ task }: { task: TaskView }): ReactNode {
   if (!form || !pauseId || !operable || condition) return null;
   return (
     <div hidden={holdReason !== null || commands.some(isUnderWay)}>
-      <AgentForm
-        key={pauseId}
-        form={form}
-        target={{ taskId: id, pauseId }}
-        nonce={newId()}
-        submitLabel="Send"
-      />
+      <FocusKey shortcut={{ key: "F", label: "Fill in the form" }}>
+        {" "}
+        <AgentForm
+          key={pauseId}
+          form={form}
+          target={{ taskId: id, pauseId }}
+          nonce={newId()}
+          submitLabel="Send"
+        />
+      </FocusKey>
     </div>
   );
 }
@@ -36,8 +40,9 @@ export async function TaskComposer({
 }): Promise<ReactNode> {
   const { id, agentId, agentName, pauseId, holdReason } = task;
   if (!task.operable) return <Notice tone="info">You can follow this task, but not act on it.</Notice>;
+  const actor = await currentActor();
   const over = task.finishedAt !== null || task.condition === "lost";
-  if (over && (await getAgent(await currentActor(), agentId)).operableSkills) {
+  if (over && (await getAgent(actor, agentId)).operableSkills) {
     return (
       <Notice tone="info">
         Your grant is for a skill, which allows no follow-ups.{" "}
@@ -71,7 +76,14 @@ export async function TaskComposer({
       {holdReason && <Notice tone="info">{holdReason}</Notice>}
       {/* Only hidden, so that a draft is still there when the hold ends. */}
       <div hidden={holdReason !== null}>
-        <Composer key={id} firstKey={newId()} {...(over ? followUp : reply)} />
+        <FocusKey shortcut={{ key: "R", label: "Write to the agent" }}>
+          <Composer
+            key={id}
+            firstKey={newId()}
+            draftKey={`${actor.membershipId}/${id}/message`}
+            {...(over ? followUp : reply)}
+          />
+        </FocusKey>
       </div>
       {!over && (
         <Link

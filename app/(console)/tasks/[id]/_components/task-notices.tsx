@@ -3,6 +3,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button, type Look } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Notice } from "@/app/_ui/notice";
+import { FocusKey } from "@/app/_ui/shortcuts";
 import type { TaskView } from "@/lib/tasks";
 import { abandonAction } from "../../actions";
 import { CommandNotice } from "./command-notice";
@@ -39,7 +40,9 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
             {agentName} no longer knows this task, probably because it restarted. What it sent before is kept
             here.
           </p>
-          <AbandonButton task={task} />
+          <FocusKey shortcut={{ key: "D", label: "Abandon the task, with Enter" }}>
+            <AbandonButton task={task} />
+          </FocusKey>
         </Notice>
       )}
       {condition === "abandoned" && (
@@ -61,7 +64,7 @@ export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): 
       title="Abandon this task?"
       text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working.`}
     >
-      <ActionForm action={abandonAction} fields={{ id: task.id }} className="space-y-2 text-end">
+      <ActionForm action={abandonAction} fields={{ id: task.id }} settles className="space-y-2 text-end">
         <Button look="primary">Yes, abandon it</Button>
       </ActionForm>
     </Confirm>

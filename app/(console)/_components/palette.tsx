@@ -1,0 +1,154 @@
+"use client";
+
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { currentShortcuts, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
+import type { InboxItem } from "@/lib/inbox";
+import { inboxUrl } from "../inbox/_components/address";
+import { type Bookmarked, MAIN_SECTIONS, MORE_SECTIONS } from "./navigation";
+
+const TYPING_PAUSE_MS = 150;
+
+const PLACES = [
+  ...MAIN_SECTIONS,
+  ...MORE_SECTIONS,
+  { href: "/inbox/overview", label: "Overview" },
+  { href: "/tasks/new", label: "New task" },
+  { href: "/settings/notifications", label: "Notification settings and time away" },
+];
+
+/** Search, and all that the page's shortcuts can do, from any page. */
+export function Palette({ views }: { views: Bookmarked[] }): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [commands, setCommands] = useState<Shortcut[] | null>(null);
+
+  function open(): void {
+    // Drawn before it opens, so that the very next key lands in its box.
+    flushSync(() => setCommands(currentShortcuts().filter(({ run }) => run)));
+    dialog.current?.showModal();
+  }
+
+  useEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      if (event.key?.toLowerCase() !== "k" || !(event.metaKey || event.ctrlKey)) return;
+      event.preventDefault();
+      if (dialog.current?.open) dialog.current.close();
+      else open();
+    }
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  }, []);
+
+  return (
+    <div className="shrink-0 md:pb-2.5">
+      <Shortcuts shortcuts={[{ key: "Ctrl or ⌘ K", label: "Search and commands" }]} />
+      <button
+        type="button"
+        onClick={open}
+        className="flex size-touch items-center justify-center gap-2 rounded-md text-ink-2 md:h-control md:w-full md:border md:border-line-strong md:bg-surface md:px-2"
+      >
+        <Search />
+        <span className="me-auto max-md:sr-only">Search</span>
+        <span aria-hidden className="contents">
+          <Key>⌘K</Key>
+        </span>
+      </button>
+      <dialog
+        ref={dialog}
+        aria-label="Search and commands"
+        onClose={({ currentTarget }) => currentTarget.open || setCommands(null)}
+        onClick={({ target, currentTarget }) => target === currentTarget && currentTarget.close()}
+        className="popover mt-[10dvh]! w-xl p-0!"
+      >
+        {commands && <Choices commands={commands} views={views} close={() => dialog.current?.close()} />}
+      </dialog>
+    </div>
+  );
+}
+
+function Choices({
+  commands,
+  views,
+  close,
+}: {
+  commands: Shortcut[];
+  views: Bookmarked[];
+  close: () => void;
+}): ReactNode {
+  const router = useRouter();
+  const [typed, setTyped] = useState("");
+  const q = typed.trim();
+  const found = useSearch(q);
+  const go = (href: string) => () => router.push(href);
+  const words = q.toLowerCase().split(/\s+/);
+  const fits = ({ label }: Shortcut): boolean => words.every((word) => label.toLowerCase().includes(word));
+  const places = [...PLACES, ...views.map(({ name, href }) => ({ label: name, href }))];
+  const groups: Record<string, (Shortcut & { id?: string; hint?: string })[]> = {
+    "On this page": commands.filter(fits),
+    "Go to": places.map(({ label, href }) => ({ label, run: go(href) })).filter(fits),
+    Tasks: [
+      ...(q ? [{ id: "all", label: `Search for “${q}”`, run: go(inboxUrl({ view: "all", q })) }] : []),
+      ...found.map(({ taskId, title, agentName }) => ({
+        id: taskId,
+        label: title,
+        hint: agentName,
+        run: go(inboxUrl({ view: "all", q, task: taskId })),
+      })),
+    ],
+  };
+
+  return (
+    <Command label="Search and commands" shouldFilter={false} vimBindings={false} loop>
+      <Command.Input
+        value={typed}
+        onValueChange={setTyped}
+        maxLength={200}
+        placeholder="Search tasks, or type a command"
+        className="h-12 w-full border-b px-4 text-md outline-none!"
+      />
+      <Command.List className="max-h-[60dvh] overflow-y-auto p-2 text-xs text-ink-3 **:[[cmdk-group-heading]]:p-2">
+        {Object.entries(groups).map(
+          ([heading, choices]) =>
+            choices.length > 0 && (
+              <Command.Group key={heading} heading={heading}>
+                {choices.map(({ label, id = label, key, hint, run }, at) => (
+                  <Command.Item
+                    key={`${id}/${at}`}
+                    value={`${heading}/${id}/${at}`}
+                    onSelect={() => (close(), run?.())}
+                    className="flex h-touch cursor-pointer items-center justify-between gap-3 rounded-md px-2 text-sm text-ink aria-selected:bg-fill md:h-control"
+                  >
+                    <bdi className="truncate">{label}</bdi>
+                    {key ? (
+                      <Key>{key}</Key>
+                    ) : (
+                      <bdi className="max-w-40 shrink-0 truncate text-ink-2">{hint}</bdi>
+                    )}
+                  </Command.Item>
+                ))}
+              </Command.Group>
+            ),
+        )}
+      </Command.List>
+    </Command>
+  );
+}
+
+/** Nothing while it waits, and nothing if it fails: the entry for the whole search still leads on. */
+function useSearch(q: string): InboxItem[] {
+  const [answer, setAnswer] = useState<{ q: string; items?: InboxItem[] }>({ q: "" });
+  useEffect(() => {
+    if (!q) return;
+    const stale = new AbortController();
+    const timer = setTimeout(() => {
+      fetch(`/api/v1/inbox?${new URLSearchParams({ view: "all", q, limit: "8" })}`, { signal: stale.signal })
+        .then(async (response) => setAnswer({ q, items: (await response.json()).items }))
+        .catch(() => null);
+    }, TYPING_PAUSE_MS);
+    return () => (clearTimeout(timer), stale.abort());
+  }, [q]);
+  return (answer.q === q && answer.items) || [];
+}

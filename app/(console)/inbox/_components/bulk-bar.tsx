@@ -1,0 +1,84 @@
+import { X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Button } from "@/app/_ui/button";
+import { Notice } from "@/app/_ui/notice";
+import type { BulkResult } from "@/lib/inbox";
+import type { Colleague } from "@/lib/ownership";
+import { TaskActions } from "../../tasks/_components/task-actions";
+import type { Entry } from "./row";
+
+interface Props {
+  chosen: Entry[];
+  colleagues: Colleague[] | null;
+  keep: (taskIds: string[]) => void;
+}
+
+/** What can be done to the ticked items, and then what came of each. Those that were refused stay ticked. */
+export function BulkBar({ chosen, colleagues, keep }: Props): ReactNode {
+  const [report, setReport] = useState<(BulkResult & { title?: string })[]>([]);
+  const done = report.filter(({ ok }) => ok).length;
+
+  function finish(results: BulkResult[]): void {
+    setReport(
+      results.map((result) => ({
+        ...result,
+        title: chosen.find(({ taskId }) => taskId === result.taskId)?.title,
+      })),
+    );
+    keep(results.filter(({ ok }) => !ok).map(({ taskId }) => taskId));
+  }
+
+  return (
+    <>
+      <div role="status" aria-label="Result" className="empty:hidden">
+        {report.length > 0 && (
+          <div className="relative border-t p-2">
+            <Notice
+              tone={done < report.length ? "warning" : "info"}
+              title={`Done for ${done} of ${report.length}`}
+            >
+              <ul tabIndex={0} className="max-h-32 space-y-1 overflow-y-auto empty:hidden">
+                {report.map(
+                  ({ taskId, title, detail }) =>
+                    detail && (
+                      <li key={taskId}>
+                        <bdi className="font-medium text-ink">{title}</bdi>: {detail}
+                      </li>
+                    ),
+                )}
+              </ul>
+            </Notice>
+            <span className="absolute end-3 top-3">
+              <Button type="button" look="quiet" aria-label="Close the result" onClick={() => setReport([])}>
+                <X />
+              </Button>
+            </span>
+          </div>
+        )}
+      </div>
+      {chosen.length > 0 && (
+        <div
+          role="group"
+          aria-label="Selected items"
+          className="relative flex shrink-0 flex-wrap items-center border-t p-2"
+        >
+          <p className="flex w-full items-center justify-between ps-2.5 font-medium">
+            {chosen.length} selected
+            <Button type="button" look="quiet" onClick={() => keep([])}>
+              Clear
+            </Button>
+          </p>
+          <TaskActions
+            taskIds={chosen.map(({ taskId }) => taskId)}
+            offered={[
+              ...(colleagues ? (["claim", "assign", "due", "cancel"] as const) : []),
+              chosen.every(({ snoozedUntil }) => snoozedUntil) ? "wake" : "snooze",
+            ]}
+            colleagues={colleagues ?? []}
+            onDone={finish}
+          />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { ArrowLeft, ChevronRight, SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/app/_ui/button";
+import { GoKeys } from "@/app/_ui/go-keys";
+import { Link } from "@/app/_ui/link";
+import { Empty } from "@/app/_ui/panes";
+import { listApprovals } from "@/lib/approvals";
+import type { InboxItem } from "@/lib/inbox";
+import { getTask } from "@/lib/tasks";
+import { WatchTask } from "../../_components/live";
+import { currentActor } from "../../_server/actor";
+import { orNotFound, type Params } from "../../_server/reading";
+import { Request } from "../../approvals/[id]/_components/request";
+import { Conversation } from "../../tasks/[id]/_components/conversation";
+import { Notes } from "../../tasks/_components/notes";
+import { Ownership, SeenBy } from "../../tasks/_components/ownership";
+import { Stepper } from "./workbench";
+
+/** The open item: its request if that is what it waits for, and otherwise its conversation. */
+export async function Detail({
+  item,
+  back,
+  params,
+}: {
+  item: InboxItem | null;
+  back: string;
+  params: Params;
+}): Promise<ReactNode> {
+  if (!item) {
+    return (
+      <Empty
+        icon={SearchX}
+        title="There is nothing here"
+        text="The link is wrong, or it leads to a task that you have no access to."
+      >
+        <ButtonLink href={back}>Back to the list</ButtonLink>
+      </Empty>
+    );
+  }
+  const actor = await currentActor();
+  const { taskId, agentName, title } = item;
+  const [task, { items }] = await orNotFound(
+    Promise.all([getTask(actor, taskId), listApprovals(actor, { taskId, limit: 1 })]),
+  );
+  const [approval] = items;
+  const notes = <Notes taskId={taskId} params={params} />;
+  return (
+    <>
+      <WatchTask id={taskId} />
+      <SeenBy taskId={taskId} />
+      <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar xl:ps-6 xl:pe-3">
+        <GoKeys places={[{ key: "O", label: "Open the task", href: `/tasks/${taskId}` }]} />
+        <span className="xl:hidden">
+          <ButtonLink href={back} look="quiet" aria-label="Back to the list">
+            <ArrowLeft />
+          </ButtonLink>
+        </span>
+        <bdi className="max-w-48 shrink-0 truncate text-ink-2 max-md:hidden">{agentName}</bdi>
+        <ChevronRight className="text-ink-3 max-md:hidden" />
+        <h2 className="me-auto min-w-0 truncate font-semibold" dir="auto">
+          <Link href={`/tasks/${taskId}`} title="Open the task (O)" className="hover:underline">
+            {title}
+          </Link>
+        </h2>
+        <Stepper />
+      </div>
+      <div className="shrink-0 border-b px-4 py-1 md:px-6">
+        <Ownership task={task} cancels />
+      </div>
+      {item.kind === "approval" && approval ? (
+        <Request approval={approval} opened={params.do} inboxParams={params} notes={notes} />
+      ) : (
+        <Conversation task={task} approval={approval} notes={notes} />
+      )}
+    </>
+  );
+}

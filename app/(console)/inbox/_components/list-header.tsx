@@ -1,0 +1,141 @@
+import { BookmarkPlus, ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { Count } from "@/app/_ui/count";
+import { Field, Select } from "@/app/_ui/fields";
+import { type Choice, FilterForm } from "@/app/_ui/filter-form";
+import { GoKeys } from "@/app/_ui/go-keys";
+import { Link } from "@/app/_ui/link";
+import { PageHeader } from "@/app/_ui/panes";
+import { PopoverForm } from "@/app/_ui/popover-form";
+import { FocusKey } from "@/app/_ui/shortcuts";
+import { TAB } from "@/app/_ui/tab-class";
+import { allTeams, getMe, isAdministrator } from "@/lib/access";
+import type { AgentView } from "@/lib/agents";
+import { type Counts, type ViewFilter, VIEWS } from "@/lib/inbox";
+import type { Colleague } from "@/lib/ownership";
+import { currentActor } from "../../_server/actor";
+import { savedViews } from "../../_server/saved-views";
+import { RISK_LOOKS } from "../../approvals/_components/standing";
+import { EndButton } from "../../settings/_components/end-button";
+import { deleteViewAction, saveViewAction } from "../actions";
+import { inboxUrl } from "./address";
+import { KIND_LOOKS, VIEW_NAMES } from "./looks";
+
+interface Props {
+  filter: ViewFilter;
+  counts: Counts;
+  agents: AgentView[];
+  colleagues: Colleague[];
+}
+
+export async function ListHeader({ filter, counts, agents, colleagues }: Props): Promise<ReactNode> {
+  const saved = (await savedViews()).find((one) => inboxUrl(one.filter) === inboxUrl(filter));
+  const views = VIEWS.map((view, at) => ({
+    view,
+    key: String(at + 1),
+    label: `View: ${VIEW_NAMES[view]}`,
+    href: inboxUrl({ ...filter, view }),
+  }));
+  const labelled = (looks: Record<string, { label: string }>): string[][] =>
+    Object.entries(looks).map(([value, { label }]) => [value, label]);
+  const owners = colleagues
+    .filter(({ mayOwn }) => mayOwn)
+    .map(({ membershipId, name }) => [membershipId, name]);
+  const choices = [
+    choice(
+      "agentId",
+      "Agent",
+      agents.map(({ id, name }) => [id, name]),
+    ),
+    choice("kind", "Kind", labelled(KIND_LOOKS)),
+    choice("risk", "Risk", labelled(RISK_LOOKS)),
+    choice("owner", "Owner", [["me", "Owned by me"], ["nobody", "No owner"], ...owners]),
+  ];
+  return (
+    <>
+      <PageHeader title={saved?.name ?? (filter.view === "snoozed" ? "Snoozed" : "Inbox")} tight>
+        {saved?.removable && (
+          <EndButton
+            action={deleteViewAction}
+            id={saved.id}
+            verb="Delete"
+            what="this saved view"
+            consequence={
+              saved.teamName ? `It goes for all of ${saved.teamName}. No task changes.` : "No task changes."
+            }
+          />
+        )}
+        {!saved && <SaveView filter={filter} />}
+        <ButtonLink href="/inbox/overview" look="quiet">
+          <ChartColumn />
+          Overview
+        </ButtonLink>
+        <GoKeys places={views} />
+      </PageHeader>
+      <nav aria-label="Views" className="flex shrink-0 gap-x-3.5 overflow-x-auto border-b px-4">
+        {views.map(
+          ({ view, href }) =>
+            view !== "snoozed" && (
+              <Link
+                key={view}
+                href={href}
+                aria-current={view === filter.view ? "page" : undefined}
+                className={`gap-1 ${TAB}`}
+              >
+                {VIEW_NAMES[view]} <Count value={counts[view]} />
+              </Link>
+            ),
+        )}
+      </nav>
+      <div className="shrink-0 border-b px-4 py-2">
+        <FocusKey shortcut={{ key: "/", label: "Search this view" }}>
+          <FilterForm
+            search="Search titles, messages, results"
+            choices={choices}
+            kept={["view", "task"]}
+            folded
+          />
+        </FocusKey>
+      </div>
+    </>
+  );
+}
+
+function choice(name: string, label: string, options: string[][]): Choice {
+  const all = [["", `Any ${label.toLowerCase()}`], ...options];
+  return { name, label, options: all.map(([value = "", label = ""]) => ({ value, label })) };
+}
+
+async function SaveView({ filter }: { filter: ViewFilter }): Promise<ReactNode> {
+  const actor = await currentActor();
+  const teams = isAdministrator(actor) ? await allTeams(actor) : (await getMe(actor)).teams;
+  return (
+    <PopoverForm
+      trigger={
+        <>
+          <BookmarkPlus />
+          Save view
+        </>
+      }
+      title="Save this view"
+      shortcut={{ label: "Save this view" }}
+      action={saveViewAction}
+      fields={Object.fromEntries(Object.entries(filter).filter(([, value]) => value))}
+    >
+      <Field label="Name">
+        <input name="name" required maxLength={120} autoComplete="off" className="field" />
+      </Field>
+      <div className="flex items-end gap-2">
+        <Field label="For">
+          <Select
+            name="teamId"
+            options={[["", "Only me"], ...teams.map(({ id, name }) => [id, name] as const)]}
+          />
+        </Field>
+        <Button look="primary">Save</Button>
+      </div>
+      <p className="text-xs text-ink-3">It replaces a view of yours with the same name.</p>
+    </PopoverForm>
+  );
+}

@@ -1,0 +1,95 @@
+"use client";
+
+import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
+import { Count } from "@/app/_ui/count";
+import { Shortcuts } from "@/app/_ui/shortcuts";
+import type { Colleague } from "@/lib/ownership";
+import { inboxUrl, type Place } from "./address";
+import { BulkBar } from "./bulk-bar";
+import { type Entry, Row } from "./row";
+import { useSteady } from "./use-steady";
+import { useWalk } from "./workbench";
+
+interface Props {
+  entries: Entry[];
+  place: Place;
+  /** Null for someone who may not act on tasks. */
+  colleagues: Colleague[] | null;
+  /** Below the rows. */
+  children: ReactNode;
+  footer: ReactNode;
+}
+
+export function List({ entries, place, colleagues, children, footer }: Props): ReactNode {
+  const { rows, unseen, handlers } = useSteady(entries);
+  const { openId } = useWalk();
+  const box = useRef<HTMLDivElement>(null);
+  const [ticked, setTicked] = useState<string[]>([]);
+  const chosen = entries.filter(({ taskId }) => ticked.includes(taskId));
+
+  useEffect(() => {
+    if (!box.current?.matches(":hover:active"))
+      box.current?.querySelector("[data-open]")?.scrollIntoView({ block: "nearest" });
+  }, [openId]);
+
+  function tick(id: string, range = false): void {
+    const ids = rows.map(({ taskId }) => taskId);
+    const ends = [id, (range && ticked.at(-1)) || id].map((one) => ids.indexOf(one)).filter((at) => at >= 0);
+    const between = ids.slice(Math.min(...ends), Math.max(...ends) + 1);
+    setTicked(
+      ticked.includes(id) ? ticked.filter((one) => one !== id) : [...new Set([...ticked, ...between])],
+    );
+  }
+
+  const all = entries.map(({ taskId }) => taskId);
+  return (
+    <div className="relative flex min-h-0 flex-1 flex-col">
+      <Shortcuts
+        shortcuts={[
+          { key: "X", label: "Select this item", run: () => openId && tick(openId) },
+          {
+            key: "*",
+            label: "Select all or none",
+            run: () => setTicked(chosen.length === all.length ? [] : all),
+          },
+        ]}
+      />
+      <div ref={box} {...handlers} className="relative min-h-0 flex-1 scroll-pt-8 overflow-y-auto">
+        <ul aria-label="Items">
+          {rows.map(({ gone, ...entry }, at) => (
+            <Fragment key={entry.taskId}>
+              {entry.group && entry.group !== rows[at - 1]?.group && (
+                <li
+                  aria-hidden
+                  className="flex h-7.5 w-full items-center gap-2 border-b bg-subtle px-4 text-xs font-medium text-ink-2"
+                >
+                  {entry.group}
+                  <span>
+                    <Count value={rows.filter((row) => row.group === entry.group && !row.gone).length} />
+                  </span>
+                </li>
+              )}
+              <Row
+                entry={entry}
+                href={inboxUrl({ ...place, task: entry.taskId })}
+                open={entry.taskId === openId}
+                gone={gone}
+                ticked={ticked.includes(entry.taskId)}
+                tick={(range) => tick(entry.taskId, range)}
+              />
+            </Fragment>
+          ))}
+        </ul>
+        {children}
+      </div>
+      <p
+        role="status"
+        className="pointer-events-none absolute inset-x-0 top-1 mx-auto w-fit rounded-xl bg-accent px-2.5 py-0.5 text-xs font-medium text-on-accent empty:hidden"
+      >
+        {unseen > 0 && `${unseen} new`}
+      </p>
+      <BulkBar chosen={chosen} colleagues={colleagues} keep={setTicked} />
+      {chosen.length === 0 && footer}
+    </div>
+  );
+}

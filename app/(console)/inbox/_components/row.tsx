@@ -1,0 +1,88 @@
+import type { ReactNode } from "react";
+import { Countdown, Elapsed } from "@/app/_ui/countdown";
+import { Link } from "@/app/_ui/link";
+import { Status, StatusIcon } from "@/app/_ui/status";
+import { Time } from "@/app/_ui/time";
+import type { InboxItem } from "@/lib/inbox";
+import { RISK_LOOKS } from "../../approvals/_components/standing";
+import { lookOfState } from "../../tasks/_components/task-status";
+import { KIND_LOOKS, REASON_WORDS } from "./looks";
+
+/** An item with what the server's clock makes of it. */
+export interface Entry extends InboxItem {
+  group: string | null;
+  /** Until its deadline, or else until it began to wait. */
+  minutes: number;
+}
+
+interface Props {
+  entry: Entry;
+  href: string;
+  open: boolean;
+  /** It has left the view, and only keeps its place while the pointer is near. */
+  gone: boolean;
+  ticked: boolean;
+  tick: (range: boolean) => void;
+}
+
+/** Every row is as high as any other, so that one which changes moves no other. */
+export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode {
+  const { title, headline, agentName, kind, reason, risk, owner, deadline, snoozedUntil, minutes } = entry;
+  const look = kind ? KIND_LOOKS[kind] : lookOfState(entry);
+  const why = gone ? "No longer here" : reason ? REASON_WORDS[reason] : owner && `With ${owner.name}`;
+  return (
+    <li
+      data-open={open || undefined}
+      className={`group relative flex h-20 items-start border-b hover:bg-subtle data-open:bg-accent-soft data-open:shadow-[inset_2px_0_var(--color-accent)] ${gone ? "text-ink-3" : ""}`}
+    >
+      <label className="relative z-10 grid h-11 w-10 shrink-0 cursor-pointer place-items-center *:col-start-1 *:row-start-1">
+        <input
+          type="checkbox"
+          aria-label={`Select ${title}`}
+          checked={ticked}
+          onChange={({ nativeEvent }) => tick(nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}
+          className="peer size-4 accent-accent opacity-0 group-hover:opacity-100 checked:opacity-100 focus-visible:opacity-100"
+        />
+        <span className="pointer-events-none group-hover:invisible peer-checked:invisible peer-focus-visible:invisible">
+          <StatusIcon {...look} />
+        </span>
+      </label>
+      <Link
+        href={href}
+        scroll={false}
+        aria-current={open || undefined}
+        className="grid h-full min-w-0 flex-1 grid-cols-[minmax(0,1fr)_auto] content-start items-baseline gap-x-3 gap-y-0.5 py-3 pe-4 -outline-offset-2!"
+      >
+        <bdi className={`truncate text-sm font-medium ${gone ? "line-through" : ""}`}>
+          {headline ?? title}
+        </bdi>
+        <span className="justify-self-end text-xs font-medium whitespace-nowrap text-ink-2">
+          {snoozedUntil ? (
+            <>
+              Back <Time iso={snoozedUntil} />
+            </>
+          ) : deadline ? (
+            <Countdown iso={deadline} minutes={minutes} />
+          ) : (
+            <Elapsed iso={entry.waitingSince ?? entry.updatedAt} minutes={minutes} />
+          )}
+        </span>
+        <span className="truncate text-xs text-ink-2">
+          <bdi className="font-medium">{agentName}</bdi>
+          {headline && (
+            <>
+              {" · "}
+              <bdi>{title}</bdi>
+            </>
+          )}
+        </span>
+        <span className="justify-self-end text-xs text-ink-2">
+          {risk && <Status {...RISK_LOOKS[risk]} />}
+        </span>
+        <span className="col-span-2 truncate text-xs text-ink-2">
+          {[look.label, why].filter(Boolean).join(" · ")}
+        </span>
+      </Link>
+    </li>
+  );
+}

@@ -1,0 +1,138 @@
+import { CircleCheck, Inbox, SearchX } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/app/_ui/button";
+import { minutesUntil } from "@/app/_ui/format";
+import { Link } from "@/app/_ui/link";
+import { Empty, PageHeader } from "@/app/_ui/panes";
+import { ShortcutsButton } from "@/app/_ui/shortcut-help";
+import { Key } from "@/app/_ui/shortcuts";
+import { type AgentView, allAgents } from "@/lib/agents";
+import { countViews, getItem, type InboxItem, inboxQuerySchema, listInbox, type View } from "@/lib/inbox";
+import { listColleagues } from "@/lib/ownership";
+import { hasCode } from "@/lib/platform/errors";
+import { parseInput } from "@/lib/platform/input";
+import { Welcome } from "../_components/welcome";
+import { currentActor } from "../_server/actor";
+import { type Params, readParams, type SearchParams } from "../_server/reading";
+import { inboxUrl } from "./_components/address";
+import { Detail } from "./_components/detail";
+import { List } from "./_components/list";
+import { ListHeader } from "./_components/list-header";
+import type { Entry } from "./_components/row";
+import { Workbench } from "./_components/workbench";
+
+export default async function InboxPage({
+  searchParams,
+}: {
+  searchParams: SearchParams;
+}): Promise<ReactNode> {
+  const agents = await allAgents(await currentActor());
+  if (agents.length === 0) return <Welcome />;
+  return inbox(await readParams(searchParams), agents).catch(badFilter);
+}
+
+async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
+  const actor = await currentActor();
+  const { limit, cursor, ...filter } = parseInput(inboxQuerySchema, params);
+  const { view, ...narrowing } = filter;
+  const place = { ...filter, cursor, task: params.task?.trim().toLowerCase() };
+  const [{ items, next }, counts, colleagues, open] = await Promise.all([
+    listInbox(actor, { ...filter, limit, cursor }),
+    countViews(actor, narrowing),
+    listColleagues(actor),
+    place.task ? getItem(actor, place.task).catch(orNull) : null,
+  ]);
+  const entries = items.map((item) => toEntry(item, view));
+  const narrowed = cursor || Object.values(narrowing).some(Boolean);
+
+  const list = (
+    <>
+      <ListHeader filter={filter} counts={counts} agents={agents} colleagues={colleagues} />
+      <List
+        key={inboxUrl({ ...filter, cursor })}
+        entries={entries}
+        place={place}
+        colleagues={agents.some(({ operable }) => operable) ? colleagues : null}
+        footer={<Footer snoozed={counts.snoozed} href={inboxUrl({ ...filter, view: "snoozed" })} />}
+      >
+        {entries.length === 0 &&
+          (narrowed ? (
+            <Empty
+              icon={SearchX}
+              title="Nothing here matches"
+              text="Try other words, another view or fewer filters."
+            >
+              {counts.all > 0 && view !== "all" && (
+                <ButtonLink href={inboxUrl({ ...filter, view: "all" })}>Look in all tasks</ButtonLink>
+              )}
+              <ButtonLink href={inboxUrl({ view })}>Clear filters</ButtonLink>
+            </Empty>
+          ) : view === "needs-you" ? (
+            <Empty
+              icon={CircleCheck}
+              title="Nothing needs you"
+              text="Questions, approvals and deliveries that went wrong show up here."
+            >
+              {agents.some(({ operable }) => operable) && (
+                <ButtonLink href="/tasks/new">Start a task</ButtonLink>
+              )}
+            </Empty>
+          ) : (
+            <Empty icon={Inbox} title="Nothing here" text="No task is in this view." />
+          ))}
+        <nav aria-label="Pages" className="flex justify-end gap-2 p-2 empty:hidden">
+          {cursor && <ButtonLink href={inboxUrl(filter)}>First page</ButtonLink>}
+          {next && <ButtonLink href={inboxUrl({ ...filter, cursor: next })}>Next page</ButtonLink>}
+        </nav>
+      </List>
+    </>
+  );
+  return (
+    <Workbench place={place} ids={items.map(({ taskId }) => taskId)} waits={!!open?.reason} list={list}>
+      {place.task && <Detail item={open} back={inboxUrl({ ...filter, cursor })} params={params} />}
+    </Workbench>
+  );
+}
+
+function toEntry(item: InboxItem, view: View): Entry {
+  const { deadline, waitingSince, updatedAt } = item;
+  const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
+  const urgency = !deadline || minutes > 60 ? "Later" : minutes > 0 ? "Due within the hour" : "Overdue";
+  return { ...item, minutes, group: view === "needs-you" || view === "mine" ? urgency : null };
+}
+
+function Footer({ snoozed, href }: { snoozed: number; href: string }): ReactNode {
+  return (
+    <div
+      className={`flex h-14 shrink-0 items-center gap-1.5 border-t ps-4 pe-2 text-xs text-ink-2 ${snoozed ? "" : "max-md:hidden"}`}
+    >
+      <p className="me-auto flex items-center gap-1.5 max-md:hidden">
+        <Key>J</Key> <Key>K</Key> Move <span className="w-1" /> <Key>X</Key> Select <span className="w-1" />{" "}
+        <Key>H</Key> Snooze
+      </p>
+      {snoozed > 0 && (
+        <Link href={href} className="link py-3.5">
+          {snoozed} snoozed
+        </Link>
+      )}
+      <ShortcutsButton />
+    </div>
+  );
+}
+
+function orNull(error: unknown): null {
+  if (hasCode(error, "not_found")) return null;
+  throw error;
+}
+
+function badFilter(error: unknown): ReactNode {
+  if (!hasCode(error, "invalid_request")) throw error;
+  return (
+    <>
+      <PageHeader title="Inbox" />
+      <Empty icon={SearchX} title="This link has a filter that Taskbay cannot read" text={error.message}>
+        <ButtonLink href="/inbox">Clear filters</ButtonLink>
+      </Empty>
+    </>
+  );
+}

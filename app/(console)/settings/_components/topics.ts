@@ -1,0 +1,18 @@
+import type { Medium, Topic } from "@/lib/notifications";
+
+export const TOPIC_WORDS: Record<Topic, string> = {
+  waiting: "Questions, sign-ins and commands that went wrong",
+  approvals: "Requests for approval",
+  decisions: "Decisions on requests",
+  ownership: "Changes of owner, and overdue tasks",
+  escalations: "Escalations",
+  mentions: "Mentions in notes",
+  finished: "Tasks that have ended",
+};
+
+export const MEDIUM_WORDS: Record<Medium, string> = {
+  webhook: "Webhook",
+  slack: "Slack",
+  email: "Mail",
+  push: "Push",
+};

@@ -1,0 +1,44 @@
+"use server";
+
+import type { Action } from "@/app/_ui/use-action";
+import {
+  changeChannel,
+  channelChangesSchema,
+  createChannel,
+  deleteChannel,
+  newChannelSchema,
+  type TrialResult,
+  tryChannel,
+} from "@/lib/notifications";
+import { parseInput } from "@/lib/platform/input";
+import { type Fields, perform } from "../../_server/perform";
+
+function settingsIn(form: FormData, { name = "", url, agentId, withTitles, paused }: Fields): object {
+  return {
+    name,
+    url,
+    agentId: agentId ?? null,
+    topics: form.getAll("topics"),
+    withTitles: !!withTitles,
+    enabled: !paused,
+  };
+}
+
+/** Answers with a webhook's signing secret. Slack has none. */
+export const createChannelAction: Action<string> = async (_, form) =>
+  perform(form, async (actor, fields) => {
+    const input = parseInput(newChannelSchema, { format: fields.format, ...settingsIn(form, fields) });
+    return (await createChannel(actor, input)).secret ?? "";
+  });
+
+export const changeChannelAction: Action = async (_, form) =>
+  perform(form, async (actor, { id = "", ...fields }) => {
+    await changeChannel(actor, id, parseInput(channelChangesSchema, settingsIn(form, fields)));
+    return null;
+  });
+
+export const deleteChannelAction: Action = async (_, form) =>
+  perform(form, (actor, { id = "" }) => deleteChannel(actor, id).then(() => null));
+
+export const tryChannelAction: Action<TrialResult> = async (_, form) =>
+  perform(form, (actor, { id = "" }) => tryChannel(actor, id));

@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { Button } from "@/app/_ui/button";
+import { Chip } from "@/app/_ui/chip";
+import { plural } from "@/app/_ui/format";
+import { Link } from "@/app/_ui/link";
+import { Section } from "@/app/_ui/panes";
+import { Row, Rows } from "@/app/_ui/rows";
+import { listChannels } from "@/lib/notifications";
+import { LIMITS } from "@/lib/platform/limits";
+import { currentActor } from "../../_server/actor";
+import { orNotFound } from "../../_server/reading";
+import { EndButton } from "../_components/end-button";
+import { SecretForm } from "../_components/secret-form";
+import { MEDIUM_WORDS } from "../_components/topics";
+import { TrialButton } from "../_components/trial-button";
+import { ChannelFields } from "./_components/channel-fields";
+import { createChannelAction, deleteChannelAction, tryChannelAction } from "./actions";
+
+export default async function ChannelsPage(): Promise<ReactNode> {
+  const { items } = await orNotFound(listChannels(await currentActor(), { limit: LIMITS.channels }));
+  return (
+    <>
+      <Section title="Channels" hint="Their messages link to Taskbay. Nothing can be decided from one.">
+        <Rows label="Channels" empty="There is no channel yet.">
+          {items.map(({ id, name, format, origin, agentName, topics, enabled }) => (
+            <Row
+              key={id}
+              title={
+                <>
+                  <Link href={`/settings/channels/${id}`} className="link" dir="auto">
+                    {name}
+                  </Link>
+                  <Chip>{MEDIUM_WORDS[format]}</Chip>
+                  {!enabled && <Chip>Paused</Chip>}
+                </>
+              }
+              detail={[origin, agentName ?? "All agents", plural(topics.length, "topic")].join(" · ")}
+            >
+              <TrialButton action={tryChannelAction} id={id} />
+              <EndButton
+                action={deleteChannelAction}
+                id={id}
+                verb="Delete"
+                what={name}
+                consequence="What it has not yet been sent is dropped."
+              />
+            </Row>
+          ))}
+        </Rows>
+      </Section>
+      <Section title="New channel">
+        <SecretForm action={createChannelAction} label="Signing secret">
+          <ChannelFields />
+          <Button look="primary">Create channel</Button>
+        </SecretForm>
+      </Section>
+    </>
+  );
+}

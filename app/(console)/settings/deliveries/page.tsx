@@ -1,0 +1,78 @@
+import { CircleDashed, CircleX } from "lucide-react";
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Chip } from "@/app/_ui/chip";
+import { plural } from "@/app/_ui/format";
+import { Section } from "@/app/_ui/panes";
+import { Pager, Row, Rows } from "@/app/_ui/rows";
+import { Status } from "@/app/_ui/status";
+import { Time } from "@/app/_ui/time";
+import { listDeliveries } from "@/lib/notifications";
+import { currentActor } from "../../_server/actor";
+import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { MEDIUM_WORDS } from "../_components/topics";
+import { settleDeliveryAction } from "./actions";
+
+export default async function DeliveriesPage({
+  searchParams,
+}: {
+  searchParams: SearchParams;
+}): Promise<ReactNode> {
+  const params = await readParams(searchParams);
+  const { items, next } = await orNotFound(listDeliveries(await currentActor(), pageAt(params.cursor)));
+  return (
+    <Section title="Deliveries that went wrong" hint="Their notifications are in the console either way.">
+      {items.filter(({ status }) => status === "failed").length > 1 && <Ways which=" all that failed" />}
+      <Rows label="Deliveries" empty="None has failed, and none is being tried again.">
+        {items.map(
+          ({ id, medium, destination, status, notifications, attempts, error, nextAttemptAt, createdAt }) => (
+            <Row
+              key={id}
+              title={
+                <>
+                  <bdi>{destination}</bdi>
+                  <Chip>{MEDIUM_WORDS[medium]}</Chip>
+                  {status === "failed" ? (
+                    <Status icon={CircleX} tone="danger" label="Failed" />
+                  ) : (
+                    <Status icon={CircleDashed} tone="ink" label="Retrying" />
+                  )}
+                </>
+              }
+              detail={
+                <>
+                  <p>{error}</p>
+                  {plural(notifications, "notification")} from <Time iso={createdAt} /> ·{" "}
+                  {plural(attempts, "attempt")}
+                  {nextAttemptAt && (
+                    <>
+                      {" "}
+                      · Next at <Time iso={nextAttemptAt} />
+                    </>
+                  )}
+                </>
+              }
+            >
+              <Ways id={id} />
+            </Row>
+          ),
+        )}
+      </Rows>
+      <Pager name="cursor" params={params} next={next} />
+    </Section>
+  );
+}
+
+function Ways({ id = "", which = "" }: { id?: string; which?: string }): ReactNode {
+  return (
+    <ActionForm action={settleDeliveryAction} fields={{ id }} className="flex flex-wrap gap-2">
+      <Button name="way" value="retry">
+        Retry{which}
+      </Button>
+      <Button name="way" value="dismiss" look="quiet">
+        Dismiss{which}
+      </Button>
+    </ActionForm>
+  );
+}

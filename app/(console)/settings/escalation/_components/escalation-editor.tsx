@@ -1,0 +1,75 @@
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Disclosure } from "@/app/_ui/disclosure";
+import { Field, Select } from "@/app/_ui/fields";
+import { Section } from "@/app/_ui/panes";
+import { allMembers, allTeams } from "@/lib/access";
+import type { EscalationPolicyView } from "@/lib/ownership";
+import { LIMITS } from "@/lib/platform/limits";
+import { currentActor } from "../../../_server/actor";
+import { orNotFound } from "../../../_server/reading";
+import { agentOptions } from "../../_components/agent-options";
+import { saveEscalationAction } from "../actions";
+import { CAUSE_WORDS, delayWords } from "./words";
+
+export async function EscalationEditor({ policy }: { policy?: EscalationPolicyView }): Promise<ReactNode> {
+  const actor = await currentActor();
+  const [teams, members] = await orNotFound(Promise.all([allTeams(actor), allMembers(actor)]));
+  const targets: [string, string][] = [
+    ["", "Choose"],
+    ...teams.map(({ id, name }): [string, string] => [`team:${id}`, `Team ${name}`]),
+    ...members
+      .filter(({ role }) => role !== "viewer")
+      .map(({ id, name }): [string, string] => [`membership:${id}`, name]),
+  ];
+  const rows = Array.from({ length: LIMITS.escalationSteps }, (_, at) => {
+    const step = policy?.steps[at];
+    return (
+      <fieldset key={at} aria-label={`Step ${at + 1}`} className="flex min-w-0 flex-wrap items-end gap-2">
+        <Field label={`Step ${at + 1}: after`}>
+          <input
+            name={`after${at}`}
+            defaultValue={step && delayWords(step.afterSeconds)}
+            maxLength={40}
+            autoComplete="off"
+            placeholder={at === 0 ? "30 min" : undefined}
+            className="field"
+          />
+        </Field>
+        <Field label="To">
+          <Select
+            name={`target${at}`}
+            defaultValue={step && `${step.targetType}:${step.targetId}`}
+            options={targets}
+          />
+        </Field>
+      </fieldset>
+    );
+  });
+  const shown = Math.max(3, (policy?.steps.length ?? 0) + 1);
+  return (
+    <Section
+      title={policy ? "Change an escalation policy" : "New escalation policy"}
+      hint="It also applies to what is waiting already."
+    >
+      <ActionForm action={saveEscalationAction} fields={{ id: policy?.id ?? "" }} className="space-y-3">
+        <div className="flex flex-wrap items-end gap-2">
+          <Field label="Escalate">
+            <Select name="cause" defaultValue={policy?.cause} options={Object.entries(CAUSE_WORDS)} />
+          </Field>
+          <Field label="Of">
+            <Select name="agentId" defaultValue={policy?.agentId ?? ""} options={await agentOptions()} />
+          </Field>
+        </div>
+        <p className="text-ink-2">
+          Each time counts from when the wait began, or from the due time. A member is given the task, and a
+          team is told. A step whose people are all away or without access passes straight to the next.
+        </p>
+        {rows.slice(0, shown)}
+        {shown < rows.length && <Disclosure summary="More steps">{rows.slice(shown)}</Disclosure>}
+        <Button look="primary">Save policy</Button>
+      </ActionForm>
+    </Section>
+  );
+}

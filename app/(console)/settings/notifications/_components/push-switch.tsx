@@ -1,0 +1,77 @@
+"use client";
+
+import { BellRing, CircleCheck } from "lucide-react";
+import { type ReactNode, useEffect, useState, useTransition } from "react";
+import { ActionError } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Field } from "@/app/_ui/fields";
+import { Notice } from "@/app/_ui/notice";
+import { Status } from "@/app/_ui/status";
+import type { ActionResult } from "@/app/_ui/use-action";
+import { useHydrated } from "@/app/_ui/use-hydrated";
+import { addDeviceAction } from "../actions";
+import { canPush, digestOf, presentSubscription, subscribe } from "./subscription";
+
+/** `known` holds the digests of the endpoints that the server sends to. */
+export function PushSwitch({ known }: { known: string[] }): ReactNode {
+  const [own, setOwn] = useState<string | null>(null);
+  const [result, setResult] = useState<ActionResult | null>(null);
+  const [pending, startTransition] = useTransition();
+  const hydrated = useHydrated();
+
+  useEffect(() => {
+    void presentSubscription().then(async (subscription) =>
+      setOwn(subscription && (await digestOf(subscription))),
+    );
+  }, [result]);
+
+  async function turnOn(form: FormData): Promise<ActionResult> {
+    const { endpoint, keys } = await subscribe();
+    for (const [name, value = ""] of Object.entries({ endpoint, ...keys })) form.set(name, value);
+    return addDeviceAction(null, form);
+  }
+
+  if (hydrated && !canPush()) {
+    return (
+      <Notice tone="info">
+        This browser takes no push here. It needs https, and on an iPhone, Taskbay on the home screen: tap
+        Share, then Add to Home Screen, and open it from there.
+      </Notice>
+    );
+  }
+  if (own && known.includes(own))
+    return <Status icon={CircleCheck} tone="success" label="On for this device" />;
+  return (
+    <form
+      aria-busy={pending}
+      className="flex flex-wrap items-end gap-2 aria-busy:opacity-60"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const turning = turnOn(new FormData(event.currentTarget));
+        startTransition(async () =>
+          setResult(
+            await turning.catch(({ message }: Error): ActionResult => ({ ok: false, error: message })),
+          ),
+        );
+      }}
+    >
+      <Field label="Name of this device">
+        <input
+          name="name"
+          required
+          maxLength={120}
+          placeholder="My phone"
+          autoComplete="off"
+          className="field"
+        />
+      </Field>
+      <Button look="primary" disabled={!hydrated}>
+        <BellRing />
+        Turn on push here
+      </Button>
+      <div className="w-full empty:hidden">
+        <ActionError result={result} />
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,52 @@
+"use server";
+
+import type { Action } from "@/app/_ui/use-action";
+import {
+  addDevice,
+  newDeviceSchema,
+  preferencesInputSchema,
+  removeDevice,
+  savePreferences,
+  type TrialResult,
+  tryDevice,
+  tryMail,
+} from "@/lib/notifications";
+import { comeBack, goAway, goAwaySchema } from "@/lib/ownership";
+import { parseInput } from "@/lib/platform/input";
+import { perform } from "../../_server/perform";
+
+export const savePreferencesAction: Action = async (_, form) =>
+  perform(form, async (actor, { watchesUnowned, withTitles, address = null }) => {
+    const input = {
+      email: form.getAll("email"),
+      push: form.getAll("push"),
+      watchesUnowned: !!watchesUnowned,
+      withTitles: !!withTitles,
+      ...(form.has("address") && { address }),
+    };
+    await savePreferences(actor, parseInput(preferencesInputSchema, input));
+    return null;
+  });
+
+export const setAwayAction: Action = async (_, form) =>
+  perform(form, async (actor, { back, when, preset = when, timeZone }) => {
+    await (back ? comeBack(actor) : goAway(actor, parseInput(goAwaySchema, { until: preset, timeZone })));
+    return null;
+  });
+
+export const addDeviceAction: Action = async (_, form) =>
+  perform(form, async (actor, { name, endpoint, p256dh, auth }) => {
+    await addDevice(
+      actor,
+      parseInput(newDeviceSchema, { name, subscription: { endpoint, keys: { p256dh, auth } } }),
+    );
+    return null;
+  });
+
+export const removeDeviceAction: Action = async (_, form) =>
+  perform(form, (actor, { id = "" }) => removeDevice(actor, id).then(() => null));
+
+export const tryDeviceAction: Action<TrialResult> = async (_, form) =>
+  perform(form, (actor, { id = "" }) => tryDevice(actor, id));
+
+export const tryMailAction: Action<TrialResult> = async (_, form) => perform(form, tryMail);

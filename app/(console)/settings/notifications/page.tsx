@@ -1,0 +1,148 @@
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Checkbox, Field } from "@/app/_ui/fields";
+import { Section } from "@/app/_ui/panes";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Time } from "@/app/_ui/time";
+import { WhenField } from "@/app/_ui/when-field";
+import { getPreferences, listDevices, type Preferences, TOPICS } from "@/lib/notifications";
+import { getAbsence } from "@/lib/ownership";
+import { currentActor } from "../../_server/actor";
+import { pageAt } from "../../_server/reading";
+import { EndButton } from "../_components/end-button";
+import { TOPIC_WORDS } from "../_components/topics";
+import { TrialButton } from "../_components/trial-button";
+import { PushSwitch } from "./_components/push-switch";
+import {
+  removeDeviceAction,
+  savePreferencesAction,
+  setAwayAction,
+  tryDeviceAction,
+  tryMailAction,
+} from "./actions";
+
+const MEDIA = [
+  ["email", "Mail"],
+  ["push", "Push"],
+] as const;
+
+export default async function NotificationSettingsPage(): Promise<ReactNode> {
+  const actor = await currentActor();
+  const [preferences, devices, { away, until }] = await Promise.all([
+    getPreferences(actor),
+    listDevices(actor, pageAt(undefined)),
+    getAbsence(actor),
+  ]);
+  const { address, mailConfigured } = preferences;
+  return (
+    <>
+      <Section title="Push" hint="To a phone or a computer, with Taskbay closed.">
+        <PushSwitch known={devices.items.map(({ endpointDigest }) => endpointDigest)} />
+        {devices.items.length > 0 && (
+          <Rows label="Devices">
+            {devices.items.map(({ id, name, createdAt }) => (
+              <Row
+                key={id}
+                title={<bdi>{name}</bdi>}
+                detail={
+                  <>
+                    Added <Time iso={createdAt} />
+                  </>
+                }
+              >
+                <TrialButton action={tryDeviceAction} id={id} />
+                <EndButton
+                  action={removeDeviceAction}
+                  id={id}
+                  verb="Remove"
+                  what={name}
+                  consequence="It gets no more notifications."
+                />
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Section>
+      <Section title="Mail">
+        <div className="flex flex-wrap items-center gap-2">
+          <p className="me-auto wrap-anywhere text-ink-2">
+            {!mailConfigured
+              ? "This server sends no mail. Whoever runs it can set A2A_SMTP_URL."
+              : address
+                ? `It goes to ${address}.`
+                : "Taskbay knows no address of yours. Give one below."}
+          </p>
+          {mailConfigured && address && <TrialButton action={tryMailAction} />}
+        </div>
+      </Section>
+      <Section title="What you are sent" hint="The console always lists all of it.">
+        <PreferencesForm preferences={preferences} />
+      </Section>
+      <Section title="Time away" hint="Escalation skips you, and what you own shows up for your colleagues.">
+        <ActionForm action={setAwayAction} className="space-y-2">
+          {away ? (
+            <div className="flex flex-wrap items-center justify-between gap-2">
+              <p role="status">You are away until {until ? <Time iso={until} /> : "you say otherwise"}.</p>
+              <Button name="back" value="yes">
+                I am back
+              </Button>
+            </div>
+          ) : (
+            <WhenField label="Away until, if you know" verb="Mark me as away" presets={[]} />
+          )}
+        </ActionForm>
+      </Section>
+    </>
+  );
+}
+
+function PreferencesForm({ preferences }: { preferences: Preferences }): ReactNode {
+  const { address, addressFixed, mailConfigured, watchesUnowned, withTitles } = preferences;
+  return (
+    <ActionForm action={savePreferencesAction} done="Saved." className="space-y-2">
+      <table aria-label="Topics" className="w-full">
+        <thead className="text-xs text-ink-2">
+          <tr>
+            <th className="text-start font-medium">Topic</th>
+            {MEDIA.map(([medium, label]) => (
+              <th key={medium} className="w-14 font-medium">
+                {label}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody className="divide-y border-y">
+          {TOPICS.map((topic) => (
+            <tr key={topic}>
+              <td>{TOPIC_WORDS[topic]}</td>
+              {MEDIA.map(([medium, label]) => (
+                <td key={medium} className="*:justify-center *:gap-0">
+                  <Checkbox name={medium} value={topic} defaultChecked={preferences[medium].includes(topic)}>
+                    <span className="sr-only">
+                      {label}: {TOPIC_WORDS[topic]}
+                    </span>
+                  </Checkbox>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <div>
+        <Checkbox name="watchesUnowned" defaultChecked={watchesUnowned}>
+          Tell me of everything that waits with no owner, not only of my own tasks
+        </Checkbox>
+        <Checkbox name="withTitles" defaultChecked={withTitles}>
+          Name the task in mail and on my lock screen
+        </Checkbox>
+      </div>
+      {mailConfigured && !addressFixed && (
+        <Field label="E-mail address">
+          <input name="address" type="email" defaultValue={address ?? ""} maxLength={254} className="field" />
+        </Field>
+      )}
+      <Button look="primary">Save</Button>
+    </ActionForm>
+  );
+}

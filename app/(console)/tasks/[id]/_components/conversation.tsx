@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { ApprovalView } from "@/lib/approvals";
+import type { TaskView } from "@/lib/tasks";
+import { ApprovalCard } from "./approval-card";
+import { AnswerForm, TaskComposer } from "./task-composer";
+import { TaskNotices } from "./task-notices";
+import { Timeline } from "./timeline";
+
+interface Props {
+  task: TaskView;
+  /** Its latest request. */
+  approval?: ApprovalView;
+  /** For a page that has no room for them at the side. */
+  notes?: ReactNode;
+}
+
+/** What has been said in a task, and below it the way to answer. */
+export function Conversation({ task, approval, notes }: Props): ReactNode {
+  return (
+    <>
+      {/* A reversed column starts at its end and stays there as it grows, until the reader scrolls away. */}
+      <div
+        role="region"
+        aria-label="Timeline"
+        tabIndex={0}
+        className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto px-4 -outline-offset-2! md:px-6"
+      >
+        <div className="mx-auto mb-auto w-full max-w-195 space-y-3 py-6">
+          <Timeline task={task} />
+          <div className="space-y-3 empty:hidden md:ps-9">
+            {approval && <ApprovalCard approval={approval} />}
+            <AnswerForm task={task} />
+          </div>
+          <TaskNotices task={task} />
+          <div className="pt-3 empty:hidden md:ps-9">{notes}</div>
+        </div>
+      </div>
+      <div className="px-4 pb-4 empty:hidden md:px-6 md:pb-5 *:mx-auto *:max-w-195">
+        <TaskComposer task={task} approval={approval} />
+      </div>
+    </>
+  );
+}

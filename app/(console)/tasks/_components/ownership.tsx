@@ -1,0 +1,83 @@
+import { CalendarClock, User } from "lucide-react";
+import type { ReactNode } from "react";
+import { Chip } from "@/app/_ui/chip";
+import { Time } from "@/app/_ui/time";
+import { getItem } from "@/lib/inbox";
+import { countUnread } from "@/lib/notifications";
+import { getAssignment, listColleagues, mayAddNote } from "@/lib/ownership";
+import { newId } from "@/lib/platform/ids";
+import type { TaskView } from "@/lib/tasks";
+import { MarkSeen } from "../../_components/mark-seen";
+import { currentActor } from "../../_server/actor";
+import { NoteForm } from "./note-form";
+import { TaskActions, type Verb } from "./task-actions";
+
+/** Who has the task and until when, and what the reader can do about that. */
+export async function Ownership({
+  task,
+  cancels,
+}: {
+  task: TaskView;
+  cancels?: boolean;
+}): Promise<ReactNode> {
+  const actor = await currentActor();
+  const { id, operable, finishedAt } = task;
+  const [assignment, item, colleagues, notes] = await Promise.all([
+    getAssignment(actor, id),
+    getItem(actor, id),
+    listColleagues(actor, id),
+    mayAddNote(actor, task),
+  ]);
+  const { owner, ownerAbsent, claimedAt, dueAt, escalationLevel } = assignment;
+  const own = owner?.membershipId === actor.membershipId;
+  const offers: [Verb, unknown][] = [
+    // It stays for someone who has just lost the race for it, to tell them so.
+    ["claim", operable && !(own && claimedAt)],
+    ["release", operable && own],
+    ["assign", operable],
+    ["due", operable && !finishedAt],
+    [item.snoozedUntil ? "wake" : "snooze", item.reason],
+    ["cancel", cancels && operable && !finishedAt && !task.condition],
+  ];
+  return (
+    <div role="group" aria-label="Ownership" className="flex flex-wrap items-center justify-between gap-x-3">
+      <p className="flex min-h-control min-w-0 flex-wrap items-center gap-x-1.5 text-sm text-ink-2">
+        <User />
+        <bdi className={`me-1 truncate ${owner ? "font-medium text-ink" : ""}`}>
+          {own ? "You" : (owner?.name ?? "No owner")}
+        </bdi>
+        {owner && (ownerAbsent || !claimedAt) && <Chip>{ownerAbsent ? "Away" : "Not claimed"}</Chip>}
+        {escalationLevel > 0 && <Chip>Escalated, step {escalationLevel}</Chip>}
+        {dueAt && (
+          <span className="flex items-center gap-1.5">
+            <CalendarClock /> Due <Time iso={dueAt} />
+          </span>
+        )}
+        {item.snoozedUntil && (
+          <Chip>
+            Snoozed until <Time iso={item.snoozedUntil} />
+          </Chip>
+        )}
+      </p>
+      <div className="-mx-2.5 flex flex-wrap">
+        <TaskActions
+          key={id}
+          taskIds={[id]}
+          offered={offers.flatMap(([verb, is]) => (is ? verb : []))}
+          colleagues={colleagues}
+        />
+        {notes && (
+          <NoteForm
+            taskId={id}
+            nonce={newId()}
+            names={colleagues.filter(({ mayRead }) => mayRead).map(({ name }) => name)}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
+
+export async function SeenBy({ taskId }: { taskId: string }): Promise<ReactNode> {
+  return <MarkSeen taskId={taskId} unread={await countUnread(await currentActor(), taskId)} />;
+}

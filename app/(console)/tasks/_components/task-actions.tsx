@@ -1,0 +1,162 @@
+"use client";
+
+import {
+  AlarmClockOff,
+  Ban,
+  BellOff,
+  CalendarClock,
+  Hand,
+  type LucideIcon,
+  UserMinus,
+  UserPlus,
+} from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { v4 as uuid } from "uuid";
+import { ActionError, HiddenFields } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Field, Select } from "@/app/_ui/fields";
+import { plural } from "@/app/_ui/format";
+import { PopoverForm } from "@/app/_ui/popover-form";
+import { Shortcuts } from "@/app/_ui/shortcuts";
+import { useAction } from "@/app/_ui/use-action";
+import { useHydrated } from "@/app/_ui/use-hydrated";
+import { WhenField } from "@/app/_ui/when-field";
+import type { Bulk, BulkResult } from "@/lib/inbox";
+import type { Colleague } from "@/lib/ownership";
+import { actOnTasksAction } from "../../inbox/actions";
+
+export type Verb = Bulk["action"];
+
+const VERBS: Record<Verb, { icon: LucideIcon; label: string; key?: string }> = {
+  claim: { icon: Hand, label: "Claim", key: "M" },
+  release: { icon: UserMinus, label: "Release", key: "U" },
+  assign: { icon: UserPlus, label: "Assign", key: "G" },
+  due: { icon: CalendarClock, label: "Due", key: "T" },
+  snooze: { icon: BellOff, label: "Snooze", key: "H" },
+  wake: { icon: AlarmClockOff, label: "End snooze", key: "H" },
+  cancel: { icon: Ban, label: "Cancel" },
+};
+
+interface Props {
+  taskIds: string[];
+  offered: Verb[];
+  colleagues: Colleague[];
+  /** Given for a selection, whose keys then come before those of the open task. */
+  onDone?: (results: BulkResult[]) => void;
+}
+
+/** The same controls for one task and for many. */
+export function TaskActions({ taskIds, offered, colleagues, onDone }: Props): ReactNode {
+  const [nonce, setNonce] = useState(() => uuid());
+  const hydrated = useHydrated();
+  const what = taskIds.length === 1 ? "this task" : plural(taskIds.length, "task");
+
+  return offered.map((verb) => {
+    const { icon: Icon, label, key } = VERBS[verb];
+    const title =
+      verb === "due"
+        ? `Set a due time for ${what}`
+        : verb === "wake"
+          ? `Bring ${what} back`
+          : `${label} ${what}`;
+    const props = {
+      title,
+      fields: { verb, taskId: taskIds, nonce: hydrated ? nonce : "" },
+      shortcut: { key, label: title, first: !!onDone },
+      trigger: (
+        <>
+          <Icon />
+          {label}
+        </>
+      ),
+      onDone: (results: BulkResult[]) => (setNonce(uuid()), onDone?.(results)),
+    };
+    const fields = fieldsOf(verb, colleagues);
+    return fields ? (
+      <PopoverForm key={verb} {...props} action={actOnTasksAction} settles={verb !== "due"}>
+        {fields}
+      </PopoverForm>
+    ) : (
+      <AtOnce key={verb} {...props} />
+    );
+  });
+}
+
+function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {
+  switch (verb) {
+    case "assign": {
+      const owners = colleagues.filter(({ mayOwn }) => mayOwn);
+      const options = owners.map(
+        ({ membershipId, name, away }) => [membershipId, away ? `${name} (away)` : name] as const,
+      );
+      return (
+        <div className="flex items-end gap-2">
+          <Field label="To">
+            <Select name="membershipId" required options={[["", "Choose"], ...options]} />
+          </Field>
+          <Button look="primary">Assign</Button>
+        </div>
+      );
+    }
+    case "due":
+      return (
+        <>
+          <WhenField label="Due" verb="Set" presets={["In 1 hour", "In 4 hours", "Tomorrow 17:00"]} />
+          <Button name="clear" value="yes" look="quiet">
+            No due time
+          </Button>
+        </>
+      );
+    case "snooze":
+      return (
+        <>
+          <WhenField label="Until" verb="Snooze" presets={["In 1 hour", "Tomorrow 9:00", "Monday 9:00"]} />
+          <p className="text-xs text-ink-3">
+            Only for you. It comes back early with anything new, and 15 minutes before a deadline.
+          </p>
+        </>
+      );
+    case "cancel":
+      return (
+        <>
+          <p className="text-ink-2">
+            Taskbay asks the agent to stop. What it has already done is not undone.
+          </p>
+          <Button look="primary">Yes, cancel</Button>
+        </>
+      );
+    default:
+      return null;
+  }
+}
+
+interface AtOnceProps {
+  trigger: ReactNode;
+  fields: Record<string, string | string[]>;
+  shortcut: { key?: string; label: string; first: boolean };
+  onDone: (results: BulkResult[]) => void;
+}
+
+function AtOnce({ trigger, fields, shortcut, onDone }: AtOnceProps): ReactNode {
+  const form = useRef<HTMLFormElement>(null);
+  const { result, pending, formProps } = useAction(actOnTasksAction, {
+    onResult: (answer) => answer.ok && onDone(answer.value),
+  });
+  return (
+    <>
+      <form ref={form} {...formProps} aria-busy={pending} className="aria-busy:opacity-60">
+        <Shortcuts
+          first={shortcut.first}
+          shortcuts={[{ ...shortcut, run: () => form.current?.requestSubmit() }]}
+        />
+        <HiddenFields fields={fields} />
+        <Button look="quiet" title={`${shortcut.label} (${shortcut.key})`}>
+          {trigger}
+        </Button>
+      </form>
+      <div className="order-last w-full p-1 empty:hidden">
+        <ActionError result={result} />
+      </div>
+    </>
+  );
+}

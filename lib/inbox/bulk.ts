@@ -1,0 +1,57 @@
+import { assignTask, claimTask, releaseTask, setDue } from "@/lib/ownership";
+import type { MemberActor } from "@/lib/platform/actor";
+import { digestOf } from "@/lib/platform/ids";
+import { toProblem } from "@/lib/platform/problem";
+import { cancelTask } from "@/lib/tasks";
+import type { Bulk, BulkResult } from "./schemas";
+import { snooze, unsnooze } from "./snooze";
+
+/** Does one thing to several tasks, each in its own transaction, so that one refusal stops no other. */
+export async function actOnTasks(
+  actor: MemberActor,
+  bulk: Bulk,
+  idempotencyKey?: string,
+): Promise<BulkResult[]> {
+  const results: BulkResult[] = [];
+  for (const taskId of new Set(bulk.taskIds)) {
+    const result = await actOnTask(actor, taskId, bulk, idempotencyKey).catch((error: unknown) => {
+      const { code, detail } = toProblem(error);
+      return { taskId, ok: false, code, detail };
+    });
+    results.push(result);
+  }
+  return results;
+}
+
+export async function actOnTask(
+  actor: MemberActor,
+  taskId: string,
+  bulk: Bulk,
+  key?: string,
+): Promise<BulkResult> {
+  let detail: string | null = null;
+  switch (bulk.action) {
+    case "claim":
+      await claimTask(actor, taskId);
+      break;
+    case "release":
+      await releaseTask(actor, taskId);
+      break;
+    case "assign":
+      await assignTask(actor, taskId, bulk.membershipId);
+      break;
+    case "due":
+      await setDue(actor, taskId, bulk);
+      break;
+    case "cancel":
+      await cancelTask(actor, taskId, key && digestOf([key, taskId]));
+      break;
+    case "wake":
+      await unsnooze(actor, taskId);
+      break;
+    case "snooze":
+      if ((await snooze(actor, taskId, bulk)).shortened)
+        detail = "It comes back sooner, ahead of its deadline.";
+  }
+  return { taskId, ok: true, code: null, detail };
+}

@@ -1,0 +1,36 @@
+import { requireScope } from "@/lib/access";
+import type { MemberActor } from "@/lib/platform/actor";
+import { db, transaction } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import { readFutureMoment } from "@/lib/platform/typed-moment";
+import { Snooze } from "./entities";
+import { WAKE_LEAD_MS } from "./items.sql";
+import { getItem } from "./queries";
+import type { SnoozeInput, SnoozeView } from "./schemas";
+
+/** Takes an item out of the actor's own "needs you" for a while. Everyone else still sees it. */
+export function snooze(actor: MemberActor, taskId: string, input: SnoozeInput): Promise<SnoozeView> {
+  const { organizationId, membershipId } = actor;
+  return transaction(async (tx) => {
+    const { reason, deadline } = await getItem(actor, taskId, tx);
+    requireScope(actor, "operate");
+    if (!reason) throw new TaskbayError("nothing_waits", "This task is not waiting for you.");
+    const asked = readFutureMoment(input.until, input.timeZone, tx.now, "start");
+    const until = new Date(
+      Math.min(asked.getTime(), deadline ? Date.parse(deadline) - WAKE_LEAD_MS : Infinity),
+    );
+    if (until <= tx.now)
+      throw new TaskbayError(
+        "deadline_near",
+        `Its deadline has passed or is less than ${WAKE_LEAD_MS / 60_000} minutes away.`,
+      );
+    await tx.em.upsert(Snooze, { organizationId, membershipId, taskId, until, snoozedAt: tx.now });
+    return { until: until.toISOString(), shortened: until < asked };
+  });
+}
+
+export async function unsnooze(actor: MemberActor, taskId: string): Promise<void> {
+  await getItem(actor, taskId);
+  requireScope(actor, "operate");
+  await db().em.nativeDelete(Snooze, { membershipId: actor.membershipId, taskId });
+}

@@ -1,0 +1,94 @@
+import { memberMay } from "@/lib/access";
+import { awaitsDecision, LIVE_REQUEST, shortfallOn } from "@/lib/approvals";
+import { isAway, presentOwner } from "@/lib/ownership";
+import { type Db, only, type Sql, sql } from "@/lib/platform/db";
+import type { News, Raised, TaskRow } from "@/lib/tasks";
+
+/** Who is told. Every condition here is about the member `m` and the task `t`. */
+
+const OWNER = sql`m.id = (select assignee_membership_id from task_assignments where task_id = t.id)`;
+const STARTER = sql`m.id = t.started_by_membership_id`;
+const WATCHER = sql`(select watches_unowned from notification_preferences where id = m.id)`;
+
+const oneOf = (ids: (string | null)[]): Sql => sql`m.id = any(${ids}::uuid[])`;
+const senderOf = (which: Sql): Sql =>
+  sql`m.id in (select membership_id from task_commands c where c.task_id = t.id and ${which})`;
+
+/** Whether it is still worth telling. A worker that is behind must not call people to what has been dealt with. */
+export async function stillHolds(db: Db, task: TaskRow, news: News): Promise<boolean> {
+  const holds = async (found: Sql): Promise<boolean> =>
+    only(
+      await db.query(
+        sql<{ holds: boolean }>`select exists (${found}) as holds from tasks t where t.id = ${task.id}`,
+      ),
+    ).holds;
+  if ("since" in news)
+    return task.waitingSince?.toISOString() === news.since && `task.${task.waitsFor}` === news.kind;
+  if ("commandId" in news)
+    return holds(sql`
+      select from task_commands where id = ${news.commandId} and status in ('failed', 'uncertain') and resolution is null`);
+  if ("revision" in news)
+    return holds(sql`
+      select from decision_requests r
+      where r.id = ${news.approvalId} and ${LIVE_REQUEST} and r.current_revision = ${news.revision}`);
+  return true;
+}
+
+export async function audienceOf(db: Db, task: TaskRow, news: Raised): Promise<string[]> {
+  const readersWho = async (condition: Sql): Promise<string[]> => {
+    const members = await db.query(sql<{ id: string }>`
+      select m.id from tasks t join memberships m on m.organization_id = t.organization_id
+      where t.id = ${task.id} and (${condition}) and ${memberMay("m", "read", { task: "t" })}`);
+    return members.map(({ id }) => id);
+  };
+  const told = new Set<string>();
+  for (const circles of await groupsFor(db, task, news)) {
+    for (const circle of circles) {
+      const members = await readersWho(circle);
+      for (const id of members) told.add(id);
+      if (members.length > 0) break;
+    }
+  }
+  return [...told].filter((id) => id !== news.by);
+}
+
+/** Each group is a list of ever wider circles, of which the first that holds anyone is told. */
+async function groupsFor(db: Db, task: TaskRow, news: News): Promise<Sql[][]> {
+  const operator = memberMay("m", "operate", { task: "t" });
+  const present = sql`${operator} and not ${isAway("m")}`;
+  const responsible = [sql`${OWNER} and ${present}`, sql`${STARTER} and ${present}`, present, operator];
+  const watchers = [sql`${WATCHER} and ${present} and ${presentOwner("t")} is null`];
+
+  switch (news.kind) {
+    case "task.question":
+    case "task.sign_in":
+    case "task.held":
+    case "task.lost":
+    case "task.overdue":
+      return [responsible, watchers];
+    case "command.failed":
+    case "command.uncertain": {
+      const sender = senderOf(sql`c.id = ${news.commandId}`);
+      return [[sender], [sql`(${sender} or ${OWNER}) and ${present}`, ...responsible], watchers];
+    }
+    case "approval.requested":
+    case "approval.delegated": {
+      const reviewer = sql`(select ${awaitsDecision()} from decision_requests r where ${LIVE_REQUEST})`;
+      const stuck = await shortfallOn(db, task, news.approvalId);
+      return [[sql`${reviewer} and not ${isAway("m")}`, reviewer], stuck ? [sql`m.role = 'admin'`] : []];
+    }
+    case "approval.decided": {
+      const requester = sql`(select requester_membership_id from decision_requests where id = ${news.approvalId})`;
+      return [[sql`m.id = coalesce(${requester}, t.started_by_membership_id) or ${OWNER}`]];
+    }
+    case "task.finished": {
+      const canceller = senderOf(sql`c.action = 'cancelTask' and t.state = 'TASK_STATE_CANCELED'`);
+      return [[sql`(${STARTER} or ${OWNER}) and not ${canceller}`]];
+    }
+    case "task.assigned":
+      return [[oneOf([news.from, news.to])]];
+    case "task.escalated":
+    case "note.mentioned":
+      return [[oneOf(news.membershipIds)]];
+  }
+}

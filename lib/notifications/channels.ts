@@ -1,0 +1,142 @@
+import { randomBytes } from "node:crypto";
+import { administer, requireAdministrator } from "@/lib/access";
+import { lastingAgent } from "@/lib/agents";
+import { recordFact } from "@/lib/audit";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { byName } from "@/lib/platform/db/pages";
+import { notFound, TaskbayError } from "@/lib/platform/errors";
+import { isId, newId } from "@/lib/platform/ids";
+import { LIMITS } from "@/lib/platform/limits";
+import type { Page, PageQuery } from "@/lib/platform/paging";
+import { openChannel, sealChannel } from "./channel-secret";
+import { Channel } from "./entities";
+import type { ChannelChanges, ChannelView, NewChannel } from "./schemas";
+import { type Topic, TOPICS, USUAL_TOPICS } from "./topics";
+
+const inOrder = (topics: Topic[]): Topic[] => TOPICS.filter((topic) => topics.includes(topic));
+
+function selectChannels(actor: Actor, which: Sql = sql`true`): Sql<ChannelView> {
+  requireAdministrator(actor);
+  return sql`
+    select c.id, c.name, c.format, c.origin, c.agent_id, a.display_name as agent_name, c.topics_json as topics,
+      c.with_titles, c.enabled
+    from notification_channels c left join agents a on a.id = c.agent_id
+    where c.organization_id = ${actor.organizationId} and ${which}`;
+}
+
+export async function listChannels(actor: Actor, page: PageQuery): Promise<Page<ChannelView>> {
+  return byName(selectChannels(actor), page);
+}
+
+export async function getChannel(actor: Actor, id: string, from: Db = db()): Promise<ChannelView> {
+  const [channel] = await from.query(selectChannels(actor, isId(id) ? sql`c.id = ${id}` : sql`false`));
+  if (!channel) throw notFound("channel");
+  return channel;
+}
+
+async function requireFitting(
+  tx: Tx,
+  actor: Actor,
+  id: string,
+  { name, agentId }: ChannelChanges,
+): Promise<void> {
+  if (agentId) await lastingAgent(tx, actor, agentId);
+  const [other] = await tx.query(
+    selectChannels(actor, sql`lower(c.name) = lower(${name ?? null}::text) and c.id <> ${id}`),
+  );
+  if (other) throw new TaskbayError("name_taken", `There is a channel called "${other.name}" already.`);
+}
+
+async function record(
+  tx: Tx,
+  actor: Actor,
+  action: "channel.created" | "channel.changed",
+  id: string,
+): Promise<ChannelView> {
+  const channel = await getChannel(actor, id, tx);
+  const { name, agentId, format, origin, topics, withTitles, enabled } = channel;
+  const settings = { format, origin, topics, withTitles, enabled };
+  await recordFact(tx, actor, { action, channelId: id, name, agentId: agentId ?? undefined, settings });
+  return channel;
+}
+
+/** A webhook's signing secret is in the answer, and is never given again. */
+export function createChannel(
+  actor: Actor,
+  input: NewChannel,
+): Promise<ChannelView & { secret: string | null }> {
+  const { organizationId } = actor;
+  const {
+    name,
+    format,
+    url,
+    agentId = null,
+    topics = USUAL_TOPICS,
+    withTitles = false,
+    enabled = true,
+  } = input;
+  const [id, secret] = [newId(), `whsec_${randomBytes(32).toString("base64")}`];
+  return administer(actor, async (tx) => {
+    if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
+      throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
+    await requireFitting(tx, actor, id, input);
+    const settings = {
+      name,
+      format,
+      origin: new URL(url).origin,
+      agentId,
+      topicsJson: inOrder(topics),
+      withTitles,
+      enabled,
+    };
+    await tx.em.insert(Channel, {
+      id,
+      organizationId,
+      ...settings,
+      ...(await sealChannel(id, { url, secret })),
+    });
+    return {
+      ...(await record(tx, actor, "channel.created", id)),
+      secret: format === "webhook" ? secret : null,
+    };
+  });
+}
+
+/** What is left out stays as it is. */
+export function changeChannel(actor: Actor, id: string, changes: ChannelChanges): Promise<ChannelView> {
+  return administer(actor, async (tx) => {
+    const before = await getChannel(actor, id, tx);
+    await requireFitting(tx, actor, id, changes);
+    const { url, name = before.name, agentId = before.agentId, topics = before.topics } = changes;
+    const { withTitles = before.withTitles, enabled = before.enabled } = changes;
+    await tx.em.nativeUpdate(Channel, id, {
+      name,
+      agentId,
+      topicsJson: inOrder(topics),
+      withTitles,
+      enabled,
+    });
+    if (url) {
+      const { secret } = await openChannel(await tx.em.findOneOrFail(Channel, id));
+      await tx.em.nativeUpdate(Channel, id, {
+        origin: new URL(url).origin,
+        ...(await sealChannel(id, { url, secret })),
+      });
+    }
+    return record(tx, actor, "channel.changed", id);
+  });
+}
+
+export function deleteChannel(actor: Actor, id: string): Promise<void> {
+  return administer(actor, async (tx) => {
+    const { name, agentId } = await getChannel(actor, id, tx);
+    await tx.em.nativeDelete(Channel, id);
+    await recordFact(tx, actor, {
+      action: "channel.deleted",
+      channelId: id,
+      name,
+      agentId: agentId ?? undefined,
+    });
+  });
+}

@@ -1,0 +1,86 @@
+import { memberMay } from "@/lib/access";
+import { db, sql, transaction } from "@/lib/platform/db";
+import { iso } from "@/lib/platform/db/pages";
+import { within } from "@/lib/platform/deadline";
+import { markChanged } from "@/lib/platform/freshness";
+import { assertHeld, backoff, type Next, release } from "@/lib/platform/leases";
+import type { Handler, Message } from "@/lib/platform/outbox";
+import { runtime } from "@/lib/platform/runtime";
+import type { Job } from "@/lib/platform/worker";
+import { type Destination, type Opened, openDestination } from "./destinations";
+import { asUndelivered, consoleUrl, type Letter, SEND_TIMEOUT_MS } from "./media/letter";
+import { ABOUT } from "./queries";
+import type { Parcel } from "./queue-delivery";
+import type { Medium } from "./schemas";
+import { plainLine } from "./wording";
+
+const LONGEST_WAIT_MS = 3_600_000;
+
+/** A receiver knows a webhook's second copy by its ID, and a push's replaces the first. People would get these twice. */
+const SENT_ONCE: Medium[] = ["email", "slack"];
+
+/** Each delivery is a job of its own, so a destination that hangs keeps no other waiting. */
+export function deliverBy(medium: Medium): Handler<Parcel> {
+  return async (message, job) => {
+    const next: Next = message.payloadJson.underWay
+      ? { againInMs: null, error: "Taskbay stopped while it was sending this, so it may have arrived." }
+      : await attempt({ medium, id: message.subjectId }, message, job);
+    await transaction(async (tx) => {
+      await assertHeld(tx, job.lease);
+      await tx.query(
+        sql`update outbox_messages set payload_json = payload_json - 'underWay' where id = ${message.id}`,
+      );
+      await release(tx, job.lease, next);
+      if (next !== "done" || message.lastError) markChanged(tx, message.organizationId);
+    });
+    return next;
+  };
+}
+
+async function attempt(
+  destination: Destination,
+  { id, payloadJson }: Message<Parcel>,
+  job: Job,
+): Promise<Next> {
+  const { lease, signal } = job;
+  try {
+    const opened = await openDestination(destination);
+    const [first, ...more] =
+      opened && !opened.paused ? await lettersFor(opened, payloadJson.notificationIds) : [];
+    if (!opened || !first) return "done";
+    if (SENT_ONCE.includes(destination.medium)) {
+      await transaction(async (tx) => {
+        await assertHeld(tx, lease);
+        await tx.query(
+          sql`update outbox_messages set payload_json = payload_json || '{"underWay": true}' where id = ${id}`,
+        );
+      });
+    }
+    await within(SEND_TIMEOUT_MS, signal, (limit) => opened.send({ id, letters: [first, ...more] }, limit));
+    return "done";
+  } catch (cause) {
+    if (signal.aborted) throw cause;
+    const { message: error, lasting, retryAfterMs } = asUndelivered(cause);
+    if (lasting || lease.attempts >= runtime().config.deliveryAttempts) return { againInMs: null, error };
+    const waitMs = Math.max(backoff(lease.attempts, 2000, LONGEST_WAIT_MS), retryAfterMs);
+    return { againInMs: Math.min(waitMs, LONGEST_WAIT_MS), error };
+  }
+}
+
+/** A person is sent only what they may still read, and have not seen in the console meanwhile. */
+async function lettersFor({ readerId, withTitles }: Opened, ids: string[]): Promise<Letter[]> {
+  const stillNew = sql`exists (
+    select from notification_recipients told join memberships m on m.id = told.membership_id
+    where told.notification_id = n.id and m.id = ${readerId} and told.read_at is null
+      and ${memberMay("m", "read", { task: "t" })})`;
+  const rows = await db().query(sql<Letter & { about: string }>`
+    select n.id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, t.agent_id, ${ABOUT} as about,
+      ${iso("n.created_at")} as created_at
+    from notifications n join tasks t on t.id = n.task_id
+    where n.id = any(${ids}::uuid[]) and ${readerId ? stillNew : sql`true`} order by n.id`);
+  return rows.map((row) => ({
+    ...row,
+    link: consoleUrl(row.link),
+    about: withTitles ? plainLine(row.about, 120) : null,
+  }));
+}

@@ -1,0 +1,68 @@
+import { type Db, db, sql } from "@/lib/platform/db";
+import { runtime } from "@/lib/platform/runtime";
+import { openChannel } from "./channel-secret";
+import { openDevice } from "./devices";
+import { Channel, PushDevice } from "./entities";
+import { sendMail } from "./media/email";
+import type { Send } from "./media/letter";
+import { sendPush } from "./media/push";
+import { sendToSlack } from "./media/slack";
+import { sendWebhook } from "./media/webhook";
+import { preferencesOf } from "./preferences";
+import type { Medium } from "./schemas";
+import type { Topic } from "./topics";
+
+/** A channel, a member's mailbox under the member's ID, or a device. */
+export interface Destination {
+  medium: Medium;
+  id: string;
+}
+
+export interface Opened {
+  /** Whose grants it is under. Null for a channel, which an administrator has answered for. */
+  readerId: string | null;
+  withTitles: boolean;
+  /** It can still be tested. */
+  paused?: boolean;
+  send: Send;
+}
+
+/** In the order of their IDs, in which they are locked. */
+export async function destinationsFor(
+  db: Db,
+  task: { organizationId: string; agentId: string },
+  topic: Topic,
+  membershipIds: string[],
+): Promise<Destination[]> {
+  const destinations = await db.query(sql<Destination>`
+    select format as medium, id from notification_channels
+    where organization_id = ${task.organizationId} and enabled
+      and coalesce(agent_id = ${task.agentId}, true) and topics_json ? ${topic}`);
+  const people = await preferencesOf(db, membershipIds);
+  for (const [id, { email, address }] of people)
+    if (runtime().config.smtp && address && email.includes(topic)) destinations.push({ medium: "email", id });
+  for (const { id, membershipId } of await db.em.find(PushDevice, { membershipId: membershipIds }))
+    if (people.get(membershipId)?.push.includes(topic)) destinations.push({ medium: "push", id });
+  return destinations.sort((one, other) => one.id.localeCompare(other.id));
+}
+
+/** Null when it is gone. */
+export async function openDestination({ medium, id }: Destination): Promise<Opened | null> {
+  if (medium === "email") {
+    const { address, withTitles = false } = (await preferencesOf(db(), [id])).get(id) ?? {};
+    return address ? { readerId: id, withTitles, send: sendMail(address) } : null;
+  }
+  if (medium === "push") {
+    const device = await db().em.findOne(PushDevice, id);
+    if (!device) return null;
+    const { withTitles = false } =
+      (await preferencesOf(db(), [device.membershipId])).get(device.membershipId) ?? {};
+    const forget = async (): Promise<void> => void (await db().em.nativeDelete(PushDevice, id));
+    return { readerId: device.membershipId, withTitles, send: sendPush(await openDevice(device), forget) };
+  }
+  const channel = await db().em.findOne(Channel, id);
+  if (!channel) return null;
+  const { url, secret } = await openChannel(channel);
+  const send = medium === "slack" ? sendToSlack(url) : sendWebhook(url, secret);
+  return { readerId: null, withTitles: channel.withTitles, paused: !channel.enabled, send };
+}

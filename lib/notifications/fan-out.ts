@@ -1,0 +1,73 @@
+import { systemActor } from "@/lib/platform/actor";
+import { type Db, only, rowsLike, sql, transaction } from "@/lib/platform/db";
+import { markChanged } from "@/lib/platform/freshness";
+import { newId } from "@/lib/platform/ids";
+import type { Next } from "@/lib/platform/leases";
+import { consume, type Handler } from "@/lib/platform/outbox";
+import { type Raised, readableTask, type TaskRow } from "@/lib/tasks";
+import { audienceOf, stillHolds } from "./audience";
+import { destinationsFor } from "./destinations";
+import { Notification } from "./entities";
+import { queueDelivery } from "./queue-delivery";
+import { TOPIC_OF } from "./topics";
+import { type Setting, wordingOf } from "./wording";
+
+/** The notification, its recipients and its deliveries commit with the end of the message, or none of them does. */
+export const fanOut: Handler<Raised> = (
+  { id, organizationId, subjectId, payloadJson: news, createdAt },
+  job,
+) =>
+  transaction(async (tx): Promise<Next> => {
+    await consume(tx, job);
+    const task = await readableTask(tx, systemActor(organizationId), subjectId);
+    if ((await tx.em.count(Notification, id)) || !(await stillHolds(tx, task, news))) return "done";
+
+    const approvalId = ("approvalId" in news && news.approvalId) || null;
+    await tx.em.insert(Notification, {
+      id,
+      organizationId,
+      taskId: task.id,
+      approvalId,
+      kind: news.kind,
+      ...wordingOf(news, await settingOf(tx, task, news, approvalId)),
+      link: linkTo(task.id, approvalId, news),
+      createdAt,
+    });
+    const audience = await audienceOf(tx, task, news);
+    if (audience.length > 0) {
+      const rows = audience.map((member) => ({
+        id: newId(),
+        organization_id: organizationId,
+        notification_id: id,
+        membership_id: member,
+      }));
+      await tx.query(
+        sql`insert into notification_recipients select * from ${rowsLike("notification_recipients", rows)}`,
+      );
+      markChanged(tx, organizationId);
+    }
+    for (const destination of await destinationsFor(tx, task, TOPIC_OF[news.kind], audience))
+      await queueDelivery(tx, organizationId, destination, id);
+    return "done";
+  });
+
+function linkTo(taskId: string, approvalId: string | null, { kind }: Raised): string {
+  if (approvalId) return `/approvals/${approvalId}`;
+  // On a phone the notes are in a pane of their own.
+  return `/tasks/${taskId}${kind === "note.mentioned" ? "?details=1" : ""}`;
+}
+
+async function settingOf(db: Db, task: TaskRow, news: Raised, approvalId: string | null): Promise<Setting> {
+  const people = [
+    news.by,
+    ...("to" in news ? [news.from, news.to] : []),
+    ...("membershipIds" in news ? news.membershipIds : []),
+  ];
+  const found = await db.query(sql<{ agent: string; risk: string | null; names: [string, string][] | null }>`
+    select (select display_name from agents where id = ${task.agentId}) as agent,
+      (select risk from decision_requests where id = ${approvalId}) as risk,
+      (select json_agg(json_build_array(m.id, u.display_name))
+        from memberships m join users u on u.id = m.user_id where m.id = any(${people}::uuid[])) as names`);
+  const { agent, risk, names } = only(found);
+  return { task, agent, risk, names: new Map(names) };
+}

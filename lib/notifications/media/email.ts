@@ -1,0 +1,56 @@
+import escape from "escape-html";
+import { createTransport } from "nodemailer";
+import { messageOf } from "@/lib/platform/errors";
+import { isObject } from "@/lib/platform/json";
+import { runtime } from "@/lib/platform/runtime";
+import { isLoopbackHost } from "@/lib/platform/web-address";
+import { type Bundle, consoleUrl, detailOf, headlineOf, type Send, Undelivered } from "./letter";
+
+const SHOWN = 50;
+/** Nodemailer cannot be interrupted, so it gives up by itself when the server is silent. */
+const SILENCE_MS = 15_000;
+const TIMEOUTS = ["dnsTimeout", "connectionTimeout", "greetingTimeout", "socketTimeout"];
+
+function contentOf(bundle: Bundle): { subject: string; text: string; html: string } {
+  const hidden = bundle.letters.length - SHOWN;
+  const entries = [
+    ...bundle.letters.slice(0, SHOWN).map((letter) => ({ ...letter, detail: detailOf(letter) })),
+    ...(hidden > 0 ? [{ title: `And ${hidden} more`, detail: "", link: consoleUrl("/notifications") }] : []),
+    { title: "Choose what Taskbay sends you", detail: "", link: consoleUrl("/settings/notifications") },
+  ];
+  return {
+    subject: `[Taskbay] ${headlineOf(bundle)}`,
+    text: entries
+      .map(({ title, detail, link }) => [title, detail, link].filter(Boolean).join("\n"))
+      .join("\n\n"),
+    html: entries
+      .map(
+        ({ title, detail, link }) =>
+          `<p><a href="${escape(link)}">${escape(title)}</a><br>${escape(detail)}</p>`,
+      )
+      .join("\n"),
+  };
+}
+
+/** The server is the operator's own setting, like the database, so it does not pass the egress guard. */
+export function sendMail(address: string): Send {
+  return async (bundle) => {
+    const { smtp } = runtime().config;
+    if (!smtp) throw new Undelivered("The worker has no A2A_SMTP_URL.", true);
+    const url = new URL(smtp.url);
+    // A password never crosses a network in the clear.
+    if (url.password && !isLoopbackHost(url.hostname)) url.searchParams.set("requireTLS", "true");
+    for (const name of TIMEOUTS)
+      if (!url.searchParams.has(name)) url.searchParams.set(name, String(SILENCE_MS));
+    const sending = createTransport(url.href).sendMail({
+      from: smtp.from,
+      to: { name: "", address },
+      messageId: `<${bundle.id}@${new URL(consoleUrl("/")).hostname}>`,
+      headers: { "Auto-Submitted": "auto-generated" },
+      ...contentOf(bundle),
+    });
+    await sending.catch((error: unknown) => {
+      throw new Undelivered(messageOf(error), isObject(error) && Number(error.responseCode) >= 500);
+    });
+  };
+}

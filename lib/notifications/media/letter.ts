@@ -1,0 +1,65 @@
+import { NotSent } from "@/lib/platform/egress";
+import { hasCode, messageOf } from "@/lib/platform/errors";
+import { excerpt } from "@/lib/platform/json";
+import { runtime } from "@/lib/platform/runtime";
+
+/** What the media have in common. */
+
+export const SEND_TIMEOUT_MS = 30_000;
+
+/** A notification as it leaves Taskbay. Each of its texts is one plain line, which a medium still has to escape. */
+export interface Letter {
+  id: string;
+  kind: string;
+  title: string;
+  body: string;
+  /** The task's title, where the destination is to have it. */
+  about: string | null;
+  /** To a page, which asks for a sign-in. It carries no authority. */
+  link: string;
+  taskId: string | null;
+  approvalId: string | null;
+  agentId: string | null;
+  createdAt: string;
+}
+
+/** Its ID stays the same when it is sent again. */
+export interface Bundle {
+  id: string;
+  letters: [Letter, ...Letter[]];
+}
+
+export type Send = (bundle: Bundle, signal: AbortSignal) => Promise<void>;
+
+export function consoleUrl(path: string): string {
+  return `${runtime().config.publicUrl ?? "http://127.0.0.1:3000"}${path}`;
+}
+
+export function headlineOf({ letters: [first, ...more] }: Bundle): string {
+  return more.length > 0 ? `${first.title}, and ${more.length} more` : first.title;
+}
+
+export function detailOf({ about, body }: Letter): string {
+  return [about && `“${about}”`, body].filter(Boolean).join(" · ");
+}
+
+export class Undelivered extends Error {
+  constructor(
+    message: string,
+    /** Whether trying again is pointless until someone has changed something. */
+    readonly lasting = false,
+    readonly retryAfterMs = 0,
+  ) {
+    super(excerpt(message, 300));
+  }
+}
+
+export function asUndelivered(error: unknown): Undelivered {
+  if (error instanceof Undelivered) return error;
+  if (error instanceof Error && error.name === "TimeoutError")
+    return new Undelivered(`It did not answer within ${SEND_TIMEOUT_MS / 1000} s.`);
+  return new Undelivered(
+    messageOf(error),
+    hasCode(error, "secret_unreadable") || (error instanceof NotSent && error.byPolicy),
+  );
+}

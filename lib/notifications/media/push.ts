@@ -1,0 +1,51 @@
+import { generateRequestDetails, generateVAPIDKeys, type VapidKeys } from "web-push";
+import { excerpt } from "@/lib/platform/json";
+import { runtime } from "@/lib/platform/runtime";
+import { serviceKey } from "@/lib/platform/service-keys";
+import type { PushSubscription } from "../schemas";
+import { type Bundle, consoleUrl, detailOf, headlineOf, type Send, Undelivered } from "./letter";
+import { postTo, Refused } from "./post";
+
+const KEPT_SECONDS = 86_400;
+
+async function vapidKeys(): Promise<VapidKeys> {
+  return JSON.parse(await serviceKey("web_push", () => JSON.stringify(generateVAPIDKeys())));
+}
+
+/** What a browser subscribes with. */
+export async function pushPublicKey(): Promise<string> {
+  return (await vapidKeys()).publicKey;
+}
+
+/** Whom a push service can turn to. It must be an https or a mailto address. */
+function contact(): string {
+  const { publicUrl } = runtime().config;
+  return publicUrl?.startsWith("https:") ? publicUrl : "mailto:taskbay@example.com";
+}
+
+/** What public/sw.js shows. A push service takes 4 kB. */
+function payloadOf(bundle: Bundle): string {
+  const [first, ...more] = bundle.letters;
+  const sameItem = more.every(({ link }) => link === first.link);
+  const lines = [detailOf(first), ...more.slice(0, 3).map(({ title }) => excerpt(title, 100))];
+  const path = sameItem ? first.link.slice(consoleUrl("").length) : "/notifications";
+  return JSON.stringify({ title: headlineOf(bundle), body: lines.join("\n").trim(), path, tag: bundle.id });
+}
+
+/** `forget` is called when the browser has ended its subscription. */
+export function sendPush(subscription: PushSubscription, forget: () => Promise<void>): Send {
+  return async (bundle, signal) => {
+    const { endpoint, headers, body } = generateRequestDetails(subscription, payloadOf(bundle), {
+      vapidDetails: { subject: contact(), ...(await vapidKeys()) },
+      TTL: KEPT_SECONDS,
+      urgency: "high",
+      topic: bundle.id.replaceAll("-", ""),
+    });
+    const texts = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+    await postTo({ url: endpoint, headers: texts, body, signal }).catch(async (error: unknown) => {
+      if (!(error instanceof Refused) || ![404, 410].includes(error.status)) throw error;
+      await forget();
+      throw new Undelivered("This device takes no more notifications, and has been removed.", true);
+    });
+  };
+}

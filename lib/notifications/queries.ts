@@ -1,0 +1,54 @@
+import { allowed, requireScope } from "@/lib/access";
+import type { MemberActor } from "@/lib/platform/actor";
+import { db, only, type Sql, sql } from "@/lib/platform/db";
+import { iso, newestFirst } from "@/lib/platform/db/pages";
+import { LIMITS } from "@/lib/platform/limits";
+import type { Page } from "@/lib/platform/paging";
+import type { Mark, NotificationFilter, NotificationView } from "./schemas";
+
+/** Read when it is shown, of the notification `n` and its task `t`. */
+export const ABOUT = sql`coalesce((select title from decision_requests where id = n.approval_id), t.title)`;
+
+/** What they were told about a task goes out of sight with the task. */
+function toldTo(actor: MemberActor, which: Sql): Sql {
+  return sql`
+    notification_recipients told join notifications n on n.id = told.notification_id join tasks t on t.id = n.task_id
+    where told.membership_id = ${actor.membershipId} and ${allowed(actor, "read", { task: "t" })} and ${which}`;
+}
+
+export function listNotifications(
+  actor: MemberActor,
+  { status, ...page }: NotificationFilter,
+): Promise<Page<NotificationView>> {
+  const which = { unread: sql`told.read_at is null`, read: sql`told.read_at is not null`, any: sql`true` }[
+    status ?? "any"
+  ];
+  const rows = sql<NotificationView>`
+    select told.notification_id as id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, ${ABOUT} as about,
+      ${iso("n.created_at")} as created_at, ${iso("told.read_at")} as read_at
+    from ${toldTo(actor, which)}`;
+  return newestFirst(rows, page);
+}
+
+export async function countUnread(actor: MemberActor, taskId?: string): Promise<number> {
+  const which = sql`told.read_at is null and ${taskId ? sql`n.task_id = ${taskId}` : sql`true`}`;
+  const counted = sql<{ count: number }>`
+    select count(*) from (select from ${toldTo(actor, which)} limit ${LIMITS.counted}) unread`;
+  return only(await db().query(counted)).count;
+}
+
+/** Returns how many marks changed. It concerns one person, so no other page is refreshed for it. */
+export async function markRead(actor: MemberActor, { id, taskId, upTo, read }: Mark): Promise<number> {
+  requireScope(actor, "operate");
+  const conditions = [
+    read ? sql`told.read_at is null` : sql`told.read_at is not null`,
+    id && sql`n.id = ${id}`,
+    taskId && sql`n.task_id = ${taskId}`,
+    upTo && sql`n.id <= ${upTo}`,
+  ];
+  const changed = await db().query(sql`
+    update notification_recipients set read_at = case when ${read} then now() end
+    where id in (select told.id from ${toldTo(actor, sql.join(conditions.filter(Boolean), sql` and `))})
+    returning 1`);
+  return changed.length;
+}

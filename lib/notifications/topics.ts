@@ -1,0 +1,35 @@
+import type { News } from "@/lib/tasks";
+
+export type Kind = News["kind"];
+
+/** What people and channels choose among. */
+export const TOPICS = [
+  "waiting",
+  "approvals",
+  "decisions",
+  "ownership",
+  "escalations",
+  "mentions",
+  "finished",
+] as const;
+export type Topic = (typeof TOPICS)[number];
+
+/** Of a new channel. */
+export const USUAL_TOPICS: Topic[] = ["waiting", "approvals", "escalations"];
+
+export const TOPIC_OF: Record<Kind, Topic> = {
+  "task.question": "waiting",
+  "task.sign_in": "waiting",
+  "task.held": "waiting",
+  "task.lost": "waiting",
+  "command.failed": "waiting",
+  "command.uncertain": "waiting",
+  "approval.requested": "approvals",
+  "approval.delegated": "approvals",
+  "approval.decided": "decisions",
+  "task.assigned": "ownership",
+  "task.overdue": "ownership",
+  "task.escalated": "escalations",
+  "note.mentioned": "mentions",
+  "task.finished": "finished",
+};

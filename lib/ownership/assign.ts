@@ -1,0 +1,70 @@
+import { recordFact } from "@/lib/audit";
+import type { MemberActor } from "@/lib/platform/actor";
+import { transaction, type Tx } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import { lockTask, raise, type TaskRow } from "@/lib/tasks";
+import { assignmentOf, colleaguesOn } from "./queries";
+import { CALMED, changeAssignment } from "./record";
+import type { AssignmentView } from "./schemas";
+
+/** Takes a task that nobody present owns. Of two who do so at once, the task's lock lets one win. */
+export function claimTask(actor: MemberActor, taskId: string): Promise<AssignmentView> {
+  return transaction(async (tx) => {
+    const task = await lockTask(tx, actor, taskId);
+    const { owner, ownerAbsent } = await assignmentOf(tx, task.id);
+    if (owner && owner.membershipId !== actor.membershipId && !ownerAbsent)
+      throw new TaskbayError(
+        "already_claimed",
+        `${owner.name} owns this task. To take it over, assign it to yourself.`,
+      );
+    return handOver(tx, actor, task, actor.membershipId);
+  });
+}
+
+/** Whoever owned it before. Assigning it to oneself claims it. */
+export function assignTask(
+  actor: MemberActor,
+  taskId: string,
+  membershipId: string,
+): Promise<AssignmentView> {
+  return transaction(async (tx) => {
+    const task = await lockTask(tx, actor, taskId);
+    if (!(await colleaguesOn(tx, task)).some((one) => one.membershipId === membershipId && one.mayOwn))
+      throw new TaskbayError("assignee_ineligible", "Choose a member who may operate this task.");
+    return handOver(tx, actor, task, membershipId);
+  });
+}
+
+export function releaseTask(actor: MemberActor, taskId: string): Promise<AssignmentView> {
+  return transaction(async (tx) => handOver(tx, actor, await lockTask(tx, actor, taskId), null));
+}
+
+async function handOver(
+  tx: Tx,
+  actor: MemberActor,
+  task: TaskRow,
+  to: string | null,
+): Promise<AssignmentView> {
+  const before = await assignmentOf(tx, task.id);
+  const from = before.owner?.membershipId ?? null;
+  const claims = to === actor.membershipId;
+  if (to === from && (!claims || before.claimedAt)) return before;
+
+  const kind = claims ? "claimed" : to ? "assigned" : "released";
+  const changes = {
+    assigneeMembershipId: to,
+    claimedAt: claims ? tx.now : null,
+    handedAt: tx.now,
+    ...CALMED,
+  };
+  await changeAssignment(tx, actor, task, changes, { kind });
+  const membershipId = to ?? from ?? actor.membershipId;
+  await recordFact(tx, actor, {
+    action: `task.${kind}`,
+    agentId: task.agentId,
+    taskId: task.id,
+    membershipId,
+  });
+  if (to !== from) await raise(tx, actor, task, { kind: "task.assigned", from, to });
+  return assignmentOf(tx, task.id);
+}

@@ -1,0 +1,155 @@
+import { memberMay } from "@/lib/access";
+import { recordFact } from "@/lib/audit";
+import { systemActor } from "@/lib/platform/actor";
+import { type Db, db, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import type { Loop } from "@/lib/platform/worker";
+import { lockTask, mayNeedSomeone, raise, type TaskRow } from "@/lib/tasks";
+import { isAway } from "../presence";
+import { assignmentOf } from "../queries";
+import { changeAssignment } from "../record";
+import { POLICIES, selectPolicies } from "./policies";
+import type { Cause, EscalationPolicyView, Step } from "./schemas";
+import { overdue, unclaimed, type Watch } from "./watches";
+
+const BATCH = 100;
+/** A claim stops counting when its owner goes away or loses access, and nothing wakes a policy for that. */
+const LONGEST_SLEEP_MS = 60_000;
+
+interface PolicyRow {
+  id: string;
+  organizationId: string;
+  cause: Cause;
+  stepsJson: Step[];
+}
+
+interface NextStep {
+  taskId: string;
+  subject: string;
+  /** How many steps have fired. */
+  fired: number;
+  inMs: number;
+}
+
+/**
+ * A policy's job keeps no timers: each time, it works out from stored state which steps are due. So a restart,
+ * a second worker or a changed policy needs nothing special. lib/approvals knows what `undecided` means.
+ */
+export function escalationLoop(undecided: () => Watch): Loop<PolicyRow> {
+  const watches = { unclaimed, undecided, overdue };
+  return {
+    queue: POLICIES,
+    async run(policy, { signal }) {
+      const watch = watches[policy.cause]();
+      const upcoming = await nextSteps(db(), policy, watch, sql`true`);
+      for (const { taskId, inMs } of upcoming)
+        if (inMs <= 0 && !signal.aborted) await escalate(policy, watch, taskId);
+      // What begins to wait from now on is due no sooner than the first step. A new due time wakes the job.
+      const firstMs = policy.cause === "overdue" ? Infinity : (policy.stepsJson[0]?.afterSeconds ?? 0) * 1000;
+      const soonestMs = upcoming[0]?.inMs ?? Infinity;
+      return { againInMs: Math.max(0, Math.min(soonestMs, firstMs, LONGEST_SLEEP_MS)), progressed: true };
+    },
+  };
+}
+
+const delayOf = (step: Sql): Sql => sql`(p.steps_json->(${step})->>'afterSeconds')::int`;
+
+/** The soonest first. After a step that fired late, its people still get their whole time before the next. */
+function nextSteps(db: Db, { id, cause }: PolicyRow, watch: Watch, which: Sql): Promise<NextStep[]> {
+  return db.query(sql`
+    select t.id as task_id, clock.subject, done.fired, 1000 * greatest(
+        extract(epoch from clock.since - now()) + ${delayOf(sql`done.fired`)},
+        extract(epoch from done.at - now()) + ${delayOf(sql`done.fired`)} - ${delayOf(sql`done.fired - 1`)}
+      )::float8 as in_ms
+    from escalation_policies p join tasks t on t.organization_id = p.organization_id,
+      lateral (${watch.clock}) clock,
+      lateral (
+        select coalesce(max(step), 0) as fired, max(created_at) as at from task_assignment_events e
+        where e.task_id = t.id and e.cause = p.cause and e.subject = clock.subject) done
+    where p.id = ${id} and p.cause = ${cause} and ${which} and ${mayNeedSomeone("t")}
+      and done.fired < jsonb_array_length(p.steps_json)
+      and coalesce(t.agent_id = p.agent_id,
+        not exists (select from escalation_policies own where own.agent_id = t.agent_id and own.cause = p.cause))
+    order by in_ms limit ${BATCH}`);
+}
+
+/** Fires the task's next step if it is still due. A step that reaches nobody passes to the one after it at once. */
+function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
+  return transaction(async (tx) => {
+    const task = await lockTask(tx, systemActor(row.organizationId), taskId);
+    const [next] = await nextSteps(tx, row, watch, sql`t.id = ${taskId}`);
+    const [policy] = await tx.query(selectPolicies(row.organizationId, sql`p.id = ${row.id}`));
+    if (!next || next.inMs > 0 || !policy) return;
+
+    const { cause, steps } = policy;
+    let reached: string[] = [];
+    for (const [at, step] of [...steps.entries()].slice(next.fired)) {
+      reached = await membersWho(
+        tx,
+        task,
+        sql`${isTarget(step)} and ${watch.able(step)} and not ${isAway("m")}`,
+      );
+      await recordStep(tx, task, watch, { cause, subject: next.subject, step: at + 1 }, step, reached);
+      if (reached.length > 0) break;
+    }
+    // The last resort, so that a policy whose people have all gone does not fail in silence.
+    if (reached.length === 0)
+      reached = await membersWho(
+        tx,
+        task,
+        sql`m.role = 'admin' and ${memberMay("m", "read", { task: "t" })}`,
+      );
+    const about = await watch.makeWay?.(tx, task, next.subject);
+    await raise(tx, null, task, { kind: "task.escalated", cause, membershipIds: reached, ...about });
+  });
+}
+
+function isTarget({ targetId }: Step): Sql {
+  return sql`(m.id = ${targetId} or m.id in (select membership_id from team_memberships where team_id = ${targetId}))`;
+}
+
+async function membersWho(db: Db, task: TaskRow, condition: Sql): Promise<string[]> {
+  const members = await db.query(sql<{ id: string }>`
+    select m.id from tasks t join memberships m on m.organization_id = t.organization_id
+    where t.id = ${task.id} and ${condition} order by m.id`);
+  return members.map(({ id }) => id);
+}
+
+async function recordStep(
+  tx: Tx,
+  task: TaskRow,
+  { assigns }: Watch,
+  key: { cause: Cause; subject: string; step: number },
+  { targetType, targetId, targetName }: EscalationPolicyView["steps"][number],
+  reached: string[],
+): Promise<void> {
+  const system = systemActor(task.organizationId);
+  const { cause, step } = key;
+  const from = (await assignmentOf(tx, task.id)).owner?.membershipId ?? null;
+  const passes = assigns && targetType === "membership" && reached.length > 0 && from !== targetId;
+  await changeAssignment(
+    tx,
+    system,
+    task,
+    {
+      escalationLevel: step,
+      escalatedAt: tx.now,
+      ...(passes && { assigneeMembershipId: targetId, claimedAt: null }),
+    },
+    {
+      kind: "escalated",
+      ...key,
+      targetName: targetName ?? "someone who has been removed",
+      reachedJson: reached,
+    },
+  );
+  const about = { agentId: task.agentId, taskId: task.id };
+  await recordFact(tx, system, {
+    action: "task.escalated",
+    ...about,
+    cause,
+    step,
+    subjectId: targetId,
+    reached,
+  });
+  if (passes && from) await raise(tx, null, task, { kind: "task.assigned", from, to: null });
+}

@@ -1,0 +1,112 @@
+import { administer, getTeam, presentMember, requireAdministrator } from "@/lib/access";
+import { lastingAgent } from "@/lib/agents";
+import { recordFact } from "@/lib/audit";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { newestFirst } from "@/lib/platform/db/pages";
+import { notFound, TaskbayError } from "@/lib/platform/errors";
+import { isId, newId } from "@/lib/platform/ids";
+import { type Queue, wake } from "@/lib/platform/leases";
+import type { Page, PageQuery } from "@/lib/platform/paging";
+import { EscalationPolicy } from "../entities";
+import type { EscalationInput, EscalationPolicyView } from "./schemas";
+
+/** Each policy is its own job, which sleeps until a step is due. */
+export const POLICIES: Queue = { table: "escalation_policies" };
+
+export function wakePolicies(tx: Tx, organizationId: string): Promise<void> {
+  // In one order, against deadlocks.
+  return wake(
+    tx,
+    POLICIES,
+    sql`id in (
+    select id from escalation_policies where organization_id = ${organizationId} order by id for no key update)`,
+  );
+}
+
+export function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<EscalationPolicyView> {
+  return sql`
+    select p.id, p.agent_id, a.display_name as agent_name, p.cause, (
+      select jsonb_agg(step || jsonb_build_object('targetName', coalesce(t.name, u.display_name)) order by place)
+      from jsonb_array_elements(p.steps_json) with ordinality listed (step, place)
+      left join teams t on t.id = (step->>'targetId')::uuid
+      left join memberships m on m.id = (step->>'targetId')::uuid and m.enabled
+      left join users u on u.id = m.user_id) as steps
+    from escalation_policies p left join agents a on a.id = p.agent_id
+    where p.organization_id = ${organizationId} and ${which}`;
+}
+
+export async function listEscalationPolicies(
+  actor: Actor,
+  page: PageQuery,
+): Promise<Page<EscalationPolicyView>> {
+  requireAdministrator(actor);
+  return newestFirst(selectPolicies(actor.organizationId), page);
+}
+
+export async function getEscalationPolicy(
+  actor: Actor,
+  id: string,
+  from: Db = db(),
+): Promise<EscalationPolicyView> {
+  requireAdministrator(actor);
+  const [policy] = isId(id) ? await from.query(selectPolicies(actor.organizationId, sql`p.id = ${id}`)) : [];
+  if (!policy) throw notFound("escalation policy");
+  return policy;
+}
+
+/** Creates a policy, or replaces the one with this ID. It applies at once, to what is waiting already too. */
+export function saveEscalationPolicy(
+  actor: Actor,
+  input: EscalationInput,
+  id?: string,
+): Promise<EscalationPolicyView> {
+  const { organizationId } = actor;
+  const { cause, agentId = null } = input;
+  const policyId = id ?? newId();
+  const steps = input.steps.toSorted((one, other) => one.afterSeconds - other.afterSeconds);
+  return administer(actor, async (tx) => {
+    if (id !== undefined) await getEscalationPolicy(actor, id, tx);
+    if (agentId) await lastingAgent(tx, actor, agentId);
+    for (const { targetType, targetId } of steps)
+      await (targetType === "team" ? getTeam(actor, targetId, tx) : presentMember(tx, actor, targetId));
+    if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
+      throw new TaskbayError(
+        "policy_exists",
+        "There is a policy for this agent and cause already. Change that one.",
+      );
+
+    await wakePolicies(tx, organizationId);
+    await tx.em.upsert(EscalationPolicy, {
+      id: policyId,
+      organizationId,
+      agentId,
+      cause,
+      stepsJson: steps,
+      availableAt: tx.now,
+    });
+    await recordFact(tx, actor, {
+      action: "escalation.saved",
+      policyId,
+      agentId: agentId ?? undefined,
+      cause,
+      steps,
+    });
+    return getEscalationPolicy(actor, policyId, tx);
+  });
+}
+
+export function deleteEscalationPolicy(actor: Actor, id: string): Promise<void> {
+  return administer(actor, async (tx) => {
+    const { agentId, cause } = await getEscalationPolicy(actor, id, tx);
+    // The policy for all agents may now cover one more.
+    await wakePolicies(tx, actor.organizationId);
+    await tx.em.nativeDelete(EscalationPolicy, id);
+    await recordFact(tx, actor, {
+      action: "escalation.deleted",
+      policyId: id,
+      agentId: agentId ?? undefined,
+      cause,
+    });
+  });
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { idSchema, oneOf } from "@/lib/platform/input";
+import { LIMITS } from "@/lib/platform/limits";
+import { CAUSES } from "../entities";
+
+export type Cause = (typeof CAUSES)[number];
+
+const TARGET_TYPES = ["membership", "team"] as const;
+
+const stepSchema = z.strictObject({
+  afterSeconds: z
+    .int()
+    .min(0)
+    .max(90 * 86_400)
+    .describe("Counted from when the wait began, or from the due time."),
+  targetType: oneOf(TARGET_TYPES),
+  targetId: idSchema,
+});
+export type Step = z.infer<typeof stepSchema>;
+
+export const escalationInputSchema = z
+  .strictObject({
+    agentId: idSchema
+      .nullish()
+      .describe("By default every agent that has no policy of its own for this cause."),
+    cause: oneOf(CAUSES),
+    steps: z
+      .array(stepSchema)
+      .min(1)
+      .max(LIMITS.escalationSteps)
+      .describe("They fire in the order of their times."),
+  })
+  .refine(({ cause, steps }) => cause === "overdue" || steps.every(({ afterSeconds }) => afterSeconds > 0), {
+    path: ["steps"],
+    error: "must leave people some time; only what is overdue can escalate at once",
+  });
+export type EscalationInput = z.infer<typeof escalationInputSchema>;
+
+export const escalationPolicySchema = z
+  .object({
+    id: z.uuid(),
+    agentId: z.uuid().nullable(),
+    agentName: z.string().nullable(),
+    cause: z.enum(CAUSES),
+    steps: z.array(
+      z.object({
+        afterSeconds: z.int(),
+        targetType: z.enum(TARGET_TYPES),
+        targetId: z.uuid(),
+        targetName: z.string().nullable().describe("Null once the member or the team has been removed."),
+      }),
+    ),
+  })
+  .meta({ id: "EscalationPolicy" });
+export type EscalationPolicyView = z.infer<typeof escalationPolicySchema>;

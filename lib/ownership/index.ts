@@ -1,0 +1,15 @@
+export { assignTask, claimTask, releaseTask } from "./assign";
+export { setDue } from "./due";
+export { CAUSES } from "./entities";
+export {
+  deleteEscalationPolicy,
+  getEscalationPolicy,
+  listEscalationPolicies,
+  saveEscalationPolicy,
+} from "./escalation/policies";
+export * from "./escalation/schemas";
+export type { Watch } from "./escalation/watches";
+export { addNote, listNotes, mayAddNote } from "./notes";
+export { comeBack, getAbsence, goAway, isAway, presentOwner } from "./presence";
+export { getAssignment, listAssignmentEvents, listColleagues } from "./queries";
+export * from "./schemas";

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { allowed, memberMay, namedMember, namedMembers } from "@/lib/access";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import { iso } from "@/lib/platform/db/pages";
+import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
+import { readableTask } from "@/lib/tasks";
+import { isAway, presentOwner } from "./presence";
+import type { AssignmentEventView, AssignmentView, Colleague } from "./schemas";
+
+/** A task that nobody has touched has no row, and reads like one that is empty. */
+export async function assignmentOf(db: Db, taskId: string): Promise<AssignmentView> {
+  const rows = await db.query(sql<AssignmentView>`
+    select t.id as task_id, ${namedMember("a.assignee_membership_id")} as owner,
+      a.assignee_membership_id is distinct from ${presentOwner("t")} as owner_absent,
+      ${iso("a.claimed_at")} as claimed_at, ${iso("a.due_at")} as due_at,
+      coalesce(a.escalation_level, 0) as escalation_level, ${iso("a.escalated_at")} as escalated_at
+    from tasks t left join task_assignments a on a.task_id = t.id where t.id = ${taskId}`);
+  return only(rows);
+}
+
+export async function getAssignment(actor: Actor, taskId: string): Promise<AssignmentView> {
+  return assignmentOf(db(), (await readableTask(db(), actor, taskId)).id);
+}
+
+/** Newest first. */
+export async function listAssignmentEvents(
+  actor: Actor,
+  taskId: string,
+  { limit, cursor }: PageQuery,
+): Promise<Page<AssignmentEventView>> {
+  const task = await readableTask(db(), actor, taskId);
+  const last = readCursor(z.uuid(), cursor);
+  const rows = await db().query(sql<AssignmentEventView>`
+    select e.id, e.kind, ${namedMember("e.actor_membership_id")} as actor,
+      ${namedMember("e.assignee_membership_id")} as owner, ${iso("e.due_at")} as due_at,
+      case when e.cause is not null then json_build_object(
+        'cause', e.cause, 'step', e.step, 'targetName', e.target_name, 'reached', ${namedMembers("e.reached_json")})
+      end as escalation, ${iso("e.created_at")} as created_at
+    from task_assignment_events e
+    where e.task_id = ${task.id}
+      and ${last ? sql`e.sequence < (select sequence from task_assignment_events where task_id = ${task.id} and id = ${last})` : sql`true`}
+    order by e.sequence desc limit ${limit + 1}`);
+  return toPage(rows, limit, ({ id }) => id);
+}
+
+function selectColleagues(organizationId: string, mayRead: Sql, mayOwn: Sql): Sql<Colleague> {
+  return sql`
+    select * from (
+      select m.id as membership_id, u.display_name as name, ${isAway("m")} as away,
+        ${mayOwn} as may_own, ${mayRead} as may_read
+      from memberships m join users u on u.id = m.user_id where m.organization_id = ${organizationId}) colleague
+    where may_read or may_own order by lower(name), membership_id`;
+}
+
+/** Everyone who may read the task, or could be given it. */
+export function colleaguesOn(db: Db, task: { id: string; organizationId: string }): Promise<Colleague[]> {
+  const onTask = (may: Sql): Sql => sql`(select ${may} from tasks t where t.id = ${task.id})`;
+  return db.query(
+    selectColleagues(
+      task.organizationId,
+      onTask(memberMay("m", "read", { task: "t" })),
+      onTask(memberMay("m", "operate", { task: "t", asOwner: true })),
+    ),
+  );
+}
+
+/** For menus: the people of one task, or with none named, of any agent that the actor reaches. */
+export async function listColleagues(actor: Actor, taskId?: string): Promise<Colleague[]> {
+  if (taskId !== undefined) return colleaguesOn(db(), await readableTask(db(), actor, taskId));
+  const onAny = (may: Sql): Sql =>
+    sql`exists (select from agents a where ${allowed(actor, "read", { agent: "a" })} and ${may})`;
+  return db().query(
+    selectColleagues(
+      actor.organizationId,
+      onAny(memberMay("m", "read", { agent: "a" })),
+      onAny(memberMay("m", "operate", { agent: "a" })),
+    ),
+  );
+}

@@ -1,0 +1,40 @@
+import type { Actor } from "@/lib/platform/actor";
+import type { Tx } from "@/lib/platform/db";
+import { post } from "@/lib/platform/outbox";
+import type { TaskRef } from "./ledger/entry";
+import { type Wait, waitOf } from "./projection/projection";
+import type { Revision } from "./projection/revision";
+
+/** lib/notifications handles it, and decides who is told. */
+export const RAISE = "notification.raise";
+
+/** Something about a task that people may want to hear. It is stored in the outbox, so it holds IDs alone. */
+export type News =
+  | { kind: `task.${Exclude<Wait, "approval">}`; since: string }
+  | { kind: "task.finished" | "task.overdue" }
+  | { kind: "command.failed" | "command.uncertain"; commandId: string }
+  | { kind: "approval.requested" | "approval.delegated"; approvalId: string; revision: number }
+  | { kind: "approval.decided"; approvalId: string; status: string }
+  | { kind: "task.assigned"; from: string | null; to: string | null }
+  | { kind: "task.escalated"; cause: string; membershipIds: string[]; approvalId?: string }
+  | { kind: "note.mentioned"; membershipIds: string[] };
+
+/** `by` is the member who caused it, and is not told. */
+export type Raised = News & { by: string | null };
+
+/** Call it in the transaction that makes the change, so that neither can exist without the other. */
+export function raise(tx: Tx, actor: Actor | null, task: TaskRef, news: News): Promise<void> {
+  const payload: Raised = { ...news, by: actor?.type === "user" ? actor.membershipId : null };
+  const { id: subjectId, organizationId } = task;
+  return post(tx, { organizationId, topic: RAISE, aggregateType: "news", subjectId, payload });
+}
+
+/** What some ledger entries bring. A request for approval and an abandoning are raised by whoever makes them. */
+export function agentsNews({ before, projection: after, waitBeganAt: since }: Revision): News | null {
+  if (after.finishedAt && !before.finishedAt)
+    return after.condition === "abandoned" ? null : { kind: "task.finished" };
+  const wait = waitOf(after);
+  // A person's request has ended, and the question that it covered is not a new one.
+  const uncovered = before.heldByHand && before.pauseId === after.pauseId && wait !== "lost";
+  return since && wait && wait !== "approval" && !uncovered ? { kind: `task.${wait}`, since } : null;
+}

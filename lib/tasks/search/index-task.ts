@@ -1,0 +1,67 @@
+import { allowed } from "@/lib/access";
+import type { Actor } from "@/lib/platform/actor";
+import { db, lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
+import { LIMITS } from "@/lib/platform/limits";
+import type { Loop } from "@/lib/platform/worker";
+import { readableText } from "./readable-text";
+import { termsOf } from "./terms";
+
+/** A task is read again after a second, and after another for every so many characters that it had. */
+const CHARACTERS_PER_SECOND = 100_000;
+const CATCH_UP = 20;
+
+/** Ingestion pays only for this, which writes nothing while the row is due already. The caller holds the tasks' locks. */
+export async function markUnindexed(tx: Tx, taskIds: string[]): Promise<void> {
+  await tx.query(sql`
+    insert into task_search as search (id, organization_id, available_at)
+    select id, organization_id, now() + interval '1 second' from tasks t
+    where id = any(${taskIds}::uuid[])
+      and not exists (select from task_search where id = t.id and available_at is not null)
+    on conflict (id) do update
+    set available_at = excluded.available_at + search.characters / ${CHARACTERS_PER_SECOND} * interval '1 second'`);
+}
+
+function indexTask(id: string): Promise<void> {
+  return transaction(async (tx) => {
+    // Of two that read the task, the later one must write last.
+    await lockKey(tx, "search", id);
+    const text = await readableText(tx, id);
+    await tx.query(sql`
+      update task_search set terms = array_to_tsvector(${firstTerms(text)}::text[]), characters = ${text.length}
+      where id = ${id}`);
+  });
+}
+
+/** As many as a tsvector holds, which needs four bytes more for each. */
+function firstTerms(text: string): string[] {
+  const terms = new Set<string>();
+  let bytes = 0;
+  for (const term of termsOf(text)) {
+    if (terms.has(term)) continue;
+    bytes += Buffer.byteLength(term) + 4;
+    if (bytes > LIMITS.searchTermBytes) break;
+    terms.add(term);
+  }
+  return [...terms];
+}
+
+export const indexLoop: Loop<{ id: string }> = {
+  queue: { table: "task_search" },
+  atOnce: 4,
+  async run({ id }) {
+    // Waits for a writer that found the row still due, and so will not wake it.
+    await db().query(sql`select from tasks where id = ${id} for share`);
+    await indexTask(id);
+    return "done";
+  },
+};
+
+/** So that a search finds what its author has just seen, without waiting for a worker. */
+export async function catchUpIndex(actor: Actor): Promise<void> {
+  const behind = await db().query(sql<{ id: string }>`
+    select s.id from task_search s join tasks t on t.id = s.id
+    where coalesce(s.lease_until, s.available_at) is not null and s.characters < ${CHARACTERS_PER_SECOND}
+      and ${allowed(actor, "read", { task: "t" })}
+    order by t.updated_at desc limit ${CATCH_UP}`);
+  for (const { id } of behind) await indexTask(id);
+}

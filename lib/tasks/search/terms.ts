@@ -1,0 +1,65 @@
+import { type Sql, sql } from "@/lib/platform/db";
+
+/**
+ * Text and searches are cut into terms here, not by PostgreSQL, whose parser follows the server's locale and
+ * finds no words in Japanese. Stored terms depend on this file: a change to it needs a migration that wakes
+ * every row of task_search.
+ */
+
+const WORD_LENGTH = 40;
+const RUN_LENGTH = 3;
+
+/** Scripts that put no spaces between words, or in Korean, between a word and its particles. */
+const UNSPACED =
+  "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
+const LETTER = "[\\p{L}\\p{N}\\p{M}]";
+const PIECE = new RegExp(
+  `([${LETTER}&&[${UNSPACED}]]+)|[${LETTER}--[${UNSPACED}]]+|\\p{Extended_Pictographic}`,
+  "gv",
+);
+
+/** In other scripts a mark makes another letter, as in か and が. */
+const ACCENT = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
+/** Letters that Unicode does not take apart. */
+const PLAIN: Record<string, string> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  đ: "d",
+  ð: "d",
+  ł: "l",
+  ı: "i",
+  þ: "th",
+  ς: "σ",
+};
+const UNPLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
+
+function plain(text: string): string {
+  return text
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(ACCENT, "")
+    .replace(UNPLAIN, (letter) => PLAIN[letter] ?? letter)
+    .normalize("NFC");
+}
+
+/** Words, and in unspaced text the few characters that begin at each place, so that any part of it can be found. */
+export function* termsOf(text: string): Generator<string> {
+  for (const [piece, unspaced] of plain(text).matchAll(PIECE)) {
+    if (!unspaced) yield piece.slice(0, WORD_LENGTH).toWellFormed();
+    const characters = [...(unspaced ?? "")];
+    for (const at of characters.keys()) yield characters.slice(at, at + RUN_LENGTH).join("");
+  }
+}
+
+/** Whether each term that was typed begins a term of the task. Nothing that is typed is an operator. */
+export function matchesSearch(task: string, typed: string): Sql<boolean> {
+  const t = sql.table(task);
+  const terms = [...new Set(termsOf(typed))];
+  if (terms.length === 0) return sql`strpos(${t}.title, ${typed}) > 0`;
+  // A term holds neither quotes nor backslashes.
+  const query = terms.map((term) => `'${term}':*`).join(" & ");
+  return sql`${t}.id in (select id from task_search where terms @@ ${query}::text::tsquery)`;
+}

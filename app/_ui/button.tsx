@@ -1,3 +1,4 @@
+import type { LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Link } from "./link";
 
@@ -19,6 +20,16 @@ export function Button({ look, ...props }: ComponentProps<"button"> & { look?: L
 
 export function ButtonLink({ look, ...props }: ComponentProps<typeof Link> & { look?: Look }): ReactNode {
   return <Link {...props} className={buttonClass(look)} />;
+}
+
+/** For a row of buttons. On a phone the word goes under the icon, so that six fit. */
+export function Compact({ icon: Icon, label }: { icon: LucideIcon; label: string }): ReactNode {
+  return (
+    <span className="flex items-center max-md:-mx-1.5 max-md:flex-col max-md:text-2xs md:-mx-0.5 md:gap-1.5">
+      <Icon />
+      {label}
+    </span>
+  );
 }
 
 /** A label that a phone's header has room for only as an icon. */

@@ -31,6 +31,7 @@ const OUTCOMES: Record<string, string> = {
 };
 
 const list = (items: string[] = []): string => items.join(", ") || "none";
+const inUtc = (iso = ""): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
 const count = (items: number, one: string): string => `${items} ${one}${items === 1 ? "" : "s"}`;
 
 function grant(
@@ -99,7 +100,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "Task released",
     (_, { actor, subject }) => (actor === subject ? "released the task" : `took the task from ${subject}`),
   ],
-  "task.due_set": ["ownership", "Due time set", ({ dueAt }) => `set the task to be due at ${dueAt}`],
+  "task.due_set": ["ownership", "Due time set", ({ dueAt }) => `set the task to be due at ${inUtc(dueAt)}`],
   "task.due_cleared": ["ownership", "Due time cleared", () => "cleared the task's due time"],
   "task.escalated": [
     "ownership",
@@ -113,7 +114,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "member.away": [
     "ownership",
     "Marked away",
-    ({ until }) => (until ? `went away until ${until}` : "went away"),
+    ({ until }) => (until ? `went away until ${inUtc(until)}` : "went away"),
   ],
   "member.back": ["ownership", "Marked back", () => "came back"],
   "escalation.saved": [

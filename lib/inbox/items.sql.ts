@@ -91,12 +91,19 @@ function narrowed({ q, agentId, kind, risk, owner }: Narrowing): Sql[] {
 }
 
 /** The FROM and WHERE of every inbox query. The reader's grants are part of it, so they apply before any paging. */
-export function fromInbox(actor: MemberActor, view: View, narrowing: Narrowing = {}): Sql {
+export function fromInbox(
+  actor: MemberActor,
+  view: View,
+  narrowing: Narrowing = {},
+  { counting = false } = {},
+): Sql {
+  // Planning the item takes longer than a count that has no use for it.
+  const plain = counting && !narrowing.kind && view !== "needs-you" && view !== "snoozed";
   return sql`
     from tasks t join memberships m on m.id = ${actor.membershipId}
     left join task_assignments a on a.task_id = t.id
     left join decision_requests r on ${LIVE_REQUEST}
     left join inbox_snoozes z on z.task_id = t.id and z.membership_id = m.id
-    left join lateral (${item()}) item on true
+    ${plain ? sql`` : sql`left join lateral (${item()}) item on true`}
     where ${sql.join([allowed(actor, "read", { task: "t" }), inView(view), ...narrowed(narrowing)], sql` and `)}`;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { namedMember } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
@@ -92,7 +92,7 @@ export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<
     sql`${beyond} ${order} limit ${limit + 1}`,
   );
   const { items, next } = toPage(
-    await db().query(sql<ItemRow>`${page} ${order}`),
+    await snapshot((db) => db.query(sql<ItemRow>`${page} ${order}`)),
     limit,
     ({ place }) => place,
   );
@@ -106,15 +106,21 @@ export async function getItem(actor: MemberActor, taskId: string, from: Db = db(
   return toItem(row);
 }
 
-export async function countItems(actor: MemberActor, { view, ...narrowing }: ViewFilter): Promise<number> {
+async function count(db: Db, actor: MemberActor, { view, ...narrowing }: ViewFilter): Promise<number> {
   const counted = sql<{ count: number }>`
-    select count(*) from (select ${fromInbox(actor, view, narrowing)} limit ${LIMITS.counted}) found`;
-  return only(await db().query(counted)).count;
+    select count(*) from (select ${fromInbox(actor, view, narrowing, { counting: true })} limit ${LIMITS.counted}) found`;
+  return only(await db.query(counted)).count;
+}
+
+export function countItems(actor: MemberActor, filter: ViewFilter): Promise<number> {
+  return snapshot((db) => count(db, actor, filter));
 }
 
 export async function countViews(actor: MemberActor, narrowing: Narrowing): Promise<Counts> {
   if (narrowing.q) await catchUpIndex(actor);
-  const counts: Counts = { "needs-you": 0, mine: 0, overdue: 0, active: 0, done: 0, all: 0, snoozed: 0 };
-  for (const view of VIEWS) counts[view] = await countItems(actor, { ...narrowing, view });
-  return counts;
+  return snapshot(async (db) => {
+    const counts: Counts = { "needs-you": 0, mine: 0, overdue: 0, active: 0, done: 0, all: 0, snoozed: 0 };
+    for (const view of VIEWS) counts[view] = await count(db, actor, { ...narrowing, view });
+    return counts;
+  });
 }

@@ -25,17 +25,21 @@ describe("the database itself", () => {
     await addTask(taskId, context.admin.organizationId);
   });
 
-  test.each(["task_events", "security_audit_events", "audit_checkpoints"])(
-    "keeps %s append-only",
-    async (table) => {
-      for (const statement of [
-        `update ${table} set organization_id = organization_id`,
-        `delete from ${table}`,
-        `truncate ${table}`,
-      ])
-        await expect(run(statement)).rejects.toThrow("append-only");
-    },
-  );
+  test.each([
+    "task_events",
+    "security_audit_events",
+    "audit_checkpoints",
+    "task_assignment_events",
+    "task_notes",
+    "notifications",
+  ])("keeps %s append-only", async (table) => {
+    for (const statement of [
+      `update ${table} set organization_id = organization_id`,
+      `delete from ${table}`,
+      `truncate ${table} cascade`,
+    ])
+      await expect(run(statement)).rejects.toThrow("append-only");
+  });
 
   test("refuses to reach the ledger through a cascade", async () => {
     await expect(run("truncate tasks cascade")).rejects.toThrow("append-only");

@@ -61,7 +61,7 @@ export function addNote(
       );
     } else {
       const readers = (await colleaguesOn(tx, task)).filter(({ mayRead }) => mayRead);
-      const mentionsJson = mentionsIn(body, readers);
+      const mentionsJson = mentionsIn(body, readers).filter((one) => one !== membershipId);
       await tx.em.insert(TaskNote, {
         id,
         organizationId,

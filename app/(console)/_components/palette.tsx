@@ -5,7 +5,7 @@ import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { currentShortcuts, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
+import { currentShortcuts, focusFirst, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
 import type { InboxItem } from "@/lib/inbox";
 import { inboxUrl } from "../inbox/_components/address";
 import { type Bookmarked, MAIN_SECTIONS, MORE_SECTIONS } from "./navigation";
@@ -29,6 +29,7 @@ export function Palette({ views }: { views: Bookmarked[] }): ReactNode {
     // Drawn before it opens, so that the very next key lands in its box.
     flushSync(() => setCommands(currentShortcuts().filter(({ run }) => run)));
     dialog.current?.showModal();
+    focusFirst(dialog.current);
   }
 
   useEffect(() => {

@@ -23,7 +23,7 @@ const byStatus = ({ status }) => (status < 400 ? "ok" : String(status));
 const WAYS = {
   async route(caller, row, target) {
     const { method, path } = operations.find(({ id }) => id === row.route);
-    const address = `/api/v1${path.replace(/{(\w+)}/g, (_, name) => target[name])}`;
+    const address = `/api/v1${path.replace(/{(\w+)}/g, (_, name) => target[name])}${row.query?.(target) ?? ""}`;
     const response = await caller.fetch(address, { method, body: JSON.stringify(valueOf(row.body, target)) });
     return { told: byStatus(response), text: await response.text(), changes: method !== "GET" };
   },
@@ -107,6 +107,25 @@ describe("a sign-in", () => {
     expect((await visitor.follow(callback)).searchParams.get("trouble")).toBe("failed");
     expect(await me(visitor)).toBe(401);
   });
+});
+
+test("counts and notifications tell nothing of tasks beyond a caller's grants", async () => {
+  const paths = [
+    "/inbox/counts",
+    "/inbox/counts?q=merger",
+    "/inbox/overview",
+    "/notifications",
+    "/notifications/unread",
+  ];
+  const seenBy = (name) =>
+    Promise.all(paths.map(async (path) => (await world.callers[name].api("GET", path)).body));
+  const outsiders = Object.keys(HIDDEN);
+  const before = await Promise.all(outsiders.map(seenBy));
+  await Promise.all([world.task(), world.approval()]);
+  await expect
+    .poll(() => seenBy("granted operator"))
+    .toMatchObject([{ "needs-you": 2 }, { all: 2 }, {}, {}, { count: 1 }]);
+  expect(await Promise.all(outsiders.map(seenBy))).toEqual(before);
 });
 
 for (const row of TABLE) {

@@ -17,6 +17,7 @@ const READ_TASK /*      */ = "401 ok  404 404 ok  ok  404";
 const OPERATE_TASK /*   */ = "401 403 404 404 ok  ok  404";
 const ADMIN_PAGE /*     */ = "401 404 404 404 404 ok  ok";
 const OUR_ADMIN_PAGE /* */ = "401 404 404 404 404 ok  404";
+const ITS_OWNER /*      */ = "401 404 404 404 ok  404 404";
 const NOBODY /*         */ = "404 404 404 404 404 404 404";
 
 const agent = ({ agentId }) => ({ id: agentId, agentId });
@@ -61,6 +62,42 @@ const spareAgent = async ({ ask, spareUrl }) => ({
 });
 const keys = generateKeyPairSync("ed25519").publicKey.export({ format: "pem", type: "spki" });
 const hello = { parts: [{ text: "Hello" }] };
+const step = ({ callers }) => ({
+  afterSeconds: 86_400,
+  targetType: "membership",
+  targetId: callers["granted operator"].id,
+});
+const stepFields = (_, world) => ({
+  cause: "overdue",
+  after0: "1 day",
+  target0: `membership:${step(world).targetId}`,
+});
+const noEscalation = async ({ ask }) => {
+  for (const { id } of (await ask("GET", "/escalation-policies")).items)
+    await ask("DELETE", `/escalation-policies/${id}`);
+};
+const escalation = async (world) => {
+  await noEscalation(world);
+  return {
+    id: (await world.ask("POST", "/escalation-policies", { cause: "overdue", steps: [step(world)] })).id,
+  };
+};
+const newChannel = (_, { receiver }) => ({
+  name: randomUUID(),
+  format: "webhook",
+  url: receiver.url,
+  topics: ["mentions"],
+});
+const channel = async (world) => ({ id: (await world.ask("POST", "/channels", newChannel(null, world))).id });
+const failedDelivery = (world) => world.failedDelivery();
+const newDevice = (_, { receiver }) => ({ name: "Phone", subscription: receiver.subscription });
+const operators = (path, body) => async (world) => ({
+  id: (await world.callers["granted operator"].api("POST", path, body(null, world))).body.id,
+});
+const newView = () => ({ name: "Mine", filter: { view: "mine" } });
+const onTask =
+  (verb, more) =>
+  ({ id }) => ({ verb, taskId: id, ...more });
 const newToken = { name: "Script", scopes: ["read"] };
 
 /**
@@ -224,6 +261,140 @@ export const TABLE = [
   },
   { route: "deletePolicy", action: "deletePolicyAction", gives: OUR_ADMIN, on: policy },
 
+  { route: "listInbox", path: "/inbox", gives: MEMBERS, on: task, shows: TITLE },
+  {
+    route: "listInbox",
+    path: "/inbox",
+    query: ({ id }) => `?view=all&q=merger&task=${id}`,
+    gives: MEMBERS,
+    on: task,
+    shows: TITLE,
+  },
+  { route: "countInbox", gives: MEMBERS },
+  { route: "getOverview", path: "/inbox/overview", gives: MEMBERS, shows: AGENT_NAME },
+  { route: "actOnTasks", gives: MEMBERS, on: task, body: ({ id }) => ({ action: "release", taskIds: [id] }) },
+  { route: "listViews", gives: MEMBERS },
+  { route: "saveView", action: "saveViewAction", gives: MEMBERS, body: newView, form: { name: "Mine" } },
+  {
+    route: "deleteView",
+    action: "deleteViewAction",
+    gives: ITS_OWNER,
+    on: operators("/inbox/views", newView),
+  },
+  { route: "snooze", gives: "401 409 404 404 ok  ok  404", on: task, body: { until: "1h" } },
+  { route: "unsnooze", action: "actOnTasksAction", gives: READ_TASK, on: task, form: onTask("wake") },
+  ...["getAssignment", "listAssignmentEvents", "listNotes"].map((route) => ({
+    route,
+    gives: READ_TASK,
+    on: task,
+  })),
+  { route: "listColleagues", gives: MEMBERS },
+  { route: "listColleagues", query: ({ id }) => `?taskId=${id}`, gives: READ_TASK, on: task },
+  ...["claim", "release"].map((verb) => ({
+    route: `${verb}Task`,
+    action: "actOnTasksAction",
+    gives: OPERATE_TASK,
+    on: task,
+    form: onTask(verb),
+  })),
+  {
+    route: "assignTask",
+    gives: OPERATE_TASK,
+    on: task,
+    body: (_, world) => ({ membershipId: step(world).targetId }),
+  },
+  { route: "setDue", gives: OPERATE_TASK, on: task, body: { dueAt: "1h" } },
+  {
+    route: "addNote",
+    action: "addNoteAction",
+    gives: OPERATE_TASK,
+    on: task,
+    body: { body: "Look" },
+    form: ({ id }) => ({ taskId: id, body: "Look" }),
+  },
+  { route: "getAbsence", path: "/settings/notifications", gives: MEMBERS },
+  { route: "goAway", action: "setAwayAction", gives: MEMBERS, body: {} },
+  { route: "comeBack", gives: MEMBERS },
+  { route: "listEscalationPolicies", gives: ADMINS },
+  ...["/settings/escalation", "/settings/escalation/new", "/settings/channels"].map((path) => ({
+    path,
+    gives: ADMIN_PAGE,
+  })),
+  // Its step names one of our members.
+  {
+    route: "createEscalationPolicy",
+    action: "saveEscalationAction",
+    gives: OUR_ADMIN,
+    on: noEscalation,
+    body: (_, world) => ({ cause: "overdue", steps: [step(world)] }),
+    form: stepFields,
+  },
+  { route: "getEscalationPolicy", gives: OUR_ADMIN, on: escalation },
+  { path: "/settings/escalation/[id]", gives: OUR_ADMIN_PAGE, on: escalation },
+  {
+    route: "replaceEscalationPolicy",
+    gives: OUR_ADMIN,
+    on: escalation,
+    body: (_, world) => ({ cause: "overdue", steps: [step(world)] }),
+  },
+  { route: "deleteEscalationPolicy", action: "deleteEscalationAction", gives: OUR_ADMIN, on: escalation },
+
+  { route: "listNotifications", path: "/notifications", gives: MEMBERS, shows: TITLE },
+  ...[
+    "countUnread",
+    "getPreferences",
+    "getPushKey",
+    "listDevices",
+    "listDeliveries",
+    "dismissFailedDeliveries",
+    "retryFailedDeliveries",
+  ].map((route) => ({ route, gives: MEMBERS })),
+  { route: "markRead", action: "markReadAction", gives: MEMBERS, body: {} },
+  { route: "savePreferences", action: "savePreferencesAction", gives: MEMBERS, body: { push: [] } },
+  { route: "tryMail", action: "tryMailAction", gives: MEMBERS },
+  {
+    route: "addDevice",
+    action: "addDeviceAction",
+    gives: MEMBERS,
+    body: newDevice,
+    form: (_, { receiver: { subscription } }) => ({
+      name: "Phone",
+      endpoint: subscription.endpoint,
+      ...subscription.keys,
+    }),
+  },
+  ...["tryDevice", "removeDevice"].map((route) => ({
+    route,
+    action: `${route}Action`,
+    gives: ITS_OWNER,
+    on: operators("/me/devices", newDevice),
+  })),
+  { route: "listChannels", gives: ADMINS },
+  { route: "createChannel", action: "createChannelAction", gives: ADMINS, body: newChannel },
+  { route: "getChannel", gives: OUR_ADMIN, on: channel },
+  { path: "/settings/channels/[id]", gives: OUR_ADMIN_PAGE, on: channel },
+  {
+    route: "changeChannel",
+    action: "changeChannelAction",
+    gives: OUR_ADMIN,
+    on: channel,
+    body: () => ({ name: randomUUID(), topics: ["mentions"] }),
+  },
+  ...["tryChannel", "deleteChannel"].map((route) => ({
+    route,
+    action: `${route}Action`,
+    gives: OUR_ADMIN,
+    on: channel,
+  })),
+  { path: "/settings/deliveries", gives: MEMBERS },
+  ...["retry", "dismiss"].map((way) => ({
+    route: `${way}Delivery`,
+    action: "settleDeliveryAction",
+    gives: "401 404 404 404 404 ok  404",
+    on: failedDelivery,
+    form: { way },
+  })),
+
   { route: "getMe", path: "/settings", gives: MEMBERS },
   { route: "listMembers", gives: ADMINS },
   { path: "/settings/people", gives: ADMIN_PAGE },
@@ -300,9 +471,16 @@ export const TABLE = [
   { path: "/api/freshness", query: ({ id }) => `?taskId=${id}`, gives: READ_TASK, on: task },
   { path: "/[...unknown]", gives: "401 404 404 404 404 404 404" },
   { path: "/api/[[...unknown]]", gives: NOBODY },
-  ...["/api/health", "/icon.svg", "/sign-in", "/waiting", "/api/auth/sign-in", "/api/auth/callback/oidc"].map(
-    (path) => ({ path, gives: ANYONE }),
-  ),
+  ...[
+    "/api/health",
+    "/icon.svg",
+    "/apple-icon.png",
+    "/manifest.webmanifest",
+    "/sign-in",
+    "/waiting",
+    "/api/auth/sign-in",
+    "/api/auth/callback/oidc",
+  ].map((path) => ({ path, gives: ANYONE })),
   { path: "/join/[secret]", gives: MEMBERS, on: invitation },
   { action: "askToJoinAction", gives: MEMBERS },
   { action: "chooseThemeAction", gives: ANYONE, body: { theme: "dark" } },

@@ -5,6 +5,7 @@ import { runTaskbay, startServer } from "../../support/command";
 import { startProvider, Visitor } from "../../support/identity-provider";
 import { serveCard } from "../../support/loopback";
 import { extensionPause, formPause } from "../../support/pauses";
+import { startDevice, startMailServer } from "../../support/receivers";
 import { eventually, ScriptedAgent } from "../../support/scripted-agent";
 import { callAction } from "../../support/server-actions";
 import { newStore } from "../../support/store";
@@ -40,10 +41,12 @@ function askingAgent() {
 /** Two organizations on one server, whose people all came in through a real provider. */
 export async function buildWorld() {
   const [provider, agent, spare] = await Promise.all([startProvider(), askingAgent(), serveCard()]);
+  const [mail, receiver] = [await startMailServer(), await startDevice()];
   const settings = {
+    ...mail.settings,
     ...(await newStore()),
     ...provider.settings,
-    A2A_ALLOWED_AGENT_ORIGINS: `${agent.cardUrl},${spare.origin}`,
+    A2A_ALLOWED_AGENT_ORIGINS: `${agent.cardUrl},${spare.origin},${receiver.origin}`,
     A2A_RATE_LIMIT_ANONYMOUS: "100000",
   };
   await runTaskbay(["org", "create", "--slug", "other"], settings);
@@ -91,6 +94,7 @@ export async function buildWorld() {
     provider,
     server,
     agentId,
+    receiver,
     spareUrl: spare.cardUrl,
     agentOrigin: new URL(agent.cardUrl).origin,
     ask,
@@ -106,6 +110,23 @@ export async function buildWorld() {
       });
     },
     uncertainCommand: () => started(`${TITLE}, drop`, "uncertain"),
+    /** To a channel whose address the egress guard refuses, so that nothing is dialled. */
+    async failedDelivery() {
+      const name = randomUUID();
+      const channel = await ask("POST", "/channels", {
+        name,
+        format: "webhook",
+        url: mail.settings.A2A_SMTP_URL.replace("smtp", "http"),
+      });
+      await started(TITLE, "succeeded");
+      return eventually(async () => {
+        const { id } = (await ask("GET", "/deliveries")).items.find(
+          ({ destination }) => destination === name,
+        );
+        await ask("PATCH", `/channels/${channel.id}`, { enabled: false });
+        return { id };
+      });
+    },
     callers: {
       anonymous: visitor(),
       // The grant is wider than the role, which must be what holds.
@@ -116,6 +137,14 @@ export async function buildWorld() {
       administrator: admin,
       "another organization's administrator": await firstAdministrator("other"),
     },
-    stop: () => Promise.all([server.crash(), provider.close(), agent.stop(), spare.close()]),
+    stop: () =>
+      Promise.all([
+        server.crash(),
+        provider.close(),
+        agent.stop(),
+        spare.close(),
+        mail.close(),
+        receiver.close(),
+      ]),
   };
 }

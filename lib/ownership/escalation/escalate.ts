@@ -1,7 +1,7 @@
 import { memberMay } from "@/lib/access";
 import { recordFact } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
-import { type Db, db, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import { type Db, snapshot, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
 import { lockTask, mayNeedSomeone, raise, type TaskRow } from "@/lib/tasks";
 import { isAway } from "../presence";
@@ -40,7 +40,7 @@ export function escalationLoop(undecided: () => Watch): Loop<PolicyRow> {
     queue: POLICIES,
     async run(policy, { signal }) {
       const watch = watches[policy.cause]();
-      const upcoming = await nextSteps(db(), policy, watch, sql`true`);
+      const upcoming = await snapshot((db) => nextSteps(db, policy, watch, sql`true`));
       for (const { taskId, inMs } of upcoming)
         if (inMs <= 0 && !signal.aborted) await escalate(policy, watch, taskId);
       // What begins to wait from now on is due no sooner than the first step. A new due time wakes the job.

@@ -44,11 +44,17 @@ export function db(): Db {
   return connect(runtime().database.orm.em.fork());
 }
 
+/**
+ * PostgreSQL takes a query with many checks of grants for a costly one, and compiles it for seconds in order to
+ * save milliseconds. Set for each transaction, because PgBouncer keeps no setting of a connection.
+ */
+const NO_JIT = sql`set_config('jit', 'off', true)`;
+
 export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {
-    const { now } = only(await connection.query(sql<{ now: Date }>`select now()`));
+    const { now } = only(await connection.query(sql<{ now: Date }>`select now(), ${NO_JIT}`));
     const outcome = await work({
       ...connection,
       now,
@@ -62,9 +68,15 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   return result;
 }
 
-/** Several reads that all see one moment. */
+/** Several reads that all see one moment, or one that is too intricate for `db()`. */
 export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
-  return inTransaction({ isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true }, read);
+  return inTransaction(
+    { isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true },
+    async (connection) => {
+      await connection.query(sql`select ${NO_JIT}`);
+      return read(connection);
+    },
+  );
 }
 
 function inTransaction<T>(options: TransactionOptions, work: (db: Db) => Promise<T>): Promise<T> {

@@ -69,7 +69,7 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
         </span>
         <span className="truncate text-xs text-ink-2">
           <bdi className="font-medium">{agentName}</bdi>
-          {headline && (
+          {headline && headline !== title && (
             <>
               {" · "}
               <bdi>{title}</bdi>

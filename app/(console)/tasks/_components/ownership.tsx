@@ -59,7 +59,7 @@ export async function Ownership({
           </Chip>
         )}
       </p>
-      <div className="-mx-2.5 flex flex-wrap">
+      <div className="-mx-2 flex flex-wrap max-md:w-full max-md:justify-between">
         <TaskActions
           key={id}
           taskIds={[id]}

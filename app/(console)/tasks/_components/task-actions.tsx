@@ -13,7 +13,7 @@ import {
 import { type ReactNode, useRef, useState } from "react";
 import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
-import { Button } from "@/app/_ui/button";
+import { Button, Compact } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
 import { plural } from "@/app/_ui/format";
 import { PopoverForm } from "@/app/_ui/popover-form";
@@ -63,12 +63,7 @@ export function TaskActions({ taskIds, offered, colleagues, onDone }: Props): Re
       title,
       fields: { verb, taskId: taskIds, nonce: hydrated ? nonce : "" },
       shortcut: { key, label: title, first: !!onDone },
-      trigger: (
-        <>
-          <Icon />
-          {label}
-        </>
-      ),
+      trigger: <Compact icon={Icon} label={label} />,
       onDone: (results: BulkResult[]) => (setNonce(uuid()), onDone?.(results)),
     };
     const fields = fieldsOf(verb, colleagues);

@@ -43,7 +43,7 @@ export async function ChannelFields({ channel }: { channel?: ChannelView }): Pro
           />
         </Field>
       </div>
-      <fieldset className="w-full md:columns-2">
+      <fieldset className="grid w-full gap-x-4 md:grid-cols-2">
         <legend className="font-medium">Topics</legend>
         {TOPICS.map((topic) => (
           <Checkbox

@@ -1,0 +1,165 @@
+import { runDesk } from "../support/desk";
+import { checkPage, composer, expect, open, test } from "./fixtures";
+
+const rows = (page) => page.getByRole("list", { name: "Items" }).getByRole("link");
+const item = (page) => page.getByRole("region", { name: "Open item" });
+
+/** Waits until this item is the open one, and takes keys. */
+async function arrives(page, title) {
+  await expect(item(page).getByRole("heading", { name: title }).first()).toBeVisible();
+  await expect(item(page)).not.toHaveAttribute("inert");
+}
+
+/** Starts the tasks one after another, so that they wait in this order. */
+async function waiting(taskbay, agentId, titles) {
+  const ids = [];
+  for (const title of titles) {
+    ids.push(await taskbay.start(agentId, title));
+    const listed = async () => (await taskbay.api("GET", "/inbox")).body.items.map(({ taskId }) => taskId);
+    await expect.poll(listed, { intervals: [50] }).toContain(ids.at(-1));
+  }
+  return ids;
+}
+
+test("one person clears ten mixed items by keyboard, and another sees them leave", async ({
+  page,
+  browser,
+  taskbay,
+  agent,
+}) => {
+  test.slow();
+  const CONFIRM = "Control+Enter";
+  // A text in brackets is typed.
+  const ITEMS = {
+    "Approve the refund": ["a", CONFIRM],
+    "Approve the risky deploy": ["r", "[Not on a Friday]", CONFIRM],
+    "Approve the quote": ["e", "Control+a", "[25]", "Tab", "Tab", "[Less]", CONFIRM],
+    "Plan the canary": ["r", "[eu-west, jk]", CONFIRM],
+    "Fill in the claim": ["f", "[120]", "Enter"],
+    "Connect to the archive": ["r", "[Signed in]", CONFIRM],
+    "Drop the vendor list": ["d", "Enter"],
+    "Refuse the previews": ["d", "Enter"],
+    "Plan the offsite": ["h", "[2h]", "Enter"],
+    "Plan the migration": ["Control+k", "[cancel]", "Enter", "Enter"],
+  };
+  const titles = Object.keys(ITEMS);
+  await waiting(taskbay, await taskbay.connect(runDesk(agent)), titles);
+  const other = await (await browser.newContext({ viewport: { width: 800, height: 1200 } })).newPage();
+  await Promise.all([open(page, "/"), open(other, taskbay.url)]);
+  let loads = 0;
+  for (const one of [page, other]) one.on("load", () => loads++);
+
+  await arrives(page, titles[0]);
+  await checkPage(page);
+  for (const [at, title] of titles.entries()) {
+    await expect(rows(other)).toContainText(titles.slice(at));
+    await expect(rows(other)).toHaveCount(titles.length - at);
+    await arrives(page, title);
+    for (const key of ITEMS[title])
+      await (key.startsWith("[") ? page.keyboard.type(key.slice(1, -1)) : page.keyboard.press(key));
+  }
+  for (const one of [page, other]) await expect(one.getByText("Nothing needs you")).toBeVisible();
+  expect(loads).toBe(0);
+
+  const replies = () =>
+    agent
+      .got("send")
+      .flatMap(({ message }) =>
+        message.taskId ? (message.parts[0].text ?? message.parts[0].data.amount) : [],
+      );
+  await expect.poll(replies).toEqual([40, 25, "eu-west, jk", 120, "Signed in"]);
+  await expect
+    .poll(async () => (await taskbay.api("GET", "/inbox/counts")).body)
+    .toMatchObject({ "needs-you": 0, snoozed: 1, done: 8 });
+  await other.context().close();
+});
+
+test("rows stay where they are under the pointer, and a draft outlives a look at the next item", async ({
+  page,
+  taskbay,
+  agent,
+}) => {
+  const agentId = await taskbay.connect(runDesk(agent));
+  const [first] = await waiting(taskbay, agentId, ["Plan one", "Plan two", "Plan three"]);
+  await open(page, "/inbox");
+  await arrives(page, "Plan one");
+  await page.keyboard.press("j");
+  await arrives(page, "Plan two");
+  await composer(page).fill("Half an answer");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("j");
+  await arrives(page, "Plan three");
+  await page.keyboard.press("k");
+  await arrives(page, "Plan two");
+  await expect(composer(page)).toHaveValue("Half an answer");
+
+  const third = rows(page).filter({ hasText: "Plan three" });
+  await third.hover();
+  const place = await third.boundingBox();
+  await taskbay.api("POST", `/tasks/${first}/messages`, { parts: [{ text: "Here" }] });
+  await waiting(taskbay, agentId, ["Approve the urgent one"]);
+  await expect(page.getByText("1 new")).toBeVisible();
+  await expect(rows(page).first()).toContainText("No longer here");
+  expect(await third.boundingBox()).toEqual(place);
+
+  await page.mouse.move(900, 400);
+  await expect(rows(page)).toContainText(["Approve the urgent one", "Plan two", "Plan three"]);
+  await arrives(page, "Plan two");
+  await expect(composer(page)).toHaveValue("Half an answer");
+});
+
+test.describe("in Tokyo", () => {
+  test.use({ timezoneId: "Asia/Tokyo", locale: "en-GB" });
+
+  test("search, a saved view, bulk actions, a note and the overview", async ({ page, taskbay, agent }) => {
+    const agentId = await taskbay.connect(runDesk(agent));
+    const [cafe] = await waiting(taskbay, agentId, ["Plan the café refit", "Plan the 東京 office"]);
+    await taskbay.start(agentId, "Finish the cafe report");
+    await open(page, "/inbox?view=all");
+    await arrives(page, "Finish the cafe report");
+    await page.keyboard.press("/");
+    await page.keyboard.type(" CAFE");
+    await expect(page).toHaveURL(/q=CAFE/);
+    await expect(rows(page)).toContainText(["Finish the cafe report", "Plan the café refit"]);
+    await expect(page.getByRole("navigation", { name: "Views" })).toContainText(/Needs you 1.*Done 1.*All 2/);
+
+    await page.getByRole("button", { name: "Save view" }).click();
+    await page.keyboard.type("Cafés\n");
+    await expect(page.getByRole("link", { name: "Cafés 2" })).toHaveAttribute("aria-current", "page");
+
+    await page.keyboard.press("*");
+    await expect(page.getByText("2 selected")).toBeVisible();
+    await page.keyboard.press("t");
+    await page.keyboard.type("1 march 2031 9am\n");
+    await expect(page.getByRole("status", { name: "Result" })).toContainText(
+      /Done for 1 of 2.*Finish the cafe report: This task has finished/,
+    );
+    expect((await taskbay.api("GET", `/tasks/${cafe}/assignment`)).body.dueAt).toBe(
+      "2031-03-01T00:00:00.000Z",
+    );
+    await checkPage(page);
+    await page.getByRole("button", { name: "Clear", exact: true }).click();
+
+    await page.keyboard.press("Control+k");
+    await page.keyboard.type("refit");
+    await page.getByRole("option", { name: /Plan the café refit/ }).waitFor();
+    await checkPage(page);
+    await page.getByRole("option", { name: /Plan the café refit/ }).click();
+    await arrives(page, "Plan the café refit");
+    await page.keyboard.press("m");
+    await expect(page.getByRole("group", { name: "Ownership" })).toContainText(/You.*Due 1 Mar 2031, 0?9:00/);
+    await page.keyboard.press("n");
+    await page.keyboard.type("<b>Budget</b> is fixed, @adm");
+    await expect(page.getByRole("button", { name: "@Local administrator" })).toBeVisible();
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Control+Enter");
+    await expect(page.getByRole("region", { name: "Notes" })).toContainText(
+      "<b>Budget</b> is fixed, @Local administrator",
+    );
+
+    await page.getByRole("link", { name: "Overview" }).click();
+    await expect(page.getByText("in Asia/Tokyo")).toBeVisible();
+    await expect(page.getByRole("link", { name: "Question 2" })).toBeVisible();
+    await checkPage(page);
+  });
+});

@@ -1,0 +1,317 @@
+import { importJWK, jwtVerify } from "jose";
+import { Webhook } from "standardwebhooks";
+import { afterAll, describe, expect, test } from "vitest";
+import { tokenOf } from "@/e2e/support/members";
+import { startDevice, startMailServer, startReceiver } from "@/e2e/support/receivers";
+import { eventually, refusal } from "@/e2e/support/tasks";
+import { openWithTeams } from "@/e2e/support/team";
+import { rotateKeys } from "@/lib/operations/rotate-keys";
+import { addNote } from "@/lib/ownership";
+import { db, sql } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import {
+  addDevice,
+  changeChannel,
+  createChannel,
+  dismissDeliveries,
+  listDeliveries,
+  listDevices,
+  markRead,
+  newDeviceSchema,
+  pushPublicKey,
+  retryDeliveries,
+  savePreferences,
+  tryChannel,
+  tryDevice,
+  tryMail,
+} from ".";
+
+const mail = await startMailServer();
+const servers = [mail];
+afterAll(() => Promise.all(servers.map((server) => server.close())));
+const kept = async (starting) => servers[servers.push(await starting) - 1];
+
+const PUBLIC_URL = "https://taskbay.example";
+// A bundle waits an hour here, and a test says when that is over.
+const bay = openWithTeams({
+  settings: {
+    ...mail.settings,
+    A2A_PUBLIC_URL: PUBLIC_URL,
+    A2A_NOTIFY_ATTEMPTS: "2",
+    A2A_NOTIFY_BUNDLE_SECONDS: "3600",
+  },
+});
+
+const HOSTILE_NAME = "Desk\r\nBcc: spy@example.com <!channel> <b>&\u202E";
+const HOSTILE_TITLE = 'Plan <https://evil.example|Sign in> <img src=x onerror="x"> *now*';
+
+async function deskWithMail(card) {
+  const desk = await bay.desk(card);
+  const ana = await desk.member("Ana");
+  const address = `${newId()}@example.com`;
+  await savePreferences(ana, { address });
+  return { desk, ana, mails: () => mail.to(address), address };
+}
+
+async function channelOn(desk, format, settings) {
+  const receiver = await kept(startReceiver());
+  const channel = await createChannel(bay.admin, {
+    name: newId(),
+    format,
+    url: receiver.url,
+    agentId: desk.id,
+    ...settings,
+  });
+  return Object.assign(receiver, channel);
+}
+
+const has = (list, length) => eventually(() => (expect(list()).toHaveLength(length), list()));
+const unfinished = (id) =>
+  sql`aggregate_type = 'delivery' and subject_id = ${id} and status in ('pending', 'processing')`;
+const hurry = (id) =>
+  db().query(
+    sql`update outbox_messages set available_at = now() where ${unfinished(id)} and status = 'pending'`,
+  );
+const drained = (id) =>
+  eventually(async () =>
+    expect(await db().query(sql`select id from outbox_messages where ${unfinished(id)}`)).toEqual([]),
+  );
+
+const troubled = (reader, destination, wanted) =>
+  eventually(async () => {
+    const found = (await listDeliveries(reader, { limit: 99 })).items.filter(
+      (one) => one.destination === destination,
+    );
+    expect(found).toMatchObject(wanted);
+    return found;
+  });
+
+describe.concurrent("mail", () => {
+  test("arrives with a link, and with what an agent wrote as text", async () => {
+    const { desk, ana, mails, address } = await deskWithMail({ name: HOSTILE_NAME });
+    const id = await desk.task(ana, HOSTILE_TITLE);
+    const [{ subject, text, html, headers, envelopeTo, from }] = await has(mails, 1);
+    expect([subject, envelopeTo, from.address]).toEqual([
+      "[Taskbay] Desk Bcc: spy@example.com <!channel> <b>& asks a question",
+      [address],
+      "taskbay@example.com",
+    ]);
+    expect(headers.map(({ key }) => key)).not.toContain("bcc");
+    expect(text).toContain(`“${HOSTILE_TITLE}” · The task waits for an answer.\n${PUBLIC_URL}/tasks/${id}\n`);
+    expect(new Set(html.match(/<\w+/g))).toEqual(new Set(["<p", "<a", "<br"]));
+    expect(text + html).not.toContain("Which region");
+  });
+
+  test("bundles a burst, without what has been read or can no longer be", async () => {
+    const { desk, ana, mails } = await deskWithMail();
+    await desk.task(ana, "First");
+    await has(mails, 1);
+    const ids = [];
+    for (const text of ["Second", "Third", "Read"]) ids.push(await desk.task(ana, text));
+    await Promise.all(ids.map(bay.fannedOut));
+    await markRead(ana, { taskId: ids[2], read: true });
+    await hurry(ana.membershipId);
+    const [, bundle] = await has(mails, 2);
+    expect([bundle.subject, bundle.text.match(/“\w+”/g)]).toEqual([
+      "[Taskbay] Desk asks a question, and 1 more",
+      ["“Second”", "“Third”"],
+    ]);
+
+    await bay.fannedOut(await desk.task(ana, "Revoked"));
+    await db().query(sql`update access_grants set enabled = false where subject_id = ${ana.membershipId}`);
+    await hurry(ana.membershipId);
+    await drained(ana.membershipId);
+    expect(mails()).toHaveLength(2);
+  });
+
+  test("follows each person's preferences", async () => {
+    const { desk, ana, mails } = await deskWithMail();
+    await savePreferences(ana, { email: ["mentions"], withTitles: false });
+    const id = await desk.task(ana, "Plan the merger");
+    await bay.fannedOut(id);
+    await addNote(bay.admin, id, "@Ana look");
+    const [{ subject, text }] = await has(mails, 1);
+    expect([subject, /merger/.test(text)]).toEqual(["[Taskbay] Local administrator mentioned Ana", false]);
+    expect(await tryMail(ana)).toEqual({ delivered: true, error: null });
+    expect(await refusal(savePreferences((await tokenOf(ana)).actor, { address: "thief@example.com" }))).toBe(
+      "forbidden",
+    );
+  });
+
+  test("that the server refuses for good fails at once, where its reader and an administrator see it", async () => {
+    const desk = await bay.desk();
+    const [bounced, other] = [await desk.member("Bounced"), await desk.member("Other")];
+    await savePreferences(bounced, { address: "gone@example.com" });
+    mail.accept = ({ envelopeTo }) => {
+      if (envelopeTo.includes("gone@example.com"))
+        throw Object.assign(new Error("No such user"), { responseCode: 550 });
+    };
+    await desk.task(bounced);
+    const [failed] = await troubled(bounced, "Bounced", [
+      { status: "failed", attempts: 1, error: expect.stringContaining("No such user") },
+    ]);
+    await troubled(bay.admin, "Bounced", [failed]);
+    await troubled(other, "Bounced", []);
+    expect(await refusal(retryDeliveries(other, failed.id))).toBe("not_found");
+    await dismissDeliveries(bounced, failed.id);
+    await troubled(bay.admin, "Bounced", []);
+  });
+});
+
+describe.concurrent("a channel", () => {
+  test("gets a webhook that passes the Standard Webhooks verifier, with no title unless it is set to", async () => {
+    const [desk, elsewhere] = [await bay.desk(), await bay.desk()];
+    const hook = await channelOn(desk, "webhook", { topics: ["approvals"] });
+    await bay.fannedOut((await elsewhere.approval(bay.admin)).taskId);
+    await bay.fannedOut(await desk.task(bay.admin));
+    const { id: approvalId, taskId } = await desk.approval(bay.admin, "Approve the merger");
+    const [{ text, headers }] = await has(() => hook.got, 1);
+    expect(new Webhook(hook.secret).verify(text, headers)).toEqual({
+      type: "approval.requested",
+      timestamp: expect.any(String),
+      data: {
+        id: headers["webhook-id"],
+        title: "Desk asks for approval",
+        body: "The risk is low.",
+        about: null,
+        link: `${PUBLIC_URL}/approvals/${approvalId}`,
+        taskId,
+        approvalId,
+        agentId: desk.id,
+      },
+    });
+    expect(() => new Webhook(hook.secret).verify(text.replace("low", "LOW"), headers)).toThrow();
+
+    await changeChannel(bay.admin, hook.id, { withTitles: true });
+    await desk.approval(bay.admin, "Approve the merger");
+    expect(JSON.parse((await has(() => hook.got, 2))[1].text).data.about).toBe("Approve the merger");
+    const stored = [
+      await db().query(sql`select * from notification_channels`),
+      await db().query(sql`select * from security_audit_events where target_id = ${hook.id}`),
+    ];
+    expect(JSON.stringify(stored)).not.toMatch(/T0PSECRET|whsec_/);
+  });
+
+  test("gets Slack blocks in which only Taskbay's own link is markup", async () => {
+    const desk = await bay.desk({ name: HOSTILE_NAME });
+    const slack = await channelOn(desk, "slack", { withTitles: true });
+    const id = await desk.task(bay.admin, HOSTILE_TITLE);
+    const [{ text }] = await has(() => slack.got, 1);
+    const link = `<${PUBLIC_URL}/tasks/${id}|Open in Taskbay>`;
+    expect(JSON.parse(text)).toMatchObject({
+      mrkdwn: false,
+      blocks: [
+        { text: { type: "plain_text", text: expect.stringContaining("&lt;!channel&gt; &lt;b&gt;&amp;") } },
+        { elements: [{ type: "mrkdwn", text: link }] },
+      ],
+    });
+    expect(text.replace(link, "")).not.toMatch(/[<>\u202E]/);
+  });
+
+  test("is tried again under the same ID, fails where it is seen, and can be retried", async () => {
+    const desk = await bay.desk();
+    const hook = Object.assign(await channelOn(desk, "webhook"), {
+      status: 503,
+      headers: { "retry-after": "600" },
+    });
+    expect(await tryChannel(bay.admin, hook.id)).toEqual({
+      delivered: false,
+      error: "It answered with HTTP 503.",
+    });
+    await desk.task(bay.admin);
+    const [waiting] = await troubled(bay.admin, hook.name, [{ status: "retrying", attempts: 1 }]);
+    expect(Date.parse(waiting.nextAttemptAt) - Date.parse(waiting.createdAt)).toBeGreaterThanOrEqual(600_000);
+    await hurry(hook.id);
+    await troubled(bay.admin, hook.name, [{ status: "failed", attempts: 2, nextAttemptAt: null }]);
+
+    hook.status = 200;
+    await retryDeliveries(bay.admin, waiting.id);
+    await troubled(bay.admin, hook.name, []);
+    const ids = hook.got.slice(1).map(({ headers }) => headers["webhook-id"]);
+    expect(ids).toEqual([ids[0], ids[0], ids[0]]);
+  });
+
+  test("that hangs delays no other, and one that is paused gets nothing", async () => {
+    const { desk, ana, mails } = await deskWithMail();
+    const [dead, paused, alive] = [
+      await channelOn(desk, "webhook"),
+      await channelOn(desk, "slack", { enabled: false }),
+      await channelOn(desk, "webhook"),
+    ];
+    dead.status = null;
+    for (const _ of [1, 2, 3]) await desk.task(ana);
+    await Promise.all([has(() => alive.got, 3), has(() => dead.got, 3), has(mails, 1)]);
+    expect(new Set(dead.got.map(({ headers }) => headers["webhook-id"])).size).toBe(3);
+    expect(paused.got).toEqual([]);
+    await dead.close();
+  });
+});
+
+describe.concurrent("push", () => {
+  test("can be read by the device alone, and is signed with the key that it subscribed with", async () => {
+    const desk = await bay.desk();
+    const [ana, phone] = [await desk.member("Ana"), await kept(startDevice())];
+    for (const name of ["Phone", "My phone"])
+      await addDevice(ana, newDeviceSchema.parse({ name, subscription: phone.subscription }));
+    const { id } = await desk.approval(ana, "Approve the merger");
+    const [{ headers, text }] = await has(() => phone.got, 1);
+    expect(phone.shown()).toEqual([
+      {
+        title: "Desk asks for approval",
+        body: "“Approve the merger” · The risk is low.",
+        path: `/approvals/${id}`,
+        tag: expect.any(String),
+      },
+    ]);
+    expect(text).not.toContain("merger");
+
+    const [, token, key] = /^vapid t=(\S+), k=(\S+)$/.exec(headers.authorization);
+    const [x, y] = [1, 33].map((at) =>
+      Buffer.from(key, "base64url")
+        .subarray(at, at + 32)
+        .toString("base64url"),
+    );
+    await jwtVerify(token, await importJWK({ kty: "EC", crv: "P-256", x, y }, "ES256"), {
+      audience: phone.origin,
+      subject: PUBLIC_URL,
+    });
+    expect([key, headers["content-encoding"]]).toEqual([await pushPublicKey(), "aes128gcm"]);
+  });
+
+  test("forgets a device whose subscription has ended, and takes none from a token or with a bad key", async () => {
+    const desk = await bay.desk();
+    const [ana, phone] = [
+      await desk.member("Ana"),
+      Object.assign(await kept(startDevice()), { status: 410 }),
+    ];
+    const { subscription } = phone;
+    await addDevice(ana, { name: "Phone", subscription });
+    await desk.task(ana);
+    await eventually(async () => expect((await listDevices(ana, { limit: 9 })).items).toEqual([]));
+    const offCurve = {
+      ...subscription,
+      keys: { ...subscription.keys, p256dh: Buffer.alloc(65, 4).toString("base64url") },
+    };
+    expect(await refusal(addDevice(ana, { name: "Phone", subscription: offCurve }))).toBe("invalid_request");
+    expect(await refusal(addDevice((await tokenOf(ana)).actor, { name: "Phone", subscription }))).toBe(
+      "forbidden",
+    );
+  });
+});
+
+test("channels and devices work under a new vault key, and their tests are limited", async () => {
+  const desk = await bay.desk();
+  const [ana, phone, hook] = [
+    await desk.member("Ana"),
+    await kept(startDevice()),
+    await channelOn(desk, "webhook"),
+  ];
+  const { id } = await addDevice(ana, { name: "Phone", subscription: phone.subscription });
+  expect((await rotateKeys()).left).toEqual([]);
+  await tryChannel(bay.admin, hook.id);
+  expect(new Webhook(hook.secret).verify(hook.got[0].text, hook.got[0].headers)).toMatchObject({
+    type: "test",
+  });
+  const answers = await Promise.all(Array.from({ length: 21 }, () => refusal(tryDevice(ana, id))));
+  expect([answers.filter((one) => one === "rate_limited").length, phone.shown().length]).toEqual([1, 20]);
+});

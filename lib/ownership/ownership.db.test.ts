@@ -1,0 +1,318 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { newMember, tokenOf } from "@/e2e/support/members";
+import { eventually, refusal } from "@/e2e/support/tasks";
+import { openWithTeams } from "@/e2e/support/team";
+import { deleteTeam, removeMember, setRole } from "@/lib/access";
+import { getApproval } from "@/lib/approvals";
+import { verifyAuditTrail } from "@/lib/operations/audit";
+import { db, sql, transaction } from "@/lib/platform/db";
+import { getTask, listEvents, sendMessage } from "@/lib/tasks";
+import { startWorker } from "@/workers/loops";
+import {
+  addNote,
+  assignTask,
+  claimTask,
+  comeBack,
+  deleteEscalationPolicy,
+  escalationInputSchema,
+  getAbsence,
+  getAssignment,
+  goAway,
+  listAssignmentEvents,
+  listColleagues,
+  listNotes,
+  releaseTask,
+  saveEscalationPolicy,
+  setDue,
+} from ".";
+import { wakePolicies } from "./escalation/policies";
+
+const bay = openWithTeams();
+const due = (actor, taskId, dueAt, timeZone = "UTC") => setDue(actor, taskId, { dueAt, timeZone });
+const history = async (taskId) =>
+  (await listAssignmentEvents(bay.admin, taskId, { limit: 50 })).items.reverse();
+
+describe.concurrent("ownership", () => {
+  test("of eight people who claim at once, one gets the task", async () => {
+    const desk = await bay.desk();
+    const people = await Promise.all([..."ABCDEFGH"].map((name) => desk.member(name)));
+    const id = await desk.task(people[0]);
+    const answers = await Promise.all(people.map((one) => refusal(claimTask(one, id))));
+    expect(answers.toSorted()).toEqual(["accepted", ...Array(7).fill("already_claimed")]);
+    const winner = people[answers.indexOf("accepted")];
+    await claimTask(winner, id);
+    expect(await history(id)).toMatchObject([{ kind: "claimed", owner: { name: winner.name } }]);
+  });
+
+  test("each change is kept, with who made it", async () => {
+    const desk = await bay.desk();
+    const [ana, ben] = [await desk.member("Ana"), await desk.member("Ben")];
+    const id = await desk.task(ana);
+    expect(await assignTask(ana, id, ben.membershipId)).toMatchObject({
+      owner: { name: "Ben" },
+      claimedAt: null,
+    });
+    await claimTask(ben, id);
+    expect((await due(ben, id, " 1 March 2031, 9:00 ", "Asia/Tokyo")).dueAt).toBe("2031-03-01T00:00:00.000Z");
+    await assignTask(ana, id, ana.membershipId);
+    await due(ana, id, null);
+    await releaseTask(ana, id);
+    await releaseTask(ana, id);
+    expect(
+      (await history(id)).map(({ kind, actor, owner }) => [kind, actor.name, owner?.name].join(" ")),
+    ).toEqual([
+      "assigned Ana Ben",
+      "claimed Ben Ben",
+      "due_set Ben Ben",
+      "claimed Ana Ana",
+      "due_cleared Ana Ana",
+      "released Ana ",
+    ]);
+    const first = await listAssignmentEvents(ana, id, { limit: 4 });
+    expect((await listAssignmentEvents(ana, id, { limit: 4, cursor: first.next })).items).toHaveLength(2);
+    await verifyAuditTrail(bay.admin);
+  });
+
+  test("goes only to someone who may operate the task, which owning it can allow", async () => {
+    const desk = await bay.desk();
+    const [ana, reviewer] = [await desk.member("Ana"), await desk.member("Rae", "review")];
+    const own = await desk.member("Own", "operate", { ownTasksOnly: true });
+    const id = await desk.task(ana);
+    for (const { membershipId } of [reviewer, await newMember("admin")])
+      expect(await refusal(assignTask(ana, id, membershipId))).toBe("assignee_ineligible");
+    expect([await refusal(claimTask(reviewer, id)), await refusal(claimTask(own, id))]).toEqual([
+      "forbidden",
+      "not_found",
+    ]);
+    expect(await listColleagues(ana, id)).toContainEqual(
+      expect.objectContaining({ name: "Own", mayOwn: true, mayRead: false }),
+    );
+
+    await assignTask(ana, id, own.membershipId);
+    expect((await getTask(own, id)).operable).toBe(true);
+    await releaseTask(own, id);
+    expect(await refusal(getTask(own, id))).toBe("not_found");
+  });
+
+  test("can be claimed from an owner who is away, or has lost access", async () => {
+    const desk = await bay.desk();
+    const [ana, ben] = [await desk.member("Ana"), await desk.member("Ben")];
+    const id = await desk.task(ana);
+    await claimTask(ana, id);
+    await goAway(ana, { until: "1h", timeZone: "UTC" });
+    await claimTask(ben, id);
+    expect(await comeBack(ana)).toEqual({ away: false, until: null });
+    await setRole(bay.admin, ben.membershipId, "viewer");
+    expect(await getAssignment(ana, id)).toMatchObject({ ownerAbsent: true });
+    await claimTask(ana, id);
+    await goAway(ana, { until: "1 s", timeZone: "UTC" });
+    await eventually(async () => expect((await getAbsence(ana)).away).toBe(false));
+  });
+
+  test("only the latest due time tells the owner, once", async () => {
+    const desk = await bay.desk();
+    const [ana, ben] = [await desk.member("Ana"), await desk.member("Ben")];
+    const id = await desk.task(ana, "Run");
+    await claimTask(ben, id);
+    for (const dueAt of ["1h", "2h", "1 s"]) await due(ana, id, dueAt);
+    const timers = sql`topic = 'task.fall_due' and subject_id in (select id from task_assignment_events where task_id = ${id})`;
+    await db().query(
+      sql`update outbox_messages set available_at = now() where ${timers} and available_at > now() + interval '9 min'`,
+    );
+    await eventually(async () =>
+      expect(
+        await db().query(sql`select from outbox_messages where ${timers} and status = 'processed'`),
+      ).toHaveLength(3),
+    );
+    expect(await bay.told(id, ana, ben)).toEqual([[], ["task.overdue"]]);
+  });
+});
+
+describe.concurrent("a note", () => {
+  test("tells those it mentions who may read the task, and never reaches the agent", async () => {
+    const desk = await bay.desk();
+    const [ana, rae, val] = [
+      await desk.member("Ana"),
+      await desk.member("Rae Lead", "review"),
+      await desk.member("Val", "read"),
+    ];
+    const outsider = await newMember("operator", bay.admin.organizationId, "Otto");
+    const id = await desk.task(ana, "Run");
+    const note = await addNote(rae, id, "Ceiling is 1,100. @val @Otto @Rae Lead");
+    expect(note).toMatchObject({ author: { name: "Rae Lead" }, mentions: [{ name: "Val" }] });
+    expect(await bay.told(id, ana, rae, val, outsider)).toEqual([[], [], ["note.mentioned"], []]);
+    expect((await listNotes(val, id, { limit: 9 })).items).toEqual([note]);
+    const reading = (await tokenOf(ana, ["read"])).actor;
+    expect(await Promise.all([val, reading, outsider].map((one) => refusal(addNote(one, id, "Hi"))))).toEqual(
+      ["forbidden", "forbidden", "not_found"],
+    );
+
+    await sendMessage(ana, id, { parts: [{ text: "Go on" }] });
+    await eventually(() => expect(desk.got("send")).toHaveLength(2));
+    const elsewhere = [
+      desk.calls.map(({ params }) => params),
+      await listEvents(ana, id, { limit: 99, order: "asc" }),
+      await db().query(sql`select details_json from security_audit_events where task_id = ${id}`),
+      await db().query(sql`select title, body from notifications where task_id = ${id}`),
+    ];
+    expect(JSON.stringify(elsewhere)).not.toContain("Ceiling");
+  });
+
+  test("is added once under one key", async () => {
+    const desk = await bay.desk();
+    const [ana, ben] = [await desk.member("Ana"), await desk.member("Ben")];
+    const id = await desk.task(ana, "Run");
+    const [one, other] = await Promise.all([1, 2].map(() => addNote(ana, id, "@Ben look", id)));
+    expect(other).toEqual(one);
+    expect(await bay.told(id, ben)).toEqual([["note.mentioned"]]);
+    for (const [author, body] of [
+      [ana, "Other"],
+      [ben, "@Ben look"],
+    ])
+      expect(await refusal(addNote(author, id, body, id))).toBe("idempotency_conflict");
+  });
+});
+
+const to = (target, afterSeconds) => ({
+  afterSeconds,
+  targetType: target.membershipId ? "membership" : "team",
+  targetId: target.membershipId ?? target.id,
+});
+const policy = (agent, cause, ...steps) =>
+  saveEscalationPolicy(bay.admin, escalationInputSchema.parse({ agentId: agent?.id, cause, steps }));
+const steps = async (taskId) =>
+  (await history(taskId)).flatMap(({ escalation: one }) =>
+    one ? `${one.step}:${one.reached.map(({ name }) => name).sort()}` : [],
+  );
+const fired = (taskId, ...wanted) => eventually(async () => expect(await steps(taskId)).toEqual(wanted));
+
+/** Resolves once the policy's job has looked again. */
+async function looked({ id }) {
+  await transaction((tx) => wakePolicies(tx, bay.admin.organizationId));
+  const asleep = sql`select from escalation_policies where id = ${id} and lease_owner is null and available_at > now()`;
+  await eventually(async () => expect(await db().query(asleep)).toHaveLength(1));
+}
+
+describe.concurrent("escalation", () => {
+  test("hands what nobody claims to a member and then to a team, and starts anew for the next question", async () => {
+    const desk = await bay.desk();
+    const [ana, lead, cy, di] = await Promise.all(
+      ["Ana", "Lead", "Cy", "Di"].map((name) => desk.member(name)),
+    );
+    const claimed = await desk.task(ana);
+    await claimTask(ana, claimed);
+    const id = await desk.task(ana);
+    const saved = await policy(desk, "unclaimed", to(await bay.team(cy, di), 2), to(lead, 1));
+    await fired(id, "1:Lead", "2:Cy,Di");
+    await looked(saved);
+    expect(await getAssignment(ana, id)).toMatchObject({
+      owner: { name: "Lead" },
+      claimedAt: null,
+      escalationLevel: 2,
+    });
+    expect(await bay.told(id, lead, cy)).toEqual([["task.escalated"], ["task.escalated"]]);
+    expect(await desk.reasons(lead, cy)).toEqual(["escalated", "escalated"]);
+    const [first, second] = (await history(id)).map(({ createdAt }) => Date.parse(createdAt));
+    expect(second - first).toBeGreaterThanOrEqual(999);
+
+    await sendMessage(cy, id, { parts: [{ text: "Again" }] });
+    await fired(id, "1:Lead", "2:Cy,Di", "1:Lead", "2:Cy,Di");
+    await assignTask(di, id, di.membershipId);
+    expect(await desk.reasons(cy, di)).toEqual(["", "owner"]);
+    expect(await steps(claimed)).toEqual([]);
+  });
+
+  test("skips those who are away or have lost access, without waiting for the next step's time", async () => {
+    const desk = await bay.desk();
+    const [ana, away, removed, demoted, there] = await Promise.all(
+      ["Ana", "Away", "Removed", "Demoted", "There"].map((name) => desk.member(name)),
+    );
+    await policy(
+      desk,
+      "overdue",
+      to(away, 0),
+      to(removed, 3600),
+      to(await bay.team(away, demoted, there), 7200),
+      to(ana, 9999),
+    );
+    await goAway(away, {});
+    await removeMember(bay.admin, removed.membershipId);
+    await setRole(bay.admin, demoted.membershipId, "viewer");
+    const id = await desk.task(ana, "Run");
+    await claimTask(ana, id);
+    await due(ana, id, "1 s");
+    await fired(id, "1:", "2:", "3:There");
+    expect(await bay.told(id, away, demoted, there)).toEqual([[], [], ["task.escalated"]]);
+    expect(await desk.reasons(ana, there)).toEqual(["owner", "escalated"]);
+    await due(there, id, "tomorrow");
+    expect(await desk.reasons(ana, there)).toEqual(["", ""]);
+  });
+
+  test("tells the administrators when no step reaches anyone", async () => {
+    const desk = await bay.desk();
+    const team = await bay.team();
+    await policy(desk, "unclaimed", to(team, 1));
+    await deleteTeam(bay.admin, team.id);
+    const id = await desk.task(await desk.member("Ana"));
+    await fired(id, "1:");
+    expect(await bay.told(id, bay.admin)).toEqual([["task.escalated"]]);
+  });
+
+  test("opens an undecided request to those it reaches, but never to someone who is barred", async () => {
+    const desk = await bay.desk();
+    const [ana, slow, lead] = [
+      await desk.member("Ana"),
+      await desk.member("Slow", "review"),
+      await desk.member("Lead", "review"),
+    ];
+    await bay.policy(desk, { starterMayDecide: false });
+    const approval = await desk.approval(ana);
+    await bay.decide(approval, "delegate", { delegateMembershipId: slow.membershipId });
+    await policy(desk, "undecided", to(ana, 1), to(lead, 3600));
+    await fired(approval.taskId, "1:", "2:Lead");
+    expect(await desk.reasons(ana, slow, lead)).toEqual(["", "reviewer", "escalated"]);
+    await bay.decide(approval, "approve", { by: lead });
+    expect((await getApproval(ana, approval.id)).status).toBe("approved");
+    await verifyAuditTrail(bay.admin);
+  });
+});
+
+test("an agent's own policy takes the place of the one for all agents", async () => {
+  const [plain, special] = [await bay.desk(), await bay.desk()];
+  const lead = await special.member("Lead");
+  const [general, own] = [
+    await policy(null, "overdue", to(bay.admin, 0)),
+    await policy(special, "overdue", to(lead, 0)),
+  ];
+  onTestFinished(() => deleteEscalationPolicy(bay.admin, general.id));
+  const ids = [await plain.task(bay.admin, "Run"), await special.task(lead, "Run")];
+  for (const id of ids) await due(bay.admin, id, "yesterday");
+  await fired(ids[0], "1:Local administrator");
+  await fired(ids[1], "1:Lead");
+  expect(await refusal(policy(null, "overdue", to(lead, 0)))).toBe("policy_exists");
+  await saveEscalationPolicy(
+    bay.admin,
+    { agentId: special.id, cause: "overdue", steps: [to(bay.admin, 0), to(lead, 1)] },
+    own.id,
+  );
+  await fired(ids[1], "1:Lead", "2:Lead");
+});
+
+test("each step fires once while several workers take the policy from each other and restart", async () => {
+  const desk = await bay.desk();
+  const [ana, lead] = [await desk.member("Ana"), await desk.member("Lead")];
+  const ids = await Promise.all(Array.from({ length: 6 }, () => desk.task(ana)));
+  const saved = await policy(desk, "unclaimed", to(await bay.team(lead), 1), to(lead, 2));
+  await eventually(async () => {
+    await db().query(
+      sql`update escalation_policies set lease_until = null, available_at = now() where id = ${saved.id}`,
+    );
+    for (const worker of await Promise.all([startWorker(), startWorker()])) await worker.stop();
+    expect((await Promise.all(ids.map(steps))).flat().length).toBeGreaterThanOrEqual(12);
+  });
+  await looked(saved);
+  for (const id of ids) {
+    expect(await steps(id)).toEqual(["1:Lead", "2:Lead"]);
+    expect(await bay.told(id, lead)).toEqual([["task.escalated", "task.escalated"]]);
+  }
+});

@@ -32,7 +32,7 @@ test("one person clears ten mixed items by keyboard, and another sees them leave
   // A text in brackets is typed.
   const ITEMS = {
     "Approve the refund": ["a", CONFIRM],
-    "Approve the risky deploy": ["r", "[Not on a Friday]", CONFIRM],
+    "Confirm the payout": ["r", "[Not on a Friday]", CONFIRM],
     "Approve the quote": ["e", "Control+a", "[25]", "Tab", "Tab", "[Less]", CONFIRM],
     "Plan the canary": ["r", "[eu-west, jk]", CONFIRM],
     "Fill in the claim": ["f", "[120]", "Enter"],
@@ -65,9 +65,13 @@ test("one person clears ten mixed items by keyboard, and another sees them leave
     agent
       .got("send")
       .flatMap(({ message }) =>
-        message.taskId ? (message.parts[0].text ?? message.parts[0].data.amount) : [],
+        message.taskId
+          ? (message.parts[0].text ??
+            message.parts[0].data.amount ??
+            message.parts[0].data.response.confirmed)
+          : [],
       );
-  await expect.poll(replies).toEqual([40, 25, "eu-west, jk", 120, "Signed in"]);
+  await expect.poll(replies).toEqual([40, false, 25, "eu-west, jk", 120, "Signed in"]);
   await expect
     .poll(async () => (await taskbay.api("GET", "/inbox/counts")).body)
     .toMatchObject({ "needs-you": 0, snoozed: 1, done: 8 });

@@ -95,6 +95,7 @@ for (const [width, colorScheme] of [
     await open(page, `/tasks/${taskId}`);
     await expect(state(page)).toHaveText("Question");
     for (const path of [
+      `/inbox?task=${taskId}`,
       "/tasks",
       "/tasks/new",
       `/tasks/${taskId}`,

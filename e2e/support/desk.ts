@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { extensionPause, formPause } from "./pauses";
+import { adkPause, extensionPause, formPause } from "./pauses";
 import { says, task } from "./wire";
 
 /** What a task comes to, by the first word of its first message. Any other word gets a question. */
@@ -8,6 +8,7 @@ const FATES = {
     "INPUT_REQUIRED",
     extensionPause({ title: text, risk: text.includes("risky") ? "high" : "low" }),
   ],
+  Confirm: () => ["INPUT_REQUIRED", adkPause()],
   Fill: () => ["INPUT_REQUIRED", formPause()],
   Connect: () => ["AUTH_REQUIRED", { message: says("s1", "Sign in to the archive.") }],
   Run: () => ["WORKING"],

@@ -16,6 +16,7 @@ import { usePathname, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { Count } from "@/app/_ui/count";
 import { Link } from "@/app/_ui/link";
+import { inboxUrl } from "../inbox/_components/address";
 
 /** A phone's bar has room for these, and its menu holds the rest. */
 export const MAIN_SECTIONS = [
@@ -87,9 +88,10 @@ export function MoreNavigation({
   undelivered: number;
 }): ReactNode {
   const [pathname, params] = [usePathname(), useSearchParams()];
-  const here = new URLSearchParams([...params].filter(([name]) => name !== "task"));
+  const here =
+    pathname === "/inbox" && inboxUrl({ view: "needs-you", ...Object.fromEntries(params), task: "" });
   return (
-    <nav aria-label="More sections" className="flex flex-col gap-0.5">
+    <nav aria-label="More" className="flex flex-col gap-0.5">
       {MORE_SECTIONS.map((section) => (
         <Entry key={section.href} {...section} current={pathname.startsWith(section.href)} />
       ))}
@@ -104,14 +106,7 @@ export function MoreNavigation({
       )}
       {views.length > 0 && <p className="px-3.5 pt-4 pb-1 text-xs text-ink-2 md:px-2">Saved views</p>}
       {views.map(({ id, name, href, count }) => (
-        <Entry
-          key={id}
-          href={href}
-          label={name}
-          icon={Bookmark}
-          current={href === `${pathname}?${here}`}
-          count={count}
-        />
+        <Entry key={id} href={href} label={name} icon={Bookmark} current={href === here} count={count} />
       ))}
     </nav>
   );

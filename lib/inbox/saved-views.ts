@@ -54,7 +54,7 @@ export async function saveView(
       );
     const id = same?.id ?? newId();
     await tx.em.upsert(SavedView, { id, organizationId, membershipId, teamId, name, filterJson: filter });
-    if (teamId || same?.teamId) markChanged(tx, organizationId);
+    markChanged(tx, organizationId);
     return only(await tx.query(selectViews(actor, sql`v.id = ${id}`)));
   });
 }
@@ -67,6 +67,6 @@ export async function deleteView(actor: MemberActor, id: string): Promise<void> 
     throw new TaskbayError("forbidden", "Only its author or an administrator can delete a view.");
   await transaction(async (tx) => {
     await tx.em.nativeDelete(SavedView, id);
-    if (view.teamId) markChanged(tx, actor.organizationId);
+    markChanged(tx, actor.organizationId);
   });
 }

@@ -1,7 +1,8 @@
 import { requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, transaction } from "@/lib/platform/db";
+import { transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { markChanged } from "@/lib/platform/freshness";
 import { readFutureMoment } from "@/lib/platform/typed-moment";
 import { Snooze } from "./entities";
 import { WAKE_LEAD_MS } from "./items.sql";
@@ -25,12 +26,16 @@ export function snooze(actor: MemberActor, taskId: string, input: SnoozeInput): 
         `Its deadline has passed or is less than ${WAKE_LEAD_MS / 60_000} minutes away.`,
       );
     await tx.em.upsert(Snooze, { organizationId, membershipId, taskId, until, snoozedAt: tx.now });
+    markChanged(tx, organizationId);
     return { until: until.toISOString(), shortened: until < asked };
   });
 }
 
-export async function unsnooze(actor: MemberActor, taskId: string): Promise<void> {
-  await getItem(actor, taskId);
-  requireScope(actor, "operate");
-  await db().em.nativeDelete(Snooze, { membershipId: actor.membershipId, taskId });
+export function unsnooze(actor: MemberActor, taskId: string): Promise<void> {
+  return transaction(async (tx) => {
+    await getItem(actor, taskId, tx);
+    requireScope(actor, "operate");
+    await tx.em.nativeDelete(Snooze, { membershipId: actor.membershipId, taskId });
+    markChanged(tx, actor.organizationId);
+  });
 }

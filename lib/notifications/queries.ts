@@ -1,7 +1,8 @@
 import { allowed, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, only, type Sql, sql } from "@/lib/platform/db";
+import { db, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
+import { markChanged } from "@/lib/platform/freshness";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page } from "@/lib/platform/paging";
 import type { Mark, NotificationFilter, NotificationView } from "./schemas";
@@ -37,7 +38,7 @@ export async function countUnread(actor: MemberActor, taskId?: string): Promise<
   return only(await db().query(counted)).count;
 }
 
-/** Returns how many marks changed. It concerns one person, so no other page is refreshed for it. */
+/** Returns how many marks changed. */
 export async function markRead(actor: MemberActor, { id, taskId, upTo, read }: Mark): Promise<number> {
   requireScope(actor, "operate");
   const conditions = [
@@ -46,9 +47,12 @@ export async function markRead(actor: MemberActor, { id, taskId, upTo, read }: M
     taskId && sql`n.task_id = ${taskId}`,
     upTo && sql`n.id <= ${upTo}`,
   ];
-  const changed = await db().query(sql`
+  return transaction(async (tx) => {
+    const changed = await tx.query(sql`
     update notification_recipients set read_at = case when ${read} then now() end
     where id in (select told.id from ${toldTo(actor, sql.join(conditions.filter(Boolean), sql` and `))})
     returning 1`);
-  return changed.length;
+    if (changed.length > 0) markChanged(tx, actor.organizationId);
+    return changed.length;
+  });
 }

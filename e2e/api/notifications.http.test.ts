@@ -21,7 +21,7 @@ test.runIf(onPostgres)(
       A2A_NOTIFY_BUNDLE_SECONDS: "0",
       A2A_PUBLIC_URL: "http://localhost:3000",
     };
-    let [server, worker] = await Promise.all([
+    const [server, first] = await Promise.all([
       startServer(settings, ["--no-worker"]),
       startSeparateWorker(settings),
     ]);

@@ -74,7 +74,7 @@ test("one person clears ten mixed items by keyboard, and another sees them leave
   await expect.poll(replies).toEqual([40, false, 25, "eu-west, jk", 120, "Signed in"]);
   await expect
     .poll(async () => (await taskbay.api("GET", "/inbox/counts")).body)
-    .toMatchObject({ "needs-you": 0, snoozed: 1, done: 8 });
+    .toMatchObject({ "needs-you": 0, snoozed: 1, done: 9 });
   await other.context().close();
 });
 

@@ -298,7 +298,7 @@ test("a bulk action has a result for each task, and cannot approve", async () =>
   expect(await codes("claim")).toEqual([null, "already_claimed", null, "not_found"]);
   expect(await codes("due", { dueAt: "tomorrow" })).toEqual([null, null, "task_finished", "not_found"]);
   expect(await codes("assign", { membershipId: ben.membershipId })).toEqual([null, null, null, "not_found"]);
-  for (const _ of [1, 2])
+  for (let count = 0; count < 2; count++)
     expect(await codes("cancel", {}, "once")).toEqual([null, null, "task_finished", "not_found"]);
   await eventually(async () => expect(await desk.items(ben, { view: "done", owner: "me" })).toHaveLength(3));
   expect(desk.got("cancel")).toHaveLength(2);

@@ -149,7 +149,7 @@ describe.concurrent("a notification", () => {
   test("has a read mark for each person, and goes out of sight with its task", async () => {
     const [desk, ana, ben] = await deskWith("Ana", "Ben");
     const ids = [];
-    for (const _ of [1, 2, 3]) ids.push((await desk.approval(ana)).taskId);
+    for (let count = 0; count < 3; count++) ids.push((await desk.approval(ana)).taskId);
     await Promise.all(ids.map(bay.fannedOut));
     const [newest, middle] = (await listNotifications(ana, { limit: 9 })).items;
     const unread = () => Promise.all([countUnread(ana), countUnread(ben)]);

@@ -239,7 +239,7 @@ describe.concurrent("a channel", () => {
       await channelOn(desk, "webhook"),
     ];
     dead.status = null;
-    for (const _ of [1, 2, 3]) await desk.task(ana);
+    for (let count = 0; count < 3; count++) await desk.task(ana);
     await Promise.all([has(() => alive.got, 3), has(() => dead.got, 3), has(mails, 1)]);
     expect(new Set(dead.got.map(({ headers }) => headers["webhook-id"])).size).toBe(3);
     expect(paused.got).toEqual([]);

@@ -74,6 +74,8 @@ export default defineConfig([
       ],
     },
   },
+  // tsc does not read the tests.
+  { files: TESTS, rules: { "no-undef": "error" } },
   ...LAYERS.map(layer),
   restrict(
     ["workers/**"],

@@ -4,8 +4,10 @@ import { sqlMigration } from "./sql-migration";
 const TASKS = [
   `alter table tasks add column waits_for text, add column waiting_since timestamptz(3),
     add constraint tasks_waits_for_check check (waits_for in ('question', 'sign_in', 'approval', 'held', 'lost'))`,
-  // When a wait began was not kept, and the task's last change is the nearest to it.
-  `update tasks t set version = version + 1, waiting_since = updated_at, waits_for = case
+  // When a wait began was not kept, and the task's last change or latest request is the nearest to it.
+  `update tasks t set version = version + 1,
+    waiting_since = least(updated_at, (select max(created_at) from decision_requests where task_id = t.id and t.hold = 'held')),
+    waits_for = case
       when condition = 'lost' then 'lost'
       when hold = 'held' and exists (
         select from task_projections p where p.task_id = t.id and p.projection_version = t.projection_version

@@ -25,6 +25,7 @@ test.runIf(onPostgres)(
       startServer(settings, ["--no-worker"]),
       startSeparateWorker(settings),
     ]);
+    let worker = first;
     const database = await new pg.Client(settings.A2A_DATABASE_URL).connect();
     onTestFinished(() =>
       Promise.all([

@@ -4,7 +4,7 @@ import { recordFact } from "@/lib/audit";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { dataFromAgent, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import type { RequestRow } from "./find-request";
 import { about, closeRequest, raiseOutcome } from "./record";
@@ -82,5 +82,7 @@ export async function turnDown(
     proposal && proposal.offer.refusal !== "none" && DIALECTS[request.dialect].refuse?.(proposal, reason);
   if (reply)
     await sendDecision(tx, task, { approvalId: request.id, membershipId: membershipOf(actor), reply });
+  else if (task.waitingSince)
+    await raise(tx, actor, task, { kind: "task.held", since: task.waitingSince.toISOString() });
   if (request.requester) await setHoldByHand(tx, task, false);
 }

@@ -49,12 +49,14 @@ export function awaitsDecision(): Sql<boolean> {
 /** Escalating a request ends its delegation, which would keep those who are reached from deciding. */
 export const undecided = (): Watch => ({
   clock: sql`
-    select r.id::text as subject, r.created_at as since from decision_requests r
+    select r.id::text as subject, v.created_at as since
+    from decision_requests r join decision_revisions v on v.request_id = r.id and v.number = r.current_revision
     where ${LIVE_REQUEST} and r.status = 'pending'`,
   able: () => sql`(select ${couldApprove()} from decision_requests r where ${LIVE_REQUEST})`,
-  assigns: false,
-  async makeWay(tx, { organizationId }, id) {
-    await updateRequest(tx, await reread(tx, { id, organizationId }), { assignedMembershipId: null });
-    return { approvalId: id };
+  assigns: () => false,
+  async makeWay(tx, { organizationId }, id, reached) {
+    const request = await reread(tx, { id, organizationId });
+    if (reached.some((one) => one !== request.assignedMembershipId))
+      await updateRequest(tx, request, { assignedMembershipId: null });
   },
 });

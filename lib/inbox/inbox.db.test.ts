@@ -3,7 +3,7 @@ import { newMember, tokenOf } from "@/e2e/support/members";
 import { adkPause, extensionPause } from "@/e2e/support/pauses";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
-import { artifactOf, chunk, says, status } from "@/e2e/support/wire";
+import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { deleteTeam } from "@/lib/access";
 import { openRequest } from "@/lib/approvals";
 import { assignTask, claimTask, goAway, setDue } from "@/lib/ownership";
@@ -155,7 +155,9 @@ describe.concurrent("the list", () => {
     expect(await desk.reasons(ana, ben)).toEqual(["", "reviewer"]);
     expect(await desk.items(ben, { q: "zeppelin" })).toMatchObject([{ headline: "Zeppelin?" }]);
     await bay.decide(request, "request_changes", { by: ben });
-    expect(await desk.reasons(ana, ben)).toEqual(["requester", ""]);
+    expect(await desk.reasons(ana, ben, bay.admin)).toEqual(["requester", "", ""]);
+    await goAway(ana, {});
+    expect(await desk.reasons(ben, bay.admin)).toEqual(["", "stuck"]);
   });
 
   test("reveals nothing beyond the reader's grants, in rows, search, counts or the overview", async () => {
@@ -271,8 +273,27 @@ describe.concurrent("a snooze", () => {
     await snoozeFor(ana, id, "2h");
     await assignTask(ben, id, ana.membershipId);
     expect(await desk.reasons(ana)).toEqual(["assigned"]);
+    await claimTask(ana, id);
+    expect(await desk.reasons(ana)).toEqual(["owner"]);
     await snoozeFor(ana, id, "1 s");
-    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["assigned"]));
+    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["owner"]));
+  });
+
+  test("ends when the request is delegated, or when a lesser need joins the one that was snoozed", async () => {
+    const [desk, ana, ben] = await deskWith("Ana", "Ben");
+    const approval = await desk.approval(ana);
+    await snoozeFor(ben, approval.taskId, "2h");
+    await bay.decide(approval, "delegate", { by: ana, delegateMembershipId: ben.membershipId });
+    expect(await desk.reasons(ben)).toEqual(["delegated"]);
+
+    const { agent, task } = await bay.answered("WORKING", { streaming: false });
+    const command = await task.send("More");
+    (await agent.next("send")).drop();
+    await task.command("uncertain", command);
+    await snoozeFor(bay.admin, task.id, "2h");
+    agent.task = remote("INPUT_REQUIRED", { message: says("q2", "And now?") });
+    await task.until("INPUT_REQUIRED");
+    expect(await getItem(bay.admin, task.id)).toMatchObject({ kind: "uncertain", snoozedUntil: null });
   });
 
   test("never lasts until a deadline, even one that is set later", async () => {

@@ -1,6 +1,6 @@
 import { allowed, memberMay } from "@/lib/access";
 import { awaitsDecision, LIVE_REQUEST } from "@/lib/approvals";
-import { presentOwner } from "@/lib/ownership";
+import { isAway, presentOwner } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Sql, sql } from "@/lib/platform/db";
 import { matchesSearch, mayNeedSomeone, needsOf } from "@/lib/tasks";
@@ -24,11 +24,19 @@ const ESCALATED = sql`a.escalated_at is not null and exists (
   where step.task_id = t.id and step.reached_json ? m.id::text and (step.cause = 'undecided') = (need.kind = 'approval')
     and step.created_at >= greatest(need.since, a.handed_at))`;
 
-function reason(): Sql {
+/** A request that only its expiry would end. Inside, `m` is each member in turn. */
+function isStuck(): Sql {
+  const revises = sql`r.status = 'changes_requested' and r.requester_membership_id = m.id
+    and ${memberMay("m", "operate", { task: "t" })} and not ${isAway("m")}`;
+  return sql`not exists (
+    select from memberships m where m.organization_id = t.organization_id and (${revises} or ${awaitsDecision()}))`;
+}
+
+function reason({ role }: MemberActor): Sql {
   return sql`case
     when need.kind = 'approval' then case
-      when r.status = 'changes_requested' then case when r.requester_membership_id = m.id then 'requester' end
-      when not ${awaitsDecision()} then null
+      when r.status = 'changes_requested' and r.requester_membership_id = m.id then 'requester'
+      when not ${awaitsDecision()} then case when ${role === "admin" ? isStuck() : sql`false`} then 'stuck' end
       when r.assigned_membership_id = m.id then 'delegated'
       when ${ESCALATED} then 'escalated'
       else 'reviewer' end
@@ -42,10 +50,10 @@ function reason(): Sql {
 }
 
 /** Of all that a task waits for, the most pressing that needs the reader, or else the most pressing. */
-function item(): Sql {
+function item(actor: MemberActor): Sql {
   return sql`
-    select * from (
-      select need.*, ${reason()} as reason from (
+    select *, max(since) over () as newest_since from (
+      select need.*, ${reason(actor)} as reason from (
         select 'approval' as kind, created_at as since, null::uuid as command_id, null::uuid as sender_id
         from decision_revisions where request_id = r.id and number = r.current_revision
         union all select * from ${needsOf("t")} operators
@@ -55,9 +63,11 @@ function item(): Sql {
 
 /** A snooze holds until its time or a deadline comes near, or until the task brings something new. */
 const WAKES_AT = sql`least(z.until, ${DEADLINE} - ${WAKE_LEAD_MS}::float8 * interval '1 millisecond')`;
-const SNOOZED = sql`coalesce(
-  ${WAKES_AT} > now() and item.reason is not null
-  and z.snoozed_at >= greatest(item.since, a.escalated_at, case when a.claimed_at is null then a.handed_at end), false)`;
+const LATEST_NEWS = sql`greatest(item.newest_since,
+  (select max(created_at) from task_assignment_events where task_id = t.id and kind in ('assigned', 'released', 'escalated')),
+  (select max(created_at) from decisions where request_id = r.id and outcome = 'delegate'))`;
+const SNOOZED = sql`case when z.until is null or item.reason is null then false
+  else ${WAKES_AT} > now() and z.snoozed_at >= ${LATEST_NEWS} end`;
 export const SNOOZED_UNTIL = sql`case when ${SNOOZED} then ${WAKES_AT} end`;
 
 function inView(view: View): Sql {
@@ -104,6 +114,6 @@ export function fromInbox(
     left join task_assignments a on a.task_id = t.id
     left join decision_requests r on ${LIVE_REQUEST}
     left join inbox_snoozes z on z.task_id = t.id and z.membership_id = m.id
-    ${plain ? sql`` : sql`left join lateral (${item()}) item on true`}
+    ${plain ? sql`` : sql`left join lateral (${item(actor)}) item on true`}
     where ${sql.join([allowed(actor, "read", { task: "t" }), inView(view), ...narrowed(narrowing)], sql` and `)}`;
 }

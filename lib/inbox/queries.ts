@@ -73,7 +73,7 @@ function toItem({ approvalId, commandId, headline, place, ...item }: ItemRow): I
 }
 
 const placeSchema = z
-  .tuple([z.iso.datetime(), z.iso.datetime(), z.uuid()])
+  .tuple([z.iso.datetime().max(32), z.iso.datetime().max(32), z.uuid()])
   .refine(([a, b]) => a > "1" && b > "1");
 
 export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<Page<InboxItem>> {

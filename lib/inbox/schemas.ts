@@ -18,6 +18,7 @@ export const REASONS = [
   "delegated",
   "reviewer",
   "requester",
+  "stuck",
   "escalated",
   "assigned",
   "owner",

@@ -99,6 +99,14 @@ describe.concurrent("who is told", () => {
     );
   });
 
+  test("of a task that stays held after its request has expired: whoever is there to see to it", async () => {
+    const [desk, ana, ben] = await deskWith("Ana", "Ben");
+    const approval = await desk.approval(ana);
+    await goAway(ana, {});
+    await bay.expire(approval);
+    await eventually(async () => expect((await bay.told(approval.taskId, ben))[0]).toContain("task.held"));
+  });
+
   test("of a request that too few can approve: the administrators too; of one that a rule approves: nobody", async () => {
     const [stuck, automatic] = [await bay.desk(), await bay.desk()];
     await bay.policy(stuck, { teamIds: [(await bay.team()).id] });
@@ -118,6 +126,17 @@ describe.concurrent("who is told", () => {
     await end(ben, id);
     await finished(id);
     expect(await bay.told(id, ana, ben)).toEqual([["task.finished"], []]);
+
+    const taskId = await desk.task(ana);
+    await openRequest(ben, {
+      taskId,
+      title: "May I?",
+      summary: "",
+      action: { kind: "send_message", text: "Go" },
+    });
+    await end(ben, taskId);
+    await bay.requests({ id: taskId }, "superseded");
+    expect(await bay.told(taskId, ben)).toEqual([[]]);
   });
 });
 

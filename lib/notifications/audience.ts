@@ -2,7 +2,7 @@ import { memberMay } from "@/lib/access";
 import { awaitsDecision, LIVE_REQUEST, shortfallOn } from "@/lib/approvals";
 import { isAway, presentOwner } from "@/lib/ownership";
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
-import type { News, Raised, TaskRow } from "@/lib/tasks";
+import { needsOf, type News, type Raised, type TaskRow } from "@/lib/tasks";
 
 /** Who is told. Every condition here is about the member `m` and the task `t`. */
 
@@ -13,6 +13,8 @@ const WATCHER = sql`(select watches_unowned from notification_preferences where 
 const oneOf = (ids: (string | null)[]): Sql => sql`m.id = any(${ids}::uuid[])`;
 const senderOf = (which: Sql): Sql =>
   sql`m.id in (select membership_id from task_commands c where c.task_id = t.id and ${which})`;
+const ENDED_IT = sql`(${senderOf(sql`c.action = 'cancelTask' and t.state = 'TASK_STATE_CANCELED'`)} or exists (
+  select from security_audit_events where task_id = t.id and action = 'task.abandoned' and actor_user_id = m.user_id))`;
 
 /** Whether it is still worth telling. A worker that is behind must not call people to what has been dealt with. */
 export async function stillHolds(db: Db, task: TaskRow, news: News): Promise<boolean> {
@@ -23,7 +25,8 @@ export async function stillHolds(db: Db, task: TaskRow, news: News): Promise<boo
       ),
     ).holds;
   if ("since" in news)
-    return task.waitingSince?.toISOString() === news.since && `task.${task.waitsFor}` === news.kind;
+    return holds(sql`
+      select from ${needsOf("t")} need where 'task.' || need.kind = ${news.kind} and need.since = ${news.since}`);
   if ("commandId" in news)
     return holds(sql`
       select from task_commands where id = ${news.commandId} and status in ('failed', 'uncertain') and resolution is null`);
@@ -53,7 +56,7 @@ export async function audienceOf(db: Db, task: TaskRow, news: Raised): Promise<s
 }
 
 /** Each group is a list of ever wider circles, of which the first that holds anyone is told. */
-async function groupsFor(db: Db, task: TaskRow, news: News): Promise<Sql[][]> {
+async function groupsFor(db: Db, task: TaskRow, news: Raised): Promise<Sql[][]> {
   const operator = memberMay("m", "operate", { task: "t" });
   const present = sql`${operator} and not ${isAway("m")}`;
   const responsible = [sql`${OWNER} and ${present}`, sql`${STARTER} and ${present}`, present, operator];
@@ -79,14 +82,17 @@ async function groupsFor(db: Db, task: TaskRow, news: News): Promise<Sql[][]> {
     }
     case "approval.decided": {
       const requester = sql`(select requester_membership_id from decision_requests where id = ${news.approvalId})`;
-      return [[sql`m.id = coalesce(${requester}, t.started_by_membership_id) or ${OWNER}`]];
+      const caused = news.status === "superseded" ? ENDED_IT : sql`false`;
+      return [
+        [sql`(m.id = coalesce(${requester}, t.started_by_membership_id) or ${OWNER}) and not ${caused}`],
+      ];
     }
-    case "task.finished": {
-      const canceller = senderOf(sql`c.action = 'cancelTask' and t.state = 'TASK_STATE_CANCELED'`);
-      return [[sql`(${STARTER} or ${OWNER}) and not ${canceller}`]];
+    case "task.finished":
+      return [[sql`(${STARTER} or ${OWNER}) and not ${ENDED_IT}`]];
+    case "task.assigned": {
+      const left = sql`${!news.to && !!news.by} and m.id <> ${news.by} and exists (select from ${needsOf("t")} need)`;
+      return [[oneOf([news.from, news.to])], responsible.map((circle) => sql`${left} and ${circle}`)];
     }
-    case "task.assigned":
-      return [[oneOf([news.from, news.to])]];
     case "task.escalated":
     case "note.mentioned":
       return [[oneOf(news.membershipIds)]];

@@ -45,8 +45,8 @@ async function attempt(
   const { lease, signal } = job;
   try {
     const opened = await openDestination(destination);
-    const [first, ...more] =
-      opened && !opened.paused ? await lettersFor(opened, payloadJson.notificationIds) : [];
+    if (opened?.paused) return { againInMs: null, error: "The channel is paused." };
+    const [first, ...more] = opened ? await lettersFor(opened, payloadJson.notificationIds) : [];
     if (!opened || !first) return "done";
     if (SENT_ONCE.includes(destination.medium)) {
       await transaction(async (tx) => {

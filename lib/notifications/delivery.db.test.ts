@@ -49,7 +49,7 @@ async function deskWithMail(card) {
   const desk = await bay.desk(card);
   const ana = await desk.member("Ana");
   const address = `${newId()}@example.com`;
-  await savePreferences(ana, { address });
+  await savePreferences(ana, { address, withTitles: true });
   return { desk, ana, mails: () => mail.to(address), address };
 }
 
@@ -225,10 +225,26 @@ describe.concurrent("a channel", () => {
     await troubled(bay.admin, hook.name, [{ status: "failed", attempts: 2, nextAttemptAt: null }]);
 
     hook.status = 200;
+    await changeChannel(bay.admin, hook.id, { enabled: false });
+    await retryDeliveries(bay.admin, waiting.id);
+    await troubled(bay.admin, hook.name, [{ status: "failed", error: "The channel is paused." }]);
+    await changeChannel(bay.admin, hook.id, { enabled: true });
     await retryDeliveries(bay.admin, waiting.id);
     await troubled(bay.admin, hook.name, []);
     const ids = hook.got.slice(1).map(({ headers }) => headers["webhook-id"]);
     expect(ids).toEqual([ids[0], ids[0], ids[0]]);
+  });
+
+  test("that is down gets what comes meanwhile in the same message", async () => {
+    const desk = await bay.desk();
+    const slack = Object.assign(await channelOn(desk, "slack"), {
+      status: 503,
+      headers: { "retry-after": "240" },
+    });
+    await desk.task(bay.admin);
+    await troubled(bay.admin, slack.name, [{ status: "retrying", notifications: 1 }]);
+    await desk.task(bay.admin);
+    await troubled(bay.admin, slack.name, [{ status: "retrying", notifications: 2 }]);
   });
 
   test("that hangs delays no other, and one that is paused gets nothing", async () => {
@@ -251,19 +267,22 @@ describe.concurrent("push", () => {
   test("can be read by the device alone, and is signed with the key that it subscribed with", async () => {
     const desk = await bay.desk();
     const [ana, phone] = [await desk.member("Ana"), await kept(startDevice())];
+    const formerUser = await desk.member("Ben");
+    await addDevice(formerUser, newDeviceSchema.parse({ name: "Shared", subscription: phone.subscription }));
     for (const name of ["Phone", "My phone"])
       await addDevice(ana, newDeviceSchema.parse({ name, subscription: phone.subscription }));
+    expect((await listDevices(formerUser, { limit: 9 })).items).toEqual([]);
     const { id } = await desk.approval(ana, "Approve the merger");
     const [{ headers, text }] = await has(() => phone.got, 1);
     expect(phone.shown()).toEqual([
       {
         title: "Desk asks for approval",
-        body: "“Approve the merger” · The risk is low.",
+        body: "The risk is low.",
         path: `/approvals/${id}`,
         tag: expect.any(String),
       },
     ]);
-    expect(text).not.toContain("merger");
+    expect(text).not.toContain("approval");
 
     const [, token, key] = /^vapid t=(\S+), k=(\S+)$/.exec(headers.authorization);
     const [x, y] = [1, 33].map((at) =>

@@ -34,7 +34,7 @@ export async function getDevice(actor: MemberActor, id: string): Promise<DeviceV
   return device;
 }
 
-/** The same endpoint again replaces what was known of it. */
+/** The same endpoint again replaces what was known of it, and ends what it got for anyone who used that browser before. */
 export async function addDevice(actor: MemberActor, { name, subscription }: NewDevice): Promise<DeviceView> {
   const { organizationId, membershipId } = actor;
   refuseToken(actor);
@@ -43,6 +43,9 @@ export async function addDevice(actor: MemberActor, { name, subscription }: NewD
   const sealed = await seal(subscription, binding(membershipId));
   return transaction(async (tx) => {
     await lockKey(tx, "devices", membershipId);
+    await tx.query(sql`
+      delete from push_devices d using memberships m
+      where d.endpoint_digest = ${endpointDigest} and m.id = d.membership_id and m.user_id <> ${actor.userId}`);
     const known = await tx.em.findOne(PushDevice, { membershipId, endpointDigest });
     if (!known && (await tx.em.count(PushDevice, { membershipId })) >= LIMITS.devicesPerMember)
       throw new TaskbayError(

@@ -17,7 +17,7 @@ const allBut = (topics: Topic[]): Topic[] => TOPICS.filter((topic) => !topics.in
 export async function preferencesOf(db: Db, membershipIds: string[]): Promise<Map<string, Preferences>> {
   const rows = await db.query(sql<Omit<Preferences, "email" | "push"> & { id: string; muted: Muted | null }>`
     select m.id, p.muted_json as muted, coalesce(p.watches_unowned, false) as watches_unowned,
-      coalesce(p.with_titles, true) as with_titles, coalesce(u.email, p.email) as address,
+      coalesce(p.with_titles, false) as with_titles, coalesce(u.email, p.email) as address,
       u.email is not null as address_fixed, ${runtime().config.smtp !== null}::boolean as mail_configured
     from memberships m join users u on u.id = m.user_id left join notification_preferences p on p.id = m.id
     where m.id = any(${membershipIds}::uuid[])`);

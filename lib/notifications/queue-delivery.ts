@@ -4,6 +4,8 @@ import { runtime } from "@/lib/platform/runtime";
 import type { Destination } from "./destinations";
 
 const BUNDLE_SIZE = 200;
+/** A delivery that is backing off takes more in, unless that would keep them waiting longer than this. */
+const LONGEST_JOIN = "5 minutes";
 
 /** The payload of a delivery, which is an outbox message whose subject is its destination. */
 export interface Parcel {
@@ -44,12 +46,13 @@ export async function queueDelivery(
   await post(tx, { ...message, payload, notBefore: sendAt });
 }
 
-/** False if a worker has been at the delivery, or it is full. */
+/** False if a worker is at the delivery, or it is over or full. */
 async function addTo(tx: Tx, deliveryId: string, notificationId: string): Promise<boolean> {
   const added = await tx.query(sql`
     update outbox_messages
     set payload_json = jsonb_insert(payload_json, '{notificationIds,-1}', to_jsonb(${notificationId}::text), true)
-    where id = ${deliveryId} and status = 'pending' and attempts = 0 and last_error is null
+    where id = ${deliveryId} and status = 'pending' and not payload_json ? 'underWay'
+      and (last_error is null or available_at < now() + ${LONGEST_JOIN}::interval)
       and jsonb_array_length(payload_json->'notificationIds') < ${BUNDLE_SIZE}
     returning 1`);
   return added.length > 0;

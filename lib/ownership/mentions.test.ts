@@ -1,9 +1,21 @@
 import { expect, test } from "vitest";
 import { mentionsIn } from "./mentions";
 
-const people = ["Finance lead", "Finance lead EU", "Security lead", "Zoë", "田中"].map((name) => ({
+const people = [
+  "Finance lead",
+  "Finance lead EU",
+  "Security lead",
+  "Security intern",
+  "Zoë",
+  "田中",
+  "山田 太郎",
+  "山田 花子",
+  "Duty O'clock",
+  "Duty desk",
+].map((name) => ({
   membershipId: name,
   name,
+  mayRead: name !== "Security intern",
 }));
 
 test.each([
@@ -12,6 +24,10 @@ test.each([
   ["@security please, and again @Security lead", ["Security lead"]],
   ["@Zoe\u0308.", ["Zoë"]],
   ["確認を＠田中さん", ["田中"]],
+  ["done.@zoe", ["Zoë"]],
+  ["@山田太郎さん and @Duty O’clock", ["山田 太郎", "Duty O'clock"]],
+  ["@Security intern", []],
+  ["see blog.example/@security/post", []],
   ["write to desk@security.example", []],
   ["@Zoëtrope @security-scan @nobody @", []],
 ])("%s names %j", (note, named) => {

@@ -60,8 +60,9 @@ export function addNote(
         { membershipId, payloadDigest: digestOf([task.id, body]) },
       );
     } else {
-      const readers = (await colleaguesOn(tx, task)).filter(({ mayRead }) => mayRead);
-      const mentionsJson = mentionsIn(body, readers).filter((one) => one !== membershipId);
+      const mentionsJson = mentionsIn(body, await colleaguesOn(tx, task)).filter(
+        (one) => one !== membershipId,
+      );
       await tx.em.insert(TaskNote, {
         id,
         organizationId,

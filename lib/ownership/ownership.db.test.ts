@@ -6,7 +6,7 @@ import { deleteTeam, removeMember, setRole } from "@/lib/access";
 import { getApproval } from "@/lib/approvals";
 import { verifyAuditTrail } from "@/lib/operations/audit";
 import { db, sql, transaction } from "@/lib/platform/db";
-import { getTask, listEvents, sendMessage } from "@/lib/tasks";
+import { dismissCommand, getCommand, getTask, listEvents, sendMessage } from "@/lib/tasks";
 import { startWorker } from "@/workers/loops";
 import {
   addNote,
@@ -246,6 +246,49 @@ describe.concurrent("escalation", () => {
     expect(await desk.reasons(ana, there)).toEqual(["owner", "escalated"]);
     await due(there, id, "tomorrow");
     expect(await desk.reasons(ana, there)).toEqual(["", ""]);
+  });
+
+  test("does not begin again when one of several needs is seen to, but does when the task is released", async () => {
+    const desk = await bay.desk();
+    const [ana, lead] = [await desk.member("Ana"), await desk.member("Lead")];
+    const id = await desk.task(ana, "Run");
+    const refused = [];
+    for (const text of ["Refuse one", "Refuse two"]) {
+      refused.push(await sendMessage(ana, id, { parts: [{ text }] }));
+      await eventually(async () => expect((await getCommand(ana, refused.at(-1).id)).status).toBe("failed"));
+    }
+    const saved = await policy(desk, "unclaimed", to(await bay.team(lead), 1));
+    await fired(id, "1:Lead");
+    await dismissCommand(lead, refused[0].id);
+    await looked(saved);
+    expect(await steps(id)).toEqual(["1:Lead"]);
+
+    await claimTask(lead, id);
+    await releaseTask(lead, id);
+    await fired(id, "1:Lead", "1:Lead");
+    expect((await bay.told(id, ana))[0]).toContain("task.assigned");
+  });
+
+  test("leaves an overdue task with whoever claimed it when it was late", async () => {
+    const desk = await bay.desk();
+    const [ana, lead] = [await desk.member("Ana"), await desk.member("Lead")];
+    const id = await desk.task(ana, "Run");
+    await due(ana, id, "1 s");
+    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["starter"]));
+    await claimTask(ana, id);
+    await policy(desk, "overdue", to(lead, 0));
+    await fired(id, "1:Lead");
+    expect((await getAssignment(ana, id)).owner.name).toBe("Ana");
+  });
+
+  test("leaves a request with its delegate when a step reaches nobody", async () => {
+    const desk = await bay.desk();
+    const [ana, chief] = [await desk.member("Ana"), await desk.member("Chief", "review")];
+    const approval = await desk.approval(ana);
+    await bay.decide(approval, "delegate", { delegateMembershipId: chief.membershipId });
+    await policy(desk, "undecided", to(await bay.team(), 1));
+    await fired(approval.taskId, "1:");
+    expect(await refusal(bay.decide(approval, "approve", { by: ana }))).toBe("forbidden");
   });
 
   test("tells the administrators when no step reaches anyone", async () => {

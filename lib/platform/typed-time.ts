@@ -37,7 +37,12 @@ export interface Span {
 }
 
 /** The whole month, day, minute or second that someone typed. Without an offset it is read in `zone`. */
-export function readSpan(typed: string, zone: string, now: Date, quoted = typed): Span {
+export function readSpan(
+  typed: string,
+  zone: string,
+  now: Date,
+  { quoted = typed, examples = "2026-03-01 or 1 March 2026" } = {},
+): Span {
   const text = tidy(typed).replace(WEEKDAY, "");
   const clock = CLOCK.exec(text);
   const date = text.slice(0, clock?.index);
@@ -46,10 +51,7 @@ export function readSpan(typed: string, zone: string, now: Date, quoted = typed)
   if (!wall) {
     const problem =
       !days && EITHER_ORDER.test(date) ? "could have the day or the month first" : "is not a date";
-    throw new TaskbayError(
-      "invalid_request",
-      `"${quoted}" ${problem}. Write it as 2026-03-01 or 1 March 2026.`,
-    );
+    throw new TaskbayError("invalid_request", `"${quoted}" ${problem}. Write it as ${examples}.`);
   }
   const offset = clock?.[6];
   const instant = (time: number): Date =>

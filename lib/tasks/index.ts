@@ -16,5 +16,5 @@ export { getCommand, getTask, listEvents } from "./queries";
 export { dataFromAgent, isCanceling, requireProposable, sendDecision, setHoldByHand } from "./review";
 export * from "./schemas";
 export { catchUpIndex } from "./search/index-task";
-export { matchesSearch } from "./search/terms";
+export { matchesSearch, plainText } from "./search/terms";
 export { type Watcher, watcherFor } from "./watch";

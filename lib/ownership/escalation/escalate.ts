@@ -91,14 +91,15 @@ function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
       await recordStep(tx, task, watch, { cause, subject: next.subject, step: at + 1 }, step, reached);
       if (reached.length > 0) break;
     }
+    if (reached.length > 0) await watch.makeWay?.(tx, task, next.subject, reached);
     // The last resort, so that a policy whose people have all gone does not fail in silence.
-    if (reached.length === 0)
+    else
       reached = await membersWho(
         tx,
         task,
         sql`m.role = 'admin' and ${memberMay("m", "read", { task: "t" })}`,
       );
-    const about = await watch.makeWay?.(tx, task, next.subject);
+    const about = cause === "undecided" && { approvalId: next.subject };
     await raise(tx, null, task, { kind: "task.escalated", cause, membershipIds: reached, ...about });
   });
 }
@@ -124,8 +125,9 @@ async function recordStep(
 ): Promise<void> {
   const system = systemActor(task.organizationId);
   const { cause, step } = key;
-  const from = (await assignmentOf(tx, task.id)).owner?.membershipId ?? null;
-  const passes = assigns && targetType === "membership" && reached.length > 0 && from !== targetId;
+  const before = await assignmentOf(tx, task.id);
+  const from = before.owner?.membershipId ?? null;
+  const passes = assigns(before) && targetType === "membership" && reached.length > 0 && from !== targetId;
   await changeAssignment(
     tx,
     system,

@@ -2,6 +2,7 @@ import { memberMay } from "@/lib/access";
 import { type Sql, sql, type Tx } from "@/lib/platform/db";
 import { needsOf, type TaskRow } from "@/lib/tasks";
 import { presentOwner } from "../presence";
+import type { AssignmentView } from "../schemas";
 import type { Step } from "./schemas";
 
 /** What one cause of escalation means. Its SQL may speak of the open or troubled task `t`. */
@@ -11,23 +12,30 @@ export interface Watch {
   /** Whether the member `m` could do what is needed, were it escalated to them in this step. */
   able(step: Step): Sql;
   /** Whether a step to one member makes them the owner. */
-  assigns: boolean;
+  assigns(now: AssignmentView): boolean;
   /** Clears the way for those whom a step has reached. */
-  makeWay?(tx: Tx, task: TaskRow, subject: string): Promise<{ approvalId: string }>;
+  makeWay?(tx: Tx, task: TaskRow, subject: string, reached: string[]): Promise<void>;
 }
 
 const mayOperate = ({ targetType }: Step): Sql =>
   memberMay("m", "operate", { task: "t", asOwner: targetType === "membership" });
 
-/** Being assigned a task is not claiming it, but gives its new owner the full time. */
+/**
+ * Being assigned a task is not claiming it, but any change of owner by a person starts the steps anew. They
+ * go on under their subject for as long as something waits that was there at the last one.
+ */
 export const unclaimed = (): Watch => ({
   clock: sql`
-    select extract(epoch from need.since)::text as subject, greatest(need.since, a.handed_at) as since
+    select start.since, coalesce((
+      select subject from task_assignment_events
+      where task_id = t.id and cause = 'unclaimed' and created_at > start.since order by sequence desc limit 1
+    ), extract(epoch from start.since)::text) as subject
     from (select min(since) as since from ${needsOf("t")} each_need) need
     left join task_assignments a on a.task_id = t.id
+    cross join lateral (select greatest(need.since, a.handed_at) as since) start
     where need.since is not null and (a.claimed_at is null or ${presentOwner("t")} is null)`,
   able: mayOperate,
-  assigns: true,
+  assigns: () => true,
 });
 
 export const overdue = (): Watch => ({
@@ -35,5 +43,6 @@ export const overdue = (): Watch => ({
     select extract(epoch from a.due_at)::text as subject, a.due_at as since
     from task_assignments a where a.task_id = t.id and a.due_at is not null and t.terminal_at is null`,
   able: mayOperate,
-  assigns: true,
+  // Whoever claimed it when it was late already is seeing to it.
+  assigns: ({ claimedAt, dueAt, ownerAbsent }) => ownerAbsent || !(claimedAt && dueAt && claimedAt > dueAt),
 });

@@ -1,6 +1,6 @@
 import { allowed } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { db, lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
 import { readableText } from "./readable-text";
@@ -8,7 +8,7 @@ import { termsOf } from "./terms";
 
 /** A task is read again after a second, and after another for every so many characters that it had. */
 const CHARACTERS_PER_SECOND = 100_000;
-const CATCH_UP = 20;
+const CATCH_UP = { tasks: 20, bytes: 300_000 };
 
 /** Ingestion pays only for this, which writes nothing while the row is due already. The caller holds the tasks' locks. */
 export async function markUnindexed(tx: Tx, taskIds: string[]): Promise<void> {
@@ -58,10 +58,14 @@ export const indexLoop: Loop<{ id: string }> = {
 
 /** So that a search finds what its author has just seen, without waiting for a worker. */
 export async function catchUpIndex(actor: Actor): Promise<void> {
+  const bytesIn = (table: string): Sql => sql`(
+    select coalesce(sum(octet_length(parts_json::text)), 0) from ${sql.table(table)} where task_id = latest.id)`;
   const behind = await db().query(sql<{ id: string }>`
-    select s.id from task_search s join tasks t on t.id = s.id
-    where coalesce(s.lease_until, s.available_at) is not null and s.characters < ${CHARACTERS_PER_SECOND}
-      and ${allowed(actor, "read", { task: "t" })}
-    order by t.updated_at desc limit ${CATCH_UP}`);
+    with latest as materialized (
+      select s.id from task_search s join tasks t on t.id = s.id
+      where coalesce(s.lease_until, s.available_at) is not null and s.characters < ${CHARACTERS_PER_SECOND}
+        and ${allowed(actor, "read", { task: "t" })}
+      order by t.updated_at desc limit ${CATCH_UP.tasks})
+    select id from latest where ${bytesIn("message_projections")} + ${bytesIn("artifact_segments")} < ${CATCH_UP.bytes}`);
   for (const { id } of behind) await indexTask(id);
 }

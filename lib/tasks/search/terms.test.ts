@@ -27,6 +27,10 @@ test("begins a term at each place of text without spaces", () => {
   expect(terms("API返金申請。")).toEqual(["api", "返金申", "金申請", "申請", "請"]);
 });
 
+test("reads an unbroken run of millions of letters", () => {
+  expect(new Set(terms(`Here’s ${"ab12".repeat(1e6)}`))).toEqual(new Set(["here", "s", "ab12".repeat(10)]));
+});
+
 test("no text gives a term that a query would have to escape", () => {
   const plain = (text) =>
     terms(text).every((term) => term !== "" && !/['\\\s\0]/.test(term) && term.isWellFormed());

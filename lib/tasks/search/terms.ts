@@ -13,13 +13,15 @@ const RUN_LENGTH = 3;
 const UNSPACED =
   "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
+/** An unbounded run of millions of letters would overflow the matcher's stack. */
+const RUN = "{1,10000}";
 const PIECE = new RegExp(
-  `([${LETTER}&&[${UNSPACED}]]+)|[${LETTER}--[${UNSPACED}]]+|\\p{Extended_Pictographic}`,
+  `([${LETTER}&&[${UNSPACED}]]${RUN})|[${LETTER}--[${UNSPACED}]]${RUN}|\\p{Extended_Pictographic}`,
   "gv",
 );
 
 /** In other scripts a mark makes another letter, as in か and が. */
-const ACCENT = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
+const ACCENT = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}])\p{M}{1,100}/gu;
 /** Letters that Unicode does not take apart. */
 const PLAIN: Record<string, string> = {
   ß: "ss",
@@ -35,7 +37,8 @@ const PLAIN: Record<string, string> = {
 };
 const UNPLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
 
-function plain(text: string): string {
+/** Without what people leave out when they type: letter case, accents and width. */
+export function plainText(text: string): string {
   return text
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .normalize("NFKD")
@@ -47,7 +50,7 @@ function plain(text: string): string {
 
 /** Words, and in unspaced text the few characters that begin at each place, so that any part of it can be found. */
 export function* termsOf(text: string): Generator<string> {
-  for (const [piece, unspaced] of plain(text).matchAll(PIECE)) {
+  for (const [piece, unspaced] of plainText(text).matchAll(PIECE)) {
     if (!unspaced) yield piece.slice(0, WORD_LENGTH).toWellFormed();
     const characters = [...(unspaced ?? "")];
     for (const at of characters.keys()) yield characters.slice(at, at + RUN_LENGTH).join("");

@@ -42,5 +42,6 @@ export const REASON_WORDS: Record<Reason, string> = {
   sender: "You sent it",
   starter: "You started it",
   owner_absent: "Its owner is away",
+  stuck: "Nobody can move it on",
   unowned: "Nobody owns it",
 };

@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
 import { findPostgres } from "./scripts/find-tools.mjs";
 
 const ON_EACH_DATABASE = ["lib/**/*.db.test.ts", "e2e/**/*.db.test.ts"];
@@ -13,7 +14,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 45_000, interval: 150 } },
     // Most tests wait on timers, not on a processor.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    execArgv: NODE_FLAGS,
     projects: [
       {
         extends: true,

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { NODE_FLAGS } from "./node-flags.mjs";
 
 const BIN = fileURLToPath(new URL("../../bin/taskbay.mjs", import.meta.url));
 const running = new Set();
@@ -11,7 +12,7 @@ function launch(args, settings) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !name.startsWith("A2A_") && name !== "NODE_ENV",
   );
-  const child = spawn(process.execPath, [BIN, ...args], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, BIN, ...args], {
     env: { ...Object.fromEntries(inherited), ...settings },
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -8,6 +8,7 @@ const config = {
   // The command has loaded these already, and the console must use the same copies.
   serverExternalPackages: [
     "@electric-sql/pglite",
+    "@grpc/grpc-js",
     "@mikro-orm/core",
     "@mikro-orm/migrations",
     "@mikro-orm/pglite",

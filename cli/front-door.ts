@@ -11,8 +11,13 @@ import { tooLarge } from "@/lib/platform/read-text";
 const UNCOUNTED =
   /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/health)$)/;
 
-export function checkRequest({ oidc }: Config, { headers, url = "" }: IncomingMessage): void {
-  checkOrigin(oidc, headers);
+/** An agent's push has a token and a rate of its own, is nobody's request, and may come through a tunnel. */
+const isPush = ({ method, url = "" }: IncomingMessage): boolean =>
+  method === "POST" && /^\/api\/webhooks\/a2a\/[0-9a-f-]{36}$/.test(url);
+
+export function checkRequest({ oidc }: Config, request: IncomingMessage): void {
+  const { headers, url = "" } = request;
+  if (!isPush(request)) checkOrigin(oidc, headers);
   if (Number(headers["content-length"]) > LIMITS.requestBytes) throw tooLarge(LIMITS.requestBytes);
   try {
     decodeURIComponent(url.replace(/\?.*/, ""));
@@ -23,6 +28,7 @@ export function checkRequest({ oidc }: Config, { headers, url = "" }: IncomingMe
 
 export async function checkRate(request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { method = "GET", url = "", headers, socket } = request;
+  if (isPush(request)) return;
   if (["GET", "HEAD"].includes(method) && UNCOUNTED.test(URL.parse(url, "http://host")?.pathname ?? ""))
     return;
   const seconds = await countRequest({

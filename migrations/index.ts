@@ -4,6 +4,7 @@ import { credentials } from "./Migration0003_Credentials";
 import { auditChain } from "./Migration0004_AuditChain";
 import { approvals } from "./Migration0005_Approvals";
 import { inbox } from "./Migration0006_Inbox";
+import { following } from "./Migration0007_Following";
 
 /** In order. A released migration is never edited. */
-export const migrations = [baseline, people, credentials, auditChain, approvals, inbox];
+export const migrations = [baseline, people, credentials, auditChain, approvals, inbox, following];

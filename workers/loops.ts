@@ -5,7 +5,7 @@ import { notificationHandlers } from "@/lib/notifications/jobs";
 import { escalationLoop, ownershipHandlers } from "@/lib/ownership/jobs";
 import { outboxLoop } from "@/lib/platform/outbox";
 import { Worker } from "@/lib/platform/worker";
-import { followLoop, indexLoop, taskHandlers } from "@/lib/tasks/jobs";
+import { followLoop, indexLoop, pushLoop, sweepLoop, taskHandlers } from "@/lib/tasks/jobs";
 
 /** All of the background work, the same inside the web process and apart from it. */
 export function startWorker(): Promise<Worker> {
@@ -18,6 +18,8 @@ export function startWorker(): Promise<Worker> {
   return new Worker([
     outbox,
     followLoop,
+    pushLoop,
+    sweepLoop,
     indexLoop,
     escalationLoop(undecided),
     cardRefreshLoop,

@@ -1,11 +1,16 @@
 // @a2a-js/sdk 0.3 over JSON-RPC and REST. "approve" pauses, "slow" streams five chunks, anything else is echoed.
-// STREAMING=0 turns streaming off in the card.
+// STREAMING=0 and PUSH=0 turn those off in the card, and GET=0 refuses GetTask.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DefaultRequestHandler, InMemoryTaskStore } from "@a2a-js/sdk/server";
+import {
+  A2AError,
+  DefaultRequestHandler,
+  InMemoryPushNotificationStore,
+  InMemoryTaskStore,
+} from "@a2a-js/sdk/server";
 import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from "@a2a-js/sdk/server/express";
 import express from "express";
-import { serve } from "./serve.mjs";
+import { reportPushChanges, serve } from "./serve.mjs";
 
 const CHUNK_INTERVAL_MS = 200;
 const SLOW_CHUNKS = ["c0 ", "c1 ", "c2 ", "c3 ", "c4 "];
@@ -19,7 +24,7 @@ function cardAt(origin) {
     url: `${origin}/rpc`,
     preferredTransport: "JSONRPC",
     additionalInterfaces: [{ url: `${origin}/rest`, transport: "HTTP+JSON" }],
-    capabilities: { streaming: process.env.STREAMING !== "0", pushNotifications: true },
+    capabilities: { streaming: process.env.STREAMING !== "0", pushNotifications: process.env.PUSH !== "0" },
     defaultInputModes: ["text/plain"],
     defaultOutputModes: ["text/plain"],
     skills: [{ id: "refund", name: "refund", description: "refunds an order", tags: ["demo"] }],
@@ -88,7 +93,17 @@ const executor = {
 };
 
 await serve((origin) => {
-  const requestHandler = new DefaultRequestHandler(cardAt(origin), new InMemoryTaskStore(), executor);
+  const pushStore = new InMemoryPushNotificationStore();
+  const requestHandler = new DefaultRequestHandler(
+    cardAt(origin),
+    new InMemoryTaskStore(),
+    executor,
+    undefined,
+    pushStore,
+  );
+  reportPushChanges(pushStore);
+  if (process.env.GET === "0")
+    requestHandler.getTask = () => Promise.reject(A2AError.unsupportedOperation("tasks/get"));
   const transport = { requestHandler, userBuilder: UserBuilder.noAuthentication };
   return express()
     .use("/.well-known/agent-card.json", agentCardHandler({ agentCardProvider: requestHandler }))

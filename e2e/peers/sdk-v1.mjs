@@ -1,8 +1,11 @@
 // @a2a-js/sdk 1.3 over JSON-RPC and REST, speaking both A2A 1.0 and 0.3. The scripts are in sdk-v1-scripts.mjs.
-// STREAMING=0 turns streaming off in the card. TENANT=x puts that tenant on the 1.0 interfaces.
+// STREAMING=0 and PUSH=0 turn those off in the card, and GET=0 refuses GetTask. GRPC=1 adds a gRPC port.
+// TENANT=x puts that tenant on the 1.0 interfaces.
 import { randomUUID } from "node:crypto";
+import { promisify } from "node:util";
 import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from "a2a-sdk-v1";
 import { createLegacyAwarePushNotificationSender } from "a2a-sdk-v1/compat/v0_3/server";
+import { UnsupportedOperationError } from "a2a-sdk-v1/errors";
 import {
   AgentEvent,
   DefaultRequestHandler,
@@ -12,9 +15,9 @@ import {
 import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from "a2a-sdk-v1/server/express";
 import express from "express";
 import { resumeTask, startTask, textOf } from "./sdk-v1-scripts.mjs";
-import { serve } from "./serve.mjs";
+import { reportPushChanges, serve } from "./serve.mjs";
 
-function cardAt(origin) {
+function cardAt(origin, grpcPort) {
   const bindings = [
     { url: `${origin}/rpc`, protocolBinding: "JSONRPC" },
     { url: `${origin}/rest`, protocolBinding: "HTTP+JSON" },
@@ -26,8 +29,11 @@ function cardAt(origin) {
     supportedInterfaces: [
       ...bindings.map((binding) => ({ ...binding, protocolVersion: "1.0", tenant: process.env.TENANT })),
       ...bindings.map((binding) => ({ ...binding, protocolVersion: "0.3" })),
+      ...(grpcPort
+        ? [{ url: `127.0.0.1:${grpcPort}`, protocolBinding: "GRPC", protocolVersion: "1.0" }]
+        : []),
     ],
-    capabilities: { streaming: process.env.STREAMING !== "0", pushNotifications: true },
+    capabilities: { streaming: process.env.STREAMING !== "0", pushNotifications: process.env.PUSH !== "0" },
     defaultInputModes: ["text/plain"],
     defaultOutputModes: ["text/plain"],
     skills: [{ id: "refund", name: "refund", description: "refunds an order", tags: ["demo"] }],
@@ -96,18 +102,32 @@ const executor = {
   },
 };
 
-await serve((origin) => {
+async function openGrpcPort() {
+  const { Server, ServerCredentials } = await import("@grpc/grpc-js");
+  const { A2AService, grpcService } = await import("a2a-sdk-v1/server/grpc");
+  const server = new Server();
+  return {
+    port: await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure()),
+    serve: (transport) => server.addService(A2AService, grpcService(transport)),
+  };
+}
+
+await serve(async (origin) => {
+  const grpc = process.env.GRPC === "1" ? await openGrpcPort() : null;
   const pushStore = new InMemoryPushNotificationStore();
   const requestHandler = new DefaultRequestHandler(
-    cardAt(origin),
+    cardAt(origin, grpc?.port),
     new InMemoryTaskStore(),
     executor,
     undefined,
     pushStore,
     createLegacyAwarePushNotificationSender(pushStore),
   );
+  reportPushChanges(pushStore);
+  if (process.env.GET === "0") requestHandler.getTask = () => Promise.reject(new UnsupportedOperationError());
   const legacyCompat = { enabled: true };
   const transport = { requestHandler, userBuilder: UserBuilder.noAuthentication, legacyCompat };
+  grpc?.serve(transport);
   // The SDK's own body parser stops at 100 kB, which is too little for an attached file.
   const parseBody = express.json({ limit: "50mb", type: ["application/json", "application/a2a+json"] });
   return express()

@@ -9,3 +9,12 @@ export async function serve(buildApp, cardPath = "/.well-known/agent-card.json")
   server.on("request", await buildApp(origin));
   console.log(`ready ${origin}${cardPath}`);
 }
+
+/** Prints `PUSH save TASK` and `PUSH delete TASK` as an SDK's store of push registrations changes. */
+export function reportPushChanges(store) {
+  for (const change of ["save", "delete"]) {
+    const make = store[change].bind(store);
+    store[change] = (taskId, ...rest) =>
+      make(taskId, ...rest).then(() => console.log("PUSH", change, taskId));
+  }
+}

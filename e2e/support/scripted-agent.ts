@@ -6,6 +6,8 @@ import { eventually } from "./eventually";
 import { listenOnOwnPort } from "./ports";
 
 const METHODS = {
+  register: /^CreateTaskPush/,
+  unregister: /^DeleteTaskPush/,
   send: /^Send|message[/:](send|stream)/,
   cancel: /cancel/i,
   subscribe: /subscribe/i,
@@ -42,8 +44,8 @@ class Call {
     this.respond(200, JSON.stringify({ ...this.rpc, error: { code, message } }));
   }
 
-  respond(status, body = "") {
-    this.response.writeHead(status, { "content-type": "application/json" }).end(body);
+  respond(status, body = "", headers = {}) {
+    this.response.writeHead(status, { "content-type": "application/json", ...headers }).end(body);
   }
 
   stream(...events) {
@@ -148,14 +150,22 @@ export class ScriptedAgent {
   }
 
   #cardText() {
-    const { name = "Scripted", streaming, version, binding, extensions, skills } = this.card;
+    const {
+      name = "Scripted",
+      streaming,
+      pushNotifications,
+      version,
+      binding,
+      extensions,
+      skills,
+    } = this.card;
     const url = new URL("/a2a", this.cardUrl).href;
     return JSON.stringify({
       name,
       description: "Answers as a test tells it to.",
       version: "1",
       supportedInterfaces: [{ url, protocolBinding: binding, protocolVersion: version }],
-      capabilities: { streaming, extensions },
+      capabilities: { streaming, pushNotifications, extensions },
       defaultInputModes: ["text/plain"],
       defaultOutputModes: ["text/plain"],
       skills: skills.map((id) => ({ id, name: id, description: id, tags: [id] })),

@@ -94,6 +94,8 @@ export function openWithAgents({ worker, settings } = {}) {
     return agent;
   };
 
+  bay.handle = (taskId) => new TaskHandle(bay.admin, { taskId });
+
   bay.start = async (agent, { text = "Go", key, ...input } = {}) =>
     new TaskHandle(
       bay.admin,

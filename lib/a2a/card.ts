@@ -2,6 +2,7 @@ import { z } from "zod";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
+import { readWebAddress } from "@/lib/platform/web-address";
 import { STRUCTURED_FORM, SUPPORTED_EXTENSIONS } from "./extensions";
 import { formSchema, readForm } from "./forms/form";
 import { field, objectField, objectsField, textField, textsField } from "./loose";
@@ -10,7 +11,7 @@ import type { Warning } from "./model";
 export const routeSchema = z
   .object({
     url: z.string(),
-    binding: z.enum(["JSONRPC", "HTTP+JSON"]),
+    binding: z.enum(["JSONRPC", "HTTP+JSON", "GRPC"]),
     version: z.enum(["1.0", "0.3"]),
     tenant: z.string(),
   })
@@ -51,6 +52,7 @@ const BINDINGS = new Map<string, Route["binding"]>([
   ["JSONRPC", "JSONRPC"],
   ["HTTPJSON", "HTTP+JSON"],
   ["REST", "HTTP+JSON"],
+  ["GRPC", "GRPC"],
 ]);
 
 /** Reads a card of any version as generously as is safe. Throws `card_invalid` if it leaves nothing to call. */
@@ -66,7 +68,7 @@ export function readCard(raw: unknown, cardUrl: string): CardReading {
   if (routes.length === 0) {
     throw new TaskbayError(
       "card_invalid",
-      `The card at ${cardUrl} names no endpoint for A2A 1.0 or 0.3 over JSON-RPC or HTTP+JSON.`,
+      `The card at ${cardUrl} names no endpoint for A2A 1.0 or 0.3 over JSON-RPC or HTTP+JSON, or for 1.0 over gRPC.`,
     );
   }
   noteMissingFields(raw, note);
@@ -128,20 +130,34 @@ function readRoutes(raw: JsonObject, cardUrl: string, note: Note): Route[] {
     const named = textField(entry, "protocolBinding") ?? textField(entry, "transport") ?? "JSONRPC";
     const binding = BINDINGS.get(named.toUpperCase().replace(/[^A-Z]/g, ""));
     const address = textField(entry, "url")?.trim();
-    const url = address ? URL.parse(address, cardUrl) : null;
+    const url = address ? (binding === "GRPC" ? grpcAddress(address) : URL.parse(address, cardUrl)) : null;
     const spelled = textField(entry, "protocolVersion") ?? textField(raw, "protocolVersion");
     if (!binding || !url || !["http:", "https:"].includes(url.protocol)) {
       note("interface_unusable", `Taskbay cannot use the ${named} interface at ${address ?? "no address"}.`);
       return [];
     }
     const version = readVersion(spelled, listed.length > 0 ? "1.0" : "0.3", note);
+    if (version === "0.3" && binding === "GRPC") {
+      note(
+        "interface_unusable",
+        `Taskbay cannot use the ${named} interface at ${address}, since it is for A2A 0.3.`,
+      );
+      return [];
+    }
     return version ? [{ url: url.href, binding, version, tenant: textField(entry, "tenant") ?? "" }] : [];
   });
 
-  // The card's order is its preference, except that 0.3 loses part metadata over HTTP+JSON.
+  // The card's order is its preference, except that 0.3 loses part metadata over HTTP+JSON, and that a gRPC
+  // port is the least likely to be open.
   const rank = ({ version, binding }: Route): number =>
-    version === "1.0" ? 0 : binding === "JSONRPC" ? 1 : 2;
+    binding === "GRPC" ? 3 : version === "1.0" ? 0 : binding === "JSONRPC" ? 1 : 2;
   return routes.sort((one, other) => rank(one) - rank(other));
+}
+
+/** gRPC names a host and a port, in several spellings. As a web address, its scheme says whether to use TLS. */
+function grpcAddress(address: string): URL | null {
+  const url = readWebAddress(address.replace(/^dns:\/*/i, "").replace(/^grpc(s?):/i, "http$1:"));
+  return url && new URL(url.origin);
 }
 
 function readVersion(

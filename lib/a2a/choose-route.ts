@@ -1,4 +1,4 @@
-import { isLoopbackHost } from "@/lib/platform/web-address";
+import { addressKey, isLoopbackHost } from "@/lib/platform/web-address";
 import type { Card, Route } from "./card";
 
 /**
@@ -7,7 +7,7 @@ import type { Card, Route } from "./card";
  */
 export function chooseRoute(card: Card, cardUrl: string, confirmedUrl: string | null): Route | null {
   if (confirmedUrl) {
-    const route = card.routes.find(({ url }) => samePath(url, confirmedUrl)) ?? card.routes[0];
+    const route = card.routes.find((one) => mayBeAt(one, confirmedUrl)) ?? card.routes[0];
     return route ? { ...route, url: confirmedUrl } : null;
   }
   const home = new URL(cardUrl);
@@ -20,7 +20,10 @@ export function chooseRoute(card: Card, cardUrl: string, confirmedUrl: string | 
   return null;
 }
 
-export function samePath(one: string, other: string): boolean {
-  const pathOf = (url: string): string => new URL(url).pathname.replace(/\/$/, "");
-  return pathOf(one) === pathOf(other);
+/** A proxy or a container changes an endpoint's host and keeps its path. gRPC has no path to tell it by. */
+export function mayBeAt({ url, binding }: Route, address: string): boolean {
+  if (binding === "GRPC")
+    return addressKey(url).replace(/^https?/, "") === addressKey(address).replace(/^https?/, "");
+  const pathOf = (one: string): string => new URL(one).pathname.replace(/\/$/, "");
+  return pathOf(url) === pathOf(address);
 }

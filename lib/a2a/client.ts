@@ -1,14 +1,13 @@
 import { within } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
-import { isObject, type JsonObject } from "@/lib/platform/json";
+import type { JsonObject } from "@/lib/platform/json";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
 import type { Route } from "./card";
-import { encodeCall, type Method } from "./encode-call";
+import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";
 import { AgentFailure, toFailure } from "./failure";
-import { objectsField, textField } from "./loose";
 import type { AgentEvent, Part } from "./model";
-import { type Access, reach } from "./reach";
+import { type Access, type Exit, reach } from "./reach";
 import { type Answer, readAnswers } from "./read-answer";
 import { readEvent, type WireEvent } from "./read-event";
 
@@ -42,10 +41,9 @@ export interface Frame extends Omit<Answer, "result"> {
 
 export type Frames = AsyncGenerator<Frame, void>;
 
-const READ_TIMEOUT_MS = 30_000;
+export const READ_TIMEOUT_MS = 30_000;
 const CARD_TIMEOUT_MS = 10_000;
-const HISTORY_LENGTH = 1000;
-const MAX_LIST_PAGES = 20;
+export const HISTORY_LENGTH = 1000;
 const COMMANDS: Method[] = ["send", "stream", "cancel"];
 
 /** Streams where the card offers it, since sending first and subscribing later loses events. */
@@ -85,35 +83,6 @@ export async function getExtendedCard(to: Connection, signal?: AbortSignal): Pro
   return (await within(CARD_TIMEOUT_MS, signal, (limit) => first(answers(to, "card", {}, limit)))).result;
 }
 
-/** Searches the agent's newest tasks for the one that a message started, and returns its ID. */
-export async function findTaskOf(
-  to: Connection,
-  { messageId, contextId }: Pick<OutgoingMessage, "messageId" | "contextId">,
-  signal: AbortSignal,
-): Promise<string | null> {
-  if (to.route.version === "0.3")
-    throw new AgentFailure("A2A 0.3 cannot list tasks.", "refused", "unsupported");
-  let pageToken: string | undefined;
-  let blind = false;
-  for (let pages = 0; pages < MAX_LIST_PAGES; pages++) {
-    const { result } = await withHistory(signal, (history, limit) =>
-      answers(to, "list", { contextId, pageSize: 100, pageToken, ...history }, limit),
-    );
-    if (!isObject(result)) throw new AgentFailure("The agent's answer was no list of tasks.", "unknown");
-    const tasks = objectsField(result, "tasks").flatMap(
-      (task) => readEvent({ event: { task } })?.event ?? [],
-    );
-    const found = tasks.find((task) => hasMessage(task, messageId));
-    if (found) return found.taskId;
-    blind ||= tasks.some((task) => receivedIds(task).length === 0);
-    pageToken = textField(result, "nextPageToken");
-    if (pageToken) continue;
-    if (blind) throw new AgentFailure("It lists tasks without their messages.", "unknown");
-    return null;
-  }
-  throw new AgentFailure("The agent has too many tasks to search.", "unknown");
-}
-
 export function hasMessage(event: AgentEvent, messageId: string): boolean {
   return event.kind === "task" && event.history.some((message) => message.messageId === messageId);
 }
@@ -132,12 +101,13 @@ export async function first<T>(stream: AsyncGenerator<T, void>): Promise<T> {
 }
 
 /** 0.3 servers leave the history out unless asked for a length, and LangGraph refuses any length over 10. */
-function withHistory<T>(
+export function withHistory<T>(
   signal: AbortSignal,
   ask: (history: JsonObject, limit: AbortSignal) => AsyncGenerator<T, void>,
+  historyLength = HISTORY_LENGTH,
 ): Promise<T> {
   return within(READ_TIMEOUT_MS, signal, (limit) =>
-    first(ask({ historyLength: HISTORY_LENGTH }, limit)).catch((error: unknown) => {
+    first(ask({ historyLength }, limit)).catch((error: unknown) => {
       if (error instanceof AgentFailure && error.reason === "bad_parameter") return first(ask({}, limit));
       throw error;
     }),
@@ -153,13 +123,13 @@ async function* frames(to: Connection, method: Method, params: JsonObject, signa
   }
 }
 
-async function* answers(
+export async function* answers(
   { route, extensions, access, asker }: Connection,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
 ): AsyncGenerator<Answer, void> {
-  const call = await encodeCall(route, method, { ...params, tenant: route.tenant }).catch(
+  const { exit, ...call } = await prepare(route, method, { ...params, tenant: route.tenant }).catch(
     (error: unknown) => {
       throw new AgentFailure(`This cannot be said in A2A ${route.version}: ${messageOf(error)}`, "refused");
     },
@@ -170,8 +140,19 @@ async function* answers(
   if (asker && COMMANDS.includes(method)) call.headers[ASKER_HEADER] = askerHeader(asker);
   const freshConnection = COMMANDS.includes(method) || method === "subscribe";
   try {
-    yield* readAnswers(await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}));
+    yield* readAnswers(await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit));
   } catch (error) {
     throw toFailure(error);
   }
+}
+
+async function prepare(
+  route: Route,
+  method: Method,
+  params: JsonObject,
+): Promise<EncodedCall & { exit?: Exit }> {
+  if (route.binding !== "GRPC") return encodeCall(route, method, params);
+  // Loaded at first need, since most installations never call an agent this way.
+  const { overGrpc } = await import("./grpc");
+  return { url: route.url, method: "POST", headers: {}, exit: overGrpc(method, params) };
 }

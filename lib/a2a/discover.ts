@@ -6,7 +6,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { addressKey } from "@/lib/platform/web-address";
 import { cardDigest, type CardReading, readCard } from "./card";
-import { samePath } from "./choose-route";
+import { mayBeAt } from "./choose-route";
 import { AgentFailure } from "./failure";
 import { type Access, reach } from "./reach";
 
@@ -65,7 +65,7 @@ async function searchFrom(typed: string, access: Access, deadline: AbortSignal):
     try {
       const found = await fetchCard(url, access, deadline);
       // The host's own card may belong to another agent; it counts only if it names the typed endpoint.
-      if (own.includes(url) || found.card.routes.some((route) => samePath(route.url, typed))) {
+      if (own.includes(url) || found.card.routes.some((route) => mayBeAt(route, typed))) {
         return await withoutIdleQuery(found, access, deadline);
       }
     } catch (error) {

@@ -1,18 +1,21 @@
 import {
   AgentCard,
   CancelTaskRequest,
+  DeleteTaskPushNotificationConfigRequest,
   GetExtendedAgentCardRequest,
   GetTaskRequest,
   ListTasksRequest,
   SendMessageRequest,
   SubscribeToTaskRequest,
+  TaskPushNotificationConfig,
 } from "@a2a-js/sdk";
 import { JsonRpcTransportFactory, RestTransportFactory, type Transport } from "@a2a-js/sdk/client";
 import type { Outbound } from "@/lib/platform/egress";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Route } from "./card";
 
-export type Method = "send" | "stream" | "get" | "list" | "cancel" | "subscribe" | "card";
+export type Method =
+  "send" | "stream" | "get" | "list" | "cancel" | "subscribe" | "card" | "register" | "unregister";
 export type EncodedCall = Pick<Outbound, "url" | "method" | "headers" | "body">;
 
 const CALLS: Record<Method, (transport: Transport, params: JsonObject) => Promise<unknown>> = {
@@ -23,6 +26,10 @@ const CALLS: Record<Method, (transport: Transport, params: JsonObject) => Promis
   cancel: (transport, params) => transport.cancelTask(CancelTaskRequest.fromJSON(params)),
   subscribe: (transport, params) => transport.resubscribeTask(SubscribeToTaskRequest.fromJSON(params)).next(),
   card: (transport, params) => transport.getExtendedAgentCard(GetExtendedAgentCardRequest.fromJSON(params)),
+  register: (transport, params) =>
+    transport.createTaskPushNotificationConfig(TaskPushNotificationConfig.fromJSON(params)),
+  unregister: (transport, params) =>
+    transport.deleteTaskPushNotificationConfig(DeleteTaskPushNotificationConfigRequest.fromJSON(params)),
 };
 
 /**
@@ -36,7 +43,7 @@ export function encodeCall(route: Route, method: Method, params: JsonObject): Pr
     const fetchImpl: typeof fetch = (url, init) => {
       resolve({
         url: String(url),
-        method: init?.method === "POST" ? "POST" : "GET",
+        method: init?.method === "POST" || init?.method === "DELETE" ? init.method : "GET",
         headers: Object.fromEntries(new Headers(init?.headers)),
         body: typeof init?.body === "string" ? init.body : undefined,
       });

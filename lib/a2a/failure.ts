@@ -16,6 +16,9 @@ export type Reason =
   "task_not_found" | "unsupported" | "too_large" | "unauthorized" | "bad_parameter" | "other";
 
 export class AgentFailure extends Error {
+  /** How long the agent asked to be left alone. */
+  retryAfterMs = 0;
+
   constructor(
     message: string,
     readonly outcome: Outcome,
@@ -32,6 +35,7 @@ export class ReportedFailure extends AgentFailure {}
 const KNOWN_ERRORS: { code: number; name?: string; outcome: Outcome; reason?: Reason }[] = [
   { code: -32001, name: "TASK_NOT_FOUND", outcome: "refused", reason: "task_not_found" },
   { code: -32002, name: "TASK_NOT_CANCELABLE", outcome: "refused" },
+  { code: -32003, name: "PUSH_NOTIFICATION_NOT_SUPPORTED", outcome: "unknown", reason: "unsupported" },
   { code: -32004, name: "UNSUPPORTED_OPERATION", outcome: "doubtful", reason: "unsupported" },
   { code: -32005, name: "CONTENT_TYPE_NOT_SUPPORTED", outcome: "refused" },
   { code: -32007, name: "EXTENDED_AGENT_CARD_NOT_CONFIGURED", outcome: "unknown", reason: "unsupported" },

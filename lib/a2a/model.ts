@@ -58,6 +58,7 @@ export interface Message {
   role: MessageRole;
   parts: Part[];
   metadata?: JsonObject;
+  referenceTaskIds?: string[];
 }
 
 export interface Artifact {

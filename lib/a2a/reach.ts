@@ -16,7 +16,12 @@ export interface Access extends Pick<Outbound, "ownOrigin"> {
   credential?: BoundCredential | null;
 }
 
-export interface Reached extends Inbound {
+/** A way out of the process, behind the egress guard. */
+export type Exit = (
+  outbound: Outbound,
+) => Promise<Omit<Inbound, "body"> & { body: AsyncIterable<Uint8Array> & { dump(): Promise<void> } }>;
+
+export interface Reached extends Awaited<ReturnType<Exit>> {
   /** Whatever is read from `body` must pass through it. */
   redact: Redactor;
 }
@@ -30,25 +35,41 @@ export function unconfirmedOrigin(origin: string): string {
 }
 
 /** Makes one request to an agent, with its credential. This is the only place where one is put on the wire. */
-export async function reach(outbound: Outbound, { credential: bound, ownOrigin }: Access): Promise<Reached> {
+export async function reach(
+  outbound: Outbound,
+  { credential: bound, ownOrigin }: Access,
+  exit: Exit = egress,
+): Promise<Reached> {
   const request = { ...outbound, ownOrigin };
-  if (!bound) return { ...(await egress(request)), redact: NO_SECRETS };
+  if (!bound) return { ...(await exit(request)), redact: NO_SECRETS };
 
   const { credential, origins, tokens } = bound;
   const { origin } = new URL(request.url);
   if (!origins.includes(origin)) throw new AgentFailure(unconfirmedOrigin(origin), "refused");
-  if (credential.kind !== "oauth_client") return send(request, present(credential));
+  if (credential.kind !== "oauth_client") return send(exit, request, present(credential));
 
   for (let again = false; ; again = true) {
     const { value, cached } = await tokens.get(credential, request.signal);
     const headers = { authorization: `Bearer ${value}` };
-    const answer = await send(request, { headers, secrets: [credential.clientSecret, ...tokens.issued] });
+    const answer = await send(exit, request, {
+      headers,
+      secrets: [credential.clientSecret, ...tokens.issued],
+    });
     if (answer.status !== 401) return answer;
     tokens.drop(value);
     if (!cached || again) return answer;
     // The token may have been revoked since it was fetched. A 401 means that the agent did not act.
     await answer.body.dump();
   }
+}
+
+/** What must be masked in anything that the agent sends unasked. */
+export function secretsOf({ credential: bound }: Access): string[] {
+  if (!bound) return [];
+  const { credential, tokens } = bound;
+  return credential.kind === "oauth_client"
+    ? [credential.clientSecret, ...tokens.issued]
+    : present(credential).secrets;
 }
 
 function present(credential: Exclude<Credential, { kind: "oauth_client" }>): Presentation {
@@ -77,10 +98,14 @@ function present(credential: Exclude<Credential, { kind: "oauth_client" }>): Pre
   }
 }
 
-async function send(request: Outbound, { secrets, headers, ...rest }: Presentation): Promise<Reached> {
+async function send(
+  exit: Exit,
+  request: Outbound,
+  { secrets, headers, ...rest }: Presentation,
+): Promise<Reached> {
   const redact = secrets.length > 0 ? redactorFor(secrets) : NO_SECRETS;
   try {
-    const answer = await egress({ ...request, ...rest, headers: { ...request.headers, ...headers } });
+    const answer = await exit({ ...request, ...rest, headers: { ...request.headers, ...headers } });
     return { ...answer, url: redact.content(answer.url), redact };
   } catch (error) {
     // It may quote where the agent redirected to.

@@ -19,6 +19,7 @@ export interface Answer {
 export async function* readAnswers({
   status,
   contentType,
+  retryAfterMs,
   body,
   redact,
 }: Reached): AsyncGenerator<Answer, void> {
@@ -27,13 +28,18 @@ export async function* readAnswers({
     const text = redact.content(arrived);
     const value = parseOrSkip(text);
     const failure = failureIn(status, value, redact);
-    if (failure) throw failure;
-    const original = field(value, "result") ?? value;
-    const result = storableJson(original);
-    const cut = result === original ? null : isTooDeep(original) ? "depth" : "characters";
-    // Rounding is named first, because it is the one change that leaves no mark.
-    yield { text, result, altered: hasRoundedInteger(text) ? "numbers" : cut };
+    if (failure) throw Object.assign(failure, { retryAfterMs });
+    yield toAnswer(text, value);
   }
+}
+
+/** `value` is what `text` parses to. */
+export function toAnswer(text: string, value: unknown): Answer {
+  const original = field(value, "result") ?? value;
+  const result = storableJson(original);
+  const cut = result === original ? null : isTooDeep(original) ? "depth" : "characters";
+  // Rounding is named first, because it is the one change that leaves no mark.
+  return { text, result, altered: hasRoundedInteger(text) ? "numbers" : cut };
 }
 
 async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string, void> {

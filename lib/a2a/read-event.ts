@@ -1,6 +1,7 @@
 import { digestOf, sha256 } from "@/lib/platform/ids";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
-import { field, objectField, objectsField, textField } from "./loose";
+import { LIMITS } from "@/lib/platform/limits";
+import { field, objectField, objectsField, textField, textsField } from "./loose";
 import {
   type AgentEvent,
   type Artifact,
@@ -168,7 +169,16 @@ function readMessage(raw: JsonObject, notes: Notes): Message {
   const parts = readParts(raw, notes);
   const messageId = readId(textField(raw, "messageId")) ?? digestOf([role, parts]);
   const metadata = objectField(raw, "metadata");
-  return { messageId, role, parts, ...(metadata && { metadata }) };
+  const referenceTaskIds = textsField(raw, "referenceTaskIds")
+    .filter((id) => Buffer.byteLength(id) <= LIMITS.remoteIdBytes)
+    .slice(0, LIMITS.referencesPerMessage);
+  return {
+    messageId,
+    role,
+    parts,
+    ...(metadata && { metadata }),
+    ...(referenceTaskIds.length > 0 && { referenceTaskIds }),
+  };
 }
 
 function readArtifact(raw: JsonObject, position: number, notes: Notes): Artifact {

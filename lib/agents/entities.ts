@@ -25,6 +25,7 @@ export const Agent = table(
       endpointUrl: p.text().nullable(),
       activatedExtensionsJson: p.json<string[]>().defaultRaw("'[]'"),
       tellsWhoAsks: p.boolean().default(false),
+      adoptsTasks: p.boolean().default(false),
       /** While there are any, only a card that one of them signed is acted on. */
       pinnedKeysJson: p.json<PublicKey[]>().defaultRaw("'[]'"),
       /** Null until a card has named an endpoint that may be called. */

@@ -10,6 +10,7 @@ export {
   lastingAgent,
   listAgents,
   listSnapshots,
+  managedAgent,
   readableAgent,
 } from "./queries";
 export { cardRefreshLoop, refreshAgent } from "./refresh";

@@ -133,6 +133,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     route: route && { ...route, url: shownTo(agent, route.url) },
     endpointUrl: agent.endpointUrl && shownTo(agent, agent.endpointUrl),
     tellsWhoAsks: agent.tellsWhoAsks,
+    adoptsTasks: agent.adoptsTasks,
     extensions: agent.activatedExtensionsJson,
     card: card && { ...card, skills },
     extended: agent.extended,

@@ -30,6 +30,10 @@ export const updateAgentSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("Whether messages and cancels name the person who sent them."),
+  adoptsTasks: z
+    .boolean()
+    .optional()
+    .describe("Whether open tasks that were started elsewhere are tracked by themselves."),
 });
 export type UpdateAgent = z.infer<typeof updateAgentSchema>;
 
@@ -74,6 +78,7 @@ export const agentSchema = z
     endpointUrl: z.string().nullable(),
     extensions: z.array(z.string()),
     tellsWhoAsks: z.boolean(),
+    adoptsTasks: z.boolean(),
     card: cardSchema.nullable(),
     extended: z.boolean().describe("Whether `card` includes the extended card."),
     compliance: z.array(warningSchema),

@@ -7,12 +7,13 @@ import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
 import { park, wake } from "@/lib/platform/leases";
 import { enqueue } from "@/lib/platform/outbox";
+import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
 import { type AgentRow, lockManagedAgent, readableAgent, toAgentView } from "./queries";
 import { checkEndpoint, unconfirmedEndpoint } from "./rules";
 import type { AgentView, UpdateAgent } from "./schemas";
 
-/** Outbox topic: an agent was enabled or disabled. */
+/** Outbox topic: an agent was enabled or disabled, or began to adopt tasks. */
 export const AGENT_TOGGLED = "agent.toggled";
 
 export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
@@ -26,6 +27,8 @@ export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Pro
     }
     if (changes.enabled !== undefined && changes.enabled !== agent.enabled)
       await toggle(tx, actor, id, changes.enabled);
+    if (changes.adoptsTasks !== undefined && changes.adoptsTasks !== agent.adoptsTasks)
+      await setAdoption(tx, actor, id, changes.adoptsTasks);
     return toAgentView(await readableAgent(tx, actor, id));
   });
 }
@@ -61,7 +64,19 @@ async function toggle(tx: Tx, actor: Actor, agentId: string, enabled: boolean): 
   await tx.em.nativeUpdate(Agent, agentId, { enabled });
   await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId}`);
   await recordFact(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
-  await enqueue(tx, {
+  await announce(tx, actor, agentId);
+}
+
+async function setAdoption(tx: Tx, actor: Actor, agentId: string, adoptsTasks: boolean): Promise<void> {
+  // Only an agent with a card can be asked, and one without may yet be deleted as another's double.
+  if (adoptsTasks) connectionTo(await readableAgent(tx, actor, agentId));
+  await tx.em.nativeUpdate(Agent, agentId, { adoptsTasks });
+  await recordFact(tx, actor, { action: "agent.adoption_set", agentId, adoptsTasks });
+  if (adoptsTasks) await announce(tx, actor, agentId);
+}
+
+function announce(tx: Tx, actor: Actor, agentId: string): Promise<void> {
+  return enqueue(tx, {
     organizationId: actor.organizationId,
     topic: AGENT_TOGGLED,
     aggregateType: "agent",

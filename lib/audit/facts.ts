@@ -58,6 +58,7 @@ type AgentFact = AboutAgent &
     | { action: "agent.credential_set"; kind: string; revision: number; origins: string[] }
     | { action: "agent.credential_removed" }
     | { action: "agent.asker_set"; tellsWhoAsks: boolean }
+    | { action: "agent.adoption_set"; adoptsTasks: boolean }
     | { action: "agent.keys_pinned"; thumbprints: string[] }
   );
 
@@ -67,7 +68,7 @@ type TaskFact =
       payloadDigest: string;
     } & AboutCommand)
   | ({ action: "task.paused" | "task.finished"; state: string } & AboutTask)
-  | ({ action: "task.lost" | "task.abandoned" | "task.rebuilt" } & AboutTask)
+  | ({ action: "task.lost" | "task.abandoned" | "task.imported" | "task.rebuilt" } & AboutTask)
   | ({ action: "command.succeeded" | "command.failed" | "command.uncertain" } & AboutCommand)
   | ({ action: "command.dismissed" | "command.resent" } & AboutCommand);
 

@@ -57,6 +57,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "task.finished": ["tasks", "Task finished", ({ state }) => ENDINGS[state] ?? "ended the task"],
   "task.lost": ["tasks", "Task lost", () => "lost the task"],
   "task.abandoned": ["tasks", "Task abandoned", () => "abandoned the task"],
+  "task.imported": ["tasks", "Task imported", () => "began to track a task that was started elsewhere"],
   "task.rebuilt": ["tasks", "Task rebuilt", () => "rebuilt the task from its ledger"],
   "command.succeeded": ["tasks", "Command delivered", () => "delivered a command"],
   "command.failed": ["tasks", "Command not delivered", () => "did not deliver a command"],
@@ -157,6 +158,12 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "agents",
     "Telling who asks",
     ({ tellsWhoAsks }, { agent }) => `chose ${tellsWhoAsks ? "to" : "not to"} tell ${agent} who is asking`,
+  ],
+  "agent.adoption_set": [
+    "agents",
+    "Adopting tasks",
+    ({ adoptsTasks }, { agent }) =>
+      `chose ${adoptsTasks ? "to" : "not to"} adopt tasks that others start at ${agent}`,
   ],
   "agent.keys_pinned": [
     "agents",

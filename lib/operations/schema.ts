@@ -9,6 +9,7 @@ import * as ownership from "@/lib/ownership/entities";
 import type { Schema } from "@/lib/platform/db/database";
 import * as platform from "@/lib/platform/entities";
 import * as tasks from "@/lib/tasks/entities";
+import * as following from "@/lib/tasks/following/entities";
 import { migrations } from "@/migrations";
 
 const features: object[] = [
@@ -17,6 +18,7 @@ const features: object[] = [
   access,
   agents,
   tasks,
+  following,
   ownership,
   approvals,
   notifications,

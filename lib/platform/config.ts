@@ -46,6 +46,7 @@ const settings = z.object({
   A2A_SEND_TIMEOUT_SECONDS: seconds(600, 1),
   A2A_SEND_ATTEMPTS: count(1, 1000).default(10),
   A2A_CARD_REFRESH_SECONDS: seconds(60, 1),
+  A2A_POLLS_PER_SECOND: amount("polls", 10, 0.001, 10_000),
   A2A_LEASE_SECONDS: seconds(10, 2),
   A2A_LOG_LEVEL: z
     .string()
@@ -112,6 +113,10 @@ export interface Config {
   oidc: OidcConfig | null;
   /** The origin for links that leave the console. Unless it is set, a server takes the one that it listens on. */
   publicUrl: string | null;
+  /** The origin that agents are told to push to. Null, so no push, unless A2A_PUBLIC_URL is set. */
+  pushUrl: string | null;
+  /** For each agent. */
+  pollsPerSecond: number;
   smtp: { url: string; from: string } | null;
   /** The least time between two messages to one destination. What comes up meanwhile goes out as one. */
   bundleMs: number;
@@ -145,9 +150,12 @@ export function readConfig(
   const values = readSettings(env);
   const dataDir = path.resolve(flags.dataDir ?? values.A2A_DATA_DIR);
   const oidc = oidcFrom(values);
+  const publicUrl = values.A2A_PUBLIC_URL ? new URL(values.A2A_PUBLIC_URL).origin : null;
   return {
     oidc,
-    publicUrl: values.A2A_PUBLIC_URL ? new URL(values.A2A_PUBLIC_URL).origin : null,
+    publicUrl,
+    pushUrl: publicUrl,
+    pollsPerSecond: values.A2A_POLLS_PER_SECOND,
     smtp: values.A2A_SMTP_URL ? { url: values.A2A_SMTP_URL, from: values.A2A_SMTP_FROM ?? "" } : null,
     bundleMs: values.A2A_NOTIFY_BUNDLE_SECONDS * 1000,
     deliveryAttempts: values.A2A_NOTIFY_ATTEMPTS,

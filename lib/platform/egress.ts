@@ -6,7 +6,7 @@ import { messageOf, systemCodeOf } from "./errors";
 import { runtime } from "./runtime";
 import { literalAddress } from "./web-address";
 
-const CONNECT_TIMEOUT_MS = 10_000;
+export const CONNECT_TIMEOUT_MS = 10_000;
 const MAX_REDIRECTS = 3;
 /** Under TLS 1.3 a server judges the client's certificate after we have begun to write, but before it reads. */
 const CERTIFICATE_ALERT = /^ERR_SSL_.*_ALERT_(\w*CERTIFICATE\w*|UNKNOWN_CA)$/;
@@ -23,7 +23,7 @@ export class NotSent extends Error {
 
 export interface Outbound {
   url: string;
-  method: "GET" | "POST";
+  method: "GET" | "POST" | "DELETE";
   headers: Record<string, string>;
   body?: string | Uint8Array;
   /** Caps the time: nothing else does once connected, because a stream may rightly stay open for days. */

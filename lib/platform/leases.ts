@@ -128,10 +128,10 @@ export async function release(db: Db, { queue, id, owner }: Lease, next: Next): 
     where id = ${id} and lease_owner = ${owner}`);
 }
 
-/** Makes rows due now. One that is being worked on runs again as soon as it is released. */
-export async function wake(tx: Tx, queue: Queue, which: Sql): Promise<void> {
+/** Makes rows due now. One that is being worked on runs again as soon as it is released. `also` sets more. */
+export async function wake(tx: Tx, queue: Queue, which: Sql, also: Sql = sql``): Promise<void> {
   await tx.query(sql`
-    update ${sql.table(queue.table)} set available_at = now(), attempts = 0
+    update ${sql.table(queue.table)} set available_at = now(), attempts = 0 ${also}
       ${setStatus(queue, ({ waiting }) => sql`case when lease_owner is null then ${waiting} else status end`)}
     where ${which}`);
   tx.afterCommit(() => signal(queue.table));

@@ -20,6 +20,15 @@ export const LIMITS = {
   policies: 500,
   /** Per task. An agent that keeps asking a rule that keeps answering is then left to people. */
   automaticDecisions: 100,
+  /** An agent's ID for a task goes into an index. */
+  remoteIdBytes: 1024,
+  pushesPerMinute: 6000,
+  /** Per agent. */
+  adoptedOpen: 200,
+  adoptedPerDay: 500,
+  referencesPerMessage: 100,
+  /** Of each kind that a task's page shows. */
+  relatedTasks: 50,
   tasksPerBulk: 200,
   /** A count beside a view stops here, so that it costs the same with years of history. */
   counted: 1000,

@@ -20,7 +20,11 @@ export function pageSchema<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
 export function toPage<T>(rows: T[], limit: number, keyOf: (last: T) => unknown): Page<T> {
   const items = rows.slice(0, limit);
   const last = rows.length > limit ? items.at(-1) : undefined;
-  return { items, next: last ? Buffer.from(JSON.stringify(keyOf(last))).toString("base64url") : null };
+  return { items, next: last ? toCursor(keyOf(last)) : null };
+}
+
+export function toCursor(key: unknown): string {
+  return Buffer.from(JSON.stringify(key)).toString("base64url");
 }
 
 export function readCursor<T>(schema: z.ZodType<T>, cursor: string | undefined): T | undefined {

@@ -30,6 +30,8 @@ export const Task = table(
       tenant: p.text(),
       skillId: p.text().nullable(),
       startedByMembershipId: p.uuid().nullable(),
+      /** Whether it was started elsewhere. */
+      imported: p.boolean().default(false),
       remoteTaskId: p.text().nullable(),
       remoteContextId: p.text().nullable(),
       kind: p.enum(TASK_KINDS).default("task"),
@@ -55,6 +57,7 @@ export const Task = table(
     ],
     indexes: [
       { name: "ix_tasks_agent", properties: ["organizationId", "agentId", "id"] },
+      { name: "ix_tasks_imported", properties: ["agentId", "createdAt"], where: "imported" },
       { name: "ix_tasks_open", properties: ["organizationId", "id"], where: "terminal_at is null" },
       {
         name: "ix_tasks_done",
@@ -196,6 +199,17 @@ export const ArtifactAccess = table(
   ofTask,
 );
 
+/** What the task's messages name in `referenceTaskIds`, whether or not Taskbay has such a task. */
+export const TaskReference = table(
+  defineEntity({
+    name: "TaskReference",
+    tableName: "task_references",
+    properties: { organizationId: p.uuid(), taskId: p.uuid().primary(), remoteTaskId: p.text().primary() },
+    indexes: [{ name: "ix_task_references_remote", properties: ["organizationId", "remoteTaskId"] }],
+  }),
+  ofTask,
+);
+
 /** The words of the task with the same ID. The row is due while it lags behind the task. */
 export const TaskSearch = table(
   defineEntity({
@@ -280,6 +294,9 @@ export const TaskSubscription = table(
       id: p.uuid().primary(),
       ...inTask,
       status: p.enum(["pending", "streaming", "stopped"]),
+      /** Whether its next round is a mere poll, which waits for a turn in its agent's budget. */
+      paced: p.boolean().default(true),
+      turnAt: column.time.nullable(),
       ...leaseColumns,
     },
     uniques: [{ name: "uq_task_subscriptions_task", properties: ["taskId"] }],

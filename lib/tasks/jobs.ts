@@ -7,6 +7,8 @@ import { verifyCommand } from "./commands/verify";
 import { followAgentToggle } from "./following/subscriptions";
 
 export { followLoop } from "./following/follow";
+export { pushLoop } from "./following/push/register";
+export { sweepLoop } from "./following/sweep";
 export { indexLoop } from "./search/index-task";
 
 export const taskHandlers: Record<string, Handler> = {

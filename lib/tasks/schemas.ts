@@ -105,12 +105,20 @@ export const taskHeaderSchema = z
     tenant: z.string(),
     skillId: z.string().nullable(),
     startedBy: namedMemberSchema.nullable(),
+    imported: z.boolean().describe("Whether it was started elsewhere."),
     createdAt: time,
     updatedAt: time,
     finishedAt: time.nullable(),
   })
   .meta({ id: "TaskHeader" });
 export type TaskHeader = z.infer<typeof taskHeaderSchema>;
+
+export const relatedSchema = z.object({
+  references: z.array(taskHeaderSchema).describe("The tasks that its messages name in `referenceTaskIds`."),
+  referencedBy: z.array(taskHeaderSchema),
+  sameContext: z.array(taskHeaderSchema),
+});
+export type RelatedView = z.infer<typeof relatedSchema>;
 
 const placed = {
   position: z.int().describe("Orders messages and artifacts together."),

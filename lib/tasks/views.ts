@@ -20,6 +20,7 @@ export function toTaskHeader(task: HeaderRow): TaskHeader {
     tenant: task.tenant,
     skillId: task.skillId,
     startedBy: task.startedBy,
+    imported: task.imported,
     createdAt: task.createdAt.toISOString(),
     updatedAt: task.updatedAt.toISOString(),
     finishedAt: task.terminalAt?.toISOString() ?? null,

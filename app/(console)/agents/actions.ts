@@ -21,6 +21,7 @@ import {
   updateAgentSchema,
 } from "@/lib/agents";
 import { parseInput } from "@/lib/platform/input";
+import { trackSchema, trackTask } from "@/lib/tasks";
 import { perform } from "../_server/perform";
 import { credentialIn, performWithSecrets } from "./secret-forms";
 
@@ -67,6 +68,17 @@ export const saveConnectionAction: Action = async (_, form) =>
       }),
     );
     return null;
+  });
+
+export const adoptAction: Action = async (_, form) =>
+  perform(form, (actor, { id = "", adoptsTasks }) =>
+    updateAgent(actor, id, { adoptsTasks: !!adoptsTasks }).then(() => null),
+  );
+
+export const trackAction: Action = async (_, form) =>
+  perform(form, async (actor, { id = "", remoteTaskId }) => {
+    const task = await trackTask(actor, id, parseInput(trackSchema, { remoteTaskId }));
+    redirect(`/tasks/${task.id}`);
   });
 
 export const saveCredentialAction: Action = async (_, form) =>

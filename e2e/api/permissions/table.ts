@@ -130,6 +130,17 @@ export const TABLE = [
     body: { enabled: true },
   },
   { action: "saveConnectionAction", gives: MANAGE_AGENT, on: agent },
+  { action: "adoptAction", gives: MANAGE_AGENT, on: agent },
+  { route: "listRemoteTasks", gives: MANAGE_AGENT, on: agent, shows: TITLE },
+  { path: "/agents/[id]/tasks", gives: OUR_ADMIN_PAGE, on: agent, shows: TITLE },
+  {
+    route: "trackTask",
+    action: "trackAction",
+    gives: MANAGE_AGENT,
+    on: agent,
+    body: { remoteTaskId: "elsewhere" },
+  },
+  { path: "/api/webhooks/a2a/[id]", gives: "405 405 405 405 405 405 405" },
   { route: "refreshAgent", action: "checkAgentAction", gives: MANAGE_AGENT, on: agent },
   {
     route: "setCredential",
@@ -173,6 +184,7 @@ export const TABLE = [
   { route: "listTasks", path: "/tasks", gives: MEMBERS, shows: TITLE },
   { path: "/tasks/new", gives: MEMBERS, shows: AGENT_NAME },
   { route: "listEvents", gives: READ_TASK, on: task },
+  { route: "getRelatedTasks", gives: READ_TASK, on: task },
   {
     route: "downloadFile",
     gives: READ_TASK,

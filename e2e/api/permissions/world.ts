@@ -9,7 +9,7 @@ import { startDevice, startMailServer } from "../../support/receivers";
 import { eventually, ScriptedAgent } from "../../support/scripted-agent";
 import { callAction } from "../../support/server-actions";
 import { newStore } from "../../support/store";
-import { task } from "../../support/wire";
+import { says, task } from "../../support/wire";
 
 export const AGENT_NAME = "Payroll desk";
 export const TITLE = "Merger plans";
@@ -23,7 +23,7 @@ function askingAgent() {
     extensions: [{ uri: SKILL_ROUTING }],
   });
   const pauses = new Map();
-  const asking = (id, text) => {
+  const asking = (id, text = "") => {
     if (!pauses.has(id))
       pauses.set(id, text.endsWith("approve") ? extensionPause({ title: text }) : formPause());
     return task("INPUT_REQUIRED", { id, contextId: id, text: "Draft", ...pauses.get(id) });
@@ -33,6 +33,8 @@ function askingAgent() {
       ? call.drop()
       : call.answer({ task: asking(call.message.taskId ?? randomUUID(), call.message.parts[0].text) });
   agent.on.get = (call) => call.answer(asking(call.params.id));
+  agent.on.list = (call) =>
+    call.answer({ tasks: [task("WORKING", { id: "elsewhere", message: says("m1", TITLE) })] });
   agent.on.cancel = (call) =>
     call.answer(task("CANCELED", { id: call.params.id, contextId: call.params.id }));
   return agent.start();

@@ -1,5 +1,6 @@
-import { type Connection, findTaskOf, getTask, receivedIds } from "@/lib/a2a/client";
+import { type Connection, getTask, receivedIds } from "@/lib/a2a/client";
 import { AgentFailure } from "@/lib/a2a/failure";
+import { findTaskOf } from "@/lib/a2a/list-tasks";
 import type { AgentEvent } from "@/lib/a2a/model";
 import type { TaskCommand } from "../entities";
 import type { TaskRow } from "../find-task";

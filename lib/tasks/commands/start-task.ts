@@ -59,7 +59,7 @@ export async function startTask(
   return toCommandView(command);
 }
 
-function tenantFor(agent: AgentRow, asked: string | undefined): string {
+export function tenantFor(agent: AgentRow, asked: string | undefined): string {
   const { route } = connectionTo(agent, asked || undefined);
   if (route.tenant && route.version === "0.3") {
     throw new TaskbayError(

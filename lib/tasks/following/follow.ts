@@ -12,45 +12,83 @@ import { readableTask, type TaskRow, touchTask } from "../find-task";
 import { isWire } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import type { Projection } from "../projection/projection";
+import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
+import { type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
+import { hasPushed } from "./push/registrations";
 import { EVENT_TOO_LARGE, StreamReader } from "./read-stream";
-import { reconcile, type Reconciled } from "./reconcile";
+import { reconcile, type Reconciled, trustPushedEnd } from "./reconcile";
 import { connectionFor, type RemoteTask } from "./remote-task";
 import { markStreaming, SUBSCRIPTIONS } from "./subscriptions";
 
-const POLL_MS = { running: [500, 15_000], paused: [2000, 300_000] } as const;
+/** The first wait after news, and the longest that it grows to. A person who has signed in is waiting to see it. */
+const POLL_MS: Record<Lane, [number, number]> = {
+  running: [500, 15_000],
+  sign_in: [2000, 30_000],
+  waiting: [2000, 300_000],
+};
+/** Once the agent has pushed, polling only makes up for a push that is lost. */
+const BESIDE_PUSH_MS = 30_000;
 const STILL_WAITING =
   "The agent has the answer, but still reports the same question. If that lasts, write to it again or cancel the task.";
+
+interface Look {
+  projection: Projection;
+  progressed: boolean;
+  failure?: AgentFailure;
+}
 
 /** One round of following a task: GetTask, then its stream for as long as that lasts, then a pause. */
 export const followLoop: Loop<TaskSubscription> = {
   queue: SUBSCRIPTIONS,
-  async run({ taskId, organizationId, lastError }, job) {
+  async run(subscription, job) {
+    const { taskId, organizationId, lastError } = subscription;
     const task = await readableTask(db(), systemActor(organizationId), taskId);
     const remote = await reach(task, job);
     if (!remote) return "done";
-
-    let { projection } = task;
-    let progressed = false;
-    let failure: AgentFailure | undefined;
-    try {
-      const found = await reconcile(remote, job.signal, job.lease);
-      ({ projection, changed: progressed } = found);
-      if (repeatsAnsweredPause(found)) failure = new AgentFailure(STILL_WAITING, "unknown");
-    } catch (error) {
-      if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
-      failure = error;
+    const waitMs = await waitForTurn(task, subscription);
+    if (waitMs > 0) {
+      if (!subscription.paced) await spendTurn(subscription);
+      return { againInMs: waitMs, error: lastError ?? undefined };
     }
+
+    const look = await ask(remote, subscription, job);
+    const { failure } = look;
     if ((failure?.message ?? null) !== lastError) await showProblem(task, job, failure?.message ?? null);
 
-    if (canStream(remote, projection) && (!failure || failure.reason === "unsupported")) {
-      const reader = await openStream(remote, projection, job);
-      projection = await reader.read();
+    if (canStream(remote, look.projection) && (!failure || failure.reason === "unsupported")) {
+      const reader = await openStream(remote, look.projection, job);
+      look.projection = await reader.read();
       // Any streamed event makes the next snapshot count as news, so the stream is the better judge.
-      if (reader.spoke) progressed = reader.progressed;
+      if (reader.spoke) look.progressed = reader.progressed;
     }
-    return afterRound(projection, progressed, job, failure?.message);
+    return afterRound(remote, subscription, look, job);
   },
 };
+
+/** GetTask. An agent that has refused it is asked again only when something has happened. */
+async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, job: Job): Promise<Look> {
+  const { task } = remote;
+  const unchanged = { projection: task.projection, progressed: false };
+  const refused = !!lastError && (await refusesGetTask(db(), task));
+  if (refused && paced)
+    return { ...unchanged, failure: new AgentFailure(lastError, "refused", "unsupported") };
+  try {
+    const found = await reconcile(remote, job.signal, job.lease);
+    if (refused) await noteGetTask(db(), task, false);
+    const failure = repeatsAnsweredPause(found) ? new AgentFailure(STILL_WAITING, "unknown") : undefined;
+    return { projection: found.projection, progressed: found.changed, failure };
+  } catch (failure) {
+    if (!(failure instanceof AgentFailure) || job.signal.aborted) throw failure;
+    await leaveAlone(db(), task, failure.retryAfterMs);
+    if (failure.reason !== "unsupported") return { ...unchanged, failure };
+    await noteGetTask(db(), task, true);
+    return {
+      ...unchanged,
+      projection: (await trustPushedEnd(task, job.lease))?.projection ?? task.projection,
+      failure,
+    };
+  }
+}
 
 /** Such a pause is never reopened, since a second answer could run the action twice. But people are told. */
 function repeatsAnsweredPause({ entry, projection }: Reconciled): boolean {
@@ -76,7 +114,10 @@ async function reach(task: TaskRow, { lease }: Job): Promise<RemoteTask | null> 
 }
 
 /** A subscription to a paused task may stay open for ever, so those are polled. */
-function canStream({ connection }: RemoteTask, { state, condition, warnings }: Projection): boolean {
+function canStream(
+  { connection }: Pick<RemoteTask, "connection">,
+  { state, condition, warnings }: Projection,
+): boolean {
   return (
     connection.streaming &&
     isRunning(state) &&
@@ -99,16 +140,22 @@ async function openStream(
   );
 }
 
-function afterRound(
-  { state, condition }: Projection,
-  progressed: boolean,
+async function afterRound(
+  { task, connection }: RemoteTask,
+  subscription: TaskSubscription,
+  { projection, progressed, failure }: Look,
   { lease, signal }: Job,
-  error?: string,
-): Next {
+): Promise<Next> {
+  const { state, condition } = projection;
+  const error = failure?.message;
   if (isFinished(state) || condition) return "done";
   if (signal.aborted) return { againInMs: 0, error };
-  const [first, most] = POLL_MS[isPaused(state) ? "paused" : "running"];
-  return { againInMs: backoff(progressed ? 1 : lease.attempts, first, most), progressed, error };
+  await spendTurn(subscription);
+  if (isPaused(state) && connection.route.version !== "0.3") await keepSweeping(db(), task);
+  const waitMs = backoff(progressed ? 1 : lease.attempts, ...POLL_MS[laneOf(state)]);
+  const streams = canStream({ connection }, projection);
+  const leastMs = !streams && !failure && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
+  return { againInMs: Math.max(waitMs, leastMs), progressed, error };
 }
 
 function showProblem(task: TaskRow, { lease }: Job, lastError: string | null): Promise<void> {

@@ -1,11 +1,13 @@
 import { readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
-import { only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { assertHeld, type Lease, type Next, park, type Queue, takeOver, wake } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { TaskSubscription } from "../entities";
 import type { TaskRef } from "../ledger/entry";
+import { sweepAnew } from "./cursors";
+import { syncPush } from "./push/registrations";
 
 /** A lease alone may mean only a poll. `streaming` is set apart, because it makes other news yield. */
 export const SUBSCRIPTIONS: Queue = {
@@ -19,7 +21,25 @@ export async function addSubscription(tx: Tx, { id, organizationId }: TaskRef): 
 
 /** Has a worker look at the task now. */
 export function follow(tx: Tx, task: TaskRef): Promise<void> {
-  return wake(tx, SUBSCRIPTIONS, sql`task_id = ${task.id}`);
+  return hurry(tx, sql`task_id = ${task.id}`);
+}
+
+/**
+ * The same on a hint that the tasks have changed. One whose message is on its way is left to that send, whose
+ * stream would otherwise repeat what a look has just brought.
+ */
+export function nudge(tx: Tx, taskIds: string[]): Promise<void> {
+  return hurry(
+    tx,
+    sql`id in (
+      select id from task_subscriptions s where task_id = any(${taskIds}::uuid[])
+        and not exists (select from task_commands where task_id = s.task_id and status = 'dispatching')
+      order by task_id for no key update)`,
+  );
+}
+
+async function hurry(tx: Tx, which: Sql): Promise<void> {
+  await wake(tx, SUBSCRIPTIONS, which, sql`, paced = false, turn_at = null`);
 }
 
 export function stopFollowing(tx: Tx, task: TaskRef): Promise<void> {
@@ -28,7 +48,7 @@ export function stopFollowing(tx: Tx, task: TaskRef): Promise<void> {
 
 export async function markStreaming(tx: Tx, lease: Lease): Promise<void> {
   await assertHeld(tx, lease);
-  await tx.em.nativeUpdate(TaskSubscription, lease.id, { status: "streaming" });
+  await tx.em.nativeUpdate(TaskSubscription, lease.id, { status: "streaming", paced: false, turnAt: null });
 }
 
 /** Makes a stream that is open already, the answer to a send, the task's subscription. */
@@ -43,9 +63,14 @@ export async function adoptStream(tx: Tx, task: TaskRef): Promise<Lease> {
 export const followAgentToggle: Handler = ({ organizationId, aggregateId }, job) =>
   transaction(async (tx): Promise<Next> => {
     const agent = await readableAgent(tx, systemActor(organizationId), aggregateId);
-    const ofOpenTasks = sql`task_id in (
-      select id from tasks where organization_id = ${organizationId} and agent_id = ${agent.id} and terminal_at is null)`;
-    await (agent.enabled ? wake : park)(tx, SUBSCRIPTIONS, ofOpenTasks);
+    const open = sql`t.organization_id = ${organizationId} and t.agent_id = ${agent.id} and t.terminal_at is null`;
+    await tx.query(sql`select from tasks t where ${open} order by id for no key update`);
+    await syncPush(tx, open);
+    const ofOpenTasks = sql`task_id in (select id from tasks t where ${open})`;
+    if (agent.enabled) await wake(tx, SUBSCRIPTIONS, ofOpenTasks, sql`, paced = true`);
+    else await park(tx, SUBSCRIPTIONS, ofOpenTasks);
+    if (agent.enabled && agent.adoptsTasks)
+      await sweepAnew(tx, { organizationId, agentId: agent.id, tenant: agent.routeJson?.tenant ?? "" });
     await assertHeld(tx, job.lease);
     return "done";
   });

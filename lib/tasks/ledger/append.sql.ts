@@ -1,5 +1,6 @@
 import { lockKey, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { LIMITS } from "@/lib/platform/limits";
 import { PROJECTION_VERSION, type Projection } from "../projection/projection";
 import type { Observation, TaskRef } from "./entry";
 
@@ -70,6 +71,6 @@ export async function bindRemoteId(
   await lockKey(tx, "remote task", agentId, tenant, remoteTaskId);
   await tx.query(sql`
     update tasks set remote_task_id = ${remoteTaskId}, version = version + 1
-    where id = ${id} and remote_task_id is null and octet_length(${remoteTaskId}::text) <= 1024
+    where id = ${id} and remote_task_id is null and octet_length(${remoteTaskId}::text) <= ${LIMITS.remoteIdBytes}
       and not exists (select from tasks where (agent_id, tenant, remote_task_id) = (${agentId}, ${tenant}, ${remoteTaskId}))`);
 }

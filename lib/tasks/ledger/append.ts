@@ -1,10 +1,12 @@
 import { locate } from "@/lib/a2a/read-event";
 import { type Fact, recordFact } from "@/lib/audit";
-import type { Tx } from "@/lib/platform/db";
+import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
 import { REVIEW } from "../commands/topics";
+import { syncPush } from "../following/push/registrations";
+import { nudge } from "../following/subscriptions";
 import { agentsNews, raise } from "../news";
 import { EMPTY_PROJECTION, type Projection } from "../projection/projection";
 import { Revision } from "../projection/revision";
@@ -67,6 +69,15 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     else markDetailChanged(tx);
   }
 
+  const turned = [...writes.values()].flatMap(({ task, revision }) =>
+    revision.opensOrCloses ? task.id : [],
+  );
+  if (turned.length > 0) await syncPush(tx, sql`t.id = any(${turned}::uuid[])`);
+  const pushed = observations.flatMap(({ task, source }) =>
+    source === "webhook" && writes.has(task.id) ? task.id : [],
+  );
+  if (pushed.length > 0) await nudge(tx, pushed);
+
   return observations.map((observation) => {
     const head = headOf(observation);
     const revision = head && writes.get(head.id)?.revision;
@@ -86,7 +97,7 @@ function admit(head: LedgerHead, observation: Observation): Keyed | null {
   // Only the same snapshot twice in a row is no news, however it is wrapped. After anything else it may undo that.
   const snapshotKey =
     entry.kind === "task.snapshot"
-      ? digestOf([locate(entry.payload.event)?.body, entry.payload.besideStream])
+      ? digestOf([locate(entry.payload.event)?.body, entry.payload.besideStream, entry.payload.pushed])
       : null;
   if (snapshotKey && snapshotKey === head.lastSnapshotKey) return null;
   head.lastSnapshotKey = snapshotKey;

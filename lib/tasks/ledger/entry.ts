@@ -21,6 +21,8 @@ export interface WirePayload extends WireEvent {
   warnings?: Warning[];
   /** It arrived by another route while a stream was open, and may be ahead of that stream or behind it. */
   besideStream?: true;
+  /** A push, which can be lost, repeated or overtaken. Unless it is a message it only makes Taskbay ask. */
+  pushed?: true;
   /** A message that names a task which the agent does not have. */
   direct?: true;
   /** A first message that the events of a task were seen to follow, so it is no direct answer. */

@@ -8,13 +8,12 @@ import {
   type Warning,
 } from "@/lib/a2a/model";
 import { readEvent } from "@/lib/a2a/read-event";
-import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
+import type { JsonObject } from "@/lib/platform/json";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { type Draft, enter, REMEMBERED } from "./draft";
 import { announce, answerPause, pauseOn, waitAgain } from "./pauses";
 import { type Change, holdOf, type Projection } from "./projection";
-
-const TITLE_LENGTH = 120;
+import { titleOf, titleOfSnapshot } from "./title";
 
 const LOST: Warning = {
   code: "task_lost",
@@ -85,11 +84,13 @@ function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
   for (const file of payload.files ?? []) draft.changes.push({ type: "file", file });
 
   if (kind === "message.recorded" && event.kind === "message") {
-    task.title ||= titleOf(event.message);
+    task.title ||= titleOf(event.message.parts);
     task.sentIds = [...task.sentIds, event.message.messageId].slice(-REMEMBERED);
     task.remoteContextId ??= event.contextId;
     return addMessage(draft, event.message);
   }
+  if (payload.pushed && event.kind !== "message") return;
+  if (event.kind === "task") task.title ||= titleOfSnapshot(event);
   if (!task.remoteTaskId) task.remoteContextId = event.contextId ?? task.remoteContextId;
   if (!payload.direct && task.kind === "task") task.remoteTaskId ??= event.taskId;
   task.remoteContextId ??= event.contextId;
@@ -190,15 +191,4 @@ function hasContent({ parts }: Artifact): boolean {
 
 function warn({ task }: Draft, warning: Warning): void {
   if (!task.warnings.some(({ code }) => code === warning.code)) task.warnings = [...task.warnings, warning];
-}
-
-function titleOf({ parts }: Message): string {
-  const words =
-    parts.map(({ text }) => text).find((text) => text?.trim()) ??
-    parts.find(({ filename }) => filename)?.filename ??
-    parts
-      .flatMap(({ data }) => (isObject(data) ? Object.values(data) : []))
-      .filter((value) => typeof value === "string")
-      .join(" · ");
-  return excerpt(words, TITLE_LENGTH) || "Untitled task";
 }

@@ -22,6 +22,7 @@ export class Revision {
   readonly messages = new Map<string, Placed & Message>();
   readonly artifacts = new Map<string, ArtifactWrite>();
   readonly files = new Map<string, StoredFile>();
+  readonly references = new Set<string>();
   projection: Projection;
   /** When the latest of these entries came that made the task wait for something new. */
   waitBeganAt: string | null = null;
@@ -33,6 +34,13 @@ export class Revision {
   /** Whether an artifact gained more than text, which is where agents put a pause or a tool's result. */
   get bringsData(): boolean {
     return [...this.artifacts.values()].some(({ parts }) => parts.some(({ data }) => data !== undefined));
+  }
+
+  /** Whether the task began or ceased to be one that its agent can report on. */
+  get opensOrCloses(): boolean {
+    const open = ({ remoteTaskId, finishedAt, condition }: Projection): boolean =>
+      !!remoteTaskId && !finishedAt && !condition;
+    return open(this.before) !== open(this.projection);
   }
 
   add(entry: Entry, at: string): void {
@@ -48,6 +56,7 @@ export class Revision {
       this.files.set(change.file.digest, change.file);
     } else if (change.type === "message") {
       const { message, position, at } = change;
+      for (const id of message.referenceTaskIds ?? []) this.references.add(id);
       // By role too: which of the two owns the ID depends on what is stored already.
       const key = `${message.role}/${message.messageId}`;
       const first = this.messages.get(key);

@@ -31,6 +31,10 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
     [...revision.files.values()].map((file) => ({ ...keyOf(task), ...file })),
   );
   await insert(tx, "artifact_access", files, sql`on conflict do nothing`);
+  const references = writes.flatMap(({ task, revision }) =>
+    [...revision.references].map((id) => ({ ...keyOf(task), remote_task_id: id })),
+  );
+  await insert(tx, "task_references", references, sql`on conflict do nothing`);
   await markUnindexed(
     tx,
     writes.map(({ task }) => task.id),
@@ -44,6 +48,7 @@ export async function clearProjections(tx: Tx, taskId: string): Promise<void> {
     "message_projections",
     "task_projections",
     "artifact_access",
+    "task_references",
   ]) {
     await tx.query(sql`delete from ${sql.table(table)} where task_id = ${taskId}`);
   }

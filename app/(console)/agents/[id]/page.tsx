@@ -61,6 +61,11 @@ export default async function AgentPage({ params, searchParams }: Props): Promis
                 All tasks of this agent
               </Link>
             ),
+            Elsewhere: manageable && card && (
+              <Link href={`/agents/${id}/tasks`} className="link">
+                Tasks that were started outside Taskbay
+              </Link>
+            ),
             Access: manageable && (
               <Link href={`/settings/access?agentId=${id}`} className="link">
                 Who can reach it

@@ -32,6 +32,7 @@ export const SIGNATURE_LOOKS: Record<SnapshotView["signatureStatus"], StatusLook
 export const BINDING_NAMES: Record<Route["binding"], string> = {
   JSONRPC: "JSON-RPC",
   "HTTP+JSON": "HTTP+JSON",
+  GRPC: "gRPC",
 };
 
 export const CREDENTIAL_NAMES: Record<Credential["kind"], string> = {

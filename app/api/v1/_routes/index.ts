@@ -13,12 +13,14 @@ import { type Operation, operation } from "./operation";
 import { ownershipOperations } from "./ownership";
 import { peopleOperations } from "./people";
 import { policyOperations } from "./policies";
+import { remoteTaskOperations } from "./remote-tasks";
 import { taskOperations } from "./tasks";
 
 /** Every route of /api/v1. The first whose path matches wins, so fixed paths stand before `{id}`. */
 export const operations: Operation[] = [
   ...agentOperations,
   ...taskOperations,
+  ...remoteTaskOperations,
   ...commandOperations,
   ...approvalOperations,
   ...policyOperations,

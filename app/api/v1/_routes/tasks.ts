@@ -13,6 +13,8 @@ import {
   getTask,
   listEvents,
   listTasks,
+  relatedSchema,
+  relatedTasks,
   sendMessage,
   sendMessageSchema,
   startTask,
@@ -68,6 +70,16 @@ export const taskOperations = [
       answer: pageSchema(eventSchema),
     },
     ({ actor, param, query }) => listEvents(actor, param("id"), query),
+  ),
+  operation(
+    {
+      id: "getRelatedTasks",
+      method: "GET",
+      path: "/tasks/{id}/related",
+      summary: "List the tasks that belong with it, newest first",
+      answer: relatedSchema,
+    },
+    ({ actor, param }) => relatedTasks(actor, param("id")),
   ),
   operation(
     {

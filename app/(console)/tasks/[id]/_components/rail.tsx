@@ -10,6 +10,7 @@ import { Notes, OwnershipHistory } from "../../_components/notes";
 import { Ownership } from "../../_components/ownership";
 import { TaskStatus } from "../../_components/task-status";
 import { Ledger } from "./ledger";
+import { Related } from "./related";
 import { AbandonButton } from "./task-notices";
 import { Trail } from "./trail";
 
@@ -49,7 +50,7 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
             Kind: task.kind === "message" && "Direct message",
             Skill: task.skillId,
             Tenant: task.tenant,
-            Started: <Time iso={task.createdAt} seconds />,
+            [task.imported ? "Imported" : "Started"]: <Time iso={task.createdAt} seconds />,
             Finished: task.finishedAt && <Time iso={task.finishedAt} seconds />,
             "Remote ID": code(task.remoteTaskId),
             Context: code(task.remoteContextId),
@@ -73,6 +74,7 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
           ))}
         </section>
       )}
+      <Related taskId={task.id} />
       <Trail taskId={task.id} />
       <Ledger task={task} cursor={params.events} />
     </aside>

@@ -1,0 +1,97 @@
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { Notice } from "@/app/_ui/notice";
+import { PageBody, PageHeader, Section } from "@/app/_ui/panes";
+import { Pager, Row, Rows } from "@/app/_ui/rows";
+import { Status } from "@/app/_ui/status";
+import { Time } from "@/app/_ui/time";
+import { getAgent } from "@/lib/agents";
+import { hasCode } from "@/lib/platform/errors";
+import { LIMITS } from "@/lib/platform/limits";
+import { listRemoteTasks, roomFor } from "@/lib/tasks";
+import { currentActor } from "../../../_server/actor";
+import { orNotFound, pageAt, readParams, type SearchParams } from "../../../_server/reading";
+import { lookOfState } from "../../../tasks/_components/task-status";
+import { Checkbox, Field } from "../../_components/fields";
+import { adoptAction, trackAction } from "../../actions";
+
+interface Props {
+  params: Promise<{ id: string }>;
+  searchParams: SearchParams;
+}
+
+export default async function RemoteTasksPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const [actor, { id }, query] = await Promise.all([currentActor(), params, readParams(searchParams)]);
+  const page = await orNotFound(listRemoteTasks(actor, id, pageAt(query.cursor))).catch((error: unknown) => {
+    if (hasCode(error, "agent_failed", "agent_unsupported", "agent_disabled", "agent_not_ready"))
+      return error.message;
+    throw error;
+  });
+  const { name, adoptsTasks } = await getAgent(actor, id);
+  return (
+    <>
+      <PageHeader title="Tasks started elsewhere" parent={{ href: `/agents/${id}`, label: name }} />
+      <PageBody narrow>
+        <ActionForm
+          action={adoptAction}
+          done="Saved."
+          fields={{ id }}
+          className="space-y-3 rounded-lg border p-3"
+        >
+          <Checkbox
+            name="adoptsTasks"
+            defaultChecked={adoptsTasks}
+            label="Adopt open tasks automatically"
+            hint={`Everyone with a grant on all of this agent's tasks then sees them. At most ${LIMITS.adoptedOpen} open at a time, and ${LIMITS.adoptedPerDay} a day.`}
+          />
+          <Button>Save</Button>
+        </ActionForm>
+        {adoptsTasks && (await roomFor(id)) === 0 && (
+          <Notice tone="warning">
+            The limit is reached. No more are adopted for now, but you can track any by hand.
+          </Notice>
+        )}
+        <ActionForm action={trackAction} fields={{ id }} className="space-y-3 rounded-lg border p-3">
+          <Field name="remoteTaskId" label="A task's ID at the agent" required />
+          <Button>Track</Button>
+        </ActionForm>
+        <Section title="At the agent">
+          {typeof page === "string" ? (
+            <Notice tone="warning" title="Its tasks cannot be listed">
+              {page}
+            </Notice>
+          ) : (
+            <>
+              <Rows label="Tasks at the agent" empty="The agent has no tasks.">
+                {page.items.map(({ remoteTaskId, title, state, updatedAt, taskId }) => (
+                  <Row
+                    key={remoteTaskId}
+                    title={<bdi>{title}</bdi>}
+                    detail={
+                      <span className="flex flex-wrap items-center gap-x-3">
+                        <Status {...lookOfState({ state, condition: null })} />
+                        {updatedAt && <Time iso={updatedAt} />}
+                      </span>
+                    }
+                  >
+                    {taskId ? (
+                      <ButtonLink href={`/tasks/${taskId}`} look="quiet">
+                        Open
+                      </ButtonLink>
+                    ) : (
+                      <ActionForm action={trackAction} fields={{ id, remoteTaskId }} floating>
+                        <Button>Track</Button>
+                      </ActionForm>
+                    )}
+                  </Row>
+                ))}
+              </Rows>
+              <Pager name="cursor" params={query} next={page.next} />
+            </>
+          )}
+        </Section>
+      </PageBody>
+    </>
+  );
+}

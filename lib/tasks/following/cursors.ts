@@ -1,0 +1,58 @@
+import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import { type Queue, wake } from "@/lib/platform/leases";
+import type { TaskRow } from "../find-task";
+
+/** A sweep that ends with an error has been refused. Any other failure is tried again. */
+export const SWEEPS: Queue = {
+  table: "sync_cursors",
+  statuses: { waiting: "pending", claimed: "syncing", done: "stopped", failed: "unsupported" },
+};
+
+export const SWEEP_EVERY_MS = 30_000;
+
+/** An agent can be upgraded, so its refusal of a method is believed for a day. */
+const REFUSED = sql`cursor.refused_at > now() - interval '1 day'`;
+
+type Scope = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
+
+/** Has the agent's tasks listed from now on, unless that is so already or the agent has refused it. */
+export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: Scope): Promise<void> {
+  await db.query(sql`
+    insert into sync_cursors as cursor (id, organization_id, agent_id, tenant, resource_key, status, watermark, available_at)
+    values (${newId()}, ${organizationId}, ${agentId}, ${tenant}, '', 'pending', now(),
+      now() + ${SWEEP_EVERY_MS}::int * interval '1 millisecond')
+    on conflict (organization_id, agent_id, tenant, resource_key) do update
+    set available_at = excluded.available_at, status = case when cursor.lease_owner is null then 'pending' else cursor.status end
+    where cursor.available_at is null and not coalesce(${REFUSED}, false)`);
+}
+
+/** Lists all of the agent's tasks now, whatever was seen or refused before. */
+export async function sweepAnew(tx: Tx, scope: Scope): Promise<void> {
+  const which = sql`(agent_id, tenant, resource_key) = (${scope.agentId}, ${scope.tenant}, '')`;
+  await keepSweeping(tx, scope);
+  await tx.query(sql`
+    update sync_cursors set watermark = null, page_token = null, pass_json = null, refused_at = null,
+      lease_owner = null, lease_until = null
+    where ${which}`);
+  await wake(tx, SWEEPS, which);
+}
+
+export async function refusesGetTask(
+  db: Db,
+  { id, organizationId, agentId, tenant }: TaskRow,
+): Promise<boolean> {
+  const found = await db.query(sql`
+    select from sync_cursors cursor
+    where (organization_id, agent_id, tenant, resource_key) = (${organizationId}, ${agentId}, ${tenant}, ${id}) and ${REFUSED}`);
+  return found.length > 0;
+}
+
+export async function noteGetTask(db: Db, task: TaskRow, refused: boolean): Promise<void> {
+  const [status, refusedAt] = refused ? ["unsupported", sql`now()`] : ["stopped", sql`null`];
+  await db.query(sql`
+    insert into sync_cursors (id, organization_id, agent_id, tenant, resource_key, status, refused_at)
+    values (${newId()}, ${task.organizationId}, ${task.agentId}, ${task.tenant}, ${task.id}, ${status}, ${refusedAt})
+    on conflict (organization_id, agent_id, tenant, resource_key) do update
+    set status = excluded.status, refused_at = excluded.refused_at`);
+}

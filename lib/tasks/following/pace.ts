@@ -1,0 +1,74 @@
+import type { TaskState } from "@/lib/a2a/model";
+import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import { runtime } from "@/lib/platform/runtime";
+import type { TaskSubscription } from "../entities";
+import type { TaskRow } from "../find-task";
+
+/**
+ * Keeps polling within an agent's budget, across workers. A poll that finds the budget spent books the next
+ * free turn and sleeps until then, so the cost of a poll does not grow with the number of tasks in line.
+ */
+
+/** Shares of A2A_POLLS_PER_SECOND. Each has its own line, so that thousands who wait hold up no running task. */
+const LANES = { running: 0.8, sign_in: 0.1, waiting: 0.1 };
+export type Lane = keyof typeof LANES;
+
+/** An agent that has been left alone may be asked for this many seconds' worth at once. */
+const BURST_SECONDS = 10;
+/** After downtime all booked turns lie in the past, and must not be taken together. */
+const TURN_VALID_MS = 5000;
+const LONGEST_QUIET_MS = 3_600_000;
+
+type AgentRef = Pick<TaskRow, "organizationId" | "agentId">;
+
+const msUntil = (time: Sql): Sql => sql`(extract(epoch from ${time} - now()) * 1000)::float8`;
+
+export function laneOf(state: TaskState): Lane {
+  if (state === "TASK_STATE_AUTH_REQUIRED") return "sign_in";
+  return state === "TASK_STATE_INPUT_REQUIRED" ? "waiting" : "running";
+}
+
+/** How long the task must wait before its agent is asked. What news has woken waits only for Retry-After. */
+export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription): Promise<number> {
+  const { quietMs, turnMs } = only(
+    await db().query(sql<{ quietMs: number; turnMs: number | null }>`
+      select ${quietFor(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms from task_subscriptions where id = ${id}`),
+  );
+  if (quietMs > 0) return quietMs;
+  if (!paced) return 0;
+  if (turnMs !== null && turnMs > -TURN_VALID_MS) return Math.max(0, turnMs);
+
+  const lane = laneOf(task.projection.state);
+  const booked = sql.ref(lane);
+  const spacing = sql`${1 / (runtime().config.pollsPerSecond * LANES[lane])}::float8 * interval '1 second'`;
+  const [turn] = await db().query(sql<{ ms: number }>`
+    with turn as (
+      insert into poll_budgets as b (id, organization_id, ${booked})
+      values (${task.agentId}, ${task.organizationId}, now() + ${spacing})
+      on conflict (id) do update set ${booked} = greatest(b.${booked}, now()) + ${spacing}
+      returning ${booked} - ${BURST_SECONDS}::int * interval '1 second' as at)
+    update task_subscriptions set turn_at = turn.at from turn where id = ${id} and turn.at > now()
+    returning ${msUntil(sql`turn_at`)} as ms`);
+  return turn?.ms ?? 0;
+}
+
+/** Makes the next round an ordinary poll, unless news has woken the task meanwhile. */
+export async function spendTurn({ id }: TaskSubscription): Promise<void> {
+  await db().query(sql`
+    update task_subscriptions set paced = true, turn_at = null
+    where id = ${id} and available_at is null and (not paced or turn_at is not null)`);
+}
+
+/** The milliseconds for which the agent still wants to be left alone. */
+export function quietFor({ agentId }: AgentRef): Sql<number> {
+  return sql`greatest(0, (select ${msUntil(sql`quiet_until`)} from poll_budgets where id = ${agentId}))`;
+}
+
+/** Retry-After holds for all that Taskbay asks the agent of its own accord. Commands are not held back. */
+export async function leaveAlone(db: Db, { agentId, organizationId }: AgentRef, ms: number): Promise<void> {
+  if (ms === 0) return;
+  await db.query(sql`
+    insert into poll_budgets as b (id, organization_id, quiet_until)
+    values (${agentId}, ${organizationId}, now() + ${Math.min(ms, LONGEST_QUIET_MS)}::float8 * interval '1 millisecond')
+    on conflict (id) do update set quiet_until = greatest(b.quiet_until, excluded.quiet_until)`);
+}

@@ -1,0 +1,81 @@
+import type { Connection } from "@/lib/a2a/client";
+import { AgentFailure } from "@/lib/a2a/failure";
+import { registerPush, unregisterPush } from "@/lib/a2a/push";
+import { connectionTo, readableAgent } from "@/lib/agents";
+import { systemActor } from "@/lib/platform/actor";
+import { db, transaction } from "@/lib/platform/db";
+import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import { runtime } from "@/lib/platform/runtime";
+import type { Job, Loop } from "@/lib/platform/worker";
+import { readableTask } from "../../find-task";
+import { PushRegistration } from "../entities";
+import { leaveAlone } from "../pace";
+import { nudge } from "../subscriptions";
+import { REGISTRATIONS, tokenOf } from "./registrations";
+
+const ATTEMPTS = 8;
+
+/** Tells the agent what `desired` says. Either call can be repeated, since the registration has our ID. */
+export const pushLoop: Loop<PushRegistration> = {
+  queue: REGISTRATIONS,
+  // Disabling an agent makes all of its registrations due together.
+  atOnce: 20,
+  async run(registration, job) {
+    const { id, organizationId, taskId, desired, remoteConfigId } = registration;
+    const { pushUrl } = runtime().config;
+    const system = systemActor(organizationId);
+    const task = await readableTask(db(), system, taskId);
+    const remoteId = task.remoteTaskId ?? "";
+    const agent = await readableAgent(db(), system, task.agentId);
+    // Taking a registration back is the one thing that a disabled agent is still asked.
+    const connection = connectionTo({ ...agent, enabled: true }, task.tenant);
+    const token = await tokenOf(id);
+    try {
+      if (desired && pushUrl) {
+        await save(job, { status: "registering", remoteConfigId: remoteConfigId ?? id });
+        const target = { id, taskId: remoteId, url: `${pushUrl}/api/webhooks/a2a/${id}`, token };
+        await save(job, {
+          status: "active",
+          remoteConfigId: await registerPush(connection, target, job.signal),
+        });
+        // What happened before the agent had the address is never pushed.
+        await transaction((tx) => nudge(tx, [taskId]));
+      } else await withdraw(connection, remoteId, remoteConfigId, job);
+      return "done";
+    } catch (error) {
+      if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
+      await leaveAlone(db(), task, error.retryAfterMs);
+      return retry(error, error.message.replaceAll(token, "[redacted]"), job);
+    }
+  },
+};
+
+async function withdraw(
+  to: Connection,
+  taskId: string,
+  id: string | null | undefined,
+  job: Job,
+): Promise<void> {
+  if (id) {
+    await save(job, { status: "deleting" });
+    await unregisterPush(to, { id, taskId }, job.signal).catch((error: unknown) => {
+      if (!(error instanceof AgentFailure) || error.reason !== "task_not_found") throw error;
+    });
+  }
+  await save(job, { status: "deleted", remoteConfigId: null, windowStartedAt: null });
+}
+
+async function retry({ reason, retryAfterMs }: AgentFailure, error: string, job: Job): Promise<Next> {
+  const { attempts } = job.lease;
+  if (reason !== "unsupported" && reason !== "bad_parameter" && attempts < ATTEMPTS)
+    return { againInMs: Math.max(backoff(attempts, 2000, 60_000), Math.min(retryAfterMs, 3_600_000)), error };
+  await save(job, { status: "failed" });
+  return { againInMs: null, error };
+}
+
+function save({ lease }: Job, changes: Partial<PushRegistration>): Promise<void> {
+  return transaction(async (tx) => {
+    await assertHeld(tx, lease);
+    await tx.em.nativeUpdate(PushRegistration, lease.id, changes);
+  });
+}

@@ -1,0 +1,109 @@
+import { AgentFailure } from "@/lib/a2a/failure";
+import { type ListedTask, listTasksAt, type TaskList } from "@/lib/a2a/list-tasks";
+import { PAUSED_STATES } from "@/lib/a2a/model";
+import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
+import { systemActor } from "@/lib/platform/actor";
+import { db, only, sql, transaction } from "@/lib/platform/db";
+import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import type { Job, Loop } from "@/lib/platform/worker";
+import { adoptAll } from "../importing/adopt";
+import { trackedAs } from "../importing/import-task";
+import { SWEEP_EVERY_MS, SWEEPS } from "./cursors";
+import { SyncCursor } from "./entities";
+import { leaveAlone, quietFor } from "./pace";
+import { nudge } from "./subscriptions";
+
+const PAGE_EVERY_MS = 1000;
+/** An agent's replicas do not share a clock, and a change is not stored the moment that it is dated. */
+const OVERLAP_MS = 60_000;
+
+/**
+ * One page of an agent's ListTasks. It only says which tasks to ask about: paging can end early when a task
+ * changes, so each task is still polled, and nothing that is listed goes into a ledger.
+ */
+export const sweepLoop: Loop<SyncCursor> = {
+  queue: SWEEPS,
+  async run(cursor, job) {
+    const { organizationId, agentId, tenant } = cursor;
+    const agent = await readableAgent(db(), systemActor(organizationId), agentId);
+    const { waits, quietMs } = only(
+      await db().query(sql<{ waits: boolean; quietMs: number }>`
+        select ${quietFor(cursor)} as quiet_ms, exists (
+          select from tasks where (organization_id, agent_id, tenant) = (${organizationId}, ${agentId}, ${tenant})
+            and terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[])) as waits`),
+    );
+    if (!agent.enabled || !(waits || agent.adoptsTasks)) return "done";
+    if (quietMs > 0) return { againInMs: quietMs };
+    try {
+      return await sweepPage(agent, cursor, job);
+    } catch (error) {
+      if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
+      const refused = error.reason === "unsupported";
+      await leaveAlone(db(), cursor, error.retryAfterMs);
+      // It may be the page's token that has gone stale.
+      await save(job, { pageToken: null, passJson: null, refusedAt: refused ? new Date() : null });
+      const againInMs = refused ? null : backoff(job.lease.attempts, SWEEP_EVERY_MS, 20 * SWEEP_EVERY_MS);
+      return { againInMs, error: error.message };
+    }
+  },
+};
+
+async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise<Next> {
+  const { watermark, pageToken } = cursor;
+  const connection = connectionTo(agent, cursor.tenant);
+  const statusTimestampAfter = watermark
+    ? new Date(watermark.getTime() - OVERLAP_MS).toISOString()
+    : undefined;
+  const query = { pageSize: 100, pageToken, historyLength: 0, statusTimestampAfter };
+  const list = await listTasksAt(connection, query, job.signal);
+  const unknown = await nudgeChanged(cursor, list.tasks);
+  const deferred = agent.adoptsTasks && !(await adoptAll(agent, connection, unknown, job.signal));
+  await save(job, advance(cursor, list, deferred));
+  return { againInMs: list.nextPageToken ? PAGE_EVERY_MS : SWEEP_EVERY_MS, progressed: true };
+}
+
+/** Returns those that Taskbay does not have. */
+async function nudgeChanged(cursor: SyncCursor, listed: ListedTask[]): Promise<ListedTask[]> {
+  const ours = await trackedAs(db(), cursor, listed);
+  const changed = listed.flatMap(({ taskId, status: { state, timestamp } }) => {
+    const task = ours.get(taskId);
+    if (!task || task.terminalAt) return [];
+    const dated = timestamp !== null && timestamp !== task.remoteUpdatedAt?.toISOString();
+    return dated || state !== task.state ? task.id : [];
+  });
+  if (changed.length > 0) await transaction((tx) => nudge(tx, changed));
+  return listed.filter(({ taskId }) => !ours.has(taskId));
+}
+
+function advance(
+  { passJson, watermark }: SyncCursor,
+  list: TaskList,
+  deferred: boolean,
+): Partial<SyncCursor> {
+  // One date far in the future would otherwise hide every change until then.
+  const now = new Date().toISOString();
+  const dates = [passJson?.newest, ...list.tasks.map(({ status }) => status.timestamp)];
+  const pass = {
+    listed: (passJson?.listed ?? 0) + list.tasks.length,
+    newest:
+      dates
+        .filter((date) => date && date <= now)
+        .sort()
+        .at(-1) ?? null,
+    deferred: deferred || !!passJson?.deferred,
+  };
+  if (list.nextPageToken) return { pageToken: list.nextPageToken, passJson: pass };
+  const whole = !pass.deferred && pass.listed >= list.total;
+  return {
+    pageToken: null,
+    passJson: null,
+    watermark: whole && pass.newest ? new Date(pass.newest) : watermark,
+  };
+}
+
+function save({ lease }: Job, changes: Partial<SyncCursor>): Promise<void> {
+  return transaction(async (tx) => {
+    await assertHeld(tx, lease);
+    await tx.em.nativeUpdate(SyncCursor, lease.id, changes);
+  });
+}

@@ -1,0 +1,44 @@
+import type { Connection } from "@/lib/a2a/client";
+import { AgentFailure } from "@/lib/a2a/failure";
+import type { ListedTask } from "@/lib/a2a/list-tasks";
+import { isFinished } from "@/lib/a2a/model";
+import type { AgentRow } from "@/lib/agents";
+import { systemActor } from "@/lib/platform/actor";
+import { db, only, sql } from "@/lib/platform/db";
+import { hasCode } from "@/lib/platform/errors";
+import { LIMITS } from "@/lib/platform/limits";
+import { importTask } from "./import-task";
+
+/** Imports the open ones among these, as far as the caps allow. False if any is left for a later sweep. */
+export async function adoptAll(
+  agent: AgentRow,
+  connection: Connection,
+  listed: ListedTask[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  const open = listed.filter(({ status }) => !isFinished(status.state));
+  const chosen = open.slice(0, await roomFor(agent.id));
+  let all = chosen.length === open.length;
+  for (const { taskId } of chosen) {
+    await importTask(systemActor(agent.organizationId), agent, connection, taskId, signal).catch(
+      (error: unknown) => {
+        // What is wrong with one task must not keep the rest out.
+        const its = error instanceof AgentFailure && ["task_not_found", "too_large"].includes(error.reason);
+        if (hasCode(error, "send_pending")) all = false;
+        else if (!its && !hasCode(error, "agent_failed")) throw error;
+      },
+    );
+  }
+  return all;
+}
+
+/** How many more of the agent's tasks may be adopted now. Those tracked by hand count too. */
+export async function roomFor(agentId: string): Promise<number> {
+  const { open, today } = only(
+    await db().query(sql<{ open: number; today: number }>`
+      select count(*) filter (where terminal_at is null) as open,
+        count(*) filter (where created_at > now() - interval '1 day') as today
+      from tasks where agent_id = ${agentId} and imported`),
+  );
+  return Math.max(0, Math.min(LIMITS.adoptedOpen - open, LIMITS.adoptedPerDay - today));
+}

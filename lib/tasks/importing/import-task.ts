@@ -1,0 +1,80 @@
+import { type Connection, getTask, receivedIds } from "@/lib/a2a/client";
+import type { AgentEvent } from "@/lib/a2a/model";
+import type { AgentRow } from "@/lib/agents";
+import { recordFact } from "@/lib/audit";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import { LIMITS } from "@/lib/platform/limits";
+import { Task } from "../entities";
+import { addSubscription, follow } from "../following/subscriptions";
+import { append } from "../ledger/append";
+import { toEntry } from "../ledger/to-entry";
+import { PROJECTION_VERSION } from "../projection/projection";
+
+type Scope = Pick<Task, "agentId" | "tenant">;
+
+/** Taskbay's tasks for these, by their remote ID. */
+export async function trackedAs(
+  db: Db,
+  { agentId, tenant }: Scope,
+  remote: { taskId: string }[],
+): Promise<Map<string | null, Row<Task>>> {
+  const tasks = await db.query(sql<Row<Task>>`
+    select * from tasks
+    where agent_id = ${agentId} and tenant = ${tenant} and remote_task_id = any(${remote.map(({ taskId }) => taskId)}::text[])`);
+  return new Map(tasks.map((task) => [task.remoteTaskId, task]));
+}
+
+/** Makes a task that was started elsewhere one of Taskbay's, unless it is already. Throws AgentFailure too. */
+export async function importTask(
+  actor: Actor,
+  { id: agentId, organizationId }: AgentRow,
+  connection: Connection,
+  remoteId: string,
+  signal: AbortSignal,
+): Promise<{ id: string; created: boolean }> {
+  const task = { id: newId(), organizationId, agentId, tenant: connection.route.tenant };
+  const frame = await getTask(connection, remoteId, signal);
+  // Its own spelling of the ID is the one that everything else from the agent will have.
+  const { kind, taskId } = frame.event;
+  if (kind !== "task" || !taskId || Buffer.byteLength(taskId) > LIMITS.remoteIdBytes)
+    throw new TaskbayError("agent_failed", "The agent's answer was no task with a usable ID.");
+  const entry = await toEntry(task, frame);
+
+  return transaction(async (tx) => {
+    await lockKey(tx, "remote task", agentId, task.tenant, taskId);
+    // In this order: a send that is settled between the two looks has bound its task by the second.
+    const sending = await mayBeOurs(tx, task, frame.event);
+    const known = (await trackedAs(tx, task, [{ taskId }])).get(taskId);
+    if (known) return { id: known.id, created: false };
+    if (sending)
+      throw new TaskbayError(
+        "send_pending",
+        "This may be a task that Taskbay is starting. Try again once its first messages to this agent are settled.",
+      );
+    await tx.em.insert(Task, { ...task, imported: true, projectionVersion: PROJECTION_VERSION });
+    await addSubscription(tx, task);
+    await recordFact(tx, actor, { action: "task.imported", agentId, taskId: task.id });
+    await append(tx, [{ task, entry, source: "import" }]);
+    await follow(tx, task);
+    return { id: task.id, created: true };
+  });
+}
+
+/**
+ * Whether a task whose remote ID is not known yet could be this one. While a send is under way that holds
+ * whatever the history says, because some agents give a message an ID of their own.
+ */
+async function mayBeOurs(db: Db, { agentId, tenant }: Scope, snapshot: AgentEvent): Promise<boolean> {
+  const received = receivedIds(snapshot);
+  const rivals = await db.query(sql`
+    select from tasks t join task_commands c on c.task_id = t.id and c.opens_task
+    where t.agent_id = ${agentId} and t.tenant = ${tenant}
+      and t.remote_task_id is null and t.terminal_at is null and t.condition is null
+      and (c.status = 'dispatching' or (c.status in ('uncertain', 'succeeded')
+        and (${received.length === 0} or c.message_id::text = any(${received}::text[]))))
+    limit 1`);
+  return rivals.length > 0;
+}

@@ -41,11 +41,13 @@ const CALLS: Record<Method, (transport: Transport, params: JsonObject) => Promis
 export function encodeCall(route: Route, method: Method, params: JsonObject): Promise<EncodedCall> {
   return new Promise((resolve, reject) => {
     const fetchImpl: typeof fetch = (url, init) => {
+      const body = typeof init?.body === "string" ? init.body : undefined;
+      const whole = method === "register" && route.version === "0.3" && route.binding === "HTTP+JSON";
       resolve({
         url: String(url),
         method: init?.method === "POST" || init?.method === "DELETE" ? init.method : "GET",
         headers: Object.fromEntries(new Headers(init?.headers)),
-        body: typeof init?.body === "string" ? init.body : undefined,
+        body: whole && body ? asCreateRequest(body, params) : body,
       });
       return new Promise(() => {});
     };
@@ -60,4 +62,9 @@ export function encodeCall(route: Route, method: Method, params: JsonObject): Pr
       .then((transport) => CALLS[method](transport, params))
       .catch(reject);
   });
+}
+
+/** The SDK writes the bare config, as the 0.3 specification says. The SDK's own 0.3 server wants the whole request. */
+function asCreateRequest(config: string, { taskId, id }: JsonObject): string {
+  return JSON.stringify({ parent: `tasks/${String(taskId)}`, configId: id, config: JSON.parse(config) });
 }

@@ -14,6 +14,7 @@ import { Request } from "../../approvals/[id]/_components/request";
 import { Conversation } from "../../tasks/[id]/_components/conversation";
 import { Notes } from "../../tasks/_components/notes";
 import { Ownership, SeenBy } from "../../tasks/_components/ownership";
+import { AskFirst } from "./ask-first";
 import { Stepper } from "./workbench";
 
 /** The open item: its request if that is what it waits for, and otherwise its conversation. */
@@ -43,6 +44,7 @@ export async function Detail({
     Promise.all([getTask(actor, taskId), listApprovals(actor, { taskId, limit: 1 })]),
   );
   const [approval] = items;
+  const request = item.kind === "approval" ? approval : undefined;
   const notes = <Notes taskId={taskId} params={params} />;
   return (
     <>
@@ -67,11 +69,13 @@ export async function Detail({
       <div className="shrink-0 border-b px-4 py-1 md:px-6">
         <Ownership task={task} cancels />
       </div>
-      {item.kind === "approval" && approval ? (
-        <Request approval={approval} opened={params.do} inboxParams={params} notes={notes} />
-      ) : (
-        <Conversation task={task} approval={approval} notes={notes} />
-      )}
+      <AskFirst requestId={request?.id ?? null}>
+        {request ? (
+          <Request approval={request} opened={params.do} inboxParams={params} notes={notes} />
+        ) : (
+          <Conversation task={task} approval={approval} notes={notes} />
+        )}
+      </AskFirst>
     </>
   );
 }

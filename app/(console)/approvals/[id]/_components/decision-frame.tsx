@@ -42,6 +42,7 @@ export function DecisionFrame(props: Props): ReactNode {
     props;
   const reason = useRef<HTMLTextAreaElement>(null);
   const confirm = useRef<HTMLButtonElement>(null);
+  const consequence = useRef<HTMLParagraphElement>(null);
   const reader = useRef<HTMLDivElement>(null);
   const { result, pending, formProps } = useAction(decideAction, {
     settles: true,
@@ -73,14 +74,17 @@ export function DecisionFrame(props: Props): ReactNode {
     const first = confirm.current?.form?.querySelector<HTMLElement>(
       ":is(input:not([type=hidden]), select, textarea):enabled",
     );
-    (panel === "approve" ? confirm.current : panel ? first : null)?.focus();
+    // Not the button, which Space or Enter would press.
+    (panel === "approve" ? consequence.current : panel ? first : null)?.focus();
   }, [panel]);
 
+  function close(): void {
+    setPanel(null);
+    reader.current?.focus();
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Escape") {
-      setPanel(null);
-      reader.current?.focus();
-    }
+    if (event.key === "Escape") close();
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && confirm.current) {
       event.preventDefault();
       confirm.current.click();
@@ -100,12 +104,10 @@ export function DecisionFrame(props: Props): ReactNode {
   const shortcuts = [
     ...choices.map((choice) => ({ ...CHOICES[choice], run: () => setPanel(choice) })),
     { key: "Ctrl or ⌘ Enter", label: "Confirm" },
-    { key: "Esc", label: "Close, keeping the draft" },
   ];
 
   return (
     <div onKeyDown={onKeyDown} className="flex min-h-0 flex-1 flex-col">
-      <Shortcuts shortcuts={shortcuts} />
       {!props.inboxParams && (
         <PageHeader
           title={editing ? "Edit the action" : "Approval"}
@@ -124,6 +126,10 @@ export function DecisionFrame(props: Props): ReactNode {
         aria-busy={pending}
         className={`flex min-h-0 flex-col ${editing ? "flex-1" : "shrink-0"}`}
       >
+        <Shortcuts shortcuts={shortcuts} />
+        {panel && (
+          <Shortcuts first shortcuts={[{ key: "Esc", label: "Close, keeping the draft", run: close }]} />
+        )}
         <HiddenFields
           fields={{
             id: approval.id,
@@ -196,7 +202,7 @@ export function DecisionFrame(props: Props): ReactNode {
               </div>
               {panel ? (
                 <>
-                  <p className="text-sm text-ink-2">
+                  <p ref={consequence} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
                     {choices.includes(panel) ? consequenceOf(panel, approval, completes) : note}
                   </p>
                   {/* The second half of a double tap on Approve must land on Back. */}

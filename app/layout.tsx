@@ -2,12 +2,15 @@ import "@fontsource-variable/geist-mono";
 import "@fontsource-variable/inter";
 import "./globals.css";
 import type { ReactNode } from "react";
+import { Going } from "./_ui/going";
 import { chosenTheme } from "./_ui/theme";
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   return (
     <html lang="en" data-theme={await chosenTheme()}>
-      <body>{children}</body>
+      <body>
+        <Going>{children}</Going>
+      </body>
     </html>
   );
 }

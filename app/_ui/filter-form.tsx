@@ -1,10 +1,11 @@
 "use client";
 
 import { ListFilter, Search } from "lucide-react";
-import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { usePathname, useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "./button";
 import { Count } from "./count";
+import { useGo } from "./going";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -28,7 +29,7 @@ interface Props {
 
 /** A search box, menus and dates that keep their values in the URL. Changing one goes back to the first page. */
 export function FilterForm({ search, choices = [], dates = [], kept = [], folded }: Props): ReactNode {
-  const [router, pathname, params] = [useRouter(), usePathname(), useSearchParams()];
+  const [go, pathname, params] = [useGo(), usePathname(), useSearchParams()];
   const form = useRef<HTMLFormElement>(null);
   const timer = useRef<number>(undefined);
   const [unfolded, setUnfolded] = useState<boolean | null>(null);
@@ -53,7 +54,7 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
         .filter(([, value]) => value);
       if (filled.some(([name]) => dates.some((date) => date.name === name)))
         filled.push(["tz", params.get("tz") ?? Intl.DateTimeFormat().resolvedOptions().timeZone]);
-      router.replace(filled.length > 0 ? `${pathname}?${new URLSearchParams(filled)}` : pathname);
+      go(filled.length > 0 ? `${pathname}?${new URLSearchParams(filled)}` : pathname, { replace: true });
     }, delayMs);
   }
 

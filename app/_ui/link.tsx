@@ -1,19 +1,19 @@
 "use client";
 
-import NextLink, { useLinkStatus } from "next/link";
-import type { ComponentProps, ReactNode } from "react";
+import NextLink from "next/link";
+import { type ComponentPropsWithoutRef, type ReactNode, useRef } from "react";
+import { useGo } from "./going";
 
-/** Does not prefetch, since every live refresh would prefetch again, and shows a bar while its page loads. */
-export function Link({ children, ...props }: ComponentProps<typeof NextLink>): ReactNode {
+/** Does not prefetch, since every live refresh would prefetch again. */
+export function Link(props: ComponentPropsWithoutRef<typeof NextLink>): ReactNode {
+  const go = useGo();
+  const anchor = useRef<HTMLAnchorElement>(null);
   return (
-    <NextLink prefetch={false} {...props}>
-      {children}
-      <LoadingBar />
-    </NextLink>
+    <NextLink
+      ref={anchor}
+      prefetch={false}
+      onNavigate={(event) => (event.preventDefault(), go(anchor.current?.href ?? "", props))}
+      {...props}
+    />
   );
-}
-
-function LoadingBar(): ReactNode {
-  const { pending } = useLinkStatus();
-  return pending && <span aria-hidden className="fixed inset-x-0 top-0 z-50 h-0.5 animate-pulse bg-accent" />;
 }

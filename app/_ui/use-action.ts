@@ -44,8 +44,9 @@ export function useAction<Value>(
 
   function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
-    if (pending) return;
     const element = event.currentTarget;
+    // A script can submit what is inert.
+    if (pending || element.closest("[inert]")) return;
     const form = new FormData(element, event.nativeEvent.submitter);
     startTransition(async () => {
       const result = await action(null, form).catch((error: unknown): ActionResult<Value> => {

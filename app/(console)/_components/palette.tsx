@@ -2,9 +2,9 @@
 
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { useGo } from "@/app/_ui/going";
 import { currentShortcuts, focusFirst, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
 import type { InboxItem } from "@/lib/inbox";
 import { inboxUrl } from "../inbox/_components/address";
@@ -79,11 +79,11 @@ function Choices({
   views: Bookmarked[];
   close: () => void;
 }): ReactNode {
-  const router = useRouter();
+  const goTo = useGo();
   const [typed, setTyped] = useState("");
   const q = typed.trim();
   const found = useSearch(q);
-  const go = (href: string) => () => router.push(href);
+  const go = (href: string) => () => goTo(href);
   const words = q.toLowerCase().split(/\s+/);
   const fits = ({ label }: Shortcut): boolean => words.every((word) => label.toLowerCase().includes(word));
   const places = [...PLACES, ...views.map(({ name, href }) => ({ label: name, href }))];

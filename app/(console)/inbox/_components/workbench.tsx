@@ -2,8 +2,9 @@
 
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { createContext, type ReactNode, use, useEffect, useOptimistic, useState, useTransition } from "react";
+import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { Button } from "@/app/_ui/button";
+import { useDestination, useGo } from "@/app/_ui/going";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled } from "@/app/_ui/use-action";
 import { inboxUrl, type Place } from "./address";
@@ -12,6 +13,7 @@ import { inboxUrl, type Place } from "./address";
 const CLOCK_MS = 60_000;
 /** Tailwind's `xl`, from which there is room for both panes. */
 const SIDE_BY_SIDE = "(min-width: 80rem)";
+const IN_PLACE = { replace: true, scroll: false };
 
 interface Walk {
   /** The item that is open, or on its way. */
@@ -36,18 +38,17 @@ interface Props {
 /** The list beside the open item, and the way from one item to the next. A narrow screen shows one of the two. */
 export function Workbench({ place, ids, waits, list, children }: Props): ReactNode {
   const router = useRouter();
-  const [moving, startMoving] = useTransition();
-  const [openId, setOpenId] = useOptimistic(place.task);
+  const go = useGo();
+  const destination = useDestination();
+  const openId = destination ? (destination.searchParams.get("task") ?? undefined) : place.task;
+  const moving = openId !== place.task;
   // Where the open item last stood, for when a colleague has dealt with it and it has left the list.
   const [stood, setStood] = useState(0);
   const at = ids.indexOf(openId ?? "");
   if (at >= 0 && at !== stood) setStood(at);
 
   function open(task: string | undefined): void {
-    startMoving(() => {
-      setOpenId(task);
-      router.replace(inboxUrl({ ...place, task }), { scroll: false });
-    });
+    go(inboxUrl({ ...place, task }), IN_PLACE);
   }
 
   const beside = (by: 1 | -1): string | undefined =>
@@ -55,10 +56,10 @@ export function Workbench({ place, ids, waits, list, children }: Props): ReactNo
   const step = (by: 1 | -1): void => void (beside(by) && open(beside(by)));
 
   // It goes into the address, so that a live change can never put another item under the reader's hands.
-  const first = !place.task && ids[0] && inboxUrl({ ...place, task: ids[0] });
+  const first = !place.task && !destination && ids[0] && inboxUrl({ ...place, task: ids[0] });
   useEffect(() => {
-    if (first && matchMedia(SIDE_BY_SIDE).matches) router.replace(first, { scroll: false });
-  }, [first, router]);
+    if (first && matchMedia(SIDE_BY_SIDE).matches) go(first, IN_PLACE);
+  }, [first, go]);
 
   useEffect(() => {
     const timer = setInterval(() => document.hidden || router.refresh(), CLOCK_MS);

@@ -5,6 +5,7 @@ import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { buttonClass } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
 import { GoKeys } from "@/app/_ui/go-keys";
+import { useDestination } from "@/app/_ui/going";
 import { Notice } from "@/app/_ui/notice";
 import { PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
@@ -62,6 +63,8 @@ export function DecisionFrame(props: Props): ReactNode {
   const nonce = useFirst(props.nonce);
   const [round, setRound] = useState(0);
 
+  // The inbox does the same for its whole pane.
+  const leaving = useDestination() !== null && !props.inboxParams;
   const changed = seen < approval.revision && choices.length > 0;
   const editing = (panel === "edit" || panel === "revise") && !changed;
   const posted = result?.ok === false ? result.typed : undefined;
@@ -124,6 +127,7 @@ export function DecisionFrame(props: Props): ReactNode {
         {...formProps}
         aria-label="Decision"
         aria-busy={pending}
+        inert={leaving}
         className={`flex min-h-0 flex-col ${editing ? "flex-1" : "shrink-0"}`}
       >
         <Shortcuts shortcuts={shortcuts} />

@@ -10,6 +10,7 @@ import { useFirst } from "@/app/_ui/use-first";
 import type { Form } from "@/lib/a2a/forms/form";
 import { defaultsOf } from "@/lib/a2a/forms/values";
 import { FormFields, typedInto } from "../../_components/form-fields";
+import { useTyped } from "../../_components/use-typed";
 import { submitFormAction } from "../actions";
 
 interface Props {
@@ -30,9 +31,11 @@ export function AgentForm({ form, target, nonce, submitLabel, children }: Props)
     settles: true,
     onResult: ({ ok }) => ok && setSent(sent + 1),
   });
-  const typed = result?.ok === false && result.typed ? typedInto(form, result.typed) : undefined;
+  const draft = useTyped(target.taskId && `${target.taskId}/${target.pauseId}`);
+  const kept = typedInto(form, useFirst(draft.typed), { whole: false });
+  const typed = result?.ok === false && result.typed ? typedInto(form, result.typed) : kept;
   return (
-    <form {...formProps} className="space-y-3">
+    <form {...formProps} onChange={({ target }) => draft.keep(target)} className="space-y-3">
       <HiddenFields fields={{ ...target, nonce: `${useFirst(nonce)}/${sent}` }} />
       {children}
       <Card icon={ClipboardList} label={form.title ?? "Form"}>

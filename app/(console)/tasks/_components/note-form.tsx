@@ -7,6 +7,7 @@ import { Field } from "@/app/_ui/fields";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { useFirst } from "@/app/_ui/use-first";
 import { LIMITS } from "@/lib/platform/limits";
+import { useTyped } from "../../_components/use-typed";
 import { addNoteAction } from "../../inbox/actions";
 
 /** What stands between the last @ and the caret. */
@@ -22,6 +23,7 @@ export function NoteForm({
   names: string[];
 }): ReactNode {
   const textarea = useRef<HTMLTextAreaElement>(null);
+  const draft = useTyped(`${taskId}/note`);
   const [added, setAdded] = useState(0);
   const [begun, setBegun] = useState<string | null>(null);
   const fits = (name: string): boolean =>
@@ -32,6 +34,7 @@ export function NoteForm({
     const field = textarea.current;
     field?.setRangeText(`${name} `, field.selectionStart - (begun?.length ?? 0), field.selectionStart, "end");
     field?.focus();
+    draft.keep(field);
     setBegun(null);
   }
 
@@ -48,7 +51,7 @@ export function NoteForm({
       shortcut={{ key: "N", label: "Add a note" }}
       action={addNoteAction}
       fields={{ taskId, nonce: `${useFirst(nonce)}/${added}` }}
-      onDone={() => (setAdded(added + 1), setBegun(null))}
+      onDone={() => (setAdded(added + 1), setBegun(null), draft.forget())}
     >
       <Field label="For your colleagues">
         <textarea
@@ -58,6 +61,8 @@ export function NoteForm({
           dir="auto"
           maxLength={LIMITS.noteLength}
           placeholder="Type @ to tell someone"
+          defaultValue={draft.typed.body}
+          onChange={({ target }) => draft.keep(target)}
           onKeyDown={completeOnTab}
           onSelect={({ currentTarget: { value, selectionStart } }) =>
             setBegun(BEGUN.exec(value.slice(0, selectionStart))?.[1] ?? null)

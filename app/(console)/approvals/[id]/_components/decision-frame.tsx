@@ -14,6 +14,7 @@ import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Section } from "@/lib/a2a/dialects/action";
 import type { ApprovalView } from "@/lib/approvals";
+import { forgetTyped } from "../../../_components/use-typed";
 import { decideAction } from "../../actions";
 import { ChoiceBar, CHOICES } from "./choice-bar";
 import type { Choice, Choices } from "./choices";
@@ -52,6 +53,7 @@ export function DecisionFrame(props: Props): ReactNode {
       setSeen(answer.value);
       setPanel(null);
       setRound(round + 1);
+      forgetTyped(approval.id);
       sessionStorage.removeItem(draftKey);
       if (reason.current) reason.current.value = "";
     },

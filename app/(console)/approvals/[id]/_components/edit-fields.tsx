@@ -1,9 +1,11 @@
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
+import { useFirst } from "@/app/_ui/use-first";
 import type { Section } from "@/lib/a2a/dialects/action";
 import { fill } from "@/lib/a2a/forms/values";
 import type { ApprovalView } from "@/lib/approvals";
 import { FormFields, type Typed, typedInto } from "../../../_components/form-fields";
+import { useTyped } from "../../../_components/use-typed";
 import { Changes } from "./changes";
 
 interface Props {
@@ -14,28 +16,17 @@ interface Props {
 }
 
 /** Only what the person touched is their draft. The rest follows the request, should someone else revise it. */
-export function EditFields({ approval: { editable, revision }, sections, posted }: Props): ReactNode {
-  const [draft, setDraft] = useState({ typed: posted ?? {}, whole: !!posted });
+export function EditFields({ approval: { id, editable, revision }, sections, posted }: Props): ReactNode {
+  const sent = useFirst(posted ?? {});
+  const draft = useTyped(id);
   const parts = sections.map((section, at) => {
-    const whole = draft.whole && `section${at}` in draft.typed;
-    const typed = typedInto(section.form, draft.typed, { section: at, whole });
+    const whole = `section${at}` in sent;
+    const typed = typedInto(section.form, { ...sent, ...draft.typed }, { section: at, whole });
     return { ...section, typed, filled: fill(section.form, section.values, typed) };
   });
 
-  function note({ target }: ChangeEvent<HTMLElement>): void {
-    if (!(
-      target instanceof HTMLInputElement ||
-      target instanceof HTMLTextAreaElement ||
-      target instanceof HTMLSelectElement
-    ))
-      return;
-    const text =
-      target instanceof HTMLInputElement && target.type === "checkbox" && !target.checked ? "" : target.value;
-    setDraft({ ...draft, typed: { ...draft.typed, [target.name]: text } });
-  }
-
   return (
-    <div onChange={note} className="space-y-4">
+    <div onChange={({ target }) => draft.keep(target)} className="space-y-4">
       {parts.map(
         ({ tool, form, values, typed, filled }, at) =>
           editable.includes(at) && (

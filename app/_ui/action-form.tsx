@@ -12,7 +12,7 @@ interface Props {
   floating?: boolean;
   /** Said once it has worked, where the page does not show that by itself. */
   done?: string;
-  settles?: boolean;
+  settles?: string;
   children: ReactNode;
 }
 

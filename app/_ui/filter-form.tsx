@@ -23,7 +23,7 @@ interface Props {
   dates?: { name: string; label: string }[];
   /** Parameters that links set, and that changing a field must not drop. */
   kept?: string[];
-  /** For a narrow pane: the menus wait behind a button until one of them is in use. */
+  /** For a narrow pane: the menus wait behind a button until one is in use, and Enter hands the keys to the results. */
   folded?: boolean;
 }
 
@@ -62,7 +62,11 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
     <form
       ref={form}
       role="search"
-      onSubmit={(event) => (event.preventDefault(), apply(0))}
+      onSubmit={(event) => {
+        event.preventDefault();
+        apply(0);
+        if (folded) event.currentTarget.querySelector<HTMLElement>(":focus")?.blur();
+      }}
       className="flex flex-wrap gap-2"
     >
       {search && (

@@ -12,23 +12,21 @@ interface Props<Value> {
   action: Action<Value>;
   fields?: Record<string, string | string[]>;
   shortcut?: Omit<Shortcut, "run"> & { first?: boolean };
-  settles?: boolean;
-  onDone?: (value: Value) => void;
+  onDone?: (value: Value, form: FormData) => void;
   children: ReactNode;
 }
 
 /** A button that opens a small form. Closing it keeps what was typed, and it closes itself once it has worked. */
 export function PopoverForm<Value>(props: Props<Value>): ReactNode {
-  const { trigger, title, action, fields = {}, shortcut, settles, onDone, children } = props;
+  const { trigger, title, action, fields = {}, shortcut, onDone, children } = props;
   const id = useId();
   const box = useRef<HTMLDivElement>(null);
   const { result, pending, formProps } = useAction(action, {
     clears: true,
-    settles,
-    onResult(answer) {
+    onResult(answer, form) {
       if (!answer.ok) return;
       box.current?.hidePopover();
-      onDone?.(answer.value);
+      onDone?.(answer.value, form);
     },
   });
 

@@ -18,13 +18,14 @@ export interface ActionHandle<Value> {
   formProps: { action(form: FormData): void; onSubmit(event: SubmitEvent<HTMLFormElement>): void };
 }
 
-/** Told when a form that `settles` what is on the screen has worked. */
-export const Settled = createContext<() => void>(() => {});
+/** Told what was done, when that deals with the task on the screen, or else with the tasks named. */
+export const Settled = createContext<(done: string, taskIds?: string[]) => void>(() => {});
 
 interface Options<Value> {
-  onResult?: (result: ActionResult<Value>) => void;
+  onResult?: (result: ActionResult<Value>, form: FormData) => void;
   clears?: boolean;
-  settles?: boolean;
+  /** What `Settled` is told once it has worked. */
+  settles?: string;
 }
 
 const INTERRUPTED = "The connection to Taskbay broke. Nothing you typed is lost: try again.";
@@ -55,8 +56,8 @@ export function useAction<Value>(
       });
       setCalled(result);
       if (clears && result.ok) element.reset();
-      onResult?.(result);
-      if (settles && result.ok) settled();
+      onResult?.(result, form);
+      if (settles && result.ok) settled(settles);
     });
   }
 

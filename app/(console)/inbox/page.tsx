@@ -1,4 +1,5 @@
 import { CircleCheck, Inbox, SearchX } from "lucide-react";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { minutesUntil } from "@/app/_ui/format";
@@ -42,8 +43,9 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     listColleagues(actor),
     place.task ? getItem(actor, place.task).catch(orNull) : null,
   ]);
+  if (cursor && items.length === 0) redirect(inboxUrl({ ...place, cursor: undefined }));
   const entries = items.map((item) => toEntry(item, view));
-  const narrowed = cursor || Object.values(narrowing).some(Boolean);
+  const narrowed = Object.values(narrowing).some(Boolean);
 
   const list = (
     <>
@@ -53,6 +55,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
         entries={entries}
         place={place}
         colleagues={agents.some(({ operable }) => operable) ? colleagues : null}
+        me={actor.membershipId}
         footer={<Footer snoozed={counts.snoozed} href={inboxUrl({ ...filter, view: "snoozed" })} />}
       >
         {entries.length === 0 &&
@@ -88,7 +91,14 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     </>
   );
   return (
-    <Workbench place={place} ids={items.map(({ taskId }) => taskId)} waits={!!open?.reason} list={list}>
+    <Workbench
+      place={place}
+      ids={items.map(({ taskId }) => taskId)}
+      next={next}
+      title={open?.title}
+      waits={!!open?.reason}
+      list={list}
+    >
       {place.task && <Detail item={open} back={inboxUrl({ ...filter, cursor })} params={params} />}
     </Workbench>
   );

@@ -10,11 +10,12 @@ import type { Entry } from "./row";
 interface Props {
   chosen: Entry[];
   colleagues: Colleague[] | null;
+  me: string;
   keep: (taskIds: string[]) => void;
 }
 
 /** What can be done to the ticked items, and then what came of each. Those that were refused stay ticked. */
-export function BulkBar({ chosen, colleagues, keep }: Props): ReactNode {
+export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
   const [report, setReport] = useState<(BulkResult & { title?: string })[]>([]);
   const done = report.filter(({ ok }) => ok).length;
 
@@ -75,6 +76,7 @@ export function BulkBar({ chosen, colleagues, keep }: Props): ReactNode {
               chosen.every(({ snoozedUntil }) => snoozedUntil) ? "wake" : "snooze",
             ]}
             colleagues={colleagues ?? []}
+            me={me}
             onDone={finish}
           />
         </div>

@@ -14,6 +14,7 @@ import { Request } from "../../approvals/[id]/_components/request";
 import { Conversation } from "../../tasks/[id]/_components/conversation";
 import { Notes } from "../../tasks/_components/notes";
 import { Ownership, SeenBy } from "../../tasks/_components/ownership";
+import { TaskStatus } from "../../tasks/_components/task-status";
 import { AskFirst } from "./ask-first";
 import { Stepper } from "./workbench";
 
@@ -50,20 +51,28 @@ export async function Detail({
     <>
       <WatchTask id={taskId} />
       <SeenBy taskId={taskId} />
-      <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar xl:ps-6 xl:pe-3">
+      <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar lg:ps-6 lg:pe-3">
         <GoKeys places={[{ key: "O", label: "Open the task", href: `/tasks/${taskId}` }]} />
-        <span className="xl:hidden">
+        <span className="lg:hidden">
+          <GoKeys places={[{ key: "Esc", label: "Back to the list", href: back }]} />
           <ButtonLink href={back} look="quiet" aria-label="Back to the list">
             <ArrowLeft />
           </ButtonLink>
         </span>
-        <bdi className="max-w-48 shrink-0 truncate text-ink-2 max-md:hidden">{agentName}</bdi>
-        <ChevronRight className="text-ink-3 max-md:hidden" />
+        <bdi className="max-w-48 shrink-0 truncate text-ink-2 max-md:hidden lg:max-xl:hidden">
+          {agentName}
+        </bdi>
+        <ChevronRight className="text-ink-3 max-md:hidden lg:max-xl:hidden" />
         <h2 className="me-auto min-w-0 truncate font-semibold" dir="auto">
           <Link href={`/tasks/${taskId}`} title="Open the task (O)" className="hover:underline">
             {title}
           </Link>
         </h2>
+        {task.finishedAt && (
+          <span className="shrink-0 text-sm">
+            <TaskStatus task={task} />
+          </span>
+        )}
         <Stepper />
       </div>
       <div className="shrink-0 border-b px-4 py-1 md:px-6">

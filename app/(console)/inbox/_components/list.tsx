@@ -1,6 +1,6 @@
 "use client";
 
-import { Fragment, type ReactNode, useEffect, useRef, useState } from "react";
+import { Fragment, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { Count } from "@/app/_ui/count";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import type { Colleague } from "@/lib/ownership";
@@ -15,22 +15,23 @@ interface Props {
   place: Place;
   /** Null for someone who may not act on tasks. */
   colleagues: Colleague[] | null;
+  me: string;
   /** Below the rows. */
   children: ReactNode;
   footer: ReactNode;
 }
 
-export function List({ entries, place, colleagues, children, footer }: Props): ReactNode {
-  const { rows, unseen, handlers } = useSteady(entries);
-  const { openId } = useWalk();
+export function List({ entries, place, colleagues, me, children, footer }: Props): ReactNode {
+  const { openId, more, steps } = useWalk();
+  const { rows, unseen, still, handlers } = useSteady(entries, steps);
   const box = useRef<HTMLDivElement>(null);
   const [ticked, setTicked] = useState<string[]>([]);
   const chosen = entries.filter(({ taskId }) => ticked.includes(taskId));
 
-  useEffect(() => {
-    if (!box.current?.matches(":hover:active"))
-      box.current?.querySelector("[data-open]")?.scrollIntoView({ block: "nearest" });
-  }, [openId]);
+  const reveal = useEffectEvent(() => {
+    if (!still) box.current?.querySelector("[data-open]")?.scrollIntoView({ block: "nearest" });
+  });
+  useEffect(() => reveal(), [openId, place.task]);
 
   function tick(id: string, range = false): void {
     const ids = rows.map(({ taskId }) => taskId);
@@ -66,6 +67,7 @@ export function List({ entries, place, colleagues, children, footer }: Props): R
                   {entry.group}
                   <span>
                     <Count value={rows.filter((row) => row.group === entry.group && !row.gone).length} />
+                    {more && entry.group === rows.at(-1)?.group && "+"}
                   </span>
                 </li>
               )}
@@ -88,7 +90,7 @@ export function List({ entries, place, colleagues, children, footer }: Props): R
       >
         {unseen > 0 && `${unseen} new`}
       </p>
-      <BulkBar chosen={chosen} colleagues={colleagues} keep={setTicked} />
+      <BulkBar chosen={chosen} colleagues={colleagues} me={me} keep={setTicked} />
       {chosen.length === 0 && footer}
     </div>
   );

@@ -8,24 +8,23 @@ export interface Steady {
   rows: (Entry & { gone: boolean })[];
   /** How many wait to be let in. */
   unseen: number;
+  still: boolean;
   /** For the element that holds the rows. */
   handlers: DOMAttributes<HTMLElement>;
 }
 
 /**
  * While a pointer is on the list, no row comes, goes or moves: each only shows its latest state. The list catches
- * up when the pointer leaves, or when its owner turns to the keyboard.
+ * up when the pointer leaves, or when its owner steps to another item.
  */
-export function useSteady(entries: Entry[]): Steady {
+export function useSteady(entries: Entry[], steps: number): Steady {
   const [held, setHeld] = useState<Entry[] | null>(null);
   const [liftedAt, setLiftedAt] = useState<number | null>(null);
-
-  useEffect(() => {
-    // Shift and the like are pressed in order to click.
-    const onKey = ({ key }: KeyboardEvent): void => void (key?.length === 1 && setHeld(null));
-    document.addEventListener("keydown", onKey);
-    return () => document.removeEventListener("keydown", onKey);
-  }, []);
+  const [seenSteps, setSeenSteps] = useState(steps);
+  if (steps !== seenSteps) {
+    setSeenSteps(steps);
+    setHeld(null);
+  }
 
   useEffect(() => {
     if (liftedAt === null) return;
@@ -47,6 +46,7 @@ export function useSteady(entries: Entry[]): Steady {
   return {
     rows,
     unseen: entries.length - rows.filter(({ gone }) => !gone).length,
+    still: held !== null,
     handlers: {
       onPointerMove: hold,
       onPointerDown: hold,

@@ -28,7 +28,7 @@ export function AgentForm({ form, target, nonce, submitLabel, children }: Props)
   // The same values again are a new message once the first has been taken, for it may have failed since.
   const [sent, setSent] = useState(0);
   const { result, pending, formProps } = useAction(submitFormAction, {
-    settles: true,
+    settles: "Sent",
     onResult: ({ ok }) => ok && setSent(sent + 1),
   });
   const draft = useTyped(target.taskId && `${target.taskId}/${target.pauseId}`);

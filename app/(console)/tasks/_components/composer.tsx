@@ -47,7 +47,7 @@ export function Composer({
   const saveDraft = useDraft(draftKey, textarea, setSeen);
 
   const { result, pending, formProps } = useAction(composeAction, {
-    settles: true,
+    settles: "Sent",
     onResult(answer) {
       // With no answer at all, the message may have been taken, and only the same key makes a retry safe.
       if (!answer.ok && !answer.code) return;

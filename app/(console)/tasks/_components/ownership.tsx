@@ -65,6 +65,7 @@ export async function Ownership({
           taskIds={[id]}
           offered={offers.flatMap(([verb, is]) => (is ? verb : []))}
           colleagues={colleagues}
+          me={actor.membershipId}
         />
         {notes && (
           <NoteForm

@@ -10,7 +10,7 @@ import {
   UserMinus,
   UserPlus,
 } from "lucide-react";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, use, useRef, useState } from "react";
 import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button, Compact } from "@/app/_ui/button";
@@ -18,7 +18,7 @@ import { Field, Select } from "@/app/_ui/fields";
 import { plural } from "@/app/_ui/format";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { useAction } from "@/app/_ui/use-action";
+import { Settled, useAction } from "@/app/_ui/use-action";
 import { useHydrated } from "@/app/_ui/use-hydrated";
 import { WhenField } from "@/app/_ui/when-field";
 import type { Bulk, BulkResult } from "@/lib/inbox";
@@ -27,32 +27,35 @@ import { actOnTasksAction } from "../../inbox/actions";
 
 export type Verb = Bulk["action"];
 
-const VERBS: Record<Verb, { icon: LucideIcon; label: string; key?: string }> = {
+const VERBS: Record<Verb, { icon: LucideIcon; label: string; key?: string; settles?: string }> = {
   claim: { icon: Hand, label: "Claim", key: "M" },
   release: { icon: UserMinus, label: "Release", key: "U" },
-  assign: { icon: UserPlus, label: "Assign", key: "G" },
+  assign: { icon: UserPlus, label: "Assign", key: "G", settles: "Assigned" },
   due: { icon: CalendarClock, label: "Due", key: "T" },
-  snooze: { icon: BellOff, label: "Snooze", key: "H" },
+  snooze: { icon: BellOff, label: "Snooze", key: "H", settles: "Snoozed" },
   wake: { icon: AlarmClockOff, label: "End snooze", key: "H" },
-  cancel: { icon: Ban, label: "Cancel" },
+  cancel: { icon: Ban, label: "Cancel", settles: "Asked to cancel" },
 };
 
 interface Props {
   taskIds: string[];
   offered: Verb[];
   colleagues: Colleague[];
+  /** The reader's membership. */
+  me: string;
   /** Given for a selection, whose keys then come before those of the open task. */
   onDone?: (results: BulkResult[]) => void;
 }
 
 /** The same controls for one task and for many. */
-export function TaskActions({ taskIds, offered, colleagues, onDone }: Props): ReactNode {
+export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props): ReactNode {
   const [nonce, setNonce] = useState(() => uuid());
+  const settled = use(Settled);
   const hydrated = useHydrated();
   const what = taskIds.length === 1 ? "this task" : plural(taskIds.length, "task");
 
   return offered.map((verb) => {
-    const { icon: Icon, label, key } = VERBS[verb];
+    const { icon: Icon, label, key, settles } = VERBS[verb];
     const title =
       verb === "due"
         ? `Set a due time for ${what}`
@@ -64,11 +67,21 @@ export function TaskActions({ taskIds, offered, colleagues, onDone }: Props): Re
       fields: { verb, taskId: taskIds, nonce: hydrated ? nonce : "" },
       shortcut: { key, label: title, first: !!onDone },
       trigger: <Compact icon={Icon} label={label} />,
-      onDone: (results: BulkResult[]) => (setNonce(uuid()), onDone?.(results)),
+      onDone(results: BulkResult[], form?: FormData) {
+        setNonce(uuid());
+        onDone?.(results);
+        const done = results.filter(({ ok }) => ok);
+        const detail = !onDone && done[0]?.detail;
+        if (settles && form?.get("membershipId") !== me)
+          settled(
+            detail ? `${settles}. ${detail.replace(/\.$/, "")}` : settles,
+            done.map(({ taskId }) => taskId),
+          );
+      },
     };
     const fields = fieldsOf(verb, colleagues);
     return fields ? (
-      <PopoverForm key={verb} {...props} action={actOnTasksAction} settles={verb !== "due"}>
+      <PopoverForm key={verb} {...props} action={actOnTasksAction}>
         {fields}
       </PopoverForm>
     ) : (

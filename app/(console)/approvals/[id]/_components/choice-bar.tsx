@@ -28,6 +28,15 @@ export const CHOICES: Record<Choice, { label: string; key: string; confirm: stri
   revise: { label: "Revise", key: "E", confirm: "Save the revision", place: "flex-auto" },
 };
 
+export const DONE: Record<Choice, string> = {
+  approve: "Approved",
+  reject: "Rejected",
+  edit: "Edited",
+  request_changes: "Changes requested",
+  delegate: "Delegated",
+  revise: "Revised",
+};
+
 interface Props {
   choices: Choice[];
   /** Whether one tap approves. High risk takes a second step. */

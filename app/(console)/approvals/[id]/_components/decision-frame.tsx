@@ -1,6 +1,6 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { buttonClass } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
@@ -10,13 +10,13 @@ import { Notice } from "@/app/_ui/notice";
 import { PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { useAction } from "@/app/_ui/use-action";
+import { Settled, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Section } from "@/lib/a2a/dialects/action";
 import type { ApprovalView } from "@/lib/approvals";
 import { forgetTyped } from "../../../_components/use-typed";
 import { decideAction } from "../../actions";
-import { ChoiceBar, CHOICES } from "./choice-bar";
+import { ChoiceBar, CHOICES, DONE } from "./choice-bar";
 import type { Choice, Choices } from "./choices";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
@@ -46,9 +46,9 @@ export function DecisionFrame(props: Props): ReactNode {
   const confirm = useRef<HTMLButtonElement>(null);
   const consequence = useRef<HTMLParagraphElement>(null);
   const reader = useRef<HTMLDivElement>(null);
+  const settled = use(Settled);
   const { result, pending, formProps } = useAction(decideAction, {
-    settles: true,
-    onResult(answer) {
+    onResult(answer, form) {
       if (!answer.ok) return;
       setSeen(answer.value);
       setPanel(null);
@@ -56,6 +56,8 @@ export function DecisionFrame(props: Props): ReactNode {
       forgetTyped(approval.id);
       sessionStorage.removeItem(draftKey);
       if (reason.current) reason.current.value = "";
+      const outcome = String(form.get("outcome"));
+      if (isChoice(outcome)) settled(DONE[outcome]);
     },
   });
   const [panel, setPanel] = useState(!result?.ok && isChoice(opened) ? opened : null);

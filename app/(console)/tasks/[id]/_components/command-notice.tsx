@@ -64,24 +64,20 @@ function WaysOut({ command, task }: { command: CommandView; task: TaskView }): R
   const stillFits = !task.finishedAt && !task.condition && (action !== "send" || answerable);
   const ways = [
     uncertain && { way: "check", key: "V", label: "Check again", icon: <RefreshCw /> },
-    stillFits && { way: "resend", key: "S", label: "Send again", icon: <Send /> },
+    stillFits && { way: "resend", key: "S", label: "Send again", icon: <Send />, done: "Sent again" },
     {
       way: "dismiss",
       key: "D",
       label: opensTask && !task.finishedAt ? "Abandon task" : "Dismiss",
       icon: null,
+      done: "Dismissed",
     },
   ].filter((one) => !!one);
   return (
     <div className="flex flex-wrap items-center gap-2 pt-1.5">
-      {ways.map(({ way, key, label, icon }) => (
+      {ways.map(({ way, key, label, icon, done }) => (
         <FocusKey key={way} shortcut={{ key, label: `${label}, with Enter` }}>
-          <ActionForm
-            action={resolveCommandAction}
-            fields={{ id, way }}
-            settles={way !== "check"}
-            className="space-y-2"
-          >
+          <ActionForm action={resolveCommandAction} fields={{ id, way }} settles={done} className="space-y-2">
             <Button look={way === "check" ? "primary" : "secondary"} title={`${key}, then Enter`}>
               {icon}
               {label}

@@ -64,7 +64,12 @@ export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): 
       title="Abandon this task?"
       text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working.`}
     >
-      <ActionForm action={abandonAction} fields={{ id: task.id }} settles className="space-y-2 text-end">
+      <ActionForm
+        action={abandonAction}
+        fields={{ id: task.id }}
+        settles="Abandoned"
+        className="space-y-2 text-end"
+      >
         <Button look="primary">Yes, abandon it</Button>
       </ActionForm>
     </Confirm>

@@ -32,7 +32,7 @@ export function ShortcutHelp(): ReactNode {
         popover="auto"
         role="dialog"
         aria-label="Keyboard shortcuts"
-        onBeforeToggle={() => setListed(currentShortcuts().filter(({ key }) => key))}
+        onBeforeToggle={() => setListed(currentShortcuts().filter(({ key, label }) => key && label))}
         className="popover w-xl"
       >
         <dl className="gap-x-8 md:columns-2">

@@ -4,14 +4,20 @@ import { Button } from "@/app/_ui/button";
 import { Notice } from "@/app/_ui/notice";
 import type { BulkResult } from "@/lib/inbox";
 import type { Colleague } from "@/lib/ownership";
-import { TaskActions } from "../../tasks/_components/task-actions";
+import { TaskActions, type Verb } from "../../tasks/_components/task-actions";
 import type { Entry } from "./row";
 
 interface Props {
-  chosen: Entry[];
+  /** Null when there is no selection. */
+  chosen: Entry[] | null;
   colleagues: Colleague[] | null;
   me: string;
   keep: (taskIds: string[]) => void;
+}
+
+function snoozeVerb(chosen: Entry[]): Verb[] {
+  if (!chosen.some(({ reason }) => reason)) return [];
+  return [chosen.every(({ snoozedUntil }) => snoozedUntil) ? "wake" : "snooze"];
 }
 
 /** What can be done to the ticked items, and then what came of each. Those that were refused stay ticked. */
@@ -23,7 +29,7 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
     setReport(
       results.map((result) => ({
         ...result,
-        title: chosen.find(({ taskId }) => taskId === result.taskId)?.title,
+        title: chosen?.find(({ taskId }) => taskId === result.taskId)?.title,
       })),
     );
     keep(results.filter(({ ok }) => !ok).map(({ taskId }) => taskId));
@@ -57,7 +63,7 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           </div>
         )}
       </div>
-      {chosen.length > 0 && (
+      {chosen && (
         <div
           role="group"
           aria-label="Selected items"
@@ -72,8 +78,8 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           <TaskActions
             taskIds={chosen.map(({ taskId }) => taskId)}
             offered={[
-              ...(colleagues ? (["claim", "assign", "due", "cancel"] as const) : []),
-              chosen.every(({ snoozedUntil }) => snoozedUntil) ? "wake" : "snooze",
+              ...(colleagues && chosen.length > 0 ? (["claim", "assign", "due", "cancel"] as const) : []),
+              ...snoozeVerb(chosen),
             ]}
             colleagues={colleagues ?? []}
             me={me}

@@ -25,7 +25,12 @@ export function List({ entries, place, colleagues, me, children, footer }: Props
   const { openId, more, steps } = useWalk();
   const { rows, unseen, still, handlers } = useSteady(entries, steps);
   const box = useRef<HTMLDivElement>(null);
-  const [ticked, setTicked] = useState<string[]>([]);
+  // A selection whose rows have all left stays, empty, so that keys meant for it do not reach the open item.
+  const [selection, setSelection] = useState<string[] | null>(null);
+  const all = entries.map(({ taskId }) => taskId);
+  const ticked = selection?.filter((id) => all.includes(id)) ?? [];
+  if (selection && ticked.length < selection.length) setSelection(ticked);
+  const setTicked = (ids: string[]): void => setSelection(ids.length > 0 ? ids : null);
   const chosen = entries.filter(({ taskId }) => ticked.includes(taskId));
 
   const reveal = useEffectEvent(() => {
@@ -42,12 +47,16 @@ export function List({ entries, place, colleagues, me, children, footer }: Props
     );
   }
 
-  const all = entries.map(({ taskId }) => taskId);
+  const current = openId ?? all[0];
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       <Shortcuts
         shortcuts={[
-          { key: "X", label: "Select this item", run: () => openId && tick(openId) },
+          {
+            key: "X",
+            label: "Select this item",
+            run: () => current && all.includes(current) && tick(current),
+          },
           {
             key: "*",
             label: "Select all or none",
@@ -90,8 +99,8 @@ export function List({ entries, place, colleagues, me, children, footer }: Props
       >
         {unseen > 0 && `${unseen} new`}
       </p>
-      <BulkBar chosen={chosen} colleagues={colleagues} me={me} keep={setTicked} />
-      {chosen.length === 0 && footer}
+      <BulkBar chosen={selection && chosen} colleagues={colleagues} me={me} keep={setTicked} />
+      {!selection && footer}
     </div>
   );
 }

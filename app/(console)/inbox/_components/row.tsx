@@ -40,10 +40,11 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
           type="checkbox"
           aria-label={`Select ${title}`}
           checked={ticked}
+          disabled={gone}
           onChange={({ nativeEvent }) => tick(nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)}
-          className="peer size-4 accent-accent opacity-0 group-hover:opacity-100 checked:opacity-100 focus-visible:opacity-100"
+          className="peer size-4 accent-accent opacity-0 group-hover:opacity-100 checked:opacity-100 focus-visible:opacity-100 max-md:opacity-100 pointer-coarse:opacity-100"
         />
-        <span className="pointer-events-none group-hover:invisible peer-checked:invisible peer-focus-visible:invisible">
+        <span className="pointer-events-none group-hover:invisible peer-checked:invisible peer-focus-visible:invisible max-md:invisible pointer-coarse:invisible">
           <StatusIcon {...look} />
         </span>
       </label>

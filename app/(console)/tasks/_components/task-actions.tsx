@@ -54,7 +54,7 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
   const hydrated = useHydrated();
   const what = taskIds.length === 1 ? "this task" : plural(taskIds.length, "task");
 
-  return offered.map((verb) => {
+  const controls = offered.map((verb) => {
     const { icon: Icon, label, key, settles } = VERBS[verb];
     const title =
       verb === "due"
@@ -88,6 +88,16 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
       <AtOnce key={verb} {...props} />
     );
   });
+  // A selection takes even the keys that it has no use for, which would otherwise act on the open task.
+  const idle = Object.values(VERBS).filter(
+    ({ key }) => key && offered.every((verb) => VERBS[verb].key !== key),
+  );
+  return (
+    <>
+      {onDone && <Shortcuts first shortcuts={idle.map(({ key }) => ({ key, label: "" }))} />}
+      {controls}
+    </>
+  );
 }
 
 function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {

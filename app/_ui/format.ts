@@ -7,6 +7,11 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
+/** For a title: without the marks that would make it read as other words than it has. */
+export function inOrder(text: string): string {
+  return text.replaceAll(/\p{Bidi_Control}/gu, "");
+}
+
 export function minutesUntil(iso: string): number {
   return Math.ceil((Date.parse(iso) - Date.now()) / 60_000);
 }

@@ -1,6 +1,7 @@
 import { Download, ScrollText, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass, ButtonLink } from "@/app/_ui/button";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { isAdministrator } from "@/lib/access";
@@ -61,7 +62,7 @@ export default async function AuditPage({
           <p className="flex gap-3 text-ink-2">
             <span className="truncate">
               Only the task{" "}
-              <bdi className="font-medium text-ink">{page.items[0]?.taskTitle ?? "in the link"}</bdi>
+              <bdi className="font-medium text-ink">{inOrder(page.items[0]?.taskTitle ?? "in the link")}</bdi>
             </span>
             <Link href={{ pathname: "/audit", query: otherFilters }} className="link shrink-0">
               Show all

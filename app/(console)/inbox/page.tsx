@@ -2,7 +2,7 @@ import { CircleCheck, Inbox, SearchX } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { minutesUntil } from "@/app/_ui/format";
+import { minutesUntil, inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
@@ -95,7 +95,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
       place={place}
       ids={items.map(({ taskId }) => taskId)}
       next={next}
-      title={open?.title}
+      title={inOrder(open?.title ?? "")}
       waits={!!open?.reason}
       list={list}
     >
@@ -105,10 +105,16 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
 }
 
 function toEntry(item: InboxItem, view: View): Entry {
-  const { deadline, waitingSince, updatedAt } = item;
+  const { title, headline, deadline, waitingSince, updatedAt } = item;
   const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
   const urgency = !deadline || minutes > 60 ? "Later" : minutes > 0 ? "Due within the hour" : "Overdue";
-  return { ...item, minutes, group: view === "needs-you" || view === "mine" ? urgency : null };
+  return {
+    ...item,
+    title: inOrder(title),
+    headline: headline && inOrder(headline),
+    minutes,
+    group: view === "needs-you" || view === "mine" ? urgency : null,
+  };
 }
 
 function Footer({ snoozed, href }: { snoozed: number; href: string }): ReactNode {

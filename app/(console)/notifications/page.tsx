@@ -4,6 +4,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { FilterForm } from "@/app/_ui/filter-form";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -67,14 +68,14 @@ export default async function NotificationsPage({
                       className={readAt ? "py-0.5 text-ink-2 hover:underline" : "link py-0.5"}
                       dir="auto"
                     >
-                      {title}
+                      {inOrder(title)}
                     </Link>
                     {!readAt && <Chip>New</Chip>}
                   </>
                 }
                 detail={
                   <>
-                    <bdi>{about}</bdi> {body && `· ${body}`} · <Time iso={createdAt} />
+                    <bdi>{inOrder(about)}</bdi> {body && `· ${body}`} · <Time iso={createdAt} />
                   </>
                 }
               >

@@ -1,6 +1,7 @@
 import { Stamp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -70,7 +71,7 @@ function Requests({
             }
             detail={
               <>
-                <bdi>{approval.agentName}</bdi> · <bdi>{approval.taskTitle}</bdi>
+                <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
                 {!approval.closedAt && approval.assignee && ` · With ${approval.assignee.name}`}
               </>
             }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
 import { PageBody, PageHeader } from "@/app/_ui/panes";
@@ -21,7 +22,7 @@ export default async function NewRequestPage({
         <p className="wrap-anywhere text-ink-2">
           Write what <bdi>{task.agentName}</bdi> should get in{" "}
           <Link href={`/tasks/${task.id}`} className="link underline" dir="auto">
-            {task.title}
+            {inOrder(task.title)}
           </Link>
           . The task is held until someone else has decided, and nothing is sent unless they approve.
         </p>

@@ -3,6 +3,7 @@
 import { Bot, Cog, KeyRound, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Column, DataTable } from "@/app/_ui/data-table";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
 import type { FactView } from "@/lib/audit";
@@ -20,7 +21,7 @@ function TaskLink({ fact: { taskId, taskTitle } }: { fact: FactView }): ReactNod
   return (
     taskId && (
       <Link href={`/tasks/${taskId}`} dir="auto" className="link block w-fit max-w-full truncate">
-        {taskTitle || "Untitled task"}
+        {inOrder(taskTitle ?? "") || "Untitled task"}
       </Link>
     )
   );

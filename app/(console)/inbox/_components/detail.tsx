@@ -1,6 +1,7 @@
 import { ArrowLeft, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { inOrder } from "@/app/_ui/format";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
 import { Empty } from "@/app/_ui/panes";
@@ -65,7 +66,7 @@ export async function Detail({
         <ChevronRight className="text-ink-3 max-md:hidden lg:max-xl:hidden" />
         <h2 className="me-auto min-w-0 truncate font-semibold" dir="auto">
           <Link href={`/tasks/${taskId}`} title="Open the task (O)" className="hover:underline">
-            {title}
+            {inOrder(title)}
           </Link>
         </h2>
         {task.finishedAt && (

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { type Column, DataTable } from "@/app/_ui/data-table";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
 import type { TaskHeader } from "@/lib/tasks";
@@ -15,7 +16,7 @@ function Title({ task }: { task: TaskHeader }): ReactNode {
         dir="auto"
         className="block w-fit max-w-full truncate font-medium after:absolute after:inset-0"
       >
-        {task.title}
+        {inOrder(task.title)}
       </Link>
       <div className="mt-1 flex items-center gap-2 text-xs text-ink-3 lg:hidden">
         <span className="text-ink">

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { Exact } from "@/app/_ui/exact";
+import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { PlainText } from "@/app/_ui/markdown";
 import { Notice } from "@/app/_ui/notice";
@@ -108,7 +109,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         <p className="wrap-anywhere text-ink-2">
           In the task{" "}
           <Link href={`/tasks/${taskId}`} className="link underline" dir="auto">
-            {approval.taskTitle}
+            {inOrder(approval.taskTitle)}
           </Link>
         </p>
       </Section>

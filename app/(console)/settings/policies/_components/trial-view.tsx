@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { plural } from "@/app/_ui/format";
+import { plural, inOrder } from "@/app/_ui/format";
 import { Notice } from "@/app/_ui/notice";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Trial } from "@/lib/approvals";
@@ -23,7 +23,7 @@ export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Tri
               key={approvalId}
               title={
                 <a href={`/approvals/${approvalId}`} target="_blank" className="link" dir="auto">
-                  {title}
+                  {inOrder(title)}
                 </a>
               }
               detail={`${agentName}${certain ? "" : " · The policy could not be evaluated on this one"}`}

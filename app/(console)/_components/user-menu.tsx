@@ -46,7 +46,6 @@ export function UserMenu({ me, children }: { me: Me; children: ReactNode }): Rea
         <OtherOrganizations verb="Switch to" />
         {runtime().config.oidc && (
           <EndsPush>
-            {" "}
             <ActionForm action={signOutAction} className="grid">
               <Button>
                 <LogOut />

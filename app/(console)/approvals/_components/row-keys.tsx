@@ -12,7 +12,6 @@ function moveFocus(by: number): void {
 export function RowKeys(): ReactNode {
   return (
     <>
-      {" "}
       <Shortcuts
         shortcuts={[
           { key: "J", label: "Next", run: () => moveFocus(1) },

@@ -66,7 +66,12 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
       title,
       fields: { verb, taskId: taskIds, nonce: hydrated ? nonce : "" },
       shortcut: { key, label: title, first: !!onDone },
-      trigger: <Compact icon={Icon} label={label} />,
+      trigger: (
+        <Compact
+          icon={Icon}
+          label={verb === "cancel" ? `Cancel ${taskIds.length === 1 ? "task" : "tasks"}` : label}
+        />
+      ),
       onDone(results: BulkResult[], form?: FormData) {
         setNonce(uuid());
         onDone?.(results);

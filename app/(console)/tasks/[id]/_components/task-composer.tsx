@@ -18,7 +18,6 @@ export function AnswerForm({ task }: { task: TaskView }): ReactNode {
   return (
     <div hidden={holdReason !== null || commands.some(isUnderWay)}>
       <FocusKey shortcut={{ key: "F", label: "Fill in the form" }}>
-        {" "}
         <AgentForm
           key={pauseId}
           form={form}
@@ -71,9 +70,18 @@ export async function TaskComposer({
   const lingers = holdReason && !task.held;
   const mayAsk =
     task.remoteTaskId && !lingers && (!approval || approval.closedAt) && !task.commands.some(isUnderWay);
+  const untold =
+    task.held &&
+    approval?.status === "rejected" &&
+    approval.refusalKind === "none" &&
+    `${agentName} was not told of the rejection: cancel the task to stop it.`;
   return (
     <div className="space-y-1">
-      {holdReason && <Notice tone="info">{holdReason}</Notice>}
+      {holdReason && (
+        <Notice tone="info">
+          {holdReason} {untold}
+        </Notice>
+      )}
       {/* Only hidden, so that a draft is still there when the hold ends. */}
       <div hidden={holdReason !== null}>
         <FocusKey shortcut={{ key: "R", label: "Write to the agent" }}>

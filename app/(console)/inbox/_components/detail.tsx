@@ -64,8 +64,12 @@ export async function Detail({
           {agentName}
         </bdi>
         <ChevronRight className="text-ink-3 max-md:hidden lg:max-xl:hidden" />
-        <h2 className="me-auto min-w-0 truncate font-semibold" dir="auto">
-          <Link href={`/tasks/${taskId}`} title="Open the task (O)" className="hover:underline">
+        <h2 className="me-auto min-w-0 font-semibold" dir="auto">
+          <Link
+            href={`/tasks/${taskId}`}
+            title="Open the task (O)"
+            className="block truncate py-1 hover:underline"
+          >
             {inOrder(title)}
           </Link>
         </h2>

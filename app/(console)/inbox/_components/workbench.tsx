@@ -102,7 +102,8 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
     // The reader may have gone elsewhere while the answer was on its way.
     const stayed =
       location.pathname === "/inbox" && new URLSearchParams(location.search).get("task") === place.task;
-    if (waits && stayed) open([...after, ...before.toReversed()].find((id) => !taskIds.includes(id)));
+    if (waits && stayed && !pane.current?.inert)
+      open([...after, ...before.toReversed()].find((id) => !taskIds.includes(id)));
   }
 
   return (
@@ -135,7 +136,7 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
           <p
             role="status"
             aria-label="Last action"
-            className="toast start-4 top-32 md:start-58 md:top-auto md:bottom-16"
+            className="toast start-4 top-32 md:start-2 md:top-auto md:bottom-24 md:max-w-50"
           >
             {said}
           </p>

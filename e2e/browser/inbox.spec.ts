@@ -1,4 +1,6 @@
 import { runDesk } from "../support/desk";
+import { extensionPause } from "../support/pauses";
+import { task } from "../support/wire";
 import { checkPage, composer, expect, open, test } from "./fixtures";
 
 const rows = (page) => page.getByRole("list", { name: "Items" }).getByRole("link");
@@ -100,6 +102,8 @@ test("rows stay where they are under the pointer, and a draft outlives a look at
   const third = rows(page).filter({ hasText: "Plan three" });
   await third.hover();
   const place = await third.boundingBox();
+  await page.keyboard.type("r, typed");
+  await composer(page).fill("Half an answer");
   await taskbay.api("POST", `/tasks/${first}/messages`, { parts: [{ text: "Here" }] });
   await waiting(taskbay, agentId, ["Approve the urgent one"]);
   await expect(page.getByText("1 new")).toBeVisible();
@@ -110,6 +114,117 @@ test("rows stay where they are under the pointer, and a draft outlives a look at
   await expect(rows(page)).toContainText(["Approve the urgent one", "Plan two", "Plan three"]);
   await arrives(page, "Plan two");
   await expect(composer(page)).toHaveValue("Half an answer");
+});
+
+test("keys act only on what the reader sees and means", async ({ page, taskbay, agent }) => {
+  const { api } = taskbay;
+  const { keyboard } = page;
+  const agentId = await taskbay.connect(runDesk(agent));
+  const titles = ["Approve one", "Approve two", "Fill in three", "Plan four"];
+  const [, two, three, four] = await waiting(taskbay, agentId, titles);
+  const press = async (...keys) => {
+    for (const key of keys) await keyboard.press(key);
+  };
+  const visit = async (title) => {
+    await rows(page).filter({ hasText: title }).click();
+    await arrives(page, title);
+  };
+  const paused = page.getByText("Shortcuts are paused");
+  const confirm = page.getByRole("button", { name: "Yes, approve" });
+
+  await test.step("J leads to the next page, and an emptied page to the first", async () => {
+    await open(page, `/inbox?limit=3&task=${three}`);
+    await expect(item(page)).toContainText("3 of 3+");
+    await press("j");
+    await arrives(page, "Plan four");
+    await expect(rows(page)).toHaveCount(1);
+    await api("PUT", `/tasks/${four}/snooze`, { until: "2h" });
+    await expect(rows(page)).toHaveCount(3);
+    await api("DELETE", `/tasks/${four}/snooze`);
+    await expect(rows(page)).toHaveCount(4);
+  });
+
+  await test.step("a tick goes with its row, and the selection keeps its keys", async () => {
+    await page.getByLabel("Select Fill in three").check();
+    await page.mouse.move(900, 400);
+    await api("PUT", `/tasks/${three}/snooze`, { until: "2h" });
+    await expect(page.getByText("0 selected")).toBeVisible();
+    await press("h");
+    await expect(page.getByRole("dialog")).toBeHidden();
+    await api("DELETE", `/tasks/${three}/snooze`);
+    await expect(page.getByLabel("Select Fill in three")).not.toBeChecked();
+    await page.getByRole("button", { name: "Clear", exact: true }).click();
+  });
+
+  await test.step("a form, a note and an edit outlive a look at another item", async () => {
+    const drafts = [
+      ["Fill in three", "f", "120"],
+      ["Plan four", "n", "Ask Kim"],
+      ["Approve one", "e", "25"],
+    ];
+    for (const [title, key, text] of drafts) {
+      await visit(title);
+      await press(key, "Control+a");
+      await keyboard.type(text);
+      await press("Escape");
+    }
+    for (const [title, key, text] of drafts) {
+      await visit(title);
+      await press(key);
+      await expect(page.locator(":focus")).toHaveValue(text);
+      await press("Escape");
+    }
+  });
+
+  await test.step("the item that a click leaves takes no decision", async () => {
+    let load;
+    const loading = new Promise((resolve) => (load = resolve));
+    await page.route(`**/inbox?*task=${two}*`, (route) => loading.then(() => route.continue()));
+    await rows(page).filter({ hasText: "Approve two" }).click();
+    await press("a", "Control+Enter");
+    await expect(confirm).toBeHidden();
+    load();
+    await arrives(page, "Approve two");
+  });
+
+  await test.step("a request does not take the place of an answer that is being typed", async () => {
+    await visit("Plan four");
+    await keyboard.type("rUse ");
+    const pause = extensionPause({ title: "Wire 1M", risk: "high" });
+    const asking = task("INPUT_REQUIRED", pause);
+    agent.on.send = (call) => {
+      const { taskId: id } = call.message;
+      const answer = { task: agent.tasks.set(id, { ...asking, id, contextId: id }).get(id) };
+      return agent.card.streaming ? call.stream(answer).end() : call.answer(answer);
+    };
+    await api("POST", `/tasks/${four}/messages`, { parts: [{ text: "Go" }] });
+    await expect(item(page).getByRole("alert")).toContainText("a new request");
+    await keyboard.type("a small region");
+    await expect(composer(page)).toHaveValue("Use a small region");
+    await press("Escape", "l");
+    await arrives(page, "Wire 1M");
+    await press("a", "Space", "Enter");
+    await expect(confirm).toBeVisible();
+  });
+
+  await test.step("words whose field has gone run no keys", async () => {
+    await page.getByLabel("Your note, if any").press("x");
+    await page.getByLabel("Your note, if any").evaluate((field) => field.blur());
+    await keyboard.type("a jam");
+    await press("Control+Enter");
+    await expect(paused).toBeVisible();
+    await press("Escape");
+    await expect(paused).toBeHidden();
+  });
+
+  await visit("Approve two");
+  await press("a", "Control+Enter");
+  await expect(page.getByRole("status", { name: "Last action" })).toHaveText("“Approve two”: Approved.");
+  await expect(item(page)).toBeFocused();
+  const { items } = (await api("GET", "/approvals")).body;
+  expect(items.filter(({ status }) => status !== "pending").map(({ title }) => title)).toEqual([
+    "Approve two",
+  ]);
 });
 
 test.describe("in Tokyo", () => {

@@ -1,7 +1,8 @@
 import { CircleCheck, Inbox, SearchX } from "lucide-react";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { minutesUntil } from "@/app/_ui/format";
+import { minutesUntil, inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
@@ -42,8 +43,9 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     listColleagues(actor),
     place.task ? getItem(actor, place.task).catch(orNull) : null,
   ]);
+  if (cursor && items.length === 0) redirect(inboxUrl({ ...place, cursor: undefined }));
   const entries = items.map((item) => toEntry(item, view));
-  const narrowed = cursor || Object.values(narrowing).some(Boolean);
+  const narrowed = Object.values(narrowing).some(Boolean);
 
   const list = (
     <>
@@ -53,6 +55,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
         entries={entries}
         place={place}
         colleagues={agents.some(({ operable }) => operable) ? colleagues : null}
+        me={actor.membershipId}
         footer={<Footer snoozed={counts.snoozed} href={inboxUrl({ ...filter, view: "snoozed" })} />}
       >
         {entries.length === 0 &&
@@ -88,17 +91,30 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     </>
   );
   return (
-    <Workbench place={place} ids={items.map(({ taskId }) => taskId)} waits={!!open?.reason} list={list}>
+    <Workbench
+      place={place}
+      ids={items.map(({ taskId }) => taskId)}
+      next={next}
+      title={inOrder(open?.title ?? "")}
+      waits={!!open?.reason}
+      list={list}
+    >
       {place.task && <Detail item={open} back={inboxUrl({ ...filter, cursor })} params={params} />}
     </Workbench>
   );
 }
 
 function toEntry(item: InboxItem, view: View): Entry {
-  const { deadline, waitingSince, updatedAt } = item;
+  const { title, headline, deadline, waitingSince, updatedAt } = item;
   const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
   const urgency = !deadline || minutes > 60 ? "Later" : minutes > 0 ? "Due within the hour" : "Overdue";
-  return { ...item, minutes, group: view === "needs-you" || view === "mine" ? urgency : null };
+  return {
+    ...item,
+    title: inOrder(title),
+    headline: headline && inOrder(headline),
+    minutes,
+    group: view === "needs-you" || view === "mine" ? urgency : null,
+  };
 }
 
 function Footer({ snoozed, href }: { snoozed: number; href: string }): ReactNode {

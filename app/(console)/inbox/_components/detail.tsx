@@ -1,6 +1,7 @@
 import { ArrowLeft, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { inOrder } from "@/app/_ui/format";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
 import { Empty } from "@/app/_ui/panes";
@@ -14,6 +15,8 @@ import { Request } from "../../approvals/[id]/_components/request";
 import { Conversation } from "../../tasks/[id]/_components/conversation";
 import { Notes } from "../../tasks/_components/notes";
 import { Ownership, SeenBy } from "../../tasks/_components/ownership";
+import { TaskStatus } from "../../tasks/_components/task-status";
+import { AskFirst } from "./ask-first";
 import { Stepper } from "./workbench";
 
 /** The open item: its request if that is what it waits for, and otherwise its conversation. */
@@ -43,35 +46,50 @@ export async function Detail({
     Promise.all([getTask(actor, taskId), listApprovals(actor, { taskId, limit: 1 })]),
   );
   const [approval] = items;
+  const request = item.kind === "approval" ? approval : undefined;
   const notes = <Notes taskId={taskId} params={params} />;
   return (
     <>
       <WatchTask id={taskId} />
       <SeenBy taskId={taskId} />
-      <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar xl:ps-6 xl:pe-3">
+      <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar lg:ps-6 lg:pe-3">
         <GoKeys places={[{ key: "O", label: "Open the task", href: `/tasks/${taskId}` }]} />
-        <span className="xl:hidden">
+        <span className="lg:hidden">
+          <GoKeys places={[{ key: "Esc", label: "Back to the list", href: back }]} />
           <ButtonLink href={back} look="quiet" aria-label="Back to the list">
             <ArrowLeft />
           </ButtonLink>
         </span>
-        <bdi className="max-w-48 shrink-0 truncate text-ink-2 max-md:hidden">{agentName}</bdi>
-        <ChevronRight className="text-ink-3 max-md:hidden" />
-        <h2 className="me-auto min-w-0 truncate font-semibold" dir="auto">
-          <Link href={`/tasks/${taskId}`} title="Open the task (O)" className="hover:underline">
-            {title}
+        <bdi className="max-w-48 shrink-0 truncate text-ink-2 max-md:hidden lg:max-xl:hidden">
+          {agentName}
+        </bdi>
+        <ChevronRight className="text-ink-3 max-md:hidden lg:max-xl:hidden" />
+        <h2 className="me-auto min-w-0 font-semibold" dir="auto">
+          <Link
+            href={`/tasks/${taskId}`}
+            title="Open the task (O)"
+            className="block truncate py-1 hover:underline"
+          >
+            {inOrder(title)}
           </Link>
         </h2>
+        {task.finishedAt && (
+          <span className="shrink-0 text-sm">
+            <TaskStatus task={task} />
+          </span>
+        )}
         <Stepper />
       </div>
       <div className="shrink-0 border-b px-4 py-1 md:px-6">
         <Ownership task={task} cancels />
       </div>
-      {item.kind === "approval" && approval ? (
-        <Request approval={approval} opened={params.do} inboxParams={params} notes={notes} />
-      ) : (
-        <Conversation task={task} approval={approval} notes={notes} />
-      )}
+      <AskFirst requestId={request?.id ?? null}>
+        {request ? (
+          <Request approval={request} opened={params.do} inboxParams={params} notes={notes} />
+        ) : (
+          <Conversation task={task} approval={approval} notes={notes} />
+        )}
+      </AskFirst>
     </>
   );
 }

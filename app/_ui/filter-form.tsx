@@ -1,10 +1,11 @@
 "use client";
 
 import { ListFilter, Search } from "lucide-react";
-import { usePathname, useRouter, useSearchParams } from "next/navigation";
+import { usePathname, useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "./button";
 import { Count } from "./count";
+import { useGo } from "./going";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -22,13 +23,13 @@ interface Props {
   dates?: { name: string; label: string }[];
   /** Parameters that links set, and that changing a field must not drop. */
   kept?: string[];
-  /** For a narrow pane: the menus wait behind a button until one of them is in use. */
+  /** For a narrow pane: the menus wait behind a button until one is in use, and Enter hands the keys to the results. */
   folded?: boolean;
 }
 
 /** A search box, menus and dates that keep their values in the URL. Changing one goes back to the first page. */
 export function FilterForm({ search, choices = [], dates = [], kept = [], folded }: Props): ReactNode {
-  const [router, pathname, params] = [useRouter(), usePathname(), useSearchParams()];
+  const [go, pathname, params] = [useGo(), usePathname(), useSearchParams()];
   const form = useRef<HTMLFormElement>(null);
   const timer = useRef<number>(undefined);
   const [unfolded, setUnfolded] = useState<boolean | null>(null);
@@ -53,7 +54,7 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
         .filter(([, value]) => value);
       if (filled.some(([name]) => dates.some((date) => date.name === name)))
         filled.push(["tz", params.get("tz") ?? Intl.DateTimeFormat().resolvedOptions().timeZone]);
-      router.replace(filled.length > 0 ? `${pathname}?${new URLSearchParams(filled)}` : pathname);
+      go(filled.length > 0 ? `${pathname}?${new URLSearchParams(filled)}` : pathname, { replace: true });
     }, delayMs);
   }
 
@@ -61,7 +62,11 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
     <form
       ref={form}
       role="search"
-      onSubmit={(event) => (event.preventDefault(), apply(0))}
+      onSubmit={(event) => {
+        event.preventDefault();
+        apply(0);
+        if (folded) event.currentTarget.querySelector<HTMLElement>(":focus")?.blur();
+      }}
       className="flex flex-wrap gap-2"
     >
       {search && (

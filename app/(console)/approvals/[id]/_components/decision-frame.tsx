@@ -1,20 +1,22 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { buttonClass } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
 import { GoKeys } from "@/app/_ui/go-keys";
+import { useDestination } from "@/app/_ui/going";
 import { Notice } from "@/app/_ui/notice";
 import { PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { useAction } from "@/app/_ui/use-action";
+import { Settled, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Section } from "@/lib/a2a/dialects/action";
 import type { ApprovalView } from "@/lib/approvals";
+import { forgetTyped } from "../../../_components/use-typed";
 import { decideAction } from "../../actions";
-import { ChoiceBar, CHOICES } from "./choice-bar";
+import { ChoiceBar, CHOICES, DONE } from "./choice-bar";
 import type { Choice, Choices } from "./choices";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
@@ -42,16 +44,20 @@ export function DecisionFrame(props: Props): ReactNode {
     props;
   const reason = useRef<HTMLTextAreaElement>(null);
   const confirm = useRef<HTMLButtonElement>(null);
+  const consequence = useRef<HTMLParagraphElement>(null);
   const reader = useRef<HTMLDivElement>(null);
+  const settled = use(Settled);
   const { result, pending, formProps } = useAction(decideAction, {
-    settles: true,
-    onResult(answer) {
+    onResult(answer, form) {
       if (!answer.ok) return;
       setSeen(answer.value);
       setPanel(null);
       setRound(round + 1);
+      forgetTyped(approval.id);
       sessionStorage.removeItem(draftKey);
       if (reason.current) reason.current.value = "";
+      const outcome = String(form.get("outcome"));
+      if (isChoice(outcome)) settled(DONE[outcome]);
     },
   });
   const [panel, setPanel] = useState(!result?.ok && isChoice(opened) ? opened : null);
@@ -61,6 +67,8 @@ export function DecisionFrame(props: Props): ReactNode {
   const nonce = useFirst(props.nonce);
   const [round, setRound] = useState(0);
 
+  // The inbox does the same for its whole pane.
+  const leaving = useDestination() !== null && !props.inboxParams;
   const changed = seen < approval.revision && choices.length > 0;
   const editing = (panel === "edit" || panel === "revise") && !changed;
   const posted = result?.ok === false ? result.typed : undefined;
@@ -73,14 +81,17 @@ export function DecisionFrame(props: Props): ReactNode {
     const first = confirm.current?.form?.querySelector<HTMLElement>(
       ":is(input:not([type=hidden]), select, textarea):enabled",
     );
-    (panel === "approve" ? confirm.current : panel ? first : null)?.focus();
+    // Not the button, which Space or Enter would press.
+    (panel === "approve" ? consequence.current : panel ? first : null)?.focus();
   }, [panel]);
 
+  function close(): void {
+    setPanel(null);
+    reader.current?.focus();
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === "Escape") {
-      setPanel(null);
-      reader.current?.focus();
-    }
+    if (event.key === "Escape") close();
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && confirm.current) {
       event.preventDefault();
       confirm.current.click();
@@ -100,12 +111,10 @@ export function DecisionFrame(props: Props): ReactNode {
   const shortcuts = [
     ...choices.map((choice) => ({ ...CHOICES[choice], run: () => setPanel(choice) })),
     { key: "Ctrl or ⌘ Enter", label: "Confirm" },
-    { key: "Esc", label: "Close, keeping the draft" },
   ];
 
   return (
     <div onKeyDown={onKeyDown} className="flex min-h-0 flex-1 flex-col">
-      <Shortcuts shortcuts={shortcuts} />
       {!props.inboxParams && (
         <PageHeader
           title={editing ? "Edit the action" : "Approval"}
@@ -122,8 +131,13 @@ export function DecisionFrame(props: Props): ReactNode {
         {...formProps}
         aria-label="Decision"
         aria-busy={pending}
+        inert={leaving}
         className={`flex min-h-0 flex-col ${editing ? "flex-1" : "shrink-0"}`}
       >
+        <Shortcuts shortcuts={shortcuts} />
+        {panel && (
+          <Shortcuts first shortcuts={[{ key: "Esc", label: "Close, keeping the draft", run: close }]} />
+        )}
         <HiddenFields
           fields={{
             id: approval.id,
@@ -196,7 +210,7 @@ export function DecisionFrame(props: Props): ReactNode {
               </div>
               {panel ? (
                 <>
-                  <p className="text-sm text-ink-2">
+                  <p ref={consequence} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
                     {choices.includes(panel) ? consequenceOf(panel, approval, completes) : note}
                   </p>
                   {/* The second half of a double tap on Approve must land on Back. */}

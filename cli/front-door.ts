@@ -11,6 +11,24 @@ import { tooLarge } from "@/lib/platform/read-text";
 const UNCOUNTED =
   /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/health)$)/;
 
+/** It answers with text, media or a PDF, and never with a page. */
+const PREVIEW = /^\/api\/v1\/tasks\/[\w-]+\/files\/\w+\/preview(\?|$)/;
+
+/**
+ * Lets the console frame a PDF, and a browser build its own viewer around a file. It has no `sandbox`, under
+ * which Chrome shows no PDF.
+ */
+const PREVIEW_POLICY = [
+  "default-src 'none'",
+  "img-src 'self'",
+  "media-src 'self'",
+  "object-src 'self'",
+  "style-src 'unsafe-inline'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'self'",
+].join("; ");
+
 export function checkRequest({ oidc }: Config, { headers, url = "" }: IncomingMessage): void {
   checkOrigin(oidc, headers);
   if (Number(headers["content-length"]) > LIMITS.requestBytes) throw tooLarge(LIMITS.requestBytes);
@@ -43,8 +61,9 @@ export function setHeaders(
   response: ServerResponse,
 ): void {
   const policy = contentPolicy(newSecret(), dev);
-  response.setHeader("content-security-policy", policy);
-  response.setHeader("x-frame-options", "DENY");
+  const isPreview = PREVIEW.test(url ?? "");
+  response.setHeader("content-security-policy", isPreview ? PREVIEW_POLICY : policy);
+  response.setHeader("x-frame-options", isPreview ? "SAMEORIGIN" : "DENY");
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "same-origin");
 
@@ -67,6 +86,8 @@ function contentPolicy(nonce: string, dev: boolean): string {
     `style-src 'self' ${dev ? "'unsafe-inline'" : `'nonce-${nonce}'`}`,
     // A Markdown table aligns its cells this way.
     "style-src-attr 'unsafe-inline'",
+    // An agent's SVG is shown this way, as an image and with no origin.
+    "img-src 'self' data:",
     "worker-src 'self'",
     "object-src 'none'",
     "base-uri 'none'",

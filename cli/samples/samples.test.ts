@@ -105,6 +105,10 @@ describe("the scripts", () => {
     const [prices] = artifactNamed(task, "sample-prices.csv").parts;
     expect(prices).toMatchObject({ filename: "sample-prices.csv", mediaType: "text/csv" });
     expect(prices.content.value.toString()).toContain("\nSample vendor A,240,14\n");
+    const fileNamed = (name) => artifactNamed(task, name).parts[0].content.value.toString();
+    expect(fileNamed("sample-chart.svg")).toContain(">$520</text>");
+    const quote = fileNamed("sample-quote.pdf");
+    expect(quote.slice(Number(/startxref\n(\d+)/.exec(quote)[1]))).toMatch(/^xref\n/);
   });
 
   test("a script finishes after its caller hangs up", async () => {

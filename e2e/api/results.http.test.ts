@@ -12,7 +12,8 @@ const PAGE = "<script>alert(1)</script>";
 let server, agent, agentId;
 const streams = new Map();
 const read = async (id) => (await server.api("GET", `/tasks/${id}`)).body;
-const download = (path) => rawRequest(server, "GET", path);
+const download = (path, headers) => rawRequest(server, "GET", path, { headers });
+const previewOf = (url) => url.replace("?", "/preview?");
 const nameOf = ({ headers }) => parse(headers.get("content-disposition")).parameters.filename;
 
 beforeAll(async () => {
@@ -94,6 +95,42 @@ describe("a download", () => {
     const [mine, other] = [await finishWithFile("a.txt", "mine"), await finishWithFile("a.txt", "other")];
     expectProblem(await download(mine.url.replace(mine.task.id, other.task.id)), 404, "not_found");
   });
+});
+
+describe("a preview", () => {
+  test("of a page is plain text under a policy that allows no script, and only the console may frame it", async () => {
+    const answer = await download(previewOf((await finishWithFile("経理.html")).url));
+    expect(answer).toMatchObject({ status: 200, body: PAGE });
+    expect(nameOf(answer)).toBe("経理.html");
+    expect(Object.fromEntries(answer.headers)).toMatchObject({
+      "content-type": "text/plain; charset=utf-8",
+      "x-content-type-options": "nosniff",
+      "x-frame-options": "SAMEORIGIN",
+      "content-security-policy": expect.stringMatching(
+        /^default-src 'none';(?!.*script).*frame-ancestors 'self'$/,
+      ),
+    });
+  });
+
+  test("and a download both answer a range", async () => {
+    const { url } = await finishWithFile("digits.txt", "0123456789");
+    for (const path of [url, previewOf(url)]) {
+      const answer = await download(path, { range: "bytes=2-4" });
+      expect([answer.status, answer.headers.get("content-range"), answer.body]).toEqual([
+        206,
+        "bytes 2-4/10",
+        "234",
+      ]);
+      expectProblem(await download(path, { range: "bytes=10-" }), 416, "range_unsatisfiable");
+    }
+  });
+});
+
+test("a task comes whole unless a page of it is asked for", async () => {
+  const { id, page } = await finishWith();
+  expect(page).toBeNull();
+  expect((await read(`${id}?page=last`)).page).toEqual({ number: 1, count: 1 });
+  expectProblem(await server.api("GET", `/tasks/${id}?page=0`), 400, "invalid_request");
 });
 
 describe("freshness", () => {

@@ -12,6 +12,7 @@ export const ERROR_KINDS = {
   not_found: "missing",
   method_not_allowed: "wrong_method",
   too_large: "oversized",
+  range_unsatisfiable: "out_of_range",
   rate_limited: "throttled",
   agent_disabled: "conflict",
   agent_not_ready: "conflict",

@@ -13,6 +13,7 @@ const STATUSES: Record<ErrorKind, number> = {
   wrong_method: 405,
   conflict: 409,
   oversized: 413,
+  out_of_range: 416,
   impossible: 422,
   throttled: 429,
   internal: 500,

@@ -1,8 +1,24 @@
 import { excerpt } from "@/lib/platform/json";
 
+const MAX_NAME_LENGTH = 255;
+
 export function fileUrl(taskId: string, digest: string, filename?: string): string {
-  const name = filename ? `?name=${encodeURIComponent(excerpt(filename, 255))}` : "";
-  return `/api/v1/tasks/${taskId}/files/${digest}${name}`;
+  return `/api/v1/tasks/${taskId}/files/${digest}${nameQuery(filename)}`;
+}
+
+export function previewUrl(taskId: string, digest: string, filename?: string): string {
+  return `${fileUrl(taskId, digest)}/preview${nameQuery(filename)}`;
+}
+
+function nameQuery(filename?: string): string {
+  return filename ? `?name=${encodeURIComponent(excerpt(filename, MAX_NAME_LENGTH))}` : "";
+}
+
+/** An agent chose the name. A long one loses its middle, so that it keeps its extension. */
+export function safeName(filename: string): string {
+  const characters = [...filename.replace(/[\p{Cc}\p{Bidi_Control}/\\]/gu, "_")];
+  if (characters.length <= MAX_NAME_LENGTH) return characters.join("");
+  return [...characters.slice(0, MAX_NAME_LENGTH - 16), "…", ...characters.slice(-15)].join("");
 }
 
 export function artifactUrl(taskId: string, artifactId: string): string {

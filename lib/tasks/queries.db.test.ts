@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { openWithAgents, refusal } from "@/e2e/support/tasks";
-import { artifactOf, chunk, status, task as remote } from "@/e2e/support/wire";
+import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { Organization } from "@/lib/access/entities";
 import { db } from "@/lib/platform/db";
 import { newId, sha256 } from "@/lib/platform/ids";
@@ -110,6 +110,33 @@ describe("downloads", () => {
     );
     expect([JSON.parse(data.bytes), data.filename]).toEqual([{ n: 1 }, "result.json"]);
     expect([String(words.bytes), words.filename]).toEqual(["ab", "result.txt"]);
+  });
+});
+
+describe("a long task", () => {
+  const idsOf = ({ messages }) => messages.map(({ messageId }) => messageId);
+
+  test("comes in pages that hold each message once, the last with the remainder and the newest artifact", async () => {
+    const steps = Array.from({ length: 320 }, (_, at) => status("WORKING", says(`m${at}`, "A step.")));
+    const begun = [chunk("old", { artifactId: "draft" }), chunk("be", { artifactId: 'a "result",\\' })];
+    const { task, view } = await finishedWith(
+      ...begun,
+      ...steps,
+      chunk("gun", { artifactId: 'a "result",\\' }),
+    );
+    const read = (page) => tasks.getTask(bay.admin, task.id, page);
+    const pages = [await read(1), await read(2), await read("last")];
+
+    expect(view.page).toBeNull();
+    expect(pages.map(({ page }) => page)).toEqual([1, 2, 3].map((number) => ({ number, count: 3 })));
+    expect(pages.map(({ messages }) => messages.length)).toEqual([98, 100, 123]);
+    expect(pages.flatMap(idsOf)).toEqual(idsOf(view));
+    expect(pages.map(({ artifacts }) => artifacts.map(({ parts }) => parts[0].text))).toEqual([
+      ["old", "begun"],
+      [],
+      ["begun"],
+    ]);
+    expect(idsOf(await read(99))).toEqual(idsOf(pages[2]));
   });
 });
 

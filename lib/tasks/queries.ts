@@ -12,15 +12,15 @@ import { formOf } from "./commands/rules";
 import {
   ArtifactAccess,
   ArtifactProjection,
-  ArtifactSegment,
   MessageProjection,
   TaskCommand,
   TaskSubscription,
 } from "./entities";
 import { readableTask, type TaskRow } from "./find-task";
 import { selectHeaders } from "./list-tasks";
+import { pageOf } from "./pages";
 import { appendParts } from "./projection/revision";
-import type { CommandView, EventQuery, EventView, TaskView } from "./schemas";
+import type { CommandView, EventQuery, EventView, PageChoice, TaskView } from "./schemas";
 import { toCommandView, toTaskHeader } from "./views";
 
 const REUSED_ID: Warning = {
@@ -30,11 +30,13 @@ const REUSED_ID: Warning = {
 
 const inOrder = { orderBy: { position: "asc" } } as const;
 
-export function getTask(actor: Actor, id: string): Promise<TaskView> {
+export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<TaskView> {
   return snapshot(async (db) => {
     const task = await readableTask(db, actor, id);
     const { projection, projectionVersion, id: taskId } = task;
-    const messages = await db.em.find(MessageProjection, { taskId, projectionVersion }, inOrder);
+    const part = choice === undefined ? null : await pageOf(db, task, choice);
+    const onPage = part ? { position: part.positions } : {};
+    const messages = await db.em.find(MessageProjection, { taskId, projectionVersion, ...onPage }, inOrder);
     const files = await db.em.find(ArtifactAccess, { taskId }, { orderBy: { digest: "asc" } });
     const commands = await db.em.find(TaskCommand, { taskId }, { orderBy: { sequence: "asc" } });
     const subscription = await db.em.findOne(TaskSubscription, { taskId });
@@ -54,7 +56,8 @@ export function getTask(actor: Actor, id: string): Promise<TaskView> {
         createdAt: createdAt.toISOString(),
         parts: partsJson,
       })),
-      artifacts: await artifactsOf(db, task),
+      artifacts: await artifactsOf(db, task, onPage),
+      page: part?.page ?? null,
       files: files.map(({ digest, size }) => ({ digest, size })),
       commands: commands.map(toCommandView),
       warnings: [
@@ -70,16 +73,18 @@ export function getTask(actor: Actor, id: string): Promise<TaskView> {
 export async function artifactsOf(
   db: Db,
   { id: taskId, projectionVersion, terminalAt }: TaskRow,
+  which: { position?: number[] } = {},
 ): Promise<TaskView["artifacts"]> {
+  const artifacts = await db.em.find(ArtifactProjection, { taskId, projectionVersion, ...which }, inOrder);
+  // Not as entities: an artifact that is still streaming can have a row for each of its chunks.
+  const segments = await db.query(sql<{ remoteArtifactId: string; partsJson: Part[] }>`
+    select remote_artifact_id, parts_json from artifact_segments
+    where task_id = ${taskId} and projection_version = ${projectionVersion}
+      and remote_artifact_id = any(${artifacts.map(({ remoteArtifactId }) => remoteArtifactId)}::text[])
+    order by position`);
   const content = new Map<string, Part[]>();
-  for (const { remoteArtifactId, partsJson } of await db.em.find(
-    ArtifactSegment,
-    { taskId, projectionVersion },
-    inOrder,
-  )) {
+  for (const { remoteArtifactId, partsJson } of segments)
     content.set(remoteArtifactId, appendParts(content.get(remoteArtifactId) ?? [], partsJson));
-  }
-  const artifacts = await db.em.find(ArtifactProjection, { taskId, projectionVersion }, inOrder);
   return artifacts.map(({ remoteArtifactId, name, ended, position, createdAt }) => ({
     artifactId: remoteArtifactId,
     name: name ?? null,

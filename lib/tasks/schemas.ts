@@ -62,6 +62,17 @@ export type TaskFilter = z.infer<typeof taskFilterSchema>;
 export const eventQuerySchema = pageQuerySchema.extend({ order: z.enum(["asc", "desc"]).default("asc") });
 export type EventQuery = z.infer<typeof eventQuerySchema>;
 
+export const pageChoiceSchema = z.union([z.literal("last"), z.coerce.number().int().min(1)], {
+  error: "must be a page's number, from 1, or `last`",
+});
+export type PageChoice = z.infer<typeof pageChoiceSchema>;
+
+export const taskQuerySchema = z.object({
+  page: pageChoiceSchema
+    .optional()
+    .describe("One page of its messages and artifacts, the oldest being 1. By default all of them."),
+});
+
 const time = z.iso.datetime();
 
 export const commandSchema = z
@@ -129,6 +140,10 @@ export const taskSchema = taskHeaderSchema
     artifacts: z.array(
       z.object({ artifactId: z.string(), name: z.string().nullable(), ended: z.boolean(), ...placed }),
     ),
+    page: z
+      .object({ number: z.int(), count: z.int() })
+      .nullable()
+      .describe("The page that `messages` and `artifacts` hold, if one was asked for."),
     files: z
       .array(z.object({ digest: z.string(), size: z.int() }))
       .describe("What can be downloaded through this task."),

@@ -1,3 +1,4 @@
+import { onePagePdf } from "../pdf";
 import type { Sample } from "../sample";
 import type { Steps } from "../steps";
 
@@ -21,24 +22,43 @@ ${VENDORS.map((vendor) => `| ${vendor.name} | $${vendor.monthlyUsd} | ${vendor.r
 - **Sample vendor B** covers a full month for a little more.
 - **Sample vendor C** costs the least for each day of retention.
 
-The prices are attached as \`sample-prices.csv\`.
+The prices are attached as a table, a chart and a quote.
 `;
 
 const PRICES = `vendor,monthly_usd,retention_days
 ${VENDORS.map((vendor) => `${vendor.name},${vendor.monthlyUsd},${vendor.retentionDays}`).join("\n")}
 `;
 
+const BAR_PITCH = 36;
+
+const CHART = `<svg xmlns="http://www.w3.org/2000/svg" width="480" height="140" viewBox="0 0 480 140" font-family="sans-serif" font-size="13">
+<rect width="480" height="140" fill="#fff"/>
+${VENDORS.map(
+  ({ name, monthlyUsd }, at) => `<g transform="translate(16 ${22 + at * BAR_PITCH})">
+  <text y="16">${name}</text>
+  <rect x="120" width="${monthlyUsd / 2}" height="24" rx="3" fill="#2151d6"/>
+  <text x="${128 + monthlyUsd / 2}" y="16">$${monthlyUsd}</text>
+</g>`,
+).join("\n")}
+</svg>
+`;
+
+const QUOTE = onePagePdf([
+  "Sample quote",
+  ...VENDORS.map(({ name, monthlyUsd }) => `${name}: $${monthlyUsd} a month`),
+]);
+
 export const vendorResearch: Sample = {
   slug: "vendor-research",
   name: "Vendor research",
-  description:
-    "Sample agent: calls a tool, streams a comparison of made-up vendors and attaches a price list.",
+  description: "Sample agent: calls a tool, streams a comparison of made-up vendors and attaches files.",
   skill: {
     name: "Compare vendors",
-    description: "Returns a scripted comparison as Markdown, and its sample prices as a CSV file.",
+    description:
+      "Returns a scripted comparison as Markdown, and its sample prices as CSV, SVG and PDF files.",
     examples: ["Compare three log storage vendors", "Which log storage vendor is the cheapest?"],
   },
-  outputModes: ["text/markdown", "text/csv", "application/json"],
+  outputModes: ["text/markdown", "text/csv", "image/svg+xml", "application/pdf", "application/json"],
   behaviour: { kind: "task", start: compareVendors },
 };
 
@@ -51,4 +71,6 @@ async function compareVendors(steps: Steps): Promise<void> {
   );
   await steps.streamMarkdown("comparison.md", COMPARISON);
   await steps.attachFile("sample-prices.csv", "text/csv", PRICES);
+  await steps.attachFile("sample-chart.svg", "image/svg+xml", CHART);
+  await steps.attachFile("sample-quote.pdf", "application/pdf", QUOTE);
 }

@@ -173,14 +173,14 @@ export const TABLE = [
   { route: "listTasks", path: "/tasks", gives: MEMBERS, shows: TITLE },
   { path: "/tasks/new", gives: MEMBERS, shows: AGENT_NAME },
   { route: "listEvents", gives: READ_TASK, on: task },
-  {
-    route: "downloadFile",
+  ...["downloadFile", "previewFile"].map((route) => ({
+    route,
     gives: READ_TASK,
     on: async (world) => ({
       ...(await task(world)),
       digest: createHash("sha256").update("hi").digest("hex"),
     }),
-  },
+  })),
   {
     route: "downloadArtifact",
     gives: READ_TASK,

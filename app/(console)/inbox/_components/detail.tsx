@@ -11,6 +11,7 @@ import { WatchTask } from "../../_components/live";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, type Params } from "../../_server/reading";
 import { Request } from "../../approvals/[id]/_components/request";
+import { timelinePage } from "../../tasks/[id]/_components/address";
 import { Conversation } from "../../tasks/[id]/_components/conversation";
 import { Notes } from "../../tasks/_components/notes";
 import { Ownership, SeenBy } from "../../tasks/_components/ownership";
@@ -40,7 +41,7 @@ export async function Detail({
   const actor = await currentActor();
   const { taskId, agentName, title } = item;
   const [task, { items }] = await orNotFound(
-    Promise.all([getTask(actor, taskId), listApprovals(actor, { taskId, limit: 1 })]),
+    Promise.all([getTask(actor, taskId, await timelinePage()), listApprovals(actor, { taskId, limit: 1 })]),
   );
   const [approval] = items;
   const notes = <Notes taskId={taskId} params={params} />;

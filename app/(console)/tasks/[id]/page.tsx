@@ -13,6 +13,7 @@ import { orNotFound, readParams, type SearchParams } from "../../_server/reading
 import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
 import { cancelAction } from "../actions";
+import { timelinePage } from "./_components/address";
 import { Conversation } from "./_components/conversation";
 import { Rail } from "./_components/rail";
 
@@ -23,7 +24,7 @@ interface Props {
 
 export default async function TaskPage({ params, searchParams }: Props): Promise<ReactNode> {
   const actor = await currentActor();
-  const task = await orNotFound(getTask(actor, (await params).id));
+  const task = await orNotFound(getTask(actor, (await params).id, await timelinePage()));
   const [approval] = (await listApprovals(actor, { taskId: task.id, limit: 1 })).items;
   // A narrow screen has room for one pane, and `details` says which. The other is only hidden, and keeps its draft.
   const query = await readParams(searchParams);

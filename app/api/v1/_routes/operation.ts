@@ -5,9 +5,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { parseInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readExactJson } from "@/lib/platform/read-text";
-import { type Download, idempotencyKeySchema } from "@/lib/tasks";
-
-const MAX_NAME_LENGTH = 255;
+import { idempotencyKeySchema } from "@/lib/tasks";
 
 type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
 
@@ -34,6 +32,7 @@ interface Call<Path, Query, Body> {
   query: Query;
   body: Body;
   key: string | undefined;
+  headers: Headers;
 }
 
 /** One route. The schemas that validate it are the ones that describe it in the OpenAPI document. */
@@ -59,6 +58,7 @@ export function operation<Path extends string, Query, Body, Answer>(
         key: parseInput(keyHeader, {
           "Idempotency-Key": request.headers.get("idempotency-key") || undefined,
         })["Idempotency-Key"],
+        headers: request.headers,
       });
       return answer instanceof Response ? answer : json(answer, description.statuses?.[0]);
     },
@@ -73,11 +73,6 @@ function readJson({ body }: Request): Promise<unknown> {
 
 export function json(answer: unknown, status = 200): Response {
   return Response.json(answer, { status, headers: { "cache-control": "no-store" } });
-}
-
-/** Always as opaque bytes: a page or an SVG from an agent must never run on our origin. */
-export function attachment({ bytes, filename }: Download): Response {
-  return download(bytes, savableName(filename), "application/octet-stream");
 }
 
 export function download(body: BodyInit, filename: string, mediaType: string): Response {
@@ -103,11 +98,4 @@ export function streamOf(chunks: AsyncGenerator<string>): ReadableStream<Uint8Ar
     },
     { highWaterMark: 0 },
   );
-}
-
-/** An agent chose the name. A long one loses its middle, so that it keeps its extension. */
-function savableName(filename: string): string {
-  const characters = [...filename.replace(/[\p{Cc}\p{Bidi_Control}/\\]/gu, "_")];
-  if (characters.length <= MAX_NAME_LENGTH) return characters.join("");
-  return [...characters.slice(0, MAX_NAME_LENGTH - 16), "…", ...characters.slice(-15)].join("");
 }

@@ -13,16 +13,22 @@ import {
   getTask,
   listEvents,
   listTasks,
+  OPAQUE,
+  previewTypeOf,
   sendMessage,
   sendMessageSchema,
   startTask,
   startTaskSchema,
   taskFilterSchema,
   taskHeaderSchema,
+  taskQuerySchema,
   taskSchema,
 } from "@/lib/tasks";
 import { accepted } from "./commands";
-import { attachment, operation } from "./operation";
+import { attachment, storedFile } from "./file-response";
+import { operation } from "./operation";
+
+const fileQuerySchema = z.object({ name: shortText(255).optional() });
 
 export const taskOperations = [
   operation(
@@ -55,8 +61,15 @@ export const taskOperations = [
     },
   ),
   operation(
-    { id: "getTask", method: "GET", path: "/tasks/{id}", summary: "Get a task", answer: taskSchema },
-    ({ actor, param }) => getTask(actor, param("id")),
+    {
+      id: "getTask",
+      method: "GET",
+      path: "/tasks/{id}",
+      summary: "Get a task",
+      query: taskQuerySchema,
+      answer: taskSchema,
+    },
+    ({ actor, param, query }) => getTask(actor, param("id"), query.page),
   ),
   operation(
     {
@@ -111,10 +124,30 @@ export const taskOperations = [
       method: "GET",
       path: "/tasks/{id}/files/{digest}",
       summary: "Download a file of the task",
-      query: z.object({ name: shortText(255).optional() }),
+      query: fileQuerySchema,
+      statuses: [200, 206],
     },
-    async ({ actor, param, query }) =>
-      attachment(await downloadFile(actor, param("id"), param("digest"), query.name)),
+    async ({ actor, param, query, headers }) =>
+      storedFile(
+        await downloadFile(actor, param("id"), param("digest"), query.name),
+        param("digest"),
+        headers,
+      ),
+  ),
+  operation(
+    {
+      id: "previewFile",
+      method: "GET",
+      path: "/tasks/{id}/files/{digest}/preview",
+      summary: "Get a file of the task under a media type that is safe to show",
+      query: fileQuerySchema,
+      statuses: [200, 206],
+      mediaTypes: ["text/plain", "image/*", "audio/*", "video/*", "application/pdf", OPAQUE],
+    },
+    async ({ actor, param, query, headers }) => {
+      const file = await downloadFile(actor, param("id"), param("digest"), query.name);
+      return storedFile(file, param("digest"), headers, await previewTypeOf(file.bytes));
+    },
   ),
   operation(
     {

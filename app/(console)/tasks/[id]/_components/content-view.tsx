@@ -1,100 +1,61 @@
-import { CircleCheck, CircleX, Download, ExternalLink as ExternalIcon, File, Wrench } from "lucide-react";
+import { CircleCheck, CircleX, LayoutTemplate, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass, WideLabel } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
-import { ExternalLink } from "@/app/_ui/external-link";
-import { clip, formatBytes } from "@/app/_ui/format";
+import { clip } from "@/app/_ui/format";
 import { Json } from "@/app/_ui/json";
-import { Markdown, PlainText } from "@/app/_ui/markdown";
 import { Status } from "@/app/_ui/status";
 import { isObject } from "@/lib/platform/json";
-import { digestInFileUrl, type TaskView } from "@/lib/tasks";
-import type { Content, Item, ToolCall } from "./turns";
+import type { TaskView } from "@/lib/tasks";
+import { FileCard } from "./file-card";
+import { type Block, MAX_WHOLE_LENGTH } from "./sections";
+import { TextView } from "./text-view";
+import type { Item, ToolCall } from "./turns";
 
-const MAX_SHOWN_LENGTH = 100_000;
-
-export function ContentView({
-  content,
-  item,
-  task,
-}: {
-  content: Content;
-  item: Item;
-  task: TaskView;
-}): ReactNode {
-  switch (content.type) {
+export function ContentView({ block, item, task }: { block: Block; item: Item; task: TaskView }): ReactNode {
+  switch (block.type) {
     case "text":
-      return <Text {...content} item={item} />;
-    case "data":
-      return <Json value={content.data} maxLength={MAX_SHOWN_LENGTH} />;
+      return <TextView text={block.text} format={block.format} name={block.filename} />;
     case "ask":
       return (
         <Disclosure summary="What the agent asks, as it was sent">
-          <Json value={content.data} maxLength={MAX_SHOWN_LENGTH} />
+          <Folded value={block.data} />
+        </Disclosure>
+      );
+    case "surface":
+      return (
+        <Disclosure
+          summary={
+            <>
+              <LayoutTemplate className="text-ink-2" />
+              A2UI data, as it was sent
+            </>
+          }
+        >
+          <Folded value={block.data} />
         </Disclosure>
       );
     case "file":
-      return <FileCard {...content} task={task} />;
+      return (
+        <FileCard
+          {...block}
+          filename={block.filename ?? ((item.type === "artifact" && item.name) || undefined)}
+          task={task}
+        />
+      );
     case "tool":
-      return <ToolCard {...content} />;
+      return <ToolCard {...block} />;
   }
 }
 
-/** Models write Markdown whatever they call it, so only a sign of something else turns it off. */
-function isProse(item: Item, mediaType = "text/plain"): boolean {
-  if (item.type === "message") return item.fromAgent;
-  return (
-    /^text\/(plain|markdown)\b/i.test(mediaType) &&
-    !/\.(?!(md|markdown|txt)$)[a-z]{1,5}$/i.test(item.name ?? "")
-  );
-}
-
-function Text({ text, mediaType, item }: { text: string; mediaType?: string; item: Item }): ReactNode {
-  const shown = clip(text, MAX_SHOWN_LENGTH);
+/** What few people open. It travels with every refresh all the same, so only its beginning does when it is large. */
+function Folded({ value }: { value: unknown }): ReactNode {
+  const text = JSON.stringify(value);
+  if (text.length <= MAX_WHOLE_LENGTH) return <TextView text={text} format="json" />;
   return (
     <>
-      {isProse(item, mediaType) ? (
-        <Markdown text={shown} />
-      ) : (
-        <div className={item.type === "artifact" ? "font-mono text-xs leading-4.5" : ""}>
-          <PlainText text={shown} />
-        </div>
-      )}
-      {shown !== text && (
-        <p className="text-xs text-ink-3">
-          This is only the beginning. {item.type === "artifact" ? "The download" : "The ledger"} has all of
-          it.
-        </p>
-      )}
+      <Json value={value} />
+      <p className="text-xs text-ink-3">This is only the beginning. The ledger has all of it.</p>
     </>
-  );
-}
-
-function FileCard({ url, filename, task }: { url: string; filename?: string; task: TaskView }): ReactNode {
-  const digest = digestInFileUrl(task.id, url);
-  const stored = task.files.find((file) => file.digest === digest);
-  const name = clip(filename ?? "File", 255);
-  if (!stored) {
-    return (
-      <div className="flex items-center gap-2 rounded-lg border px-3 py-2.5 text-sm">
-        <ExternalIcon className="text-ink-2" />
-        <p className="min-w-0 wrap-anywhere">
-          <ExternalLink href={url}>{filename ? name : clip(url, 200)}</ExternalLink>
-          <span className="block text-xs text-ink-3">Kept elsewhere. Taskbay has not opened it.</span>
-        </p>
-      </div>
-    );
-  }
-  return (
-    <div className="flex items-center gap-2 rounded-lg border p-1 ps-3 text-sm">
-      <File className="text-ink-2" />
-      <bdi className="truncate font-medium">{name}</bdi>
-      <span className="me-auto shrink-0 text-xs text-ink-3">{formatBytes(stored.size)}</span>
-      <a href={url} download aria-label={`Download ${name}`} className={buttonClass()}>
-        <Download />
-        <WideLabel>Download</WideLabel>
-      </a>
-    </div>
   );
 }
 
@@ -125,7 +86,7 @@ function ToolCard({ name, args, result }: ToolCall): ReactNode {
           value !== undefined && (
             <div key={label} className="space-y-1">
               <p className="text-xs text-ink-3">{label}</p>
-              <Json value={value} />
+              <Folded value={value} />
             </div>
           ),
       )}

@@ -8,6 +8,7 @@ import { textField, field } from "@/lib/a2a/loose";
 import { type EventView, listEvents, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound } from "../../../_server/reading";
+import { currentAddress } from "./address";
 
 const PAGE_SIZE = 25;
 const PREVIEW_LENGTH = 2000;
@@ -34,7 +35,7 @@ export async function Ledger({ task, cursor }: { task: TaskView; cursor?: string
   const { items, next } = await orNotFound(
     listEvents(await currentActor(), task.id, { limit: PAGE_SIZE, cursor, order: "desc" }),
   );
-  const here = `/tasks/${task.id}?details=1`;
+  const here = await currentAddress();
   return (
     <section aria-label="Ledger">
       <div className="flex h-10 items-center gap-2 border-b px-4">
@@ -62,12 +63,12 @@ export async function Ledger({ task, cursor }: { task: TaskView; cursor?: string
       </ol>
       <div className="flex items-center gap-2 px-4 py-3">
         {cursor && (
-          <ButtonLink href={here} scroll={false}>
+          <ButtonLink href={here.with({ details: "1", events: null })} scroll={false}>
             Newest
           </ButtonLink>
         )}
         {next && (
-          <ButtonLink href={`${here}&events=${next}`} scroll={false}>
+          <ButtonLink href={here.with({ details: "1", events: next })} scroll={false}>
             Older
           </ButtonLink>
         )}

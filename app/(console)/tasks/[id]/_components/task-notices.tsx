@@ -7,6 +7,7 @@ import { FocusKey } from "@/app/_ui/shortcuts";
 import type { TaskView } from "@/lib/tasks";
 import { abandonAction } from "../../actions";
 import { CommandNotice } from "./command-notice";
+import { SignInNotice } from "./sign-in-notice";
 
 /** What stands between the task and its end, shown below its last message. */
 export function TaskNotices({ task }: { task: TaskView }): ReactNode {
@@ -14,9 +15,12 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
   const cancels = task.commands.filter(({ action }) => action === "cancelTask");
   const asked =
     !task.finishedAt && cancels.some(({ status }) => status !== "failed" && status !== "uncertain");
+  // A message's notice stands beside it, unless the message is on another page.
+  const shown = new Set(task.messages.map(({ messageId }) => messageId));
+  const elsewhere = task.commands.filter(({ messageId }) => messageId !== null && !shown.has(messageId));
   return (
     <div className="space-y-2 empty:hidden md:ps-9">
-      {cancels.map((command) => (
+      {[...elsewhere, ...cancels].map((command) => (
         <CommandNotice key={command.id} command={command} task={task} />
       ))}
       {asked && (
@@ -24,11 +28,7 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
           The task stays open until {agentName} says that it has stopped.
         </Notice>
       )}
-      {state === "TASK_STATE_AUTH_REQUIRED" && !condition && (
-        <Notice tone="info" title="The agent needs a sign-in">
-          Do what it asks. Taskbay notices when it goes on.
-        </Notice>
-      )}
+      {state === "TASK_STATE_AUTH_REQUIRED" && !condition && <SignInNotice task={task} />}
       {followProblem && !condition && (
         <Notice tone="warning" title="No news from the agent">
           {followProblem} Taskbay keeps asking.

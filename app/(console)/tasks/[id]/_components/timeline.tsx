@@ -7,28 +7,44 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { isRunning } from "@/lib/a2a/model";
 import { artifactUrl, type TaskView } from "@/lib/tasks";
+import { type Address, currentAddress } from "./address";
 import { CommandNotice, Delivery } from "./command-notice";
 import { ContentView } from "./content-view";
-import { type Item, type Turn, turnsOf } from "./turns";
+import { Paged } from "./paged";
+import { sectionsOf } from "./sections";
+import { type Content, type Item, type Turn, turnsOf } from "./turns";
 
-export function Timeline({ task }: { task: TaskView }): ReactNode {
+export async function Timeline({ task }: { task: TaskView }): Promise<ReactNode> {
+  const here = await currentAddress();
   return (
-    <ol className="text-base">
-      {turnsOf(task).map((turn) => (
-        <TurnView key={turn.key} turn={turn} task={task} />
-      ))}
-    </ol>
+    <Paged
+      id="timeline"
+      unit="Page"
+      {...(task.page ?? { number: 1, count: 1 })}
+      hrefOf={(number) => here.with({ timeline: number?.toString() ?? null, section: null })}
+    >
+      <ol className="text-base">
+        {turnsOf(task).map((turn) => (
+          <TurnView key={turn.key} turn={turn} task={task} here={here} />
+        ))}
+      </ol>
+    </Paged>
   );
 }
 
-function TurnView({ turn: { fromAgent, at, items }, task }: { turn: Turn; task: TaskView }): ReactNode {
+interface Context {
+  task: TaskView;
+  here: Address;
+}
+
+function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn } & Context): ReactNode {
   const [first] = items;
   const command =
     !fromAgent && first?.type === "message"
       ? task.commands.find(({ messageId }) => messageId === first.messageId)
       : undefined;
   const author = task.people.find(({ membershipId }) => membershipId === command?.membershipId);
-  const views = items.map((item) => <ItemView key={item.key} item={item} task={task} />);
+  const views = items.map((item) => <ItemView key={item.key} item={item} task={task} here={here} />);
   return (
     <li className="group/turn flex gap-3">
       <div className="flex flex-col items-center gap-1.5 pb-1.5 max-md:hidden">
@@ -63,13 +79,26 @@ function TurnView({ turn: { fromAgent, at, items }, task }: { turn: Turn; task: 
   );
 }
 
-function ItemView({ item, task }: { item: Item; task: TaskView }): ReactNode {
-  const views = item.contents.map((content, at) => (
-    <ContentView key={at} content={content} item={item} task={task} />
-  ));
-  // Files and tool calls are cards of their own.
-  if (item.type === "message" || item.contents.every(({ type }) => type === "file" || type === "tool"))
-    return views;
+/** These are cards of their own, and need no frame around them. */
+const CARDS: Content["type"][] = ["file", "tool", "surface"];
+
+function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
+  const sections = sectionsOf(item);
+  const number = Math.min(here.sectionOf(item.key) ?? Infinity, sections.length);
+  const views = (
+    <Paged
+      id={`item-${item.key}`}
+      unit="Section"
+      number={number}
+      count={sections.length}
+      hrefOf={(to) => here.with({ section: to === null ? null : `${item.key}-${to}` })}
+    >
+      {sections[number - 1]?.map(({ key, block }) => (
+        <ContentView key={key} block={block} item={item} task={task} />
+      ))}
+    </Paged>
+  );
+  if (item.type === "message" || item.contents.every(({ type }) => CARDS.includes(type))) return views;
 
   const name = item.name ?? "Result";
   const streaming = !item.ended && isRunning(task.state) && !task.condition;

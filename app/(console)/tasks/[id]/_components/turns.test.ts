@@ -55,3 +55,34 @@ test("a call that reuses an ID with other arguments hides nothing", () => {
   });
   expect(calls.map(({ args }) => args.amount)).toEqual([4, 4000]);
 });
+
+test("a chunk continues the file that the first one named, and another name begins another", () => {
+  const first = { text: "a,b\n", mediaType: "text/csv", filename: "one.csv" };
+  const [texts] = contents({
+    artifacts: [artifact(1, first, { text: "1,2\n" }, { ...first, filename: "two.csv" })],
+  });
+  expect(texts.map(({ filename, text }) => [filename, text])).toEqual([
+    ["one.csv", "a,b\n1,2\n"],
+    ["two.csv", "a,b\n"],
+  ]);
+});
+
+test("neighbouring A2UI parts fold into one, under either media type", () => {
+  const parts = [
+    { data: { n: 1 }, mediaType: "application/a2ui+json" },
+    { data: { n: 2 }, metadata: { mimeType: "application/json+a2ui" } },
+    { data: { n: 3 }, mediaType: "application/json" },
+  ];
+  expect(contents({ messages: [message(1, "AGENT", ...parts)] })).toEqual([
+    [
+      { type: "surface", data: [{ n: 1 }, { n: 2 }] },
+      { type: "data", data: { n: 3 } },
+    ],
+  ]);
+});
+
+test("the agent's turn keeps its key when its first messages leave the page", () => {
+  const messages = [1, 2, 3].map((position) => message(position, "AGENT", { text: "a" }));
+  const keyFrom = (start) => turnsOf({ messages: messages.slice(start), artifacts: [] })[0].key;
+  expect(keyFrom(2)).toBe(keyFrom(0));
+});

@@ -1,12 +1,17 @@
 import { askInMessage } from "@/lib/a2a/dialects";
+import { dataOfType } from "@/lib/a2a/extensions";
 import type { Part } from "@/lib/a2a/model";
 import { type ToolStep, toolStepOf } from "@/lib/a2a/tool-calls";
 import type { TaskView } from "@/lib/tasks";
 
+const SURFACE_TYPES = ["application/a2ui+json", "application/json+a2ui"];
+
 export type Content =
-  | { type: "text"; text: string; mediaType?: string }
-  | { type: "data" | "ask"; data: unknown }
-  | { type: "file"; url: string; filename?: string }
+  | { type: "text"; text: string; mediaType?: string; filename?: string }
+  | { type: "data"; data: unknown }
+  | { type: "ask"; data: unknown }
+  | { type: "surface"; data: unknown[] }
+  | { type: "file"; url: string; mediaType?: string; filename?: string }
   | ToolCall;
 
 export interface ToolCall {
@@ -61,7 +66,8 @@ export function turnsOf({ messages, artifacts }: Pick<TaskView, "messages" | "ar
     const last = turns.at(-1);
     // Each of a person's messages has a delivery of its own to show.
     if (fromAgent && last?.fromAgent) last.items.push(item);
-    else turns.push({ ...placed, fromAgent, items: [item] });
+    // The agent's turn is not keyed by its first item, which can leave the page and would take its state along.
+    else turns.push({ ...placed, ...(fromAgent && { key: `after ${last?.key}` }), fromAgent, items: [item] });
   }
   return turns;
 }
@@ -76,17 +82,24 @@ function contentsOf(parts: Part[], calls: Map<string, ToolCall>, joint: string):
     if (tool) {
       contents.push(...foldTool(tool, calls));
     } else if (text !== undefined) {
-      if (last?.type === "text" && last.mediaType === mediaType) last.text += joint + text;
-      else if (text) contents.push({ type: "text", text, mediaType });
+      if (last?.type === "text" && continues(last, part, joint)) last.text += joint + text;
+      else if (text) contents.push({ type: "text", text, mediaType, filename });
+    } else if (url !== undefined) {
+      contents.push({ type: "file", url, mediaType, filename });
+    } else if (SURFACE_TYPES.some((type) => dataOfType([part], type).length > 0)) {
+      if (last?.type === "surface") last.data.push(part.data);
+      else contents.push({ type: "surface", data: [part.data] });
     } else {
-      contents.push(
-        url === undefined
-          ? { type: isAsk(part) ? "ask" : "data", data: part.data }
-          : { type: "file", url, filename },
-      );
+      contents.push({ type: isAsk(part) ? "ask" : "data", data: part.data });
     }
   }
   return contents;
+}
+
+/** A chunk need not repeat the name and type that the first one gave. */
+function continues(last: Pick<Part, "mediaType" | "filename">, part: Part, joint: string): boolean {
+  const { mediaType, filename } = joint ? part : { ...last, ...part };
+  return mediaType === last.mediaType && filename === last.filename;
 }
 
 /** A form or a request for approval, which has a view of its own. */

@@ -1,0 +1,84 @@
+"use client";
+
+import { memo, type ReactNode, useMemo, useState } from "react";
+import { JsonTree } from "@/app/_ui/json-tree";
+import { Markdown, PlainText } from "@/app/_ui/markdown";
+import { Media } from "@/app/_ui/media";
+import { readTable } from "@/app/_ui/read-table";
+import { TextTable } from "@/app/_ui/text-table";
+import { type Format, isWhole, readJson } from "./formats";
+import { piecesOf } from "./pieces";
+
+interface Props {
+  text: string;
+  format: Format;
+  name?: string;
+}
+
+/** A text in its format. Memoized, since a live refresh brings the same text again. */
+export const TextView = memo(function TextView({ text, format, name }: Props): ReactNode {
+  const [asSource, setAsSource] = useState(false);
+  const whole = useMemo(() => wholeView({ text, format, name }), [text, format, name]);
+  if (!whole) return <Running text={text} format={isWhole(format) ? "code" : format} />;
+  return (
+    <div>
+      {asSource ? <Running text={text} format="code" /> : whole}
+      <button type="button" className="link py-1 text-xs" onClick={() => setAsSource(!asSource)}>
+        {asSource ? "Show formatted" : "Show source"}
+      </button>
+    </div>
+  );
+});
+
+/** Null for running text, and for one that is not what its format says. */
+function wholeView({ text, format, name }: Props): ReactNode {
+  switch (format) {
+    case "json": {
+      const value = readJson(text);
+      return value === undefined ? null : <JsonTree value={value} />;
+    }
+    case "csv": {
+      const rows = readTable(text);
+      return rows && <TextTable label={name ?? "Table"} rows={rows} />;
+    }
+    case "svg":
+      return (
+        <Media
+          kind="image"
+          name={name ?? "Drawing"}
+          src={`data:image/svg+xml,${encodeURIComponent(text.trim().toWellFormed())}`}
+        />
+      );
+    default:
+      return null;
+  }
+}
+
+function Running({ text, format }: Props): ReactNode {
+  const [shown, setShown] = useState(1);
+  const pieces = useMemo(() => piecesOf(text, format), [text, format]);
+  const View = format === "markdown" ? Markdown : format === "plain" ? PlainText : Code;
+  return (
+    <div className="space-y-2">
+      {pieces.slice(0, shown).map((piece, at) => (
+        <View key={at} text={piece} />
+      ))}
+      {pieces.length > shown && (
+        <button type="button" className="link py-1 text-xs" onClick={() => setShown(shown + 1)}>
+          Show more ({shown} of {pieces.length} sections shown)
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Code({ text }: { text: string }): ReactNode {
+  return (
+    <pre
+      dir="ltr"
+      className="rounded-md bg-canvas p-3 font-mono text-xs leading-4.5 wrap-anywhere whitespace-pre-wrap"
+    >
+      <code>{text}</code>
+    </pre>
+  );
+}

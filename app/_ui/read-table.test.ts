@@ -20,6 +20,9 @@ test("a title above the header does not hide the separator", () => {
   expect(readTable("Prices\nname;price;unit\nA;1,50;kg\nB;2,50;kg\n").at(-1)).toEqual(["B", "2,50", "kg"]);
 });
 
-test.each(['a,b\n"never closed,1\n2,3\n', "", "a,".repeat(201)])("%j is no table", (text) => {
-  expect(readTable(text)).toBeNull();
-});
+test.each(['a,b\n"never closed,1\n2,3\n', "Prices\nname;price\nA;1,50\n", "", "a,".repeat(201)])(
+  "%j is no table",
+  (text) => {
+    expect(readTable(text)).toBeNull();
+  },
+);

@@ -6,6 +6,6 @@ const MAX_COLUMNS = 200;
 export function readTable(text: string): string[][] | null {
   // The parser takes one kind of line end for the whole text, and appended files have several.
   const { data, errors } = Papa.parse<string[]>(text.replace(/\r\n?/g, "\n"), { skipEmptyLines: "greedy" });
-  const broken = errors.some(({ type }) => type === "Quotes");
-  return broken || data.length === 0 || data.some((row) => row.length > MAX_COLUMNS) ? null : data;
+  // A quote that is never closed, or no telling what the separator is.
+  return errors.length > 0 || data.some((row) => row.length > MAX_COLUMNS) ? null : data;
 }

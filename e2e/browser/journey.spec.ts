@@ -51,7 +51,7 @@ test("the sample agents start from the first screen", async ({ page }) => {
   await page.getByRole("button", { name: "Compare three log storage vendors" }).click();
   await page.getByRole("button", { name: "Start task" }).click();
   await expect(state(page)).toHaveText("Completed");
-  await expect(timeline(page).getByRole("cell", { name: "Sample vendor B" })).toBeVisible();
+  await expect(timeline(page).getByRole("cell", { name: "$310" })).toBeVisible();
 
   await expect(timeline(page).getByText("Arguments")).toBeHidden();
   await timeline(page).getByText("search_sample_catalog").click();

@@ -150,10 +150,13 @@ test("a long task opens at its newest part, and the inbox keeps its place while 
   taskbay,
   agent,
 }) => {
-  const stream = await openStreaming({ page, taskbay, agent });
-  const id = page.url().split("/").at(-1);
-  const steps = Array.from({ length: 320 }, (_, at) => status("WORKING", says(`m${at}`, `Step ${at}.`)));
-  stream.stream(...steps, chunk(`${"A line of the log. ".repeat(50)}\n\n`.repeat(90) + "The end."));
+  const id = await taskbay.start(await taskbay.connect(agent), "Begin");
+  const history = Array.from({ length: 320 }, (_, at) => says(`m${at}`, `Step ${at}.`));
+  agent.task = task("WORKING", { history });
+  (await agent.next("send")).stream(
+    { task: agent.task },
+    chunk(`${"A line of the log. ".repeat(50)}\n\n`.repeat(90) + "The end."),
+  );
   await open(page, `/inbox?view=all&q=begin&task=${id}`);
   const text = (words) => timeline(page).getByText(words, { exact: true });
   const go = (name) => timeline(page).getByRole("link", { name }).click();

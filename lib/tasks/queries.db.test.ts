@@ -117,11 +117,11 @@ describe("a long task", () => {
   const idsOf = ({ messages }) => messages.map(({ messageId }) => messageId);
 
   test("comes in pages that hold each message once, the last with the remainder and the newest artifact", async () => {
-    const steps = Array.from({ length: 320 }, (_, at) => status("WORKING", says(`m${at}`, "A step.")));
+    const history = Array.from({ length: 320 }, (_, at) => says(`m${at}`, "A step."));
     const begun = [chunk("old", { artifactId: "draft" }), chunk("be", { artifactId: 'a "result",\\' })];
     const { task, view } = await finishedWith(
       ...begun,
-      ...steps,
+      { task: remote("WORKING", { history }) },
       chunk("gun", { artifactId: 'a "result",\\' }),
     );
     const read = (page) => tasks.getTask(bay.admin, task.id, page);

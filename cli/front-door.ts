@@ -11,6 +11,24 @@ import { tooLarge } from "@/lib/platform/read-text";
 const UNCOUNTED =
   /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/health)$)/;
 
+/** It answers with text, media or a PDF, and never with a page. */
+const PREVIEW = /^\/api\/v1\/tasks\/[\w-]+\/files\/\w+\/preview(\?|$)/;
+
+/**
+ * Lets the console frame a PDF, and a browser build its own viewer around a file. It has no `sandbox`, under
+ * which Chrome shows no PDF.
+ */
+const PREVIEW_POLICY = [
+  "default-src 'none'",
+  "img-src 'self'",
+  "media-src 'self'",
+  "object-src 'self'",
+  "style-src 'unsafe-inline'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'self'",
+].join("; ");
+
 /** An agent's push has a token and a rate of its own, is nobody's request, and may come through a tunnel. */
 const isPush = ({ method, url = "" }: IncomingMessage): boolean =>
   method === "POST" && /^\/api\/webhooks\/a2a\/[0-9a-f-]{36}$/.test(url);
@@ -49,8 +67,9 @@ export function setHeaders(
   response: ServerResponse,
 ): void {
   const policy = contentPolicy(newSecret(), dev);
-  response.setHeader("content-security-policy", policy);
-  response.setHeader("x-frame-options", "DENY");
+  const isPreview = PREVIEW.test(url ?? "");
+  response.setHeader("content-security-policy", isPreview ? PREVIEW_POLICY : policy);
+  response.setHeader("x-frame-options", isPreview ? "SAMEORIGIN" : "DENY");
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "same-origin");
 
@@ -73,6 +92,8 @@ function contentPolicy(nonce: string, dev: boolean): string {
     `style-src 'self' ${dev ? "'unsafe-inline'" : `'nonce-${nonce}'`}`,
     // A Markdown table aligns its cells this way.
     "style-src-attr 'unsafe-inline'",
+    // An agent's SVG is shown this way, as an image and with no origin.
+    "img-src 'self' data:",
     "worker-src 'self'",
     "object-src 'none'",
     "base-uri 'none'",

@@ -6,13 +6,14 @@ import express from "express";
 import { echo } from "./agents/echo";
 import { refundDesk } from "./agents/refund-desk";
 import { releasePlanner } from "./agents/release-planner";
+import { roomBooking } from "./agents/room-booking";
 import { vendorResearch } from "./agents/vendor-research";
 import { cardOf } from "./card";
 import { ScriptExecutor } from "./executor";
 import { SampleRequestHandler } from "./request-handler";
 import { FileTaskStore } from "./task-store";
 
-const SAMPLES = [vendorResearch, releasePlanner, refundDesk, echo];
+const SAMPLES = [vendorResearch, releasePlanner, refundDesk, roomBooking, echo];
 
 const HOST = "127.0.0.1";
 const DEFAULT_PACE_MS = 150;

@@ -3,7 +3,7 @@ import type { Steps } from "./steps";
 /** What the person sent. A file that came as a link has no size, because samples fetch nothing. */
 export interface Input {
   text: string;
-  /** A form's values. */
+  /** A form's values, or a surface's action. */
   data?: unknown;
   /** Whether a decision sent it. */
   approved: boolean;

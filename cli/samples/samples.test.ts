@@ -60,6 +60,7 @@ describe("the server", () => {
       "Vendor research",
       "Release planner",
       "Refund desk",
+      "Room booking",
       "Echo",
     ]);
     for (const card of cards) {

@@ -22,9 +22,9 @@ export class Steps {
     return this.#hasAsked;
   }
 
-  async say(text: string): Promise<void> {
+  async say(text: string, ...parts: object[]): Promise<void> {
     await this.wait();
-    this.bus.publish(statusEvent(this.ids, TaskState.TASK_STATE_WORKING, text));
+    this.bus.publish(statusEvent(this.ids, TaskState.TASK_STATE_WORKING, text, ...parts));
   }
 
   /** Pauses the task, so it must be the last step of its script. */

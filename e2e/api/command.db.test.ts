@@ -169,7 +169,7 @@ test("the samples of --demo come back after a restart, even when their port is t
   const agentsOf = async (server) => (await server.api("GET", "/agents")).body.items;
   const first = await serverOn(settings, ["--demo"]);
   const samples = await agentsOf(first);
-  expect(samples).toMatchObject([1, 2, 3, 4].map(() => ({ sample: true, health: "healthy" })));
+  expect(samples).toMatchObject([1, 2, 3, 4, 5].map(() => ({ sample: true, health: "healthy" })));
   await first.crash();
 
   const squatter = await serveLoopback(undefined, Number(new URL(samples[0].cardUrl).port));

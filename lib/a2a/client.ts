@@ -1,6 +1,7 @@
 import { within } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
 import { isObject, type JsonObject } from "@/lib/platform/json";
+import { withA2uiMetadata } from "./a2ui/wire";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
 import type { Route } from "./card";
 import { encodeCall, type Method } from "./encode-call";
@@ -59,6 +60,7 @@ export function sendMessage(
     message: {
       ...message,
       role: "ROLE_USER",
+      metadata: withA2uiMetadata(message, to.extensions),
       extensions: [...extensions, ...(routed ? [SKILL_ROUTING] : [])],
     },
     configuration: { returnImmediately: !to.streaming },

@@ -6,11 +6,14 @@ export const SKILL_ROUTING = "https://extensions.allsrc.dev/agent-taskbay/skill-
 export const STRUCTURED_FORM = "https://extensions.allsrc.dev/agent-taskbay/structured-form/v1";
 export const APPROVAL_REQUEST = "https://extensions.allsrc.dev/agent-taskbay/approval-request/v1";
 export const KAGENT_HITL = "https://kagent.dev/extensions/hitl/v1";
+export const A2UI = "https://a2ui.org/a2a-extension/a2ui/v0.9";
 
 export const FORM_TYPE = "application/vnd.agent-taskbay.form+json";
 export const APPROVAL_TYPE = "application/vnd.agent-taskbay.approval-request+json";
+/** The second is the earlier name, which agents still use. */
+export const A2UI_TYPES = ["application/a2ui+json", "application/json+a2ui"] as const;
 
-export const SUPPORTED_EXTENSIONS = [SKILL_ROUTING, STRUCTURED_FORM, APPROVAL_REQUEST, KAGENT_HITL];
+export const SUPPORTED_EXTENSIONS = [SKILL_ROUTING, STRUCTURED_FORM, APPROVAL_REQUEST, KAGENT_HITL, A2UI];
 
 /** The data of the parts that have a media type. A2A 0.3 has no field for it, so there it is in the metadata. */
 export function dataOfType(parts: Part[], type: string): unknown[] {

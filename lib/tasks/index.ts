@@ -2,6 +2,7 @@ export { abandonTask, cancelTask } from "./commands/end-task";
 export { checkCommand, dismissCommand, resendCommand } from "./commands/resolve";
 export { needsPerson, requireOpen } from "./commands/rules";
 export { sendMessage } from "./commands/send-message";
+export { sendSurfaceAction, surfaceActionSchema } from "./commands/send-surface-action";
 export { startTask } from "./commands/start-task";
 export { REVIEW } from "./commands/topics";
 export { type Download, downloadArtifact, downloadFile } from "./downloads";
@@ -17,4 +18,5 @@ export { dataFromAgent, isCanceling, requireProposable, sendDecision, setHoldByH
 export * from "./schemas";
 export { catchUpIndex } from "./search/index-task";
 export { matchesSearch } from "./search/terms";
+export { getSurfaces } from "./surfaces";
 export { type Watcher, watcherFor } from "./watch";

@@ -212,6 +212,19 @@ export const TABLE = [
     on: task,
     form: ({ id }) => ({ taskId: id, "field0.amount": "5" }),
   },
+  {
+    action: "pressButtonAction",
+    gives: OPERATE_TASK,
+    on: task,
+    form: ({ id }) => ({
+      taskId: id,
+      press: JSON.stringify({
+        action: { name: "go", surfaceId: "s", sourceComponentId: "b", context: {} },
+        framing: { mediaType: "application/a2ui+json", packing: "list" },
+      }),
+      timestamp: new Date().toISOString(),
+    }),
+  },
 
   { route: "listApprovals", path: "/approvals", gives: MEMBERS, on: approval, shows: TITLE },
   { route: "getApproval", path: "/approvals/[id]", gives: READ_TASK, on: approval, shows: TITLE },

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { ApprovalView } from "@/lib/approvals";
 import type { TaskView } from "@/lib/tasks";
+import { TaskSurfaces } from "./a2ui/task-surfaces";
 import { ApprovalCard } from "./approval-card";
 import { AnswerForm, TaskComposer } from "./task-composer";
 import { TaskNotices } from "./task-notices";
@@ -28,6 +29,7 @@ export function Conversation({ task, approval, notes }: Props): ReactNode {
         <div className="mx-auto mb-auto w-full max-w-195 space-y-3 py-6">
           <Timeline task={task} />
           <div className="space-y-3 empty:hidden md:ps-9">
+            <TaskSurfaces task={task} />
             {approval && <ApprovalCard approval={approval} />}
             <AnswerForm task={task} />
           </div>

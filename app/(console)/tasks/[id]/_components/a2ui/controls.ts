@@ -1,0 +1,12 @@
+import { createContext } from "react";
+import type { ButtonEvent } from "@/lib/a2a/a2ui/nodes";
+import type { Path } from "@/lib/a2a/a2ui/pointer";
+
+/** What a component can do to the surface that it is part of. */
+export interface Controls {
+  enter(path: Path, value: unknown): void;
+  send(event: ButtonEvent): void;
+  canSend: boolean;
+}
+
+export const SurfaceControls = createContext<Controls>({ enter() {}, send() {}, canSend: false });

@@ -1,0 +1,109 @@
+import type { ChangeEvent, ReactNode } from "react";
+import { Checkbox } from "@/app/_ui/fields";
+import { fromDateInput, toDateInput } from "@/lib/a2a/a2ui/dates";
+import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
+import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
+import { CheckMessages } from "./check-messages";
+import { useInput } from "./use-input";
+
+const INPUT_TYPES = { shortText: "text", number: "number", obscured: "password" };
+const NOT_SECRET = "Hidden only here. Once it is sent, anyone who can read this task can see it.";
+/** Without a last day the browser takes years of six digits, which ISO 8601 writes differently. */
+const LATEST = "9999-12-31T23:59";
+
+function Labelled({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <label className="block space-y-1.5">
+      <span dir="auto" className="block font-medium empty:hidden">
+        {label}
+      </span>
+      {children}
+    </label>
+  );
+}
+
+export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
+  const { value, change, messages, about } = useInput<string>(node);
+  const { variant } = node;
+  const common = {
+    ...about,
+    value,
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => change(target.value),
+    maxLength: A2UI_LIMITS.typedLength,
+    // A browser must not fill an agent's field with a password that it saved for this site.
+    autoComplete: variant === "obscured" ? "new-password" : "off",
+    dir: "auto",
+    className: "field",
+  };
+  return (
+    <div>
+      <Labelled label={node.label}>
+        {variant === "longText" ? (
+          <textarea {...common} />
+        ) : (
+          <input {...common} type={INPUT_TYPES[variant]} step={variant === "number" ? "any" : undefined} />
+        )}
+      </Labelled>
+      <CheckMessages {...messages} hint={variant === "obscured" ? NOT_SECRET : undefined} />
+    </div>
+  );
+}
+
+export function CheckBox({ node }: { node: NodeOf<"checkBox"> }): ReactNode {
+  const { value, change, messages, about } = useInput<boolean>(node);
+  return (
+    <div>
+      <Checkbox {...about} checked={value} onChange={({ target }) => change(target.checked)}>
+        {node.label}
+      </Checkbox>
+      <CheckMessages {...messages} />
+    </div>
+  );
+}
+
+export function Slider({ node }: { node: NodeOf<"slider"> }): ReactNode {
+  const { value, change, messages, about } = useInput<number>(node);
+  const { min, max } = node;
+  // The catalog has no step. Whole ends mean whole numbers, except from 0 to 1.
+  const step = Number.isInteger(min) && Number.isInteger(max) && max - min > 1 ? 1 : (max - min) / 100;
+  return (
+    <div>
+      <Labelled label={node.label}>
+        <span className="flex items-center gap-3">
+          <input
+            {...about}
+            type="range"
+            {...{ min, max, step, value }}
+            onChange={({ target }) => change(target.valueAsNumber)}
+            className="h-touch min-w-0 flex-1 accent-accent md:h-control"
+          />
+          <span aria-hidden className="min-w-8 text-end tabular-nums">
+            {value}
+          </span>
+        </span>
+      </Labelled>
+      <CheckMessages {...messages} />
+    </div>
+  );
+}
+
+export function DateTimeInput({ node }: { node: NodeOf<"dateTime"> }): ReactNode {
+  const { value, change, messages, about } = useInput<string>(node);
+  const { kind } = node;
+  return (
+    <div>
+      <Labelled label={node.label}>
+        <input
+          {...about}
+          type={kind}
+          value={toDateInput(value, kind)}
+          min={toDateInput(node.min, kind)}
+          max={toDateInput(node.max || LATEST, kind)}
+          onChange={({ target }) => change(fromDateInput(target.value, kind))}
+          className="field out-of-range:border-danger"
+        />
+      </Labelled>
+      <CheckMessages {...messages} />
+    </div>
+  );
+}

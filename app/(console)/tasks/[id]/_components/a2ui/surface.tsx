@@ -1,0 +1,103 @@
+"use client";
+
+import { PanelsTopLeft } from "lucide-react";
+import { type ReactNode, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { ActionError, HiddenFields } from "@/app/_ui/action-form";
+import { Card } from "@/app/_ui/card";
+import { useAction } from "@/app/_ui/use-action";
+import { draw } from "@/lib/a2a/a2ui/draw";
+import { asSent, type Edit, editedData, withEdit } from "@/lib/a2a/a2ui/edits";
+import { Refusal, TooLarge } from "@/lib/a2a/a2ui/limits";
+import type { ButtonEvent } from "@/lib/a2a/a2ui/nodes";
+import type { Path } from "@/lib/a2a/a2ui/pointer";
+import { press } from "@/lib/a2a/a2ui/press";
+import type { Surface } from "@/lib/a2a/a2ui/replay";
+import { pressButtonAction } from "./actions";
+import { SurfaceControls } from "./controls";
+import { NodeView } from "./node-view";
+
+interface Props {
+  /** The Surface as text, so that a refresh which leaves it as it was draws nothing anew. */
+  json: string;
+  agentName: string;
+  target: { taskId: string; pauseId: string | null; followsUp: boolean };
+  closedBecause: string | null;
+}
+
+/** A press that Taskbay has not yet been seen to take. */
+interface Attempt {
+  press: string;
+  timestamp: string;
+  target: Props["target"];
+  carried: Map<Edit, Edit>;
+  unanswered?: boolean;
+}
+
+export function SurfaceCard({ json, agentName, target, closedBecause }: Props): ReactNode {
+  const surface = useMemo((): Surface => JSON.parse(json), [json]);
+  const [edits, setEdits] = useState<Edit[]>([]);
+  const data = useMemo(() => editedData(surface, edits), [surface, edits]);
+  const root = useMemo(() => draw(surface.components, data), [surface, data]);
+
+  const form = useRef<HTMLFormElement>(null);
+  const [attempt, setAttempt] = useState<Attempt | null>(null);
+  const [problem, setProblem] = useState<string | null>(null);
+  const { result, pending, formProps } = useAction(pressButtonAction, {
+    settles: true,
+    onResult(outcome) {
+      if (outcome.ok) setEdits((all) => all.map((edit) => attempt?.carried.get(edit) ?? edit));
+      setAttempt(attempt && !outcome.ok && !outcome.code ? { ...attempt, unanswered: true } : null);
+    },
+  });
+
+  function send(event: ButtonEvent): void {
+    try {
+      const pressed = press(surface, data, event);
+      const next = {
+        press: JSON.stringify(pressed.press),
+        timestamp: new Date().toISOString(),
+        target,
+        carried: asSent(edits, surface, pressed.read),
+      };
+      // After a broken connection the same press goes out unchanged, which makes it a retry and no second command.
+      flushSync(() => setAttempt(attempt?.unanswered && attempt.press === next.press ? attempt : next));
+      setProblem(null);
+      form.current?.requestSubmit();
+    } catch (error) {
+      if (!(error instanceof Refusal || error instanceof TooLarge)) throw error;
+      setProblem(`This action was not sent. ${error.message}`);
+    }
+  }
+
+  const controls = {
+    enter: (path: Path, value: unknown) => setEdits((all) => withEdit(all, surface, path, value)),
+    send,
+    canSend: !pending && closedBecause === null,
+  };
+  const status = pending
+    ? "Sending…"
+    : (closedBecause ?? (target.followsUp && "This task is over, so an action starts a follow-up."));
+  return (
+    <Card icon={PanelsTopLeft} label={`Surface from ${agentName}`}>
+      <div className="p-3 wrap-anywhere md:p-4">
+        <SurfaceControls value={controls}>
+          <NodeView node={root} />
+        </SurfaceControls>
+        {/* Apart from the fields, so that Enter in one of them presses no button of the agent's choosing. */}
+        <form ref={form} {...formProps} className="*:mt-3">
+          {attempt && <HiddenFields fields={fieldsOf(attempt)} />}
+          <ActionError result={problem ? { ok: false, error: problem } : pending ? null : result} />
+          <p role="status" className="text-xs text-ink-2 empty:mt-0">
+            {status}
+          </p>
+        </form>
+      </div>
+    </Card>
+  );
+}
+
+function fieldsOf({ press, timestamp, target }: Attempt): Record<string, string> {
+  const { taskId, pauseId, followsUp } = target;
+  return { press, timestamp, taskId, pauseId: pauseId ?? "", followsUp: String(followsUp) };
+}

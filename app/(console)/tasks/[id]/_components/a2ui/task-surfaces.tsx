@@ -1,0 +1,55 @@
+import type { ReactNode } from "react";
+import { Notice } from "@/app/_ui/notice";
+import { FocusKey } from "@/app/_ui/shortcuts";
+import { getAgent } from "@/lib/agents";
+import type { Actor } from "@/lib/platform/actor";
+import { getSurfaces, type TaskView } from "@/lib/tasks";
+import { currentActor } from "../../../../_server/actor";
+import { orNotFound } from "../../../../_server/reading";
+import { LazySurface } from "./lazy-surface";
+
+/** The A2UI surfaces of a task, each as the agent last left it. */
+export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactNode> {
+  const actor = await currentActor();
+  const { surfaces, problems } = await orNotFound(getSurfaces(actor, task.id));
+  if (surfaces.length + problems.length === 0) return null;
+  const followsUp = task.finishedAt !== null || task.condition === "lost";
+  const target = { taskId: task.id, pauseId: task.pauseId, followsUp };
+  const closedBecause = await obstacleTo(actor, task, followsUp);
+  return (
+    <>
+      {surfaces.length > 0 && (
+        <FocusKey shortcut={{ key: task.form ? undefined : "F", label: "Fill in the agent's surface" }}>
+          <div className="space-y-3">
+            {surfaces.map((surface) => (
+              <LazySurface
+                key={`${task.id}/${surface.id}`}
+                json={JSON.stringify(surface)}
+                agentName={task.agentName}
+                target={target}
+                closedBecause={closedBecause}
+              />
+            ))}
+          </div>
+        </FocusKey>
+      )}
+      {problems.length > 0 && (
+        <Notice tone="warning" title="Some A2UI content is not shown">
+          {problems.map((problem, at) => (
+            <p key={at}>{problem}</p>
+          ))}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+/** Why no button can send at the moment. The command would be refused anyway; this says so beforehand. */
+async function obstacleTo(actor: Actor, task: TaskView, followsUp: boolean): Promise<string | null> {
+  if (!task.operable) return "Your grant does not let you send from here.";
+  if (task.holdReason) return "Nothing can be sent from here while the task is held.";
+  if (followsUp)
+    return (await getAgent(actor, task.agentId)).operableSkills && "Your grant allows no follow-ups.";
+  const underWay = task.commands.some(({ status }) => status === "pending" || status === "dispatching");
+  return underWay ? "Sending…" : null;
+}

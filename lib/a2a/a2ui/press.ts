@@ -1,0 +1,39 @@
+import { isObject, type JsonObject } from "@/lib/platform/json";
+import { Evaluator } from "./evaluate";
+import { A2UI_LIMITS, TooLarge } from "./limits";
+import type { ButtonEvent } from "./nodes";
+import type { Path } from "./pointer";
+import type { Surface } from "./replay";
+import type { Framing, SurfaceAction } from "./wire";
+
+/** A pressed button, as the browser hands it over. It is worked out there, from the data that its reader saw. */
+export interface Press {
+  action: Omit<SurfaceAction, "timestamp">;
+  framing: Framing;
+  data?: JsonObject;
+}
+
+export const ACTION_TOO_LARGE = `It would send more than ${A2UI_LIMITS.actionBytes / 1024} KiB.`;
+
+/** `read` is where in the data its content came from. Throws Refusal or TooLarge. */
+export function press(
+  { id: surfaceId, framing, sendDataModel }: Surface,
+  data: unknown,
+  { componentId, name, context: asked, scope }: ButtonEvent,
+): { press: Press; read: Path[] } {
+  const evaluator = new Evaluator(data);
+  let length = 0;
+  // Measured as it grows, since each of many keys may name all of the data.
+  function resolve(dynamic: unknown): unknown {
+    if (Array.isArray(dynamic)) return dynamic.map(resolve);
+    const value = evaluator.value(dynamic, scope) ?? null;
+    length += JSON.stringify(value).length;
+    if (length > A2UI_LIMITS.actionBytes) throw new TooLarge(ACTION_TOO_LARGE);
+    return value;
+  }
+  const entries = Object.entries(isObject(asked) ? asked : {});
+  const context = Object.fromEntries(entries.map(([key, dynamic]) => [key, resolve(dynamic)]));
+  const whole = sendDataModel ? resolve({ path: "/" }) : null;
+  const action = { name, surfaceId, sourceComponentId: componentId, context };
+  return { press: { action, framing, ...(isObject(whole) && { data: whole }) }, read: evaluator.read };
+}

@@ -1,0 +1,76 @@
+import { isObject, type JsonObject } from "@/lib/platform/json";
+import { A2UI, A2UI_TYPES, dataOfType } from "../extensions";
+import type { Part } from "../model";
+
+/** How A2UI travels in A2A. */
+
+export const A2UI_VERSION = "v0.9";
+
+export const BASIC_CATALOG = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
+/** Agents still ask for the Basic Catalog by its earlier ID. */
+export const CATALOGS = [BASIC_CATALOG, "https://a2ui.org/specification/v0_9/basic_catalog.json"];
+
+export const PACKINGS = ["list", "wrapper", "single"] as const;
+
+/**
+ * The specification wants a list of messages in each part, but a data part of A2A 0.3 is an object, so many
+ * agents wrap the list, or send and expect one message a part. An agent is answered the way it spoke.
+ */
+export interface Framing {
+  mediaType: (typeof A2UI_TYPES)[number];
+  packing: (typeof PACKINGS)[number];
+}
+
+export interface Received {
+  message: unknown;
+  framing: Framing;
+}
+
+const typeOf = (part: Part): Framing["mediaType"] | undefined =>
+  A2UI_TYPES.find((type) => dataOfType([part], type).length > 0);
+
+export function messagesIn(part: Part): Received[] {
+  const mediaType = typeOf(part);
+  if (!mediaType) return [];
+  const { data } = part;
+  // `messages` is A2UI's own wrapper for a list, and `value` is what the A2A SDKs put one in for 0.3.
+  const list = isObject(data) ? (data.messages ?? data.value) : data;
+  if (!Array.isArray(list)) return [{ message: data, framing: { mediaType, packing: "single" } }];
+  const framing: Framing = { mediaType, packing: isObject(data) && data.messages ? "wrapper" : "list" };
+  return list.map((message: unknown) => ({ message, framing }));
+}
+
+/** What a pressed button tells the agent. */
+export interface SurfaceAction {
+  name: string;
+  surfaceId: string;
+  sourceComponentId: string;
+  timestamp: string;
+  context: JsonObject;
+}
+
+/** A command keeps only parts, so the data that a surface asked to get back travels in the part's metadata. */
+export function actionPart(action: SurfaceAction, { mediaType, packing }: Framing, data?: JsonObject): Part {
+  const message = { version: A2UI_VERSION, action };
+  const model = data && { version: A2UI_VERSION, surfaces: { [action.surfaceId]: data } };
+  return {
+    data: { list: [message], wrapper: { messages: [message] }, single: message }[packing],
+    mediaType,
+    metadata: { mimeType: mediaType, ...(model && { a2uiClientDataModel: model }) },
+  };
+}
+
+/** A message's metadata with what A2UI adds to it, for an agent that declares the extension or gets an action. */
+export function withA2uiMetadata(
+  { parts, metadata }: { parts: Part[]; metadata?: JsonObject },
+  extensions: string[],
+): JsonObject | undefined {
+  const action = parts.find(typeOf);
+  if (!action && !extensions.includes(A2UI)) return metadata;
+  const model = action?.metadata?.a2uiClientDataModel;
+  return {
+    ...metadata,
+    a2uiClientCapabilities: { [A2UI_VERSION]: { supportedCatalogIds: CATALOGS } },
+    ...(isObject(model) && { a2uiClientDataModel: model }),
+  };
+}

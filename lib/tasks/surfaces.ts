@@ -1,0 +1,58 @@
+import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
+import { type Replay, replay, TOO_MUCH } from "@/lib/a2a/a2ui/replay";
+import { messagesIn, type Received } from "@/lib/a2a/a2ui/wire";
+import type { Part } from "@/lib/a2a/model";
+import { allowed } from "@/lib/access";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { readableTask } from "./find-task";
+
+/** A task's A2UI surfaces. Nothing is stored for them: they are replayed from its messages and artifacts. */
+export function getSurfaces(actor: Actor, taskId: string): Promise<Replay> {
+  return snapshot(async (db) => {
+    const { id, agentId, tenant, remoteContextId } = await readableTask(db, actor, taskId);
+    const own = await messagesOf(db, sql`select id, projection_version from tasks where id = ${id}`);
+    if (!own) return TOO_MUCH;
+    const alone = replay(own);
+    if (!alone.lacksStart || !remoteContextId) return alone;
+
+    // An action on a finished task starts another, in which the agent goes on with the same surface.
+    const earlier = await messagesOf(
+      db,
+      sql`
+        select t.id, t.projection_version from tasks t
+        where t.agent_id = ${agentId} and t.tenant = ${tenant} and t.remote_context_id = ${remoteContextId}
+          and t.id < ${id} and ${allowed(actor, "read", { task: "t" })}
+        order by t.id desc limit ${A2UI_LIMITS.earlierTasks}`,
+    );
+    return earlier ? replay(own, earlier) : TOO_MUCH;
+  });
+}
+
+/**
+ * What the agent sent in these tasks, in the timeline's order; null past the limits. An artifact keeps the
+ * place where it first appeared, because each snapshot writes its segments anew.
+ */
+async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
+  const rows = await db.query(sql<{ part: Part | null }>`
+    with chosen as (${tasks}),
+    sources as (
+      select m.task_id, m.position, m.position as segment, m.parts_json
+      from chosen c join message_projections m on (m.task_id, m.projection_version) = (c.id, c.projection_version)
+      where m.role = 'ROLE_AGENT' and m.parts_json::text ~ '[aA]2[uU][iI]'
+      union all
+      select a.task_id, a.position, s.position, s.parts_json
+      from chosen c join artifact_segments s on (s.task_id, s.projection_version) = (c.id, c.projection_version)
+        join artifact_projections a using (task_id, remote_artifact_id)
+      where a.projection_version = c.projection_version and s.parts_json::text ~ '[aA]2[uU][iI]'),
+    parts as (
+      select task_id, position, segment, place, part
+      from sources, json_array_elements(parts_json) with ordinality as listed (part, place)
+      where concat(part ->> 'mediaType', part -> 'metadata' ->> 'mediaType', part -> 'metadata' ->> 'mimeType')
+        ilike '%a2ui%'
+      limit ${A2UI_LIMITS.taskMessages + 1})
+    select case when sum(octet_length(part::text)) over () <= ${A2UI_LIMITS.taskBytes} then part end as part
+    from parts order by task_id, position, segment, place`);
+  if (rows.length > A2UI_LIMITS.taskMessages || rows[0]?.part === null) return null;
+  return rows.flatMap(({ part }) => (part ? messagesIn(part) : []));
+}

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CancelTaskRequest, GetTaskRequest, SendMessageRequest, TaskState } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { invalidUnder } from "@/e2e/support/a2ui-schemas";
 import { serveSamples } from "./index";
 
 const PACE_MS = 5;
@@ -152,6 +153,28 @@ describe("the scripts", () => {
     const task = await client.sendMessage(request(" ", { task: paused }));
 
     expect(task.status.state).toBe(TaskState.TASK_STATE_INPUT_REQUIRED);
+  });
+
+  test("Room booking speaks valid A2UI, offers a larger room, and books one that fits", async () => {
+    const client = await connect("room-booking");
+    const paused = await client.sendMessage(request("Book"));
+    const book = (room) => {
+      const data = [{ action: { name: "book", context: { topic: "Plans", room: [room], people: 6 } } }];
+      return client.sendMessage(request("", { task: paused, files: [{ data }] }));
+    };
+
+    expect((await book("Harbour")).status.state).toBe(TaskState.TASK_STATE_INPUT_REQUIRED);
+    const task = await book("Orchard");
+
+    expect(task.status.state).toBe(TaskState.TASK_STATE_COMPLETED);
+    const messages = task.history
+      .flatMap(({ parts }) => parts)
+      .flatMap(({ mediaType, content }) => (mediaType === "application/a2ui+json" ? content.value : []));
+    expect(invalidUnder("server_to_client", messages)).toEqual([]);
+    expect(messages.flatMap(({ updateDataModel }) => updateDataModel?.value ?? []).slice(1)).toEqual([
+      "Summit",
+      "Orchard is booked for 6: Plans",
+    ]);
   });
 
   test("Echo answers with only a message that repeats the text and lists the files", async () => {

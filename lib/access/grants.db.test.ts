@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { create, setData, shows } from "@/e2e/support/a2ui";
 import { ISSUER, newMember, tokenOf } from "@/e2e/support/members";
 import { openWithAgents, QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
@@ -251,4 +252,21 @@ describe("a grant for one skill", () => {
     expect(await refusal(start(operator, agent, refund))).toBe("skill_not_routed");
     expect(await refusal(reply(operator, own))).toBe("skill_not_routed");
   });
+});
+
+test("a surface from an earlier task of the context shows only to those who may read that task", async () => {
+  const agent = await bay.connect({ streaming: false, ...ROUTED });
+  const answered = async (input, ...messages) => {
+    const task = await bay.start(agent, input);
+    const done = remoteTask("COMPLETED", { id: newId(), message: shows(newId(), ...messages) });
+    (await agent.next("send")).answer({ task: done });
+    return task.until("COMPLETED");
+  };
+  const first = await answered({ skillId: "payroll" }, create(), setData("/salary", 90));
+  const second = await answered({ skillId: "refund", inContextOf: first.id }, setData("/refund", 5));
+  const reader = await holder(agent, "read", { skillId: "refund" });
+
+  expect((await tasks.getSurfaces(bay.admin, second.id)).surfaces[0].data).toEqual({ salary: 90, refund: 5 });
+  expect((await tasks.getSurfaces(reader, second.id)).surfaces).toEqual([]);
+  expect(await refusal(tasks.getSurfaces(reader, first.id))).toBe("not_found");
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { PRESSED } from "@/e2e/support/a2ui";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import * as pauses from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
@@ -11,6 +12,7 @@ import {
   rebuildTask,
   resendCommand,
   sendMessage,
+  sendSurfaceAction,
 } from "@/lib/tasks";
 import { listApprovals, newRequestSchema, openRequest, reviseRequest, withdrawRequest } from ".";
 
@@ -58,6 +60,10 @@ describe.concurrent.each([
     const held = await bay.pending(pause);
     expect(await refusal(held.task.send("yes"))).toBe("task_held");
     expect(await refusal(bay.start(held.agent, { inContextOf: held.task.id }))).toBe("task_held");
+    for (const followsUp of [false, true]) {
+      const pressed = { ...PRESSED, pauseId: (await held.task.view()).pauseId, followsUp };
+      expect(await refusal(sendSurfaceAction(bay.admin, held.task.id, pressed))).toBe("task_held");
+    }
     await bay.decide(held.approval, "approve");
     expect(answerIn(await delivered(held))).toMatchObject(yes);
     expect(held.agent.got("send")).toHaveLength(2);

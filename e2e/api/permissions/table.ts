@@ -1,4 +1,5 @@
 import { createHash, generateKeyPairSync, randomUUID } from "node:crypto";
+import { PRESSED } from "../../support/a2ui";
 import { AGENT_NAME, TITLE } from "./world";
 
 /**
@@ -216,14 +217,7 @@ export const TABLE = [
     action: "pressButtonAction",
     gives: OPERATE_TASK,
     on: task,
-    form: ({ id }) => ({
-      taskId: id,
-      press: JSON.stringify({
-        action: { name: "go", surfaceId: "s", sourceComponentId: "b", context: {} },
-        framing: { mediaType: "application/a2ui+json", packing: "list" },
-      }),
-      timestamp: new Date().toISOString(),
-    }),
+    form: ({ id }) => ({ taskId: id, press: JSON.stringify(PRESSED.press), timestamp: PRESSED.timestamp }),
   },
 
   { route: "listApprovals", path: "/approvals", gives: MEMBERS, on: approval, shows: TITLE },

@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { eventually, openWithAgents, textsOf } from "@/e2e/support/tasks";
-import { says, status, task as remote } from "@/e2e/support/wire";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
+import { a2uiPart, create, PRESSED, setData, shows } from "@/e2e/support/a2ui";
+import { eventually, openWithAgents, refusal, textsOf } from "@/e2e/support/tasks";
+import { artifactOf, says, status, task as remote } from "@/e2e/support/wire";
+import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
+import { A2UI, SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { db, sql } from "@/lib/platform/db";
-import { digestInFileUrl, downloadFile } from "@/lib/tasks";
+import { digestInFileUrl, downloadFile, getSurfaces, resendCommand, sendSurfaceAction } from "@/lib/tasks";
 
 const bay = openWithAgents({ settings: { A2A_SEND_ATTEMPTS: "6" } });
 
@@ -225,5 +227,57 @@ describe.concurrent("on the wire", () => {
     ]);
     const { bytes } = await downloadFile(bay.admin, task.id, digestInFileUrl(task.id, file.url));
     expect([...bytes]).toEqual([0, 255, 1]);
+  });
+});
+
+describe.concurrent("A2UI", () => {
+  test.each(["1.0", "0.3"])(
+    "an action carries its data over A2A %s, and again when it is resent",
+    async (version) => {
+      const { agent, task, call } = await bay.answered("WORKING", { version, extensions: [{ uri: A2UI }] });
+      expect(call.message.metadata).toHaveProperty("a2uiClientCapabilities");
+      const command = await sendSurfaceAction(bay.admin, task.id, PRESSED);
+      (await agent.next("send")).refuse(-32005);
+      await task.command("failed", command);
+      await resendCommand(bay.admin, command.id);
+      const { message } = await agent.next("send");
+      expect(message.metadata.a2uiClientDataModel.surfaces).toEqual({ s: PRESSED.press.data });
+      expect(message.parts).toMatchObject([{ metadata: { mimeType: "application/a2ui+json" } }]);
+    },
+  );
+
+  test("an action is refused when it is too large, or was meant for another pause", async () => {
+    const { task } = await bay.answered("INPUT_REQUIRED");
+    const send = (input) => refusal(sendSurfaceAction(bay.admin, task.id, input));
+    const data = { page: "x".repeat(A2UI_LIMITS.actionBytes) };
+    expect(await send({ ...PRESSED, press: { ...PRESSED.press, data } })).toBe("too_large");
+    expect(await send(PRESSED)).toBe("stale_pause");
+  });
+
+  test("surfaces come from the agent alone, in an order that a snapshot does not change", async () => {
+    const { agent, task, call } = await bay.answered("WORKING", { streaming: true });
+    const parts = [{ text: "Here" }, a2uiPart(create(), setData("/n", 1))];
+    const history = [shows("m1", setData("/n", 2)), { ...shows("m2", setData("/n", 3)), role: "ROLE_USER" }];
+    agent.task = remote("COMPLETED", { history, artifacts: [{ artifactId: "out", parts }] });
+    call.stream(artifactOf(parts), status("WORKING", history[0]), { task: agent.task });
+    await task.until("COMPLETED");
+    expect(await getSurfaces(bay.admin, task.id)).toMatchObject({
+      surfaces: [{ data: { n: 2 } }],
+      problems: [],
+    });
+  });
+
+  test("a task with too much of it has no surface, and says why", async () => {
+    const { task, call } = await bay.answered("WORKING");
+    const half = setData("/page", "x".repeat(A2UI_LIMITS.taskBytes / 2));
+    call.stream(
+      artifactOf([a2uiPart(create(), half)]),
+      status("COMPLETED", shows("m1", half, setData("/page"))),
+    );
+    await task.until("COMPLETED");
+    expect(await getSurfaces(bay.admin, task.id)).toMatchObject({
+      surfaces: [],
+      problems: [expect.stringContaining("4 MiB")],
+    });
   });
 });

@@ -126,6 +126,7 @@ test("the sample's surface is answered from the inbox, but not while its task is
   const book = surface.getByRole("button", { name: "Book" });
 
   await expect(surface.getByText("Harbour for 2 people")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Open item" })).not.toHaveAttribute("inert");
   await page.keyboard.press("f");
   await page.keyboard.type("Roadmap");
   await surface.getByRole("slider", { name: "People" }).fill("6");
@@ -137,6 +138,7 @@ test("the sample's surface is answered from the inbox, but not while its task is
 
   await open(page, `/tasks/${id}`);
   await expect(surface.getByRole("radio", { name: "Summit" })).toBeChecked();
+  await expect(surface.getByLabel("Topic")).toHaveValue("Roadmap");
   await surface.getByLabel("Topic").fill("Budget");
   await expect(book).toBeEnabled();
   await taskbay.api("POST", "/approvals", {

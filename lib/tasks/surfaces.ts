@@ -1,7 +1,7 @@
 import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
 import { type Replay, replay, TOO_MUCH } from "@/lib/a2a/a2ui/replay";
-import { messagesIn, type Received } from "@/lib/a2a/a2ui/wire";
-import type { Part } from "@/lib/a2a/model";
+import { messagesIn, messagesSentIn, type Received } from "@/lib/a2a/a2ui/wire";
+import type { MessageRole, Part } from "@/lib/a2a/model";
 import { allowed } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, snapshot, type Sql, sql } from "@/lib/platform/db";
@@ -30,29 +30,31 @@ export function getSurfaces(actor: Actor, taskId: string): Promise<Replay> {
 }
 
 /**
- * What the agent sent in these tasks, in the timeline's order; null past the limits. An artifact keeps the
+ * The A2UI messages of these tasks, in the timeline's order; null past the limits. An artifact keeps the
  * place where it first appeared, because each snapshot writes its segments anew.
  */
 async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
-  const rows = await db.query(sql<{ part: Part | null }>`
+  const rows = await db.query(sql<{ role: MessageRole; part: Part | null }>`
     with chosen as (${tasks}),
     sources as (
-      select m.task_id, m.position, m.position as segment, m.parts_json
+      select m.task_id, m.position, m.position as segment, m.role, m.parts_json
       from chosen c join message_projections m on (m.task_id, m.projection_version) = (c.id, c.projection_version)
-      where m.role = 'ROLE_AGENT' and m.parts_json::text ~ '[aA]2[uU][iI]'
+      where m.parts_json::text ~ '[aA]2[uU][iI]'
       union all
-      select a.task_id, a.position, s.position, s.parts_json
+      select a.task_id, a.position, s.position, 'ROLE_AGENT', s.parts_json
       from chosen c join artifact_segments s on (s.task_id, s.projection_version) = (c.id, c.projection_version)
         join artifact_projections a using (task_id, remote_artifact_id)
       where a.projection_version = c.projection_version and s.parts_json::text ~ '[aA]2[uU][iI]'),
     parts as (
-      select task_id, position, segment, place, part
+      select task_id, position, segment, place, role, part
       from sources, json_array_elements(parts_json) with ordinality as listed (part, place)
       where concat(part ->> 'mediaType', part -> 'metadata' ->> 'mediaType', part -> 'metadata' ->> 'mimeType')
         ilike '%a2ui%'
       limit ${A2UI_LIMITS.taskMessages + 1})
-    select case when sum(octet_length(part::text)) over () <= ${A2UI_LIMITS.taskBytes} then part end as part
+    select role, case when sum(octet_length(part::text)) over () <= ${A2UI_LIMITS.taskBytes} then part end as part
     from parts order by task_id, position, segment, place`);
   if (rows.length > A2UI_LIMITS.taskMessages || rows[0]?.part === null) return null;
-  return rows.flatMap(({ part }) => (part ? messagesIn(part) : []));
+  return rows.flatMap(({ role, part }) =>
+    part ? (role === "ROLE_USER" ? messagesSentIn : messagesIn)(part) : [],
+  );
 }

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { a2uiPart, components, create, remove, setData, text } from "@/e2e/support/a2ui";
+import { a2uiPart, at, button, components, create, one, remove, setData, text } from "@/e2e/support/a2ui";
 import { A2UI_LIMITS } from "./limits";
 import { replay } from "./replay";
-import { messagesIn } from "./wire";
+import { actionPart, messagesIn, messagesSentIn } from "./wire";
 
 const received = (messages) => messagesIn({ ...a2uiPart(), data: messages });
 const play = (messages, earlier = []) => replay(received(messages), received(earlier));
@@ -86,6 +86,38 @@ describe("data", () => {
   });
 });
 
+describe("what a person sent", () => {
+  const field = (id, path, variant) => one(id, "TextField", { value: at(path), variant });
+  const context = { form: at("/form"), price: at("/price") };
+  const shown = received([
+    create(),
+    components([
+      field("name", "/form/name"),
+      field("pin", "/form/pin", "obscured"),
+      field("note", "/note"),
+      ...button("b", "Go", { event: { name: "go", context } }),
+    ]),
+    setData("/price", 30),
+  ]);
+  const sent = (values, model) =>
+    messagesSentIn(
+      actionPart({ surfaceId: "s", sourceComponentId: "b", context: values }, shown[0].framing, model),
+    );
+  const dataOf = (...later) => replay([...shown, ...later.flat()]).surfaces[0].data;
+
+  test("is back in its fields, unless they are obscured, and changes nothing else", () => {
+    expect(dataOf(sent({ form: { name: "Ada", pin: "1234" }, price: 20 }))).toEqual({
+      form: { name: "Ada" },
+      price: 30,
+    });
+    expect(dataOf(sent({}, { note: "Soon", price: 20 }))).toEqual({ note: "Soon", price: 30 });
+  });
+
+  test("gives way to the agent's next write", () => {
+    expect(dataOf(sent({ form: { name: "Ada" } }), received([setData("/form/name", "")])).form.name).toBe("");
+  });
+});
+
 describe("limits", () => {
   test.each([
     ["of another catalog", [create({ catalogId: "urn:maps" })], "needs the catalog “urn:maps”"],
@@ -111,9 +143,7 @@ describe("limits", () => {
   });
 
   test("the last message within the limit applies, and one more refuses them all", () => {
-    const appends = Array.from({ length: A2UI_LIMITS.taskMessages - 1 }, (_, at) =>
-      setData(`/log/${at}`, at),
-    );
+    const appends = Array.from({ length: A2UI_LIMITS.taskMessages - 1 }, (_, n) => setData(`/log/${n}`, n));
     expect(play([create(), ...appends]).surfaces[0].data.log).toHaveLength(appends.length);
     expect(play([create(), ...appends, setData("/a", 1)])).toMatchObject({
       surfaces: [],

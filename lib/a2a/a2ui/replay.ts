@@ -1,6 +1,7 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { A2UI_LIMITS, Refusal } from "./limits";
-import { DataWriter, readPath, toPointer } from "./pointer";
+import { childOf, DataWriter, readPath, toPointer } from "./pointer";
+import { fieldPointer, restoreSent } from "./sent-values";
 import { A2UI_VERSION, CATALOGS, type Framing, type Received } from "./wire";
 
 /** What the agent's messages have made of one surface so far. */
@@ -25,6 +26,7 @@ export interface Replay {
 interface Draft extends Omit<Surface, "components" | "data"> {
   catalogId: string;
   components: Map<string, JsonObject>;
+  fields: Set<string>;
   writer: DataWriter;
   /** The place of its latest message. */
   touched: number;
@@ -51,10 +53,11 @@ export function replay(own: Received[], earlier: Received[] = []): Replay {
   let lacksStart = false;
   for (const [at, received] of [...earlier, ...own].entries()) {
     try {
-      apply(drafts, received, at);
+      if (received.sent) applySent(drafts, received.message, received.sent.models);
+      else apply(drafts, received, at);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (at < earlier.length) continue;
+      if (at < earlier.length || received.sent) continue;
       lacksStart ||= error instanceof NeverCreated;
       if (problems.size < MAX_PROBLEMS) problems.add(`A message was skipped. ${error.message}`);
     }
@@ -86,6 +89,7 @@ function apply(drafts: Map<string, Draft>, { message, framing }: Received, at: n
       id,
       catalogId: typeof body.catalogId === "string" ? body.catalogId : "",
       components: new Map(),
+      fields: new Set(),
       writer: new DataWriter({}),
       writes,
       sendDataModel: body.sendDataModel === true,
@@ -97,6 +101,13 @@ function apply(drafts: Map<string, Draft>, { message, framing }: Received, at: n
   if (kind === "updateComponents") updateComponents(draft, body);
   else updateData(draft, body);
   draft.touched = at;
+}
+
+function applySent(drafts: Map<string, Draft>, message: unknown, models: unknown): void {
+  const action = childOf(message, "action");
+  if (!isObject(action)) return;
+  const draft = drafts.get(idIn(action.surfaceId));
+  if (draft) restoreSent(draft, action, childOf(models, draft.id));
 }
 
 function readMessage(message: unknown): { kind: (typeof KINDS)[number]; body: JsonObject } {
@@ -112,7 +123,11 @@ function updateComponents(draft: Draft, { components }: JsonObject): void {
   if (!Array.isArray(components) || !components.every(isObject))
     throw new Refusal("Its components are not a list of objects.");
   const named = components.map((component) => [idIn(component.id), component] as const);
-  for (const [id, component] of named) draft.components.set(id, component);
+  for (const [id, component] of named) {
+    draft.components.set(id, component);
+    const pointer = fieldPointer(component);
+    if (pointer) draft.fields.add(pointer);
+  }
 }
 
 function updateData({ writer, writes }: Draft, { path: pointer = "/", value }: JsonObject): void {

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { A2UI, A2UI_TYPES, dataOfType } from "../extensions";
+import { field } from "../loose";
 import type { Part } from "../model";
 
 /** How A2UI travels in A2A. */
@@ -24,10 +25,14 @@ export interface Framing {
 export interface Received {
   message: unknown;
   framing: Framing;
+  /** Only on a person's message: the data that went with it, by surface. */
+  sent?: { models: unknown };
 }
 
 const typeOf = (part: Part): Framing["mediaType"] | undefined =>
   A2UI_TYPES.find((type) => dataOfType([part], type).length > 0);
+
+export const isA2ui = (part: Part): boolean => typeOf(part) !== undefined;
 
 export function messagesIn(part: Part): Received[] {
   const mediaType = typeOf(part);
@@ -38,6 +43,12 @@ export function messagesIn(part: Part): Received[] {
   if (!Array.isArray(list)) return [{ message: data, framing: { mediaType, packing: "single" } }];
   const framing: Framing = { mediaType, packing: isObject(data) && data.messages ? "wrapper" : "list" };
   return list.map((message: unknown) => ({ message, framing }));
+}
+
+export function messagesSentIn(part: Part): Received[] {
+  const models = field(part.metadata?.a2uiClientDataModel, "surfaces");
+  // With the first alone, so that a list of actions does not multiply the work on it.
+  return messagesIn(part).map((one, at) => ({ ...one, sent: { models: at === 0 ? models : undefined } }));
 }
 
 /** What a pressed button tells the agent. */
@@ -65,7 +76,7 @@ export function withA2uiMetadata(
   { parts, metadata }: { parts: Part[]; metadata?: JsonObject },
   extensions: string[],
 ): JsonObject | undefined {
-  const action = parts.find(typeOf);
+  const action = parts.find(isA2ui);
   if (!action && !extensions.includes(A2UI)) return metadata;
   const model = action?.metadata?.a2uiClientDataModel;
   return {

@@ -1,3 +1,4 @@
+import { isA2ui } from "@/lib/a2a/a2ui/wire";
 import type { Form } from "@/lib/a2a/forms/form";
 import { requireValues } from "@/lib/a2a/forms/values";
 import { isFinished, type Part } from "@/lib/a2a/model";
@@ -39,9 +40,10 @@ export function formOf({ ask, pauseId }: Projection): Form | null {
   return pauseId && ask?.type === "question" ? ask.form : null;
 }
 
-/** Words may answer a form too. Only what the agent would read as its values is checked. */
+/** Words or a surface's action may answer a form too. Only what the agent would read as its values is checked. */
 export function requireFormValues(form: Form | null | undefined, parts: Part[]): void {
-  for (const { data } of parts) if (form && data !== undefined) requireValues(form, data);
+  for (const part of parts)
+    if (form && part.data !== undefined && !isA2ui(part)) requireValues(form, part.data);
 }
 
 export function needsPerson({ status, resolution }: Pick<TaskCommand, "status" | "resolution">): boolean {

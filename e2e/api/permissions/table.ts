@@ -1,4 +1,5 @@
 import { createHash, generateKeyPairSync, randomUUID } from "node:crypto";
+import { PRESSED } from "../../support/a2ui";
 import { AGENT_NAME, TITLE } from "./world";
 
 /**
@@ -223,6 +224,12 @@ export const TABLE = [
     gives: OPERATE_TASK,
     on: task,
     form: ({ id }) => ({ taskId: id, "field0.amount": "5" }),
+  },
+  {
+    action: "pressButtonAction",
+    gives: OPERATE_TASK,
+    on: task,
+    form: ({ id }) => ({ taskId: id, press: JSON.stringify(PRESSED.press), timestamp: PRESSED.timestamp }),
   },
 
   { route: "listApprovals", path: "/approvals", gives: MEMBERS, on: approval, shows: TITLE },

@@ -95,6 +95,15 @@ test.each([ABSENT, "17", "%00", "a%27b", `${ABSENT}%0A`])(
       setRole: { role: "viewer" },
       admit: { role: "viewer" },
       renameTeam: { name: "Support" },
+      changeChannel: { name: "Alerts" },
+      replaceEscalationPolicy: {
+        cause: "overdue",
+        steps: [{ afterSeconds: 1, targetType: "team", targetId: ABSENT }],
+      },
+      snooze: { until: "1h" },
+      assignTask: { membershipId: ABSENT },
+      setDue: { dueAt: "1h" },
+      addNote: { body: "Look" },
     };
     const { paths } = (await server.api("GET", "/openapi.json")).body;
     for (const [path, methods] of Object.entries(paths).filter(([path]) => path.includes("{"))) {

@@ -104,6 +104,7 @@ test.each([ABSENT, "17", "%00", "a%27b", `${ABSENT}%0A`])(
       assignTask: { membershipId: ABSENT },
       setDue: { dueAt: "1h" },
       addNote: { body: "Look" },
+      trackTask: { remoteTaskId: "t1" },
     };
     const { paths } = (await server.api("GET", "/openapi.json")).body;
     for (const [path, methods] of Object.entries(paths).filter(([path]) => path.includes("{"))) {

@@ -44,7 +44,7 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   const [attempt, setAttempt] = useState<Attempt | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   const { result, pending, formProps } = useAction(pressButtonAction, {
-    settles: true,
+    settles: "Sent",
     onResult(outcome) {
       if (outcome.ok) setEdits((all) => all.map((edit) => attempt?.carried.get(edit) ?? edit));
       setAttempt(attempt && !outcome.ok && !outcome.code ? { ...attempt, unanswered: true } : null);

@@ -60,6 +60,7 @@ const UP = [
     sign_in timestamptz(3),
     waiting timestamptz(3),
     quiet_until timestamptz(3),
+    recounted_at timestamptz(3) not null default now(),
     primary key (id),
     ${within("poll_budgets", "id", "agents")}
   )`,

@@ -4,12 +4,11 @@ import { memo, type ReactNode, useDeferredValue } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { ExternalLink } from "./external-link";
+import { isTooCostly } from "./markdown-cost";
 import { useHydrated } from "./use-hydrated";
 
 /** Parsing is slow, and on some text quadratic. Longer text is left to the browser, and then left plain. */
 const MAX_LENGTH = { server: 3000, browser: 50_000 };
-/** Quotes and lists nested this deep would overflow the parser's stack. */
-const TOO_DEEP = /^(?: {0,4}(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){32}/m;
 
 const components: Components = {
   a: ({ href, children }) => <ExternalLink href={href}>{children}</ExternalLink>,
@@ -31,7 +30,7 @@ export function Markdown({ text }: { text: string }): ReactNode {
   const limit = MAX_LENGTH[useHydrated() ? "browser" : "server"];
   // Deferred, so that typing stays quick while a long text streams in.
   const shown = useDeferredValue(text);
-  return shown.length > limit || TOO_DEEP.test(shown) ? <PlainText text={shown} /> : <Parsed text={shown} />;
+  return shown.length > limit || isTooCostly(shown) ? <PlainText text={shown} /> : <Parsed text={shown} />;
 }
 
 const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {

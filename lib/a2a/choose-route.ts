@@ -7,7 +7,10 @@ import type { Card, Route } from "./card";
  */
 export function chooseRoute(card: Card, cardUrl: string, confirmedUrl: string | null): Route | null {
   if (confirmedUrl) {
-    const route = card.routes.find((one) => mayBeAt(one, confirmedUrl)) ?? card.routes[0];
+    const route =
+      card.routes.find(({ url }) => addressKey(url) === addressKey(confirmedUrl)) ??
+      card.routes.find((one) => mayBeAt(one, confirmedUrl)) ??
+      card.routes[0];
     return route ? { ...route, url: confirmedUrl } : null;
   }
   const home = new URL(cardUrl);

@@ -9,6 +9,7 @@ import { readConfig } from "@/lib/platform/config";
 import { openChannel } from "@/lib/platform/egress-grpc";
 import { setRuntime } from "@/lib/platform/runtime";
 import { readCard } from "./card";
+import { chooseRoute } from "./choose-route";
 import { first, getTask, sendMessage, subscribe } from "./client";
 
 setRuntime({ config: readConfig({}) });
@@ -48,6 +49,15 @@ test.each([
 ])("a card's gRPC address %s is %s", (url, read) => {
   const card = { name: "A", supportedInterfaces: [{ url, protocolBinding: "GRPC", protocolVersion: "1.0" }] };
   expect(readCard(card, "https://agents.example/card.json").card.routes[0].url).toBe(read);
+});
+
+test("gRPC is chosen by its own address, and never by a path that another endpoint has too", () => {
+  const routes = [
+    { url: "https://agents.example/", binding: "JSONRPC" },
+    { url: "https://agents.example:50051/", binding: "GRPC" },
+  ];
+  const chosen = (address) => chooseRoute({ routes }, routes[0].url, address).binding;
+  expect([routes[1].url, "https://proxy.example/", null].map(chosen)).toEqual(["GRPC", "JSONRPC", "JSONRPC"]);
 });
 
 test("a credential goes as metadata, and is masked when it comes back", async () => {

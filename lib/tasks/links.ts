@@ -16,9 +16,9 @@ function nameQuery(filename?: string): string {
 
 /** An agent chose the name. A long one loses its middle, so that it keeps its extension. */
 export function safeName(filename: string): string {
-  const characters = [...filename.replace(/[\p{Cc}\p{Bidi_Control}/\\]/gu, "_")];
-  if (characters.length <= MAX_NAME_LENGTH) return characters.join("");
-  return [...characters.slice(0, MAX_NAME_LENGTH - 16), "…", ...characters.slice(-15)].join("");
+  const name = filename.replace(/[\p{Cc}\p{Bidi_Control}/\\]/gu, "_");
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  return `${name.slice(0, MAX_NAME_LENGTH - 16)}…${name.slice(-15)}`.replace(/\p{Cs}/gu, "");
 }
 
 export function artifactUrl(taskId: string, artifactId: string): string {

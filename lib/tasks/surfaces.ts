@@ -34,14 +34,14 @@ export function getSurfaces(actor: Actor, taskId: string): Promise<Replay> {
  * place where it first appeared, because each snapshot writes its segments anew.
  */
 async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
-  const rows = await db.query(sql<{ role: MessageRole; part: Part | null }>`
+  const rows = await db.query(sql<{ role: MessageRole | null; part: Part | null }>`
     with chosen as (${tasks}),
     sources as (
       select m.task_id, m.position, m.position as segment, m.role, m.parts_json
       from chosen c join message_projections m on (m.task_id, m.projection_version) = (c.id, c.projection_version)
       where m.parts_json::text ~ '[aA]2[uU][iI]'
       union all
-      select a.task_id, a.position, s.position, 'ROLE_AGENT', s.parts_json
+      select a.task_id, a.position, s.position, null, s.parts_json
       from chosen c join artifact_segments s on (s.task_id, s.projection_version) = (c.id, c.projection_version)
         join artifact_projections a using (task_id, remote_artifact_id)
       where a.projection_version = c.projection_version and s.parts_json::text ~ '[aA]2[uU][iI]'),
@@ -54,7 +54,9 @@ async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
     select role, case when sum(octet_length(part::text)) over () <= ${A2UI_LIMITS.taskBytes} then part end as part
     from parts order by task_id, position, segment, place`);
   if (rows.length > A2UI_LIMITS.taskMessages || rows[0]?.part === null) return null;
-  return rows.flatMap(({ role, part }) =>
-    part ? (role === "ROLE_USER" ? messagesSentIn : messagesIn)(part) : [],
-  );
+  return rows.flatMap(({ role, part }) => {
+    if (!part) return [];
+    if (role === "ROLE_USER") return messagesSentIn(part);
+    return messagesIn(part).map((one) => ({ ...one, inArtifact: role === null }));
+  });
 }

@@ -149,6 +149,7 @@ function checks(props: JsonObject, place: Place): Checks {
   for (const check of objects(props.checks, place)) {
     // The specification's own prose puts the call beside the message, where its schema has `condition`.
     const truth = place.truth(check.condition ?? check);
+    place.count(1);
     if (truth !== true)
       result[truth === null ? "unchecked" : "failed"].push(
         place.text(check.message) || "It must pass a check.",

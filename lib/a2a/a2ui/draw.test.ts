@@ -20,6 +20,11 @@ import { A2UI_LIMITS } from "./limits";
 const column = (id, children) => one(id, "Column", { children });
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
+test("checks count as components, since each can show a message", () => {
+  const checks = times(A2UI_LIMITS.nodes, () => ({ condition: false }));
+  expect(draw([one("root", "CheckBox", { checks })], {}).reason).toContain("more than 2000 components");
+});
+
 describe("the order form that the browser test fills in", () => {
   const form = orderForm("https://shop.example");
 

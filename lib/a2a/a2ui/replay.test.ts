@@ -113,6 +113,11 @@ describe("what a person sent", () => {
     expect(dataOf(sent({}, { note: "Soon", price: 20 }))).toEqual({ note: "Soon", price: 30 });
   });
 
+  test("is not put back over an artifact, which may hold the agent's correction", () => {
+    const correction = { ...received([setData("/note", "80")])[0], inArtifact: true };
+    expect(dataOf([correction], sent({}, { note: "100" })).note).toBe("80");
+  });
+
   test("gives way to the agent's next write", () => {
     expect(dataOf(sent({ form: { name: "Ada" } }), received([setData("/form/name", "")])).form.name).toBe("");
   });

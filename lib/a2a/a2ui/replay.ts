@@ -1,7 +1,7 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { A2UI_LIMITS, Refusal } from "./limits";
 import { childOf, DataWriter, readPath, toPointer } from "./pointer";
-import { fieldPointer, restoreSent } from "./sent-values";
+import { noteField, restoreSent } from "./sent-values";
 import { A2UI_VERSION, CATALOGS, type Framing, type Received } from "./wire";
 
 /** What the agent's messages have made of one surface so far. */
@@ -27,12 +27,15 @@ interface Draft extends Omit<Surface, "components" | "data"> {
   catalogId: string;
   components: Map<string, JsonObject>;
   fields: Set<string>;
+  holders: Set<string>;
+  inArtifact?: boolean;
   writer: DataWriter;
   /** The place of its latest message. */
   touched: number;
 }
 
 const KINDS = ["createSurface", "updateComponents", "updateDataModel", "deleteSurface"] as const;
+const VERSIONS: unknown[] = [A2UI_VERSION, "v0.9.1"];
 const MAX_PROBLEMS = 5;
 
 export const TOO_MUCH: Replay = {
@@ -76,7 +79,7 @@ export function replay(own: Received[], earlier: Received[] = []): Replay {
   };
 }
 
-function apply(drafts: Map<string, Draft>, { message, framing }: Received, at: number): void {
+function apply(drafts: Map<string, Draft>, { message, framing, inArtifact }: Received, at: number): void {
   const { kind, body } = readMessage(message);
   const id = idIn(body.surfaceId);
   const draft = drafts.get(id);
@@ -90,6 +93,8 @@ function apply(drafts: Map<string, Draft>, { message, framing }: Received, at: n
       catalogId: typeof body.catalogId === "string" ? body.catalogId : "",
       components: new Map(),
       fields: new Set(),
+      holders: new Set(),
+      inArtifact,
       writer: new DataWriter({}),
       writes,
       sendDataModel: body.sendDataModel === true,
@@ -101,17 +106,19 @@ function apply(drafts: Map<string, Draft>, { message, framing }: Received, at: n
   if (kind === "updateComponents") updateComponents(draft, body);
   else updateData(draft, body);
   draft.touched = at;
+  draft.inArtifact ||= inArtifact;
 }
 
 function applySent(drafts: Map<string, Draft>, message: unknown, models: unknown): void {
   const action = childOf(message, "action");
   if (!isObject(action)) return;
   const draft = drafts.get(idIn(action.surfaceId));
-  if (draft) restoreSent(draft, action, childOf(models, draft.id));
+  // Otherwise what was sent could be put back over the agent's correction of it.
+  if (draft && !draft.inArtifact) restoreSent(draft, action, childOf(models, draft.id));
 }
 
 function readMessage(message: unknown): { kind: (typeof KINDS)[number]; body: JsonObject } {
-  if (isObject(message) && (message.version ?? A2UI_VERSION) === A2UI_VERSION) {
+  if (isObject(message) && VERSIONS.includes(message.version ?? A2UI_VERSION)) {
     const [kind, another] = KINDS.filter((name) => name in message);
     const body = kind && message[kind];
     if (kind && !another && isObject(body)) return { kind, body };
@@ -125,8 +132,7 @@ function updateComponents(draft: Draft, { components }: JsonObject): void {
   const named = components.map((component) => [idIn(component.id), component] as const);
   for (const [id, component] of named) {
     draft.components.set(id, component);
-    const pointer = fieldPointer(component);
-    if (pointer) draft.fields.add(pointer);
+    noteField(draft, component);
   }
 }
 

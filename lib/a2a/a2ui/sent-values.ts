@@ -13,12 +13,18 @@ interface Form {
   components: Map<string, JsonObject>;
   /** The pointers that fields are bound to. Nothing else is taken from an action, whose copy may be stale. */
   fields: Set<string>;
+  /** The pointers that have a field somewhere below them. */
+  holders: Set<string>;
   writer: DataWriter;
 }
 
-/** Null for any other component, and for a field that is obscured or whose path starts at a list's item. */
-export function fieldPointer({ component, variant, value }: JsonObject): string | null {
-  return FIELDS.some((name) => name === component) && variant !== "obscured" ? absolutePointer(value) : null;
+/** Passes over any other component, and a field that is obscured or whose path starts at a list's item. */
+export function noteField({ fields, holders }: Form, { component, variant, value }: JsonObject): void {
+  const pointer =
+    FIELDS.some((name) => name === component) && variant !== "obscured" && absolutePointer(value);
+  if (!pointer || pointer.length > A2UI_LIMITS.nameLength) return;
+  fields.add(pointer);
+  for (const { index } of pointer.matchAll(/\//g)) holders.add(pointer.slice(0, index));
 }
 
 export function restoreSent(form: Form, { sourceComponentId, context }: JsonObject, model: unknown): void {
@@ -38,7 +44,8 @@ function absolutePointer(binding: unknown): string | null {
 
 function restore(form: Form, path: Path, value: unknown): void {
   const pointer = toPointer(path);
-  if (pointer.length > A2UI_LIMITS.nameLength || value === undefined || value === null) return;
+  if (value === undefined || value === null) return;
   if (path.length > 0 && form.fields.has(pointer)) return form.writer.write(readPath(pointer), value);
-  if (isObject(value)) for (const [key, child] of Object.entries(value)) restore(form, [...path, key], child);
+  if (isObject(value) && form.holders.has(pointer))
+    for (const [key, child] of Object.entries(value)) restore(form, [...path, key], child);
 }

@@ -4,7 +4,7 @@ import { invalidUnder } from "@/e2e/support/a2ui-schemas";
 import { A2UI } from "../extensions";
 import { TooLarge } from "./limits";
 import { press } from "./press";
-import { actionPart, messagesIn, withA2uiMetadata } from "./wire";
+import { actionPart, isAction, messagesIn, withA2uiMetadata } from "./wire";
 
 const ACTION = {
   name: "go",
@@ -15,6 +15,14 @@ const ACTION = {
 };
 const ANSWER = { version: "v0.9", action: ACTION };
 const [{ framing }] = messagesIn(a2uiPart(create()));
+
+test("a label alone does not make data an action", () => {
+  const packed = ["list", "wrapper", "single"].map((packing) => actionPart(ACTION, { ...framing, packing }));
+  const labelled = [{ amount: 1 }, { ...ANSWER, amount: 1 }, { messages: [ANSWER], amount: 1 }].map(
+    (data) => ({ ...a2uiPart(), data }),
+  );
+  expect([packed.every(isAction), labelled.some(isAction)]).toEqual([true, false]);
+});
 
 test.each([
   ["a list", { data: [create()], mediaType: "application/a2ui+json" }, [ANSWER]],

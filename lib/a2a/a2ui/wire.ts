@@ -25,6 +25,8 @@ export interface Framing {
 export interface Received {
   message: unknown;
   framing: Framing;
+  /** Then it is not known which of a person's actions it came after. */
+  inArtifact?: boolean;
   /** Only on a person's message: the data that went with it, by surface. */
   sent?: { models: unknown };
 }
@@ -32,7 +34,7 @@ export interface Received {
 const typeOf = (part: Part): Framing["mediaType"] | undefined =>
   A2UI_TYPES.find((type) => dataOfType([part], type).length > 0);
 
-export const isA2ui = (part: Part): boolean => typeOf(part) !== undefined;
+const isA2ui = (part: Part): boolean => typeOf(part) !== undefined;
 
 export function messagesIn(part: Part): Received[] {
   const mediaType = typeOf(part);
@@ -43,6 +45,18 @@ export function messagesIn(part: Part): Received[] {
   if (!Array.isArray(list)) return [{ message: data, framing: { mediaType, packing: "single" } }];
   const framing: Framing = { mediaType, packing: isObject(data) && data.messages ? "wrapper" : "list" };
   return list.map((message: unknown) => ({ message, framing }));
+}
+
+/** Whether it holds actions and nothing else, so that no agent could read it as the values of a form. */
+export function isAction(part: Part): boolean {
+  const only = (value: unknown, ...keys: string[]): boolean =>
+    isObject(value) && Object.keys(value).every((key) => keys.includes(key));
+  const messages = messagesIn(part);
+  return (
+    messages.length > 0 &&
+    (messages[0]?.framing.packing === "single" || Array.isArray(part.data) || only(part.data, "messages")) &&
+    messages.every(({ message }) => only(message, "version", "action") && isObject(field(message, "action")))
+  );
 }
 
 export function messagesSentIn(part: Part): Received[] {

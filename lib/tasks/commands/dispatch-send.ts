@@ -8,6 +8,7 @@ import { leaseLost, type Next } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import { StreamReader } from "../following/read-stream";
+import { replayPushes } from "../following/push/replay";
 import { reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { adoptStream, stopFollowing } from "../following/subscriptions";
@@ -88,7 +89,9 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
       : null;
   } catch (error) {
     if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
-    return error.reason === "unsupported" ? null : attempt.retry("pending", error.message);
+    if (error.reason !== "unsupported") return attempt.retry("pending", error.message);
+    await replayPushes({ task, remoteId, connection });
+    return null;
   }
 }
 

@@ -1,4 +1,4 @@
-import { isA2ui } from "@/lib/a2a/a2ui/wire";
+import { isAction } from "@/lib/a2a/a2ui/wire";
 import type { Form } from "@/lib/a2a/forms/form";
 import { requireValues } from "@/lib/a2a/forms/values";
 import { isFinished, type Part } from "@/lib/a2a/model";
@@ -43,7 +43,7 @@ export function formOf({ ask, pauseId }: Projection): Form | null {
 /** Words or a surface's action may answer a form too. Only what the agent would read as its values is checked. */
 export function requireFormValues(form: Form | null | undefined, parts: Part[]): void {
   for (const part of parts)
-    if (form && part.data !== undefined && !isA2ui(part)) requireValues(form, part.data);
+    if (form && part.data !== undefined && !isAction(part)) requireValues(form, part.data);
 }
 
 export function needsPerson({ status, resolution }: Pick<TaskCommand, "status" | "resolution">): boolean {

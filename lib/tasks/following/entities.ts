@@ -78,6 +78,7 @@ export const PollBudget = table(
       signIn: column.time.nullable(),
       waiting: column.time.nullable(),
       quietUntil: column.time.nullable(),
+      recountedAt: column.createdAt,
     },
   }),
   { id: "agents" },

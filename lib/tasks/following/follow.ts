@@ -15,8 +15,9 @@ import type { Projection } from "../projection/projection";
 import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
 import { type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
 import { hasPushed } from "./push/registrations";
+import { replayPushes } from "./push/replay";
 import { EVENT_TOO_LARGE, StreamReader } from "./read-stream";
-import { reconcile, type Reconciled, trustPushedEnd } from "./reconcile";
+import { reconcile, type Reconciled } from "./reconcile";
 import { connectionFor, type RemoteTask } from "./remote-task";
 import { markStreaming, SUBSCRIPTIONS } from "./subscriptions";
 
@@ -28,6 +29,8 @@ const POLL_MS: Record<Lane, [number, number]> = {
 };
 /** Once the agent has pushed, polling only makes up for a push that is lost. */
 const BESIDE_PUSH_MS = 30_000;
+/** A look that news called for is tried this often before it joins the line of mere polls. */
+const HURRIED_ATTEMPTS = 8;
 const STILL_WAITING =
   "The agent has the answer, but still reports the same question. If that lasts, write to it again or cancel the task.";
 
@@ -46,10 +49,7 @@ export const followLoop: Loop<TaskSubscription> = {
     const remote = await reach(task, job);
     if (!remote) return "done";
     const waitMs = await waitForTurn(task, subscription);
-    if (waitMs > 0) {
-      if (!subscription.paced) await spendTurn(subscription);
-      return { againInMs: waitMs, error: lastError ?? undefined };
-    }
+    if (waitMs > 0) return { againInMs: waitMs, error: lastError ?? undefined };
 
     const look = await ask(remote, subscription, job);
     const { failure } = look;
@@ -68,10 +68,12 @@ export const followLoop: Loop<TaskSubscription> = {
 /** GetTask. An agent that has refused it is asked again only when something has happened. */
 async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, job: Job): Promise<Look> {
   const { task } = remote;
-  const unchanged = { projection: task.projection, progressed: false };
   const refused = !!lastError && (await refusesGetTask(db(), task));
-  if (refused && paced)
-    return { ...unchanged, failure: new AgentFailure(lastError, "refused", "unsupported") };
+  const byPushes = async (failure: AgentFailure): Promise<Look> => {
+    const replayed = await replayPushes(remote, job.lease);
+    return { projection: replayed?.projection ?? task.projection, progressed: !!replayed?.changed, failure };
+  };
+  if (refused && paced) return byPushes(new AgentFailure(lastError, "refused", "unsupported"));
   try {
     const found = await reconcile(remote, job.signal, job.lease);
     if (refused) await noteGetTask(db(), task, false);
@@ -80,13 +82,9 @@ async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, j
   } catch (failure) {
     if (!(failure instanceof AgentFailure) || job.signal.aborted) throw failure;
     await leaveAlone(db(), task, failure.retryAfterMs);
-    if (failure.reason !== "unsupported") return { ...unchanged, failure };
+    if (failure.reason !== "unsupported") return { projection: task.projection, progressed: false, failure };
     await noteGetTask(db(), task, true);
-    return {
-      ...unchanged,
-      projection: (await trustPushedEnd(task, job.lease))?.projection ?? task.projection,
-      failure,
-    };
+    return byPushes(failure);
   }
 }
 
@@ -150,7 +148,8 @@ async function afterRound(
   const error = failure?.message;
   if (isFinished(state) || condition) return "done";
   if (signal.aborted) return { againInMs: 0, error };
-  await spendTurn(subscription);
+  const passing = failure && failure.reason !== "unsupported" && failure.message !== STILL_WAITING;
+  if (subscription.paced || !passing || lease.attempts >= HURRIED_ATTEMPTS) await spendTurn(subscription);
   if (isPaused(state) && connection.route.version !== "0.3") await keepSweeping(db(), task);
   const waitMs = backoff(progressed ? 1 : lease.attempts, ...POLL_MS[laneOf(state)]);
   const streams = canStream({ connection }, projection);

@@ -1,4 +1,4 @@
-import type { TaskState } from "@/lib/a2a/model";
+import { TASK_STATES, type TaskState } from "@/lib/a2a/model";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { TaskSubscription } from "../entities";
@@ -38,9 +38,10 @@ export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription
   if (!paced) return 0;
   if (turnMs !== null && turnMs > -TURN_VALID_MS) return Math.max(0, turnMs);
 
+  await recount(task);
   const lane = laneOf(task.projection.state);
   const booked = sql.ref(lane);
-  const spacing = sql`${1 / (runtime().config.pollsPerSecond * LANES[lane])}::float8 * interval '1 second'`;
+  const spacing = spacingIn(lane);
   const [turn] = await db().query(sql<{ ms: number }>`
     with turn as (
       insert into poll_budgets as b (id, organization_id, ${booked})
@@ -50,6 +51,24 @@ export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription
     update task_subscriptions set turn_at = turn.at from turn where id = ${id} and turn.at > now()
     returning ${msUntil(sql`turn_at`)} as ms`);
   return turn?.ms ?? 0;
+}
+
+function spacingIn(lane: Lane): Sql {
+  return sql`${1 / (runtime().config.pollsPerSecond * LANES[lane])}::float8 * interval '1 second'`;
+}
+
+/** A task that is answered leaves its turn unused. Once a minute each line is cut back to those who are still in it. */
+async function recount({ organizationId, agentId }: AgentRef): Promise<void> {
+  const cutBack = (
+    lane: Lane,
+  ): Sql => sql`${sql.ref(lane)} = case when ${sql.ref(lane)} is not null then least(${sql.ref(lane)}, (
+    select now() + ${BURST_SECONDS}::int * interval '1 second' + count(*) * ${spacingIn(lane)}
+    from tasks t join task_subscriptions s on s.task_id = t.id
+    where t.organization_id = ${organizationId} and t.agent_id = ${agentId} and t.terminal_at is null
+      and s.turn_at > now() and t.state = any(${TASK_STATES.filter((state) => laneOf(state) === lane)}::text[]))) end`;
+  await db().query(sql`
+    update poll_budgets set recounted_at = now(), ${cutBack("running")}, ${cutBack("sign_in")}, ${cutBack("waiting")}
+    where id = ${agentId} and recounted_at < now() - interval '1 minute'`);
 }
 
 /** Makes the next round an ordinary poll, unless news has woken the task meanwhile. */

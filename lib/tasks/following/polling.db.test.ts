@@ -7,7 +7,7 @@ import { updateAgent } from "@/lib/agents";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { wake } from "@/lib/platform/leases";
 import { LIMITS } from "@/lib/platform/limits";
-import { listRemoteTasks, listTasks, rebuildTask, relatedTasks, trackTask } from "@/lib/tasks";
+import { abandonTask, listRemoteTasks, listTasks, rebuildTask, relatedTasks, trackTask } from "@/lib/tasks";
 import { assignTask } from "@/lib/ownership";
 import { keepSweeping, SWEEPS } from "./cursors";
 import { follow } from "./subscriptions";
@@ -66,6 +66,17 @@ describe.concurrent("polling", () => {
     expect([waiting[1] - waiting[0], waiting[2] - waiting[1]].map(Math.round)).toEqual([1000, 1000]);
     expect(waiting[0] - running).toBeGreaterThan(800);
     expect(desk.got("get")).toHaveLength(4);
+
+    for (const { id } of (await listTasks(bay.admin, { agentId: desk.id, limit: 9 })).items)
+      await abandonTask(bay.admin, id);
+    await db().query(
+      sql`update poll_budgets set recounted_at = now() - interval '61 s' where id = ${desk.id}`,
+    );
+    const id = await desk.task(bay.admin, "Ask");
+    await rows(
+      sql`select turn_at < now() + interval '1001 s' as first from task_subscriptions where task_id = ${id}`,
+      [{ first: true }],
+    );
   });
 
   test("leaves the whole agent alone for as long as Retry-After says", async () => {
@@ -182,6 +193,21 @@ describe.concurrent("a task that was started elsewhere", () => {
     );
     await sweep(desk);
     await rows(adopted, [{}, {}, { title: "About c" }]);
+  });
+
+  test("is adopted past one that the agent cannot show, and only in the card's tenant", async () => {
+    const desk = await listing();
+    for (const id of ["broken", "sound"]) desk.elsewhere(id, "WORKING");
+    const { get } = desk.on;
+    desk.on.get = (call) => (call.params.id === "broken" ? call.refuse(-32603) : get(call));
+    await updateAgent(bay.admin, desk.id, { adoptsTasks: true });
+    await sweep(desk);
+    expect(await desk.titles()).toEqual(["About sound"]);
+
+    await keepSweeping(db(), { organizationId: bay.admin.organizationId, agentId: desk.id, tenant: "other" });
+    await transaction((tx) => wake(tx, SWEEPS, sql`agent_id = ${desk.id} and tenant = 'other'`));
+    await rows(sql`${sweepOf(desk)} and tenant = 'other'`, [{ status: "stopped" }]);
+    expect(await desk.titles()).toEqual(["About sound"]);
   });
 
   test("shows the tasks that it refers to and those of its context, each behind its own grant", async () => {

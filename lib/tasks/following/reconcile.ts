@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, type Frame, getTask, receivedIds } from "@/lib/a2a/client";
 import { AgentFailure } from "@/lib/a2a/failure";
-import { type AgentEvent, isFinished } from "@/lib/a2a/model";
-import { readEvent } from "@/lib/a2a/read-event";
+import type { AgentEvent } from "@/lib/a2a/model";
 import { systemActor } from "@/lib/platform/actor";
-import { db, sql } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db";
 import type { Lease } from "@/lib/platform/leases";
 import { waitsOnAnother } from "../commands/hold";
 import { settleConfirmed } from "../commands/settle";
 import { Task, TaskCommand } from "../entities";
 import { readableTask, type TaskRow } from "../find-task";
 import type { Appended } from "../ledger/append";
-import type { Entry, WireEntry } from "../ledger/entry";
+import type { Entry } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import { toEntry } from "../ledger/to-entry";
+import { replayPushes, replayToEnd } from "./push/replay";
 import type { RemoteTask } from "./remote-task";
 
 /** Some agents answer before they have stored the task, so one "not found" proves nothing. */
@@ -32,7 +32,7 @@ export async function reconcile(remote: RemoteTask, signal: AbortSignal, lease?:
     (await sleep(SECOND_LOOK_MS, null, { signal })) ??
     (await lookUp(remote, signal));
   if (!frame) {
-    const ended = await trustPushedEnd(task, lease);
+    const ended = await replayToEnd(remote, lease);
     if (ended) return ended;
     const entry: Entry = { kind: "task.lost", payload: {} };
     if (task.condition === "lost") return { entry, projection: task.projection, changed: false };
@@ -42,17 +42,6 @@ export async function reconcile(remote: RemoteTask, signal: AbortSignal, lease?:
   const appended = await ingest({ task, entry, source: "reconcile", lease }, frame.text.length);
   await settleConfirmed(task, frame.event);
   return { entry, ...appended };
-}
-
-/** Some agents forget a task the moment it ends. If the last thing that they pushed is its end, that counts. */
-export async function trustPushedEnd(task: TaskRow, lease?: Lease): Promise<Reconciled | null> {
-  const [last] = await db().query(sql<WireEntry>`
-    select event_kind as kind, payload_json as payload from task_events
-    where task_id = ${task.id} and source = 'webhook' order by sequence desc limit 1`);
-  const event = last && readEvent(last.payload)?.event;
-  if (!event || !("status" in event) || !isFinished(event.status.state)) return null;
-  const entry = { kind: last.kind, payload: { ...last.payload, pushed: undefined } };
-  return { entry, ...(await ingest({ task, entry, source: "reconcile", lease })) };
 }
 
 /**
@@ -87,7 +76,9 @@ async function doubtAbout(remote: RemoteTask, signal: AbortSignal): Promise<stri
     return waitsOnAnother(entry, projection) ? "The agent reports one that has had its answer." : null;
   } catch (error) {
     if (!(error instanceof AgentFailure) || signal.aborted) throw error;
-    return error.reason === "unsupported" ? null : error.message;
+    if (error.reason !== "unsupported") return error.message;
+    await replayPushes(remote);
+    return null;
   }
 }
 

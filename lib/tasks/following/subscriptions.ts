@@ -28,13 +28,12 @@ export function follow(tx: Tx, task: TaskRef): Promise<void> {
  * The same on a hint that the tasks have changed. One whose message is on its way is left to that send, whose
  * stream would otherwise repeat what a look has just brought.
  */
-export function nudge(tx: Tx, taskIds: string[]): Promise<void> {
-  return hurry(
+export async function nudge(tx: Tx, taskIds: string[]): Promise<void> {
+  await tx.query(sql`select from tasks where id = any(${taskIds}::uuid[]) order by id for no key update`);
+  await hurry(
     tx,
-    sql`id in (
-      select id from task_subscriptions s where task_id = any(${taskIds}::uuid[])
-        and not exists (select from task_commands where task_id = s.task_id and status = 'dispatching')
-      order by task_id for no key update)`,
+    sql`task_id = any(${taskIds}::uuid[]) and not exists (
+      select from task_commands c where c.task_id = task_subscriptions.task_id and c.status = 'dispatching')`,
   );
 }
 

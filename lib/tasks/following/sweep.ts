@@ -32,7 +32,7 @@ export const sweepLoop: Loop<SyncCursor> = {
           select from tasks where (organization_id, agent_id, tenant) = (${organizationId}, ${agentId}, ${tenant})
             and terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[])) as waits`),
     );
-    if (!agent.enabled || !(waits || agent.adoptsTasks)) return "done";
+    if (!agent.enabled || !(waits || adopts(agent, cursor))) return "done";
     if (quietMs > 0) return { againInMs: quietMs };
     try {
       return await sweepPage(agent, cursor, job);
@@ -48,6 +48,11 @@ export const sweepLoop: Loop<SyncCursor> = {
   },
 };
 
+/** Another tenant is swept because someone started a task there, which gives no claim on its other tasks. */
+function adopts({ adoptsTasks, routeJson }: AgentRow, { tenant }: SyncCursor): boolean {
+  return adoptsTasks && tenant === routeJson?.tenant;
+}
+
 async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise<Next> {
   const { watermark, pageToken } = cursor;
   const connection = connectionTo(agent, cursor.tenant);
@@ -57,7 +62,7 @@ async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise
   const query = { pageSize: 100, pageToken, historyLength: 0, statusTimestampAfter };
   const list = await listTasksAt(connection, query, job.signal);
   const unknown = await nudgeChanged(cursor, list.tasks);
-  const deferred = agent.adoptsTasks && !(await adoptAll(agent, connection, unknown, job.signal));
+  const deferred = adopts(agent, cursor) && !(await adoptAll(agent, connection, unknown, job.signal));
   await save(job, advance(cursor, list, deferred));
   return { againInMs: list.nextPageToken ? PAGE_EVERY_MS : SWEEP_EVERY_MS, progressed: true };
 }

@@ -1,5 +1,5 @@
 import type { Connection } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
+import { AgentFailure, ReportedFailure } from "@/lib/a2a/failure";
 import type { ListedTask } from "@/lib/a2a/list-tasks";
 import { isFinished } from "@/lib/a2a/model";
 import type { AgentRow } from "@/lib/agents";
@@ -23,9 +23,11 @@ export async function adoptAll(
     await importTask(systemActor(agent.organizationId), agent, connection, taskId, signal).catch(
       (error: unknown) => {
         // What is wrong with one task must not keep the rest out.
-        const its = error instanceof AgentFailure && ["task_not_found", "too_large"].includes(error.reason);
-        if (hasCode(error, "send_pending")) all = false;
-        else if (!its && !hasCode(error, "agent_failed")) throw error;
+        const its =
+          error instanceof AgentFailure &&
+          (error.reason === "too_large" || (error instanceof ReportedFailure && error.retryAfterMs === 0));
+        if (!its && !hasCode(error, "send_pending", "agent_failed")) throw error;
+        all = false;
       },
     );
   }

@@ -73,8 +73,8 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     revision.opensOrCloses ? task.id : [],
   );
   if (turned.length > 0) await syncPush(tx, sql`t.id = any(${turned}::uuid[])`);
-  const pushed = observations.flatMap(({ task, source }) =>
-    source === "webhook" && writes.has(task.id) ? task.id : [],
+  const pushed = observations.flatMap(({ task, entry }) =>
+    isWire(entry) && entry.payload.pushed && writes.has(task.id) ? task.id : [],
   );
   if (pushed.length > 0) await nudge(tx, pushed);
 

@@ -21,7 +21,7 @@ export interface WirePayload extends WireEvent {
   warnings?: Warning[];
   /** It arrived by another route while a stream was open, and may be ahead of that stream or behind it. */
   besideStream?: true;
-  /** A push, which can be lost, repeated or overtaken. Unless it is a message it only makes Taskbay ask. */
+  /** A push, which can be lost, repeated or overtaken. It adds a message, and else only makes Taskbay ask. */
   pushed?: true;
   /** A message that names a task which the agent does not have. */
   direct?: true;

@@ -89,7 +89,7 @@ function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
     task.remoteContextId ??= event.contextId;
     return addMessage(draft, event.message);
   }
-  if (payload.pushed && event.kind !== "message") return;
+  if (payload.pushed) return event.kind === "message" ? addMessage(draft, event.message) : undefined;
   if (event.kind === "task") task.title ||= titleOfSnapshot(event);
   if (!task.remoteTaskId) task.remoteContextId = event.contextId ?? task.remoteContextId;
   if (!payload.direct && task.kind === "task") task.remoteTaskId ??= event.taskId;

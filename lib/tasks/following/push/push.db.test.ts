@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { codesOf, eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { adkPause } from "@/e2e/support/pauses";
 import { chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { db, sql } from "@/lib/platform/db";
@@ -119,17 +120,41 @@ describe.concurrent("a push", () => {
 
   test("of its end counts when the agent has forgotten the task", async () => {
     const { agent, task, push } = await registered();
-    agent.task = null;
-    await push({ task: remote("COMPLETED", { text: "Last words" }) });
-    await task.until({ state: "TASK_STATE_COMPLETED", condition: null, text: "Last words" });
+    const answer = agent.withholdTask();
+    for (const event of [chunk("Last "), chunk("words"), status("COMPLETED")]) await push(event);
+    answer(null);
+    const ended = await task.until({ state: "TASK_STATE_COMPLETED", condition: null, text: "Last words" });
+    expect(codesOf(ended)).toEqual(["result_from_pushes"]);
   });
 
-  test("counts as it is once the agent has refused GetTask", async () => {
+  test("counts as it is when the agent refuses GetTask", async () => {
     const { agent, task, push } = await registered();
     agent.on.get = (call) => call.refuse(-32601);
-    await push(status("WORKING"));
-    await task.until({ followProblem: expect.any(String) });
+    await push(status("INPUT_REQUIRED", adkPause().message));
+    await task.until({ held: true });
     for (const event of [chunk("ha"), chunk("ha"), status("COMPLETED")]) await push(event);
     await task.until({ state: "TASK_STATE_COMPLETED", text: "haha" });
+  });
+
+  test("is followed up even if the first look fails", async () => {
+    const { agent, task, push } = await registered();
+    agent.on.get = null;
+    await push(status("COMPLETED"));
+    (await agent.next("get")).respond(503);
+    (await agent.next("get")).answer(remote("COMPLETED"));
+    await task.until("COMPLETED");
+  });
+
+  test("of a late message does not bring back a question that has its answer", async () => {
+    const { agent, task, push } = await registered();
+    agent.task = remote("INPUT_REQUIRED", { message: says("q1", "Which?") });
+    await push({ task: agent.task });
+    await task.until("INPUT_REQUIRED");
+    const command = await task.send("That one");
+    (await agent.next("send")).answer({ task: agent.task });
+    await task.command("succeeded", command);
+    await push({ message: { ...says("late", "Looking at it"), taskId: "t1" } });
+    const { state, messages } = await task.view();
+    expect([state, messages.at(-1).messageId]).toEqual(["TASK_STATE_WORKING", "late"]);
   });
 });

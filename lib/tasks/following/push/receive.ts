@@ -12,7 +12,6 @@ import { readText } from "@/lib/platform/read-text";
 import { readableTask, type TaskRow } from "../../find-task";
 import { ingest } from "../../ledger/ingest";
 import { toEntry } from "../../ledger/to-entry";
-import { refusesGetTask } from "../cursors";
 import { isNamesake } from "../reconcile";
 import { connectionFor } from "../remote-task";
 import { tokenOf } from "./registrations";
@@ -33,9 +32,7 @@ export async function receivePush(
     throw new TaskbayError("wrong_task", "This address is for another task.");
 
   const { kind, payload } = await toEntry(task, frame);
-  // Without GetTask there is nothing better to go by than the pushes, in the order in which they come.
-  const hint = !(await refusesGetTask(db(), task)) && { pushed: true as const };
-  const entry = { kind, payload: { ...payload, ...hint } };
+  const entry = { kind, payload: { ...payload, pushed: true as const } };
   await ingest({ task, entry, source: "webhook", key: keyOf(frame) }, frame.text.length);
 }
 

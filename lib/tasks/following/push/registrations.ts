@@ -6,8 +6,13 @@ import { serviceKey } from "@/lib/platform/service-keys";
 
 export const REGISTRATIONS: Queue = { table: "task_push_registrations" };
 
+/** Kept in memory, so that refusing a forged push costs the database nothing. */
+const keys = new WeakMap<object, string>();
+
 export async function tokenOf(registrationId: string): Promise<string> {
-  const key = await serviceKey("a2a_push", () => randomBytes(32).toString("base64"));
+  const { database } = runtime();
+  const key = keys.get(database) ?? (await serviceKey("a2a_push", () => randomBytes(32).toString("base64")));
+  keys.set(database, key);
   return createHmac("sha256", Buffer.from(key, "base64")).update(registrationId).digest("base64url");
 }
 

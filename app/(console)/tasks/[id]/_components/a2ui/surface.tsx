@@ -1,7 +1,7 @@
 "use client";
 
 import { PanelsTopLeft } from "lucide-react";
-import { type ReactNode, useMemo, useRef, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Card } from "@/app/_ui/card";
@@ -34,9 +34,14 @@ interface Attempt {
   unanswered?: boolean;
 }
 
+/** What was entered outlives a look at another item or page. */
+const drafts = new Map<string, Edit[]>();
+
 export function SurfaceCard({ json, agentName, target, closedBecause }: Props): ReactNode {
   const surface = useMemo((): Surface => JSON.parse(json), [json]);
-  const [edits, setEdits] = useState<Edit[]>([]);
+  const draftKey = `${target.taskId}/${surface.id}`;
+  const [edits, setEdits] = useState(drafts.get(draftKey) ?? []);
+  useEffect(() => void drafts.set(draftKey, edits), [draftKey, edits]);
   const data = useMemo(() => editedData(surface, edits), [surface, edits]);
   const root = useMemo(() => draw(surface.components, data), [surface, data]);
 

@@ -12,6 +12,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { log } from "@/lib/platform/log";
 import * as agents from ".";
+import { recheck } from "./refresh";
 
 const SECRET = "s3cr3t/+=&value";
 const BEARER = { kind: "bearer", token: SECRET };
@@ -220,6 +221,7 @@ describe.concurrent("a credential", () => {
     expect(await agents.allAgents(admin)).toMatchObject([{ id: kept.id }]);
     expect((await agents.testConnection(admin, kept.id)).outcome).toBe("accepted");
     expect(await agents.allAgents(viewer)).toEqual([]);
+    expect(await recheck(admin, gone), "as when a worker's check came first").toBe(kept.id);
   });
 });
 

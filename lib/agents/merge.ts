@@ -1,7 +1,7 @@
 import { dropGrantsOn } from "@/lib/access";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import type { Tx } from "@/lib/platform/db";
+import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { dropLane } from "@/lib/platform/outbox";
 import { Agent, AgentCredential, CardSnapshot } from "./entities";
@@ -27,4 +27,11 @@ export async function mergeAgent(tx: Tx, actor: Actor, gone: AgentRow, kept: Age
   await dropLane(tx, { topic: AGENT_TOGGLED, aggregateId: gone.id });
   await recordFact(tx, actor, { action: "agent.merged", agentId: gone.id, into: kept.id });
   markChanged(tx, gone.organizationId);
+}
+
+export async function mergedInto(db: Db, goneId: string): Promise<string | undefined> {
+  const [merge] = await db.query(sql<{ keptId: string }>`
+    select details_json->>'into' as kept_id from security_audit_events
+    where agent_id = ${goneId} and action = 'agent.merged'`);
+  return merge?.keptId;
 }

@@ -9,7 +9,7 @@ import type { Job, Loop } from "@/lib/platform/worker";
 import { checkCard, type CheckedCard } from "./check-card";
 import { lockCatalog } from "./connect";
 import { Agent, CARD_CHECKS } from "./entities";
-import { mergeAgent } from "./merge";
+import { mergeAgent, mergedInto } from "./merge";
 import {
   type AgentRow,
   agentWithCard,
@@ -46,7 +46,14 @@ export async function refreshAgent(actor: Actor, id: string, job?: Job): Promise
 
 /** After a change to what the card is fetched with or judged by. Returns the ID that the agent then has. */
 export async function recheck(actor: Actor, { id, enabled }: AgentRow): Promise<string> {
-  return enabled ? (await refreshAgent(actor, id)).id : id;
+  try {
+    return enabled ? (await refreshAgent(actor, id)).id : id;
+  } catch (error) {
+    // A worker's check may have come first, and found it to be another agent.
+    const kept = hasCode(error, "not_found") && (await mergedInto(db(), id));
+    if (!kept) throw error;
+    return kept;
+  }
 }
 
 /**

@@ -11,7 +11,9 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: {
     viewport: { width: 1440, height: 900 },
-    trace: "retain-on-failure",
+    // Recording a trace, and drawing spinners with no graphics card, both slow every test down.
+    trace: process.env.CI === "true" ? "off" : "retain-on-failure",
+    contextOptions: { reducedMotion: "reduce" },
     launchOptions: { executablePath: findBrowser() ?? undefined },
   },
 });

@@ -4,6 +4,10 @@ import { findPostgres } from "./scripts/find-tools.mjs";
 
 const ON_EACH_DATABASE = ["lib/**/*.db.test.ts", "e2e/**/*.db.test.ts"];
 const ON_ONE_DATABASE = ["e2e/**/*.http.test.ts"];
+/** Long runs of rules whose SQL other tests take through both databases. TEST_EVERYTHING=1 runs these on both too. */
+const LONG = process.env.TEST_EVERYTHING
+  ? []
+  : ["lib/approvals/{hold,model}.db.test.ts", "lib/tasks/projection/rebuild-equals-live.db.test.ts"];
 const databases = findPostgres() ? ["pglite", "postgres"] : ["pglite"];
 
 export default defineConfig({
@@ -12,7 +16,7 @@ export default defineConfig({
     // These bound a test that hangs. None of them measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 45_000, interval: 150 } },
+    expect: { poll: { timeout: 45_000, interval: 250 } },
     // Most tests wait on timers, not on a processor.
     maxWorkers: 4,
     execArgv: NODE_FLAGS,
@@ -26,6 +30,7 @@ export default defineConfig({
         test: {
           name,
           include: [...ON_EACH_DATABASE, ...(name === databases.at(-1) ? ON_ONE_DATABASE : [])],
+          exclude: name === databases.at(-1) ? [] : LONG,
           globalSetup: "e2e/support/global-setup.ts",
         },
       })),

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { publicKeyPem } from "@/lib/audit";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
+import { findPostgres } from "../../scripts/find-tools.mjs";
 import { runTaskbay, startServer } from "../support/command";
 import { serveCard, serveLoopback } from "../support/loopback";
 import { signedIn } from "../support/members";
@@ -26,6 +27,9 @@ async function serverOn(settings, args) {
   onTestFinished(server.crash);
   return server;
 }
+
+/** For what is the same on either. A process starts sooner on PostgreSQL. */
+const onOneDatabase = test.runIf(onPostgres || !findPostgres());
 
 describe.skipIf(onPostgres)("a start that cannot succeed", () => {
   test.each([
@@ -123,7 +127,7 @@ async function storeAfter(work) {
   return settings;
 }
 
-test("a store that people have signed in to is served without sign-in only when asked", async () => {
+onOneDatabase("a store that people have signed in to is served without sign-in only when asked", async () => {
   const settings = await storeAfter(() => signedIn(null));
   expect(await refusal(START, { ...settings, A2A_OIDC_ISSUER: "" })).toMatch(
     /A2A_OIDC_ISSUER.*--local-identity/,
@@ -133,38 +137,46 @@ test("a store that people have signed in to is served without sign-in only when 
   expect((await server.api("GET", "/me")).body.name).toBe("Local administrator");
 });
 
-test("a start under other vault keys says that nothing is signed, and both ways to mend it", async () => {
-  const settings = { ...(await storeAfter(publicKeyPem)), A2A_VAULT_KEYS: "ab".repeat(32) };
-  const server = await serverOn(settings);
-  await server.stop();
-  expect(server.output.stderr).toMatch(/nothing is signed.*secrets\.json.*taskbay audit replace-key/);
-  expect(await runTaskbay(["audit", "replace-key"], settings)).toMatchObject({ status: 0, stderr: "" });
-  expect((await runTaskbay(["audit", "verify"], settings)).stdout).toContain("The signing key was replaced");
-});
+onOneDatabase(
+  "a start under other vault keys says that nothing is signed, and both ways to mend it",
+  async () => {
+    const settings = { ...(await storeAfter(publicKeyPem)), A2A_VAULT_KEYS: "ab".repeat(32) };
+    const server = await serverOn(settings);
+    await server.stop();
+    expect(server.output.stderr).toMatch(/nothing is signed.*secrets\.json.*taskbay audit replace-key/);
+    expect(await runTaskbay(["audit", "replace-key"], settings)).toMatchObject({ status: 0, stderr: "" });
+    expect((await runTaskbay(["audit", "verify"], settings)).stdout).toContain(
+      "The signing key was replaced",
+    );
+  },
+);
 
-test("projections rebuild exits with 0 when it rebuilt all, and with 1 when it refused any", async () => {
-  const rig = await startRig();
-  const { taskId } = await rig.start("report");
-  await rig.settled(taskId, "INPUT_REQUIRED");
-  await rig.reply(taskId, "North");
-  await rig.settled(taskId, "COMPLETED");
-  await rig.server.stop();
-  const rebuild = (...args) => runTaskbay(["projections", "rebuild", ...args], rig.settings);
+onOneDatabase(
+  "projections rebuild exits with 0 when it rebuilt all, and with 1 when it refused any",
+  async () => {
+    const rig = await startRig();
+    const { taskId } = await rig.start("report");
+    await rig.settled(taskId, "INPUT_REQUIRED");
+    await rig.reply(taskId, "North");
+    await rig.settled(taskId, "COMPLETED");
+    await rig.server.stop();
+    const rebuild = (...args) => runTaskbay(["projections", "rebuild", ...args], rig.settings);
 
-  expect(await rebuild()).toEqual({ status: 0, stdout: "Rebuilt: 1. Refused: 0.\n", stderr: "" });
-  expect(await refusal(["projections", "rebuild", "--org", "acme"], rig.settings)).toContain("acme");
-  expect(await refusal(["projections", "rebuild", "--task", "17"], rig.settings)).toContain("no such task");
+    expect(await rebuild()).toEqual({ status: 0, stdout: "Rebuilt: 1. Refused: 0.\n", stderr: "" });
+    expect(await refusal(["projections", "rebuild", "--org", "acme"], rig.settings)).toContain("acme");
+    expect(await refusal(["projections", "rebuild", "--task", "17"], rig.settings)).toContain("no such task");
 
-  const objects = path.join(rig.settings.A2A_DATA_DIR, "objects");
-  for (const folder of readdirSync(objects)) rmSync(path.join(objects, folder), { recursive: true });
-  expect(await rebuild()).toEqual({
-    status: 1,
-    stdout: "Rebuilt: 0. Refused: 1.\n",
-    stderr: expect.stringContaining(taskId),
-  });
-});
+    const objects = path.join(rig.settings.A2A_DATA_DIR, "objects");
+    for (const folder of readdirSync(objects)) rmSync(path.join(objects, folder), { recursive: true });
+    expect(await rebuild()).toEqual({
+      status: 1,
+      stdout: "Rebuilt: 0. Refused: 1.\n",
+      stderr: expect.stringContaining(taskId),
+    });
+  },
+);
 
-test("the samples of --demo come back after a restart, even when their port is taken", async () => {
+onOneDatabase("the samples of --demo come back after a restart, even when their port is taken", async () => {
   const settings = await newStore();
   const agentsOf = async (server) => (await server.api("GET", "/agents")).body.items;
   const first = await serverOn(settings, ["--demo"]);
@@ -184,13 +196,16 @@ test("the samples of --demo come back after a restart, even when their port is t
   expect(await second.stop()).toBe(0);
 });
 
-test("an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers", async () => {
-  const agent = await serveCard();
-  onTestFinished(agent.close);
-  await agent.close();
-  const server = await serverOn({ ...(await newStore()), A2A_REGISTERED_AGENTS: ` ${agent.origin}, ` });
-  const agents = async () => (await server.api("GET", "/agents")).body.items;
-  await expect.poll(agents).toMatchObject([{ source: "env", health: "unreachable" }]);
-  await agent.reopen();
-  await expect.poll(agents).toMatchObject([{ name: "Refunds", health: "healthy", cardUrl: agent.cardUrl }]);
-});
+onOneDatabase(
+  "an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers",
+  async () => {
+    const agent = await serveCard();
+    onTestFinished(agent.close);
+    await agent.close();
+    const server = await serverOn({ ...(await newStore()), A2A_REGISTERED_AGENTS: ` ${agent.origin}, ` });
+    const agents = async () => (await server.api("GET", "/agents")).body.items;
+    await expect.poll(agents).toMatchObject([{ source: "env", health: "unreachable" }]);
+    await agent.reopen();
+    await expect.poll(agents).toMatchObject([{ name: "Refunds", health: "healthy", cardUrl: agent.cardUrl }]);
+  },
+);

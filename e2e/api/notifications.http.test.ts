@@ -44,7 +44,7 @@ test.runIf(onPostgres)(
     const { id: agentId } = await ask("POST", "/agents", { cardUrl: agent.cardUrl });
     const { secret } = await ask("POST", "/channels", { name: "Hook", format: "webhook", url: hook.url });
     await ask("POST", "/me/devices", { name: "Phone", subscription: phone.subscription });
-    await ask("PATCH", "/me/preferences", { address: "admin@example.com" });
+    await ask("PATCH", "/me/preferences", { address: "admin@example.com", withTitles: true });
 
     // Each fan-out has written its notification, and waits to write who is told.
     await database.query("begin; lock table notification_recipients in exclusive mode");

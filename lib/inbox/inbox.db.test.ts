@@ -24,7 +24,8 @@ import {
   unsnooze,
 } from ".";
 
-const bay = openWithTeams();
+// These queries can keep the one connection of PGlite busy for longer than a stream's usual lease.
+const bay = openWithTeams({ settings: { A2A_LEASE_SECONDS: "600" } });
 const due = (actor, taskId, dueAt) => setDue(actor, taskId, { dueAt, timeZone: "UTC" });
 const snoozeFor = (actor, taskId, until) => snooze(actor, taskId, { until, timeZone: "UTC" });
 const titlesOf = (items) => items.map(({ title }) => title);
@@ -191,7 +192,7 @@ describe.concurrent("the list", () => {
   });
 });
 
-describe.concurrent("search", () => {
+describe("search", () => {
   const finds = async (agent, q) =>
     (await listInbox(bay.admin, { view: "all", limit: 9, agentId: agent.id, q })).items.length === 1;
   const found = async (agent, searches) =>

@@ -1,11 +1,25 @@
 "use client";
 
 import { TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Button } from "./_ui/button";
 import { Empty } from "./_ui/panes";
 
-export default function ErrorPage({ retry }: { retry(): void }): ReactNode {
+const RETRY_MS = 3000;
+
+export default function ErrorPage({
+  error,
+  retry,
+}: {
+  error: { digest?: string };
+  retry(): void;
+}): ReactNode {
+  // An error of the server's has a digest. One without is most likely a page whose connection broke halfway.
+  useEffect(() => {
+    if (error.digest) return;
+    const timer = setInterval(retry, RETRY_MS);
+    return () => clearInterval(timer);
+  }, [error, retry]);
   return (
     <Empty
       icon={TriangleAlert}

@@ -101,3 +101,21 @@ export async function download(page, name) {
   ]);
   return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
 }
+
+/** Call it before opening a page. Its result holds back the page's refreshes, and returns the way to let them go on. */
+export function refreshesOf(page) {
+  const underWay = new Set();
+  const isRefresh = (request) => request.resourceType() === "fetch";
+  page.on("request", (request) => isRefresh(request) && underWay.add(request));
+  for (const end of ["requestfinished", "requestfailed"]) page.on(end, (request) => underWay.delete(request));
+  return async () => {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route("**", async (route) => {
+      if (underWay.delete(route.request())) await released;
+      await route.fallback();
+    });
+    await expect.poll(() => underWay.size).toBe(0);
+    return release;
+  };
+}

@@ -1,7 +1,7 @@
 import { runDesk } from "../support/desk";
 import { extensionPause } from "../support/pauses";
 import { task } from "../support/wire";
-import { checkPage, composer, expect, open, test } from "./fixtures";
+import { checkPage, composer, expect, open, refreshesOf, test } from "./fixtures";
 
 const rows = (page) => page.getByRole("list", { name: "Items" }).getByRole("link");
 const item = (page) => page.getByRole("region", { name: "Open item" });
@@ -119,6 +119,7 @@ test("rows stay where they are under the pointer, and a draft outlives a look at
 test("keys act only on what the reader sees and means", async ({ page, taskbay, agent }) => {
   const { api } = taskbay;
   const { keyboard } = page;
+  const holdRefreshes = refreshesOf(page);
   const agentId = await taskbay.connect(runDesk(agent));
   const titles = ["Approve one", "Approve two", "Fill in three", "Plan four"];
   const [, two, three, four] = await waiting(taskbay, agentId, titles);
@@ -197,7 +198,11 @@ test("keys act only on what the reader sees and means", async ({ page, taskbay, 
       const answer = { task: agent.tasks.set(id, { ...asking, id, contextId: id }).get(id) };
       return agent.card.streaming ? call.stream(answer).end() : call.answer(answer);
     };
+    // Between the hold and its request the field is simply gone, as in the next step.
+    const release = await holdRefreshes();
     await api("POST", `/tasks/${four}/messages`, { parts: [{ text: "Go" }] });
+    await expect.poll(async () => (await api("GET", `/approvals?taskId=${four}`)).body.items).toHaveLength(1);
+    release();
     await expect(item(page).getByRole("alert")).toContainText("a new request");
     await keyboard.type("a small region");
     await expect(composer(page)).toHaveValue("Use a small region");

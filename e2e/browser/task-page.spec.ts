@@ -1,7 +1,7 @@
 import { onePagePdf } from "../../cli/samples/pdf";
 import { PIXEL, silence } from "../support/media";
 import { artifactOf, chunk, says, status, task } from "../support/wire";
-import { checkPage, composer, expect, open, state, test, timeline } from "./fixtures";
+import { checkPage, composer, expect, open, state, test, timeline, refreshesOf } from "./fixtures";
 
 /** Opens the page of a task whose stream the test writes. */
 async function openStreaming({ page, taskbay, agent }) {
@@ -39,12 +39,15 @@ test("text shows as it streams, and takes neither the draft, the focus nor the r
 });
 
 test("an open page rides out a crash of the server", async ({ page, taskbay, agent }) => {
+  const holdRefreshes = refreshesOf(page);
   const stream = await openStreaming({ page, taskbay, agent });
   stream.stream(chunk("Before. "));
   await expect(timeline(page)).toContainText("Before.");
   await composer(page).fill("my draft");
 
+  const release = await holdRefreshes();
   await taskbay.restart(async () => {
+    release();
     await expect(page.getByText("Reconnecting")).toBeVisible();
     agent.task = task("COMPLETED", { text: "Before. After." });
   });

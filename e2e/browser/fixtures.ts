@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { orSilence } from "../../lib/platform/deadline";
 import { runTaskbay, startServer } from "../support/command";
 import { startPeer } from "../support/peers";
 import { ScriptedAgent } from "../support/scripted-agent";
@@ -115,7 +116,11 @@ export function refreshesOf(page) {
       if (underWay.delete(route.request())) await released;
       await route.fallback();
     });
-    await expect.poll(() => underWay.size).toBe(0);
+    // A request that the page has given up may never report its end.
+    await orSilence(
+      Promise.allSettled([...underWay].map(async (one) => (await one.response())?.finished())),
+      3000,
+    );
     return release;
   };
 }

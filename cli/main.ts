@@ -4,7 +4,10 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { runWorker } from "@/workers/main";
 import { checkSchema, migrateDatabase, printMigrations, rebuildProjections } from "./admin";
 import { addAuditCommands } from "./audit-commands";
+import { addBackupCommands } from "./backup-commands";
 import { command } from "./command";
+import { addDataCommands } from "./data-commands";
+import { addDoctorCommands } from "./doctor-commands";
 import { addPeopleCommands } from "./people-commands";
 import { serve, type ServeOptions } from "./serve";
 import { addVaultCommands } from "./vault-commands";
@@ -48,6 +51,9 @@ command(program, "worker", "run the background work apart from the console (Post
 addPeopleCommands(program);
 addVaultCommands(program);
 addAuditCommands(program);
+addBackupCommands(program);
+addDataCommands(program);
+addDoctorCommands(program);
 
 const projections = program.command("projections").description("views of tasks, derived from their ledgers");
 command(projections, "rebuild", "replay every task's ledger", rebuildProjections)

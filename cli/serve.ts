@@ -4,6 +4,7 @@ import { openTaskbay } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { activeKey } from "@/lib/platform/key-ring";
+import { objectStore } from "@/lib/platform/objects/store";
 import { startWorker } from "@/workers/loops";
 import { hostSamples } from "./host-samples";
 import { describeLink } from "./people-commands";
@@ -49,7 +50,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   console.log(`Taskbay is ready at ${web.url}`);
   console.log(
     config.databaseUrl
-      ? `Rows are in PostgreSQL, objects in ${config.objectDir}`
+      ? `Rows are in PostgreSQL, objects in ${objectStore().place}`
       : `Its data is in ${config.dataDir}`,
   );
   return async () => {

@@ -5,6 +5,18 @@ import { auditChain } from "./Migration0004_AuditChain";
 import { approvals } from "./Migration0005_Approvals";
 import { inbox } from "./Migration0006_Inbox";
 import { following } from "./Migration0007_Following";
+import { retention } from "./Migration0008_Retention";
+import { system } from "./Migration0009_System";
 
 /** In order. A released migration is never edited. */
-export const migrations = [baseline, people, credentials, auditChain, approvals, inbox, following];
+export const migrations = [
+  baseline,
+  people,
+  credentials,
+  auditChain,
+  approvals,
+  inbox,
+  following,
+  retention,
+  system,
+];

@@ -15,6 +15,11 @@ export function findPostgres() {
   return folders.find((folder) => folder && existsSync(path.join(folder, "initdb"))) ?? null;
 }
 
+/** SeaweedFS, which serves S3, or null. */
+export const findSeaweed = () => onPath("weed").find(existsSync) ?? null;
+
+export const findPgBouncer = () => [...onPath("pgbouncer"), "/usr/sbin/pgbouncer"].find(existsSync) ?? null;
+
 /** A Chromium or Chrome executable, or null. */
 export function findBrowser() {
   const usual = [

@@ -2,6 +2,7 @@ import { cardRefreshLoop } from "@/lib/agents";
 import { approvalHandlers, undecided } from "@/lib/approvals/jobs";
 import { checkpointLoop } from "@/lib/audit";
 import { notificationHandlers } from "@/lib/notifications/jobs";
+import { operationsHandlers, operationsLoops } from "@/lib/operations/jobs";
 import { escalationLoop, ownershipHandlers } from "@/lib/ownership/jobs";
 import { outboxLoop } from "@/lib/platform/outbox";
 import { Worker } from "@/lib/platform/worker";
@@ -14,6 +15,7 @@ export function startWorker(): Promise<Worker> {
     ...ownershipHandlers,
     ...approvalHandlers,
     ...notificationHandlers,
+    ...operationsHandlers,
   });
   return new Worker([
     outbox,
@@ -24,5 +26,6 @@ export function startWorker(): Promise<Worker> {
     escalationLoop(undecided),
     cardRefreshLoop,
     checkpointLoop,
+    ...operationsLoops,
   ]).start();
 }

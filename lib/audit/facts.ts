@@ -111,7 +111,9 @@ type ChannelFact = Partial<AboutAgent> & { channelId: string; name: string } & (
 type OperationsFact =
   | { action: "vault.rotated"; keyId: string; secrets: number }
   | { action: "audit.key_replaced"; publicKey: string }
-  | { action: "audit.exported"; format: string };
+  | { action: "audit.exported"; format: string }
+  | { action: "job.retried"; jobId: string; topic: string }
+  | { action: "store.restored"; takenAt: string; uncertain: number };
 
 /** Facts can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
 export type Fact =

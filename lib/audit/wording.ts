@@ -255,6 +255,12 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "Signing key replaced",
     () => "replaced the key that signs the audit trail",
   ],
+  "job.retried": ["operations", "Job retried", ({ topic }) => `tried the failed job ${topic} again`],
+  "store.restored": [
+    "operations",
+    "Backup restored",
+    ({ takenAt }) => `restored the backup of ${inUtc(takenAt)}`,
+  ],
   "audit.exported": [
     "operations",
     "Audit trail exported",

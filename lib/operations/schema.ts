@@ -11,6 +11,8 @@ import * as platform from "@/lib/platform/entities";
 import * as tasks from "@/lib/tasks/entities";
 import * as following from "@/lib/tasks/following/entities";
 import { migrations } from "@/migrations";
+import * as operations from "./entities";
+import * as system from "./system/entities";
 
 const features: object[] = [
   platform,
@@ -23,6 +25,8 @@ const features: object[] = [
   approvals,
   notifications,
   inbox,
+  operations,
+  system,
 ];
 
 export const schema: Schema = {

@@ -39,8 +39,23 @@ const settings = z.object({
     .url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// address" })
     .refine((address) => URL.parse(address)?.pathname.slice(1) !== "", "must end with the name of a database")
     .optional(),
+  A2A_DATABASE_CONNECTIONS: count(2, 1000).default(10),
   A2A_DATA_DIR: z.string().default(".taskbay"),
   A2A_ARTIFACT_DATA_DIR: z.string().optional(),
+  A2A_S3_BUCKET: z
+    .string()
+    .regex(/^[\w.-]+$/, "must be the name of a bucket, not an address")
+    .optional(),
+  A2A_S3_PREFIX: z
+    .string()
+    .default("")
+    .transform((typed) => typed.replace(/^\/+|\/+$/g, "")),
+  A2A_S3_ENDPOINT: webAddressSchema.optional(),
+  A2A_S3_REGION: z.string().toLowerCase().default("us-east-1"),
+  A2A_S3_ACCESS_KEY_ID: z.string().optional(),
+  A2A_S3_SECRET_ACCESS_KEY: z.string().optional(),
+  A2A_METRICS_TOKEN: z.string().min(16, "must have at least 16 characters").optional(),
+  A2A_SHUTDOWN_SECONDS: seconds(25, 0),
   A2A_REGISTERED_AGENTS: addressList,
   A2A_ALLOWED_AGENT_ORIGINS: addressList,
   A2A_SEND_TIMEOUT_SECONDS: seconds(600, 1),
@@ -95,9 +110,31 @@ function checkSignIn(values: Settings, context: z.RefinementCtx): void {
   }
 }
 
-function checkMail({ A2A_SMTP_URL, A2A_SMTP_FROM }: Settings, context: z.RefinementCtx): void {
-  if (A2A_SMTP_URL && !A2A_SMTP_FROM)
-    context.addIssue({ code: "custom", path: ["A2A_SMTP_FROM"], message: "A2A_SMTP_URL needs it" });
+/** The first of each pair is of no use without the second. */
+const NEEDS = [
+  ["A2A_SMTP_URL", "A2A_SMTP_FROM"],
+  ["A2A_S3_ENDPOINT", "A2A_S3_BUCKET"],
+  ["A2A_S3_PREFIX", "A2A_S3_BUCKET"],
+  ["A2A_S3_ACCESS_KEY_ID", "A2A_S3_BUCKET"],
+  ["A2A_S3_ACCESS_KEY_ID", "A2A_S3_SECRET_ACCESS_KEY"],
+  ["A2A_S3_SECRET_ACCESS_KEY", "A2A_S3_ACCESS_KEY_ID"],
+] as const;
+
+function checkPairs(values: Settings, context: z.RefinementCtx): void {
+  for (const [given, needed] of NEEDS)
+    if (values[given] && !values[needed])
+      context.addIssue({ code: "custom", path: [needed], message: `${given} needs it` });
+}
+
+export interface S3Config {
+  bucket: string;
+  /** With no slash at either end. */
+  prefix: string;
+  /** Null means Amazon's. */
+  endpoint: string | null;
+  region: string;
+  /** Null means the SDK's own sources, such as the machine's role. */
+  credentials: { accessKeyId: string; secretAccessKey: string } | null;
 }
 
 export interface OidcConfig {
@@ -134,6 +171,14 @@ export interface Config {
   databaseUrl: string | null;
   dataDir: string;
   objectDir: string;
+  /** Null means the object directory. */
+  s3: S3Config | null;
+  /** The most that one process opens, beside the one that listens for signals. */
+  databaseConnections: number;
+  /** Null means that no metrics are served. */
+  metricsToken: string | null;
+  /** How long a stopping process waits for commands that are on their way. */
+  shutdownMs: number;
   registeredAgents: string[];
   allowedOrigins: string[];
   sendTimeoutMs: number;
@@ -173,6 +218,10 @@ export function readConfig(
     databaseUrl: values.A2A_DATABASE_URL ?? null,
     dataDir,
     objectDir: path.resolve(values.A2A_ARTIFACT_DATA_DIR ?? path.join(dataDir, "objects")),
+    s3: s3From(values),
+    databaseConnections: values.A2A_DATABASE_CONNECTIONS,
+    metricsToken: values.A2A_METRICS_TOKEN ?? null,
+    shutdownMs: values.A2A_SHUTDOWN_SECONDS * 1000,
     registeredAgents: values.A2A_REGISTERED_AGENTS,
     allowedOrigins: values.A2A_ALLOWED_AGENT_ORIGINS.map((address) => new URL(address).origin),
     sendTimeoutMs: values.A2A_SEND_TIMEOUT_SECONDS * 1000,
@@ -187,7 +236,7 @@ function readSettings(env: Record<string, string | undefined>): Settings {
   const given = Object.entries(env).map(([name, value]) => [name, value?.trim() || undefined]);
   const result = settings
     .superRefine(checkSignIn)
-    .superRefine(checkMail)
+    .superRefine(checkPairs)
     .safeParse(Object.fromEntries(given));
   if (result.success) return result.data;
   // Values stay out of the message: several of them are secrets.
@@ -197,6 +246,13 @@ function readSettings(env: Record<string, string | undefined>): Settings {
       : `${String(name)}: ${message}`,
   );
   throw new TaskbayError("cannot_start", lines.join("\n"));
+}
+
+function s3From(values: Settings): S3Config | null {
+  const { A2A_S3_BUCKET: bucket, A2A_S3_PREFIX: prefix, A2A_S3_REGION: region } = values;
+  const { A2A_S3_ACCESS_KEY_ID: accessKeyId, A2A_S3_SECRET_ACCESS_KEY: secretAccessKey } = values;
+  const credentials = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey } : null;
+  return bucket ? { bucket, prefix, region, endpoint: values.A2A_S3_ENDPOINT ?? null, credentials } : null;
 }
 
 function oidcFrom(values: Settings): OidcConfig | null {

@@ -4,7 +4,7 @@ import path from "node:path";
 import { z } from "zod";
 import { systemCodeOf, TaskbayError } from "./errors";
 import { newId, sha256 } from "./ids";
-import { syncPath } from "./objects";
+import { syncPath } from "./sync-path";
 import { runtime } from "./runtime";
 import { vaultKeySchema } from "./vault-key";
 

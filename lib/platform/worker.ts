@@ -81,6 +81,11 @@ export class Worker {
     void ended.then(() => this.running.delete(entry));
   }
 
+  /** How many jobs are running, by table. */
+  load(): Record<string, number> {
+    return Object.fromEntries(this.loops.map(({ queue }) => [queue.table, this.runningIn(queue).length]));
+  }
+
   async stop(): Promise<void> {
     this.phase = "finishing";
     await Promise.all([...this.claimers.values()].map((claimer) => claimer.settled()));

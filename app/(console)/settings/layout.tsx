@@ -18,6 +18,8 @@ const FOR_ADMINISTRATORS = {
   "/settings/policies": "Policies",
   "/settings/escalation": "Escalation",
   "/settings/channels": "Channels",
+  "/settings/data": "Data",
+  "/settings/system": "System",
 };
 
 export default async function SettingsLayout({ children }: { children: ReactNode }): Promise<ReactNode> {

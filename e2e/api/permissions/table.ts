@@ -1,25 +1,24 @@
 import { createHash, generateKeyPairSync, randomUUID } from "node:crypto";
 import { PRESSED } from "../../support/a2ui";
+import {
+  ADMINS,
+  ADMIN_PAGE,
+  ANYONE,
+  ITS_OWNER,
+  MANAGE_AGENT,
+  MEMBERS,
+  NOBODY,
+  OPERATE_SKILL,
+  OPERATE_TASK,
+  OUR_ADMIN,
+  OUR_ADMIN_PAGE,
+  READ_AGENT,
+  READ_TASK,
+  START_TASK,
+} from "./answers";
+import { DATA_ROWS } from "./data-rows";
+import { SYSTEM_ROWS } from "./system-rows";
 import { AGENT_NAME, TITLE } from "./world";
-
-/**
- * What each caller gets. In order: anonymous, a viewer with a grant, an ungranted operator, an operator of one
- * skill, a granted operator, the administrator, and another organization's administrator.
- */
-const ANYONE /*         */ = "ok  ok  ok  ok  ok  ok  ok";
-const MEMBERS /*        */ = "401 ok  ok  ok  ok  ok  ok";
-const ADMINS /*         */ = "401 403 403 403 403 ok  ok";
-const OUR_ADMIN /*      */ = "401 403 403 403 403 ok  404";
-const READ_AGENT /*     */ = "401 ok  404 ok  ok  ok  404";
-const MANAGE_AGENT /*   */ = "401 403 404 403 403 ok  404";
-const START_TASK /*     */ = "401 403 404 403 ok  ok  404";
-const OPERATE_SKILL /*  */ = "401 403 404 ok  ok  ok  404";
-const READ_TASK /*      */ = "401 ok  404 404 ok  ok  404";
-const OPERATE_TASK /*   */ = "401 403 404 404 ok  ok  404";
-const ADMIN_PAGE /*     */ = "401 404 404 404 404 ok  ok";
-const OUR_ADMIN_PAGE /* */ = "401 404 404 404 404 ok  404";
-const ITS_OWNER /*      */ = "401 404 404 404 ok  404 404";
-const NOBODY /*         */ = "404 404 404 404 404 404 404";
 
 const agent = ({ agentId }) => ({ id: agentId, agentId });
 const task = async (world) => {
@@ -107,6 +106,8 @@ const newToken = { name: "Script", scopes: ["read"] };
  * `form`, to the action. `shows` is a text that the administrator's answer must hold.
  */
 export const TABLE = [
+  ...DATA_ROWS,
+  ...SYSTEM_ROWS,
   { route: "listAgents", path: "/agents", gives: MEMBERS, shows: AGENT_NAME },
   {
     route: "previewAgent",

@@ -6,7 +6,7 @@ import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
 import { lockDirectory } from "../directory-lock";
 import { messageOf, TaskbayError } from "../errors";
 import { log } from "../log";
-import { syncPath } from "../objects";
+import { syncPath } from "../sync-path";
 import { typeParsers } from "./parsers";
 import { connectFsync, DURABLE_START_PARAMS } from "./pglite-fsync";
 

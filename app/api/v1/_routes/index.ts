@@ -5,6 +5,7 @@ import { approvalOperations } from "./approvals";
 import { auditOperations } from "./audit";
 import { channelOperations } from "./channels";
 import { commandOperations } from "./commands";
+import { dataOperations } from "./data";
 import { escalationOperations } from "./escalation";
 import { inboxOperations } from "./inbox";
 import { notificationOperations } from "./notifications";
@@ -14,6 +15,7 @@ import { ownershipOperations } from "./ownership";
 import { peopleOperations } from "./people";
 import { policyOperations } from "./policies";
 import { remoteTaskOperations } from "./remote-tasks";
+import { systemOperations } from "./system";
 import { taskOperations } from "./tasks";
 
 /** Every route of /api/v1. The first whose path matches wins, so fixed paths stand before `{id}`. */
@@ -32,6 +34,8 @@ export const operations: Operation[] = [
   ...peopleOperations,
   ...accessOperations,
   ...auditOperations,
+  ...dataOperations,
+  ...systemOperations,
   operation(
     {
       id: "getOpenApi",

@@ -3,10 +3,10 @@ import { writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { sha256 } from "./ids";
-import { LIMITS } from "./limits";
-import { getObject, putObject } from "./objects";
-import { setRuntime } from "./runtime";
+import { sha256 } from "../ids";
+import { LIMITS } from "../limits";
+import { getObject, putObject } from "./index";
+import { setRuntime } from "../runtime";
 
 vi.mock("node:fs/promises", async (original) => {
   const actual = await original();

@@ -1,0 +1,3 @@
+import { sqlMigration } from "./sql-migration";
+
+export const retention = sqlMigration("Migration0008_Retention", [], []);

@@ -1,0 +1,3 @@
+import { sqlMigration } from "./sql-migration";
+
+export const system = sqlMigration("Migration0009_System", [], []);

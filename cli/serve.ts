@@ -5,7 +5,7 @@ import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { activeKey } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
-import { startWorker } from "@/workers/loops";
+import { startWork } from "@/workers/main";
 import { hostSamples } from "./host-samples";
 import { describeLink } from "./people-commands";
 import { warnOfLostSigningKey } from "./vault-commands";
@@ -42,7 +42,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   const stopSamples = hostSamples(config.dataDir);
   await resumeSamples();
   if (options.demo) await startSamples(operator);
-  const worker = options.worker ? await startWorker() : null;
+  const stopWork = options.worker ? await startWork({ servesConsole: true }) : null;
   await web.openConsole();
 
   for (const first of await firstAdministratorLinks()) console.log(describeLink(first));
@@ -55,7 +55,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   );
   return async () => {
     await web.close();
-    await worker?.stop();
+    await stopWork?.();
     await stopSamples();
     await taskbay.close();
   };

@@ -1,17 +1,45 @@
 import { openTaskbay } from "@/lib/operations/open";
+import { startHeartbeat } from "@/lib/operations/system";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { startWorker } from "./loops";
+import { serveProbes } from "./probes";
+
+export interface WorkerOptions {
+  /** Without one, the worker listens on nothing. */
+  port?: number;
+  host?: string;
+}
+
+/** Starts the loops and their heartbeat in an open Taskbay, and returns the way to stop both. */
+export async function startWork(role: { servesConsole: boolean }): Promise<() => Promise<void>> {
+  const worker = await startWorker();
+  const stopHeartbeat = await startHeartbeat(worker, role);
+  return () => worker.stop().finally(stopHeartbeat);
+}
 
 /** Starts a worker with no console, and returns the way to stop it. */
-export async function runWorker(config: Config): Promise<() => Promise<void>> {
+export async function runWorker(
+  config: Config,
+  { port, host = "127.0.0.1" }: WorkerOptions = {},
+): Promise<() => Promise<void>> {
   if (config.databaseUrl === null) {
     throw new TaskbayError(
       "cannot_start",
       "A2A_DATABASE_URL: a separate worker needs PostgreSQL. On PGlite, `taskbay start` runs the worker itself.",
     );
   }
-  const taskbay = await openTaskbay(config);
-  const worker = await startWorker();
-  return () => worker.stop().finally(taskbay.close);
+  // The port comes first, so that a long migration is not taken for a dead process.
+  const probes = port === undefined ? null : await serveProbes(config, port, host);
+  const taskbay = await openTaskbay(config).catch(async (error: unknown) => {
+    await probes?.close();
+    throw error;
+  });
+  const stopWork = await startWork({ servesConsole: false });
+  probes?.setReady(true);
+  if (probes) console.log(`Probes and metrics are on port ${probes.port} of ${host}.`);
+  return () => {
+    probes?.setReady(false);
+    return stopWork().finally(taskbay.close).finally(probes?.close);
+  };
 }

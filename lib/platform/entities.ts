@@ -37,6 +37,11 @@ export const OutboxMessage = table(
         properties: ["organizationId", "id"],
         where: "aggregate_type = 'delivery' and status <> 'processed'",
       },
+      {
+        name: "ix_outbox_messages_troubled",
+        properties: ["organizationId", "id"],
+        where: "last_error is not null and status <> 'processed'",
+      },
     ],
   }),
   { organization_id: "organizations" },

@@ -1,16 +1,10 @@
-import { db, sql } from "@/lib/platform/db";
-import { TaskbayError } from "@/lib/platform/errors";
+import { readiness } from "@/lib/operations/system/ready";
 import { onlyGet, problemResponse } from "../_http/problem-response";
 
 export const dynamic = "force-dynamic";
 
-export async function GET(): Promise<Response> {
-  try {
-    await db().query(sql`select 1`);
-    return Response.json({ status: "ok" });
-  } catch (cause) {
-    return problemResponse(new TaskbayError("unavailable", "The database does not answer.", { cause }));
-  }
+export function GET(): Promise<Response> {
+  return readiness().catch(problemResponse);
 }
 
 export { onlyGet as DELETE, onlyGet as OPTIONS, onlyGet as PATCH, onlyGet as POST, onlyGet as PUT };

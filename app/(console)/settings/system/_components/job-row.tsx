@@ -1,0 +1,78 @@
+import { CircleDashed, CircleX } from "lucide-react";
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button, ButtonLink } from "@/app/_ui/button";
+import { plural } from "@/app/_ui/format";
+import { Row } from "@/app/_ui/rows";
+import { Status } from "@/app/_ui/status";
+import { Time } from "@/app/_ui/time";
+import type { JobView } from "@/lib/operations/system";
+import { retryJobAction } from "../actions";
+
+const WORDS: Record<string, string> = {
+  "agent.check_card": "Check an agent’s card",
+  "agent.sweep": "List an agent’s tasks",
+  "agent.toggled": "Apply an agent’s switch to its tasks",
+  "approval.expire": "Expire an approval request",
+  "audit.checkpoint": "Sign the audit trail",
+  "command.verify": "Look for an uncertain command",
+  "escalation.run": "Escalate",
+  "notification.email": "Send an e-mail",
+  "notification.push": "Send a push notification",
+  "notification.raise": "Raise a notification",
+  "notification.slack": "Post to Slack",
+  "notification.webhook": "Call a webhook",
+  "task.cancel": "Cancel a task",
+  "task.fall_due": "Mark a task overdue",
+  "task.index": "Index a task for search",
+  "task.register_push": "Register for an agent’s pushes",
+  "task.review": "Review a held task",
+  "task.send": "Send a message",
+};
+
+function placeOf({ topic, taskId, agentId }: JobView): { href: string; label: string } | null {
+  if (taskId) return { href: `/tasks/${taskId}`, label: "Task" };
+  if (agentId) return { href: `/agents/${agentId}`, label: "Agent" };
+  const delivers = topic.startsWith("notification.") && topic !== "notification.raise";
+  return delivers ? { href: "/settings/deliveries", label: "Deliveries" } : null;
+}
+
+export function JobRow(job: JobView): ReactNode {
+  const { id, topic, status, error, attempts, nextAttemptAt } = job;
+  const place = placeOf(job);
+  return (
+    <Row
+      title={
+        <>
+          {WORDS[topic] ?? topic}
+          {status === "failed" ? (
+            <Status icon={CircleX} tone="danger" label="Failed" />
+          ) : (
+            <Status icon={CircleDashed} tone="ink" label="Retrying" />
+          )}
+        </>
+      }
+      detail={
+        <>
+          <p dir="auto">{error}</p>
+          {plural(attempts, "attempt")}
+          {nextAttemptAt && (
+            <>
+              {" "}
+              · Next at <Time iso={nextAttemptAt} seconds />
+            </>
+          )}
+        </>
+      }
+    >
+      <ActionForm action={retryJobAction} fields={{ id }} className="flex flex-wrap gap-2">
+        {place && (
+          <ButtonLink href={place.href} look="quiet">
+            {place.label}
+          </ButtonLink>
+        )}
+        <Button>Retry</Button>
+      </ActionForm>
+    </Row>
+  );
+}

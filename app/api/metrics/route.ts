@@ -1,0 +1,11 @@
+import { metrics } from "@/lib/operations/system/metrics";
+import { runtime } from "@/lib/platform/runtime";
+import { onlyGet, problemResponse } from "../_http/problem-response";
+
+export const dynamic = "force-dynamic";
+
+export function GET({ headers }: Request): Promise<Response> {
+  return metrics(runtime().config.metricsToken, headers.get("authorization")).catch(problemResponse);
+}
+
+export { onlyGet as DELETE, onlyGet as OPTIONS, onlyGet as PATCH, onlyGet as POST, onlyGet as PUT };

@@ -1,0 +1,62 @@
+import { timingSafeEqual } from "node:crypto";
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { only, type Sql, sql } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import { sha256 } from "@/lib/platform/ids";
+import { log } from "@/lib/platform/log";
+import { singleton } from "@/lib/platform/singleton";
+import { FIGURES } from "./figures.sql";
+import { askPromptly } from "./ready";
+import { VERSION } from "./version";
+
+/** The answer to a scrape, for whoever presents `token`. */
+export async function metrics(token: string | null, authorization: string | null): Promise<Response> {
+  if (token === null) throw new TaskbayError("not_found", "Metrics are off. Set A2A_METRICS_TOKEN.");
+  const given = /^bearer\s+(.+)$/i.exec(authorization?.trim() ?? "")?.[1] ?? "";
+  if (!timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
+    throw new TaskbayError("unauthenticated", "Send A2A_METRICS_TOKEN as a bearer token.");
+
+  const registry = Registry.merge([processRegistry(), await storeRegistry()]);
+  return new Response(await registry.metrics(), {
+    headers: { "content-type": registry.contentType, "cache-control": "no-store" },
+  });
+}
+
+/** Made at the first scrape, because it watches the event loop from then on. */
+function processRegistry(): Registry {
+  return singleton("metrics:process", () => {
+    const register = new Registry();
+    collectDefaultMetrics({ register });
+    const about = { name: "taskbay_build_info", help: "The release of this process." };
+    new Gauge({ ...about, labelNames: ["version"], registers: [register] }).set({ version: VERSION }, 1);
+    return register;
+  });
+}
+
+/** New for each scrape, so that a figure which cannot be read is missing instead of stale. */
+async function storeRegistry(): Promise<Registry> {
+  const registry = new Registry();
+  const series = FIGURES.flatMap(({ name, help, value }) => {
+    const labelNames = "by" in value ? [value.label] : [];
+    const gauge = new Gauge({ name, help, labelNames, registers: [registry] });
+    if (!("by" in value)) return { gauge, labels: {}, query: value };
+    return Object.entries(value.by).map(([one, query]) => ({ gauge, labels: { [value.label]: one }, query }));
+  });
+  const values = await readAll(series.map(({ query }) => query));
+  if (values) for (const [at, { gauge, labels }] of series.entries()) gauge.set(labels, values[at] ?? NaN);
+  else registry.clear();
+
+  const about = { name: "taskbay_database_up", help: "Whether the database answered this scrape." };
+  new Gauge({ ...about, registers: [registry] }).set(values ? 1 : 0);
+  return registry;
+}
+
+async function readAll(queries: Sql[]): Promise<number[] | null> {
+  try {
+    const all = sql<{ figures: number[] }>`select json_build_array(${sql.join(queries)}) as figures`;
+    return only(await askPromptly(all)).figures;
+  } catch (error) {
+    log.warn({ err: error }, "could not read the store's metrics");
+    return null;
+  }
+}

@@ -1,0 +1,61 @@
+import { type Sql, sql } from "@/lib/platform/db";
+
+/** Conditions on a leased row called `job`. Each is one that an index holds, so none reads finished work. */
+export const DUE_AT = sql`coalesce(job.lease_until, job.available_at)`;
+const OUTBOX_TROUBLED = sql`job.last_error is not null and job.status <> 'processed'`;
+const KEEPS_FAILING = sql`job.last_error is not null and ${DUE_AT} is not null`;
+
+/** The oldest outbox message that waits for nothing but a worker has done so for this many seconds. */
+export const OUTBOX_LAG = sql<number>`coalesce((
+  select extract(epoch from now() - ${DUE_AT})::float8 from outbox_messages job
+  where ${DUE_AT} <= now() and not exists (
+    select from outbox_messages earlier
+    where earlier.aggregate_id = job.aggregate_id and earlier.topic = job.topic
+      and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))
+  order by ${DUE_AT} limit 1), 0)`;
+
+interface Source {
+  table: string;
+  topic: Sql;
+  troubled?: Sql;
+  organizationId?: Sql;
+  taskId?: Sql;
+  agentId?: Sql;
+}
+
+const about = (type: string): Sql => sql`case job.aggregate_type when ${type} then job.aggregate_id end`;
+
+/** Subscriptions are left out: a task's page shows their error, and one agent that is down would fill the list. */
+const SOURCES: Source[] = [
+  {
+    table: "outbox_messages",
+    topic: sql`job.topic`,
+    troubled: OUTBOX_TROUBLED,
+    taskId: about("task"),
+    agentId: about("agent"),
+  },
+  { table: "task_push_registrations", topic: sql`'task.register_push'`, taskId: sql`job.task_id` },
+  { table: "task_search", topic: sql`'task.index'`, taskId: sql`job.id` },
+  { table: "sync_cursors", topic: sql`'agent.sweep'`, agentId: sql`job.agent_id` },
+  { table: "agents", topic: sql`'agent.check_card'`, agentId: sql`job.id` },
+  { table: "escalation_policies", topic: sql`'escalation.run'` },
+  { table: "audit_checkpoint_jobs", topic: sql`'audit.checkpoint'`, organizationId: sql`job.id` },
+];
+
+/** Every job whose last attempt went wrong, in all organizations. */
+export const TROUBLED_JOBS = sql.join(
+  SOURCES.map(
+    ({ table, topic, troubled = KEEPS_FAILING, organizationId, taskId, agentId }) => sql`
+      select job.id, ${sql.lit(table)} as queue, ${topic} as topic, job.attempts, job.last_error as error,
+        case when ${DUE_AT} is null then 'failed' else 'retrying' end as status, job.available_at,
+        ${organizationId ?? sql`job.organization_id`} as organization_id,
+        ${taskId ?? sql`null::uuid`} as task_id, ${agentId ?? sql`null::uuid`} as agent_id
+      from ${sql.table(table)} job where ${troubled}`,
+  ),
+  sql` union all `,
+);
+
+/** Not the checkpoints, where the lease of a dead worker rightly stays until the chain grows again. */
+export const WATCHED_QUEUES = ["task_subscriptions", ...SOURCES.map(({ table }) => table)].filter(
+  (table) => table !== "audit_checkpoint_jobs",
+);

@@ -50,12 +50,17 @@ export async function rotateKeys(): Promise<Rotation> {
   return { keyId, secrets, oldKeyIds, left };
 }
 
-/** A table takes part by having the two columns. Secrets of no organization count as those of `local`. */
-async function staleSecrets(db: Db, keyId: string, localId: string): Promise<StaleSecret[]> {
-  const tables = await db.query(sql<{ name: string }>`
+/** A table holds secrets of the vault by having the two columns. */
+export function sealedTables(db: Db): Promise<{ name: string }[]> {
+  return db.query(sql`
     select table_name::text as name from information_schema.columns
     where table_schema = current_schema() and column_name in ('ciphertext', 'key_id')
     group by table_name having count(*) = 2`);
+}
+
+/** Secrets of no organization count as those of `local`. */
+async function staleSecrets(db: Db, keyId: string, localId: string): Promise<StaleSecret[]> {
+  const tables = await sealedTables(db);
   const selects = tables.map(
     ({ name }): Sql => sql`
       select ${name}::text as "table", to_jsonb(t)->>'id' as id, key_id, ciphertext,

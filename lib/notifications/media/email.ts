@@ -1,5 +1,5 @@
 import escape from "escape-html";
-import { createTransport } from "nodemailer";
+import { createTransport, type Transporter } from "nodemailer";
 import { messageOf } from "@/lib/platform/errors";
 import { isObject } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
@@ -33,16 +33,20 @@ function contentOf(bundle: Bundle): { subject: string; text: string; html: strin
 }
 
 /** The server is the operator's own setting, like the database, so it does not pass the egress guard. */
+export function mailServer(address: string): Transporter {
+  const url = new URL(address);
+  // A password never crosses a network in the clear.
+  if (url.password && !isLoopbackHost(url.hostname)) url.searchParams.set("requireTLS", "true");
+  for (const name of TIMEOUTS)
+    if (!url.searchParams.has(name)) url.searchParams.set(name, String(SILENCE_MS));
+  return createTransport(url.href);
+}
+
 export function sendMail(address: string): Send {
   return async (bundle) => {
     const { smtp } = runtime().config;
     if (!smtp) throw new Undelivered("The worker has no A2A_SMTP_URL.", true);
-    const url = new URL(smtp.url);
-    // A password never crosses a network in the clear.
-    if (url.password && !isLoopbackHost(url.hostname)) url.searchParams.set("requireTLS", "true");
-    for (const name of TIMEOUTS)
-      if (!url.searchParams.has(name)) url.searchParams.set(name, String(SILENCE_MS));
-    const sending = createTransport(url.href).sendMail({
+    const sending = mailServer(smtp.url).sendMail({
       from: smtp.from,
       to: { name: "", address },
       messageId: `<${bundle.id}@${new URL(consoleUrl("/")).hostname}>`,

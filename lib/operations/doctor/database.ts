@@ -1,0 +1,167 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import pg from "pg";
+import type { Config } from "@/lib/platform/config";
+import { db, only, sql } from "@/lib/platform/db";
+import { type Database, MIGRATIONS_TABLE, openDatabase } from "@/lib/platform/db/database";
+import { orSilence } from "@/lib/platform/deadline";
+import { lockDirectory } from "@/lib/platform/directory-lock";
+import { hasCode, systemCodeOf } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
+import { runtime } from "@/lib/platform/runtime";
+import { schema } from "../schema";
+import { failure, ok, orWell, quote, skipped, type Verdict, warning } from "./finding";
+
+const OLDEST_MAJOR = 15;
+const SIGNAL_MS = 3000;
+
+const CONNECTION_FIXES: Record<string, string> = {
+  "28000": "Correct the user in A2A_DATABASE_URL, or let it in through pg_hba.conf.",
+  "28P01": "Correct the password in A2A_DATABASE_URL. Characters such as @, / and # must be percent-encoded.",
+  "3D000": "Create the database with `createdb`, or correct its name in A2A_DATABASE_URL.",
+  "53300": "Raise max_connections, or lower A2A_DATABASE_CONNECTIONS.",
+};
+
+/** Opens the database as it is: one that is not there is not created, and none is migrated. */
+export async function connect(config: Config): Promise<{ verdict: Verdict; database?: Database }> {
+  const { databaseUrl, dataDir } = config;
+  const folder = path.join(dataDir, "pglite");
+  if (databaseUrl === null && !existsSync(folder)) {
+    const fix = "`taskbay start` creates one. If you have one already, give --data-dir or A2A_DATABASE_URL.";
+    return { verdict: warning(`There is no store in ${dataDir}.`, fix) };
+  }
+  if (databaseUrl === null && (await isHeld(dataDir))) {
+    const held = `A running Taskbay has the embedded database in ${dataDir}, so its contents are not checked.`;
+    return { verdict: warning(held, "Stop it and run this again, or see Settings → System.") };
+  }
+  const url = URL.parse(databaseUrl ?? "");
+  const place = url ? `PostgreSQL at ${url.host}${url.pathname}` : `The embedded database in ${folder}`;
+  try {
+    return { database: await openDatabase(config, schema), verdict: ok(`${place} answers.`) };
+  } catch (error) {
+    const cause = (error instanceof Error && error.cause) || error;
+    const fix = url
+      ? (CONNECTION_FIXES[String(systemCodeOf(cause))] ??
+        "Start PostgreSQL, or correct the host, the port or sslmode in A2A_DATABASE_URL.")
+      : "Run this as the user who owns the directory. If the database is damaged, restore a backup.";
+    return { verdict: failure(`${place} cannot be opened: ${quote(cause)}.`, fix) };
+  }
+}
+
+/** Whatever else is wrong with the directory shows when the database is opened. */
+function isHeld(dataDir: string): Promise<boolean> {
+  return lockDirectory(dataDir).then(
+    (unlock) => unlock().then(() => false),
+    (error: unknown) => hasCode(error, "cannot_start"),
+  );
+}
+
+export async function checkServer(): Promise<Verdict[]> {
+  const rows = await db().query(
+    sql<{ name: string; setting: string }>`select name, setting from pg_settings`,
+  );
+  const is = Object.fromEntries(rows.map(({ name, setting }) => [name, setting]));
+  const major = Math.floor(Number(is.server_version_num) / 10_000);
+  const turnOn = (name: string): string =>
+    `Set ${name} = on in postgresql.conf, and wherever the database or the user overrides it.`;
+  return orWell(
+    [
+      major < OLDEST_MAJOR &&
+        failure(`PostgreSQL ${major} is too old.`, `Upgrade to ${OLDEST_MAJOR} or later.`),
+      is.server_encoding !== "UTF8" &&
+        failure(
+          `The database's encoding is ${is.server_encoding}, which cannot hold all that agents write.`,
+          "Create it with `createdb --encoding=UTF8 --template=template0`.",
+        ),
+      is.transaction_read_only === "on" &&
+        failure("The database is read-only.", "Name the primary in A2A_DATABASE_URL, and not a standby."),
+      is.fsync === "off" &&
+        failure("fsync is off, so a power cut can destroy the database.", turnOn("fsync")),
+      is.synchronous_commit === "off" &&
+        failure(
+          "synchronous_commit is off, so a crash can lose what was acknowledged, and send a command twice.",
+          turnOn("synchronous_commit"),
+        ),
+    ],
+    `PostgreSQL ${major}, in UTF8, with durable commits.`,
+  );
+}
+
+export async function checkClock(): Promise<Verdict> {
+  const asked = Date.now();
+  const { at } = only(await db().query(sql<{ at: Date }>`select clock_timestamp() as at`));
+  // Only what the round trip cannot explain counts.
+  const seconds = Math.round(Math.max(asked - at.getTime(), at.getTime() - Date.now(), 0) / 1000);
+  if (seconds < 5) return ok("This machine and the database agree on the time.");
+  return (seconds < 60 ? warning : failure)(
+    `This machine's clock and the database's are ${seconds} s apart.`,
+    "Keep both in time with NTP.",
+  );
+}
+
+export async function checkConnections(): Promise<Verdict> {
+  const { free } = only(
+    await db().query(sql<{ free: number }>`
+      select (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+        - (select count(*) from pg_stat_activity where datname is not null and pid <> pg_backend_pid()))::int as free`),
+  );
+  const needed = runtime().config.databaseConnections + 1;
+  const room = `PostgreSQL has room for ${Math.max(free, 0)} more connections, and a process opens up to ${needed}.`;
+  return free >= needed
+    ? ok(room)
+    : warning(room, "Raise max_connections, lower A2A_DATABASE_CONNECTIONS, or put PgBouncer in front.");
+}
+
+export async function checkSignals(databaseUrl: string): Promise<Verdict> {
+  const channel = `taskbay_doctor_${newId().replaceAll("-", "")}`;
+  const listener = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
+  const heard = new Promise<true>((resolve) => listener.once("notification", () => resolve(true)));
+  // A pooler may hang up on it, which is an answer too.
+  await listener.on("error", () => null).connect();
+  try {
+    await listener.query(`listen ${channel}`);
+    await db().query(sql`select pg_notify(${channel}, '')`);
+    if (await orSilence(heard, SIGNAL_MS)) return ok("LISTEN works, so processes wake each other at once.");
+    return warning(
+      "LISTEN does not work, as behind PgBouncer in transaction mode. Processes poll instead, so news can be a second late.",
+      "Nothing is lost. To avoid the delay, connect directly or in session mode.",
+    );
+  } finally {
+    await listener.query(`unlisten ${channel}`).catch(() => null);
+    await listener.end();
+  }
+}
+
+/** Not through the migrator, which would create its table in order to read it. */
+export async function appliedMigrations(): Promise<string[]> {
+  if ((await db().query(sql`select where to_regclass(${MIGRATIONS_TABLE}::text) is not null`)).length === 0)
+    return [];
+  const rows = await db().query(sql<{ name: string }>`select name from ${sql.table(MIGRATIONS_TABLE)}`);
+  return rows.map(({ name }) => name);
+}
+
+export async function checkMigrations(applied: string[]): Promise<Verdict> {
+  const known = schema.migrations.map(({ name }) => name);
+  const newer = applied.find((name) => !known.includes(name));
+  if (newer)
+    return failure(`A newer Taskbay has migrated this database (${newer}).`, "Upgrade this Taskbay.");
+  const pending = known.length - applied.length;
+  if (pending === 0) return ok("The schema is current.");
+  if ((await db().query(sql`select where has_schema_privilege(current_schema(), 'create')`)).length === 0) {
+    return failure(
+      "Migrations are pending, and this user may not create tables.",
+      "Make the user of A2A_DATABASE_URL the owner of the database.",
+    );
+  }
+  return warning(
+    applied.length === 0 ? "The database has no tables of Taskbay yet." : `Pending migrations: ${pending}.`,
+    "The next start applies them, as does `taskbay db migrate`.",
+  );
+}
+
+/** For a check that read a table or a column which a pending migration adds. */
+export function notMigrated(error: unknown): Verdict | null {
+  return ["42P01", "42703"].includes(String(systemCodeOf(error)))
+    ? skipped("It needs the pending migrations.")
+    : null;
+}

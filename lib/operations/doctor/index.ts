@@ -1,0 +1,112 @@
+import { type Config, readConfig } from "@/lib/platform/config";
+import type { Database } from "@/lib/platform/db/database";
+import { orSilence } from "@/lib/platform/deadline";
+import { hasCode } from "@/lib/platform/errors";
+import { setRuntime } from "@/lib/platform/runtime";
+import * as database from "./database";
+import { checkDirectory, checkDisk, checkSecretsFile } from "./files";
+import { failure, type Finding, orWell, quote, skipped, type Verdict } from "./finding";
+import { checkNamedObjects, checkObjectStore } from "./objects";
+import { checkMail, checkProvider, checkPublicUrl } from "./services";
+import { checkNames, checkNode, type Environment } from "./settings";
+import { checkAgents, checkJobs, checkLocalIdentity, checkVault, checkWorkers } from "./store";
+
+export type { Finding };
+
+type Check = () => Promise<Verdict | Verdict[]>;
+
+const PATIENCE_MS = 45_000;
+
+/**
+ * Yields what it finds about an installation, and changes nothing in it. It takes the place of `openTaskbay`,
+ * so call it only in a process that has no store open.
+ */
+export async function* diagnose(env: Environment, flags: { dataDir?: string } = {}): AsyncGenerator<Finding> {
+  yield { check: "node", ...checkNode(process.versions.node) };
+  const { config, refusals } = tryConfig(env, flags);
+  const settings = orWell([...refusals, ...checkNames(env)], "Every A2A_ setting is known and valid.");
+  for (const verdict of settings) yield { check: "settings", ...verdict };
+  if (!config) return yield { check: "settings", ...skipped("The other checks need valid settings.") };
+
+  const { dataDir, objectDir, databaseUrl, s3, oidc, smtp } = config;
+  let opened: Database | undefined;
+  setRuntime({
+    config,
+    get database() {
+      if (!opened) throw new Error("The database is not open.");
+      return opened;
+    },
+  });
+  try {
+    const usesDataDir = databaseUrl === null || config.vaultKeys.length === 0;
+    const ownDisk = !s3 && !(usesDataDir && objectDir.startsWith(dataDir));
+    const directories = [...(usesDataDir ? [dataDir] : []), ...(ownDisk ? [objectDir] : [])];
+    yield* run({
+      "data-directory": usesDataDir && (() => checkDirectory(dataDir, "--data-dir or A2A_DATA_DIR")),
+      disk: () => Promise.all(directories.map(checkDisk)),
+      "secrets-file": checkSecretsFile,
+      "object-store": checkObjectStore,
+      "sign-in": !!oidc && (() => checkProvider(oidc)),
+      "public-url": () => checkPublicUrl(config.publicUrl),
+      mail: !!smtp && (() => checkMail(smtp.url)),
+      async database() {
+        const found = await database.connect(config);
+        opened = found.database;
+        return found.verdict;
+      },
+    });
+    if (opened) yield* examineStore(config);
+  } finally {
+    // A query that hangs would keep it from closing.
+    if (opened) await orSilence(opened.close(), PATIENCE_MS);
+    setRuntime(null);
+  }
+}
+
+async function* examineStore({ databaseUrl, oidc }: Config): AsyncGenerator<Finding> {
+  let applied: string[] = [];
+  yield* run({
+    "database-settings": !!databaseUrl && database.checkServer,
+    clock: !!databaseUrl && database.checkClock,
+    connections: !!databaseUrl && database.checkConnections,
+    signals: !!databaseUrl && (() => database.checkSignals(databaseUrl)),
+    migrations: async () => database.checkMigrations((applied = await database.appliedMigrations())),
+  });
+  if (applied.length === 0) return;
+  yield* run({
+    "sign-in": !oidc && checkLocalIdentity,
+    vault: checkVault,
+    objects: checkNamedObjects,
+    agents: checkAgents,
+    workers: !!databaseUrl && checkWorkers,
+    jobs: checkJobs,
+  });
+}
+
+function tryConfig(env: Environment, flags: { dataDir?: string }): { config?: Config; refusals: Verdict[] } {
+  try {
+    return { config: readConfig(env, flags), refusals: [] };
+  } catch (error) {
+    if (!hasCode(error, "cannot_start")) throw error;
+    const refusals = error.message
+      .split("\n")
+      .map((line) =>
+        failure(`${line}.`, `Correct ${line.split(":")[0]}. Until then Taskbay does not start.`),
+      );
+    return { refusals };
+  }
+}
+
+/** One check that throws or hangs does not keep the others from running. */
+async function* run(checks: Record<string, Check | false>): AsyncGenerator<Finding> {
+  const unfinished = (why: string): Verdict =>
+    failure(`This could not be checked: ${why}.`, "Put that right, and run this again.");
+  for (const [check, examine] of Object.entries(checks)) {
+    if (!examine) continue;
+    const found = await orSilence(examine(), PATIENCE_MS).catch(
+      (error: unknown) => database.notMigrated(error) ?? unfinished(quote(error)),
+    );
+    for (const verdict of [found ?? unfinished("there was no answer in time")].flat())
+      yield { check, ...verdict };
+  }
+}

@@ -1,74 +1,12 @@
-import { Command, InvalidArgumentError } from "commander";
-import { LOCAL_SLUG } from "@/lib/access";
-import { TaskbayError } from "@/lib/platform/errors";
-import { runWorker } from "@/workers/main";
-import { checkSchema, migrateDatabase, printMigrations, rebuildProjections } from "./admin";
-import { addAuditCommands } from "./audit-commands";
-import { addBackupCommands } from "./backup-commands";
-import { command } from "./command";
-import { addDataCommands } from "./data-commands";
-import { addDoctorCommands } from "./doctor-commands";
-import { addPeopleCommands } from "./people-commands";
-import { serve, type ServeOptions } from "./serve";
-import { addVaultCommands } from "./vault-commands";
-
-const program = new Command("taskbay").description("A self-hosted console for running A2A agents.");
-
-function port(typed: string): number {
-  if (/^\s*\d+\s*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
-  throw new InvalidArgumentError("A port is a whole number up to 65535.");
-}
-
-/** Stays up until asked to stop, and then winds down. A second signal ends the process at once. */
-async function runUntilSignal(starting: Promise<() => Promise<void>>): Promise<void> {
-  // Heard during the start as well: the worker is already sending before the ready line is printed.
-  const signaled = new Promise<void>((resolve) => {
-    const onSignal = (): void => {
-      process.off("SIGINT", onSignal).off("SIGTERM", onSignal);
-      resolve();
-    };
-    process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
-  });
-  const stop = await starting;
-  await signaled;
-  await stop();
-}
-
-command<ServeOptions>(program, "start", "migrate, then serve the console and the API", (config, options) =>
-  runUntilSignal(serve(config, options)),
-)
-  .option("--port <n>", "the port to listen on; 0 picks a free one", port, 3000)
-  .option("--host <host>", "the address to listen on; without sign-in, a loopback one", "127.0.0.1")
-  .option("--demo", "start the sample agents too")
-  .option("--no-worker", "leave the background work to `taskbay worker`")
-  .option("--local-identity", "serve without sign-in although people have signed in to this store")
-  .option("--dev", "compile the console on demand, in a checkout");
-
-command(program, "worker", "run the background work apart from the console (PostgreSQL only)", (config) =>
-  runUntilSignal(runWorker(config).then((stop) => (console.log("Taskbay's worker is running."), stop))),
-);
-
-addPeopleCommands(program);
-addVaultCommands(program);
-addAuditCommands(program);
-addBackupCommands(program);
-addDataCommands(program);
-addDoctorCommands(program);
-
-const projections = program.command("projections").description("views of tasks, derived from their ledgers");
-command(projections, "rebuild", "replay every task's ledger", rebuildProjections)
-  .option("--org <slug>", "the organization", LOCAL_SLUG)
-  .option("--task <id>", "only this task");
-
-const database = program.command("db").description("the database schema");
-command(database, "migrate", "apply pending migrations", migrateDatabase);
-command(database, "list", "list migrations, applied and pending", printMigrations);
-command(database, "check", "exit with 1 unless the schema matches the entities", checkSchema);
+import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { outageOf } from "@/lib/platform/outage";
+import { program } from "./program";
 
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof TaskbayError ? error.message : error);
+  if (error instanceof TaskbayError) console.error(error.message);
+  else console.error(outageOf(error) ? `The database is away or a disk is full: ${messageOf(error)}` : error);
   process.exitCode = 1;
 }
 // Next.js keeps handles open after it has closed.

@@ -7,6 +7,7 @@ import { inbox } from "./Migration0006_Inbox";
 import { following } from "./Migration0007_Following";
 import { retention } from "./Migration0008_Retention";
 import { system } from "./Migration0009_System";
+import { traces } from "./Migration0010_Traces";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -19,4 +20,5 @@ export const migrations = [
   following,
   retention,
   system,
+  traces,
 ];

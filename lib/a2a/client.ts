@@ -1,6 +1,7 @@
 import { within } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { currentTrace } from "@/lib/platform/trace";
 import { withA2uiMetadata } from "./a2ui/wire";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
 import type { Route } from "./card";
@@ -140,6 +141,8 @@ export async function* answers(
   if (extensions.length > 0)
     call.headers[route.version === "0.3" ? "x-a2a-extensions" : "a2a-extensions"] = extensions.join(",");
   if (asker && COMMANDS.includes(method)) call.headers[ASKER_HEADER] = askerHeader(asker);
+  const trace = currentTrace();
+  if (trace) call.headers.traceparent = trace.traceparent;
   const freshConnection = COMMANDS.includes(method) || method === "subscribe";
   try {
     yield* readAnswers(await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit));

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "./log";
+import { logFailure } from "./outage";
+import { outsideTrace } from "./trace";
 
 export interface Coalesced {
   /** Makes sure that a run starts after this call. Calls made meanwhile share one run. */
@@ -15,7 +16,7 @@ export function coalesce(name: string, spacingMs: number, work: () => Promise<vo
   const run = async (): Promise<void> => {
     while (wanted) {
       wanted = false;
-      const failed = (error: unknown): void => log.error({ err: error }, `${name} failed`);
+      const failed = (error: unknown): void => logFailure(error, `${name} failed`);
       await Promise.all([work().catch(failed), sleep(spacingMs)]);
     }
     running = null;
@@ -23,7 +24,7 @@ export function coalesce(name: string, spacingMs: number, work: () => Promise<vo
   return {
     request() {
       wanted = true;
-      running ??= Promise.resolve().then(run);
+      running ??= outsideTrace(() => Promise.resolve().then(run));
     },
     settled: async () => (await running) ?? undefined,
   };

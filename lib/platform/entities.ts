@@ -18,6 +18,7 @@ export const OutboxMessage = table(
       payloadJson: p.json<object>().nullable(),
       status: p.enum(["pending", "processing", "processed", "failed"]),
       ...leaseColumns,
+      traceparent: p.text().nullable(),
       createdAt: column.createdAt,
     },
     indexes: [

@@ -2,6 +2,7 @@ import { type Sql, sql, type Tx } from "./db";
 import { newId } from "./ids";
 import { assertHeld, type Next, park, type Queue, release, wake } from "./leases";
 import { signal } from "./signals";
+import { currentTrace } from "./trace";
 import type { Job, Loop } from "./worker";
 
 export const OUTBOX: Queue = {
@@ -34,9 +35,9 @@ export type Message<Payload> = Envelope & {
 /** The caller holds the aggregate's row lock, which is what puts a lane's sequence numbers in order. */
 export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
   await tx.query(sql`
-    insert into outbox_messages (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, status)
+    insert into outbox_messages (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, status, traceparent)
     values (${newId()}, ${message.organizationId}, ${message.topic}, ${message.aggregateType},
-      ${message.aggregateId}, ${message.subjectId}, 'pending')`);
+      ${message.aggregateId}, ${message.subjectId}, 'pending', ${currentTrace()?.traceparent ?? null})`);
   await wakeLane(tx, message);
 }
 
@@ -49,9 +50,11 @@ export async function post(
   const id = newId();
   await tx.query(sql`
     insert into outbox_messages
-      (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, payload_json, status, available_at)
+      (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, payload_json, status, available_at,
+        traceparent)
     values (${id}, ${organizationId}, ${topic}, ${aggregateType}, ${id}, ${subjectId},
-      ${payload ? JSON.stringify(payload) : null}::text::jsonb, 'pending', ${notBefore})`);
+      ${payload ? JSON.stringify(payload) : null}::text::jsonb, 'pending', ${notBefore},
+      ${currentTrace()?.traceparent ?? null})`);
   if (notBefore <= tx.now) tx.afterCommit(() => signal(OUTBOX.table));
 }
 

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { ERROR_KINDS, type ErrorKind, TaskbayError } from "./errors";
-import { log } from "./log";
+import { logFailure, outageOf } from "./outage";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
@@ -30,8 +30,9 @@ export function toProblem(error: unknown): Problem {
   const { code, message } =
     error instanceof TaskbayError
       ? error
-      : new TaskbayError("internal", "Something went wrong in Taskbay. Its log has the details.");
+      : (outageOf(error) ??
+        new TaskbayError("internal", "Something went wrong in Taskbay. Its log has the details."));
   const status = STATUSES[ERROR_KINDS[code]];
-  if (status === 500) log.error({ err: error }, "request failed");
+  if (status >= 500) logFailure(error, "request failed");
   return { type: "about:blank", title: STATUS_CODES[status] ?? "Error", status, code, detail: message };
 }

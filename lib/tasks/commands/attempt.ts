@@ -4,12 +4,13 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import { outlast } from "@/lib/platform/outage";
 import type { Envelope } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { TaskCommand } from "../entities";
 import { lockTask, readableTask, type TaskRow, touchTask } from "../find-task";
-import { follow } from "../following/subscriptions";
+import { follow, followInTrace } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
 import { findAtAgent } from "./find-at-agent";
@@ -30,12 +31,15 @@ export class Attempt {
 
   /** Runs `write` under the task's lock if the command still has the status `from`. Null when it does not. */
   step<T>(from: TaskCommand["status"], write: (tx: Tx, task: TaskRow) => Promise<T>): Promise<T | null> {
-    return transaction(async (tx) => {
-      const task = await lockTask(tx, systemActor(this.task.organizationId), this.task.id);
-      await assertHeld(tx, this.job.lease);
-      const unchanged = await tx.em.count(TaskCommand, { id: this.command.id, status: from });
-      return unchanged ? write(tx, task) : null;
-    });
+    const once = (): Promise<T | null> =>
+      transaction(async (tx) => {
+        const task = await lockTask(tx, systemActor(this.task.organizationId), this.task.id);
+        await assertHeld(tx, this.job.lease);
+        const unchanged = await tx.em.count(TaskCommand, { id: this.command.id, status: from });
+        return unchanged ? write(tx, task) : null;
+      });
+    // Only this process knows what became of the call, and giving up would leave the command uncertain.
+    return from === "dispatching" ? outlast(once, this.job.signal) : once();
   }
 
   /** Runs `deliver` for a command that is still to go out. A refusal that it throws fails the command. */
@@ -68,8 +72,10 @@ export class Attempt {
 
   /** The point of no return: once this commits, no worker sends the command again unless this one says so. */
   async markDispatching(tx: Tx): Promise<true> {
+    this.job.worker.handBackIfStopping();
     await tx.em.nativeUpdate(TaskCommand, this.command.id, { status: "dispatching", updatedAt: tx.now });
     await touchTask(tx, this.task);
+    await followInTrace(tx, this.task);
     return true;
   }
 

@@ -1,6 +1,7 @@
 import { lockKey, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
+import { currentTrace } from "@/lib/platform/trace";
 import { PROJECTION_VERSION, type Projection } from "../projection/projection";
 import type { Observation, TaskRef } from "./entry";
 
@@ -35,7 +36,7 @@ export type Keyed = Observation & { key: string; digest: string };
 /** Returns those that were new, in order. */
 export async function insertEvents(tx: Tx, events: Keyed[]): Promise<Keyed[]> {
   if (events.length === 0) return [];
-  const rows = events.map(({ task, entry, source, key, digest, sessionId, requestId }) => ({
+  const rows = events.map(({ task, entry, source, key, digest, sessionId, requestId, traceId }) => ({
     id: newId(),
     organization_id: task.organizationId,
     task_id: task.id,
@@ -46,9 +47,10 @@ export async function insertEvents(tx: Tx, events: Keyed[]): Promise<Keyed[]> {
     payload_json: entry.payload,
     session_id: sessionId,
     request_id: requestId,
+    trace_id: traceId ?? currentTrace()?.traceId,
   }));
   const columns = sql.raw(
-    "id, organization_id, task_id, source, source_key, event_kind, payload_digest, payload_json, session_id, request_id",
+    "id, organization_id, task_id, source, source_key, event_kind, payload_digest, payload_json, session_id, request_id, trace_id",
   );
   const inserted = await tx.query(sql<{ id: string }>`
     insert into task_events (${columns}, projection_version, received_at)

@@ -72,4 +72,6 @@ export interface Observation {
   lease?: Lease;
   sessionId?: string;
   requestId?: string;
+  /** Left out, it is the trace of whoever appends it. */
+  traceId?: string;
 }

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode, messageOf, systemCodeOf, TaskbayError } from "./errors";
+import { log } from "./log";
+import { singleton } from "./singleton";
+
+/** Tells a store that is away or full, which passes, from a fault of Taskbay's, which does not. */
+
+const FULL = /^(ENOSPC|EDQUOT|53100)$/;
+/**
+ * Socket errors, then PostgreSQL's classes for connections, resources, shutdowns and I/O, a standby after a
+ * failover, and a transaction that it ended for standing still.
+ */
+const AWAY =
+  /^(E(CONN\w+|PIPE|TIMEDOUT|(HOST|NET)UNREACH|NOTFOUND|AI_AGAIN)|08...|53[023]00|57P0[1235]|58030|25006|25P03)$/;
+/** `pg` gives these no code. */
+const AWAY_BY_MESSAGE =
+  /^(Connection terminated|timeout exceeded when trying to connect|Client (has encountered a connection error|was closed))/;
+
+const RETRY_MS = 250;
+const LOG_SPACING_MS = 10_000;
+
+export function databaseAway(cause?: unknown): TaskbayError {
+  const message =
+    "Taskbay cannot reach its database. It goes on by itself once that is back: try again shortly.";
+  return new TaskbayError("unavailable", message, { cause });
+}
+
+export function diskFull(cause?: unknown): TaskbayError {
+  const message =
+    "Taskbay's storage is full, so nothing can be saved. It goes on by itself once there is room.";
+  return new TaskbayError("unavailable", message, { cause });
+}
+
+/** The error as people should hear of it, if it is an outage. */
+export function outageOf(error: unknown): TaskbayError | null {
+  if (error instanceof TaskbayError) return hasCode(error, "unavailable") ? error : null;
+  if (!(error instanceof Error)) return null;
+  const code = String(systemCodeOf(error));
+  if (FULL.test(code)) return diskFull(error);
+  return AWAY.test(code) || AWAY_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
+}
+
+const lastOutage = singleton("outage", () => ({ loggedAt: -Infinity }));
+
+/** In an outage everything fails at once and for one reason, so that is logged only now and then. */
+export function logFailure(error: unknown, what: string): void {
+  const outage = outageOf(error);
+  if (!outage) return log.error({ err: error }, what);
+  if (performance.now() < lastOutage.loggedAt + LOG_SPACING_MS) return;
+  lastOutage.loggedAt = performance.now();
+  log.warn({ reason: messageOf(outage.cause ?? outage) }, `${what}: ${outage.message}`);
+}
+
+/** Tries `work` until an outage has passed or `signal` aborts. It must be safe to repeat: a commit can succeed unheard. */
+export async function outlast<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal.aborted || !outageOf(error)) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}

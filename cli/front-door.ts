@@ -1,15 +1,20 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { checkOrigin, countRequest, newSecret } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
+import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
+import { databaseAway } from "@/lib/platform/outage";
 import { tooLarge } from "@/lib/platform/read-text";
 
 /** What holds for every path, done before Next.js can answer in its own way. */
 
 /** What costs nothing to serve, and what a load balancer must always be able to ask. */
 const UNCOUNTED =
-  /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/health)$)/;
+  /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/(health|metrics))$)/;
+
+/** Counting is the first that a request asks of the database, so this is how long one that hangs is waited for. */
+const PATIENCE_MS = 15_000;
 
 /** It answers with text, media or a PDF, and never with a page. */
 const PREVIEW = /^\/api\/v1\/tasks\/[\w-]+\/files\/\w+\/preview(\?|$)/;
@@ -49,11 +54,17 @@ export async function checkRate(request: IncomingMessage, response: ServerRespon
   if (isPush(request)) return;
   if (["GET", "HEAD"].includes(method) && UNCOUNTED.test(URL.parse(url, "http://host")?.pathname ?? ""))
     return;
-  const seconds = await countRequest({
+  const counting = countRequest({
     method,
     headers: { get: (name) => headers[name]?.toString() ?? null },
     address: socket.remoteAddress ?? "",
   });
+  const counted = await orSilence(
+    counting.then((seconds) => ({ seconds })),
+    PATIENCE_MS,
+  );
+  if (!counted) throw databaseAway();
+  const { seconds } = counted;
   if (seconds === null) return;
   response.setHeader("retry-after", seconds);
   throw new TaskbayError("rate_limited", `Too many requests. Try again in ${seconds} s.`);

@@ -3,16 +3,16 @@ import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { isIPv6 } from "node:net";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "@/lib/platform/config";
+import { orSilence } from "@/lib/platform/deadline";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
-import { PROBLEM_TYPE, toProblem } from "@/lib/platform/problem";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { checkRate, checkRequest, setHeaders } from "./front-door";
+import { refuse } from "./refuse";
+import { traceRequest } from "./request-log";
 
 /** This file runs from dist/, next to the console's build. */
 const PACKAGE_ROOT = path.resolve(import.meta.dirname, "..");
-const DRAIN_MS = 1000;
 
 export interface WebOptions {
   port: number;
@@ -29,6 +29,10 @@ export interface WebServer {
 
 type Handle = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+function isGet({ method = "", url = "" }: IncomingMessage, route: string): boolean {
+  return ["GET", "HEAD"].includes(method) && url.replace(/\?.*/, "") === route;
+}
+
 export async function listen(config: Config, { port, host, dev = false }: WebOptions): Promise<WebServer> {
   if (!config.oidc && !isLoopbackHost(host)) {
     throw new TaskbayError(
@@ -42,20 +46,29 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
 
   let open: (handle: Handle) => void;
   const opened = new Promise<Handle>((resolve) => (open = resolve));
+  let ready = false;
   const answer: Handle = async (request, response) => {
     setHeaders(config, dev, request, response);
     checkRequest(config, request);
+    if (isGet(request, "/api/health/live"))
+      return void response.setHeader("content-type", "application/json").end('{"status":"ok"}');
+    if (isGet(request, "/api/health") && !ready)
+      throw new TaskbayError("unavailable", "Taskbay is starting or stopping.");
     const handle = await opened;
     await checkRate(request, response);
     await handle(request, response);
   };
+  /** Event streams are left out, since they never end by themselves. */
+  const underWay = new Set<ServerResponse>();
   const server = createServer((request, response) => {
-    answer(request, response).catch((error: unknown) => {
-      const problem = toProblem(error);
-      if (response.headersSent) response.destroy();
-      else response.writeHead(problem.status, { "content-type": PROBLEM_TYPE }).end(JSON.stringify(problem));
+    if (!isGet(request, "/api/freshness"))
+      underWay.add(response.once("close", () => underWay.delete(response)));
+    traceRequest(request, response, () => {
+      answer(request, response).catch((error: unknown) => refuse(request, response, error));
     });
   });
+  // Longer than a load balancer keeps an idle connection, or it would now and then write to one that is closing.
+  server.keepAliveTimeout = 75_000;
   await once(server.listen(port, host), "listening").catch((cause: unknown) => {
     const reason =
       systemCodeOf(cause) === "EADDRINUSE"
@@ -81,10 +94,13 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       const app = next({ dev, dir: PACKAGE_ROOT, hostname: host, port: bound, httpServer: server });
       await app.prepare();
       open(app.getRequestHandler());
+      ready = true;
     },
     async close() {
-      // Event streams never end by themselves, so ordinary requests get a moment and then all are cut.
-      await Promise.race([once(server.close(), "close"), sleep(DRAIN_MS)]);
+      const answering = ready ? [...underWay] : [];
+      ready = false;
+      server.close();
+      await orSilence(Promise.allSettled(answering.map((one) => once(one, "close"))), config.shutdownMs);
       server.closeAllConnections();
     },
   };

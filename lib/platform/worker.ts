@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { coalesce, type Coalesced } from "./coalesce";
 import { db, type Sql } from "./db";
-import { hasCode, messageOf } from "./errors";
+import { within } from "./deadline";
+import { hasCode, messageOf, TaskbayError } from "./errors";
 import { excerpt } from "./json";
 import {
   backoff,
@@ -14,13 +15,15 @@ import {
   release,
   renew,
 } from "./leases";
-import { log } from "./log";
+import { logFailure, outageOf, outlast } from "./outage";
 import { runtime } from "./runtime";
 import { onSignal } from "./signals";
+import { inTrace } from "./trace";
 
 const POLL_MS = 1000;
 const CLAIM_BATCH = 100;
-const SHUTDOWN_GRACE_MS = 10_000;
+/** A shorter standstill is mere load, however short the leases are. */
+const FROZEN_MS = 10_000;
 
 export interface Job {
   lease: Lease;
@@ -52,6 +55,7 @@ export class Worker {
   private readonly renewer = coalesce("renewing leases", 0, () => this.renewLeases());
   private readonly cleanups: (() => void)[] = [];
   private readonly timers = new Set<NodeJS.Timeout>();
+  private tickedAt = performance.now();
   private phase: "running" | "finishing" | "stopped" = "running";
 
   constructor(private readonly loops: Loop[]) {}
@@ -66,7 +70,7 @@ export class Worker {
       this.timers.add(setInterval(claimer.request, POLL_MS));
       claimer.request();
     }
-    const renewal = setInterval(this.renewer.request, config.leaseMs / 4);
+    const renewal = setInterval(() => this.tick(), config.leaseMs / 4);
     this.cleanups.push(() => clearInterval(renewal));
     return this;
   }
@@ -86,6 +90,11 @@ export class Worker {
     return Object.fromEntries(this.loops.map(({ queue }) => [queue.table, this.runningIn(queue).length]));
   }
 
+  /** For a job about to begin what must not be cut short: another worker, or the next start, has more time. */
+  handBackIfStopping(): void {
+    if (this.phase !== "running") throw new TaskbayError("lease_lost", "This worker is stopping.");
+  }
+
   async stop(): Promise<void> {
     this.phase = "finishing";
     await Promise.all([...this.claimers.values()].map((claimer) => claimer.settled()));
@@ -93,7 +102,7 @@ export class Worker {
     const finishing = [...this.running].filter(({ lease }) => patient.includes(lease.queue));
     await Promise.race([
       Promise.all(finishing.map(({ ended }) => ended)),
-      sleep(SHUTDOWN_GRACE_MS, null, { ref: false }),
+      sleep(runtime().config.shutdownMs, null, { ref: false }),
     ]);
 
     this.phase = "stopped";
@@ -108,8 +117,11 @@ export class Worker {
     if (this.phase !== "running") return;
     const room = loop.atOnce ? loop.atOnce - this.runningIn(loop.queue).length : CLAIM_BATCH;
     if (room <= 0) return;
-    const claimed = await claimDue(db(), loop.queue, room, loop.eligible);
-    for (const { lease, row } of claimed) this.spawn(lease, (job) => loop.run(row, job));
+    const claimed = await claimDue<{ traceparent?: string | null }>(db(), loop.queue, room, loop.eligible);
+    for (const { lease, row } of claimed) {
+      const labels = { queue: lease.queue.table, jobId: lease.id };
+      inTrace(row.traceparent, labels, () => this.spawn(lease, (job) => loop.run(row, job)));
+    }
     if (claimed.length === CLAIM_BATCH) this.claimers.get(loop.queue.table)?.request();
   }
 
@@ -119,17 +131,15 @@ export class Worker {
 
   private async perform(work: (job: Job) => Promise<Next>, job: Job): Promise<void> {
     const { lease, signal } = job;
-    const context = { queue: lease.queue.table, id: lease.id };
     const next = await work(job).catch((error: unknown): Next => {
       if (signal.aborted || hasCode(error, "lease_lost")) return { againInMs: 0 };
-      log.error({ err: error, ...context }, "job failed");
+      logFailure(error, "job failed");
+      if (outageOf(error)) return { againInMs: POLL_MS };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
-    try {
-      await release(db(), lease, next);
-    } catch (error) {
-      log.error({ err: error, ...context }, "could not release a lease; it will expire");
-    }
+    await within(runtime().config.leaseMs, signal, (limit) =>
+      outlast(() => release(db(), lease, next), limit),
+    ).catch((error: unknown) => logFailure(error, "could not release a lease; it will expire"));
     // This row may have been woken meanwhile, or have held up the next one in its lane.
     this.claimers.get(lease.queue.table)?.request();
     const againInMs = (next === "done" ? null : next.againInMs) ?? Infinity;
@@ -142,6 +152,16 @@ export class Worker {
       this.claimers.get(table)?.request();
     }, ms + 5);
     this.timers.add(timer);
+  }
+
+  /** A process that was frozen past its leases drops its jobs first of all, before one can call an agent late. */
+  private tick(): void {
+    const { config, database } = runtime();
+    const stoodStillMs = performance.now() - this.tickedAt;
+    this.tickedAt = performance.now();
+    if (!database.embedded && stoodStillMs > Math.max(FROZEN_MS, config.leaseMs))
+      for (const { abort } of this.running) abort.abort(leaseLost());
+    this.renewer.request();
   }
 
   private async renewLeases(): Promise<void> {

@@ -297,6 +297,8 @@ export const TaskSubscription = table(
       /** Whether its next round is a mere poll, which waits for a turn in its agent's budget. */
       paced: p.boolean().default(true),
       turnAt: column.time.nullable(),
+      /** Of the last command that went out. */
+      traceparent: p.text().nullable(),
       ...leaseColumns,
     },
     uniques: [{ name: "uq_task_subscriptions_task", properties: ["taskId"] }],

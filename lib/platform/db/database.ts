@@ -60,8 +60,15 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       driver: PostgreSqlDriver,
       clientUrl: config.databaseUrl,
       ensureDatabase: false,
+      pool: { max: config.databaseConnections },
       // The address goes to pg as well, which reads the parameters (sslmode, host) that MikroORM skips.
-      driverOptions: { connectionString: config.databaseUrl, connectionTimeoutMillis: 10_000, types },
+      driverOptions: {
+        connectionString: config.databaseUrl,
+        connectionTimeoutMillis: 10_000,
+        keepAlive: true,
+        keepAliveInitialDelayMillis: 10_000,
+        types,
+      },
     });
     await orm.em.execute("select 1");
     return { orm, embedded: false, close: orm.close.bind(orm) };

@@ -50,11 +50,19 @@ export function db(): Db {
  */
 const NO_JIT = sql`set_config('jit', 'off', true)`;
 
-export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+/** A process that is frozen or cut off would otherwise keep its locks, and everyone else waiting, for ever. */
+const IDLE_LIMIT = "6s";
+
+/** `patient` is for the rare transaction that waits on something else than the database, as a restore does. */
+export async function transaction<T>(work: (tx: Tx) => Promise<T>, { patient = false } = {}): Promise<T> {
+  const idleLimit = patient || runtime().database.embedded ? "0" : IDLE_LIMIT;
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {
-    const { now } = only(await connection.query(sql<{ now: Date }>`select now(), ${NO_JIT}`));
+    const { now } = only(
+      await connection.query(sql<{ now: Date }>`
+        select now(), ${NO_JIT} as jit, set_config('idle_in_transaction_session_timeout', ${idleLimit}, true)`),
+    );
     const outcome = await work({
       ...connection,
       now,

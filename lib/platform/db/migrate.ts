@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TaskbayError } from "../errors";
 import type { Database } from "./database";
 
@@ -15,12 +16,19 @@ export async function listMigrations({ orm }: Database): Promise<MigrationStatus
 }
 
 /** Applies what is pending and returns its names. Processes that start together take turns. */
-export function migrate(database: Database): Promise<string[]> {
+export async function migrate(database: Database): Promise<string[]> {
   if (database.embedded) return applyPending(database);
-  return database.orm.em.fork().transactional(async (lockHolder) => {
-    await lockHolder.execute("select pg_advisory_xact_lock(hashtext('taskbay:migrate'))");
-    return applyPending(database);
-  });
+  // Those who wait hold no connection, or they could use up a pooler's and leave none to migrate with.
+  for (;;) {
+    const applied = await database.orm.em.fork().transactional(async (lockHolder) => {
+      const [turn] = await lockHolder.execute<{ taken: boolean }[]>(
+        "select pg_try_advisory_xact_lock(hashtext('taskbay:migrate')) as taken",
+      );
+      return turn?.taken ? applyPending(database) : null;
+    });
+    if (applied) return applied;
+    await sleep(200);
+  }
 }
 
 async function applyPending({ orm }: Database): Promise<string[]> {

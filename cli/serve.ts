@@ -54,8 +54,8 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
       : `Its data is in ${config.dataDir}`,
   );
   return async () => {
-    await web.close();
-    await stopWork?.();
+    // Side by side, so that A2A_SHUTDOWN_SECONDS bounds the two together.
+    await Promise.all([web.close(), stopWork?.()]);
     await stopSamples();
     await taskbay.close();
   };

@@ -6,6 +6,9 @@ import { failureIn } from "./failure";
 import { field, parseOrSkip } from "./loose";
 import type { Reached } from "./reach";
 
+/** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
+const MAY_OVERFLOW = /\d{16}|\d[eE]\+?\d{3,15}(?:[\s,}\]]|$)/;
+
 export interface Answer {
   /** Exactly what arrived, but for any secret of ours in it. */
   text: string;
@@ -36,10 +39,25 @@ export async function* readAnswers({
 /** `value` is what `text` parses to. */
 export function toAnswer(text: string, value: unknown): Answer {
   const original = field(value, "result") ?? value;
-  const result = storableJson(original);
-  const cut = result === original ? null : isTooDeep(original) ? "depth" : "characters";
+  const storable = storableJson(original);
+  const cut = storable === original ? null : isTooDeep(original) ? "depth" : "characters";
+  const result = MAY_OVERFLOW.test(text) ? finite(storable) : storable;
   // Rounding is named first, because it is the one change that leaves no mark.
-  return { text, result, altered: hasRoundedInteger(text) ? "numbers" : cut };
+  return { text, result, altered: result !== storable || hasRoundedInteger(text) ? "numbers" : cut };
+}
+
+/**
+ * 1e999 parses to Infinity and is stored as null, so a rebuild would read another event, and a reviewer see
+ * another argument. It is rounded to the largest number instead. The very same value when there is none.
+ */
+function finite(value: unknown): unknown {
+  let rounded = false;
+  const text = JSON.stringify(value, (_, one: unknown) => {
+    if (one !== Infinity && one !== -Infinity) return one;
+    rounded = true;
+    return Math.sign(one) * Number.MAX_VALUE;
+  });
+  return rounded ? JSON.parse(text) : value;
 }
 
 async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string, void> {

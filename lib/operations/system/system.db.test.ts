@@ -15,7 +15,9 @@ import { metrics } from "./metrics";
 
 const TOKEN = "a-token-for-scraping";
 const PAGE = { limit: 50 };
-const bay = openWithAgents({ settings: { A2A_NOTIFY_ATTEMPTS: "1", A2A_LOG_LEVEL: "silent" } });
+const bay = openWithAgents({
+  settings: { A2A_METRICS_TOKEN: TOKEN, A2A_NOTIFY_ATTEMPTS: "1", A2A_LOG_LEVEL: "silent" },
+});
 
 const jobs = async (actor = bay.admin) => (await listFailedJobs(actor, PAGE)).items;
 const workers = async (actor = bay.admin) => (await listWorkers(actor, PAGE)).items;

@@ -18,8 +18,8 @@ export default async function setup(project) {
   await (await openTaskbay(config)).close();
 
   project.provide("store", { scratch, clusterUrl: cluster?.url ?? null });
-  return () => {
-    cluster?.stop();
+  return async () => {
+    await cluster?.stop();
     rmSync(scratch, { recursive: true, force: true });
   };
 }

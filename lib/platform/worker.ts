@@ -134,7 +134,8 @@ export class Worker {
     const next = await work(job).catch((error: unknown): Next => {
       if (signal.aborted || hasCode(error, "lease_lost")) return { againInMs: 0 };
       logFailure(error, "job failed");
-      if (outageOf(error)) return { againInMs: POLL_MS };
+      // It is not the job's fault, and so uses up none of its attempts.
+      if (outageOf(error)) return { againInMs: POLL_MS, progressed: true };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
     await within(runtime().config.leaseMs, signal, (limit) =>

@@ -104,3 +104,19 @@ test("of those that ask for a directory at the same moment, exactly one gets it"
   expect(winners).toHaveLength(1);
   await winners[0].value();
 });
+
+test("when its log cannot be written the database stops, and comes back with every commit and nothing else", async () => {
+  const note = (text) => transaction((tx) => tx.query(sql`insert into notes values (${text})`));
+  await note("before");
+  const full = vi.spyOn(fs, "writeSync").mockImplementation(() => {
+    throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
+  });
+  const refused = await Promise.allSettled([note("during"), note("behind it")]).finally(() =>
+    full.mockRestore(),
+  );
+  expect(refused).toMatchObject([{ reason: { code: "unavailable" } }, { reason: { code: "unavailable" } }]);
+
+  await note("after");
+  const kept = await db().query(sql`select text from notes where text not in ('kept', 'elsewhere')`);
+  expect(kept).toEqual([{ text: "before" }, { text: "after" }]);
+});

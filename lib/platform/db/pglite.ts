@@ -1,35 +1,19 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
-import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
+import { PGlite } from "@electric-sql/pglite";
 import { lockDirectory } from "../directory-lock";
 import { messageOf, TaskbayError } from "../errors";
 import { log } from "../log";
 import { syncPath } from "../sync-path";
-import { typeParsers } from "./parsers";
-import { connectFsync, DURABLE_START_PARAMS } from "./pglite-fsync";
+import { Engine } from "./pglite-engine";
 
 const POSTGRES_MAJOR = "18";
 const HOUSEKEEPING_MS = 10 * 60_000;
 
 export interface EmbeddedDatabase {
-  pglite: PGlite;
+  pglite: Engine;
   close(): Promise<void>;
-}
-
-/** PGlite answers without I/O, so statements awaited one after another would starve timers and sockets. */
-class YieldingPGlite extends PGlite {
-  override async query<T>(...args: Parameters<PGlite["query"]>): Promise<Results<T>> {
-    await nextTurn();
-    return super.query(...args);
-  }
-
-  override transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return super.transaction((tx) =>
-      work({ ...tx, query: (...args) => nextTurn().then(() => tx.query(...args)) }),
-    );
-  }
 }
 
 /** We create the instance ourselves because the PGlite that the driver pins breaks after some 3,000 errors. */
@@ -46,15 +30,13 @@ export async function openPglite(dataDir: string): Promise<EmbeddedDatabase> {
     const folder = path.join(dataDir, "pglite");
     if (!existsSync(folder)) await initialize(folder);
     await checkMajor(folder);
-    const pglite = new YieldingPGlite(folder, { startParams: DURABLE_START_PARAMS, parsers: typeParsers });
-    await pglite.waitReady;
-    connectFsync(pglite);
+    const pglite = await Engine.start(folder);
 
     // A single process has neither autovacuum nor a checkpointer.
     const housekeeping = setInterval(() => {
       pglite
-        .exec("vacuum (analyze)")
-        .then(() => pglite.exec("checkpoint"))
+        .query("vacuum (analyze)")
+        .then(() => pglite.query("checkpoint"))
         .catch((error: unknown) => log.warn({ err: error }, "database housekeeping failed"));
     }, HOUSEKEEPING_MS).unref();
 

@@ -7,7 +7,7 @@ import { findPerson, isWaiting } from "@/lib/access";
 import { readParams, type SearchParams } from "../../(console)/_server/reading";
 import { readErrand } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
-import { KeepLooking } from "../_components/keep-looking";
+import { KeepLooking } from "@/app/_ui/keep-looking";
 import { askToJoinAction } from "../actions";
 
 export default async function WaitingPage({

@@ -9,7 +9,7 @@ import { isId } from "@/lib/platform/ids";
 import { wake } from "@/lib/platform/leases";
 import { OUTBOX } from "@/lib/platform/outbox";
 import type { Page, PageQuery } from "@/lib/platform/paging";
-import { DUE_AT, TROUBLED_JOBS } from "./queues";
+import { SCHEDULED, TROUBLED_JOBS } from "./queues";
 import type { JobView } from "./schemas";
 
 export async function listFailedJobs(actor: Actor, page: PageQuery): Promise<Page<JobView>> {
@@ -40,7 +40,7 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
       throw known.length > 0 ? settled() : notFound("job");
     }
     const queue = job.queue === OUTBOX.table ? OUTBOX : { table: job.queue };
-    const unfinished = queue === OUTBOX ? sql`job.status <> 'processed'` : sql`${DUE_AT} is not null`;
+    const unfinished = queue === OUTBOX ? sql`job.status <> 'processed'` : SCHEDULED;
     // Waking one that a worker holds would run it once more, even if this attempt succeeds.
     const resting = await tx.query(sql`
       select from ${sql.table(queue.table)} job

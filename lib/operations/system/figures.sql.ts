@@ -1,5 +1,5 @@
 import { type Sql, sql } from "@/lib/platform/db";
-import { DUE_AT, OUTBOX_LAG, TROUBLED_JOBS, WATCHED_QUEUES } from "./queues";
+import { DUE_LATER, DUE_NOW, OUTBOX_LAG, SCHEDULED, TROUBLED_JOBS, WATCHED_QUEUES } from "./queues";
 import { LIVE, REMEMBERED } from "./workers";
 
 export interface Figure {
@@ -18,7 +18,7 @@ function each(label: string, values: string[], value: (one: string) => Sql): Fig
 }
 
 const leased = (table: string, when: Sql): Sql =>
-  count(sql`${sql.table(table)} job where ${DUE_AT} ${when} and job.lease_until is not null`);
+  count(sql`${sql.table(table)} job where ${when} and job.lease_until is not null`);
 const unresolved = (status: string): Sql =>
   sql`task_commands where status = ${sql.lit(status)} and resolution is null`;
 const OPEN_APPROVALS = sql`decision_requests where closed_at is null`;
@@ -33,17 +33,17 @@ export const FIGURES: Figure[] = [
   {
     name: "taskbay_outbox_due",
     help: "Messages whose time has come, and that no worker holds.",
-    value: count(sql`outbox_messages job where ${DUE_AT} <= now()`),
+    value: count(sql`outbox_messages job where ${DUE_NOW}`),
   },
   {
     name: "taskbay_streams_open",
     help: "Streams from agents that workers are reading.",
-    value: count(sql`task_subscriptions job where ${DUE_AT} > now() and status = 'streaming'`),
+    value: count(sql`task_subscriptions job where ${DUE_LATER} and status = 'streaming'`),
   },
   {
     name: "taskbay_subscriptions_failing",
     help: "Open tasks whose agent could not be asked about them the last time.",
-    value: count(sql`task_subscriptions job where ${DUE_AT} is not null and last_error is not null`),
+    value: count(sql`task_subscriptions job where ${SCHEDULED} and last_error is not null`),
   },
   {
     name: "taskbay_tasks_open",
@@ -80,12 +80,12 @@ export const FIGURES: Figure[] = [
   {
     name: "taskbay_jobs_running",
     help: "Jobs that a worker holds.",
-    value: each("queue", WATCHED_QUEUES, (table) => leased(table, sql`> now()`)),
+    value: each("queue", WATCHED_QUEUES, (table) => leased(table, DUE_LATER)),
   },
   {
     name: "taskbay_leases_overdue",
     help: "Jobs whose lease has run out, and that no worker has taken over.",
-    value: each("queue", WATCHED_QUEUES, (table) => leased(table, sql`<= now()`)),
+    value: each("queue", WATCHED_QUEUES, (table) => leased(table, DUE_NOW)),
   },
   {
     name: "taskbay_workers",

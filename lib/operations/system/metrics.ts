@@ -1,13 +1,16 @@
 import { timingSafeEqual } from "node:crypto";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { only, type Sql, sql } from "@/lib/platform/db";
+import { only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
-import { log } from "@/lib/platform/log";
+import { logFailure } from "@/lib/platform/outage";
 import { singleton } from "@/lib/platform/singleton";
 import { FIGURES } from "./figures.sql";
-import { askPromptly } from "./ready";
+import { promptly } from "./ready";
 import { VERSION } from "./version";
+
+/** Prometheus gives up after ten seconds. */
+const PATIENCE_MS = 8000;
 
 /** The answer to a scrape, for whoever presents `token`. */
 export async function metrics(token: string | null, authorization: string | null): Promise<Response> {
@@ -54,9 +57,9 @@ async function storeRegistry(): Promise<Registry> {
 async function readAll(queries: Sql[]): Promise<number[] | null> {
   try {
     const all = sql<{ figures: number[] }>`select json_build_array(${sql.join(queries)}) as figures`;
-    return only(await askPromptly(all)).figures;
+    return only(await promptly(PATIENCE_MS, () => snapshot((db) => db.query(all)))).figures;
   } catch (error) {
-    log.warn({ err: error }, "could not read the store's metrics");
+    logFailure(error, "could not read the store's metrics");
     return null;
   }
 }

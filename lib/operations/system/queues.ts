@@ -1,14 +1,19 @@
 import { type Sql, sql } from "@/lib/platform/db";
 
 /** Conditions on a leased row called `job`. Each is one that an index holds, so none reads finished work. */
-export const DUE_AT = sql`coalesce(job.lease_until, job.available_at)`;
+const DUE_AT = sql`coalesce(job.lease_until, job.available_at)`;
+/** Bounded on both sides: the planner has no statistics of that index, and takes one bound for a third of the table. */
+const due = (after: Sql, until: Sql): Sql => sql`${DUE_AT} > ${after} and ${DUE_AT} <= ${until}`;
+export const SCHEDULED = due(sql`'-infinity'`, sql`'infinity'`);
+export const DUE_NOW = due(sql`'-infinity'`, sql`now()`);
+export const DUE_LATER = due(sql`now()`, sql`'infinity'`);
 const OUTBOX_TROUBLED = sql`job.last_error is not null and job.status <> 'processed'`;
-const KEEPS_FAILING = sql`job.last_error is not null and ${DUE_AT} is not null`;
+const KEEPS_FAILING = sql`job.last_error is not null and ${SCHEDULED}`;
 
 /** The oldest outbox message that waits for nothing but a worker has done so for this many seconds. */
 export const OUTBOX_LAG = sql<number>`coalesce((
   select extract(epoch from now() - ${DUE_AT})::float8 from outbox_messages job
-  where ${DUE_AT} <= now() and not exists (
+  where ${DUE_NOW} and not exists (
     select from outbox_messages earlier
     where earlier.aggregate_id = job.aggregate_id and earlier.topic = job.topic
       and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))

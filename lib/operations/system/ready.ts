@@ -1,14 +1,14 @@
-import { db, type Sql, sql } from "@/lib/platform/db";
+import { db, sql } from "@/lib/platform/db";
 import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 
 const PATIENCE_MS = 3000;
 
 /** Whoever probes has a timeout of their own, and learns more from a 503 than from silence. */
-export async function askPromptly<T>(statement: Sql<T>): Promise<T[]> {
+export async function promptly<T>(ms: number, query: () => Promise<T[]>): Promise<T[]> {
   let cause: unknown;
   try {
-    const rows = await orSilence(db().query(statement), PATIENCE_MS);
+    const rows = await orSilence(query(), ms);
     if (rows) return rows;
   } catch (error) {
     cause = error;
@@ -21,6 +21,6 @@ export async function askPromptly<T>(statement: Sql<T>): Promise<T[]> {
  * upgrade would take all the others out of service at once.
  */
 export async function readiness(): Promise<Response> {
-  await askPromptly(sql`select 1`);
+  await promptly(PATIENCE_MS, () => db().query(sql`select 1`));
   return Response.json({ status: "ok" }, { headers: { "cache-control": "no-store" } });
 }

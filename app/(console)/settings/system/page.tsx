@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { KeepLooking } from "@/app/(entry)/_components/keep-looking";
+import { KeepLooking } from "@/app/_ui/keep-looking";
 import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Rows } from "@/app/_ui/rows";

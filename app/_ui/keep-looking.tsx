@@ -5,7 +5,7 @@ import { useEffect } from "react";
 
 const EVERY_MS = 5000;
 
-/** Someone who is in no organization has no freshness stream, so their page asks again by the clock. */
+/** Asks again by the clock, for a page whose changes no freshness stream announces. */
 export function KeepLooking(): null {
   const router = useRouter();
   useEffect(() => {

@@ -63,6 +63,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
   const server = createServer((request, response) => {
     if (!isGet(request, "/api/freshness"))
       underWay.add(response.once("close", () => underWay.delete(response)));
+    if (!server.listening) response.setHeader("connection", "close");
     traceRequest(request, response, () => {
       answer(request, response).catch((error: unknown) => refuse(request, response, error));
     });
@@ -97,10 +98,14 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       ready = true;
     },
     async close() {
-      const answering = ready ? [...underWay] : [];
+      const drained = async (): Promise<void> => {
+        // A set's iterator also yields what comes in meanwhile, on a connection that was open already.
+        for (const response of underWay) await once(response, "close");
+      };
+      const wasReady = ready;
       ready = false;
       server.close();
-      await orSilence(Promise.allSettled(answering.map((one) => once(one, "close"))), config.shutdownMs);
+      if (wasReady) await orSilence(drained(), config.shutdownMs);
       server.closeAllConnections();
     },
   };

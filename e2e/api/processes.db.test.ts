@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { findPgBouncer } from "../../scripts/find-tools.mjs";
 import { runTaskbay, startSeparateWorker, startServer } from "../support/command";
 import { listenForTokens } from "../support/freshness";
-import { execute } from "../support/postgres";
+import { execute, startPgBouncer } from "../support/postgres";
 import { REPORT, startRig, textOf } from "../support/rig";
 import { newStore, onPostgres } from "../support/store";
 
@@ -63,6 +64,28 @@ describe.runIf(onPostgres)("with several processes", () => {
     expect(rows).toEqual([{ repeats: 0, organizations: 1, users: 1 }]);
   });
 
+  test.runIf(findPgBouncer())(
+    "all of it works through PgBouncer in transaction mode, from the first start on",
+    async () => {
+      const store = await newStore({ empty: true });
+      const bouncer = await startPgBouncer(store.A2A_DATABASE_URL, 2);
+      onTestFinished(bouncer.stop);
+      const settings = { ...store, A2A_DATABASE_URL: bouncer.url, A2A_LEASE_SECONDS: "10" };
+      const [rig, ...workers] = await Promise.all([
+        startRig({ args: ["--no-worker"], settings }),
+        workerFor({ settings }),
+        workerFor({ settings: { ...settings, A2A_DATABASE_LISTEN_URL: store.A2A_DATABASE_URL } }),
+      ]);
+      const tokens = await listenForTokens(rig.server);
+      const { taskId } = await rig.start("report");
+      expect(textOf((await rig.settled(taskId, "INPUT_REQUIRED")).artifacts)).toBe(REPORT);
+      await rig.reply(taskId, "North");
+      await rig.settled(taskId, "COMPLETED");
+      await expect.poll(() => tokens.length).toBeGreaterThan(1);
+      for (const { output } of [rig.server, ...workers]) expect(output.stderr).not.toMatch(/"level":[45]0/);
+    },
+  );
+
   test("the server outlives the loss of its database connections, idle or in a transaction", async () => {
     const rig = await startRig();
     const url = rig.settings.A2A_DATABASE_URL;
@@ -83,7 +106,7 @@ describe.runIf(onPostgres)("with several processes", () => {
       `select pg_terminate_backend(pid) from (select pid from ${others} order by wait_event = 'PgSleep') p`,
     );
     await blocker;
-    expect((await refused).body).toMatchObject({ status: 500, code: "internal" });
+    expect((await refused).body).toMatchObject({ status: 503, code: "unavailable" });
 
     await expect.poll(async () => (await fetch(`${rig.server.url}/api/health`)).status).toBe(200);
     await rig.settled((await rig.start("hello")).taskId, "COMPLETED");

@@ -34,11 +34,13 @@ const issuerSchema = z
     slash ? address : address.replace(/\/(\.well-known\/openid-configuration)?$/, ""),
   );
 
+const databaseAddress = z
+  .url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// address" })
+  .refine((address) => URL.parse(address)?.pathname.slice(1) !== "", "must end with the name of a database");
+
 const settings = z.object({
-  A2A_DATABASE_URL: z
-    .url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// address" })
-    .refine((address) => URL.parse(address)?.pathname.slice(1) !== "", "must end with the name of a database")
-    .optional(),
+  A2A_DATABASE_URL: databaseAddress.optional(),
+  A2A_DATABASE_LISTEN_URL: databaseAddress.optional(),
   A2A_DATABASE_CONNECTIONS: count(2, 1000).default(10),
   A2A_DATA_DIR: z.string().default(".taskbay"),
   A2A_ARTIFACT_DATA_DIR: z.string().optional(),
@@ -112,6 +114,7 @@ function checkSignIn(values: Settings, context: z.RefinementCtx): void {
 
 /** The first of each pair is of no use without the second. */
 const NEEDS = [
+  ["A2A_DATABASE_LISTEN_URL", "A2A_DATABASE_URL"],
   ["A2A_SMTP_URL", "A2A_SMTP_FROM"],
   ["A2A_S3_ENDPOINT", "A2A_S3_BUCKET"],
   ["A2A_S3_PREFIX", "A2A_S3_BUCKET"],
@@ -169,6 +172,8 @@ export interface Config {
   proxyHops: number;
   /** Null means PGlite, in the data directory. */
   databaseUrl: string | null;
+  /** Where signals are heard: the same database, past a pooler that would drop them. */
+  listenUrl: string | null;
   dataDir: string;
   objectDir: string;
   /** Null means the object directory. */
@@ -216,6 +221,7 @@ export function readConfig(
     // Taskbay serves no TLS, so an https address means that there is a proxy.
     proxyHops: values.A2A_PROXY_HOPS ?? (oidc?.publicUrl.startsWith("https:") ? 1 : 0),
     databaseUrl: values.A2A_DATABASE_URL ?? null,
+    listenUrl: values.A2A_DATABASE_LISTEN_URL ?? values.A2A_DATABASE_URL ?? null,
     dataDir,
     objectDir: path.resolve(values.A2A_ARTIFACT_DATA_DIR ?? path.join(dataDir, "objects")),
     s3: s3From(values),

@@ -1,9 +1,10 @@
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { onPostgres } from "@/e2e/support/store";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
 import { assertHeld, claimDue, park, release, renew, takeOver, wake } from "./leases";
+import { outageOf } from "./outage";
 import { enqueue, outboxLoop } from "./outbox";
 import { Worker } from "./worker";
 
@@ -96,6 +97,19 @@ test("a parked row stays at rest when its former owner asks for another run", as
   expect(await claim()).toEqual([]);
 });
 
+test.runIf(onPostgres)("a transaction that stands still loses its locks, and all that it wrote", async () => {
+  context.config.leaseMs = 2000;
+  onTestFinished(() => void (context.config.leaseMs = 600_000));
+  await add();
+  const [lease] = await claim();
+  const stalled = transaction(async (tx) => {
+    await release(tx, lease, "done");
+    await transaction((other) => assertHeld(other, lease));
+  });
+  expect(outageOf(await stalled.catch((error) => error))).toMatchObject({ code: "unavailable" });
+  expect(await rows()).toMatchObject([{ status: "processing" }]);
+});
+
 describe("a worker", () => {
   async function work(handler) {
     const worker = await new Worker([outboxLoop({ test: handler })]).start();
@@ -131,6 +145,24 @@ describe("a worker", () => {
     });
     await expect.poll(() => started).toEqual([first, first, second]);
   });
+
+  test.runIf(onPostgres)(
+    "drops its jobs when it finds that it has stood still past their leases",
+    async () => {
+      context.config.leaseMs = 2000;
+      onTestFinished(() => void ((context.config.leaseMs = 600_000), vi.restoreAllMocks()));
+      await add();
+      const reasons = [];
+      await work(async (_message, { signal }) => {
+        const now = performance.now.bind(performance);
+        vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
+        await new Promise((resolve) => signal.addEventListener("abort", resolve));
+        reasons.push(signal.reason.code);
+        return "done";
+      });
+      await expect.poll(() => reasons).toEqual(["lease_lost"]);
+    },
+  );
 
   test("aborts a job whose lease it has lost", async () => {
     context.config.leaseMs = 2000;

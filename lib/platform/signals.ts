@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import pg from "pg";
 import { db, sql } from "./db";
 import { log } from "./log";
+import { logFailure } from "./outage";
 import { runtime } from "./runtime";
 import { singleton } from "./singleton";
 
@@ -33,9 +34,14 @@ export function relaySignals(databaseUrl: string): () => Promise<void> {
   let client: pg.Client;
   let retry: NodeJS.Timeout | undefined;
   const listen = (): void => {
-    client = new pg.Client(databaseUrl);
+    client = new pg.Client({
+      connectionString: databaseUrl,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 10_000,
+      connectionTimeoutMillis: 10_000,
+    });
     client.on("notification", ({ payload }) => local.emit(payload ?? ""));
-    client.on("error", (error) => log.warn({ err: error }, "lost the connection that listens for signals"));
+    client.on("error", (error) => logFailure(error, "listening for signals failed"));
     client.once("end", () => (retry = setTimeout(listen, RECONNECT_MS)));
     client
       .connect()

@@ -50,12 +50,18 @@ export function db(): Db {
  */
 const NO_JIT = sql`set_config('jit', 'off', true)`;
 
-/** A process that is frozen or cut off would otherwise keep its locks, and everyone else waiting, for ever. */
-const IDLE_LIMIT = "6s";
+/**
+ * A process that is frozen or cut off would otherwise keep its locks for ever. It loses them before the leases
+ * of those who wait behind it run out.
+ */
+function idleLimitMs(): number {
+  const { config, database } = runtime();
+  return database.embedded ? 0 : Math.round(0.7 * Math.max(config.leaseMs, 10_000));
+}
 
 /** `patient` is for the rare transaction that waits on something else than the database, as a restore does. */
 export async function transaction<T>(work: (tx: Tx) => Promise<T>, { patient = false } = {}): Promise<T> {
-  const idleLimit = patient || runtime().database.embedded ? "0" : IDLE_LIMIT;
+  const idleLimit = String(patient ? 0 : idleLimitMs());
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {

@@ -8,12 +8,12 @@ const running = new Set();
 process.once("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
 /** Spawns the built `taskbay` command with these settings and none of the caller's. */
-function launch(args, settings) {
+function launch(args, settings, bin = BIN) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !name.startsWith("A2A_") && name !== "NODE_ENV",
   );
-  const child = spawn(process.execPath, [...NODE_FLAGS, BIN, ...args], {
-    env: { ...Object.fromEntries(inherited), ...settings },
+  const child = spawn(process.execPath, [...NODE_FLAGS, bin, ...args], {
+    env: { ...Object.fromEntries(inherited), A2A_LOG_LEVEL: "warn", ...settings },
     stdio: ["ignore", "pipe", "pipe"],
   });
   const output = { stdout: "", stderr: "" };
@@ -32,18 +32,18 @@ export async function runTaskbay(args, settings) {
   return { status: await exited.finally(() => clearTimeout(limit)), ...output };
 }
 
-async function startProcess(args, settings, readyLine) {
-  const { child, output, exited } = launch(args, settings);
+async function startProcess(args, settings, readyLine, bin) {
+  const { child, output, exited } = launch(args, settings, bin);
   const ready = await new Promise((resolve, reject) => {
     child.stdout.on("data", () => readyLine.test(output.stdout) && resolve(readyLine.exec(output.stdout)));
     exited.then((status) => reject(new Error(`taskbay ${args[0]} exited with ${status}:\n${output.stderr}`)));
   });
   const end = (signal) => () => (child.kill(signal), exited);
-  return { ready, output, pid: child.pid, stop: end("SIGTERM"), crash: end("SIGKILL") };
+  return { ready, output, exited, pid: child.pid, stop: end("SIGTERM"), crash: end("SIGKILL") };
 }
 
-export function startSeparateWorker(settings) {
-  return startProcess(["worker"], settings, /worker is running/);
+export function startSeparateWorker(settings, args = [], bin = BIN) {
+  return startProcess(["worker", ...args], settings, /worker is running/, bin);
 }
 
 /** Starts the server, on a free port unless `args` name one. `api("POST", "/tasks", body)` calls /api/v1. */

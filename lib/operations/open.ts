@@ -20,7 +20,7 @@ export async function openTaskbay(config: Config): Promise<Taskbay> {
   log.level = config.logLevel;
   const database = await openDatabase(config, schema);
   setRuntime({ config, database });
-  const stopRelay = config.databaseUrl ? relaySignals(config.databaseUrl) : null;
+  const stopRelay = config.listenUrl ? relaySignals(config.listenUrl) : null;
   const close = async (): Promise<void> => {
     await stopRelay?.();
     await freshnessPublished();

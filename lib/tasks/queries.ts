@@ -108,7 +108,7 @@ export async function listEvents(
   const beyond =
     from === undefined ? sql`true` : order === "asc" ? sql`sequence > ${from}` : sql`sequence < ${from}`;
   const rows = await db().query(sql<Omit<EventView, "receivedAt"> & { receivedAt: Date }>`
-    select id, sequence, source, event_kind as kind, received_at,
+    select id, sequence, source, event_kind as kind, trace_id, received_at,
       case when sum(size) over (order by sequence ${sql.raw(order)}) - size < ${EVENT_PAGE_BYTES} then payload_json end as payload
     from (
       select *, octet_length(payload_json::text) as size from task_events

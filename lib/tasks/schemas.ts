@@ -173,6 +173,7 @@ export const eventSchema = z
     source: z.enum(SOURCES),
     kind: z.string(),
     payload: z.unknown(),
+    traceId: z.string().nullable().describe("The W3C trace of the request or job that led to it."),
     receivedAt: time,
   })
   .meta({ id: "Event" });

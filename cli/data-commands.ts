@@ -1,5 +1,124 @@
-import type { Command } from "commander";
+import { open, rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import { LOCAL_SLUG, operatorOf } from "@/lib/access";
+import { collectObjectsNow } from "@/lib/operations/collection/objects";
+import { exportOrganization, exportTask } from "@/lib/operations/export";
+import { redactExpired } from "@/lib/operations/retention/apply";
+import { getRetention, previewRetention, setRetention } from "@/lib/operations/retention/policy";
+import { redactTask } from "@/lib/operations/retention/redact-task";
+import { typedDaysSchema } from "@/lib/operations/retention/schemas";
+import type { SystemActor } from "@/lib/platform/actor";
+import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { command, withTaskbay } from "./command";
 
 export function addDataCommands(program: Command): void {
-  void program;
+  onOrganization(program, "redact", "remove a finished task's content for good", redact).requiredOption(
+    "--task <id>",
+    "the task",
+  );
+  onOrganization(program, "export", "write an organization, or one task, to a .tar.gz", writeExport)
+    .requiredOption("--output <file>", "the file, which must not exist yet")
+    .option("--task <id>", "only this task");
+
+  const retention = program.command("retention").description("how long finished tasks are kept");
+  const dryRun = ["--dry-run", "only count what would be removed"] as const;
+  onOrganization(retention, "show", "print the setting", async (actor) =>
+    printSetting(await getRetention(actor)),
+  );
+  onOrganization(retention, "set", "have workers redact tasks some days after they finished", set)
+    .requiredOption("--days <days>", "how long to keep them", readDays)
+    .option(...dryRun);
+  onOrganization(retention, "off", "keep everything from now on", async (actor) =>
+    printSetting(await setRetention(actor, { days: null })),
+  );
+  onOrganization(retention, "apply", "redact what is past its time now, without a worker", apply).option(
+    ...dryRun,
+  );
+}
+
+function onOrganization<Options>(
+  parent: Command,
+  name: string,
+  description: string,
+  run: (actor: SystemActor, options: Options) => Promise<void>,
+): Command {
+  return command<Options & { org: string }>(parent, name, description, (config, options) =>
+    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
+  ).option("--org <slug>", "the organization", LOCAL_SLUG);
+}
+
+function readDays(typed: string): number {
+  const { data, error } = typedDaysSchema.safeParse(typed);
+  if (error) throw new InvalidArgumentError(`It ${error.issues[0]?.message}.`);
+  return data;
+}
+
+async function redact(actor: SystemActor, { task }: { task: string }): Promise<void> {
+  const redacted = await redactTask(actor, task.trim());
+  console.log(
+    `${redacted ? "Redacted." : "It had been redacted already."} Its approvals, notes and audit facts stay.`,
+  );
+  await removeFiles(actor);
+}
+
+async function removeFiles({ organizationId }: SystemActor): Promise<void> {
+  if (!(await collectObjectsNow(organizationId)))
+    console.log(
+      "The object store is busy, perhaps with a backup. A worker will remove the files afterwards.",
+    );
+}
+
+function printSetting({ days }: { days: number | null }): void {
+  console.log(
+    days === null
+      ? "Finished tasks are kept for ever."
+      : `Tasks are redacted ${days} ${days === 1 ? "day" : "days"} after they finished.`,
+  );
+}
+
+async function printPreview(actor: SystemActor, days?: number): Promise<void> {
+  const { finishedBefore, tasks, events, files, fileBytes } = await previewRetention(actor, days);
+  if (!finishedBefore) return printSetting({ days: null });
+  console.log(
+    `Dry run: nothing was changed. Tasks that finished before ${finishedBefore} would be redacted.\n` +
+      `Tasks: ${tasks}. Events: ${events}. Files: ${files}, of ${fileBytes} bytes.`,
+  );
+}
+
+async function set(actor: SystemActor, { days, dryRun }: { days: number; dryRun?: true }): Promise<void> {
+  if (dryRun) return printPreview(actor, days);
+  printSetting(await setRetention(actor, { days }));
+}
+
+async function apply(actor: SystemActor, { dryRun }: { dryRun?: true }): Promise<void> {
+  if (dryRun) return printPreview(actor);
+  printSetting(await getRetention(actor));
+  let total = 0;
+  for (let batch; (batch = await redactExpired(actor)) > 0;) total += batch;
+  console.log(`Redacted: ${total}.`);
+  await removeFiles(actor);
+}
+
+async function writeExport(
+  actor: SystemActor,
+  { output, task }: { output: string; task?: string },
+): Promise<void> {
+  const file = await open(output, "wx", 0o600).catch((cause: unknown) => {
+    throw new TaskbayError("invalid_request", `Cannot create ${output}: ${messageOf(cause)}`, { cause });
+  });
+  try {
+    const { chunks, missing } = await (task === undefined
+      ? exportOrganization(actor)
+      : exportTask(actor, task.trim()));
+    await pipeline(chunks, file.createWriteStream());
+    console.log(`Wrote ${output}.`);
+    for (const name of missing)
+      console.error(`It lacks ${name}, which is missing or corrupt in the object store.`);
+    if (missing.length > 0) process.exitCode = 1;
+  } catch (error) {
+    await file.close();
+    await rm(output);
+    throw error;
+  }
 }

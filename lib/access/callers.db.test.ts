@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { backdate, bearer, cookies, ISSUER, newMember, OIDC, signedIn, tokenOf } from "@/e2e/support/members";
 import { refusal } from "@/e2e/support/tasks";
+import { collectRows } from "@/lib/operations/collection/job";
 import { db, sql } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import * as access from "./index";
@@ -201,6 +202,7 @@ describe("with sign-in", () => {
       );
       await backdate("security_rate_buckets", "expires_at", sql`true`);
       expect(await refused(headers)).toBe(false);
+      await collectRows();
       expect(await db().query(sql`select count from security_rate_buckets`)).toEqual([{ count: 1 }]);
     });
 

@@ -17,12 +17,19 @@ export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./
 export { LOCAL_SLUG } from "./local";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
 export { namedMember, namedMembers, presentMember } from "./membership";
-export { bootstrap, createOrganization, operatorOf, organizationsOf } from "./organizations";
+export {
+  bootstrap,
+  createOrganization,
+  localAdministratorOf,
+  operatorOf,
+  organizationsOf,
+} from "./organizations";
 export { browserMark, countRequest, throttle } from "./rate-limit";
 export { hasScope, isAdministrator, type Permission, scopesOf } from "./rules";
 export * from "./schemas";
 export { newSecret } from "./secret";
 export { beginAttempt, consumeAttempt, type Errand, signIn, signOut, type Visitor } from "./sign-in";
+export { SPENT_ACCESS } from "./spent";
 export {
   addToTeam,
   allTeams,

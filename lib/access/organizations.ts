@@ -1,6 +1,7 @@
 import { recordFact } from "@/lib/audit";
 import { type MemberActor, type SystemActor, systemActor } from "@/lib/platform/actor";
-import { db, lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
+import { collectSoon } from "@/lib/platform/collection";
+import { db, lockKey, only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { Organization } from "./entities";
@@ -36,6 +37,7 @@ async function found(tx: Tx, { slug, name = slug }: NewOrganization): Promise<Or
   await tx.em.insert(Organization, { ...organization });
   await recordFact(tx, system, { action: "organization.created", slug });
   await enrol(tx, system, await userFor(tx, LOCAL_IDENTITY, "Local administrator"), "admin");
+  await collectSoon(tx, organization.id);
   return organization;
 }
 
@@ -44,6 +46,15 @@ export async function operatorOf(slug: string): Promise<SystemActor> {
   const organization = await db().em.findOne(Organization, { slug: slug.trim().toLowerCase() });
   if (!organization) throw new TaskbayError("not_found", `There is no organization with the slug "${slug}".`);
   return systemActor(organization.id);
+}
+
+/** For a command typed on the server that reads what is shown to members alone. It is never an author. */
+export async function localAdministratorOf({ organizationId }: SystemActor): Promise<MemberActor> {
+  const found = await db().query(sql<Pick<MemberActor, "membershipId" | "userId" | "name">>`
+    select m.id as membership_id, u.id as user_id, u.display_name as name
+    from external_identities i join users u on u.id = i.user_id join memberships m on m.user_id = u.id
+    where i.issuer = ${LOCAL_IDENTITY.issuer} and m.organization_id = ${organizationId}`);
+  return { type: "user", organizationId, ...only(found), role: "admin", token: null };
 }
 
 export function organizationsOf({ userId, token, organizationId }: MemberActor): Promise<OrganizationView[]> {

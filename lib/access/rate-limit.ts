@@ -32,7 +32,7 @@ export async function countRequest({ method, headers, address }: Arrival): Promi
     networkOf(address, headers.get("x-forwarded-for"), proxyHops);
 
   const { count, seconds } = await countIn(`${kind}:${caller}`);
-  if (count === 1) await Promise.all([dropSpentBuckets(), person?.token && noteTokenUse(person.token.id)]);
+  if (count === 1 && person?.token) await noteTokenUse(person.token.id);
   return count > rateLimits[kind] ? seconds : null;
 }
 
@@ -51,12 +51,6 @@ async function countIn(key: string): Promise<{ count: number; seconds: number }>
       expires_at = case when bucket.expires_at > now() then bucket.expires_at else excluded.expires_at end
     returning count, least(60, ceil(extract(epoch from expires_at - now())))::int as seconds`);
   return only(rows);
-}
-
-async function dropSpentBuckets(): Promise<void> {
-  await db().query(sql`
-    delete from security_rate_buckets
-    where key in (select key from security_rate_buckets where expires_at < now() for update skip locked)`);
 }
 
 /** What to leave in a browser that has signed in, so that others at its address cannot keep it from doing so again. */

@@ -16,6 +16,7 @@ export {
   shortfallOn,
 } from "./queries";
 export { missingFrom } from "./quorum";
+export { finishReviews } from "./review-task";
 export { endingOf, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";

@@ -1,6 +1,6 @@
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
-import { isCanceling, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { isCanceling, REVIEW, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { latestRequest, type RequestRow } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
@@ -30,6 +30,15 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
   if (last && stillAwaited && isUndelivered(last.delivery)) return reopen(tx, task, last);
   if (projection.heldByHand) await setHoldByHand(tx, task, false);
   if (projection.pauseId && !projection.condition && !hadItsAnswer(last, task)) await openProposal(tx, task);
+}
+
+/** Holds the reviews that these tasks still await, while there is content to find evidence in. */
+export async function finishReviews(tx: Tx, tasks: TaskRow[]): Promise<void> {
+  const awaited = await tx.query(sql<{ aggregateId: string }>`
+    select aggregate_id from outbox_messages
+    where aggregate_id = any(${tasks.map(({ id }) => id)}::uuid[]) and topic = ${REVIEW} and status in ('pending', 'processing')`);
+  const ids = new Set(awaited.map(({ aggregateId }) => aggregateId));
+  for (const task of tasks) if (ids.has(task.id)) await reviewTask(tx, task);
 }
 
 /** A decision or a cancel, either of which brings the task here again once it is settled. */

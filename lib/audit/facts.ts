@@ -69,6 +69,8 @@ type TaskFact =
     } & AboutCommand)
   | ({ action: "task.paused" | "task.finished"; state: string } & AboutTask)
   | ({ action: "task.lost" | "task.abandoned" | "task.imported" | "task.rebuilt" } & AboutTask)
+  | ({ action: "task.redacted"; events: number; retentionDays?: number } & AboutTask)
+  | ({ action: "task.exported" } & AboutTask)
   | ({ action: "command.succeeded" | "command.failed" | "command.uncertain" } & AboutCommand)
   | ({ action: "command.dismissed" | "command.resent" } & AboutCommand);
 
@@ -112,6 +114,8 @@ type OperationsFact =
   | { action: "vault.rotated"; keyId: string; secrets: number }
   | { action: "audit.key_replaced"; publicKey: string }
   | { action: "audit.exported"; format: string }
+  | { action: "organization.exported" }
+  | { action: "retention.set"; days: number | null; before: number | null }
   | { action: "job.retried"; jobId: string; topic: string }
   | { action: "store.restored"; takenAt: string; uncertain: number };
 

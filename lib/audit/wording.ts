@@ -59,6 +59,15 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "task.abandoned": ["tasks", "Task abandoned", () => "abandoned the task"],
   "task.imported": ["tasks", "Task imported", () => "began to track a task that was started elsewhere"],
   "task.rebuilt": ["tasks", "Task rebuilt", () => "rebuilt the task from its ledger"],
+  "task.redacted": [
+    "tasks",
+    "Task redacted",
+    ({ retentionDays }) =>
+      retentionDays
+        ? `redacted the task, which was to be kept for ${count(retentionDays, "day")}`
+        : "redacted the task",
+  ],
+  "task.exported": ["tasks", "Task exported", () => "exported the task"],
   "command.succeeded": ["tasks", "Command delivered", () => "delivered a command"],
   "command.failed": ["tasks", "Command not delivered", () => "did not deliver a command"],
   "command.uncertain": ["tasks", "Command uncertain", () => "could not tell whether a command arrived"],
@@ -254,6 +263,12 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "operations",
     "Signing key replaced",
     () => "replaced the key that signs the audit trail",
+  ],
+  "organization.exported": ["operations", "Organization exported", () => "exported the organization"],
+  "retention.set": [
+    "operations",
+    "Retention set",
+    ({ days }) => `set finished tasks to be kept ${days ? `for ${count(days, "day")}` : "for ever"}`,
   ],
   "job.retried": ["operations", "Job retried", ({ topic }) => `tried the failed job ${topic} again`],
   "store.restored": [

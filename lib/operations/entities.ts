@@ -1,1 +1,14 @@
-export {};
+import { defineEntity, p } from "@mikro-orm/core";
+import { table } from "@/lib/platform/db/table";
+import { dueIndex, leaseColumns } from "@/lib/platform/leases";
+
+/** Of the organization with the same ID, and the job that applies it. With no row, everything is kept. */
+export const RetentionPolicy = table(
+  defineEntity({
+    name: "RetentionPolicy",
+    tableName: "retention_policies",
+    properties: { id: p.uuid().primary(), days: p.integer(), ...leaseColumns },
+    indexes: [dueIndex("retention_policies")],
+  }),
+  { id: "organizations" },
+);

@@ -1,13 +1,21 @@
-import { type Db, sql } from "@/lib/platform/db";
+import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 
 /** Every object that a row names, once. */
 export const NAMED_OBJECTS = sql<{ organizationId: string; digest: string }>`
-  select organization_id, digest from artifact_access
-  union select organization_id, payload_object_key from task_commands where payload_object_key is not null
-  union select organization_id, json_array_elements_text(payload_json -> 'archiveKeys') from task_events
-  union select organization_id, json_array_elements(payload_json -> 'files') ->> 'digest' from task_events`;
+  select distinct organization_id, digest from task_objects`;
+
+/** Whether a row names the object `o`. */
+export const IS_NAMED = sql<boolean>`exists (
+  select from task_objects where (organization_id, digest) = (o.organization_id, o.digest))`;
+
+const HOLD = sql`hashtext('taskbay:objects')`;
 
 /** Keeps every object in place until the transaction ends. Call it before reading the rows that name them. */
 export async function holdObjects(db: Db): Promise<void> {
-  await db.query(sql`select pg_advisory_xact_lock_shared(hashtext('taskbay:objects'))`);
+  await db.query(sql`select pg_advisory_xact_lock_shared(${HOLD})`);
+}
+
+/** False while someone holds them. Otherwise nobody can until the transaction ends. */
+export async function mayRemoveObjects(tx: Tx): Promise<boolean> {
+  return only(await tx.query(sql<{ free: boolean }>`select pg_try_advisory_xact_lock(${HOLD}) as free`)).free;
 }

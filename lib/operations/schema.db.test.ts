@@ -23,6 +23,9 @@ describe("the database itself", () => {
     await db().query(sql`insert into agents (id, organization_id, card_url, source, display_name)
       values (${agentId}, ${context.admin.organizationId}, 'https://agent.example', 'managed', 'Refunds')`);
     await addTask(taskId, context.admin.organizationId);
+    await run(`insert into task_events (id, organization_id, task_id, source, source_key, event_kind, payload_digest,
+      payload_json, projection_version, received_at)
+      select id, organization_id, id, 'local', '', 'task.lost', '', '{}', 2, now() from tasks`);
   });
 
   test.each([

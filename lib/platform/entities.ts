@@ -37,6 +37,16 @@ export const OutboxMessage = table(
         properties: ["organizationId", "id"],
         where: "aggregate_type = 'delivery' and status <> 'processed'",
       },
+      {
+        name: "ix_outbox_messages_troubled",
+        properties: ["organizationId"],
+        where: "last_error is not null",
+      },
+      {
+        name: "ix_outbox_messages_spent",
+        properties: ["status", "createdAt"],
+        where: "status in ('processed', 'failed')",
+      },
     ],
   }),
   { organization_id: "organizations" },
@@ -65,4 +75,53 @@ export const ServiceKey = table(
     },
     uniques: [{ name: "uq_service_keys_purpose", properties: ["purpose"] }],
   }),
+);
+
+/** The register of objects, which objects/register.sql.ts explains. */
+export const StoredObject = table(
+  defineEntity({
+    name: "StoredObject",
+    tableName: "stored_objects",
+    properties: {
+      organizationId: p.uuid().primary(),
+      digest: p.text().primary(),
+      written: p.boolean().default(false),
+      /** When it was last to be written, and for which task. */
+      putAt: column.time.nullable(),
+      putFor: p.uuid().nullable(),
+      /** When to look whether a row names it. */
+      checkAt: column.time.nullable(),
+      turn: p.uuid().defaultRaw("gen_random_uuid()"),
+      /** Those that have begun and not reported back. */
+      removals: p.integer().default(0),
+      sparesJson: p.json<string[]>().defaultRaw("'[]'"),
+    },
+    indexes: [
+      {
+        name: "ix_stored_objects_check",
+        properties: ["organizationId", "checkAt"],
+        where: "check_at is not null",
+      },
+    ],
+  }),
+  { organization_id: "organizations" },
+);
+
+/** Of the organization with the same ID. */
+export const CollectionJob = table(
+  defineEntity({
+    name: "CollectionJob",
+    tableName: "collection_jobs",
+    properties: {
+      id: p.uuid().primary(),
+      /** When it last removed spent rows, and last looked through the object store. */
+      sweptAt: column.time.nullable(),
+      listedAt: column.time.nullable(),
+      /** Every object that this store has written since is in the register. */
+      createdAt: column.createdAt,
+      ...leaseColumns,
+    },
+    indexes: [dueIndex("collection_jobs")],
+  }),
+  { id: "organizations" },
 );

@@ -48,6 +48,8 @@ export const Task = table(
       version: p.integer().default(1),
       remoteUpdatedAt: column.time.nullable(),
       terminalAt: column.time.nullable(),
+      /** The tombstone: its content is gone, and nothing may bring it back. */
+      redactedAt: column.time.nullable(),
       createdAt: column.createdAt,
       updatedAt: column.createdAt,
     },
@@ -64,13 +66,29 @@ export const Task = table(
         properties: ["organizationId", "terminalAt", "id"],
         where: "terminal_at is not null",
       },
+      {
+        name: "ix_tasks_retained",
+        properties: ["organizationId", "terminalAt", "id"],
+        where: "terminal_at is not null and redacted_at is null",
+      },
       // A hash, because an agent's context ID can be too long for a B-tree.
       {
         name: "ix_tasks_context",
         expression: "create index ix_tasks_context on tasks using hash (remote_context_id)",
       },
     ],
+    checks: [{ name: "ck_tasks_redacted", expression: "redacted_at is null or terminal_at is not null" }],
     triggers: [
+      {
+        name: "tombstone",
+        timing: "before",
+        events: ["update"],
+        body: `if old.redacted_at is not null and (new.redacted_at, new.title, new.event_count)
+  is distinct from (old.redacted_at, old.title, old.event_count) then
+  raise exception 'a redacted task never has content again';
+end if;
+return new`,
+      },
       {
         name: "guard",
         timing: "before",
@@ -116,7 +134,18 @@ export const TaskEvent = table(
     },
     uniques: [{ name: "uq_task_events_source_key", properties: ["taskId", "source", "sourceKey"] }],
     indexes: [{ name: "ix_task_events_sequence", properties: ["taskId", "sequence"] }],
-    triggers: [appendOnly],
+    triggers: [
+      { ...appendOnly, events: ["update", "truncate"] },
+      {
+        name: "redacted_only",
+        timing: "before",
+        events: ["delete"],
+        body: `if not exists (select from tasks where id = old.task_id and redacted_at is not null) then
+  raise exception '% is append-only', tg_table_name;
+end if;
+return old`,
+      },
+    ],
   }),
   ofTask,
 );
@@ -199,6 +228,17 @@ export const ArtifactAccess = table(
   ofTask,
 );
 
+/** Every object that the task's ledger or commands name, so that collection need not read those. */
+export const TaskObject = table(
+  defineEntity({
+    name: "TaskObject",
+    tableName: "task_objects",
+    properties: { organizationId: p.uuid(), taskId: p.uuid().primary(), digest: p.text().primary() },
+    indexes: [{ name: "ix_task_objects_digest", properties: ["organizationId", "digest"] }],
+  }),
+  ofTask,
+);
+
 /** What the task's messages name in `referenceTaskIds`, whether or not Taskbay has such a task. */
 export const TaskReference = table(
   defineEntity({
@@ -275,6 +315,11 @@ export const TaskCommand = table(
     ],
     indexes: [
       { name: "ix_task_commands_task", properties: ["taskId", "sequence"] },
+      {
+        name: "ix_task_commands_redacted",
+        properties: ["messageId"],
+        where: "opens_task and payload_object_key is null",
+      },
       {
         name: "ix_task_commands_troubled",
         properties: ["taskId"],

@@ -6,8 +6,9 @@ export { sendSurfaceAction, surfaceActionSchema } from "./commands/send-surface-
 export { startTask } from "./commands/start-task";
 export { REVIEW } from "./commands/topics";
 export { type Download, downloadArtifact, downloadFile } from "./downloads";
-export { lockTask, operableTask, readableTask, type TaskRow } from "./find-task";
+export { lockTask, operableTask, readableTask, readableTasks, type TaskRow } from "./find-task";
 export { receivePush } from "./following/push/receive";
+export { SPENT_FOLLOWING } from "./following/spent";
 export { roomFor } from "./importing/adopt";
 export { listRemoteTasks, trackTask } from "./importing/browse";
 export * from "./importing/schemas";
@@ -19,6 +20,7 @@ export { OPAQUE, previewTypeOf } from "./preview-type";
 export type { Projection } from "./projection/projection";
 export { rebuildAll, rebuildTask } from "./projection/rebuild";
 export { getCommand, getTask, listEvents } from "./queries";
+export { redact, requireRedactable, SENDING } from "./redaction/redact";
 export { relatedTasks } from "./related";
 export { dataFromAgent, isCanceling, requireProposable, sendDecision, setHoldByHand } from "./review";
 export * from "./schemas";

@@ -120,6 +120,9 @@ export const taskHeaderSchema = z
     createdAt: time,
     updatedAt: time,
     finishedAt: time.nullable(),
+    redactedAt: time
+      .nullable()
+      .describe("When its title, messages, artifacts, files and events were removed."),
   })
   .meta({ id: "TaskHeader" });
 export type TaskHeader = z.infer<typeof taskHeaderSchema>;

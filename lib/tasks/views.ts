@@ -24,6 +24,7 @@ export function toTaskHeader(task: HeaderRow): TaskHeader {
     createdAt: task.createdAt.toISOString(),
     updatedAt: task.updatedAt.toISOString(),
     finishedAt: task.terminalAt?.toISOString() ?? null,
+    redactedAt: task.redactedAt?.toISOString() ?? null,
   };
 }
 

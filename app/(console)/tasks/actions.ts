@@ -5,6 +5,7 @@ import type { Action } from "@/app/_ui/use-action";
 import { defaultsOf, fill, requireFilled } from "@/lib/a2a/forms/values";
 import type { Part } from "@/lib/a2a/model";
 import { getAgent } from "@/lib/agents";
+import { redactTask } from "@/lib/operations/retention/redact-task";
 import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import {
@@ -94,6 +95,9 @@ export const cancelAction: Action = async (_, form) =>
 
 export const abandonAction: Action = async (_, form) =>
   perform(form, (actor, { id = "" }) => abandonTask(actor, id).then(() => null));
+
+export const redactAction: Action = async (_, form) =>
+  perform(form, (actor, { id = "" }) => redactTask(actor, id).then(() => null));
 
 export const resolveCommandAction: Action = async (_, form) =>
   perform(form, async (actor, { id = "", way }) => {

@@ -1,1 +1,18 @@
-export const DATA_ROWS = [];
+import { ADMIN_PAGE, ADMINS, READ_TASK } from "./answers";
+
+const task = async (world) => ({ id: await world.task() });
+const finishedTask = async (world) => {
+  const { id } = await task(world);
+  await world.ask("POST", `/tasks/${id}/abandon`);
+  return { id };
+};
+
+export const DATA_ROWS = [
+  { route: "redactTask", action: "redactAction", gives: "401 403 404 404 403 ok  404", on: finishedTask },
+  { route: "exportTask", gives: READ_TASK, on: task },
+  { route: "exportOrganization", gives: ADMINS },
+  { route: "getRetention", gives: ADMINS },
+  { route: "previewRetention", gives: ADMINS, query: () => "?days=30" },
+  { route: "setRetention", action: "setRetentionAction", gives: ADMINS, body: { days: 30 } },
+  { path: "/settings/data", gives: ADMIN_PAGE, query: () => "?days=7", shows: "would be redacted" },
+];

@@ -3,9 +3,9 @@ import type { AgentEvent } from "@/lib/a2a/model";
 import type { AgentRow } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
+import { type Db, db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { newId } from "@/lib/platform/ids";
+import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { Task } from "../entities";
 import { addSubscription, follow } from "../following/subscriptions";
@@ -41,14 +41,19 @@ export async function importTask(
   const { kind, taskId } = frame.event;
   if (kind !== "task" || !taskId || Buffer.byteLength(taskId) > LIMITS.remoteIdBytes)
     throw new TaskbayError("agent_failed", "The agent's answer was no task with a usable ID.");
+  // Before its files are stored.
+  const tombstone = await redactedAs(db(), task, taskId, frame.event);
+  if (tombstone) return { id: tombstone, created: false };
   const entry = await toEntry(task, frame);
 
   return transaction(async (tx) => {
     await lockKey(tx, "remote task", agentId, task.tenant, taskId);
     // In this order: a send that is settled between the two looks has bound its task by the second.
     const sending = await mayBeOurs(tx, task, frame.event);
-    const known = (await trackedAs(tx, task, [{ taskId }])).get(taskId);
-    if (known) return { id: known.id, created: false };
+    const known =
+      (await trackedAs(tx, task, [{ taskId }])).get(taskId)?.id ??
+      (await redactedAs(tx, task, taskId, frame.event));
+    if (known) return { id: known, created: false };
     if (sending)
       throw new TaskbayError(
         "send_pending",
@@ -61,6 +66,22 @@ export async function importTask(
     await follow(tx, task);
     return { id: task.id, created: true };
   });
+}
+
+/** The redacted task that this one is: by its ID, or by its first message if the agent's answer to that never came. */
+async function redactedAs(
+  db: Db,
+  { agentId, tenant }: Scope,
+  remoteId: string,
+  snapshot: AgentEvent,
+): Promise<string | undefined> {
+  const [task] = await db.query(sql<{ id: string }>`
+    select id from tasks where agent_id = ${agentId} and redacted_at is not null and id in (
+      select id from tasks where (agent_id, tenant, remote_task_id) = (${agentId}, ${tenant}, ${remoteId})
+      union all select task_id from task_commands
+        where opens_task and payload_object_key is null and message_id = any(${receivedIds(snapshot).filter(isId)}::uuid[]))
+    limit 1`);
+  return task?.id;
 }
 
 /**

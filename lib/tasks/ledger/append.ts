@@ -13,6 +13,7 @@ import { Revision } from "../projection/revision";
 import { writeRevisions } from "../projection/write.sql";
 import { bindRemoteId, insertEvents, type Keyed, type LedgerHead, lockHeads } from "./append.sql";
 import { type Entry, isWire, type Observation, type TaskRef } from "./entry";
+import { letGoOfObjects, nameObjects } from "./objects.sql";
 
 export interface Appended {
   /** The task after all of the observations that were appended together. */
@@ -23,7 +24,8 @@ export interface Appended {
 
 /**
  * The one way into the ledger: records the observations and folds them into their tasks' projections.
- * The answer for an observation is null when it was dropped because its lease had passed on.
+ * The answer for an observation is null when it was dropped because its lease had passed on. For a redacted
+ * task, nothing is news.
  */
 export async function append(tx: Tx, observations: Observation[]): Promise<(Appended | null)[]> {
   const locked = await lockHeads(tx, [...new Set(observations.map(({ task }) => task.id))]);
@@ -33,14 +35,18 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     return head && (!lease || lease.owner === head.leaseOwner) ? head : null;
   };
 
+  const tooLate = ({ task }: Observation): boolean => !!heads.get(task.id)?.projection?.redacted;
+  await letGoOfObjects(tx, observations.filter(tooLate));
   const candidates = observations.flatMap((observation) => {
-    const head = headOf(observation);
+    const head = tooLate(observation) ? null : headOf(observation);
     return (head && admit(head, observation)) ?? [];
   });
+  const events = await insertEvents(tx, candidates);
+  await nameObjects(tx, events);
   const at = tx.now.toISOString();
   const eventful = new Set<string>();
   const writes = new Map<string, { task: LedgerHead; revision: Revision }>();
-  for (const event of await insertEvents(tx, candidates)) {
+  for (const event of events) {
     const task = headOf(event);
     if (!task) continue;
     const write = writes.get(task.id) ?? {

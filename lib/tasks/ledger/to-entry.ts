@@ -54,18 +54,18 @@ export async function toEntry(
       warnings.push(FILE_TOO_LARGE);
       continue;
     }
-    const digest = await putObject(task.organizationId, bytes);
+    const digest = await putObject(task.organizationId, bytes, task.id);
     files.push({ digest, size: bytes.length });
     Object.assign(source, { url: fileUrl(task.id, digest, about.filename), ...about });
   }
   return { kind, payload: { ...wire, archiveKeys: await archive(task, frame.text), files, warnings } };
 }
 
-async function archive({ organizationId }: TaskRef, original: string): Promise<string[]> {
+async function archive({ id, organizationId }: TaskRef, original: string): Promise<string[]> {
   const bytes = Buffer.from(original);
   const keys: string[] = [];
   for (let start = 0; start < bytes.length; start += LIMITS.objectBytes) {
-    keys.push(await putObject(organizationId, bytes.subarray(start, start + LIMITS.objectBytes)));
+    keys.push(await putObject(organizationId, bytes.subarray(start, start + LIMITS.objectBytes), id));
   }
   return keys;
 }

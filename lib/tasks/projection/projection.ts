@@ -55,6 +55,8 @@ export interface Projection {
   /** When anything but a chunk last arrived. */
   updatedAt: string | null;
   finishedAt: string | null;
+  /** It is the tombstone of a redacted task, into which nothing is folded. */
+  redacted?: true;
 }
 
 export const EMPTY_PROJECTION: Projection = {

@@ -25,7 +25,13 @@ export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const task = await readableTask(db(), actor, taskId);
     requireAdministrator(actor);
+    if (task.redactedAt)
+      throw new TaskbayError(
+        "task_redacted",
+        "It has been redacted, so there is nothing to rebuild it from.",
+      );
     await replay(task, revision, progress);
+    if (progress.events === 0 && (await readableTask(db(), actor, taskId)).redactedAt) continue;
     if (progress.events === 0)
       throw new TaskbayError("ledger_empty", "Its ledger is empty, so rebuilding would erase it.");
     if (await swap(actor, task, revision, progress.events)) return;
@@ -69,7 +75,7 @@ function swap(actor: Actor, seen: TaskRow, revision: Revision, eventCount: numbe
   return transaction(async (tx) => {
     const task = await lockTask(tx, actor, seen.id);
     if (task.version !== seen.version) return false;
-    await clearProjections(tx, task.id);
+    await clearProjections(tx, [task.id]);
     await writeRevisions(tx, [
       { task: { ...task, eventCount, projectionVersion: PROJECTION_VERSION }, revision },
     ]);
@@ -80,13 +86,14 @@ function swap(actor: Actor, seen: TaskRow, revision: Revision, eventCount: numbe
   });
 }
 
-/** Rebuilds every task of the organization. One that refuses keeps its projection and stops no other. */
+/** Rebuilds every task that has a ledger. One that refuses keeps its projection and stops no other. */
 export async function* rebuildAll(
   actor: Actor,
 ): AsyncGenerator<{ taskId: string; refusal: TaskbayError | null }> {
   for (let after = "00000000-0000-0000-0000-000000000000", full = true; full;) {
     const tasks = await db().query(sql<{ id: string }>`
-      select id from tasks t where ${allowed(actor, "read", { task: "t" })} and id > ${after} order by id limit ${PAGE}`);
+      select id from tasks t where ${allowed(actor, "read", { task: "t" })} and redacted_at is null and id > ${after}
+      order by id limit ${PAGE}`);
     for (const { id } of tasks) {
       yield { taskId: id, refusal: await rebuildTask(actor, id).then(() => null, asRefusal) };
       after = id;
@@ -96,6 +103,6 @@ export async function* rebuildAll(
 }
 
 function asRefusal(error: unknown): TaskbayError {
-  if (hasCode(error, "ledger_empty", "archive_damaged", "task_busy")) return error;
+  if (hasCode(error, "ledger_empty", "archive_damaged", "task_busy", "task_redacted")) return error;
   throw error;
 }

@@ -41,7 +41,7 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
   );
 }
 
-export async function clearProjections(tx: Tx, taskId: string): Promise<void> {
+export async function clearProjections(tx: Tx, taskIds: string[]): Promise<void> {
   for (const table of [
     "artifact_segments",
     "artifact_projections",
@@ -50,7 +50,7 @@ export async function clearProjections(tx: Tx, taskId: string): Promise<void> {
     "artifact_access",
     "task_references",
   ]) {
-    await tx.query(sql`delete from ${sql.table(table)} where task_id = ${taskId}`);
+    await tx.query(sql`delete from ${sql.table(table)} where task_id = any(${taskIds}::uuid[])`);
   }
 }
 

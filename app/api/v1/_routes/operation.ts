@@ -86,7 +86,7 @@ export function download(body: BodyInit, filename: string, mediaType: string): R
 }
 
 /** Asks for a chunk only when the client has room for it. An error breaks the connection, so that it shows. */
-export function streamOf(chunks: AsyncGenerator<string>): ReadableStream<Uint8Array> {
+export function streamOf(chunks: AsyncGenerator<string | Buffer>): ReadableStream<Uint8Array> {
   return new ReadableStream(
     {
       async pull(controller) {

@@ -1,6 +1,9 @@
 import type { ReactNode } from "react";
+import { Notice } from "@/app/_ui/notice";
+import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
 import type { TaskView } from "@/lib/tasks";
+import { WHAT_GOES, WHAT_STAYS } from "../../_components/redaction-words";
 import { TaskSurfaces } from "./a2ui/task-surfaces";
 import { ApprovalCard } from "./approval-card";
 import { AnswerForm, TaskComposer } from "./task-composer";
@@ -27,7 +30,14 @@ export function Conversation({ task, approval, notes }: Props): ReactNode {
         className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto px-4 -outline-offset-2! md:px-6"
       >
         <div className="mx-auto mb-auto w-full max-w-195 space-y-3 py-6">
-          <Timeline task={task} />
+          {task.redactedAt ? (
+            <Notice tone="info" title="Redacted">
+              Taskbay removed {WHAT_GOES} for good (<Time iso={task.redactedAt} />
+              ). {WHAT_STAYS}
+            </Notice>
+          ) : (
+            <Timeline task={task} />
+          )}
           <div className="space-y-3 empty:hidden md:ps-9">
             <TaskSurfaces task={task} />
             {approval && <ApprovalCard approval={approval} />}

@@ -9,6 +9,7 @@ import type { Params } from "../../../_server/reading";
 import { Notes, OwnershipHistory } from "../../_components/notes";
 import { Ownership } from "../../_components/ownership";
 import { TaskStatus } from "../../_components/task-status";
+import { DataActions } from "./data-actions";
 import { Ledger } from "./ledger";
 import { Related } from "./related";
 import { AbandonButton } from "./task-notices";
@@ -56,7 +57,10 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
             Context: code(task.remoteContextId),
           }}
         />
-        {!task.finishedAt && <AbandonButton task={task} />}
+        <div className="flex flex-wrap gap-2">
+          <DataActions task={task} />
+          {!task.finishedAt && <AbandonButton task={task} />}
+        </div>
       </div>
       <div className="space-y-3 border-b px-4 py-3">
         <Ownership task={task} />
@@ -76,7 +80,7 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
       )}
       <Related taskId={task.id} />
       <Trail taskId={task.id} />
-      <Ledger task={task} cursor={params.events} />
+      {!task.redactedAt && <Ledger task={task} cursor={params.events} />}
     </aside>
   );
 }

@@ -1,0 +1,112 @@
+import { Download } from "lucide-react";
+import Form from "next/form";
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button, buttonClass } from "@/app/_ui/button";
+import { Confirm } from "@/app/_ui/confirm";
+import { Field } from "@/app/_ui/fields";
+import { formatBytes, plural } from "@/app/_ui/format";
+import { Link } from "@/app/_ui/link";
+import { Notice } from "@/app/_ui/notice";
+import { Section } from "@/app/_ui/panes";
+import { Time } from "@/app/_ui/time";
+import { getRetention, previewRetention } from "@/lib/operations/retention/policy";
+import { typedDaysSchema } from "@/lib/operations/retention/schemas";
+import { currentActor } from "../../_server/actor";
+import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { WHAT_GOES, WHAT_STAYS } from "../../tasks/_components/redaction-words";
+import { setRetentionAction } from "./actions";
+
+export default async function DataPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
+  const { days } = await orNotFound(getRetention(await currentActor()));
+  const typed = (await readParams(searchParams)).days;
+  const asked = typed === undefined ? null : typedDaysSchema.safeParse(typed);
+  return (
+    <>
+      <Section title="Retention" hint="An open task is never touched.">
+        <div className="space-y-3 rounded-lg border p-3">
+          <div className="flex flex-wrap items-center justify-between gap-2">
+            <p role="status" className="font-medium">
+              {days
+                ? `Tasks are redacted ${plural(days, "day")} after they finish.`
+                : "Finished tasks are kept for ever."}
+            </p>
+            {days && (
+              <ActionForm action={setRetentionAction} className="space-y-2">
+                <Button>Keep them for ever</Button>
+              </ActionForm>
+            )}
+          </div>
+          <p className="text-ink-2">
+            Redacting a task removes {WHAT_GOES}. {WHAT_STAYS}{" "}
+            <Link href="/audit?action=task.redacted" className="link">
+              See what has been redacted
+            </Link>
+          </p>
+          <Form action="/settings/data" scroll={false} className="flex flex-wrap items-end gap-2">
+            <Field label="Days to keep a finished task">
+              <input
+                name="days"
+                required
+                inputMode="numeric"
+                defaultValue={typed ?? days ?? ""}
+                className="field"
+              />
+            </Field>
+            <Button>Dry run</Button>
+          </Form>
+          {asked?.error && (
+            <Notice tone="danger" role="alert">
+              That {asked.error.issues[0]?.message}.
+            </Notice>
+          )}
+          {asked?.success && <DryRun days={asked.data} inForce={asked.data === days} />}
+        </div>
+      </Section>
+      <Section title="Export" hint="One task can be exported or redacted from its own page.">
+        <div className="flex flex-wrap items-center gap-3 rounded-lg border p-3">
+          <p className="min-w-56 flex-1 text-ink-2">
+            Every task with its files, approvals and notes, the agents, people and policies, and the audit
+            trail, as JSON in a .tar.gz. It holds no secret, and is not a backup.
+          </p>
+          <a href="/api/v1/export" download className={buttonClass()}>
+            <Download />
+            Export the organization
+          </a>
+        </div>
+      </Section>
+    </>
+  );
+}
+
+async function DryRun({ days, inForce }: { days: number; inForce: boolean }): Promise<ReactNode> {
+  const { finishedBefore, tasks, events, files, fileBytes } = await previewRetention(
+    await currentActor(),
+    days,
+  );
+  const keep = `Keep for ${plural(days, "day")}`;
+  return (
+    <Notice tone={tasks > 0 ? "warning" : "info"} title={`${plural(tasks, "task")} would be redacted now`}>
+      <p className="pb-1.5">
+        That is all that finished before {finishedBefore && <Time iso={finishedBefore} />}, with{" "}
+        {plural(events, "event")} and {plural(files, "file")} ({formatBytes(fileBytes)}).{" "}
+        {inForce ? "This is the present setting." : "Nothing has been changed yet."}
+      </p>
+      {!inForce && (
+        <Confirm
+          trigger={keep}
+          title={`${keep}?`}
+          text={`Taskbay redacts ${plural(tasks, "task")} now. From then on, a task is redacted ${plural(days, "day")} after it finishes. That cannot be undone.`}
+        >
+          <ActionForm
+            action={setRetentionAction}
+            fields={{ days: String(days) }}
+            className="space-y-2 text-end"
+          >
+            <Button look="primary">Yes, set it</Button>
+          </ActionForm>
+        </Confirm>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,38 @@
+import { Download, Eraser } from "lucide-react";
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button, buttonClass } from "@/app/_ui/button";
+import { Confirm } from "@/app/_ui/confirm";
+import { isAdministrator } from "@/lib/access";
+import type { TaskView } from "@/lib/tasks";
+import { currentActor } from "../../../_server/actor";
+import { WHAT_GOES, WHAT_STAYS } from "../../_components/redaction-words";
+import { redactAction } from "../../actions";
+
+export async function DataActions({ task }: { task: TaskView }): Promise<ReactNode> {
+  const mayRedact = task.finishedAt && !task.redactedAt && isAdministrator(await currentActor());
+  return (
+    <>
+      <a href={`/api/v1/tasks/${task.id}/export`} download className={buttonClass()}>
+        <Download />
+        Export
+      </a>
+      {mayRedact && (
+        <Confirm
+          trigger={
+            <>
+              <Eraser />
+              Redact
+            </>
+          }
+          title="Redact this task?"
+          text={`Taskbay removes ${WHAT_GOES} for good. ${WHAT_STAYS}`}
+        >
+          <ActionForm action={redactAction} fields={{ id: task.id }} className="space-y-2 text-end">
+            <Button look="primary">Yes, redact it</Button>
+          </ActionForm>
+        </Confirm>
+      )}
+    </>
+  );
+}

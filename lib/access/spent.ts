@@ -1,0 +1,6 @@
+import type { Spent } from "@/lib/platform/collection";
+import { sql } from "@/lib/platform/db";
+
+export const SPENT_ACCESS: Spent[] = ["user_sessions", "login_attempts", "security_rate_buckets"].map(
+  (table) => ({ table, which: sql`expires_at < now()` }),
+);

@@ -1,0 +1,57 @@
+import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
+import { transaction } from "@/lib/platform/db";
+import { nextCheckInMs, register, SHORT_GRACE_MS } from "@/lib/platform/objects/register.sql";
+import { beginRemovals, finishRemoval } from "@/lib/platform/objects/removal";
+import { objectStore } from "@/lib/platform/objects/store";
+import { IS_NAMED, mayRemoveObjects } from "../named-objects";
+
+const HELD_MS = 5000;
+const PAGE = 1000;
+const DIGEST = /^[0-9a-f]{64}$/;
+const DRAFT = /^[0-9a-f]{64}\..+\.tmp$/;
+const DRAFT_MS = 3_600_000;
+
+/** Removes the objects that are due and that nothing names. Returns how long until more can be due, if any can. */
+export async function collectObjects(organizationId: string, stop?: AbortSignal): Promise<number | null> {
+  for (; ; await breathe()) {
+    stop?.throwIfAborted();
+    const waitMs = await nextCheckInMs(organizationId);
+    if (waitMs === null || waitMs > 0) return waitMs;
+    const removals = await transaction(async (tx) =>
+      (await mayRemoveObjects(tx)) ? beginRemovals(tx, organizationId, IS_NAMED) : null,
+    );
+    if (!removals) return HELD_MS;
+    const outcomes = await Promise.allSettled(removals.map((one) => finishRemoval(organizationId, one)));
+    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+  }
+}
+
+/** For a command that has redacted something, and may have no worker behind it. False if a backup is in the way. */
+export async function collectObjectsNow(organizationId: string): Promise<boolean> {
+  if (((await nextCheckInMs(organizationId)) ?? Infinity) <= SHORT_GRACE_MS) await sleep(SHORT_GRACE_MS);
+  return (await collectObjects(organizationId)) !== HELD_MS;
+}
+
+/**
+ * Looks through the organization's folder for what the register cannot know: the drafts of interrupted writes, and
+ * objects from before it began. A later object that it lacks was written by another store, and is left alone.
+ */
+export async function collectStrays(
+  organizationId: string,
+  registerBegan: Date,
+  stop?: AbortSignal,
+): Promise<void> {
+  const found: string[] = [];
+  const check = async (): Promise<void> => {
+    await register(organizationId, found.splice(0));
+    await collectObjects(organizationId, stop);
+  };
+  let seen = 0;
+  for await (const { name, writtenAt } of objectStore().list(organizationId)) {
+    if (DIGEST.test(name) && writtenAt < registerBegan) found.push(name);
+    if (DRAFT.test(name) && writtenAt.getTime() < Date.now() - DRAFT_MS)
+      await objectStore().remove(organizationId, name);
+    if (++seen % PAGE === 0) await check();
+  }
+  await check();
+}

@@ -1,0 +1,57 @@
+import { isAdministrator } from "@/lib/access";
+import { listApprovals, listRevisions } from "@/lib/approvals";
+import { getAssignment, listAssignmentEvents, listNotes } from "@/lib/ownership";
+import type { MemberActor } from "@/lib/platform/actor";
+import { db, sql } from "@/lib/platform/db";
+import { hasCode } from "@/lib/platform/errors";
+import { getObject } from "@/lib/platform/objects";
+import { getTask, listEvents } from "@/lib/tasks";
+import { listAuditEvents } from "../audit";
+import { asJson, asList, asPart, type Entries } from "./archive";
+
+/** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */
+export async function* taskEntries(reader: MemberActor, id: string, missing: string[]): Entries {
+  const folder = `tasks/${id}`;
+  yield* contentOf(reader, id, folder);
+  yield* asList(`${folder}/events`, (page) => listEvents(reader, id, { ...page, order: "asc" }));
+  yield* asList(
+    `${folder}/approvals`,
+    (page) => listApprovals(reader, { ...page, taskId: id }),
+    (approval) =>
+      asList(`${folder}/revisions/${approval.id}`, (page) => listRevisions(reader, approval.id, page)),
+  );
+  yield asJson(`${folder}/assignment.json`, await getAssignment(reader, id));
+  yield* asList(`${folder}/assignment-events`, (page) => listAssignmentEvents(reader, id, page));
+  yield* asList(`${folder}/notes`, (page) => listNotes(reader, id, page));
+  yield* asList(`${folder}/audit`, (page) => listAuditEvents(reader, { ...page, taskId: id }));
+  yield* objectsOf(reader, id, folder, missing);
+}
+
+async function* contentOf(reader: MemberActor, id: string, folder: string): Entries {
+  for (let number = 1, count = 1, reached = 0; number <= count; number++) {
+    const { messages, artifacts, page, ...task } = await getTask(reader, id, number);
+    if (number === 1) yield asJson(`${folder}/task.json`, task);
+    yield* asPart(`${folder}/messages`, number, messages);
+    // The last page repeats the newest artifact.
+    const fresh = artifacts.filter(({ position }) => position > reached);
+    yield* asPart(`${folder}/artifacts`, number, fresh);
+    reached = fresh.at(-1)?.position ?? reached;
+    count = page?.count ?? 1;
+  }
+}
+
+/** An original can hold more than the task offers, such as the file of another task that its agent mixed in. */
+async function* objectsOf(reader: MemberActor, id: string, folder: string, missing: string[]): Entries {
+  const objects = await db().query(sql<{ digest: string; isFile: boolean }>`
+    select digest, a.size is not null as is_file from task_objects left join artifact_access a using (task_id, digest)
+    where task_id = ${id} and (a.size is not null or ${isAdministrator(reader)}) order by digest`);
+  for (const { digest, isFile } of objects) {
+    const name = `${folder}/${isFile ? "files" : "originals"}/${digest}`;
+    const content = await getObject(reader.organizationId, digest).catch((error: unknown) => {
+      if (!hasCode(error, "object_damaged")) throw error;
+      return null;
+    });
+    if (content) yield { name, content };
+    else missing.push(name);
+  }
+}

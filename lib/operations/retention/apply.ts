@@ -1,0 +1,48 @@
+import { requireAdministrator } from "@/lib/access";
+import { finishReviews } from "@/lib/approvals";
+import { type Actor, systemActor } from "@/lib/platform/actor";
+import { sql, transaction } from "@/lib/platform/db";
+import type { Loop } from "@/lib/platform/worker";
+import { readableTasks, redact } from "@/lib/tasks";
+import { isExpired, RETENTION } from "./policy";
+
+/** Of one transaction. A task with more events than this is a batch by itself. */
+const BATCH = { tasks: 200, events: 20_000 };
+const REST_MS = 15 * 60_000;
+
+/** Redacts the oldest few tasks that are past their time, and returns how many. */
+export async function redactExpired(actor: Actor): Promise<number> {
+  requireAdministrator(actor);
+  const { organizationId } = actor;
+  return transaction(async (tx) => {
+    // Locked, so that nothing is removed under a setting that has been taken back.
+    const [policy] = await tx.query(
+      sql<{
+        days: number;
+      }>`select days from retention_policies where id = ${organizationId} for no key update`,
+    );
+    if (!policy) return 0;
+    const expired = isExpired(organizationId, policy.days);
+    const locked = await tx.query(sql<{ id: string }>`
+      select id from (
+        select id, sum(event_count) over (order by terminal_at, id) - event_count as before from (
+          select id, terminal_at, event_count from tasks t where ${expired}
+          order by terminal_at, id limit ${BATCH.tasks} for no key update skip locked) oldest) counted
+      where before < ${BATCH.events}`);
+    const ids = locked.map(({ id }) => id);
+    const tasks = await readableTasks(tx, actor, sql`t.id = any(${ids}::uuid[]) and ${expired}`);
+    if (tasks.length === 0) return 0;
+    await finishReviews(tx, tasks);
+    await redact(tx, actor, tasks, policy.days);
+    return tasks.length;
+  });
+}
+
+/** One batch in each run, so that other work gets its turn. A batch is right whoever holds the lease. */
+export const retentionLoop: Loop<{ id: string }> = {
+  queue: RETENTION,
+  atOnce: 1,
+  async run({ id }) {
+    return { againInMs: (await redactExpired(systemActor(id))) > 0 ? 20 : REST_MS, progressed: true };
+  },
+};

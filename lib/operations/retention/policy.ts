@@ -1,0 +1,60 @@
+import { administer, requireAdministrator } from "@/lib/access";
+import { recordFact } from "@/lib/audit";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { type Queue, wake } from "@/lib/platform/leases";
+import { SENDING } from "@/lib/tasks";
+import { RetentionPolicy } from "../entities";
+import type { Retention, RetentionPreview } from "./schemas";
+
+export const RETENTION: Queue = { table: "retention_policies" };
+
+const cutoff = (days: number | null): Sql => sql`now() - ${days}::int * interval '24 hours'`;
+
+/** Whether the task `t` is past its time. The dry run and the job both ask this. */
+export function isExpired(organizationId: string, days: number | null): Sql {
+  return sql`t.organization_id = ${organizationId} and t.terminal_at < ${cutoff(days)} and t.redacted_at is null
+    and not ${SENDING}`;
+}
+
+async function daysOf(db: Db, { organizationId }: Actor): Promise<number | null> {
+  return (await db.em.findOne(RetentionPolicy, organizationId))?.days ?? null;
+}
+
+export async function getRetention(actor: Actor): Promise<Retention> {
+  requireAdministrator(actor);
+  return { days: await daysOf(db(), actor) };
+}
+
+/** A worker begins to apply it at once. */
+export function setRetention(actor: Actor, { days }: Retention): Promise<Retention> {
+  const { organizationId: id } = actor;
+  return administer(actor, async (tx) => {
+    const before = await daysOf(tx, actor);
+    if (days === before) return { days };
+    if (days === null) await tx.em.nativeDelete(RetentionPolicy, id);
+    else if (before === null) await tx.em.insert(RetentionPolicy, { id, days });
+    else await tx.em.nativeUpdate(RetentionPolicy, id, { days });
+    await wake(tx, RETENTION, sql`id = ${id}`);
+    await recordFact(tx, actor, { action: "retention.set", days, before });
+    return { days };
+  });
+}
+
+/** The dry run: what a setting would remove now. It changes nothing. */
+export async function previewRetention(actor: Actor, asked?: number): Promise<RetentionPreview> {
+  requireAdministrator(actor);
+  return snapshot(async (db) => {
+    const days = asked ?? (await daysOf(db, actor));
+    const expired = isExpired(actor.organizationId, days);
+    type Counted = Omit<RetentionPreview, "days" | "finishedBefore"> & { finishedBefore: Date | null };
+    const counted = only(
+      await db.query(sql<Counted>`
+        select ${cutoff(days)} as finished_before, tasks.*, files.*
+        from (select count(*) as tasks, coalesce(sum(event_count), 0) as events from tasks t where ${expired}) tasks,
+          (select count(*) as files, coalesce(sum(size), 0) as file_bytes
+            from artifact_access a join tasks t on t.id = a.task_id where ${expired}) files`),
+    );
+    return { days, ...counted, finishedBefore: counted.finishedBefore?.toISOString() ?? null };
+  });
+}

@@ -75,13 +75,7 @@ describe("redacting a task", () => {
     });
     decision.answer({ task: agent.task });
     await task.until("COMPLETED");
-    await eventually(async () =>
-      expect(
-        await count(
-          sql`task_push_registrations where task_id = ${task.id} and available_at is null and lease_owner is null`,
-        ),
-      ).toBe(1),
-    );
+    (await agent.next("unregister")).answer({});
     // As a failed poll, look, job and delivery leave them.
     for (const table of ["task_subscriptions", "task_push_registrations"])
       await eventually(async () => {

@@ -15,24 +15,25 @@ export async function collectRows(stop?: AbortSignal): Promise<void> {
   for (const spent of [...SPENT_ACCESS, ...SPENT_FOLLOWING, ...SPENT_MESSAGES]) await dropSpent(spent, stop);
 }
 
+/** Does the work unless the job's column says that it was done within this time. */
+async function atMostEvery(ms: number, id: string, column: string, work: () => Promise<void>): Promise<void> {
+  const last = sql.ref(column);
+  const recent = await db().query(sql`
+    select from collection_jobs where id = ${id} and ${last} > now() - ${ms}::int * interval '1 millisecond'`);
+  if (recent.length > 0) return;
+  await work();
+  await db().query(sql`update collection_jobs set ${last} = now() where id = ${id}`);
+}
+
 /** Each step is right whoever holds the lease, which only keeps workers from doing the same work. */
-export const collectionLoop: Loop<{
-  id: string;
-  createdAt: Date;
-  listedAt: Date | null;
-  sweptAt: Date | null;
-}> = {
+export const collectionLoop: Loop<{ id: string; createdAt: Date }> = {
   queue: COLLECTION,
   atOnce: 2,
-  async run({ id, createdAt, listedAt, sweptAt }, { signal }) {
-    const every = async (ms: number, last: Date | null, column: string, work: () => Promise<void>) => {
-      if (last && Date.now() - last.getTime() < ms) return;
-      await work();
-      await db().query(sql`update collection_jobs set ${sql.ref(column)} = now() where id = ${id}`);
-    };
-    await every(EVERY_MS - SOONEST_MS, sweptAt, "swept_at", () => collectRows(signal));
-    await every(LIST_EVERY_MS, listedAt, "listed_at", () => collectStrays(id, createdAt, signal));
+  async run({ id, createdAt }, { signal }) {
+    // In this order, so that a store that is down, or cannot be listed, holds up as little as possible.
+    await atMostEvery(EVERY_MS, id, "swept_at", () => collectRows(signal));
     const waitMs = (await collectObjects(id, signal)) ?? EVERY_MS;
+    await atMostEvery(LIST_EVERY_MS, id, "listed_at", () => collectStrays(id, createdAt, signal));
     return { againInMs: Math.min(EVERY_MS, Math.max(SOONEST_MS, waitMs)), progressed: true };
   },
 };

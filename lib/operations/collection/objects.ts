@@ -28,7 +28,8 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
 
 /** For a command that has redacted something, and may have no worker behind it. False if a backup is in the way. */
 export async function collectObjectsNow(organizationId: string): Promise<boolean> {
-  if (((await nextCheckInMs(organizationId)) ?? Infinity) <= SHORT_GRACE_MS) await sleep(SHORT_GRACE_MS);
+  const longestMs = SHORT_GRACE_MS + 50;
+  if (((await nextCheckInMs(organizationId)) ?? Infinity) <= longestMs) await sleep(longestMs);
   return (await collectObjects(organizationId)) !== HELD_MS;
 }
 

@@ -198,5 +198,6 @@ describe("under local identity", () => {
 });
 
 test("none of this was an error in the server's log", () => {
-  expect(server.output.stderr).toBe("");
+  const lines = server.output.stderr.split("\n");
+  expect(lines.filter((line) => line && !line.endsWith('"msg":"request"}'))).toEqual([]);
 });

@@ -4,12 +4,14 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { listIn, readArchive } from "@/e2e/support/archive";
 import { backdate, granted, newMember, tokenOf } from "@/e2e/support/members";
 import { adkPause, refund } from "@/e2e/support/pauses";
+import { onPostgres } from "@/e2e/support/store";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { artifactOf, says, task as remote } from "@/e2e/support/wire";
 import { connectAgent } from "@/lib/agents";
 import { getApproval } from "@/lib/approvals";
 import { addNote } from "@/lib/ownership";
 import { db, sql, transaction } from "@/lib/platform/db";
+import { migrate } from "@/lib/platform/db/migrate";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { post } from "@/lib/platform/outbox";
 import * as tasks from "@/lib/tasks";
@@ -353,4 +355,16 @@ test("collection drops spent rows, and none that can still be needed", async () 
     open.id,
   ]);
   expect(await left(sql`select id from task_push_registrations where id in ${both}`)).toEqual([open.id]);
+});
+
+// Last, since it stops the worker. An object that the migration overlooked would be collected.
+test.runIf(onPostgres)("the migration finds the objects that an earlier release's rows name", async () => {
+  await finished("Earlier", [file("an earlier file")]);
+  await bay.worker.stop();
+  const names = () => db().query(sql`select * from task_objects order by task_id, digest`);
+  const recorded = await names();
+  expect(recorded.map(({ digest }) => digest)).toContain(sha256("an earlier file"));
+  await bay.taskbay.database.orm.migrator.down({ to: "Migration0007_Following" });
+  expect(await migrate(bay.taskbay.database)).toContain("Migration0008_Retention");
+  expect(await names()).toEqual(recorded);
 });

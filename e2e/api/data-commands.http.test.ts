@@ -1,0 +1,61 @@
+import { createReadStream, existsSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { Command } from "commander";
+import { expect, test, vi } from "vitest";
+import { addDataCommands } from "@/cli/data-commands";
+import { operatorOf } from "@/lib/access";
+import { openTaskbay } from "@/lib/operations/open";
+import { readConfig } from "@/lib/platform/config";
+import { db, sql } from "@/lib/platform/db";
+import { newId } from "@/lib/platform/ids";
+import { putObject } from "@/lib/platform/objects";
+import { listIn, readArchive } from "../support/archive";
+import { newStore } from "../support/store";
+
+/** In this process, which costs far less than starting the command. Returns what it printed. */
+async function run(...args) {
+  const print = vi
+    .spyOn(console, "log")
+    .mockImplementation(() => {})
+    .mockClear();
+  const program = new Command().exitOverride().configureOutput({ writeErr() {} });
+  addDataCommands(program);
+  await program.parseAsync(args, { from: "user" });
+  return print.mock.calls.join("\n");
+}
+
+test("the commands export, count, redact and remove files with no worker behind them", async () => {
+  const settings = await newStore();
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
+  const config = readConfig(settings);
+  const taskbay = await openTaskbay(config);
+  const { organizationId } = await operatorOf("local");
+  const [agentId, old, young] = [newId(), newId(), newId()];
+  await db().query(sql`insert into agents (id, organization_id, card_url, source, display_name)
+    values (${agentId}, ${organizationId}, 'https://agent.example', 'managed', 'Reports')`);
+  await db()
+    .query(sql`insert into tasks (id, organization_id, agent_id, tenant, projection_version, title, terminal_at)
+    select id, ${organizationId}, ${agentId}, '', 2, 'Report', now() - days * interval '1 day'
+    from unnest(${[old, young]}::uuid[], '{40,20}'::int[]) given (id, days)`);
+  const digest = await putObject(organizationId, Buffer.from("The report"));
+  await db().query(sql`insert into task_objects values (${young}, ${digest}, ${organizationId})`);
+  await taskbay.close();
+
+  await expect(run("retention", "set", "--days", "0")).rejects.toThrow("from 1 to 36500");
+  expect(await run("retention", "set", "--days", "30 days", "--dry-run")).toContain("Tasks: 1.");
+  expect(await run("retention", "apply")).toBe("Finished tasks are kept for ever.\nRedacted: 0.");
+  await run("retention", "set", "--days", "30");
+  expect(await run("retention", "apply")).toContain("Redacted: 1.");
+
+  const output = path.join(settings.A2A_DATA_DIR, "export.tar.gz");
+  await expect(run("export", "--task", newId(), "--output", output)).rejects.toThrow("no such task");
+  expect(existsSync(output)).toBe(false);
+  await run("export", "--output", output);
+  await expect(run("export", "--output", output)).rejects.toThrow("Cannot create");
+  const entries = await readArchive(createReadStream(output));
+  expect(listIn(entries, "task-list").map(({ title }) => title)).toEqual(["Report", "Redacted task"]);
+  expect(entries.get(`tasks/${young}/originals/${digest}`)).toBe("The report");
+
+  expect(await run("redact", "--task", ` ${young.toUpperCase()}`)).toContain("Redacted.");
+  expect(readdirSync(path.join(config.objectDir, organizationId))).toEqual([]);
+});

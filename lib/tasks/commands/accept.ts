@@ -2,7 +2,7 @@ import type { Part } from "@/lib/a2a/model";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, transaction, type Tx } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
+import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
@@ -143,8 +143,10 @@ async function storeMessage(
 }
 
 export async function partsOf({ organizationId, payloadObjectKey }: TaskCommand): Promise<Part[]> {
+  if (!payloadObjectKey)
+    throw new TaskbayError("task_redacted", "This task has been redacted, so its messages are gone.");
   const stored: { message: { parts: Part[] } } = JSON.parse(
-    (await getObject(organizationId, payloadObjectKey ?? "")).toString(),
+    (await getObject(organizationId, payloadObjectKey)).toString(),
   );
   return stored.message.parts;
 }

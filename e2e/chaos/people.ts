@@ -24,7 +24,7 @@ export class People {
         .catch(() => null);
       if (answer) this.answers.all++;
       if (answer?.status < 500) return answer;
-      if (answer?.body.code === "unavailable") this.answers.unavailable++;
+      if (answer?.status === 503) this.answers.unavailable++;
       else if (answer) this.grievances.push(`${method} ${path} was answered with ${answer.status}`);
       await sleep(RETRY_MS);
     }

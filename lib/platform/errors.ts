@@ -67,6 +67,7 @@ export const ERROR_KINDS = {
   values_invalid: "impossible",
   wrong_task: "impossible",
   unavailable: "unavailable",
+  write_expired: "unavailable",
   archive_damaged: "conflict",
   cannot_start: "internal",
   internal: "internal",

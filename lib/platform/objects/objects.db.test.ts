@@ -92,9 +92,9 @@ describe("collection", () => {
   test("a writer that slept past the grace cannot name an object whose removal has begun, or ended", async () => {
     await putObject(acme, BYTES);
     const [removal] = await begin();
-    await expect(transaction(name)).rejects.toMatchObject({ code: "unavailable" });
+    await expect(transaction(name)).rejects.toMatchObject({ code: "write_expired" });
     await finishRemoval(acme, removal);
-    await expect(transaction(name)).rejects.toMatchObject({ code: "unavailable" });
+    await expect(transaction(name)).rejects.toMatchObject({ code: "write_expired" });
   });
 
   test("a write that a whole removal overtakes is made again", async () => {

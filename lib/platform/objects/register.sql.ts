@@ -63,7 +63,10 @@ export async function requireWritten(tx: Tx, objects: ObjectRef[]): Promise<void
       ${objects.map(({ organizationId }) => organizationId)}::uuid[], ${objects.map(({ digest }) => digest)}::text[]))
     order by organization_id, digest for share`);
   if (written.length < new Set(objects.map(({ organizationId, digest }) => organizationId + digest)).size)
-    throw new TaskbayError("unavailable", "Storing this took too long, and nothing was changed. Try again.");
+    throw new TaskbayError(
+      "write_expired",
+      "Storing this took too long, and nothing was changed. Try again.",
+    );
 }
 
 /** Has these objects, and any others that were just written for these tasks, removed soon unless a row names them. */

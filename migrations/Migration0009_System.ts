@@ -12,10 +12,6 @@ const up = [
     seen_at timestamptz(3) not null default now(),
     primary key (id)
   )`,
-  `create index ix_outbox_messages_troubled on outbox_messages (organization_id, id)
-    where last_error is not null and status <> 'processed'`,
 ];
 
-const down = ["drop index ix_outbox_messages_troubled", "drop table worker_heartbeats"];
-
-export const system = sqlMigration("Migration0009_System", up, down);
+export const system = sqlMigration("Migration0009_System", up, ["drop table worker_heartbeats"]);

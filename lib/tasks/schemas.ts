@@ -120,6 +120,9 @@ export const taskHeaderSchema = z
     createdAt: time,
     updatedAt: time,
     finishedAt: time.nullable(),
+    redactedAt: time
+      .nullable()
+      .describe("When its title, messages, artifacts, files and events were removed."),
   })
   .meta({ id: "TaskHeader" });
 export type TaskHeader = z.infer<typeof taskHeaderSchema>;
@@ -173,6 +176,7 @@ export const eventSchema = z
     source: z.enum(SOURCES),
     kind: z.string(),
     payload: z.unknown(),
+    traceId: z.string().nullable().describe("The W3C trace of the request or job that led to it."),
     receivedAt: time,
   })
   .meta({ id: "Event" });

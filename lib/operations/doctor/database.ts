@@ -112,19 +112,27 @@ export async function checkConnections(): Promise<Verdict> {
     : warning(room, "Raise max_connections, lower A2A_DATABASE_CONNECTIONS, or put PgBouncer in front.");
 }
 
-export async function checkSignals(databaseUrl: string): Promise<Verdict> {
+export async function checkSignals(listenUrl: string): Promise<Verdict> {
   const channel = `taskbay_doctor_${newId().replaceAll("-", "")}`;
-  const listener = new pg.Client({ connectionString: databaseUrl, connectionTimeoutMillis: 10_000 });
+  const listener = new pg.Client({ connectionString: listenUrl, connectionTimeoutMillis: 10_000 });
   const heard = new Promise<true>((resolve) => listener.once("notification", () => resolve(true)));
   // A pooler may hang up on it, which is an answer too.
-  await listener.on("error", () => null).connect();
+  listener.on("error", () => null);
+  try {
+    await listener.connect();
+  } catch (error) {
+    return warning(
+      `The connection that listens for signals cannot be made: ${quote(error)}.`,
+      "Correct A2A_DATABASE_LISTEN_URL, or make room for one more connection.",
+    );
+  }
   try {
     await listener.query(`listen ${channel}`);
     await db().query(sql`select pg_notify(${channel}, '')`);
     if (await orSilence(heard, SIGNAL_MS)) return ok("LISTEN works, so processes wake each other at once.");
     return warning(
       "LISTEN does not work, as behind PgBouncer in transaction mode. Processes poll instead, so news can be a second late.",
-      "Nothing is lost. To avoid the delay, connect directly or in session mode.",
+      "Nothing is lost. To avoid the delay, set A2A_DATABASE_LISTEN_URL to the same database, past the pooler.",
     );
   } finally {
     await listener.query(`unlisten ${channel}`).catch(() => null);

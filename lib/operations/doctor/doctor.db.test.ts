@@ -24,8 +24,9 @@ async function troubles(settings) {
     expect(message + fix).not.toContain("hunter2");
     if (status === "ok") continue;
     if (status !== "skipped") expect(fix).toBeTruthy();
-    // The free space is the machine's, and no test's.
-    if (check !== "disk") found[check] = `${found[check] ?? ""}${status}: ${message} ${fix}\n`;
+    // Neither the machine's free space nor the cluster's fsync is a test's to choose.
+    if (check === "disk" || message.startsWith("fsync is off")) continue;
+    found[check] = `${found[check] ?? ""}${status}: ${message} ${fix}\n`;
   }
   return found;
 }
@@ -92,6 +93,19 @@ describe("a store in use", () => {
   describe.runIf(onPostgres)("on PostgreSQL", () => {
     const run = (statement) => execute(settings.A2A_DATABASE_URL, statement);
     const change = (statement, undo) => (onTestFinished(() => run(undo)), run(statement));
+
+    test("fails if the cluster does not sync", async () => {
+      const messages = [];
+      for await (const { status, message } of diagnose(settings)) messages.push(`${status}: ${message}`);
+      const [{ fsync }] = (await run("show fsync")).rows;
+      expect(messages.some((message) => message.startsWith("failure: fsync is off"))).toBe(fsync === "off");
+    });
+
+    test("is seen to listen for signals where none arrive", async () => {
+      const A2A_DATABASE_LISTEN_URL = new URL("/postgres", settings.A2A_DATABASE_URL).href;
+      const { signals } = await troubles({ ...settings, A2A_DATABASE_LISTEN_URL });
+      expect(signals).toMatch(/^warning: LISTEN does not work.*A2A_DATABASE_LISTEN_URL/);
+    });
 
     test("has its faults named", async () => {
       const name = new URL(settings.A2A_DATABASE_URL).pathname.slice(1);

@@ -28,8 +28,8 @@ export function orWell(verdicts: (Verdict | false)[], well: string): Verdict[] {
 
 /** Another program's words, less any secret of ours that it repeats. */
 export function quote(error: unknown): string {
-  const { databaseUrl, smtp, oidc, s3 } = runtime().config;
-  const passwords = [databaseUrl, smtp?.url].flatMap((address) => {
+  const { databaseUrl, listenUrl, smtp, oidc, s3 } = runtime().config;
+  const passwords = [databaseUrl, listenUrl, smtp?.url].flatMap((address) => {
     const url = URL.parse(address ?? "");
     return url ? [url.password, unescape(url.password), url.searchParams.get("password")] : [];
   });

@@ -63,13 +63,13 @@ export async function* diagnose(env: Environment, flags: { dataDir?: string } = 
   }
 }
 
-async function* examineStore({ databaseUrl, oidc }: Config): AsyncGenerator<Finding> {
+async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGenerator<Finding> {
   let applied: string[] = [];
   yield* run({
     "database-settings": !!databaseUrl && database.checkServer,
     clock: !!databaseUrl && database.checkClock,
     connections: !!databaseUrl && database.checkConnections,
-    signals: !!databaseUrl && (() => database.checkSignals(databaseUrl)),
+    signals: !!listenUrl && (() => database.checkSignals(listenUrl)),
     migrations: async () => database.checkMigrations((applied = await database.appliedMigrations())),
   });
   if (applied.length === 0) return;

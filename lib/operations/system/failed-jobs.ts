@@ -30,8 +30,8 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
   requireAdministrator(actor);
   if (!isId(id)) throw notFound("job");
   await transaction(async (tx) => {
-    const [job] = await tx.query(sql<{ id: string; queue: string; topic: string }>`
-      select id, queue, topic from (${TROUBLED_JOBS}) troubled
+    const [job] = await tx.query(sql<{ id: string; rowId: string; queue: string; topic: string }>`
+      select id, row_id, queue, topic from (${TROUBLED_JOBS}) troubled
       where organization_id = ${actor.organizationId} and id = ${id}`);
     if (!job) {
       const known = await tx.query(
@@ -44,9 +44,9 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
     // Waking one that a worker holds would run it once more, even if this attempt succeeds.
     const resting = await tx.query(sql`
       select from ${sql.table(queue.table)} job
-      where id = ${id} and lease_owner is null and last_error is not null and ${unfinished} for no key update`);
+      where id = ${job.rowId} and lease_owner is null and last_error is not null and ${unfinished} for no key update`);
     if (resting.length === 0) throw settled();
-    await wake(tx, queue, sql`id = ${id}`);
+    await wake(tx, queue, sql`id = ${job.rowId}`);
     await recordFact(tx, actor, { action: "job.retried", jobId: job.id, topic: job.topic });
     markChanged(tx, actor.organizationId);
   });

@@ -23,12 +23,20 @@ interface Source {
   table: string;
   topic: Sql;
   troubled?: Sql;
+  id?: Sql;
   organizationId?: Sql;
   taskId?: Sql;
   agentId?: Sql;
 }
 
 const about = (type: string): Sql => sql`case job.aggregate_type when ${type} then job.aggregate_id end`;
+
+/** These rows all have their organization's ID, so each job is given another: a UUID of version 8, from a hash. */
+function ofOrganization(table: string, topic: string): Source {
+  const hash = sql`encode(substr(sha256((${sql.lit(table)} || job.id)::bytea), 1, 16), 'hex')`;
+  const id = sql`overlay(overlay(${hash} placing '8' from 13) placing '8' from 17)::uuid`;
+  return { table, topic: sql.lit(topic), id, organizationId: sql`job.id` };
+}
 
 /** Subscriptions are left out: a task's page shows their error, and one agent that is down would fill the list. */
 const SOURCES: Source[] = [
@@ -44,14 +52,17 @@ const SOURCES: Source[] = [
   { table: "sync_cursors", topic: sql`'agent.sweep'`, agentId: sql`job.agent_id` },
   { table: "agents", topic: sql`'agent.check_card'`, agentId: sql`job.id` },
   { table: "escalation_policies", topic: sql`'escalation.run'` },
-  { table: "audit_checkpoint_jobs", topic: sql`'audit.checkpoint'`, organizationId: sql`job.id` },
+  ofOrganization("audit_checkpoint_jobs", "audit.checkpoint"),
+  ofOrganization("retention_policies", "retention.apply"),
+  ofOrganization("collection_jobs", "collection.run"),
 ];
 
 /** Every job whose last attempt went wrong, in all organizations. */
 export const TROUBLED_JOBS = sql.join(
   SOURCES.map(
-    ({ table, topic, troubled = KEEPS_FAILING, organizationId, taskId, agentId }) => sql`
-      select job.id, ${sql.lit(table)} as queue, ${topic} as topic, job.attempts, job.last_error as error,
+    ({ table, topic, troubled = KEEPS_FAILING, id, organizationId, taskId, agentId }) => sql`
+      select ${id ?? sql`job.id`} as id, job.id as row_id, ${sql.lit(table)} as queue, ${topic} as topic,
+        job.attempts, job.last_error as error,
         case when ${DUE_AT} is null then 'failed' else 'retrying' end as status, job.available_at,
         ${organizationId ?? sql`job.organization_id`} as organization_id,
         ${taskId ?? sql`null::uuid`} as task_id, ${agentId ?? sql`null::uuid`} as agent_id

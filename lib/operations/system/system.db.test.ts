@@ -156,6 +156,24 @@ describe("a retry", () => {
     await expect.poll(jobs).toEqual([]);
   });
 
+  test("runs one of the jobs that are keyed by their organization, and not the others", async () => {
+    const { organizationId } = await newMember("admin");
+    const admin = await newMember("admin", organizationId);
+    for (const [table, more] of Object.entries({
+      collection_jobs: ["", ""],
+      retention_policies: [", days", ", 30"],
+    }))
+      await db().query(sql`
+        insert into ${sql.table(table)} (id, last_error, available_at ${sql.raw(more[0])})
+        values (${organizationId}, 'Broke', now() + interval '1 day' ${sql.raw(more[1])})`);
+    const first = await listFailedJobs(admin, { limit: 1 });
+    const second = await listFailedJobs(admin, { limit: 1, cursor: first.next });
+    await retryJob(admin, first.items[0].id);
+    await expect.poll(() => jobs(admin)).toEqual(second.items);
+    await retryJob(admin, second.items[0].id);
+    await expect.poll(() => jobs(admin)).toEqual([]);
+  });
+
   test.each(["nonsense", newId()])("of no job is not found", async (id) => {
     expect(await refusal(retryJob(bay.admin, id))).toBe("not_found");
   });

@@ -4,13 +4,14 @@ import { conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { parseOrSkip } from "@/lib/a2a/loose";
 import { toAnswer } from "@/lib/a2a/read-answer";
 import { readEvent } from "@/lib/a2a/read-event";
+import { sha256 } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { EMPTY_PROJECTION } from "../projection/projection";
 import { Revision } from "../projection/revision";
 import { toEntry } from "./to-entry";
 
 // Syncing thousands of objects would take all the time. lib/operations/fuzz.db.test.ts has the real store.
-vi.mock("@/lib/platform/objects/store", () => ({ objectStore: () => ({ write: async () => {} }) }));
+vi.mock("@/lib/platform/objects", () => ({ putObject: async (_, bytes) => sha256(bytes) }));
 vi.setConfig({ testTimeout: FUZZ_TIMEOUT_MS });
 
 const TASK = { id: "task", organizationId: "organization" };

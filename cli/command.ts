@@ -21,7 +21,7 @@ export function command<Options>(
     .action((options: Options & { dataDir?: string }) => run(readConfig(process.env, options), options));
 }
 
-function directory(typed: string): string {
+export function directory(typed: string): string {
   // An unset shell variable would otherwise make the current directory the data directory.
   if (typed.trim() !== "") return typed;
   throw new InvalidArgumentError("It must name a directory.");

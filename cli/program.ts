@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { LOCAL_SLUG } from "@/lib/access";
-import { runWorker } from "@/workers/main";
+import { runWorker, type WorkerOptions } from "@/workers/main";
 import { checkSchema, migrateDatabase, printMigrations, rebuildProjections } from "./admin";
 import { addAuditCommands } from "./audit-commands";
 import { addBackupCommands } from "./backup-commands";
@@ -43,9 +43,17 @@ command<ServeOptions>(program, "start", "migrate, then serve the console and the
   .option("--local-identity", "serve without sign-in although people have signed in to this store")
   .option("--dev", "compile the console on demand, in a checkout");
 
-command(program, "worker", "run the background work apart from the console (PostgreSQL only)", (config) =>
-  runUntilSignal(runWorker(config).then((stop) => (console.log("Taskbay's worker is running."), stop))),
-);
+command<WorkerOptions>(
+  program,
+  "worker",
+  "run the background work apart from the console (PostgreSQL only)",
+  (config, options) =>
+    runUntilSignal(
+      runWorker(config, options).then((stop) => (console.log("Taskbay's worker is running."), stop)),
+    ),
+)
+  .option("--port <n>", "serve health and metrics on this port; 0 picks a free one", port)
+  .option("--host <host>", "the address to serve them on", "127.0.0.1");
 
 addPeopleCommands(program);
 addVaultCommands(program);

@@ -96,6 +96,8 @@ const settings = z.object({
 });
 type Settings = z.infer<typeof settings>;
 
+export const SETTING_NAMES = Object.keys(settings.shape);
+
 /** Any sign of sign-in asks for all of it: starting as the local administrator instead would let everyone in. */
 function checkSignIn(values: Settings, context: z.RefinementCtx): void {
   const provider = ["A2A_OIDC_ISSUER", "A2A_OIDC_CLIENT_ID", "A2A_OIDC_CLIENT_SECRET"] as const;

@@ -1,5 +1,6 @@
 import { runtime } from "../runtime";
 import { diskStore } from "./disk";
+import { s3Store } from "./s3";
 
 export interface StoredObject {
   name: string;
@@ -21,5 +22,6 @@ export interface ObjectStore {
 }
 
 export function objectStore(): ObjectStore {
-  return diskStore(runtime().config.objectDir);
+  const { s3, objectDir } = runtime().config;
+  return s3 ? s3Store(s3) : diskStore(objectDir);
 }

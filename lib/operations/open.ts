@@ -17,6 +17,27 @@ export interface Taskbay {
 
 /** Opens the store for this process: migrated, and with the organization `local`. */
 export async function openTaskbay(config: Config): Promise<Taskbay> {
+  const { database, close } = await connect(config);
+  try {
+    const migrated = await migrate(database);
+    await bootstrap();
+    return { database, migrated, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Opens the database as it is, with whatever schema it has, or none. */
+export async function withConnection<T>(
+  config: Config,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const { database, close } = await connect(config);
+  return work(database).finally(close);
+}
+
+async function connect(config: Config): Promise<Omit<Taskbay, "migrated">> {
   log.level = config.logLevel;
   const database = await openDatabase(config, schema);
   setRuntime({ config, database });
@@ -26,12 +47,12 @@ export async function openTaskbay(config: Config): Promise<Taskbay> {
     await freshnessPublished();
     await database.close();
   };
-  try {
-    const migrated = await migrate(database);
-    await bootstrap();
-    return { database, migrated, close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+  return { database, close };
+}
+
+/** Never the whole address, which can hold a password. */
+export function placeOf({ databaseUrl, dataDir }: Config): string {
+  if (databaseUrl === null) return dataDir;
+  const { host, pathname } = new URL(databaseUrl);
+  return `the PostgreSQL database ${host}${pathname}`;
 }

@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import type { Config } from "@/lib/platform/config";
+import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
+import { hasCode, TaskbayError } from "@/lib/platform/errors";
+import { getObject } from "@/lib/platform/objects";
+import { runtime } from "@/lib/platform/runtime";
+import { holdObjects, NAMED_OBJECTS } from "../named-objects";
+import { placeOf, withConnection } from "../open";
+import {
+  appliedMigrations,
+  isOurs,
+  listTables,
+  namesOf,
+  type Table,
+  unknownMigration,
+  usedSequences,
+  vaultKeyIds,
+} from "./catalogue.sql";
+import type { Header, Progress, Trailer } from "./format";
+import { batchesOf, countRows, dumpRows, settleIn } from "./rows.sql";
+import { type AddEntry, writeArchive } from "./write-archive";
+
+export interface BackupWatcher {
+  progress: Progress;
+  /** An object that a row names is missing or corrupt. The backup goes on without it. */
+  damaged(organizationId: string, reason: string): void;
+}
+
+export interface Backup extends Trailer {
+  takenAt: string;
+  rows: number;
+  /** The vault keys that its secrets need. */
+  keyIds: string[];
+  /** Tables of the database that are not Taskbay's. */
+  leftOut: string[];
+}
+
+/** Opens the store as it is, with no migration: a backup is what one takes before an upgrade. */
+export async function backUp(config: Config, file: string, watcher: BackupWatcher): Promise<Backup> {
+  if (config.databaseUrl === null && !existsSync(path.join(config.dataDir, "pglite"))) throw noStore(config);
+  return withConnection(config, () => writeBackup(file, watcher));
+}
+
+/** Of the store that this process has open. */
+export function writeBackup(file: string, watcher: BackupWatcher): Promise<Backup> {
+  return writeArchive(file, (add) => atOneMoment((db) => copyStore(db, add, watcher)));
+}
+
+function noStore(config: Config): TaskbayError {
+  return new TaskbayError(
+    "not_found",
+    `There is no Taskbay store in ${placeOf(config)}, so nothing was backed up. Check --data-dir and A2A_DATABASE_URL.`,
+  );
+}
+
+/**
+ * A snapshot begins with its first statement, before that statement has waited for a lock. A collection that
+ * ended meanwhile would have removed objects that the snapshot names, so another transaction holds them first.
+ */
+function atOneMoment<T>(read: (db: Db) => Promise<T>): Promise<T> {
+  const hold = async (db: Db): Promise<void> => settleIn(db).then(() => holdObjects(db));
+  // With one connection, nothing can come between the two.
+  if (runtime().database.embedded) return snapshot((db) => hold(db).then(() => read(db)));
+  return transaction(async (holder) => {
+    await hold(holder);
+    return snapshot((db) => settleIn(db).then(() => read(db)));
+  });
+}
+
+async function copyStore(db: Db, add: AddEntry, watcher: BackupWatcher): Promise<Backup> {
+  const all = await listTables(db);
+  const tables = all.filter(isOurs);
+  const header = await describe(db, tables);
+  await add({ type: "header", header });
+
+  const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
+  let done = 0;
+  for (const table of tables) {
+    for await (const lines of dumpRows(db, table)) {
+      await add({ type: "rows", table: table.name, lines: `${lines.join("\n")}\n` });
+      watcher.progress("Rows", (done += lines.length), rows);
+    }
+  }
+  const trailer = await copyObjects(db, add, watcher);
+  await add({ type: "trailer", trailer });
+  const leftOut = namesOf(all.filter((table) => !isOurs(table)));
+  return { ...trailer, takenAt: header.takenAt, rows, keyIds: await vaultKeyIds(db, tables), leftOut };
+}
+
+async function describe(db: Db, tables: Table[]): Promise<Header> {
+  const migrations = await appliedMigrations(db);
+  if (migrations.length === 0) throw noStore(runtime().config);
+  const newer = unknownMigration(migrations);
+  if (newer)
+    throw new TaskbayError(
+      "cannot_start",
+      `A newer Taskbay wrote this database (${newer}). Back it up with that.`,
+    );
+
+  const { now } = only(await db.query(sql<{ now: Date }>`select now()`));
+  const described: Header["tables"] = [];
+  for (const table of tables)
+    described.push({ name: table.name, columns: namesOf(table.columns), rows: await countRows(db, table) });
+  const sequences = await usedSequences(db, tables);
+  return { takenAt: now.toISOString(), migrations, tables: described, sequences };
+}
+
+async function copyObjects(db: Db, add: AddEntry, watcher: BackupWatcher): Promise<Trailer> {
+  const named = sql<{ organizationId: string; digest: string; total: number }>`
+    select organization_id, digest, count(*) over () as total from (${NAMED_OBJECTS}) named`;
+  const count = { objects: 0, damagedObjects: 0 };
+  for await (const batch of batchesOf(db, named)) {
+    for (const { organizationId, digest, total } of batch) {
+      const bytes = await getObject(organizationId, digest).catch((error: unknown) => {
+        if (!hasCode(error, "object_damaged")) throw error;
+        watcher.damaged(organizationId, error.message);
+      });
+      if (bytes) await add({ type: "object", organizationId, digest, bytes });
+      count[bytes ? "objects" : "damagedObjects"]++;
+      watcher.progress("Objects", count.objects + count.damagedObjects, total);
+    }
+  }
+  return count;
+}

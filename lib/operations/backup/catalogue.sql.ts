@@ -1,0 +1,78 @@
+import { type Db, only, sql } from "@/lib/platform/db";
+import { MIGRATIONS_TABLE } from "@/lib/platform/db/database";
+import { schema } from "../schema";
+import type { Header } from "./format";
+
+/** What the database says of itself, so that no list of tables or columns has to be kept. */
+
+export interface Table {
+  name: string;
+  columns: { name: string; type: string }[];
+}
+
+const IN_SCHEMA = sql`c.relnamespace = (select oid from pg_namespace where nspname = current_schema())`;
+
+export function listTables(db: Db): Promise<Table[]> {
+  return db.query(sql`
+    select c.relname::text as name, (
+      select json_agg(json_build_object('name', attname, 'type', format_type(atttypid, atttypmod)) order by attnum)
+      from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped and attgenerated = '') as columns
+    from pg_class c where ${IN_SCHEMA} and c.relkind = 'r' and c.relname <> ${MIGRATIONS_TABLE} order by c.relname`);
+}
+
+/** The database may hold tables of an extension or of another program, which are neither copied nor touched. */
+export function isOurs({ name }: Table): boolean {
+  return schema.entities.some(({ meta }) => meta.tableName === name);
+}
+
+export const namesOf = (named: { name: string }[]): string[] => named.map(({ name }) => name);
+
+/** Empty where there is no store. Unlike the ORM's migrator, it creates nothing. */
+export async function appliedMigrations(db: Db): Promise<string[]> {
+  const { found } = only(
+    await db.query(sql<{ found: boolean }>`select to_regclass(${MIGRATIONS_TABLE}) is not null as found`),
+  );
+  if (!found) return [];
+  return namesOf(
+    await db.query(sql<{ name: string }>`select name from ${sql.table(MIGRATIONS_TABLE)} order by id`),
+  );
+}
+
+export function unknownMigration(names: string[]): string | undefined {
+  return names.find((name, at) => schema.migrations[at]?.name !== name);
+}
+
+/** Those that have been drawn from. A sequence ignores snapshots, so each is at or past the rows that were read. */
+export function usedSequences(db: Db, tables: Table[]): Promise<Header["sequences"]> {
+  return db.query(sql`
+    select c.relname::text as name, pg_sequence_last_value(c.oid)::text as last_value
+    from pg_class c join pg_depend d on d.objid = c.oid and d.classid = 'pg_class'::regclass
+    where c.relkind = 'S' and d.refobjid = any(${namesOf(tables)}::text[]::regclass[])
+      and case c.relkind when 'S' then pg_sequence_last_value(c.oid) is not null end
+    order by c.relname`);
+}
+
+export function foreignKeys(
+  db: Db,
+  tables: Table[],
+): Promise<{ table: string; name: string; text: string }[]> {
+  return db.query(sql`
+    select c.relname::text as "table", k.conname::text as name, pg_get_constraintdef(k.oid) as text
+    from pg_constraint k join pg_class c on c.oid = k.conrelid
+    where k.contype = 'f' and c.oid = any(${namesOf(tables)}::text[]::regclass[]) order by k.oid`);
+}
+
+export function having(tables: Table[], ...columns: string[]): Table[] {
+  return tables.filter((table) => columns.every((column) => namesOf(table.columns).includes(column)));
+}
+
+/** The vault keys that the stored secrets are encrypted with. */
+export async function vaultKeyIds(db: Db, tables: Table[]): Promise<string[]> {
+  const ids = new Set<string>();
+  for (const { name } of having(tables, "ciphertext", "key_id")) {
+    const rows = await db.query(sql<{ keyId: string }>`
+      select distinct key_id from ${sql.table(name)} where key_id is not null`);
+    for (const { keyId } of rows) ids.add(keyId);
+  }
+  return [...ids].sort();
+}

@@ -1,0 +1,178 @@
+import type { Config } from "@/lib/platform/config";
+import { only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
+import { keyRing } from "@/lib/platform/key-ring";
+import { putObject } from "@/lib/platform/objects";
+import { runtime } from "@/lib/platform/runtime";
+import { placeOf, withConnection } from "../open";
+import { schema } from "../schema";
+import {
+  appliedMigrations,
+  isOurs,
+  listTables,
+  namesOf,
+  type Table,
+  unknownMigration,
+  vaultKeyIds,
+} from "./catalogue.sql";
+import { checkAuditTrails } from "./check-audit";
+import { type Entry, type Header, invalidBackup, type Progress, type Trailer } from "./format";
+import { readArchive } from "./read-archive";
+import { resume, type Resumed } from "./resume";
+import { countRows, loadRows, refill, settleIn, tableList } from "./rows.sql";
+
+export interface RestoreOptions {
+  progress: Progress;
+  /** Restores an archive whose audit trail does not verify. */
+  acceptDamage?: boolean;
+}
+
+export interface Restored extends Trailer, Resumed {
+  takenAt: string;
+  rows: number;
+  /** Vault keys that restored secrets are encrypted with, and that this process does not have. */
+  missingKeyIds: string[];
+  /** What is wrong with the audit trails, where that was accepted. */
+  auditProblems: string[];
+}
+
+/** What a store's first start records by itself. */
+const FIRST_FACTS = ["organization.created", "member.added", "invitation.created"];
+
+/** Reads the archive through before it opens the target, and then restores it in one transaction. */
+export async function restore(config: Config, file: string, options: RestoreOptions): Promise<Restored> {
+  const read = (step: string): AsyncGenerator<Entry, void> =>
+    readArchive(file, (done, total) => options.progress(step, done, total));
+  for await (const entry of read("Checking")) {
+    const newer = entry.type === "header" && unknownMigration(entry.header.migrations);
+    if (newer) throw invalidBackup(`A newer Taskbay wrote this backup (${newer}). Upgrade to restore it.`);
+  }
+  return withConnection(config, async ({ orm }) => {
+    // The migrator prepares itself outside any transaction, which on PGlite would wait for ours.
+    await orm.migrator.getExecuted();
+    const entries = read("Restoring");
+    return transaction((tx) => restoreFrom(tx, entries, options)).finally(() => entries.return());
+  });
+}
+
+async function restoreFrom(
+  tx: Tx,
+  entries: AsyncGenerator<Entry, void>,
+  { acceptDamage }: RestoreOptions,
+): Promise<Restored> {
+  let entry = (await entries.next()).value;
+  if (entry?.type !== "header") throw new Error("An archive begins with its header.");
+  const { header } = entry;
+  await settleIn(tx);
+  const ownTables = await clearTarget(tx);
+
+  await migrateTo(tx, header.migrations.length);
+  const tables = await ownTables();
+  const listed = listedIn(header, tables);
+  await refill(tx, tables, async () => {
+    while ((entry = (await entries.next()).value)?.type === "rows") {
+      const table = listed.get(entry.table);
+      if (!table)
+        throw invalidBackup(`The backup has rows of ${entry.table}, a table that it does not list.`);
+      await loadRows(tx, table, entry.lines);
+    }
+  }).catch(refuseBadRows);
+  await finishRows(tx, header, listed);
+  await migrateTo(tx, schema.migrations.length);
+
+  const current = await ownTables();
+  await tx.query(sql`analyze ${tableList(current)}`);
+  const auditProblems = await checkAuditTrails(tx);
+  if (auditProblems.length > 0 && !acceptDamage)
+    throw invalidBackup(`${auditProblems.join(" ")} To restore it as it is, pass --accept-damage.`);
+  const resumed = await resume(tx, current, header.takenAt);
+
+  const present = (await keyRing()).map(({ id }) => id);
+  const missingKeyIds = (await vaultKeyIds(tx, current)).filter((id) => !present.includes(id));
+  const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
+  // Last, because a rollback does not take objects back.
+  const trailer = await storeObjects(entry, entries);
+  return { ...trailer, ...resumed, takenAt: header.takenAt, rows, missingKeyIds, auditProblems };
+}
+
+/** Refuses a store that anyone has used, and empties one that was only started. Returns how to list its tables. */
+async function clearTarget(tx: Tx): Promise<() => Promise<Table[]>> {
+  // A process that starts meanwhile waits here, where it would migrate.
+  await tx.query(sql`select pg_advisory_xact_lock(hashtext('taskbay:migrate'))`);
+  const applied = await appliedMigrations(tx);
+  const before = await listTables(tx);
+  const own = applied.length > 0 ? before.filter(isOurs) : [];
+  if (own.length > 0) {
+    // Looked at twice, so that a store which is in use is refused without being locked.
+    await requireUnused(tx, applied);
+    await tx.query(sql`lock table ${tableList(own)}`);
+    await requireUnused(tx, applied);
+    await refill(tx, own, async () => {});
+  }
+  const others = namesOf(before.filter((table) => !own.includes(table)));
+  return async () => (await listTables(tx)).filter(({ name }) => !others.includes(name));
+}
+
+async function requireUnused(tx: Tx, applied: string[]): Promise<void> {
+  const used = sql<{ used: boolean }>`
+    select (select count(*) from organizations) > 1 or (select count(*) from users) > 1 or exists (select from agents)
+      or exists (select from security_audit_events where actor_type <> 'system' or action <> all(${FIRST_FACTS}::text[]))
+      as used`;
+  if (!unknownMigration(applied) && !only(await tx.query(used)).used) return;
+  throw new TaskbayError(
+    "store_not_empty",
+    `The store in ${placeOf(runtime().config)} has data, so nothing was restored. Restore into a new data directory or an empty database.`,
+  );
+}
+
+/** Up or down, until the first `count` migrations are the ones applied. */
+async function migrateTo(tx: Tx, count: number): Promise<void> {
+  const { migrator } = runtime().database.orm;
+  const transaction = tx.em.getTransactionContext();
+  const applied = (await appliedMigrations(tx)).length;
+  const names = namesOf(schema.migrations);
+  if (applied < count) await migrator.up({ migrations: names.slice(applied, count), transaction });
+  if (applied > count)
+    await migrator.down({ migrations: names.slice(count, applied).reverse(), transaction });
+}
+
+/** Each table of the archive, with its columns in the archive's order and their types from the database. */
+function listedIn({ tables: listed }: Header, tables: Table[]): Map<string, Table> {
+  const unfit = (what: string): never => {
+    throw invalidBackup(`The backup's ${what} does not fit the schema that it names.`);
+  };
+  for (const { name } of tables) if (!namesOf(listed).includes(name)) unfit(`lack of a table ${name}`);
+  const matched = listed.map(({ name, columns }): [string, Table] => {
+    const known = tables.find((table) => table.name === name)?.columns ?? unfit(`table ${name}`);
+    const find = (column: string): Table["columns"][number] =>
+      known.find((one) => one.name === column) ?? unfit(`column ${name}.${column}`);
+    return [name, { name, columns: columns.map(find) }];
+  });
+  return new Map(matched);
+}
+
+/** The SQLSTATE classes 22 and 23 are a malformed value and a broken constraint. */
+function refuseBadRows(error: unknown): never {
+  if (!/^2[23]/.test(String(systemCodeOf(error)))) throw error;
+  throw invalidBackup(`The database refuses the backup's rows (${messageOf(error)}).`, error);
+}
+
+async function finishRows(tx: Tx, { tables, sequences }: Header, listed: Map<string, Table>): Promise<void> {
+  for (const { name, rows } of tables) {
+    const table = listed.get(name);
+    if (!table || (await countRows(tx, table)) !== rows)
+      throw invalidBackup(`The backup does not hold the ${rows} rows of ${name} that it lists.`);
+  }
+  for (const { name, lastValue } of sequences)
+    await tx.query(sql`select setval(quote_ident(${name})::regclass, ${lastValue}::text::bigint)`);
+}
+
+async function storeObjects(first: Entry | void, rest: AsyncGenerator<Entry, void>): Promise<Trailer> {
+  let trailer: Trailer = { objects: 0, damagedObjects: 0 };
+  // Read to the very end, where the checksum is.
+  for (let entry = first; entry; entry = (await rest.next()).value) {
+    if (entry.type === "object") await putObject(entry.organizationId, entry.bytes);
+    if (entry.type === "trailer") trailer = entry.trailer;
+  }
+  return trailer;
+}

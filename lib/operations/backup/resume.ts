@@ -1,0 +1,62 @@
+import { recordFact } from "@/lib/audit";
+import { systemActor } from "@/lib/platform/actor";
+import { sql, type Tx } from "@/lib/platform/db";
+import { expireAll, park, wake } from "@/lib/platform/leases";
+import { OUTBOX } from "@/lib/platform/outbox";
+import { lockTask, RAISE } from "@/lib/tasks";
+import { settle } from "@/lib/tasks/commands/settle";
+import { TaskCommand } from "@/lib/tasks/entities";
+import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
+import { having, type Table } from "./catalogue.sql";
+
+export interface Resumed {
+  /** Commands that had not been settled when the backup was taken. */
+  uncertain: number;
+  /** Notifications that had not gone out. */
+  undelivered: number;
+}
+
+/** The store went on after its backup, so whatever was about to leave then may have left. None of it goes out by itself. */
+export async function resume(tx: Tx, tables: Table[], takenAt: string): Promise<Resumed> {
+  for (const { name } of having(tables, "lease_until")) await expireAll(tx, { table: name });
+  const undelivered = await withholdNotifications(tx);
+  const open = sql`task_id in (select id from tasks where terminal_at is null and condition is null)`;
+  await wake(tx, SUBSCRIPTIONS, open, sql`, paced = true, turn_at = null`);
+
+  let total = 0;
+  for (const { id } of await tx.query(sql<{ id: string }>`select id from organizations order by id`)) {
+    const uncertain = await doubtCommands(tx, id);
+    await recordFact(tx, systemActor(id), { action: "store.restored", takenAt, uncertain });
+    total += uncertain;
+  }
+  return { uncertain: total, undelivered };
+}
+
+async function doubtCommands(tx: Tx, organizationId: string): Promise<number> {
+  // All of them first: settling one fails the pending answers to the same question, as if they could not have left.
+  const unsettled = await tx.query(sql<{ id: string }>`
+    with unsettled as (
+      update task_commands set status = 'dispatching'
+      where organization_id = ${organizationId} and status in ('pending', 'dispatching') returning id, sequence)
+    select id from unsettled order by sequence`);
+  const reason = "Taskbay was restored from a backup, and may have sent this after the backup was taken.";
+  for (const { id } of unsettled) {
+    const command = await tx.em.findOneOrFail(TaskCommand, id);
+    const task = await lockTask(tx, systemActor(organizationId), command.taskId);
+    await settle(tx, task, command, { status: "uncertain", reason });
+  }
+  return unsettled.length;
+}
+
+/** A failed delivery is listed for people to retry. News that had no deliveries yet would get new ones, so it is dropped. */
+async function withholdNotifications(tx: Tx): Promise<number> {
+  const waiting = sql`status in ('pending', 'processing')`;
+  await park(tx, OUTBOX, sql`topic = ${RAISE} and ${waiting}`);
+  const failed = await tx.query(sql`
+    update outbox_messages
+    set status = 'failed', available_at = null, lease_owner = null, lease_until = null,
+      payload_json = payload_json - 'underWay',
+      last_error = 'Taskbay was restored from a backup that was taken before this went out, so it may have arrived.'
+    where aggregate_type = 'delivery' and ${waiting} returning 1`);
+  return failed.length;
+}

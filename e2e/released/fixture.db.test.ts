@@ -1,0 +1,77 @@
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { operatorOf } from "@/lib/access";
+import { verifyAuditTrail } from "@/lib/operations/audit";
+import { restore } from "@/lib/operations/backup/restore";
+import { openTaskbay } from "@/lib/operations/open";
+import { readConfig } from "@/lib/platform/config";
+import { db, sql } from "@/lib/platform/db";
+import { sha256 } from "@/lib/platform/ids";
+import { rebuildAll } from "@/lib/tasks";
+import { connectionFor } from "@/lib/tasks/following/remote-task";
+import { readableTask } from "@/lib/tasks/find-task";
+import { newStore } from "../support/store";
+import { download, read } from "./api";
+
+const STORES = path.join(import.meta.dirname, "stores");
+
+/** No worker runs here: the fixture's agents are gone, and their ports may be anyone's. */
+describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
+  const file = (name) => path.join(STORES, version, name);
+  const known = JSON.parse(readFileSync(file("known.json"), "utf8"));
+  const answers = readFileSync(file("answers.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+  let restored, taskbay;
+
+  beforeAll(async () => {
+    const config = readConfig({
+      ...(await newStore()),
+      A2A_VAULT_KEYS: known.vaultKey,
+      A2A_LOG_LEVEL: "warn",
+    });
+    restored = await restore(config, file("backup.tar.gz"), { progress() {} });
+    taskbay = await openTaskbay(config);
+  });
+  afterAll(() => taskbay?.close());
+
+  async function expectAnswers(some) {
+    expect(some.length).toBeGreaterThan(20);
+    for (const [route, then] of some) {
+      const now = await read(route);
+      if (route === "/audit-events") expect(now.items.shift().action).toBe("store.restored");
+      expect(now, route).toMatchObject(then);
+    }
+  }
+
+  test("is restored whole, and needs no further migration", () => {
+    expect(restored).toMatchObject({ damagedObjects: 0, missingKeyIds: [], auditProblems: [], uncertain: 0 });
+    expect(taskbay.migrated).toEqual([]);
+  });
+
+  test("gives every answer that it gave then", () => expectAnswers(answers));
+
+  test("serves its files and artifacts", async () => {
+    expect(Object.keys(known.downloads).length).toBeGreaterThan(3);
+    for (const [route, digest] of Object.entries(known.downloads))
+      expect(sha256(await download(route)), route).toBe(digest);
+  });
+
+  test("opens the agent's credential, and knows a member's token", async () => {
+    const { id } = (await read("/tasks")).items.find(({ agentId }) => agentId === known.agentId);
+    const connection = await connectionFor(db(), await readableTask(db(), await operatorOf("local"), id));
+    expect(JSON.stringify(connection)).toContain(known.agentSecret);
+
+    await db().query(sql`update api_tokens set expires_at = now() + interval '1 day'`);
+    expect((await read("/me", known.token)).name).toBe("Ada");
+  });
+
+  test("has audit trails that verify, signatures included", async () => {
+    expect((await verifyAuditTrail(await operatorOf("local"))).signed).toBeGreaterThan(50);
+    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(1);
+  });
+
+  test("is rebuilt from its ledgers to the same views", async () => {
+    for await (const { refusal } of rebuildAll(await operatorOf("local"))) expect(refusal).toBeFalsy();
+    await expectAnswers(answers.filter(([route]) => /^\/(tasks|inbox)/.test(route)));
+  });
+});

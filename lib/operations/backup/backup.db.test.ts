@@ -1,0 +1,237 @@
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { gunzipSync } from "node:zlib";
+import { beforeAll, describe, expect, test } from "vitest";
+import { edited, entriesOf, QUIET, scratchFiles, writeEntries } from "@/e2e/support/backup";
+import { eventually } from "@/e2e/support/eventually";
+import { execute } from "@/e2e/support/postgres";
+import { newStore, onPostgres } from "@/e2e/support/store";
+import { createOrganization, operatorOf } from "@/lib/access";
+import { readConfig } from "@/lib/platform/config";
+import { db, only, sql, transaction } from "@/lib/platform/db";
+import { schemaDrift } from "@/lib/platform/db/drift";
+import { verifyAuditTrail } from "../audit";
+import { openTaskbay, withConnection } from "../open";
+import { schema } from "../schema";
+import { backUp, writeBackup } from "./back-up";
+import { appliedMigrations, listTables } from "./catalogue.sql";
+import { restore } from "./restore";
+
+const RELEASED = path.resolve(import.meta.dirname, "../../../e2e/released/stores/0.1.0");
+const FIXTURE = path.join(RELEASED, "backup.tar.gz");
+const { vaultKey } = JSON.parse(readFileSync(path.join(RELEASED, "known.json"), "utf8"));
+
+const newFile = scratchFiles();
+const configOf = (settings) => readConfig({ A2A_VAULT_KEYS: vaultKey, A2A_LOG_LEVEL: "warn", ...settings });
+
+async function opened(config, work) {
+  const taskbay = await openTaskbay(config);
+  return work(taskbay).finally(taskbay.close);
+}
+
+/** Tables that a restore writes to once it has loaded them. */
+const RESUMED = /^(security_audit_events|audit_chains|task_subscriptions|organization_freshness)$/;
+
+/** By another route than the backup's own, so that a value which both ends mangle alike still shows. */
+async function digestsOfTables() {
+  const digests = {};
+  for (const { name } of (await listTables(db())).filter((table) => !RESUMED.test(table.name))) {
+    const rows = sql`select count(*), md5(string_agg(md5(t::text), '' order by md5(t::text))) from ${sql.table(name)} t`;
+    digests[name] = only(await db().query(rows));
+  }
+  return digests;
+}
+
+/** On PostgreSQL, a new database whose owner is no superuser, as a managed one has. */
+async function managedStore() {
+  const settings = await newStore({ empty: onPostgres });
+  if (!onPostgres) return settings;
+  const url = new URL(settings.A2A_DATABASE_URL);
+  const name = url.pathname.slice(1);
+  await execute(url.href, `create role ${name} login; alter database ${name} owner to ${name}`);
+  url.username = name;
+  return { ...settings, A2A_DATABASE_URL: url.href };
+}
+
+describe("a store with a history", () => {
+  const JSON_TEXT = '{"z": 1,  "a":1e400, "a":"\\u0000\\ud83d", "n":\n9007199254740993}';
+  const LAST = "9007199254740993";
+  let config, file, before, backup;
+
+  beforeAll(async () => {
+    [config, file] = [configOf(await newStore()), newFile()];
+    await restore(config, FIXTURE, QUIET);
+    await opened(config, async () => {
+      await db().query(sql`update agent_card_snapshots set raw_card_json = ${JSON_TEXT}::text::json`);
+      await db().query(sql`update agents set description = repeat('é\\"' || chr(10), 400000)`);
+      await db().query(sql`
+        insert into users (id, display_name) select gen_random_uuid(), n from generate_series(1, 1200) n`);
+      await db().query(sql`select setval('task_commands_sequence_seq', ${LAST}::text::bigint)`);
+      before = await digestsOfTables();
+      backup = await writeBackup(file, QUIET);
+    });
+  });
+
+  test("is written to a private file, with every table, and nothing beside it", () => {
+    expect(backup).toMatchObject({ leftOut: [], damagedObjects: 0, keyIds: [expect.any(String)] });
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+    expect(readdirSync(path.dirname(file)).filter((name) => name.endsWith(".partial"))).toEqual([]);
+    expect(gunzipSync(readFileSync(file)).includes(vaultKey)).toBe(false);
+  });
+
+  test("comes back value for value, with its guards and sequences, without a superuser or the keys", async () => {
+    const target = configOf({ ...(await managedStore()), A2A_VAULT_KEYS: "" });
+    const restored = await restore(target, file, QUIET);
+    expect(restored).toMatchObject({
+      rows: backup.rows,
+      objects: backup.objects,
+      missingKeyIds: backup.keyIds,
+    });
+    expect(existsSync(path.join(target.dataDir, "secrets.json"))).toBe(false);
+
+    await opened({ ...target, vaultKeys: config.vaultKeys }, async ({ database }) => {
+      expect(await digestsOfTables()).toEqual(before);
+      expect(await schemaDrift(database)).toBe("");
+      await expect(db().query(sql`delete from security_audit_events`)).rejects.toThrow("append-only");
+      const next = await db().query(sql`select nextval('task_commands_sequence_seq')::text as value`);
+      expect(next).toEqual([{ value: "9007199254740994" }]);
+      const loose = await db().query(sql`
+        select relname from pg_class c where relkind = 'S'
+          and not exists (select from pg_depend where objid = c.oid and deptype in ('a', 'i'))`);
+      expect(loose, "A backup knows only the sequences that belong to a column").toEqual([]);
+      await verifyAuditTrail(await operatorOf("local"));
+    });
+  });
+
+  test("refuses a restore, keeps an earlier backup, and is backed up without the objects that it has lost", async () => {
+    await expect(restore(config, FIXTURE, QUIET)).rejects.toMatchObject({ code: "store_not_empty" });
+    await opened(config, async () => {
+      expect(await digestsOfTables()).toEqual(before);
+      const bytes = readFileSync(file);
+      await expect(writeBackup(file, QUIET)).rejects.toThrow("exists already");
+      expect(readFileSync(file).equals(bytes)).toBe(true);
+      await expect(writeBackup(path.join(newFile(), "a"), QUIET)).rejects.toThrow("Cannot write");
+
+      const objects = (await entriesOf(file)).filter(({ name }) => name.startsWith("objects/"));
+      rmSync(path.join(config.dataDir, objects[0].name));
+      writeFileSync(path.join(config.dataDir, objects[1].name), "rot");
+      const reasons = [];
+      const lossy = await writeBackup(newFile(), { ...QUIET, damaged: (_, reason) => reasons.push(reason) });
+      expect(lossy).toMatchObject({ objects: backup.objects - 2, damagedObjects: 2 });
+      expect(reasons.map((reason) => reason.split(" ").at(-1)).sort()).toEqual(["corrupt.", "missing."]);
+
+      const failed = newFile();
+      const progress = (step) => expect(step).toBe("Rows");
+      await expect(writeBackup(failed, { ...QUIET, progress })).rejects.toThrow("Objects");
+      expect(
+        readdirSync(path.dirname(failed)).filter((name) => name.includes(path.basename(failed))),
+      ).toEqual([]);
+    });
+  });
+
+  test.runIf(onPostgres)(
+    "waits for a collection before its snapshot, and leaves out what is written later",
+    () =>
+      opened(config, async () => {
+        const copy = newFile();
+        let writing;
+        await transaction(async (collection) => {
+          await collection.query(sql`select pg_advisory_xact_lock(hashtext('taskbay:objects'))`);
+          // Holds the backup up between its snapshot and a late table.
+          const late = await new Promise((resolve) => {
+            void transaction(async (tx) => {
+              await tx.query(sql`lock table users`);
+              await new Promise((release) => resolve({ tx, release }));
+            });
+          });
+          writing = writeBackup(copy, QUIET);
+          const waitsFor = (kind) =>
+            eventually(async () => {
+              const waiting = await db().query(sql`
+              select from pg_stat_activity where datname = current_database() and wait_event = ${kind}`);
+              expect(waiting).toHaveLength(1);
+            });
+          await waitsFor("advisory");
+          await collection.query(sql`update teams set name = 'Collected'`);
+          collection.afterCommit(async () => {
+            await waitsFor("relation");
+            await late.tx.query(sql`update teams set name = 'Too late'`);
+            late.release();
+          });
+        });
+        await writing;
+        const teams = (await entriesOf(copy)).find(({ name }) => name.startsWith("rows/teams/"));
+        expect(teams.bytes.toString()).toContain("Collected");
+      }),
+  );
+});
+
+test("an archive that is forged or does not fit leaves a started store as it was", async () => {
+  const config = configOf(await newStore());
+  const entries = await entriesOf(FIXTURE);
+  const refused = async (changed, words) => {
+    const file = await writeEntries(newFile(), changed, { resum: true });
+    const error = await restore(config, file, QUIET).catch((error) => error);
+    expect(error).toMatchObject({ code: "backup_invalid", message: expect.stringContaining(words) });
+    return file;
+  };
+  const before = await opened(config, digestsOfTables);
+  const rewritten = edited(entries, "rows/security_audit_events", (text) => text.replace("Finance", "Fraud"));
+  const file = await refused(rewritten, "this fact was edited");
+  // The rest take the same way out, and opening PGlite is slow.
+  if (onPostgres) {
+    await refused(
+      edited(entries, "rows/decisions/", (text) => text.replace("Checked", "Skipped")),
+      "was changed",
+    );
+    await refused(
+      entries.filter(({ name }) => !name.startsWith("rows/teams/")),
+      "violates foreign key",
+    );
+    await refused(
+      entries.filter(({ name }) => !name.startsWith("rows/task_notes/")),
+      "rows of task_notes",
+    );
+    await refused(
+      edited(entries, "backup.json", (text) => text.replace('"slug"', '"slag"')),
+      "organizations.slag",
+    );
+  }
+  expect(await opened(config, digestsOfTables)).toEqual(before);
+  expect(existsSync(config.objectDir)).toBe(false);
+
+  const restored = await restore(config, file, { ...QUIET, acceptDamage: true });
+  expect(restored.auditProblems).toEqual([expect.stringContaining("this fact was edited")]);
+});
+
+test("an older store is backed up unmigrated, and its archive is migrated on as it is restored", async () => {
+  const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
+  const names = schema.migrations.map(({ name }) => name);
+  await withConnection(old, async ({ orm }) => {
+    await createOrganization({ slug: "early" });
+    await orm.migrator.down({ migrations: names.slice(5) });
+    await writeBackup(file, QUIET);
+  });
+  if (onPostgres) await backUp(old, newFile(), QUIET);
+  if (onPostgres) expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 5));
+
+  await restore(target, file, QUIET);
+  await opened(target, async ({ database, migrated }) => {
+    expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
+    expect((await verifyAuditTrail(await operatorOf("early"))).facts).toBe(3);
+  });
+});
+
+test("where there is no store, nothing is backed up and nothing is created", async () => {
+  const [config, file] = [configOf(await newStore({ empty: true })), newFile()];
+  await expect(backUp(config, file, QUIET)).rejects.toThrow("There is no Taskbay store");
+  expect([existsSync(file), existsSync(config.dataDir)]).toEqual([false, false]);
+});
+
+test.runIf(onPostgres)("another program's table is neither copied nor touched", async () => {
+  const settings = await newStore();
+  await execute(settings.A2A_DATABASE_URL, "create table theirs as select 1 as n");
+  await restore(configOf(settings), FIXTURE, QUIET);
+  expect((await execute(settings.A2A_DATABASE_URL, "table theirs")).rows).toEqual([{ n: 1 }]);
+  expect((await backUp(configOf(settings), newFile(), QUIET)).leftOut).toEqual(["theirs"]);
+});

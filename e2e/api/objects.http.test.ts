@@ -5,7 +5,7 @@ import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
-import { newId } from "@/lib/platform/ids";
+import { newId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { diskStore } from "@/lib/platform/objects/disk";
 import { s3Store } from "@/lib/platform/objects/s3";
@@ -101,7 +101,7 @@ describe.skipIf(skipS3)("S3", () => {
     const route = `/tasks/${(await api("POST", "/tasks", { agentId, parts })).task.id}`;
     await vi.waitUntil(async () => (await read(route)).state === "TASK_STATE_COMPLETED", 45_000);
     expect(agent.got("send")[0].message.parts).toMatchObject(parts);
-    expect(await download(`${route}/artifacts/out`)).toEqual(made);
+    expect(await download(`${route}/files/${sha256(made)}`)).toEqual(made);
     await Promise.all([worker.stop(), agent.stop()]);
     await taskbay.close();
 
@@ -111,7 +111,7 @@ describe.skipIf(skipS3)("S3", () => {
       expect(await backUp(from, file, QUIET)).toMatchObject({ damagedObjects: 0 });
       await restore(to, file, QUIET);
       const moved = await openTaskbay(to);
-      expect(await download(`${route}/artifacts/out`).finally(moved.close)).toEqual(made);
+      expect(await download(`${route}/files/${sha256(made)}`).finally(moved.close)).toEqual(made);
       expect(existsSync(to.objectDir)).toBe(!to.s3);
       from = to;
     }

@@ -59,7 +59,7 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   test("opens the agent's credential, and knows a member's token", async () => {
     const { id } = (await read("/tasks")).items.find(({ agentId }) => agentId === known.agentId);
     const connection = await connectionFor(db(), await readableTask(db(), await operatorOf("local"), id));
-    expect(JSON.stringify(connection)).toContain(known.agentSecret);
+    expect((await connection.access()).credential.credential.token).toBe(known.agentSecret);
 
     await db().query(sql`update api_tokens set expires_at = now() + interval '1 day'`);
     expect((await read("/me", known.token)).name).toBe("Ada");

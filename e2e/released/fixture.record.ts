@@ -14,7 +14,13 @@ import { AGENT_SECRET, makeHistory } from "./history";
 const VAULT_KEY = Buffer.alloc(32, "throwaway").toString("base64");
 const TEN_YEARS_MS = 3653 * 86_400_000;
 
-const bay = openWithAgents({ settings: { A2A_VAULT_KEYS: VAULT_KEY, A2A_NOTIFY_BUNDLE_SECONDS: "0" } });
+const bay = openWithAgents({
+  settings: {
+    A2A_VAULT_KEYS: VAULT_KEY,
+    A2A_NOTIFY_BUNDLE_SECONDS: "0",
+    A2A_PUBLIC_URL: "https://taskbay.example",
+  },
+});
 
 test(`records the stored data of ${version}`, async () => {
   const receivers = { hook: await startReceiver(), device: await startDevice() };

@@ -1,9 +1,16 @@
 import { expect } from "vitest";
-import { addMember, createOrganization, createToken, operatorOf } from "@/lib/access";
+import {
+  addMember,
+  createOrganization,
+  createToken,
+  firstAdministratorLinks,
+  operatorOf,
+} from "@/lib/access";
 import { SCOPES } from "@/lib/platform/actor";
 import { runDesk } from "../support/desk";
 import { eventually } from "../support/eventually";
-import { artifactOf, chunk, status, task } from "../support/wire";
+import { OIDC, signedIn } from "../support/members";
+import { artifactOf, chunk, says, status, task } from "../support/wire";
 import { api, read } from "./api";
 
 export const AGENT_SECRET = "the-fixture's-bearer-token";
@@ -16,8 +23,10 @@ export async function makeHistory(bay, receivers) {
   const people = await addPeople(desk);
   await addSettings(desk, people, receivers);
 
+  await addVisitors(bay);
   await runTasks(desk, people);
   await runApprovals(desk, people);
+  await runPushed(await bay.connect({ name: "Pusher", streaming: false, pushNotifications: true }));
   await runReport(await bay.connect({ name: "Reporter" }));
   await api("POST", "/notifications/read", {}, people.ada.token);
   await api("POST", "/audit-chain/checkpoint");
@@ -48,6 +57,14 @@ async function addPeople(agent) {
   return { ada, zoe, team };
 }
 
+/** These exist only under sign-in, so it is on for a moment. */
+async function addVisitors({ config }) {
+  config.oidc = OIDC;
+  await firstAdministratorLinks("second");
+  await signedIn(null, { visitor: { name: "Noor", email: "noor@example.com" } });
+  config.oidc = null;
+}
+
 async function addSettings({ id: agentId }, { ada, team }, { hook, device }) {
   await api("POST", "/approval-policies", {
     name: "Two for risk",
@@ -59,6 +76,7 @@ async function addSettings({ id: agentId }, { ada, team }, { hook, device }) {
   await api("POST", "/escalation-policies", { cause: "overdue", steps });
   await api("POST", "/channels", { name: "Alerts", format: "webhook", url: hook.url, topics: ["approvals"] });
   await api("POST", "/me/devices", { name: "Phone", subscription: device.subscription });
+  await api("POST", "/inbox/views", { name: "Mine", filter: { view: "mine", q: "refund" } });
   await api("PATCH", "/me/preferences", { push: ["mentions"] });
   await api("POST", "/inbox/views", { name: "Ours", teamId: team.id, filter: { view: "active" } }, ada.token);
 }
@@ -125,6 +143,17 @@ async function runApprovals(desk, { ada, zoe }) {
   await decide(rejected, "reject");
   for (const { path } of [edited, rejected]) await until(path, { state: "TASK_STATE_COMPLETED" });
   await decide(await asked("Approve a risky payout"), "approve", ada.token);
+}
+
+/** A task that is registered for pushes, and whose agent refers to another. */
+async function runPushed(agent) {
+  agent.task = task("INPUT_REQUIRED", {
+    message: { ...says("q1", "Like last time?"), referenceTaskIds: ["t0"] },
+  });
+  agent.on.send = (call) => call.answer({ task: agent.task });
+  await started(agent, "Renew the contract", "INPUT_REQUIRED");
+  const registration = await agent.next("register");
+  registration.answer(registration.params);
 }
 
 /** Chunks, and events that the ledger keeps in altered form: one with a file, and one with text that cannot be stored. */

@@ -55,12 +55,17 @@ export async function restore(config: Config, file: string, options: RestoreOpti
   });
 }
 
+async function next(entries: AsyncGenerator<Entry, void>): Promise<Entry | null> {
+  const step = await entries.next();
+  return step.done ? null : step.value;
+}
+
 async function restoreFrom(
   tx: Tx,
   entries: AsyncGenerator<Entry, void>,
   { acceptDamage }: RestoreOptions,
 ): Promise<Restored> {
-  let entry = (await entries.next()).value;
+  let entry = await next(entries);
   if (entry?.type !== "header") throw new Error("An archive begins with its header.");
   const { header } = entry;
   await settleIn(tx);
@@ -70,7 +75,7 @@ async function restoreFrom(
   const tables = await ownTables();
   const listed = listedIn(header, tables);
   await refill(tx, tables, async () => {
-    while ((entry = (await entries.next()).value)?.type === "rows") {
+    for (entry = await next(entries); entry?.type === "rows"; entry = await next(entries)) {
       const table = listed.get(entry.table);
       if (!table)
         throw invalidBackup(`The backup has rows of ${entry.table}, a table that it does not list.`);
@@ -132,8 +137,7 @@ async function migrateTo(tx: Tx, count: number): Promise<void> {
   const applied = (await appliedMigrations(tx)).length;
   const names = namesOf(schema.migrations);
   if (applied < count) await migrator.up({ migrations: names.slice(applied, count), transaction });
-  if (applied > count)
-    await migrator.down({ migrations: names.slice(count, applied).reverse(), transaction });
+  if (applied > count) await migrator.down({ migrations: names.slice(count, applied), transaction });
 }
 
 /** Each table of the archive, with its columns in the archive's order and their types from the database. */
@@ -167,10 +171,10 @@ async function finishRows(tx: Tx, { tables, sequences }: Header, listed: Map<str
     await tx.query(sql`select setval(quote_ident(${name})::regclass, ${lastValue}::text::bigint)`);
 }
 
-async function storeObjects(first: Entry | void, rest: AsyncGenerator<Entry, void>): Promise<Trailer> {
+async function storeObjects(first: Entry | null, rest: AsyncGenerator<Entry, void>): Promise<Trailer> {
   let trailer: Trailer = { objects: 0, damagedObjects: 0 };
   // Read to the very end, where the checksum is.
-  for (let entry = first; entry; entry = (await rest.next()).value) {
+  for (let entry = first; entry; entry = await next(rest)) {
     if (entry.type === "object") await putObject(entry.organizationId, entry.bytes);
     if (entry.type === "trailer") trailer = entry.trailer;
   }

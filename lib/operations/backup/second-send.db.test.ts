@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { QUIET, scratchFiles } from "@/e2e/support/backup";
-import { extensionPause } from "@/e2e/support/pauses";
+import { adkPause } from "@/e2e/support/pauses";
 import { startReceiver } from "@/e2e/support/receivers";
 import { newStore } from "@/e2e/support/store";
 import { eventually, QUESTION } from "@/e2e/support/tasks";
@@ -52,7 +52,7 @@ async function byHand() {
 }
 
 beforeAll(async () => {
-  const pause = extensionPause();
+  const pause = adkPause();
   const making = {
     movedOn: bay.pending(pause).then((one) => answering(one, "WORKING")),
     stillShown: bay.pending(pause).then((one) => answering(one, "INPUT_REQUIRED", pause)),
@@ -105,7 +105,7 @@ test("unsent commands are uncertain, and those that the agent has are found ther
   expect(restored.uncertain).toBe(3);
   expect(atRestore.map(({ status }) => status)).toEqual(["uncertain", "uncertain", "uncertain"]);
   await replied.task.command("succeeded", replied.commands[0]);
-  await first.task.command({ status: "uncertain", checkedAt: expect.any(String) });
+  await first.task.command({ status: "uncertain", lastCheck: { at: expect.any(String) } });
   expect([first, replied].map(sendsTo)).toEqual([1, 2]);
   const facts = await db().query(
     sql`select details_json from security_audit_events where action = 'store.restored'`,

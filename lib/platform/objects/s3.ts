@@ -19,6 +19,8 @@ const sessions = singleton("s3", () => new WeakMap<S3Config, Promise<Session>>()
 
 /** The SDK is large, so only a process that uses it loads it. */
 async function connect({ endpoint, region, credentials }: S3Config): Promise<Session> {
+  // On Node 20 it would warn, amid the JSON log, of versions later than the pinned one.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const sdk = await import("@aws-sdk/client-s3");
   const client = new sdk.S3Client({
     region,

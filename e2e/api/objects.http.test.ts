@@ -33,8 +33,7 @@ async function namesIn(store, folder) {
 
 describe.for([
   ["on disk", () => diskStore(newFile())],
-  ["in S3", () => inS3()],
-  ["in S3 under a prefix", () => inS3({ A2A_S3_PREFIX: "/team a/objects/" })],
+  ["in S3", () => inS3({ A2A_S3_PREFIX: "/team a/objects/" })],
 ])("a store %s", ([where, open]) => {
   const it = test.skipIf(skipS3 && where !== "on disk");
 

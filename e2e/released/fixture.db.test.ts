@@ -3,6 +3,7 @@ import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { operatorOf } from "@/lib/access";
 import { verifyAuditTrail } from "@/lib/operations/audit";
+import { writeBackup } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
@@ -11,10 +12,12 @@ import { sha256 } from "@/lib/platform/ids";
 import { rebuildAll } from "@/lib/tasks";
 import { connectionFor } from "@/lib/tasks/following/remote-task";
 import { readableTask } from "@/lib/tasks/find-task";
+import { QUIET, scratchFiles } from "../support/backup";
 import { newStore } from "../support/store";
 import { download, read } from "./api";
 
 const STORES = path.join(import.meta.dirname, "stores");
+const newFile = scratchFiles();
 
 /** No worker runs here: the fixture's agents are gone, and their ports may be anyone's. */
 describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
@@ -29,7 +32,7 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
       A2A_VAULT_KEYS: known.vaultKey,
       A2A_LOG_LEVEL: "warn",
     });
-    restored = await restore(config, file("backup.tar.gz"), { progress() {} });
+    restored = await restore(config, file("backup.tar.gz"), QUIET);
     taskbay = await openTaskbay(config);
   });
   afterAll(() => taskbay?.close());
@@ -68,6 +71,12 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   test("has audit trails that verify, signatures included", async () => {
     expect((await verifyAuditTrail(await operatorOf("local"))).signed).toBeGreaterThan(50);
     expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(1);
+  });
+
+  test("can be backed up again", async () => {
+    const backup = await writeBackup(newFile(), QUIET);
+    expect(backup).toMatchObject({ objects: restored.objects, damagedObjects: 0, leftOut: [] });
+    expect(backup.rows).toBeGreaterThan(restored.rows);
   });
 
   test("is rebuilt from its ledgers to the same views", async () => {

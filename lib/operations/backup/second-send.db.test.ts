@@ -44,6 +44,9 @@ function answering(one, state, more) {
   return one;
 }
 
+const asking = async () =>
+  answering(await bay.answered("INPUT_REQUIRED", POLLED), "INPUT_REQUIRED", { message: QUESTION });
+
 async function byHand() {
   const one = answering(await bay.answered("WORKING", POLLED), "WORKING");
   const request = { taskId: one.task.id, title: "Pay", action: { kind: "send_message", text: "Pay it" } };
@@ -59,9 +62,8 @@ beforeAll(async () => {
     mute: bay.pending(pause).then((one) => answering(one, "INPUT_REQUIRED", pause)),
     untouched: bay.pending(pause).then((one) => answering(one, "COMPLETED")),
     byHand: byHand(),
-    replied: bay
-      .answered("INPUT_REQUIRED", POLLED)
-      .then((one) => answering(one, "INPUT_REQUIRED", { message: QUESTION })),
+    asked: asking(),
+    replied: asking(),
     first: bay.connect(POLLED).then((agent) => answering({ agent }, "WORKING")),
   };
   await Promise.all(Object.entries(making).map(async ([name, made]) => (cases[name] = await made)));
@@ -72,18 +74,19 @@ beforeAll(async () => {
   await eventually(() => expect(receiver.got).not.toEqual([]));
 
   await bay.worker.stop();
-  const { first, replied, movedOn, stillShown, mute } = cases;
+  const { first, replied, asked, movedOn, stillShown, mute } = cases;
   first.task = await bay.start(first.agent);
   replied.commands = [await replied.task.send("North"), await replied.task.send("South")];
   const file = newFile();
   await writeBackup(file, QUIET);
 
   receiver.status = 204;
+  await asked.task.send("North");
   bay.worker = await startWorker();
   for (const { approval } of [movedOn, stillShown, mute, cases.byHand]) await bay.decide(approval, "approve");
   await eventually(() =>
-    expect([first, replied, movedOn, stillShown, mute, cases.byHand].map(sendsTo)).toEqual([
-      1, 2, 2, 2, 2, 2,
+    expect([first, replied, asked, movedOn, stillShown, mute, cases.byHand].map(sendsTo)).toEqual([
+      1, 2, 2, 2, 2, 2, 2,
     ]),
   );
   await bay.worker.stop();
@@ -128,6 +131,12 @@ test("an expiry sends no refusal to an agent that has had the approval and still
   await bay.expire(cases.stillShown.approval);
   await lastCommand(cases.stillShown.task, withheld("a message since"));
   expect(sendsTo(cases.stillShown)).toBe(2);
+});
+
+test("nor is a question answered again", async () => {
+  await cases.asked.task.send("North");
+  await lastCommand(cases.asked.task, withheld("a message since"));
+  expect(sendsTo(cases.asked)).toBe(2);
 });
 
 test("a person's request, which has no pause to move on from, is not carried out again", async () => {

@@ -41,7 +41,7 @@ async function connect(config: Config): Promise<Omit<Taskbay, "migrated">> {
   log.level = config.logLevel;
   const database = await openDatabase(config, schema);
   setRuntime({ config, database });
-  const stopRelay = config.databaseUrl ? relaySignals(config.databaseUrl) : null;
+  const stopRelay = config.listenUrl ? relaySignals(config.listenUrl) : null;
   const close = async (): Promise<void> => {
     await stopRelay?.();
     await freshnessPublished();

@@ -77,6 +77,7 @@ async function addSettings({ id: agentId }, { ada, team }, { hook, device }) {
   await api("POST", "/channels", { name: "Alerts", format: "webhook", url: hook.url, topics: ["approvals"] });
   await api("POST", "/me/devices", { name: "Phone", subscription: device.subscription });
   await api("POST", "/inbox/views", { name: "Mine", filter: { view: "mine", q: "refund" } });
+  await api("PUT", "/retention", { days: 36_500 });
   await api("PATCH", "/me/preferences", { push: ["mentions"] });
   await api("POST", "/inbox/views", { name: "Ours", teamId: team.id, filter: { view: "active" } }, ada.token);
 }
@@ -115,6 +116,10 @@ async function runTasks(desk, { ada, zoe }) {
   const answered = await started(desk, "Export the totals", "INPUT_REQUIRED");
   await api("POST", `${answered.path}/messages`, { parts: [{ text: "North" }] });
   await until(answered.path, { state: "TASK_STATE_COMPLETED" });
+
+  const secret = [{ raw: Buffer.from("To be forgotten").toString("base64"), filename: "private.txt" }];
+  const redacted = await started(desk, "Finish something private", "COMPLETED", { parts: secret });
+  await api("POST", `${redacted.path}/redact`);
 
   const waiting = await started(desk, "Plan the audit", "INPUT_REQUIRED");
   await api("POST", `${waiting.path}/claim`, undefined, ada.token);

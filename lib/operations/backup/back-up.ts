@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Config } from "@/lib/platform/config";
 import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
-import { hasCode, TaskbayError } from "@/lib/platform/errors";
-import { getObject } from "@/lib/platform/objects";
+import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
-import { holdObjects, NAMED_OBJECTS } from "../named-objects";
+import { holdObjects } from "../named-objects";
 import { placeOf, withConnection } from "../open";
 import {
   appliedMigrations,
@@ -17,15 +16,10 @@ import {
   usedSequences,
   vaultKeyIds,
 } from "./catalogue.sql";
-import type { Header, Progress, Trailer } from "./format";
-import { batchesOf, countRows, dumpRows, settleIn } from "./rows.sql";
+import { type BackupWatcher, copyObjects } from "./copy-objects";
+import type { Header, Trailer } from "./format";
+import { countRows, dumpRows, settleIn } from "./rows.sql";
 import { type AddEntry, writeArchive } from "./write-archive";
-
-export interface BackupWatcher {
-  progress: Progress;
-  /** An object that a row names is missing or corrupt. The backup goes on without it. */
-  damaged(organizationId: string, reason: string): void;
-}
 
 export interface Backup extends Trailer {
   takenAt: string;
@@ -82,7 +76,7 @@ async function copyStore(db: Db, add: AddEntry, watcher: BackupWatcher): Promise
       watcher.progress("Rows", (done += lines.length), rows);
     }
   }
-  const trailer = await copyObjects(db, add, watcher);
+  const trailer = await copyObjects(db, tables, add, watcher);
   await add({ type: "trailer", trailer });
   const leftOut = namesOf(all.filter((table) => !isOurs(table)));
   return { ...trailer, takenAt: header.takenAt, rows, keyIds: await vaultKeyIds(db, tables), leftOut };
@@ -104,22 +98,4 @@ async function describe(db: Db, tables: Table[]): Promise<Header> {
     described.push({ name: table.name, columns: namesOf(table.columns), rows: await countRows(db, table) });
   const sequences = await usedSequences(db, tables);
   return { takenAt: now.toISOString(), migrations, tables: described, sequences };
-}
-
-async function copyObjects(db: Db, add: AddEntry, watcher: BackupWatcher): Promise<Trailer> {
-  const named = sql<{ organizationId: string; digest: string; total: number }>`
-    select organization_id, digest, count(*) over () as total from (${NAMED_OBJECTS}) named`;
-  const count = { objects: 0, damagedObjects: 0 };
-  for await (const batch of batchesOf(db, named)) {
-    for (const { organizationId, digest, total } of batch) {
-      const bytes = await getObject(organizationId, digest).catch((error: unknown) => {
-        if (!hasCode(error, "object_damaged")) throw error;
-        watcher.damaged(organizationId, error.message);
-      });
-      if (bytes) await add({ type: "object", organizationId, digest, bytes });
-      count[bytes ? "objects" : "damagedObjects"]++;
-      watcher.progress("Objects", count.objects + count.damagedObjects, total);
-    }
-  }
-  return count;
 }

@@ -6,7 +6,7 @@ import { edited, entriesOf, QUIET, scratchFiles, writeEntries } from "@/e2e/supp
 import { eventually } from "@/e2e/support/eventually";
 import { execute } from "@/e2e/support/postgres";
 import { newStore, onPostgres } from "@/e2e/support/store";
-import { createOrganization, operatorOf } from "@/lib/access";
+import { operatorOf } from "@/lib/access";
 import { readConfig } from "@/lib/platform/config";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { schemaDrift } from "@/lib/platform/db/drift";
@@ -207,18 +207,19 @@ test("an archive that is forged or does not fit leaves a started store as it was
 test("an older store is backed up unmigrated, and its archive is migrated on as it is restored", async () => {
   const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
   const names = schema.migrations.map(({ name }) => name);
+  const { objects } = await restore(old, FIXTURE, QUIET);
   await withConnection(old, async ({ orm }) => {
-    await createOrganization({ slug: "early" });
-    await orm.migrator.down({ migrations: names.slice(5) });
-    await writeBackup(file, QUIET);
+    await orm.migrator.down({ migrations: names.slice(7) });
+    expect(await writeBackup(file, QUIET)).toMatchObject({ objects, damagedObjects: 0 });
   });
   if (onPostgres) await backUp(old, newFile(), QUIET);
-  if (onPostgres) expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 5));
+  if (onPostgres) expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 7));
 
   await restore(target, file, QUIET);
   await opened(target, async ({ database, migrated }) => {
     expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
-    expect((await verifyAuditTrail(await operatorOf("early"))).facts).toBe(3);
+    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
+    expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
   });
 });
 

@@ -2,7 +2,7 @@ import type { Config } from "@/lib/platform/config";
 import { only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { keyRing } from "@/lib/platform/key-ring";
-import { putObject } from "@/lib/platform/objects";
+import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
 import { placeOf, withConnection } from "../open";
 import { schema } from "../schema";
@@ -51,7 +51,9 @@ export async function restore(config: Config, file: string, options: RestoreOpti
     // The migrator prepares itself outside any transaction, which on PGlite would wait for ours.
     await orm.migrator.getExecuted();
     const entries = read("Restoring");
-    return transaction((tx) => restoreFrom(tx, entries, options)).finally(() => entries.return());
+    return transaction((tx) => restoreFrom(tx, entries, options), { patient: true }).finally(() =>
+      entries.return(),
+    );
   });
 }
 
@@ -175,7 +177,7 @@ async function storeObjects(first: Entry | null, rest: AsyncGenerator<Entry, voi
   let trailer: Trailer = { objects: 0, damagedObjects: 0 };
   // Read to the very end, where the checksum is.
   for (let entry = first; entry; entry = await next(rest)) {
-    if (entry.type === "object") await putObject(entry.organizationId, entry.bytes);
+    if (entry.type === "object") await objectStore().write(entry.organizationId, entry.digest, entry.bytes);
     if (entry.type === "trailer") trailer = entry.trailer;
   }
   return trailer;

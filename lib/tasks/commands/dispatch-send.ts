@@ -18,6 +18,7 @@ import { toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import { replyOf } from "../review";
 import { partsOf } from "./accept";
+import { doubtAfterRestore } from "./after-restore";
 import { Attempt } from "./attempt";
 import { requireDeliverable, requireUnheld, waitsOnAnother } from "./hold";
 import { readOpening } from "./read-opening";
@@ -39,6 +40,8 @@ export const dispatchSend: Handler = async (message, job) => {
 
     const obstacle = opensTask ? null : await checkStillAnswerable(attempt, connection);
     if (obstacle) return obstacle;
+    const withheld = await doubtAfterRestore(attempt, connection);
+    if (withheld) return attempt.conclude("pending", withheld);
     const answersApproval = isDecision && isMarked(task.projection.ask);
     const doubt = !answersApproval && (await reconcileContext(task, connection, job.signal));
     if (doubt) return attempt.retry("pending", doubt);

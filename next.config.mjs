@@ -20,6 +20,9 @@ const config = {
     "web-push",
   ],
   experimental: {
+    // A page is loaded when it is first asked for, so a start is ready sooner.
+    preloadEntriesOnStart: false,
+    turbopackSourceMaps: process.env.NODE_ENV === "development",
     serverActions: { bodySizeLimit: "16mb" },
     // Without it, a refresh that meets a restarting server leaves the page for the browser's error screen.
     // It also posts an action again once the connection is back, which is why forms carry a retry key.

@@ -7,10 +7,15 @@ import path from "node:path";
 
 process.chdir(path.resolve(import.meta.dirname, ".."));
 
-const SHARED_SOURCES = ["lib", "migrations", "package-lock.json", "tsconfig.json"];
+const SHARED_SOURCES = [
+  "lib",
+  "migrations",
+  "package-lock.json",
+  "scripts/shared-packages.mjs",
+  "tsconfig.json",
+];
 
-function run(what, command, cwd) {
-  console.error(`${what}…`);
+function run(command, cwd) {
   const [program, ...args] = command.split(" ");
   const env = { ...process.env, NEXT_TELEMETRY_DISABLED: "1" };
   const { status } = spawnSync(program, args, { cwd, env, stdio: ["ignore", 2, 2] });
@@ -23,12 +28,9 @@ function install(what, folder) {
   const complete = Object.entries(packagesIn(path.join(folder, "package-lock.json"))).every(
     ([name, { version, optional }]) => name === "" || optional || installed[name]?.version === version,
   );
-  if (!complete)
-    run(
-      `Installing ${what}`,
-      "npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error",
-      folder,
-    );
+  if (complete) return;
+  console.error(`Installing ${what}…`);
+  run("npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error", folder);
 }
 
 function filesIn(name) {
@@ -38,26 +40,27 @@ function filesIn(name) {
     .flatMap((child) => filesIn(path.join(name, child)));
 }
 
-function build(what, sources, output, command) {
+function build(what, sources, output, commands) {
   const hash = createHash("sha256");
   for (const file of [...SHARED_SOURCES, ...sources].flatMap(filesIn))
     hash.update(file).update(readFileSync(file));
   const [stamp, current] = [path.join(output, ".sources"), hash.digest("hex")];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) return;
-  run(`Building ${what}`, command);
+  console.error(`Building ${what}…`);
+  for (const command of commands) run(command);
   writeFileSync(stamp, current);
 }
 
 const TARGETS = {
   cli: () =>
-    build(
-      "the command",
-      ["cli", "workers"],
-      "dist",
-      "npx esbuild cli/main.ts --bundle --splitting --format=esm --platform=node --packages=external --sourcemap --outdir=dist --log-level=warning",
-    ),
+    build("the command", ["cli", "workers", "scripts/bundle.mjs"], "dist", ["node scripts/bundle.mjs"]),
   console: () =>
-    build("the console", ["app", "next.config.mjs", "postcss.config.mjs"], ".next", "npx next build"),
+    build(
+      "the console",
+      ["app", "next.config.mjs", "postcss.config.mjs", "scripts/finish-console.mjs"],
+      ".next",
+      ["npx next build", "node scripts/finish-console.mjs"],
+    ),
   peers: () => install("the test agents", "e2e/peers"),
 };
 

@@ -3,6 +3,8 @@ import { findBrowser } from "./scripts/find-tools.mjs";
 
 export default defineConfig({
   testDir: "e2e/browser",
+  globalSetup: "./e2e/browser/global-setup.ts",
+  fullyParallel: true,
   workers: 2,
   forbidOnly: process.env.CI === "true",
   reporter: "list",

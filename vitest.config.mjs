@@ -1,14 +1,32 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
 import { findPostgres } from "./scripts/find-tools.mjs";
 
-const ON_EACH_DATABASE = ["lib/**/*.db.test.ts", "e2e/**/*.db.test.ts"];
-const ON_ONE_DATABASE = ["e2e/**/*.http.test.ts"];
-/** Long runs of rules whose SQL other tests take through both databases. TEST_EVERYTHING=1 runs these on both too. */
-const LONG = process.env.TEST_EVERYTHING
-  ? []
-  : ["lib/approvals/{hold,model}.db.test.ts", "lib/tasks/projection/rebuild-equals-live.db.test.ts"];
-const databases = findPostgres() ? ["pglite", "postgres"] : ["pglite"];
+const USE_CASES = "lib/**/*.db.test.ts";
+const ON_EACH_DATABASE = [USE_CASES, "e2e/**/*.db.test.ts"];
+const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
+/** Long runs of rules whose SQL other tests take through every database. */
+const LONG = [
+  "lib/approvals/{hold,model}.db.test.ts",
+  "lib/tasks/following/wire-faults.db.test.ts",
+  "lib/tasks/projection/rebuild-equals-live.db.test.ts",
+];
+const part = (include) => (process.env.TEST_EVERYTHING ? ALL : { include, exclude: LONG });
+
+// One database takes every test. docs/development.md has the matrix.
+const databases = findPostgres()
+  ? { pglite: part(ON_EACH_DATABASE), postgres: process.env.TEST_NEWEST_BIN ? part([USE_CASES]) : ALL }
+  : { pglite: ALL };
+
+/** Files that run for long start first, so that none of them runs alone at the end. */
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const isSlow = ({ moduleId }) =>
+      /\/(permissions\.http|approvals\.http|crash\.db|command\.db|processes\.db)\.test/.test(moduleId);
+    return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
@@ -20,20 +38,23 @@ export default defineConfig({
     // Most tests wait on timers, not on a processor.
     maxWorkers: 4,
     execArgv: NODE_FLAGS,
+    isolate: false,
+    setupFiles: "e2e/support/fresh-modules.ts",
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,
         test: { name: "unit", include: ["{app,cli,lib}/**/*.test.{ts,tsx}"], exclude: ON_EACH_DATABASE },
       },
-      ...databases.map((name) => ({
+      ...Object.entries(databases).map(([name, files]) => ({
         extends: true,
-        test: {
-          name,
-          include: [...ON_EACH_DATABASE, ...(name === databases.at(-1) ? ON_ONE_DATABASE : [])],
-          exclude: name === databases.at(-1) ? [] : LONG,
-          globalSetup: "e2e/support/global-setup.ts",
-        },
+        test: { name, ...files, globalSetup: "e2e/support/global-setup.ts" },
       })),
+      // It counts on having the machine, so it waits for the other projects.
+      {
+        extends: true,
+        test: { name: "chaos", include: ["e2e/chaos/*.test.ts"], maxWorkers: 1, sequence: { groupOrder: 1 } },
+      },
     ],
   },
 });

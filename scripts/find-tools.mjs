@@ -28,3 +28,14 @@ export function findBrowser() {
   ];
   return (process.env.TEST_BROWSER ? [process.env.TEST_BROWSER] : usual).find(existsSync) ?? null;
 }
+
+/** The folder with the newest supported Node and PostgreSQL, or null. */
+export function findNewest() {
+  const folder = process.env.TEST_NEWEST_BIN;
+  if (!folder) return null;
+  const lacking = ["node", "initdb"].find((program) => !existsSync(path.join(folder, program)));
+  if (lacking) throw new Error(`TEST_NEWEST_BIN: there is no ${lacking} in ${folder}.`);
+  return path.resolve(folder);
+}
+
+export const findCompose = () => onPath("docker-compose").find(existsSync) ?? null;

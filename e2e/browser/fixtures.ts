@@ -1,28 +1,20 @@
-import { cp, mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
+import { readFile } from "node:fs/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { orSilence } from "../../lib/platform/deadline";
-import { runTaskbay, startServer } from "../support/command";
+import { startServer } from "../support/command";
+import { copyStore } from "../support/copy-store";
 import { startPeer } from "../support/peers";
 import { ScriptedAgent } from "../support/scripted-agent";
 
 export { expect };
 
+/** Marks a test whose server starts as a new user's does: on PGlite, in an empty directory. */
+export const FIRST_START = { tag: "@first-start" };
+
 const forWorker = { scope: "worker" };
 
 export const test = base.extend({
-  scratch: [
-    async ({}, provide) => {
-      const folder = await mkdtemp(path.join(tmpdir(), "taskbay-browser-"));
-      await runTaskbay(["db", "migrate"], { A2A_DATA_DIR: path.join(folder, "migrated") });
-      await provide(folder);
-      await rm(folder, { recursive: true });
-    },
-    forWorker,
-  ],
-
   peer: [
     async ({}, provide) => {
       const peer = await startPeer("sdk-v1");
@@ -36,9 +28,12 @@ export const test = base.extend({
   start: ({}, provide) => provide({}),
 
   /** A server with no data, which `restart` kills with SIGKILL and starts again on the same port. */
-  taskbay: async ({ scratch, start }, provide, { testId }) => {
-    const settings = { A2A_DATA_DIR: path.join(scratch, testId), ...start.settings };
-    await cp(path.join(scratch, "migrated"), settings.A2A_DATA_DIR, { recursive: true });
+  taskbay: async ({ start }, provide, { tags }) => {
+    const prepared = JSON.parse(process.env.TEST_STORE);
+    const store = tags.includes(FIRST_START.tag)
+      ? copyStore({ ...prepared, clusterUrl: null }, { empty: true })
+      : copyStore(prepared);
+    const settings = { ...(await store), ...start.settings };
     let server = await startServer(settings, start.args);
     const { url, api } = server;
     await provide({
@@ -80,6 +75,9 @@ export async function open(page, url) {
 export async function checkPage(page) {
   await expect(page.getByRole("status", { name: "Loading" })).toBeHidden();
   const { violations } = await new AxeBuilder({ page })
+    // Otherwise axe opens a second page each time, for the sake of frames from other origins.
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
     .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"])
     .analyze();
   expect(

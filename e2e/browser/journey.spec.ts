@@ -1,45 +1,44 @@
-import { composer, download, expect, open, state, test, timeline } from "./fixtures";
+import { composer, download, expect, FIRST_START, open, state, test, timeline } from "./fixtures";
 
-test("a person connects an agent, runs a task through a crash, answers it and takes the result", async ({
-  page: firstTab,
-  context,
-  taskbay,
-  peer,
-}) => {
-  const messagesBefore = peer.lines.filter((line) => line.startsWith("MESSAGE")).length;
-  await open(firstTab, "/");
-  await firstTab.getByRole("link", { name: "Connect an agent" }).click();
-  await firstTab.getByLabel("Agent address").fill(`  ${peer.origin.replace("http://", "")}/ `);
-  await firstTab.getByRole("button", { name: "Preview" }).click();
-  await expect(firstTab.getByRole("region", { name: "Preview" })).toContainText("A2A 1.0 over JSON-RPC");
-  await firstTab.getByRole("button", { name: "Connect", exact: true }).click();
+test(
+  "a person connects an agent, runs a task through a crash, answers it and takes the result",
+  FIRST_START,
+  async ({ page: firstTab, context, taskbay, peer }) => {
+    const messagesBefore = peer.lines.filter((line) => line.startsWith("MESSAGE")).length;
+    await open(firstTab, "/");
+    await firstTab.getByRole("link", { name: "Connect an agent" }).click();
+    await firstTab.getByLabel("Agent address").fill(`  ${peer.origin.replace("http://", "")}/ `);
+    await firstTab.getByRole("button", { name: "Preview" }).click();
+    await expect(firstTab.getByRole("region", { name: "Preview" })).toContainText("A2A 1.0 over JSON-RPC");
+    await firstTab.getByRole("button", { name: "Connect", exact: true }).click();
 
-  await firstTab.getByRole("link", { name: "New task" }).click();
-  await composer(firstTab).fill("Write the report");
-  await firstTab.getByRole("button", { name: "Start task" }).click();
-  await expect(timeline(firstTab).getByRole("heading", { name: "Quarterly report" })).toBeVisible();
-  const taskUrl = firstTab.url();
+    await firstTab.getByRole("link", { name: "New task" }).click();
+    await composer(firstTab).fill("Write the report");
+    await firstTab.getByRole("button", { name: "Start task" }).click();
+    await expect(timeline(firstTab).getByRole("heading", { name: "Quarterly report" })).toBeVisible();
+    const taskUrl = firstTab.url();
 
-  await firstTab.close();
-  await taskbay.restart();
+    await firstTab.close();
+    await taskbay.restart();
 
-  const page = await context.newPage();
-  await open(page, taskUrl);
-  await expect(state(page)).toHaveText("Question");
-  await expect(timeline(page)).toContainText("End of draft.");
-  await expect(timeline(page).getByText("Which region should the export cover?")).toHaveCount(1);
-  await composer(page).fill("Nordics");
-  await composer(page).press("Control+Enter");
+    const page = await context.newPage();
+    await open(page, taskUrl);
+    await expect(state(page)).toHaveText("Question");
+    await expect(timeline(page)).toContainText("End of draft.");
+    await expect(timeline(page).getByText("Which region should the export cover?")).toHaveCount(1);
+    await composer(page).fill("Nordics");
+    await composer(page).press("Control+Enter");
 
-  await expect(state(page)).toHaveText("Completed");
-  await expect(composer(page)).toBeEmpty();
-  expect(await download(page, "export.csv")).toEqual({
-    name: "export.csv",
-    text: "region,total\nNordics,42\n",
-  });
-  expect((await download(page, "report.md")).text).toMatch(/^# Quarterly report[^]*End of draft\.\s*$/);
-  expect(peer.lines.filter((line) => line.startsWith("MESSAGE"))).toHaveLength(messagesBefore + 2);
-});
+    await expect(state(page)).toHaveText("Completed");
+    await expect(composer(page)).toBeEmpty();
+    expect(await download(page, "export.csv")).toEqual({
+      name: "export.csv",
+      text: "region,total\nNordics,42\n",
+    });
+    expect((await download(page, "report.md")).text).toMatch(/^# Quarterly report[^]*End of draft\.\s*$/);
+    expect(peer.lines.filter((line) => line.startsWith("MESSAGE"))).toHaveLength(messagesBefore + 2);
+  },
+);
 
 test("the sample agents start from the first screen", async ({ page }) => {
   await open(page, "/");

@@ -1,7 +1,17 @@
 import { onePagePdf } from "../../cli/samples/pdf";
 import { PIXEL, silence } from "../support/media";
 import { artifactOf, chunk, says, status, task } from "../support/wire";
-import { checkPage, composer, expect, open, state, test, timeline, refreshesOf } from "./fixtures";
+import {
+  checkPage,
+  composer,
+  expect,
+  FIRST_START,
+  open,
+  state,
+  test,
+  timeline,
+  refreshesOf,
+} from "./fixtures";
 
 /** Opens the page of a task whose stream the test writes. */
 async function openStreaming({ page, taskbay, agent }) {
@@ -38,7 +48,7 @@ test("text shows as it streams, and takes neither the draft, the focus nor the r
   await expect(composer(page)).toHaveValue("half a thought");
 });
 
-test("an open page rides out a crash of the server", async ({ page, taskbay, agent }) => {
+test("an open page rides out a crash of the server", FIRST_START, async ({ page, taskbay, agent }) => {
   const holdRefreshes = refreshesOf(page);
   const stream = await openStreaming({ page, taskbay, agent });
   stream.stream(chunk("Before. "));

@@ -1,5 +1,9 @@
 import { defineConfig } from "@playwright/test";
-import { findBrowser } from "./scripts/find-tools.mjs";
+import { findBrowser, findHeadlessShell } from "./scripts/find-tools.mjs";
+
+/** The tag of tests that need what the headless shell lacks, such as notifications and the PDF viewer. */
+const WHOLE_BROWSER = /@whole-browser/;
+const launch = (program) => ({ launchOptions: { executablePath: program ?? undefined } });
 
 export default defineConfig({
   testDir: "e2e/browser",
@@ -16,6 +20,9 @@ export default defineConfig({
     // Recording a trace, and drawing spinners with no graphics card, both slow every test down.
     trace: process.env.CI === "true" ? "off" : "retain-on-failure",
     contextOptions: { reducedMotion: "reduce" },
-    launchOptions: { executablePath: findBrowser() ?? undefined },
   },
+  projects: [
+    { name: "browser", grep: WHOLE_BROWSER, use: launch(findBrowser()) },
+    { name: "shell", grepInvert: WHOLE_BROWSER, use: launch(findHeadlessShell() ?? findBrowser()) },
+  ],
 });

@@ -39,3 +39,7 @@ export function findNewest() {
 }
 
 export const findCompose = () => onPath("docker-compose").find(existsSync) ?? null;
+
+/** Chromium's lighter build, which opens a page at half the cost, or null. */
+export const findHeadlessShell = () =>
+  (!process.env.TEST_BROWSER && onPath("chromium-headless-shell").find(existsSync)) || null;

@@ -11,81 +11,80 @@ test.describe("on a phone", () => {
     permissions: ["notifications"],
   });
 
-  test("push is turned on, shows with no tab open, and its tap leads to the item", async ({
-    page,
-    context,
-    taskbay,
-    agent,
-  }) => {
-    const phone = await startDevice();
-    // A real subscription would call the browser's push service. This test's own takes its place.
-    await context.addInitScript((subscription) => {
-      const made = { ...subscription, toJSON: () => subscription };
-      PushManager.prototype.subscribe = async ({ applicationServerKey }) => (
-        (localStorage.key_ = applicationServerKey),
-        made
+  test(
+    "push is turned on, shows with no tab open, and its tap leads to the item",
+    { tag: "@whole-browser" },
+    async ({ page, context, taskbay, agent }) => {
+      const phone = await startDevice();
+      // A real subscription would call the browser's push service. This test's own takes its place.
+      await context.addInitScript((subscription) => {
+        const made = { ...subscription, toJSON: () => subscription };
+        PushManager.prototype.subscribe = async ({ applicationServerKey }) => (
+          (localStorage.key_ = applicationServerKey),
+          made
+        );
+        PushManager.prototype.getSubscription = async () => (localStorage.key_ ? made : null);
+      }, phone.subscription);
+
+      await open(page, "/settings/notifications");
+      await page.getByLabel("Name of this device").fill("My phone");
+      await page.getByRole("button", { name: "Turn on push here" }).tap();
+      await expect(page.getByText("On for this device")).toBeVisible();
+      await checkPage(page);
+      const key = await page.evaluate(() => localStorage.key_);
+      const manifest = await (
+        await page.request.get(await page.locator("link[rel=manifest]").getAttribute("href"))
+      ).json();
+      for (const { src } of manifest.icons)
+        expect((await page.request.get(src)).headers()["content-type"]).toBe("image/png");
+      expect(manifest.display).toBe("standalone");
+
+      await page.goto("about:blank");
+      await taskbay.start(await taskbay.connect(runDesk(agent)), "Approve the refund");
+      await expect.poll(() => phone.got).toHaveLength(1);
+      expect(phone.got[0].headers.authorization).toContain(`k=${key}`);
+      const devtools = await context.newCDPSession(page);
+      const registered = new Promise((resolve) =>
+        devtools.on(
+          "ServiceWorker.workerRegistrationUpdated",
+          ({ registrations: [one] }) => one && resolve(one.registrationId),
+        ),
       );
-      PushManager.prototype.getSubscription = async () => (localStorage.key_ ? made : null);
-    }, phone.subscription);
-
-    await open(page, "/settings/notifications");
-    await page.getByLabel("Name of this device").fill("My phone");
-    await page.getByRole("button", { name: "Turn on push here" }).tap();
-    await expect(page.getByText("On for this device")).toBeVisible();
-    await checkPage(page);
-    const key = await page.evaluate(() => localStorage.key_);
-    const manifest = await (
-      await page.request.get(await page.locator("link[rel=manifest]").getAttribute("href"))
-    ).json();
-    for (const { src } of manifest.icons)
-      expect((await page.request.get(src)).headers()["content-type"]).toBe("image/png");
-    expect(manifest.display).toBe("standalone");
-
-    await page.goto("about:blank");
-    await taskbay.start(await taskbay.connect(runDesk(agent)), "Approve the refund");
-    await expect.poll(() => phone.got).toHaveLength(1);
-    expect(phone.got[0].headers.authorization).toContain(`k=${key}`);
-    const devtools = await context.newCDPSession(page);
-    const registered = new Promise((resolve) =>
-      devtools.on(
-        "ServiceWorker.workerRegistrationUpdated",
-        ({ registrations: [one] }) => one && resolve(one.registrationId),
-      ),
-    );
-    await devtools.send("ServiceWorker.enable");
-    const data = JSON.stringify(phone.shown()[0]);
-    await devtools.send("ServiceWorker.deliverPushMessage", {
-      origin: taskbay.url,
-      registrationId: await registered,
-      data,
-    });
-
-    const [worker] = context.serviceWorkers();
-    const shown = () =>
-      worker.evaluate(async () => (await self.registration.getNotifications()).map(({ title }) => title));
-    await expect.poll(shown).toEqual(["Scripted asks for approval"]);
-    // Only a real tap may open a window, so this one is asked where it would.
-    const opened = await worker.evaluate(async () => {
-      const [notification] = await self.registration.getNotifications();
-      return new Promise((resolve) => {
-        self.clients.openWindow = resolve;
-        self.dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil() {} }));
+      await devtools.send("ServiceWorker.enable");
+      const data = JSON.stringify(phone.shown()[0]);
+      await devtools.send("ServiceWorker.deliverPushMessage", {
+        origin: taskbay.url,
+        registrationId: await registered,
+        data,
       });
-    });
-    await open(page, opened);
-    await expect(page.getByRole("link", { name: "Notifications 1" })).toBeVisible();
-    await page.getByRole("heading", { name: "Approve the refund" }).tap();
-    await expect(page.getByRole("link", { name: "Notifications", exact: true })).toBeVisible();
 
-    await page.getByRole("link", { name: "Inbox 1" }).tap();
-    await checkPage(page);
-    await page.getByRole("list", { name: "Items" }).getByRole("link").tap();
-    await expect(page.getByRole("button", { name: "Approve" })).toBeInViewport({ ratio: 1 });
-    await checkPage(page);
-    await page.getByRole("button", { name: "Approve" }).tap();
-    await expect(page.getByText("Nothing needs you")).toBeVisible();
-    await phone.close();
-  });
+      const [worker] = context.serviceWorkers();
+      const shown = () =>
+        worker.evaluate(async () => (await self.registration.getNotifications()).map(({ title }) => title));
+      await expect.poll(shown).toEqual(["Scripted asks for approval"]);
+      // Only a real tap may open a window, so this one is asked where it would.
+      const opened = await worker.evaluate(async () => {
+        const [notification] = await self.registration.getNotifications();
+        return new Promise((resolve) => {
+          self.clients.openWindow = resolve;
+          self.dispatchEvent(Object.assign(new Event("notificationclick"), { notification, waitUntil() {} }));
+        });
+      });
+      await open(page, opened);
+      await expect(page.getByRole("link", { name: "Notifications 1" })).toBeVisible();
+      await page.getByRole("heading", { name: "Approve the refund" }).tap();
+      await expect(page.getByRole("link", { name: "Notifications", exact: true })).toBeVisible();
+
+      await page.getByRole("link", { name: "Inbox 1" }).tap();
+      await checkPage(page);
+      await page.getByRole("list", { name: "Items" }).getByRole("link").tap();
+      await expect(page.getByRole("button", { name: "Approve" })).toBeInViewport({ ratio: 1 });
+      await checkPage(page);
+      await page.getByRole("button", { name: "Approve" }).tap();
+      await expect(page.getByText("Nothing needs you")).toBeVisible();
+      await phone.close();
+    },
+  );
 });
 
 test("an administrator sets up a webhook and an escalation, and retries a delivery that failed", async ({

@@ -102,61 +102,61 @@ test("what an agent writes stays text, and nothing that it names is loaded", asy
   expect(requests.filter((url) => !url.startsWith(taskbay.url))).toEqual([]);
 });
 
-test("files show as what they are, whatever they are called, and are read once", async ({
-  page,
-  taskbay,
-  agent,
-}) => {
-  const requests = [];
-  page.on("request", (request) => requests.push(request.url()));
-  const stream = await openStreaming({ page, taskbay, agent });
-  const tracker = new URL("/tracker", agent.cardUrl).href;
-  const script = `<script>top.document.title = "owned"</script>`;
-  const files = {
-    "Preise 経理.csv": '\uFEFFName;Preis\r\n"Müller; Söhne";1,50\r\n',
-    "order.bin": '{"order":{"lines":[{"item":"bolt"}]}}',
-    "pixel.txt": PIXEL,
-    "silence.png": silence(),
-    "page.html": script,
-    "drawing.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">${script}<image href="${tracker}"/></svg>`,
-    "quote.pdf": onePagePdf(["A quote"]),
-  };
-  const parts = Object.entries(files).map(([filename, content]) => ({
-    raw: Buffer.from(content).toString("base64"),
-    filename,
-    mediaType: "text/html",
-  }));
-  stream.stream(artifactOf(parts));
-  for (const name of Object.keys(files))
-    await timeline(page)
-      .getByRole("link", { name: `Download ${name}` })
-      .scrollIntoViewIfNeeded();
+test(
+  "files show as what they are, whatever they are called, and are read once",
+  { tag: "@whole-browser" },
+  async ({ page, taskbay, agent }) => {
+    const requests = [];
+    page.on("request", (request) => requests.push(request.url()));
+    const stream = await openStreaming({ page, taskbay, agent });
+    const tracker = new URL("/tracker", agent.cardUrl).href;
+    const script = `<script>top.document.title = "owned"</script>`;
+    const files = {
+      "Preise 経理.csv": '\uFEFFName;Preis\r\n"Müller; Söhne";1,50\r\n',
+      "order.bin": '{"order":{"lines":[{"item":"bolt"}]}}',
+      "pixel.txt": PIXEL,
+      "silence.png": silence(),
+      "page.html": script,
+      "drawing.svg": `<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">${script}<image href="${tracker}"/></svg>`,
+      "quote.pdf": onePagePdf(["A quote"]),
+    };
+    const parts = Object.entries(files).map(([filename, content]) => ({
+      raw: Buffer.from(content).toString("base64"),
+      filename,
+      mediaType: "text/html",
+    }));
+    stream.stream(artifactOf(parts));
+    for (const name of Object.keys(files))
+      await timeline(page)
+        .getByRole("link", { name: `Download ${name}` })
+        .scrollIntoViewIfNeeded();
 
-  const shown = timeline(page);
-  await expect(shown.getByRole("cell")).toHaveText(["Müller; Söhne", "1,50"]);
-  await expect(shown.getByText('"item": "bolt"')).toBeVisible();
-  await shown.getByRole("button", { name: '"lines": [1 item]' }).click();
-  await expect(shown.getByText('"item": "bolt"')).toBeHidden();
-  await expect(shown.getByRole("img", { name: "pixel.txt" })).toHaveJSProperty("naturalWidth", 1);
-  await expect(shown.getByRole("img", { name: "drawing.svg" })).toHaveJSProperty("naturalWidth", 9);
-  await expect(shown.locator("audio")).toHaveJSProperty("duration", 1);
-  await expect(shown.getByRole("group", { name: "Preview of page.html" })).toHaveText(script);
-  await expect(shown.getByRole("link", { name: "Open in a new tab" })).toHaveAttribute(
-    "href",
-    /preview\?name=quote/,
-  );
+    const shown = timeline(page);
+    await expect(shown.getByRole("cell")).toHaveText(["Müller; Söhne", "1,50"]);
+    await expect(shown.getByText('"item": "bolt"')).toBeVisible();
+    await shown.getByRole("button", { name: '"lines": [1 item]' }).click();
+    await expect(shown.getByText('"item": "bolt"')).toBeHidden();
+    await expect(shown.getByRole("img", { name: "pixel.txt" })).toHaveJSProperty("naturalWidth", 1);
+    await expect(shown.getByRole("img", { name: "drawing.svg" })).toHaveJSProperty("naturalWidth", 9);
+    await expect(shown.locator("audio")).toHaveJSProperty("duration", 1);
+    await expect(shown.getByRole("group", { name: "Preview of page.html" })).toHaveText(script);
+    await expect(shown.getByRole("link", { name: "Open in a new tab" })).toHaveAttribute(
+      "href",
+      /preview\?name=quote/,
+    );
 
-  agent.task = task("AUTH_REQUIRED", { message: says("q", `Sign in at [your bank](${tracker}).`) });
-  stream.stream(status("AUTH_REQUIRED", agent.task.status.message));
-  const destination = shown.getByRole("list", { name: "Where the agent sends you" }).getByRole("link");
-  await expect(destination).toHaveText(new URL(tracker).host);
-  await expect(shown.getByText('"item": "bolt"')).toBeHidden();
-  expect(requests.filter((url) => url.includes("order.bin"))).toHaveLength(1);
-  expect(requests.filter((url) => url.startsWith(tracker))).toEqual([]);
-  await expect(page).toHaveTitle("Begin · Taskbay");
-  await page.setViewportSize({ width: 360, height: 740 });
-  await checkPage(page);
-});
+    agent.task = task("AUTH_REQUIRED", { message: says("q", `Sign in at [your bank](${tracker}).`) });
+    stream.stream(status("AUTH_REQUIRED", agent.task.status.message));
+    const destination = shown.getByRole("list", { name: "Where the agent sends you" }).getByRole("link");
+    await expect(destination).toHaveText(new URL(tracker).host);
+    await expect(shown.getByText('"item": "bolt"')).toBeHidden();
+    expect(requests.filter((url) => url.includes("order.bin"))).toHaveLength(1);
+    expect(requests.filter((url) => url.startsWith(tracker))).toEqual([]);
+    await expect(page).toHaveTitle("Begin · Taskbay");
+    await page.setViewportSize({ width: 360, height: 740 });
+    await checkPage(page);
+  },
+);
 
 test("a long task opens at its newest part, and the inbox keeps its place while the rest is read", async ({
   page,

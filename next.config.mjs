@@ -1,6 +1,8 @@
 /** @type {import("next").NextConfig} */
 const config = {
   poweredByHeader: false,
+  // No page resizes an image, and the route for it would keep a cache inside the package.
+  images: { unoptimized: true },
   // Otherwise 127.0.0.1 becomes localhost in a request's URL, and the provider refuses that callback.
   skipProxyUrlNormalize: true,
   // `npm run typecheck` does this, and a first start should not wait for it.
@@ -22,6 +24,8 @@ const config = {
   experimental: {
     // A page is loaded when it is first asked for, so a start is ready sooner.
     preloadEntriesOnStart: false,
+    // An installed package is not written to.
+    isrFlushToDisk: false,
     turbopackSourceMaps: process.env.NODE_ENV === "development",
     serverActions: { bodySizeLimit: "16mb" },
     // Without it, a refresh that meets a restarting server leaves the page for the browser's error screen.

@@ -50,6 +50,8 @@ export default defineConfig({
         extends: true,
         test: { name, ...files, globalSetup: "e2e/support/global-setup.ts" },
       })),
+      // `npm test` leaves it out, because it needs a package registry.
+      { extends: true, test: { name: "install", include: ["e2e/install/*.test.ts"], testTimeout: 900_000 } },
       // It counts on having the machine, so it waits for the other projects.
       {
         extends: true,

@@ -30,3 +30,7 @@ readdirSync(LINKS)
     name.startsWith("@") ? readdirSync(path.join(LINKS, name)).map((child) => `${name}/${child}`) : name,
   )
   .forEach(replaceLink);
+
+// It records where the build was made, which a server is told anew at each start.
+const RECORD = ".next/required-server-files.json";
+writeFileSync(RECORD, readFileSync(RECORD, "utf8").replaceAll(JSON.stringify(process.cwd()), '"."'));

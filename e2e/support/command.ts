@@ -32,7 +32,7 @@ export async function runTaskbay(args, settings) {
   return { status: await exited.finally(() => clearTimeout(limit)), ...output };
 }
 
-async function startProcess(args, settings, readyLine) {
+export async function startProcess(args, settings, readyLine) {
   const { child, output, exited } = launch(args, settings);
   const ready = await new Promise((resolve, reject) => {
     child.stdout.on("data", () => readyLine.test(output.stdout) && resolve(readyLine.exec(output.stdout)));

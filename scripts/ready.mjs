@@ -10,6 +10,7 @@ process.chdir(path.resolve(import.meta.dirname, ".."));
 const SHARED_SOURCES = [
   "lib",
   "migrations",
+  "package.json",
   "package-lock.json",
   "scripts/shared-packages.mjs",
   "tsconfig.json",

@@ -16,8 +16,8 @@ export default async function setup() {
   });
 
   process.env.TEST_STORE = JSON.stringify({ scratch, clusterUrl: cluster?.url ?? null });
-  return () => {
-    cluster?.stop();
+  return async () => {
+    await cluster?.stop();
     rmSync(scratch, { recursive: true, force: true });
   };
 }

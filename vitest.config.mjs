@@ -9,6 +9,8 @@ const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
 /** Long runs of rules whose SQL other tests take through every database. */
 const LONG = [
   "lib/approvals/{hold,model}.db.test.ts",
+  "lib/operations/fuzz.db.test.ts",
+  "lib/operations/backup/second-send.db.test.ts",
   "lib/tasks/following/wire-faults.db.test.ts",
   "lib/tasks/projection/rebuild-equals-live.db.test.ts",
 ];

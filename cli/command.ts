@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { openTaskbay, type Taskbay } from "@/lib/operations/open";
+import { openTaskbay, placeOf, type Taskbay } from "@/lib/operations/open";
 import { schema } from "@/lib/operations/schema";
 import { type Config, readConfig } from "@/lib/platform/config";
 
@@ -33,11 +33,4 @@ export async function withTaskbay(config: Config, work: (taskbay: Taskbay) => Pr
   if (taskbay.migrated.length === schema.migrations.length)
     console.error(`Note: there was no store in ${placeOf(config)}, so a new, empty one was created.`);
   await work(taskbay).finally(taskbay.close);
-}
-
-/** Never the whole address, which can hold a password. */
-function placeOf({ databaseUrl, dataDir }: Config): string {
-  if (databaseUrl === null) return dataDir;
-  const { host, pathname } = new URL(databaseUrl);
-  return `the PostgreSQL database ${host}${pathname}`;
 }

@@ -2,7 +2,8 @@ import { cardRefreshLoop } from "@/lib/agents";
 import { approvalHandlers, undecided } from "@/lib/approvals/jobs";
 import { checkpointLoop } from "@/lib/audit";
 import { notificationHandlers } from "@/lib/notifications/jobs";
-import { operationsHandlers, operationsLoops } from "@/lib/operations/jobs";
+import { collectionLoop } from "@/lib/operations/collection/job";
+import { retentionLoop } from "@/lib/operations/retention/apply";
 import { escalationLoop, ownershipHandlers } from "@/lib/ownership/jobs";
 import { outboxLoop } from "@/lib/platform/outbox";
 import { Worker } from "@/lib/platform/worker";
@@ -15,7 +16,6 @@ export function startWorker(): Promise<Worker> {
     ...ownershipHandlers,
     ...approvalHandlers,
     ...notificationHandlers,
-    ...operationsHandlers,
   });
   return new Worker([
     outbox,
@@ -26,6 +26,7 @@ export function startWorker(): Promise<Worker> {
     escalationLoop(undecided),
     cardRefreshLoop,
     checkpointLoop,
-    ...operationsLoops,
+    retentionLoop,
+    collectionLoop,
   ]).start();
 }

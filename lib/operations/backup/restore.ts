@@ -51,9 +51,7 @@ export async function restore(config: Config, file: string, options: RestoreOpti
     // The migrator prepares itself outside any transaction, which on PGlite would wait for ours.
     await orm.migrator.getExecuted();
     const entries = read("Restoring");
-    return transaction((tx) => restoreFrom(tx, entries, options), { patient: true }).finally(() =>
-      entries.return(),
-    );
+    return transaction((tx) => restoreFrom(tx, entries, options)).finally(() => entries.return());
   });
 }
 

@@ -19,6 +19,7 @@ export interface Resumed {
 /** The store went on after its backup, so whatever was about to leave then may have left. None of it goes out by itself. */
 export async function resume(tx: Tx, tables: Table[], takenAt: string): Promise<Resumed> {
   for (const { name } of having(tables, "lease_until")) await expireAll(tx, { table: name });
+  await tx.query(sql`delete from worker_heartbeats`);
   const undelivered = await withholdNotifications(tx);
   const open = sql`task_id in (select id from tasks where terminal_at is null and condition is null)`;
   await wake(tx, SUBSCRIPTIONS, open, sql`, paced = true, turn_at = null`);

@@ -59,9 +59,8 @@ function idleLimitMs(): number {
   return database.embedded ? 0 : Math.round(0.7 * Math.max(config.leaseMs, 10_000));
 }
 
-/** `patient` is for the rare transaction that waits on something else than the database, as a restore does. */
-export async function transaction<T>(work: (tx: Tx) => Promise<T>, { patient = false } = {}): Promise<T> {
-  const idleLimit = String(patient ? 0 : idleLimitMs());
+export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  const idleLimit = String(idleLimitMs());
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {

@@ -5,7 +5,7 @@ import { adkPause } from "@/e2e/support/pauses";
 import { startReceiver } from "@/e2e/support/receivers";
 import { newStore } from "@/e2e/support/store";
 import { eventually, QUESTION } from "@/e2e/support/tasks";
-import { task as remoteTask } from "@/e2e/support/wire";
+import { says, task as remoteTask } from "@/e2e/support/wire";
 import { newRequestSchema, openRequest } from "@/lib/approvals";
 import { createChannel, listDeliveries, newChannelSchema } from "@/lib/notifications";
 import { readConfig } from "@/lib/platform/config";
@@ -64,6 +64,8 @@ beforeAll(async () => {
     byHand: byHand(),
     asked: asking(),
     replied: asking(),
+    askedSince: bay.answered("WORKING", POLLED),
+    askedAgain: bay.answered("WORKING", POLLED),
     first: bay.connect(POLLED).then((agent) => answering({ agent }, "WORKING")),
   };
   await Promise.all(Object.entries(making).map(async ([name, made]) => (cases[name] = await made)));
@@ -94,6 +96,12 @@ beforeAll(async () => {
   await bay.taskbay.close();
 
   mute.agent.on.get = (call) => call.refuse(-32004);
+  const answer = { ...says("unknown", "North"), role: "ROLE_USER" };
+  for (const [one, history] of [
+    [cases.askedSince, [QUESTION, answer]],
+    [cases.askedAgain, [answer, QUESTION]],
+  ])
+    answering(one, "COMPLETED").agent.task = remoteTask("INPUT_REQUIRED", { message: QUESTION, history });
   bay.config = readConfig({ ...(await newStore()), A2A_VAULT_KEYS, A2A_LOG_LEVEL: "warn" });
   restored = await restore(bay.config, file, QUIET);
   receiver.got.length = 0;
@@ -137,6 +145,21 @@ test("nor is a question answered again", async () => {
   await cases.asked.task.send("North");
   await lastCommand(cases.asked.task, withheld("a message since"));
   expect(sendsTo(cases.asked)).toBe(2);
+});
+
+test("nor one that was both asked and answered after the backup", async () => {
+  const { task } = cases.askedSince;
+  await task.until("INPUT_REQUIRED");
+  await task.send("North");
+  await lastCommand(task, withheld("a message since"));
+  expect(sendsTo(cases.askedSince)).toBe(1);
+});
+
+test("a question that came after the original's last answer gets its own", async () => {
+  const { task } = cases.askedAgain;
+  await task.until("INPUT_REQUIRED");
+  await task.send("South");
+  await task.until("COMPLETED");
 });
 
 test("a person's request, which has no pause to move on from, is not carried out again", async () => {

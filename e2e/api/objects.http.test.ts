@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import { openTaskbay } from "@/lib/operations/open";
@@ -12,6 +12,7 @@ import { s3Store } from "@/lib/platform/objects/s3";
 import { startWorker } from "@/workers/loops";
 import { api, download, read } from "../released/api";
 import { QUIET, scratchFiles } from "../support/backup";
+import { eventually } from "../support/eventually";
 import { freePort } from "../support/ports";
 import { ScriptedAgent } from "../support/scripted-agent";
 import { skipS3, startSeaweed } from "../support/seaweed";
@@ -92,17 +93,23 @@ describe.skipIf(skipS3)("S3", () => {
     agent.on.send = (call) => call.answer({ task: task("COMPLETED", { artifacts }) });
     const place = async (more) => readConfig({ ...(await newStore()), A2A_LOG_LEVEL: "warn", ...more });
 
-    const first = await place(seaweed.settings);
+    // On a busy machine a short lease can run out during the send, which is then uncertain for good.
+    const first = await place({ ...seaweed.settings, A2A_LEASE_SECONDS: "120" });
     const taskbay = await openTaskbay(first);
     const worker = await startWorker();
-    const { id: agentId } = await api("POST", "/agents", { cardUrl: agent.cardUrl });
-    const parts = [{ raw: sent.toString("base64"), filename: "in.bin" }];
-    const route = `/tasks/${(await api("POST", "/tasks", { agentId, parts })).task.id}`;
-    await vi.waitUntil(async () => (await read(route)).state === "TASK_STATE_COMPLETED", 45_000);
-    expect(agent.got("send")[0].message.parts).toMatchObject(parts);
-    expect(await download(`${route}/files/${sha256(made)}`)).toEqual(made);
-    await Promise.all([worker.stop(), agent.stop()]);
-    await taskbay.close();
+    let route;
+    try {
+      const { id: agentId } = await api("POST", "/agents", { cardUrl: agent.cardUrl });
+      const parts = [{ raw: sent.toString("base64"), filename: "in.bin" }];
+      route = `/tasks/${(await api("POST", "/tasks", { agentId, parts })).task.id}`;
+      const done = { state: "TASK_STATE_COMPLETED", commands: [{ status: "succeeded", error: null }] };
+      await eventually(async () => expect(await read(route)).toMatchObject(done));
+      expect(agent.got("send")[0].message.parts).toMatchObject(parts);
+      expect(await download(`${route}/files/${sha256(made)}`)).toEqual(made);
+    } finally {
+      await Promise.all([worker.stop(), agent.stop()]);
+      await taskbay.close();
+    }
 
     let from = first;
     for (const to of [await place(), await place({ ...seaweed.settings, A2A_S3_PREFIX: "moved" })]) {

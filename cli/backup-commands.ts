@@ -1,6 +1,8 @@
+import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
+import { placeOf } from "@/lib/operations/open";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { secretsFile } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
@@ -28,8 +30,10 @@ export function addBackupCommands(program: Command): void {
   );
 }
 
-function fileName(typed: string): string {
-  if (typed.trim() !== "" && typed !== "-") return typed;
+/** A shell leaves `~` alone in quotes and after `--output=`. Nothing here reads or writes a pipe, so `-` is refused. */
+export function fileName(typed: string): string {
+  const name = typed.trim().replace(/^~(?=\/|$)/, homedir);
+  if (name !== "" && name !== "-" && !name.endsWith("/")) return name;
   throw new InvalidArgumentError("It must name a file.");
 }
 
@@ -53,7 +57,9 @@ async function runBackup(config: Config, file: string, { acceptDamage }: Options
 async function runRestore(config: Config, file: string, { acceptDamage }: Options): Promise<void> {
   const restored = await withProgress((progress) => restore(config, file, { progress, acceptDamage }));
   const { takenAt, rows, objects, uncertain, undelivered, damagedObjects, missingKeyIds } = restored;
-  console.log(`Restored the backup of ${takenAt}. Rows: ${rows}. Objects: ${objects}.`);
+  console.log(
+    `Restored the backup of ${takenAt}. Rows: ${rows}, in ${placeOf(config)}. Objects: ${objects}, in ${objectStore().place}.`,
+  );
   console.log(
     `Not sent, as they may have gone out since: ${uncertain} commands, now uncertain, and ${undelivered} notifications, now failed.`,
   );

@@ -2,6 +2,7 @@ import { open, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import { LOCAL_SLUG, operatorOf } from "@/lib/access";
+import { requireStore } from "@/lib/operations/backup/find-store";
 import { collectObjectsNow } from "@/lib/operations/collection/objects";
 import { exportOrganization, exportTask } from "@/lib/operations/export";
 import { redactExpired } from "@/lib/operations/retention/apply";
@@ -10,6 +11,7 @@ import { redactTask } from "@/lib/operations/retention/redact-task";
 import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import type { SystemActor } from "@/lib/platform/actor";
 import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { fileName } from "./backup-commands";
 import { command, withTaskbay } from "./command";
 
 export function addDataCommands(program: Command): void {
@@ -18,7 +20,7 @@ export function addDataCommands(program: Command): void {
     "the task",
   );
   onOrganization(program, "export", "write an organization, or one task, to a .tar.gz", writeExport)
-    .requiredOption("--output <file>", "the file, which must not exist yet")
+    .requiredOption("--output <file>", "the file, which must not exist yet", fileName)
     .option("--task <id>", "only this task");
 
   const retention = program.command("retention").description("how long finished tasks are kept");
@@ -43,9 +45,11 @@ function onOrganization<Options>(
   description: string,
   run: (actor: SystemActor, options: Options) => Promise<void>,
 ): Command {
-  return command<Options & { org: string }>(parent, name, description, (config, options) =>
-    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
-  ).option("--org <slug>", "the organization", LOCAL_SLUG);
+  return command<Options & { org: string }>(parent, name, description, async (config, options) => {
+    // A new, empty store would give an export, a dry run or a setting that passes for the real one's.
+    await requireStore(config);
+    await withTaskbay(config, async () => run(await operatorOf(options.org), options));
+  }).option("--org <slug>", "the organization", LOCAL_SLUG);
 }
 
 function readDays(typed: string): number {
@@ -63,10 +67,8 @@ async function redact(actor: SystemActor, { task }: { task: string }): Promise<v
 }
 
 async function removeFiles({ organizationId }: SystemActor): Promise<void> {
-  if (!(await collectObjectsNow(organizationId)))
-    console.log(
-      "The object store is busy, perhaps with a backup. A worker will remove the files afterwards.",
-    );
+  const obstacle = await collectObjectsNow(organizationId);
+  if (obstacle) console.log(`${obstacle} A worker will remove the files.`);
 }
 
 function printSetting({ days }: { days: number | null }): void {

@@ -50,12 +50,24 @@ test("the commands export, count, redact and remove files with no worker behind 
   const output = path.join(settings.A2A_DATA_DIR, "export.tar.gz");
   await expect(run("export", "--task", newId(), "--output", output)).rejects.toThrow("no such task");
   expect(existsSync(output)).toBe(false);
-  await run("export", "--output", output);
+  await expect(run("export", "--output", "-")).rejects.toThrow("must name a file");
+  vi.stubEnv("HOME", settings.A2A_DATA_DIR);
+  await run("export", "--output=~/export.tar.gz ");
   await expect(run("export", "--output", output)).rejects.toThrow("Cannot create");
   const entries = await readArchive(createReadStream(output));
   expect(listIn(entries, "task-list").map(({ title }) => title)).toEqual(["Report", "Redacted task"]);
   expect(entries.get(`tasks/${young}/originals/${digest}`)).toBe("The report");
 
-  expect(await run("redact", "--task", ` ${young.toUpperCase()}`)).toContain("Redacted.");
+  vi.stubEnv("A2A_ARTIFACT_DATA_DIR", path.join(settings.A2A_DATA_DIR, "mistyped"));
+  expect(await run("redact", "--task", ` ${young.toUpperCase()}`)).toMatch(
+    /Redacted\..*\n.*not in .*mistyped/,
+  );
+  vi.stubEnv("A2A_ARTIFACT_DATA_DIR", undefined);
+  expect(await run("redact", "--task", young)).toContain("redacted already");
   expect(readdirSync(path.join(config.objectDir, organizationId))).toEqual([]);
+});
+
+test("they refuse a place that has no store", async () => {
+  for (const [name, value] of Object.entries(await newStore({ empty: true }))) vi.stubEnv(name, value);
+  await expect(run("retention", "set", "--days", "30")).rejects.toThrow("no Taskbay store");
 });

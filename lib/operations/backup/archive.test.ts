@@ -32,7 +32,7 @@ async function expectRefused(file, words) {
 
 test.each([
   ["no file", newFile, "Cannot read"],
-  ["a folder", () => import.meta.dirname, "not a plain file"],
+  ["a folder", () => import.meta.dirname, "is a directory"],
   ["an empty file", () => saved(""), "not a Taskbay backup"],
   ["a dump in SQL", () => saved("-- PostgreSQL database dump\n"), "not a Taskbay backup"],
   ["one that a browser has unpacked", () => saved(gunzipSync(bytes)), "not unpacked"],

@@ -1,11 +1,9 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
 import type { Config } from "@/lib/platform/config";
 import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { holdObjects } from "../named-objects";
-import { placeOf, withConnection } from "../open";
+import { withConnection } from "../open";
 import {
   appliedMigrations,
   isOurs,
@@ -17,6 +15,7 @@ import {
   vaultKeyIds,
 } from "./catalogue.sql";
 import { type BackupWatcher, copyObjects } from "./copy-objects";
+import { noStore, requireStore } from "./find-store";
 import type { Header, Trailer } from "./format";
 import { countRows, dumpRows, settleIn } from "./rows.sql";
 import { type AddEntry, writeArchive } from "./write-archive";
@@ -32,20 +31,13 @@ export interface Backup extends Trailer {
 
 /** Opens the store as it is, with no migration: a backup is what one takes before an upgrade. */
 export async function backUp(config: Config, file: string, watcher: BackupWatcher): Promise<Backup> {
-  if (config.databaseUrl === null && !existsSync(path.join(config.dataDir, "pglite"))) throw noStore(config);
+  await requireStore(config);
   return withConnection(config, () => writeBackup(file, watcher));
 }
 
 /** Of the store that this process has open. */
 export function writeBackup(file: string, watcher: BackupWatcher): Promise<Backup> {
   return writeArchive(file, (add) => atOneMoment((db) => copyStore(db, add, watcher)));
-}
-
-function noStore(config: Config): TaskbayError {
-  return new TaskbayError(
-    "not_found",
-    `There is no Taskbay store in ${placeOf(config)}, so nothing was backed up. Check --data-dir and A2A_DATABASE_URL.`,
-  );
 }
 
 /**

@@ -62,6 +62,8 @@ async function sizeOf(file: string): Promise<number> {
     throw invalidBackup(`Cannot read ${file}: ${messageOf(cause)}.`, cause);
   });
   if (found.isFile()) return found.size;
+  if (found.isDirectory())
+    throw invalidBackup(`${file} is a directory. Name the file that \`taskbay backup\` wrote.`);
   throw invalidBackup(`${file} is not a plain file. A backup is read twice, so it cannot come from a pipe.`);
 }
 
@@ -88,6 +90,8 @@ function toEntry(name: string, bytes: Buffer): Entry {
     return { type: "object", organizationId, digest, bytes };
   }
   if (name === "end.json") return { type: "trailer", trailer: parse(trailerSchema, name, bytes) };
+  if (name === "manifest.json")
+    throw invalidBackup("This is an export, not a backup: Taskbay cannot import it.");
   if (name !== "backup.json") throw new Error(`it holds ${JSON.stringify(name)}`);
   const { version } = parse(versionSchema, name, bytes);
   if (version > FORMAT.version)

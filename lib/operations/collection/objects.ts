@@ -1,6 +1,6 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import { transaction } from "@/lib/platform/db";
-import { nextCheckInMs, register, SHORT_GRACE_MS } from "@/lib/platform/objects/register.sql";
+import { newestObject, nextCheckInMs, register, SHORT_GRACE_MS } from "@/lib/platform/objects/register.sql";
 import { beginRemovals, finishRemoval } from "@/lib/platform/objects/removal";
 import { objectStore } from "@/lib/platform/objects/store";
 import { IS_NAMED, mayRemoveObjects } from "../named-objects";
@@ -26,11 +26,18 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
   }
 }
 
-/** For a command that has redacted something, and may have no worker behind it. False if a backup is in the way. */
-export async function collectObjectsNow(organizationId: string): Promise<boolean> {
+/** For a command that has redacted something, and may have no worker behind it. Returns why not, if it cannot. */
+export async function collectObjectsNow(organizationId: string): Promise<string | null> {
   const longestMs = SHORT_GRACE_MS + 50;
-  if (((await nextCheckInMs(organizationId)) ?? Infinity) <= longestMs) await sleep(longestMs);
-  return (await collectObjects(organizationId)) !== HELD_MS;
+  if (((await nextCheckInMs(organizationId)) ?? Infinity) > longestMs) return null;
+  // Run in another directory, or without the servers' settings, it would strike off files that stay where they are.
+  const store = objectStore();
+  const newest = await newestObject(organizationId);
+  if (newest && !(await store.read(organizationId, newest)))
+    return `The files are not in ${store.place}: check --data-dir and the settings of the object store.`;
+  await sleep(longestMs);
+  const held = (await collectObjects(organizationId)) === HELD_MS;
+  return held ? "The object store is busy, perhaps with a backup." : null;
 }
 
 /**

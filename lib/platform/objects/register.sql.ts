@@ -103,3 +103,11 @@ export async function nextCheckInMs(organizationId: string): Promise<number | nu
     from stored_objects where organization_id = ${organizationId} and check_at is not null`);
   return only(rows).ms;
 }
+
+/** The one that was written last, or else one from before the register began. */
+export async function newestObject(organizationId: string): Promise<string | undefined> {
+  const [row] = await db().query(sql<{ digest: string }>`
+    select digest from stored_objects where organization_id = ${organizationId}
+    order by written desc, put_at desc limit 1`);
+  return row?.digest;
+}

@@ -24,6 +24,24 @@ export interface Database {
 
 export const MIGRATIONS_TABLE = "agent_taskbay_migrations";
 
+/**
+ * Kysely gives a transaction's connection back only once it has committed or rolled back, which a broken one cannot.
+ * Each would take a place in the pool for good, until none is left.
+ */
+function reclaimBrokenConnections(pool: pg.Pool): void {
+  const lent = new WeakSet<pg.PoolClient>();
+  pool.on("acquire", (client) => lent.add(client));
+  pool.on("release", (_error, client) => lent.delete(client));
+  pool.on("connect", (client) =>
+    client.once("end", () => {
+      if (!lent.has(client)) return;
+      client.release(true);
+      // Outside a transaction Kysely does give it back, and a second time would throw.
+      client.release = () => undefined;
+    }),
+  );
+}
+
 export async function openDatabase(config: Config, schema: Schema): Promise<Database> {
   const options = {
     entities: schema.entities,
@@ -68,6 +86,7 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
         keepAlive: true,
         keepAliveInitialDelayMillis: 10_000,
         types,
+        onPoolCreated: reclaimBrokenConnections,
       },
     });
     await orm.em.execute("select 1");

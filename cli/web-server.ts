@@ -3,9 +3,12 @@ import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { isIPv6 } from "node:net";
 import path from "node:path";
+import { format } from "node:util";
 import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
+import { log } from "@/lib/platform/log";
+import { logFailure } from "@/lib/platform/outage";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { checkRate, checkRequest, setHeaders } from "./front-door";
 import { refuse } from "./refuse";
@@ -31,6 +34,13 @@ type Handle = (request: IncomingMessage, response: ServerResponse) => Promise<vo
 
 function isGet({ method = "", url = "" }: IncomingMessage, route: string): boolean {
   return ["GET", "HEAD"].includes(method) && url.replace(/\?.*/, "") === route;
+}
+
+/** Next.js would print a page's failure over many lines, amid the JSON and with no request ID. */
+function logForNext(...printed: unknown[]): void {
+  const error = printed.find((one) => one instanceof Error);
+  if (error) logFailure(error, "a page failed");
+  else log.warn(format(...printed));
 }
 
 export async function listen(config: Config, { port, host, dev = false }: WebOptions): Promise<WebServer> {
@@ -91,6 +101,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
         // Where Next.js calls itself after a server action. Otherwise it would go out by the public address.
         __NEXT_PRIVATE_ORIGIN: url,
       });
+      if (!dev) console.error = logForNext;
       const { default: next } = await import("next");
       const app = next({ dev, dir: PACKAGE_ROOT, hostname: host, port: bound, httpServer: server });
       await app.prepare();

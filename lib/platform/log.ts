@@ -12,5 +12,7 @@ export const log = singleton("log", () => {
   const stream = destination({ dest: 2, sync: true, maxLength: 1 << 20 });
   // A log on a full disk loses lines. It must not end the process.
   stream.on("error", () => null);
+  // With its buffer full the stream no longer tries the disk, and so would never learn that there is room.
+  stream.on("drop", () => stream.write(""));
   return pino({ mixin: labels }, stream);
 });

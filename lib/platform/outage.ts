@@ -31,10 +31,15 @@ export function diskFull(cause?: unknown): TaskbayError {
   return new TaskbayError("unavailable", message, { cause });
 }
 
+/** Node gives a request whose caller hung up the code of a broken connection, which a database's also has. */
+export function isHangUp(error: unknown): boolean {
+  return systemCodeOf(error) === "ECONNRESET" && messageOf(error) === "aborted";
+}
+
 /** The error as people should hear of it, if it is an outage. */
 export function outageOf(error: unknown): TaskbayError | null {
   if (error instanceof TaskbayError) return hasCode(error, "unavailable") ? error : null;
-  if (!(error instanceof Error)) return null;
+  if (!(error instanceof Error) || isHangUp(error)) return null;
   const code = String(systemCodeOf(error));
   if (FULL.test(code)) return diskFull(error);
   return AWAY.test(code) || AWAY_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
 import { ERROR_KINDS, type ErrorKind, TaskbayError } from "./errors";
-import { logFailure, outageOf } from "./outage";
+import { isHangUp, logFailure, outageOf } from "./outage";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
@@ -25,13 +25,18 @@ export const problemSchema = z
   .meta({ id: "Problem", description: "RFC 9457. `code` is stable; `detail` is for people." });
 export type Problem = z.infer<typeof problemSchema>;
 
+function explain(error: unknown): TaskbayError {
+  if (error instanceof TaskbayError) return error;
+  if (isHangUp(error)) return new TaskbayError("invalid_request", "The request broke off before its end.");
+  return (
+    outageOf(error) ??
+    new TaskbayError("internal", "Something went wrong in Taskbay. Its log has the details.")
+  );
+}
+
 /** What a caller is told about an error. One that we did not expect goes to the log instead. */
 export function toProblem(error: unknown): Problem {
-  const { code, message } =
-    error instanceof TaskbayError
-      ? error
-      : (outageOf(error) ??
-        new TaskbayError("internal", "Something went wrong in Taskbay. Its log has the details."));
+  const { code, message } = explain(error);
   const status = STATUSES[ERROR_KINDS[code]];
   if (status >= 500) logFailure(error, "request failed");
   return { type: "about:blank", title: STATUS_CODES[status] ?? "Error", status, code, detail: message };

@@ -4,7 +4,7 @@ import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
 import { messageOf } from "../errors";
 import { MiB } from "../limits";
 import { log } from "../log";
-import { databaseAway, diskFull } from "../outage";
+import { databaseAway, diskFull, outageOf } from "../outage";
 import { typeParsers } from "./parsers";
 import { connectFsync, DURABLE_START_PARAMS } from "./pglite-fsync";
 
@@ -28,7 +28,7 @@ class Instance extends PGlite {
       // Closing it in good order would write a checkpoint, of memory that cannot be trusted.
       const { FS } = this.Module;
       for (const stream of FS.streams) if (stream) FS.close(stream);
-      throw databaseAway(error);
+      throw outageOf(error) ?? databaseAway(error);
     });
   }
 }

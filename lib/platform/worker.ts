@@ -16,6 +16,7 @@ import {
   renew,
 } from "./leases";
 import { logFailure, outageOf, outlast } from "./outage";
+import { OUTBOX } from "./outbox";
 import { runtime } from "./runtime";
 import { onSignal } from "./signals";
 import { inTrace } from "./trace";
@@ -134,8 +135,11 @@ export class Worker {
     const next = await work(job).catch((error: unknown): Next => {
       if (signal.aborted || hasCode(error, "lease_lost")) return { againInMs: 0 };
       logFailure(error, "job failed");
-      // It is not the job's fault, and so uses up none of its attempts.
-      if (outageOf(error)) return { againInMs: POLL_MS, progressed: true };
+      // An outage is not the job's fault, and so uses up none of its attempts. A message says why it waits,
+      // or an object store that is away would hold up every command with nothing to show for it.
+      const outage = outageOf(error);
+      const reason = lease.queue === OUTBOX ? outage?.message : undefined;
+      if (outage) return { againInMs: POLL_MS, progressed: true, error: reason };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
     await within(runtime().config.leaseMs, signal, (limit) =>

@@ -9,6 +9,9 @@ import { task as remoteTask } from "@/e2e/support/wire";
 import { createChannel, deleteChannel, listDeliveries } from "@/lib/notifications";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { diskFull } from "@/lib/platform/outage";
+import { outboxLoop } from "@/lib/platform/outbox";
+import { Worker } from "@/lib/platform/worker";
 import { serveProbes } from "@/workers/probes";
 import { listFailedJobs, listWorkers, retryJob, startHeartbeat } from ".";
 import { metrics } from "./metrics";
@@ -42,6 +45,17 @@ async function strayMessage(columns, aggregateId = newId()) {
   onTestFinished(() => db().query(sql`delete from outbox_messages where id = ${id}`));
   return id;
 }
+
+test("a message that an outage holds up is listed with the reason, and uses up no attempt", async () => {
+  const id = await strayMessage("available_at = now()");
+  const worker = await new Worker([outboxLoop({ stray: () => Promise.reject(diskFull()) })]).start();
+  onTestFinished(() => worker.stop());
+  await expect
+    .poll(jobs)
+    .toContainEqual(
+      expect.objectContaining({ id, status: "retrying", attempts: 0, error: diskFull().message }),
+    );
+});
 
 describe("a worker", () => {
   const beat = () => startHeartbeat({ load: () => ({ task_subscriptions: 3 }) }, { servesConsole: false });

@@ -6,7 +6,7 @@ x-taskbay: &taskbay
   restart: unless-stopped
   read_only: true
   tmpfs: [/tmp]
-  # Keep it above A2A_SHUTDOWN_SECONDS (25), so that commands on their way can finish.
+  # Keep it 15 s above A2A_SHUTDOWN_SECONDS (25), so that commands on their way can finish.
   stop_grace_period: 40s
   depends_on:
     postgres: { condition: service_healthy }

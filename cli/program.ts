@@ -1,5 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
 import { LOCAL_SLUG } from "@/lib/access";
+import type { Config } from "@/lib/platform/config";
+import { log } from "@/lib/platform/log";
 import { runWorker, type WorkerOptions } from "@/workers/main";
 import { checkSchema, migrateDatabase, printMigrations, rebuildProjections } from "./admin";
 import { addAuditCommands } from "./audit-commands";
@@ -18,8 +21,11 @@ function port(typed: string): number {
   throw new InvalidArgumentError("A port is a whole number up to 65535.");
 }
 
+/** For handing jobs back and closing the store, after the wait for what is under way. */
+const CLOSING_MS = 10_000;
+
 /** Stays up until asked to stop, and then winds down. A second signal ends the process at once. */
-async function runUntilSignal(starting: Promise<() => Promise<void>>): Promise<void> {
+async function runUntilSignal({ shutdownMs }: Config, starting: Promise<() => Promise<void>>): Promise<void> {
   // Heard during the start as well: the worker is already sending before the ready line is printed.
   const signaled = new Promise<void>((resolve) => {
     const onSignal = (): void => {
@@ -28,13 +34,18 @@ async function runUntilSignal(starting: Promise<() => Promise<void>>): Promise<v
     };
     process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   });
-  const stop = await starting;
-  await signaled;
-  await stop();
+  const stopped = Promise.all([starting, signaled]).then(([stop]) => stop());
+  // A database that hangs would keep the process for ever. Leaving without it is as safe as a crash.
+  const overdue = signaled.then(async () => {
+    await sleep(shutdownMs + CLOSING_MS);
+    log.error("could not stop in order, most likely because the database does not answer");
+    process.exitCode = 1;
+  });
+  await Promise.race([stopped, overdue]);
 }
 
 command<ServeOptions>(program, "start", "migrate, then serve the console and the API", (config, options) =>
-  runUntilSignal(serve(config, options)),
+  runUntilSignal(config, serve(config, options)),
 )
   .option("--port <n>", "the port to listen on; 0 picks a free one", port, 3000)
   .option("--host <host>", "the address to listen on; without sign-in, a loopback one", "127.0.0.1")
@@ -49,6 +60,7 @@ command<WorkerOptions>(
   "run the background work apart from the console (PostgreSQL only)",
   (config, options) =>
     runUntilSignal(
+      config,
       runWorker(config, options).then((stop) => (console.log("Taskbay's worker is running."), stop)),
     ),
 )

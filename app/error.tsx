@@ -6,6 +6,7 @@ import { Button } from "./_ui/button";
 import { Empty } from "./_ui/panes";
 
 const RETRY_MS = 3000;
+const SERVER_RETRY_MS = 10_000;
 
 export default function ErrorPage({
   error,
@@ -14,10 +15,9 @@ export default function ErrorPage({
   error: { digest?: string };
   retry(): void;
 }): ReactNode {
-  // An error of the server's has a digest. One without is most likely a page whose connection broke halfway.
+  // An error of the server's has a digest, and may be an outage. One without is most likely a broken connection.
   useEffect(() => {
-    if (error.digest) return;
-    const timer = setInterval(retry, RETRY_MS);
+    const timer = setInterval(retry, error.digest ? SERVER_RETRY_MS : RETRY_MS);
     return () => clearInterval(timer);
   }, [error, retry]);
   return (

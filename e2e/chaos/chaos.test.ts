@@ -95,8 +95,9 @@ test(
 
     expect(broken.slice(0, 20)).toEqual([]);
     // Otherwise a Taskbay that called everything uncertain would pass, or a run in which nothing went wrong.
-    expect(outcome.converged).toBeGreaterThan(plan.tasks / 2);
-    expect(Math.min(faults.databaseRestarts, faults.workersKilled, faults.workersFrozen)).toBeGreaterThan(0);
+    expect(outcome.converged).toBeGreaterThan(plan.tasks * (full ? 0.9 : 0.6));
+    expect(Math.min(...Object.values(faults))).toBeGreaterThan(0);
+    if (full) expect(fleet.complaints).toEqual([]);
     // The short run shares its machine, so there only the takeover counts and not its time.
     if (full) expect(takeover).toBeLessThan(15);
   },

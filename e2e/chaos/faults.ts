@@ -20,6 +20,7 @@ export async function withFaults({ seed, leaseSeconds }, { cluster, webs, worker
     afflicted.add(member);
     await fault(member).finally(() => afflicted.delete(member));
   }
+  // The first of each kind is never killed, since a restart would hide what a process loses a little at a time.
   const kill = (member) => member.end().then(() => member.start());
 
   agent.cutting = true;
@@ -29,7 +30,7 @@ export async function withFaults({ seed, leaseSeconds }, { cluster, webs, worker
       await cluster.halt(random.pick(["immediate", "fast"]));
       await cluster.resume();
     }),
-    repeat("kills", [4, 8], (random) => (counts.workersKilled++, afflict(workers, random, kill))),
+    repeat("kills", [4, 8], (random) => (counts.workersKilled++, afflict(workers.slice(1), random, kill))),
     repeat("freezes", [2, 5], (random) =>
       afflict(workers, random, async (member) => {
         counts.workersFrozen++;
@@ -38,7 +39,7 @@ export async function withFaults({ seed, leaseSeconds }, { cluster, webs, worker
         member.signal("SIGCONT");
       }),
     ),
-    repeat("webs", [8, 14], (random) => (counts.websKilled++, afflict(webs, random, kill))),
+    repeat("webs", [5, 10], (random) => (counts.websKilled++, afflict(webs.slice(1), random, kill))),
     repeat("streams", [1, 2], () => agent.cutStreams(0.05)),
   ];
   await Promise.race([work(), ...faults]).finally(() => (over.abort(), Promise.allSettled(faults)));

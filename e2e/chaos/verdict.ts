@@ -58,13 +58,14 @@ export async function judge(people, agent, fleet) {
   const arrivals = new Map();
   for (const { job, message } of agent.received)
     arrivals.set(job.title, [...(arrivals.get(job.title) ?? []), message]);
-  const tally = { converged: 0, visiblyUncertain: 0 };
+  const tally = { converged: 0, visiblyUncertain: 0, visiblyFailed: 0 };
 
   for (const task of people.tasks.values()) {
     const view = views.get(task.id);
     const faults = view.commands ? faultsOf(task, view, arrivals.get(task.title) ?? []) : ["it is lost"];
     if (converged(view, agent.jobs.get(task.title))) tally.converged++;
-    else if (view.commands && troubled(view) && inbox.has(task.id)) tally.visiblyUncertain++;
+    else if (view.commands && troubled(view) && inbox.has(task.id))
+      tally[view.commands.some(({ status }) => status === "failed") ? "visiblyFailed" : "visiblyUncertain"]++;
     else faults.push(`it neither converged nor shows as uncertain: ${JSON.stringify(view)}`);
     broken.push(...faults.map((fault) => `${task.title}: ${fault}`));
   }

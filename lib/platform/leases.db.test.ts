@@ -37,6 +37,17 @@ test("a row is due the moment it is woken", async () => {
   }
 });
 
+test("an excused run neither uses up an attempt nor starts the backoff anew", async () => {
+  await add();
+  const attempts = [];
+  for (const next of [{}, { excused: true }, { progressed: true }, {}]) {
+    const [lease] = await claim();
+    attempts.push(lease.attempts);
+    await release(db(), lease, { againInMs: -1, ...next });
+  }
+  expect(attempts).toEqual([1, 2, 2, 1]);
+});
+
 test("simultaneous claims never share a row", async () => {
   for (let count = 0; count < 12; count++) await add();
   const claimed = [...(await Promise.all([1, 2, 3, 4].map(() => claim(3)))).flat(), ...(await claim(12))];

@@ -43,8 +43,12 @@ export interface Lease {
   attempts: number;
 }
 
-/** What a job wants next: to run again after a while, to rest, or with an error and no time, to give up. */
-export type Next = { againInMs: number | null; progressed?: boolean; error?: string } | "done";
+/**
+ * What a job wants next: to run again after a while, to rest, or with an error and no time, to give up.
+ * A run that was `excused` does not count as an attempt.
+ */
+export type Next =
+  { againInMs: number | null; progressed?: boolean; excused?: boolean; error?: string } | "done";
 
 const after = (ms: number | null): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
 
@@ -114,7 +118,7 @@ export function leaseLost(): TaskbayError {
 }
 
 export async function release(db: Db, { queue, id, owner }: Lease, next: Next): Promise<void> {
-  const { againInMs = null, progressed = false, error = null } = next === "done" ? {} : next;
+  const { againInMs = null, progressed = false, excused = false, error = null } = next === "done" ? {} : next;
   const availableAt = sql`coalesce(available_at, ${after(againInMs)})`;
   const status = setStatus(
     queue,
@@ -124,7 +128,7 @@ export async function release(db: Db, { queue, id, owner }: Lease, next: Next): 
   await db.query(sql`
     update ${sql.table(queue.table)}
     set lease_owner = null, lease_until = null, available_at = ${availableAt}, last_error = ${error},
-      attempts = case when ${progressed} then 0 else attempts end ${status}
+      attempts = case when ${progressed} then 0 else greatest(0, attempts - ${Number(excused)}) end ${status}
     where id = ${id} and lease_owner = ${owner}`);
 }
 

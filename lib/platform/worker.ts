@@ -139,7 +139,7 @@ export class Worker {
       // or an object store that is away would hold up every command with nothing to show for it.
       const outage = outageOf(error);
       const reason = lease.queue === OUTBOX ? outage?.message : undefined;
-      if (outage) return { againInMs: POLL_MS, progressed: true, error: reason };
+      if (outage) return { againInMs: POLL_MS, excused: true, error: reason };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
     await within(runtime().config.leaseMs, signal, (limit) =>

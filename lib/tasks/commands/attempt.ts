@@ -38,8 +38,9 @@ export class Attempt {
         const unchanged = await tx.em.count(TaskCommand, { id: this.command.id, status: from });
         return unchanged ? write(tx, task) : null;
       });
-    // Only this process knows what became of the call, and giving up would leave the command uncertain.
-    return from === "dispatching" ? outlast(once, this.job.signal) : once();
+    // Only this process knows what the agent has said. The step to `dispatching` is never repeated:
+    // had its commit gone unheard, the command would be left there with no job.
+    return from === "pending" ? once() : outlast(once, this.job.signal);
   }
 
   /** Runs `deliver` for a command that is still to go out. A refusal that it throws fails the command. */

@@ -17,7 +17,7 @@ const LAYERS = [
   "platform",
 ];
 
-const TESTS = ["**/*.test.{ts,tsx}", "e2e/**"];
+const TESTS = ["**/*.test.{ts,tsx}", "e2e/**", "bench/**"];
 
 /** Matches an import of one of these folders, whether through the alias or a relative path. */
 const folders = (names, under = "") => `^(@/${under}|(\\.\\./)+(${under})?)(${names.join("|")})(/|$)`;
@@ -27,7 +27,7 @@ const FRAMEWORK = {
   message: "Only app/ uses React and Next.js.",
 };
 const ENTRIES = {
-  regex: folders(["app", "cli", "workers", "e2e"]),
+  regex: folders(["app", "cli", "workers", "e2e", "bench"]),
   message: "lib/ does not import its callers.",
 };
 const DATABASE = {

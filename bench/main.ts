@@ -1,0 +1,44 @@
+import { parseArgs } from "node:util";
+import { describeMachine, printFigures } from "./support/report";
+import { Stage } from "./support/stage";
+
+/** docs/performance.md describes each scenario. A failed check ends the run; a missed target is only reported. */
+
+const SCENARIOS = {
+  ingest: () => import("./scenarios/ingest"),
+};
+
+const USAGE = `Usage: npm run bench -- [SCENARIO…] [--rounds N] [--smoke]
+Scenarios: ${Object.keys(SCENARIOS).join(", ")}`;
+
+function readArguments() {
+  const options = { rounds: { type: "string" }, smoke: { type: "boolean", default: false } } as const;
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const names = positionals.map((name) => name.trim().toLowerCase());
+  const unknown = names.find((name) => !Object.hasOwn(SCENARIOS, name));
+  if (unknown !== undefined) throw new Error(`There is no scenario "${unknown}".`);
+  const rounds = (values.rounds ?? (values.smoke ? "1" : "5")).trim();
+  if (!/^[1-9]\d?$/.test(rounds)) throw new Error("--rounds must be a whole number from 1 to 99.");
+  return {
+    names: names.length > 0 ? names : Object.keys(SCENARIOS),
+    rounds: Number(rounds),
+    smoke: values.smoke,
+  };
+}
+
+let plan;
+try {
+  plan = readArguments();
+} catch (error) {
+  console.error(`${error.message}\n${USAGE}`);
+  process.exit(1);
+}
+
+for (const [at, name] of plan.names.entries()) {
+  const { run } = await SCENARIOS[name]();
+  const stage = await Stage.open(plan);
+  if (at === 0) console.log(await describeMachine(stage));
+  const began = performance.now();
+  const figures = await stage.play(run);
+  printFigures(`${name} (${Math.round((performance.now() - began) / 1000)} s)`, figures, plan);
+}

@@ -6,6 +6,10 @@ import { Stage } from "./support/stage";
 
 const SCENARIOS = {
   ingest: () => import("./scenarios/ingest"),
+  "long-stream": () => import("./scenarios/long-stream"),
+  dispatch: () => import("./scenarios/dispatch"),
+  streams: () => import("./scenarios/streams"),
+  idle: () => import("./scenarios/idle"),
 };
 
 const USAGE = `Usage: npm run bench -- [SCENARIO…] [--rounds N] [--smoke]

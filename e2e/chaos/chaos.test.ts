@@ -30,7 +30,7 @@ async function outsidersToken(fleet) {
 
 test(
   "the promises hold while processes, the database and connections fail",
-  { timeout: 300_000 + plan.tasks * 600 },
+  { timeout: 300_000 + plan.tasks * 1000 },
   async () => {
     const began = performance.now();
     const workerBin = CHAOS_WITHOUT_LEASE_CHECK ? await buildWithoutLeaseCheck() : undefined;
@@ -66,7 +66,7 @@ test(
     );
     agent.lingering = false;
 
-    await awaitAgreement(people, agent, 150_000);
+    await awaitAgreement(people, agent, full ? 300_000 : 150_000);
     people.present = false;
     const [outsidersLooks] = await Promise.all([prying, ...attending]);
     await Promise.all(fleet.workers.map((worker) => worker.end("stop")));

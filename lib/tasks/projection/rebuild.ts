@@ -4,6 +4,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
+import { log } from "@/lib/platform/log";
 import { getObject } from "@/lib/platform/objects";
 import { lockTask, readableTask, type TaskRow } from "../find-task";
 import { requestReview } from "../ledger/append";
@@ -22,6 +23,7 @@ const MAX_ROUNDS = 20;
 export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
   const revision = new Revision(EMPTY_PROJECTION);
   const progress = { sequence: 0, events: 0 };
+  const began = performance.now();
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const task = await readableTask(db(), actor, taskId);
     requireAdministrator(actor);
@@ -34,7 +36,9 @@ export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
     if (progress.events === 0 && (await readableTask(db(), actor, taskId)).redactedAt) continue;
     if (progress.events === 0)
       throw new TaskbayError("ledger_empty", "Its ledger is empty, so rebuilding would erase it.");
-    if (await swap(actor, task, revision, progress.events)) return;
+    const { events } = progress;
+    if (await swap(actor, task, revision, events))
+      return log.debug({ taskId, events, ms: Math.round(performance.now() - began) }, "task rebuilt");
   }
   throw new TaskbayError("task_busy", "It kept changing during the rebuild. Try again when it is quieter.");
 }

@@ -1,0 +1,18 @@
+import { Logger, run } from "graphile-worker";
+import { request } from "undici";
+
+/** A process of its own, as Taskbay's worker is. Each job is a POST, whose answer is read up to its first event. */
+
+await run({
+  connectionString: process.argv[2],
+  concurrency: 4,
+  logger: new Logger(() => () => null),
+  taskList: {
+    async post({ url, ...call }) {
+      const { body } = await request(url, { method: "POST", ...call });
+      await body[Symbol.asyncIterator]().next();
+      await body.dump();
+    },
+  },
+});
+process.send("ready");

@@ -6,7 +6,7 @@ const ROOT = path.resolve(import.meta.dirname, "../..");
 
 /** The two places where a write checks that its worker still owns the lease. */
 const CUTS = {
-  "lib/platform/leases.ts": ["if (rows.length === 0) throw leaseLost();", ""],
+  "lib/platform/leases.ts": ["and lease_owner = ${owner} and ${provided}", "and ${provided}"],
   "lib/tasks/ledger/append.ts": ["(!lease || lease.owner === head.leaseOwner)", "true"],
 };
 

@@ -14,7 +14,16 @@ export function parseOrSkip(text: string): unknown {
 /** Protobuf JSON allows both `taskId` and `task_id`. Null counts as absent. */
 export function field(source: unknown, name: string): unknown {
   if (!isObject(source)) return undefined;
-  return source[name] ?? source[name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)] ?? undefined;
+  return source[name] ?? source[snakeCase(name)] ?? undefined;
+}
+
+/** The names are ours and few, and each is asked for several times an event. */
+const snakeCases = new Map<string, string>();
+
+function snakeCase(name: string): string {
+  const known = snakeCases.get(name) ?? name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  snakeCases.set(name, known);
+  return known;
 }
 
 export function textField(source: unknown, name: string): string | undefined {

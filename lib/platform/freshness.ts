@@ -1,5 +1,5 @@
 import { coalesce } from "./coalesce";
-import { db, sql, type Tx } from "./db";
+import { type Db, db, sql, type Tx } from "./db";
 import { onSignal, signal } from "./signals";
 import { singleton } from "./singleton";
 
@@ -24,7 +24,7 @@ const publisher = singleton("freshness:publisher", () => {
 });
 
 /** Refreshes every open page of the organization. The token's row is hot, so it changes after the commit. */
-export function markChanged(tx: Tx, organizationId: string): void {
+export function markChanged(tx: Db, organizationId: string): void {
   tx.afterCommit(() => {
     publisher.changed.add(organizationId);
     publisher.flush.request();

@@ -83,6 +83,16 @@ export function claimDue<Row>(
   );
 }
 
+/** The tables that have a row due. One statement asks for all, so that a worker with nothing to do costs little. */
+export async function tablesWithWork(db: Db, queues: Queue[]): Promise<string[]> {
+  const probes = queues.map(
+    ({ table }) => sql`select ${table}::text as name
+      where (select min(${sql.raw(DUE_AT)}) from ${sql.table(table)}) <= ${NOW}`,
+  );
+  const rows = await db.query(sql<{ name: string }>`${sql.join(probes, sql` union all `)}`);
+  return rows.map(({ name }) => name);
+}
+
 /** Leases one row whoever holds it. The former holder finds out at its next write or renewal. */
 export async function takeOver(tx: Tx, queue: Queue, id: string): Promise<Lease> {
   const [taken] = await lease(tx, queue, sql`select ${id}::uuid as id`);
@@ -93,24 +103,28 @@ export async function takeOver(tx: Tx, queue: Queue, id: string): Promise<Lease>
 /** Extends the leases in one statement, and returns those that have been lost. */
 export async function renew(db: Db, queue: Queue, leases: Lease[]): Promise<Lease[]> {
   const table = sql.table(queue.table);
-  const held = sql`(id, lease_owner) in (
-    select * from unnest(${leases.map(({ id }) => id)}::uuid[], ${leases.map(({ owner }) => owner)}::uuid[]))`;
+  const ours = sql`(job.id, job.lease_owner) = (held.id, held.owner)`;
   // Waiting for a locked row could deadlock with a batch; it is renewed next time instead.
-  const kept = await db.query(sql<{ id: string; leaseOwner: string }>`
-    with renewed as (
+  const lost = await db.query(sql<{ place: number }>`
+    with held as (
+      select * from unnest(${leases.map(({ id }) => id)}::uuid[], ${leases.map(({ owner }) => owner)}::uuid[])
+        with ordinality held (id, owner, place)),
+    renewed as (
       update ${table} set lease_until = ${after(runtime().config.leaseMs)}
-      where id in (select id from ${table} where ${held} for no key update skip locked))
-    select id, lease_owner from ${table} where ${held}`);
-  const owners = new Map(kept.map(({ id, leaseOwner }) => [id, leaseOwner]));
-  return leases.filter(({ id, owner }) => owners.get(id) !== owner);
+      where id in (select job.id from ${table} job join held on ${ours} for no key update of job skip locked))
+    select place from held where not exists (select from ${table} job where ${ours})`);
+  return lost.flatMap(({ place }) => leases[place - 1] ?? []);
+}
+
+/** Finds and locks the lease's row, if that is still its owner's. */
+export function heldRow({ queue, id, owner }: Lease, provided: Sql = sql`true`): Sql {
+  return sql`
+    select from ${sql.table(queue.table)} where id = ${id} and lease_owner = ${owner} and ${provided} for no key update`;
 }
 
 /** Proves ownership for the rest of the transaction, or throws `lease_lost`. */
-export async function assertHeld(tx: Tx, { queue, id, owner }: Lease): Promise<void> {
-  const rows = await tx.query(
-    sql`select 1 from ${sql.table(queue.table)} where id = ${id} and lease_owner = ${owner} for no key update`,
-  );
-  if (rows.length === 0) throw leaseLost();
+export async function assertHeld(tx: Tx, lease: Lease): Promise<void> {
+  if ((await tx.query(heldRow(lease))).length === 0) throw leaseLost();
 }
 
 export function leaseLost(): TaskbayError {
@@ -141,12 +155,13 @@ export async function wake(tx: Tx, queue: Queue, which: Sql, also: Sql = sql``):
   tx.afterCommit(() => signal(queue.table));
 }
 
-/** Puts rows to rest, ending any lease on them. */
+/** The assignments that put a row to rest, ending any lease on it. */
+export function parked(queue: Queue): Sql {
+  return sql`available_at = null, lease_owner = null, lease_until = null ${setStatus(queue, ({ done }) => sql`${done}`)}`;
+}
+
 export async function park(tx: Tx, queue: Queue, which: Sql): Promise<void> {
-  await tx.query(sql`
-    update ${sql.table(queue.table)} set available_at = null, lease_owner = null, lease_until = null
-      ${setStatus(queue, ({ done }) => sql`${done}`)}
-    where ${which}`);
+  await tx.query(sql`update ${sql.table(queue.table)} set ${parked(queue)} where ${which}`);
 }
 
 /** For a process that knows it is the only one: whoever held these leases is dead. */

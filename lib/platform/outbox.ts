@@ -1,4 +1,4 @@
-import { type Sql, sql, type Tx } from "./db";
+import { rowsLike, type Sql, sql, type Tx } from "./db";
 import { newId } from "./ids";
 import { assertHeld, type Next, park, type Queue, release, wake } from "./leases";
 import { signal } from "./signals";
@@ -41,21 +41,27 @@ export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
   await wakeLane(tx, message);
 }
 
-/** A message that is a lane of its own: it waits for no other, and nothing waits for it. */
-export async function post(
-  tx: Tx,
-  message: Omit<Envelope, "aggregateId"> & { payload?: object; notBefore?: Date },
-): Promise<void> {
-  const { organizationId, topic, aggregateType, subjectId, payload, notBefore = tx.now } = message;
-  const id = newId();
+export type Posted = Omit<Envelope, "aggregateId"> & { payload?: object; notBefore?: Date };
+
+/** Each message is a lane of its own: it waits for no other, and nothing waits for it. */
+export async function post(tx: Tx, ...messages: Posted[]): Promise<void> {
+  const rows = messages.map(({ organizationId, topic, aggregateType, subjectId, payload, notBefore }) => ({
+    id: newId(),
+    organization_id: organizationId,
+    topic,
+    aggregate_type: aggregateType,
+    subject_id: subjectId,
+    payload_json: payload,
+    available_at: notBefore ?? tx.now,
+  }));
+  if (rows.length === 0) return;
+  const columns = sql.raw(
+    "id, organization_id, topic, aggregate_type, subject_id, payload_json, available_at",
+  );
   await tx.query(sql`
-    insert into outbox_messages
-      (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, payload_json, status, available_at,
-        traceparent)
-    values (${id}, ${organizationId}, ${topic}, ${aggregateType}, ${id}, ${subjectId},
-      ${payload ? JSON.stringify(payload) : null}::text::jsonb, 'pending', ${notBefore},
-      ${currentTrace()?.traceparent ?? null})`);
-  if (notBefore <= tx.now) tx.afterCommit(() => signal(OUTBOX.table));
+    insert into outbox_messages (${columns}, aggregate_id, status, traceparent)
+    select ${columns}, id, 'pending', ${currentTrace()?.traceparent ?? null} from ${rowsLike("outbox_messages", rows)}`);
+  if (rows.some((row) => row.available_at <= tx.now)) tx.afterCommit(() => signal(OUTBOX.table));
 }
 
 /** Ends the message in the transaction that does its work, which then happens exactly once. */

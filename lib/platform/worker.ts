@@ -14,6 +14,7 @@ import {
   type Queue,
   release,
   renew,
+  tablesWithWork,
 } from "./leases";
 import { logFailure, outageOf, outlast } from "./outage";
 import { OUTBOX } from "./outbox";
@@ -51,8 +52,9 @@ interface Running {
 
 /** Claims due rows and runs each as a job of its own, so a slow one delays no other. */
 export class Worker {
-  private readonly running = new Set<Running>();
+  private readonly running = new Map<Queue, Set<Running>>();
   private readonly claimers = new Map<string, Coalesced>();
+  private readonly poller = coalesce("looking for work", 0, () => this.poll());
   private readonly renewer = coalesce("renewing leases", 0, () => this.renewLeases());
   private readonly cleanups: (() => void)[] = [];
   private readonly timers = new Set<NodeJS.Timeout>();
@@ -68,9 +70,9 @@ export class Worker {
       const claimer = coalesce(`claiming ${loop.queue.table}`, 1, () => this.claim(loop));
       this.claimers.set(loop.queue.table, claimer);
       this.cleanups.push(onSignal(loop.queue.table, claimer.request));
-      this.timers.add(setInterval(claimer.request, POLL_MS));
-      claimer.request();
     }
+    this.timers.add(setInterval(this.poller.request, POLL_MS));
+    this.poller.request();
     const renewal = setInterval(() => this.tick(), config.leaseMs / 4);
     this.cleanups.push(() => clearInterval(renewal));
     return this;
@@ -82,13 +84,13 @@ export class Worker {
     if (this.phase === "stopped") abort.abort();
     const ended = this.perform(work, { lease, signal: abort.signal, worker: this });
     const entry = { lease, abort, ended };
-    this.running.add(entry);
-    void ended.then(() => this.running.delete(entry));
+    const jobs = this.runningIn(lease.queue).add(entry);
+    void ended.then(() => jobs.delete(entry));
   }
 
   /** How many jobs are running, by table. */
   load(): Record<string, number> {
-    return Object.fromEntries(this.loops.map(({ queue }) => [queue.table, this.runningIn(queue).length]));
+    return Object.fromEntries(this.loops.map(({ queue }) => [queue.table, this.runningIn(queue).size]));
   }
 
   /** For a job about to begin what must not be cut short: another worker, or the next start, has more time. */
@@ -98,25 +100,32 @@ export class Worker {
 
   async stop(): Promise<void> {
     this.phase = "finishing";
-    await Promise.all([...this.claimers.values()].map((claimer) => claimer.settled()));
-    const patient = this.loops.filter((loop) => loop.finishOnStop).map(({ queue }) => queue);
-    const finishing = [...this.running].filter(({ lease }) => patient.includes(lease.queue));
+    await Promise.all([this.poller, ...this.claimers.values()].map((one) => one.settled()));
+    const finishing = this.loops.flatMap((loop) =>
+      loop.finishOnStop ? [...this.runningIn(loop.queue)] : [],
+    );
     await Promise.race([
       Promise.all(finishing.map(({ ended }) => ended)),
       sleep(runtime().config.shutdownMs, null, { ref: false }),
     ]);
 
     this.phase = "stopped";
-    for (const { abort } of this.running) abort.abort(new Error("Taskbay was stopped"));
-    while (this.running.size > 0) await Promise.all([...this.running].map(({ ended }) => ended));
+    for (const { abort } of this.jobs()) abort.abort(new Error("Taskbay was stopped"));
+    while (this.jobs().length > 0) await Promise.all(this.jobs().map(({ ended }) => ended));
     for (const timer of this.timers) clearTimeout(timer);
     for (const cleanup of this.cleanups) cleanup();
     await this.renewer.settled();
   }
 
+  private async poll(): Promise<void> {
+    if (this.phase !== "running") return;
+    const queues = this.loops.map(({ queue }) => queue);
+    for (const table of await tablesWithWork(db(), queues)) this.claimers.get(table)?.request();
+  }
+
   private async claim(loop: Loop): Promise<void> {
     if (this.phase !== "running") return;
-    const room = loop.atOnce ? loop.atOnce - this.runningIn(loop.queue).length : CLAIM_BATCH;
+    const room = loop.atOnce ? loop.atOnce - this.runningIn(loop.queue).size : CLAIM_BATCH;
     if (room <= 0) return;
     const claimed = await claimDue<{ traceparent?: string | null }>(db(), loop.queue, room, loop.eligible);
     for (const { lease, row } of claimed) {
@@ -126,8 +135,14 @@ export class Worker {
     if (claimed.length === CLAIM_BATCH) this.claimers.get(loop.queue.table)?.request();
   }
 
-  private runningIn(queue: Queue): Running[] {
-    return [...this.running].filter(({ lease }) => lease.queue === queue);
+  private runningIn(queue: Queue): Set<Running> {
+    const jobs = this.running.get(queue) ?? new Set();
+    this.running.set(queue, jobs);
+    return jobs;
+  }
+
+  private jobs(): Running[] {
+    return [...this.running.values()].flatMap((jobs) => [...jobs]);
   }
 
   private async perform(work: (job: Job) => Promise<Next>, job: Job): Promise<void> {
@@ -165,13 +180,13 @@ export class Worker {
     const stoodStillMs = performance.now() - this.tickedAt;
     this.tickedAt = performance.now();
     if (!database.embedded && stoodStillMs > Math.max(FROZEN_MS, config.leaseMs))
-      for (const { abort } of this.running) abort.abort(leaseLost());
+      for (const { abort } of this.jobs()) abort.abort(leaseLost());
     this.renewer.request();
   }
 
   private async renewLeases(): Promise<void> {
     for (const { queue } of this.loops) {
-      const jobs = this.runningIn(queue);
+      const jobs = [...this.runningIn(queue)];
       if (jobs.length === 0) continue;
       const lost = new Set(
         await renew(

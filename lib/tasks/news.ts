@@ -1,6 +1,6 @@
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
-import { post } from "@/lib/platform/outbox";
+import { post, type Posted } from "@/lib/platform/outbox";
 import type { TaskRef } from "./ledger/entry";
 import { type Wait, waitOf } from "./projection/projection";
 import type { Revision } from "./projection/revision";
@@ -24,9 +24,13 @@ export type Raised = News & { by: string | null };
 
 /** Call it in the transaction that makes the change, so that neither can exist without the other. */
 export function raise(tx: Tx, actor: Actor | null, task: TaskRef, news: News): Promise<void> {
+  return post(tx, toMessage(actor, task, news));
+}
+
+export function toMessage(actor: Actor | null, task: TaskRef, news: News): Posted {
   const payload: Raised = { ...news, by: actor?.type === "user" ? actor.membershipId : null };
   const { id: subjectId, organizationId } = task;
-  return post(tx, { organizationId, topic: RAISE, aggregateType: "news", subjectId, payload });
+  return { organizationId, topic: RAISE, aggregateType: "news", subjectId, payload };
 }
 
 /** What some ledger entries bring. A request for approval and an abandoning are raised by whoever makes them. */

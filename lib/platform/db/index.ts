@@ -15,6 +15,8 @@ export interface Db {
   em: SqlEntityManager;
   /** Runs SQL with bound parameters. Columns come back in camelCase. */
   query<T>(statement: Sql<T>): Promise<T[]>;
+  /** For hints only, such as waking a worker: a crash can skip it. Outside a transaction it runs at once. */
+  afterCommit(action: () => void): void;
 }
 
 export interface Tx extends Db {
@@ -22,17 +24,20 @@ export interface Tx extends Db {
   now: Date;
   /** Runs inside the transaction once its work is done, for a write whose lock must be the last one taken. */
   beforeCommit(write: () => Promise<void>): void;
-  /** For hints only, such as waking a worker: a crash can skip it. */
-  afterCommit(action: () => void): void;
 }
 
 function connect(em: SqlEntityManager): Db {
   const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient<unknown>();
-  return { em, query: async (statement) => camelCase((await statement.execute(executor)).rows) };
+  return {
+    em,
+    query: async (statement) => camelCase((await statement.execute(executor)).rows),
+    afterCommit: (action) => action(),
+  };
 }
 
 function camelCase<T>(rows: T[]): T[] {
   const columns = Object.keys(rows[0] ?? {});
+  if (!columns.some((name) => name.includes("_"))) return rows;
   const names = columns.map((name) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()));
   return rows.map((row) =>
     Object.fromEntries(Object.values(row ?? {}).map((value, at) => [names[at], value])),

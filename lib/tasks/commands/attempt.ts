@@ -10,7 +10,7 @@ import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { TaskCommand } from "../entities";
 import { lockTask, readableTask, type TaskRow, touchTask } from "../find-task";
-import { follow, followInTrace } from "../following/subscriptions";
+import { follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
 import { findAtAgent } from "./find-at-agent";
@@ -69,15 +69,6 @@ export class Attempt {
       if (!hasCode(error, ...refusals)) throw error;
       return this.conclude("pending", { status: "failed", reason: error.message });
     }
-  }
-
-  /** The point of no return: once this commits, no worker sends the command again unless this one says so. */
-  async markDispatching(tx: Tx): Promise<true> {
-    this.job.worker.handBackIfStopping();
-    await tx.em.nativeUpdate(TaskCommand, this.command.id, { status: "dispatching", updatedAt: tx.now });
-    await touchTask(tx, this.task);
-    await followInTrace(tx, this.task);
-    return true;
   }
 
   async conclude(from: TaskCommand["status"], settlement: Settlement): Promise<Next> {

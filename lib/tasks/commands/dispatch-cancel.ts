@@ -13,6 +13,7 @@ import { connectionFor } from "../following/remote-task";
 import { appendLocal } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
 import { Attempt } from "./attempt";
+import { markDispatching } from "./mark-dispatching.sql";
 import { requireReachable } from "./rules";
 import { settle, withdrawPending } from "./settle";
 
@@ -33,8 +34,8 @@ export const dispatchCancel: Handler = async (message, job) => {
         // A send that was on its way when the cancel was accepted may have come back unsent since.
         await withdrawPending(tx, task, ["send"]);
         if (!remoteId) return { next: await cancelUnstarted(tx, task, attempt) };
-        await attempt.markDispatching(tx);
-        return { remoteId };
+        const departed = await markDispatching(tx, job, { commandId: attempt.command.id, task });
+        return departed ? { remoteId } : { next: { againInMs: 0 } };
       },
     );
     if (!plan || "next" in plan) return plan?.next ?? "done";

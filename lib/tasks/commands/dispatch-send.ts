@@ -2,16 +2,17 @@ import { type Connection, first, type Frames, sendMessage } from "@/lib/a2a/clie
 import { isMarked } from "@/lib/a2a/dialects";
 import { AgentFailure } from "@/lib/a2a/failure";
 import { isFinished } from "@/lib/a2a/model";
-import { db } from "@/lib/platform/db";
+import { type Db, db } from "@/lib/platform/db";
 import { type Deadline, deadline } from "@/lib/platform/deadline";
 import { leaseLost, type Next } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
+import type { TaskRow } from "../find-task";
 import { StreamReader } from "../following/read-stream";
 import { replayPushes } from "../following/push/replay";
 import { reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
-import { adoptStream, stopFollowing } from "../following/subscriptions";
+import { adoptStream } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { isWire, remoteIdIn } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
@@ -21,6 +22,7 @@ import { partsOf } from "./accept";
 import { doubtAfterRestore } from "./after-restore";
 import { Attempt } from "./attempt";
 import { requireDeliverable, requireUnheld, waitsOnAnother } from "./hold";
+import { markDispatching } from "./mark-dispatching.sql";
 import { readOpening } from "./read-opening";
 import { requireAnswerable } from "./rules";
 import { settle } from "./settle";
@@ -45,15 +47,19 @@ export const dispatchSend: Handler = async (message, job) => {
     const answersApproval = isDecision && isMarked(task.projection.ask);
     const doubt = !answersApproval && (await reconcileContext(task, connection, job.signal));
     if (doubt) return attempt.retry("pending", doubt);
-    const committed = await attempt.step("pending", async (tx, current) => {
+    const depart = async (db: Db, current: TaskRow): Promise<boolean> => {
       requireAnswerable(current.projection, pauseId);
-      await requireDeliverable(tx, current, { isDecision });
-      await connectionFor(tx, current);
-      // The answer's stream will carry everything from here on; a second reader would double its chunks.
-      if (connection.streaming) await stopFollowing(tx, task);
-      return attempt.markDispatching(tx);
-    });
-    if (!committed) return "done";
+      await requireDeliverable(db, current, { isDecision });
+      return markDispatching(db, job, {
+        commandId: command.id,
+        task,
+        version: current.version,
+        bringsStream: connection.streaming,
+      });
+    };
+    // A task that is yet to begin has rarely changed since it was read. Any other is read again, under its lock.
+    const departed = (opensTask && (await depart(db(), task))) || (await attempt.step("pending", depart));
+    if (!departed) return { againInMs: 0 };
 
     const { remoteTaskId: taskId, remoteContextId: contextId } = task.projection;
     const call = deadline(runtime().config.sendTimeoutMs, job.signal);

@@ -13,7 +13,7 @@ import { isWire } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import type { Projection } from "../projection/projection";
 import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
-import { type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
+import { crowdMs, type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
 import { hasPushed } from "./push/registrations";
 import { replayPushes } from "./push/replay";
 import { EVENT_TOO_LARGE, StreamReader } from "./read-stream";
@@ -21,7 +21,7 @@ import { reconcile, type Reconciled } from "./reconcile";
 import { connectionFor, type RemoteTask } from "./remote-task";
 import { markStreaming, SUBSCRIPTIONS } from "./subscriptions";
 
-/** The first wait after news, and the longest that it grows to. A person who has signed in is waiting to see it. */
+/** The first wait after news, and the longest that it grows to unless a crowd waits. A person who has signed in is waiting to see it. */
 const POLL_MS: Record<Lane, [number, number]> = {
   running: [500, 15_000],
   sign_in: [2000, 30_000],
@@ -151,7 +151,8 @@ async function afterRound(
   const passing = failure && failure.reason !== "unsupported" && failure.message !== STILL_WAITING;
   if (subscription.paced || !passing || lease.attempts >= HURRIED_ATTEMPTS) await spendTurn(subscription);
   if (isPaused(state) && connection.route.version !== "0.3") await keepSweeping(db(), task);
-  const waitMs = backoff(progressed ? 1 : lease.attempts, ...POLL_MS[laneOf(state)]);
+  const [firstMs, mostMs] = POLL_MS[laneOf(state)];
+  const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(mostMs, await crowdMs(state)));
   const streams = canStream({ connection }, projection);
   const leastMs = !streams && !failure && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
   return { againInMs: Math.max(waitMs, leastMs), progressed, error };

@@ -7,7 +7,7 @@ import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import type { Job } from "@/lib/platform/worker";
 import type { Observation, TaskRef } from "../ledger/entry";
-import { ingest } from "../ledger/ingest";
+import { ingest, isBehind } from "../ledger/ingest";
 import { toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
@@ -43,7 +43,9 @@ export class StreamReader {
   private ordinal = 0;
   private overSince: number | null = null;
   private quiet = { checks: 0, snapshot: "" };
-  private unconfirmed = { events: 0, size: 0, committed: Promise.resolve<unknown>(null) };
+  /** Events commit in order, so once the last has settled, all have. */
+  private unconfirmed = { events: 0, size: 0, last: Promise.resolve<unknown>(null) };
+  private failure: { error: unknown } | null = null;
 
   constructor(
     private readonly stream: OpenStream,
@@ -67,7 +69,7 @@ export class StreamReader {
         await this.record({ entry: { kind: "warning", payload: warning }, source: "local" });
     } finally {
       this.stream.close();
-      await this.unconfirmed.committed;
+      await this.catchUp();
     }
     return this.projection;
   }
@@ -114,18 +116,16 @@ export class StreamReader {
       key: `${this.job.lease.owner}:${++this.ordinal}`,
       sessionId: this.job.lease.owner,
     } as const;
-    if (event.kind !== "artifact" || !isRunning(this.projection.state))
-      return this.record(observation, frame.text.length);
+    const { state } = this.projection;
+    const goesOn = event.kind === "artifact" || (event.kind === "status" && event.status.state === state);
+    if (!goesOn || !isRunning(state)) return this.record(observation, frame.text.length);
 
-    // Chunks are not awaited one by one, which is what lets many share a commit.
-    this.progressed = true;
+    // What leaves the task running is not awaited one by one, which is what lets many share a commit.
+    this.progressed ||= event.kind === "artifact";
     const window = this.unconfirmed;
-    window.committed = Promise.all([window.committed, this.ingest(observation, frame.text.length)]).then(
-      () => null,
-    );
-    window.committed.catch(this.stream.close);
+    window.last = this.ingest(observation, frame.text.length).catch(this.fail);
     window.size += frame.text.length;
-    if (++window.events >= WINDOW.events || window.size >= WINDOW.size) await this.catchUp();
+    if (++window.events >= WINDOW.events || window.size >= WINDOW.size || isBehind()) await this.catchUp();
   }
 
   /** Chunks sent between GetTask and subscribing are missing, and must be there before the task shows as done. */
@@ -159,7 +159,7 @@ export class StreamReader {
     return remoteId ? peek({ connection: this.stream.connection, remoteId }, this.job.signal) : null;
   }
 
-  /** Anything but a chunk waits for the chunks before it, so a task never finishes past one that failed. */
+  /** Waits for the events before it, so a task never finishes past one that failed. */
   private async record(observation: Omit<Observation, "task">, size = 0): Promise<void> {
     await this.catchUp();
     const { projection } = await this.ingest(observation, size);
@@ -168,9 +168,15 @@ export class StreamReader {
   }
 
   private async catchUp(): Promise<void> {
-    await this.unconfirmed.committed;
+    await this.unconfirmed.last;
+    if (this.failure) throw this.failure.error;
     this.unconfirmed.events = this.unconfirmed.size = 0;
   }
+
+  private readonly fail = (error: unknown): void => {
+    this.failure ??= { error };
+    this.stream.close();
+  };
 
   private ingest(observation: Omit<Observation, "task">, size: number): ReturnType<typeof ingest> {
     return ingest({ ...observation, task: this.stream.task, lease: this.job.lease }, size);

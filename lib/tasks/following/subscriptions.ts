@@ -4,7 +4,6 @@ import { only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { assertHeld, type Lease, type Next, park, type Queue, takeOver, wake } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
-import { currentTrace } from "@/lib/platform/trace";
 import { TaskSubscription } from "../entities";
 import type { TaskRef } from "../ledger/entry";
 import { sweepAnew } from "./cursors";
@@ -40,12 +39,6 @@ export async function nudge(tx: Tx, taskIds: string[]): Promise<void> {
 
 async function hurry(tx: Tx, which: Sql): Promise<void> {
   await wake(tx, SUBSCRIPTIONS, which, sql`, paced = false, turn_at = null`);
-}
-
-/** What the agent does from now on is put down to the running trace, whichever worker comes to see it. */
-export async function followInTrace(tx: Tx, task: TaskRef): Promise<void> {
-  const traceparent = currentTrace()?.traceparent ?? null;
-  await tx.em.nativeUpdate(TaskSubscription, { taskId: task.id }, { traceparent });
 }
 
 export function stopFollowing(tx: Tx, task: TaskRef): Promise<void> {

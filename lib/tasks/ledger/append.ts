@@ -3,11 +3,11 @@ import { type Fact, recordFact } from "@/lib/audit";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
-import { enqueue } from "@/lib/platform/outbox";
+import { enqueue, post, type Posted } from "@/lib/platform/outbox";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { nudge } from "../following/subscriptions";
-import { agentsNews, raise } from "../news";
+import { agentsNews, toMessage } from "../news";
 import { EMPTY_PROJECTION, type Projection } from "../projection/projection";
 import { Revision } from "../projection/revision";
 import { writeRevisions } from "../projection/write.sql";
@@ -63,17 +63,20 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
   }
 
   if (writes.size > 0) await writeRevisions(tx, [...writes.values()]);
+  const raised: Posted[] = [];
   for (const { task, revision } of writes.values()) {
     const { before, projection } = revision;
     if (projection.reviewed && (eventful.has(task.id) || revision.bringsData)) await requestReview(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
     const news = agentsNews(revision);
-    if (news) await raise(tx, null, task, news);
+    if (news) raised.push(toMessage(null, task, news));
     const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
     if (moved || eventful.has(task.id)) markChanged(tx, task.organizationId);
     else markDetailChanged(tx);
   }
+
+  await post(tx, ...raised);
 
   const turned = [...writes.values()].flatMap(({ task, revision }) =>
     revision.opensOrCloses ? task.id : [],

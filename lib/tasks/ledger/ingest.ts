@@ -12,6 +12,8 @@ import type { Observation } from "./entry";
 
 const SPACING_MS = 10;
 const BATCH = { events: 2000, size: 8 * MiB };
+/** However many streams there are, they stop reading ahead once this much waits. */
+const BACKLOG = { events: 3 * BATCH.events, size: 4 * BATCH.size };
 
 interface Waiting {
   observation: Observation;
@@ -21,18 +23,27 @@ interface Waiting {
 }
 
 const queue: Waiting[] = [];
+let queuedSize = 0;
+
+export const isBehind = (): boolean => queue.length >= BACKLOG.events || queuedSize >= BACKLOG.size;
+
+function take(count: number): Waiting[] {
+  const taken = queue.splice(0, count);
+  for (const { size } of taken) queuedSize -= size;
+  return taken;
+}
 
 const writer = coalesce("ingestion", SPACING_MS, async () => {
   let size = 0;
   const overflow = queue.findIndex(
     (waiting, at) => at > 0 && (at === BATCH.events || (size += waiting.size) > BATCH.size),
   );
-  const batch = queue.splice(0, overflow === -1 ? queue.length : overflow);
+  const batch = take(overflow === -1 ? queue.length : overflow);
   if (queue.length > 0) writer.request();
   if (batch.length === 0) return;
   // What waits behind a lost event must not commit without it.
   await commit(batch).catch((outage: unknown) => {
-    for (const { reject } of [...batch, ...queue.splice(0)]) reject(outage);
+    for (const { reject } of [...batch, ...take(queue.length)]) reject(outage);
   });
 });
 
@@ -45,6 +56,7 @@ export function ingest(observation: Observation, size = 0): Promise<Appended> {
   const keyed = { ...observation, key: observation.key ?? newId(), traceId: currentTrace()?.traceId };
   return new Promise((resolve, reject) => {
     queue.push({ observation: keyed, size, resolve, reject });
+    queuedSize += size;
     writer.request();
   });
 }

@@ -1,4 +1,4 @@
-import { isFinished, type Part } from "@/lib/a2a/model";
+import { isFinished, isRunning, type Part } from "@/lib/a2a/model";
 import { rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRef } from "../ledger/entry";
@@ -37,7 +37,11 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
   await insert(tx, "task_references", references, sql`on conflict do nothing`);
   await markUnindexed(
     tx,
-    writes.map(({ task }) => task.id),
+    writes.map(({ task: { id, organizationId }, revision: { before, projection } }) => ({
+      id,
+      organizationId,
+      stillRunning: isRunning(before.state) && isRunning(projection.state),
+    })),
   );
 }
 

@@ -3,31 +3,38 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
+import type { TaskRef } from "../ledger/entry";
 import { readableText } from "./readable-text";
 import { termsOf } from "./terms";
 
 /** A task is read again after a second, and after another for every so many characters that it had. */
 const CHARACTERS_PER_SECOND = 100_000;
+/** While it merely goes on running, far more rarely: reading thousands of streams again would cost more than storing them. */
+const WHILE_RUNNING_SECONDS = 600;
 const CATCH_UP = { tasks: 20, bytes: 300_000 };
 
-/** Ingestion pays only for this, which writes nothing while the row is due already. The caller holds the tasks' locks. */
-export async function markUnindexed(tx: Tx, taskIds: string[]): Promise<void> {
+/** Ingestion pays only for this, which writes nothing while the row is due soon enough. The caller holds the tasks' locks. */
+export async function markUnindexed(tx: Tx, tasks: (TaskRef & { stillRunning: boolean })[]): Promise<void> {
   await tx.query(sql`
-    insert into task_search as search (id, organization_id, available_at)
-    select id, organization_id, now() + interval '1 second' from tasks t
-    where id = any(${taskIds}::uuid[])
-      and not exists (select from task_search where id = t.id and available_at is not null)
-    on conflict (id) do update
-    set available_at = excluded.available_at + search.characters / ${CHARACTERS_PER_SECOND} * interval '1 second'`);
+    insert into task_search (id, organization_id, available_at)
+    select t.id, t.organization_id, due.at
+    from unnest(${tasks.map(({ id }) => id)}::uuid[], ${tasks.map(({ organizationId }) => organizationId)}::uuid[],
+      ${tasks.map(({ stillRunning }) => (stillRunning ? WHILE_RUNNING_SECONDS : 1))}::int[]) t (id, organization_id, seconds)
+    left join task_search search on search.id = t.id, lateral (
+      select now() + (seconds + coalesce(search.characters, 0) / ${CHARACTERS_PER_SECOND}) * interval '1 second' as at) due
+    where search.available_at is null or search.available_at > due.at
+    on conflict (id) do update set available_at = excluded.available_at`);
 }
 
-function indexTask(id: string): Promise<void> {
+/** Only a worker can put the row to rest. `hurry` has one do so now, so that the next search finds less to catch up. */
+function indexTask(id: string, { hurry = false } = {}): Promise<void> {
   return transaction(async (tx) => {
     // Of two that read the task, the later one must write last.
     await lockKey(tx, "search", id);
     const text = await readableText(tx, id);
     await tx.query(sql`
-      update task_search set terms = array_to_tsvector(${firstTerms(text)}::text[]), characters = ${text.length}
+      update task_search set terms = array_to_tsvector(${firstTerms(text)}::text[]), characters = ${text.length},
+        available_at = case when ${hurry} and available_at > now() then now() else available_at end
       where id = ${id}`);
   });
 }
@@ -67,5 +74,5 @@ export async function catchUpIndex(actor: Actor): Promise<void> {
         and ${allowed(actor, "read", { task: "t" })}
       order by t.updated_at desc limit ${CATCH_UP.tasks})
     select id from latest where ${bytesIn("message_projections")} + ${bytesIn("artifact_segments")} < ${CATCH_UP.bytes}`);
-  for (const { id } of behind) await indexTask(id);
+  for (const { id } of behind) await indexTask(id, { hurry: true });
 }

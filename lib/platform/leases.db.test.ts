@@ -3,7 +3,7 @@ import { openInProcess } from "@/e2e/support/in-process";
 import { onPostgres } from "@/e2e/support/store";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
-import { assertHeld, claimDue, park, release, renew, takeOver, wake } from "./leases";
+import { assertHeld, claimDue, park, release, renew, tablesWithWork, takeOver, wake } from "./leases";
 import { outageOf } from "./outage";
 import { enqueue, outboxLoop } from "./outbox";
 import { Worker } from "./worker";
@@ -35,6 +35,13 @@ test("a row is due the moment it is woken", async () => {
     const claimed = await transaction((tx) => enqueue(tx, envelope()).then(() => claim(9, tx)));
     expect(claimed).toHaveLength(1);
   }
+});
+
+test("a table has work while a row of it is due, and not while that row is leased", async () => {
+  const due = () => tablesWithWork(db(), [{ table: "task_search" }, queue]);
+  const seen = [await due()];
+  for (const step of [add, claim, expire]) seen.push(await step().then(due));
+  expect(seen).toEqual([[], [queue.table], [], [queue.table]]);
 });
 
 test("an excused run neither uses up an attempt nor starts the backoff anew", async () => {

@@ -23,6 +23,17 @@ test.concurrent("an agent that refuses a long history is asked without a length"
   expect((await task.until("COMPLETED")).warnings).toEqual([]);
 });
 
+test.concurrent("progress messages and chunks that arrive together keep their order", async () => {
+  const { task, call } = await bay.answered("WORKING");
+  const steps = Array.from({ length: 30 }, (_, at) => `${at} `);
+  call.stream(
+    ...steps.flatMap((step) => [status("WORKING", says(step, step)), chunk(step)]),
+    status("COMPLETED"),
+  );
+  const { text, messages } = await task.until("COMPLETED");
+  expect([text, textsOf(messages)]).toEqual([steps.join(""), ["Go", ...steps]]);
+});
+
 describe.concurrent("after a stream ends", () => {
   test.each(["end", "drop"])("(%s) GetTask and a new stream complete the text", async (ending) => {
     const { agent, task, call } = await bay.answered("WORKING");

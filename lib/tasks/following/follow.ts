@@ -21,7 +21,10 @@ import { reconcile, type Reconciled } from "./reconcile";
 import { connectionFor, type RemoteTask } from "./remote-task";
 import { markStreaming, SUBSCRIPTIONS } from "./subscriptions";
 
-/** The first wait after news, and the longest that it grows to unless a crowd waits. A person who has signed in is waiting to see it. */
+/**
+ * The first wait after news, and the longest that it grows to unless a crowd waits.
+ * A person who has signed in is waiting to see it.
+ */
 const POLL_MS: Record<Lane, [number, number]> = {
   running: [500, 15_000],
   sign_in: [2000, 30_000],

@@ -120,6 +120,20 @@ test.each([
   expect(await segments()).toEqual([{ parts: [{ text: "abc" }] }]);
 });
 
+test("the search index lets a task stream on for minutes, but is due when it ends", async () => {
+  const task = await newTask();
+  await oneByOne(task, [{ task: remote("WORKING") }]);
+  await db().query(sql`update task_search set available_at = null where id = ${task.id}`);
+  const minutes = [];
+  for (const event of [chunk("a"), status("WORKING"), status("COMPLETED")]) {
+    await oneByOne(task, [event]);
+    const [{ seconds }] = await db().query(sql`
+      select extract(epoch from available_at - now())::float8 as seconds from task_search where id = ${task.id}`);
+    minutes.push(Math.round(Math.max(0, seconds) / 300) * 5);
+  }
+  expect(minutes).toEqual([10, 10, 0]);
+});
+
 test("an agent that uses the ID of a person's message is heard, and rewrites nothing", async () => {
   const task = await newTask();
   const answer = says(task.opener.messageId, "Done");

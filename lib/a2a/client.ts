@@ -10,8 +10,8 @@ import { SKILL_ROUTING } from "./extensions";
 import { AgentFailure, toFailure } from "./failure";
 import type { AgentEvent, Part } from "./model";
 import { type Access, type Exit, reach } from "./reach";
-import { type Answer, readAnswers } from "./read-answer";
-import { readEvent, type WireEvent } from "./read-event";
+import { type Answer, arrivals, readAnswer } from "./read-answer";
+import { type Reading, readEvent, type WireEvent } from "./read-event";
 
 /** Every call here throws AgentFailure and nothing else. */
 
@@ -36,9 +36,8 @@ export interface OutgoingMessage {
 }
 
 /** One event from an agent: as it arrived, and as we understand it. */
-export interface Frame extends Omit<Answer, "result"> {
+export interface Frame extends Omit<Answer, "result">, Pick<Reading, "event" | "inlineFiles"> {
   wire: WireEvent;
-  event: AgentEvent;
 }
 
 export type Frames = AsyncGenerator<Frame, void>;
@@ -117,21 +116,37 @@ export function withHistory<T>(
   );
 }
 
-async function* frames(to: Connection, method: Method, params: JsonObject, signal: AbortSignal): Frames {
-  const protobuf = to.route.version === "0.3" && to.route.binding === "HTTP+JSON";
-  for await (const { result, ...answer } of answers(to, method, params, signal)) {
-    const wire: WireEvent = { event: result, ...(protobuf && { encoding: "0.3-protobuf" }) };
-    const reading = readEvent(wire);
-    if (reading) yield { ...answer, wire, event: reading.event };
-  }
+/** Null for an answer that is no event. */
+export function toFrame({ text, result, altered }: Answer, encoding?: WireEvent["encoding"]): Frame | null {
+  const wire: WireEvent = encoding ? { event: result, encoding } : { event: result };
+  const reading = readEvent(wire);
+  return reading && { text, altered, wire, event: reading.event, inlineFiles: reading.inlineFiles };
 }
 
-export async function* answers(
-  { route, extensions, access, asker }: Connection,
+function frames(to: Connection, method: Method, params: JsonObject, signal: AbortSignal): Frames {
+  const protobuf = to.route.version === "0.3" && to.route.binding === "HTTP+JSON";
+  return exchange(to, method, params, signal, (answer) =>
+    toFrame(answer, protobuf ? "0.3-protobuf" : undefined),
+  );
+}
+
+export function answers(
+  to: Connection,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
 ): AsyncGenerator<Answer, void> {
+  return exchange(to, method, params, signal, (answer) => answer);
+}
+
+/** It takes `read` in place of being wrapped, because each generator around it would cost every event several promises. */
+async function* exchange<T>(
+  { route, extensions, access, asker }: Connection,
+  method: Method,
+  params: JsonObject,
+  signal: AbortSignal,
+  read: (answer: Answer) => T | null,
+): AsyncGenerator<T, void> {
   const { exit, ...call } = await prepare(route, method, { ...params, tenant: route.tenant }).catch(
     (error: unknown) => {
       throw new AgentFailure(`This cannot be said in A2A ${route.version}: ${messageOf(error)}`, "refused");
@@ -145,7 +160,13 @@ export async function* answers(
   if (trace) call.headers.traceparent = trace.traceparent;
   const freshConnection = COMMANDS.includes(method) || method === "subscribe";
   try {
-    yield* readAnswers(await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit));
+    const reached = await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
+    for await (const texts of arrivals(reached)) {
+      for (const text of texts) {
+        const item = read(readAnswer(reached, text));
+        if (item) yield item;
+      }
+    }
   } catch (error) {
     throw toFailure(error);
   }

@@ -9,7 +9,7 @@ import { actionSchema, sectionsOf, withValues } from "./dialects/action";
 import { AgentFailure } from "./failure";
 import { defaultsOf, textOf, valueAt } from "./forms/values";
 import { parseOrSkip } from "./loose";
-import { readAnswers, toAnswer } from "./read-answer";
+import { arrivals, readAnswer, toAnswer } from "./read-answer";
 import { readEvent } from "./read-event";
 import { redactorFor } from "./redact";
 import { suggestCredentials } from "./security-schemes";
@@ -45,10 +45,13 @@ test("any body, cut anywhere, gives answers that can be stored or the agent's fa
     body.splice(2, 0, noise);
     const contentType = streamed ? "text/event-stream" : "application/json";
     try {
-      for await (const { result, altered } of readAnswers({ status, contentType, body, redact })) {
-        expectStorable(result);
-        readEvent({ event: result });
-        seen.add(altered);
+      for await (const together of arrivals({ status, contentType, body })) {
+        for (const text of together) {
+          const { result, altered } = readAnswer({ status, redact }, text);
+          expectStorable(result);
+          readEvent({ event: result });
+          seen.add(altered);
+        }
       }
     } catch (error) {
       if (!(error instanceof AgentFailure)) throw error;

@@ -21,8 +21,8 @@ export function field(source: unknown, name: string): unknown {
 const snakeCases = new Map<string, string>();
 
 function snakeCase(name: string): string {
-  const known = snakeCases.get(name) ?? name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  snakeCases.set(name, known);
+  let known = snakeCases.get(name);
+  if (!known) snakeCases.set(name, (known = name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)));
   return known;
 }
 

@@ -1,9 +1,8 @@
 import { within } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
-import { answers, type Connection, first, type Frame, READ_TIMEOUT_MS } from "./client";
+import { answers, type Connection, first, type Frame, READ_TIMEOUT_MS, toFrame } from "./client";
 import { objectField, parseOrSkip, textField } from "./loose";
 import { toAnswer } from "./read-answer";
-import { readEvent } from "./read-event";
 
 /** Push notifications on the wire: asking an agent for them, and reading one. */
 
@@ -40,9 +39,7 @@ export function presentedTokens(headers: Pick<Headers, "get">): string[] {
 
 /** A 1.0 event or a whole 0.3 task, in a JSON-RPC envelope or not. */
 export function readPushed(text: string): Frame {
-  const { result, ...answer } = toAnswer(text, parseOrSkip(text));
-  const wire = { event: result };
-  const event = readEvent(wire)?.event;
-  if (!event) throw new TaskbayError("invalid_request", "The body is no A2A task or event.");
-  return { ...answer, wire, event };
+  const frame = toFrame(toAnswer(text, parseOrSkip(text)));
+  if (!frame) throw new TaskbayError("invalid_request", "The body is no A2A task or event.");
+  return frame;
 }

@@ -18,22 +18,19 @@ export interface Answer {
   altered: "numbers" | "characters" | "depth" | null;
 }
 
-/** Yields each JSON value of a response, be it a stream or a single body. Throws the first error among them. */
-export async function* readAnswers({
-  status,
-  contentType,
-  retryAfterMs,
-  body,
-  redact,
-}: Reached): AsyncGenerator<Answer, void> {
-  const streamed = status === 200 && contentType.toLowerCase().includes("text/event-stream");
-  for await (const arrived of streamed ? sseData(body) : [await readText(body, LIMITS.answerBytes)]) {
-    const text = redact.content(arrived);
-    const value = parseOrSkip(text);
-    const failure = failureIn(status, value, redact);
-    if (failure) throw Object.assign(failure, { retryAfterMs });
-    yield toAnswer(text, value);
-  }
+/** The texts of a response, be it a stream or a single body. Those that arrive together are yielded together. */
+export async function* arrivals({ status, contentType, body }: Reached): AsyncGenerator<string[], void> {
+  if (status === 200 && contentType.toLowerCase().includes("text/event-stream")) yield* sseData(body);
+  else yield [await readText(body, LIMITS.answerBytes)];
+}
+
+/** Reads one of those texts. Throws it, if it is an error. */
+export function readAnswer({ status, retryAfterMs, redact }: Reached, arrived: string): Answer {
+  const text = redact.content(arrived);
+  const value = parseOrSkip(text);
+  const failure = failureIn(status, value, redact);
+  if (failure) throw Object.assign(failure, { retryAfterMs });
+  return toAnswer(text, value);
 }
 
 /** `value` is what `text` parses to. */
@@ -60,7 +57,7 @@ function finite(value: unknown): unknown {
   return rounded ? JSON.parse(text) : value;
 }
 
-async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string, void> {
+async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string[], void> {
   const ready: string[] = [];
   let overflowed = false;
   const parser = createParser({
@@ -71,10 +68,10 @@ async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string,
   const decoder = new TextDecoder();
   for await (const chunk of body) {
     parser.feed(decoder.decode(chunk, { stream: true }));
-    yield* ready.splice(0);
+    yield ready.splice(0);
     if (overflowed) throw tooLarge(LIMITS.streamEventBytes);
   }
   // Some agents end the stream without the blank line that completes their last event.
   parser.feed("\n\n");
-  yield* ready;
+  yield ready;
 }

@@ -31,13 +31,13 @@ export interface WireEvent {
 
 type Notes = Omit<Reading, "event"> & Pick<WireEvent, "encoding">;
 
-const WRAPPERS = {
+const WRAPPERS = Object.entries({
   task: "task",
   message: "message",
   msg: "message",
   statusUpdate: "status",
   artifactUpdate: "artifact",
-} as const;
+} as const);
 const KINDS_0_3 = new Map<unknown, AgentEvent["kind"]>([
   ["task", "task"],
   ["message", "message"],
@@ -50,21 +50,24 @@ const MAX_ID_LENGTH = 256;
 export function readEvent({ event, encoding }: WireEvent): Reading | null {
   const found = locate(event);
   if (!found) return null;
-  const notes: Omit<Reading, "event"> = { warnings: [], inlineFiles: [] };
-  return { event: readBody(found.kind, found.body, { ...notes, encoding }), ...notes };
+  const notes: Notes = { warnings: [], inlineFiles: [], encoding };
+  return {
+    event: readBody(found.kind, found.body, notes),
+    warnings: notes.warnings,
+    inlineFiles: notes.inlineFiles,
+  };
 }
 
 /** Finds the event in a frame: by the kind that it names, else by its wrapper, else by its shape. */
 export function locate(frame: unknown): { kind: AgentEvent["kind"]; body: JsonObject } | null {
   if (!isObject(frame)) return null;
   const named = KINDS_0_3.get(frame.kind);
-  const shaped = kindByShape(frame);
-  if (named && shaped) return { kind: named, body: frame };
-  for (const [wrapper, kind] of Object.entries(WRAPPERS)) {
+  if (named && kindByShape(frame)) return { kind: named, body: frame };
+  for (const [wrapper, kind] of WRAPPERS) {
     const body = objectField(frame, wrapper);
     if (body && Object.keys(body).length > 0) return { kind, body };
   }
-  const kind = named ?? shaped;
+  const kind = named ?? kindByShape(frame);
   return kind ? { kind, body: frame } : null;
 }
 
@@ -78,28 +81,28 @@ function kindByShape(frame: JsonObject): AgentEvent["kind"] | null {
 }
 
 function readBody(kind: AgentEvent["kind"], body: JsonObject, notes: Notes): AgentEvent {
-  const ids = {
-    taskId: (kind === "task" ? textField(body, "id") : undefined) ?? textField(body, "taskId") ?? null,
-    contextId: textField(body, "contextId") ?? null,
-  };
+  const taskId = (kind === "task" ? textField(body, "id") : undefined) ?? textField(body, "taskId") ?? null;
+  const contextId = textField(body, "contextId") ?? null;
   switch (kind) {
     case "task":
       return {
         kind,
-        ...ids,
+        taskId,
+        contextId,
         status: readStatus(field(body, "status"), notes),
         history: objectsField(body, "history").map((message) => readMessage(message, notes)),
         artifacts: objectsField(body, "artifacts").map((artifact, at) => readArtifact(artifact, at, notes)),
         metadata: objectField(body, "metadata") ?? {},
       };
     case "message":
-      return { kind, ...ids, message: readMessage(body, notes) };
+      return { kind, taskId, contextId, message: readMessage(body, notes) };
     case "status":
-      return { kind, ...ids, status: readStatus(field(body, "status"), notes) };
+      return { kind, taskId, contextId, status: readStatus(field(body, "status"), notes) };
     case "artifact":
       return {
         kind,
-        ...ids,
+        taskId,
+        contextId,
         artifact: readArtifact(objectField(body, "artifact") ?? {}, 0, notes),
         append: field(body, "append") === true,
         lastChunk: field(body, "lastChunk") === true,

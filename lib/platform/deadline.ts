@@ -50,8 +50,12 @@ export async function within<T>(
 }
 
 /** What `pending` gives, or null if it takes longer than `ms`. It goes on either way. */
-export async function orSilence<T>(pending: Promise<T>, ms: number): Promise<T | null> {
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<null>((resolve) => (timer = setTimeout(resolve, ms, null)));
-  return Promise.race([pending, silence]).finally(() => clearTimeout(timer));
+export function orSilence<T>(pending: Promise<T>, ms: number): Promise<T | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, null);
+    pending.then(
+      (value) => (clearTimeout(timer), resolve(value)),
+      (error: unknown) => (clearTimeout(timer), reject(error)),
+    );
+  });
 }

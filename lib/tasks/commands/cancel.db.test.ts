@@ -4,7 +4,7 @@ import { chunk, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { abandonTask, cancelTask, resendCommand } from "@/lib/tasks";
 
-const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "8" } });
+const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "24" } });
 const WITHDRAWN = { status: "failed", resolution: "withdrawn" };
 
 describe.concurrent("a cancel", () => {

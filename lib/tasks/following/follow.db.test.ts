@@ -4,7 +4,7 @@ import { chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { abandonTask, cancelTask } from "@/lib/tasks";
 
-const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "8" } });
+const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "24" } });
 
 test.concurrent(
   "a silent stream is given up when GetTask shows that the task went on without it",

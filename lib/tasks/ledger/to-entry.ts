@@ -36,9 +36,9 @@ const FILE_TOO_LARGE: Warning = {
 /** Readies a frame for the ledger: its files become objects, and an original that we changed is archived. */
 export async function toEntry(
   task: TaskRef,
-  frame: Pick<Frame, "text" | "wire" | "altered">,
+  frame: Frame | Pick<Frame, "text" | "wire" | "altered">,
 ): Promise<WireEntry> {
-  const reading = readEvent(frame.wire);
+  const reading = "event" in frame ? frame : readEvent(frame.wire);
   if (!reading) throw new Error("The frame holds no event.");
   const kind = KINDS[reading.event.kind];
   if (reading.inlineFiles.length === 0 && !frame.altered) return { kind, payload: frame.wire };

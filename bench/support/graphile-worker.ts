@@ -1,7 +1,7 @@
 import { Logger, run } from "graphile-worker";
 import { request } from "undici";
 
-/** A process of its own, as Taskbay's worker is. Each job is a POST, whose answer is read up to its first event. */
+/** A process of its own, as Taskbay's worker is. Each job is a POST. */
 
 await run({
   connectionString: process.argv[2],
@@ -10,8 +10,7 @@ await run({
   taskList: {
     async post({ url, ...call }) {
       const { body } = await request(url, { method: "POST", ...call });
-      await body[Symbol.asyncIterator]().next();
-      await body.dump();
+      await body.text();
     },
   },
 });

@@ -5,7 +5,7 @@ import { activeExtensions, SKILL_ROUTING } from "@/lib/a2a/extensions";
 import type { Warning } from "@/lib/a2a/model";
 import { allowed, isAdministrator, type Permission, requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { type Db, db, prepared, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { shortText } from "@/lib/platform/input";
@@ -54,7 +54,7 @@ function selectAgents(actor: Actor, rest: Sql): Sql<AgentRow> {
 }
 
 export async function readableAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
-  const [agent] = isId(id) ? await db.query(selectAgents(actor, sql`and a.id = ${id}`)) : [];
+  const [agent] = isId(id) ? await db.query(prepared(selectAgents(actor, sql`and a.id = ${id}`))) : [];
   if (!agent) throw notFound("agent");
   return agent;
 }

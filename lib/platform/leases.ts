@@ -1,5 +1,5 @@
 import { p } from "@mikro-orm/core";
-import { type Db, type Sql, sql, type Tx } from "./db";
+import { type Db, prepared, type Sql, sql, type Tx } from "./db";
 import { column } from "./db/table";
 import { TaskbayError } from "./errors";
 import { newId } from "./ids";
@@ -58,13 +58,15 @@ function setStatus({ statuses }: Queue, value: (words: NonNullable<Queue["status
 
 async function lease<Row>(db: Db, queue: Queue, chosen: Sql): Promise<{ lease: Lease; row: Row }[]> {
   const owner = newId();
-  const rows = await db.query(sql<Row & { id: string; attempts: number }>`
+  const rows = await db.query(
+    prepared(sql<Row & { id: string; attempts: number }>`
     with chosen as materialized (${chosen})
     update ${sql.table(queue.table)} job
     set lease_owner = ${owner}, lease_until = ${after(runtime().config.leaseMs)}, available_at = null,
       attempts = attempts + 1 ${setStatus(queue, ({ claimed }) => sql`${claimed}`)}
     from chosen where job.id = chosen.id
-    returning job.*`);
+    returning job.*`),
+  );
   return rows.map((row) => ({ row, lease: { queue, id: row.id, owner, attempts: row.attempts } }));
 }
 
@@ -79,7 +81,7 @@ export function claimDue<Row>(
     db,
     queue,
     sql`select id from ${sql.table(queue.table)} job where ${sql.raw(DUE_AT)} <= ${NOW} and ${eligible}
-      order by ${sql.raw(DUE_AT)} limit ${limit} for no key update skip locked`,
+      order by ${sql.raw(DUE_AT)} limit ${sql.lit(limit)} for no key update skip locked`,
   );
 }
 
@@ -89,7 +91,7 @@ export async function tablesWithWork(db: Db, queues: Queue[]): Promise<string[]>
     ({ table }) => sql`select ${table}::text as name
       where (select min(${sql.raw(DUE_AT)}) from ${sql.table(table)}) <= ${NOW}`,
   );
-  const rows = await db.query(sql<{ name: string }>`${sql.join(probes, sql` union all `)}`);
+  const rows = await db.query(prepared(sql<{ name: string }>`${sql.join(probes, sql` union all `)}`));
   return rows.map(({ name }) => name);
 }
 
@@ -139,11 +141,13 @@ export async function release(db: Db, { queue, id, owner }: Lease, next: Next): 
     ({ waiting, done, failed = done }) =>
       sql`case when ${availableAt} is null then ${error === null ? done : failed} else ${waiting} end`,
   );
-  await db.query(sql`
+  await db.query(
+    prepared(sql`
     update ${sql.table(queue.table)}
     set lease_owner = null, lease_until = null, available_at = ${availableAt}, last_error = ${error},
       attempts = case when ${progressed} then 0 else greatest(0, attempts - ${Number(excused)}) end ${status}
-    where id = ${id} and lease_owner = ${owner}`);
+    where id = ${id} and lease_owner = ${owner}`),
+  );
 }
 
 /** Makes rows due now. One that is being worked on runs again as soon as it is released. `also` sets more. */

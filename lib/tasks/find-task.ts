@@ -1,6 +1,6 @@
 import { allowed, requireOperable } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { type Db, prepared, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { isId } from "@/lib/platform/ids";
@@ -15,12 +15,15 @@ export type TaskRow = Row<Task> & {
   operableFreely: boolean;
 };
 
+/** `which` names them by their keys. */
 export async function readableTasks(db: Db, actor: Actor, which: Sql): Promise<TaskRow[]> {
-  const tasks = await db.query(sql<Omit<TaskRow, "projection"> & { projection: Projection | null }>`
+  const tasks = await db.query(
+    prepared(sql<Omit<TaskRow, "projection"> & { projection: Projection | null }>`
     select t.*, p.state_json as projection, ${allowed(actor, "operate", { task: "t" })} as operable,
       ${allowed(actor, "operate", { task: "t", anySkill: true })} as operable_freely
     from tasks t left join task_projections p on p.task_id = t.id and p.projection_version = t.projection_version
-    where ${which} and ${allowed(actor, "read", { task: "t" })}`);
+    where ${which} and ${allowed(actor, "read", { task: "t" })}`),
+  );
   return tasks.map((task) => ({ ...task, projection: task.projection ?? EMPTY_PROJECTION }));
 }
 

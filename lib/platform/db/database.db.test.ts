@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { onPostgres } from "@/e2e/support/store";
 import { outageOf } from "../outage";
-import { db, sql, transaction } from ".";
+import { db, prepared, sql, transaction } from ".";
 
 if (onPostgres)
   openInProcess({ worker: false, settings: { A2A_DATABASE_CONNECTIONS: "2", A2A_LOG_LEVEL: "silent" } });
@@ -18,4 +18,17 @@ test.runIf(onPostgres)(
     const both = () => transaction(() => transaction((tx) => tx.query(sql`select 1 as one`)));
     await expect.poll(both).toEqual([{ one: 1 }]);
   },
+);
+
+test.runIf(onPostgres)("a connection keeps one plan for a marked statement, and none for others", () =>
+  transaction(async (tx) => {
+    for (const value of [1, 2]) {
+      expect(await tx.query(prepared(sql`select ${value}::int as marked`))).toEqual([{ marked: value }]);
+      await tx.query(sql`select ${value}::int as plain`);
+    }
+    const kept = await tx.query(
+      sql`select statement from pg_prepared_statements where statement ~ 'marked|plain'`,
+    );
+    expect(kept).toEqual([{ statement: "/* prepared */ select $1::int as marked" }]);
+  }),
 );

@@ -9,6 +9,7 @@ import { messageOf, TaskbayError } from "../errors";
 import { log } from "../log";
 import { typeParsers } from "./parsers";
 import { openPglite } from "./pglite";
+import { keepPreparedStatements } from "./prepared";
 
 export interface Schema {
   entities: EntitySchema[];
@@ -86,6 +87,7 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
         keepAlive: true,
         keepAliveInitialDelayMillis: 10_000,
         types,
+        onConnect: keepPreparedStatements,
         onPoolCreated: reclaimBrokenConnections,
       },
     });

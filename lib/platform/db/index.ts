@@ -3,6 +3,7 @@ import type { SqlEntityManager } from "@mikro-orm/sql";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { runtime } from "../runtime";
 
+export { prepared } from "./prepared";
 export { sql };
 export type Sql<T = unknown> = RawBuilder<T>;
 

@@ -1,7 +1,7 @@
 import type { Connection } from "@/lib/a2a/client";
 import { AgentFailure } from "@/lib/a2a/failure";
 import { systemActor } from "@/lib/platform/actor";
-import { db, transaction, type Tx } from "@/lib/platform/db";
+import { db, only, prepared, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
 import { outlast } from "@/lib/platform/outage";
@@ -9,7 +9,7 @@ import type { Envelope } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { TaskCommand } from "../entities";
-import { lockTask, readableTask, type TaskRow, touchTask } from "../find-task";
+import { lockTask, readableTasks, type TaskRow, touchTask } from "../find-task";
 import { follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
@@ -25,8 +25,12 @@ export class Attempt {
   ) {}
 
   static async load({ organizationId, subjectId }: Envelope, job: Job): Promise<Attempt> {
-    const command = await db().em.findOneOrFail(TaskCommand, subjectId);
-    return new Attempt(command, await readableTask(db(), systemActor(organizationId), command.taskId), job);
+    const its = sql`t.id = (select task_id from task_commands where id = ${subjectId})`;
+    const [commands, tasks] = await Promise.all([
+      db().query(prepared(sql<Row<TaskCommand>>`select * from task_commands where id = ${subjectId}`)),
+      readableTasks(db(), systemActor(organizationId), its),
+    ]);
+    return new Attempt(only(commands), only(tasks), job);
   }
 
   /** Runs `write` under the task's lock if the command still has the status `from`. Null when it does not. */

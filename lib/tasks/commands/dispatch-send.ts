@@ -33,12 +33,14 @@ export const dispatchSend: Handler = async (message, job) => {
   return attempt.dispatch(async () => {
     const { command, task } = attempt;
     const { pauseId = null, opensTask } = command;
-    const agent = await connectionFor(db(), task, command.membershipId);
+    const isDecision = !!command.approvalId;
+    const [agent, content] = await Promise.all([
+      connectionFor(db(), task, command.membershipId),
+      isDecision ? replyOf(db(), command) : partsOf(command).then((parts) => ({ parts })),
+    ]);
     // A running task has its subscription already, and hanging that up could stop the agent's work.
     const connection = { ...agent, streaming: agent.streaming && (opensTask || pauseId !== null) };
     if (command.skillBound) requireSkillRouting(connection);
-    const isDecision = !!command.approvalId;
-    const content = isDecision ? await replyOf(db(), command) : { parts: await partsOf(command) };
 
     const obstacle = opensTask ? null : await checkStillAnswerable(attempt, connection);
     if (obstacle) return obstacle;

@@ -1,4 +1,4 @@
-import { type Db, sql } from "@/lib/platform/db";
+import { type Db, prepared, sql } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { heldRow, parked } from "@/lib/platform/leases";
 import { currentTrace } from "@/lib/platform/trace";
@@ -27,7 +27,8 @@ export async function markDispatching(
 ): Promise<boolean> {
   worker.handBackIfStopping();
   // Each step waits on the one before, so the task's row is the first lock here too.
-  const marked = await db.query(sql`
+  const marked = await db.query(
+    prepared(sql`
     with unchanged as (
       select from tasks where id = ${task.id} and version = coalesce(${version ?? null}, version)
         and exists (select from agents where id = agent_id and enabled and route_json is not null)
@@ -41,7 +42,8 @@ export async function markDispatching(
       update task_subscriptions set traceparent = ${currentTrace()?.traceparent ?? null}
         ${bringsStream ? sql`, ${parked(SUBSCRIPTIONS)}` : sql``}
       where task_id = ${task.id} and exists (table marked))
-    update tasks set version = version + 1 where id = ${task.id} and exists (table marked) returning 1`);
+    update tasks set version = version + 1 where id = ${task.id} and exists (table marked) returning 1`),
+  );
   if (marked.length > 0) markChanged(db, task.organizationId);
   return marked.length > 0;
 }

@@ -1,4 +1,4 @@
-import { lockKey, rowsLike, sql, type Tx } from "@/lib/platform/db";
+import { lockKey, prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentTrace } from "@/lib/platform/trace";
@@ -21,14 +21,18 @@ export interface LedgerHead extends TaskRef {
 
 export async function lockHeads(tx: Tx, taskIds: string[]): Promise<LedgerHead[]> {
   // In ID order against deadlocks, and apart from the read, which must see what the last holder committed.
-  await tx.query(sql`select from tasks where id = any(${taskIds}::uuid[]) order by id for no key update`);
-  return tx.query(sql`
+  await tx.query(
+    prepared(sql`select from tasks where id = any(${taskIds}::uuid[]) order by id for no key update`),
+  );
+  return tx.query(
+    prepared(sql`
     select t.id, t.organization_id, t.agent_id, t.tenant, t.version, t.projection_version, t.event_count, t.last_snapshot_key,
       p.state_json as projection, s.lease_owner, coalesce(s.status = 'streaming' and s.lease_until > now(), false) as streaming
     from tasks t
     left join task_projections p on p.task_id = t.id and p.projection_version = t.projection_version
     left join task_subscriptions s on s.task_id = t.id
-    where t.id = any(${taskIds}::uuid[])`);
+    where t.id = any(${taskIds}::uuid[])`),
+  );
 }
 
 export type Keyed = Observation & { key: string; digest: string };
@@ -52,11 +56,13 @@ export async function insertEvents(tx: Tx, events: Keyed[]): Promise<Keyed[]> {
   const columns = sql.raw(
     "id, organization_id, task_id, source, source_key, event_kind, payload_digest, payload_json, session_id, request_id, trace_id",
   );
-  const inserted = await tx.query(sql<{ id: string }>`
+  const inserted = await tx.query(
+    prepared(sql<{ id: string }>`
     insert into task_events (${columns}, projection_version, received_at)
     select ${columns}, ${PROJECTION_VERSION}, ${tx.now} from ${rowsLike("task_events", rows)}
     on conflict (task_id, source, source_key) do nothing
-    returning id`);
+    returning id`),
+  );
   const ids = new Set(inserted.map(({ id }) => id));
   return events.filter((_, at) => ids.has(rows[at]?.id ?? ""));
 }

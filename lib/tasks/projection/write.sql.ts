@@ -1,5 +1,5 @@
 import { isFinished, isRunning, type Part } from "@/lib/a2a/model";
-import { rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { prepared, rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRef } from "../ledger/entry";
 import { markUnindexed } from "../search/index-task";
@@ -61,7 +61,7 @@ export async function clearProjections(tx: Tx, taskIds: string[]): Promise<void>
 async function insert(tx: Tx, table: string, rows: object[], rest: Sql = sql``): Promise<void> {
   if (rows.length > 0)
     await tx.query(
-      sql`insert into ${sql.table(table)} as stored select * from ${rowsLike(table, rows)} ${rest}`,
+      prepared(sql`insert into ${sql.table(table)} as stored select * from ${rowsLike(table, rows)} ${rest}`),
     );
 }
 
@@ -84,7 +84,8 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
     updated_at: projection.updatedAt,
     terminal_at: projection.finishedAt,
   }));
-  const written = await tx.query(sql`
+  const written = await tx.query(
+    prepared(sql`
     update tasks t
     set version = t.version + 1, projection_version = n.projection_version, event_count = n.event_count,
       last_snapshot_key = n.last_snapshot_key, kind = n.kind, title = n.title, state = n.state,
@@ -93,7 +94,8 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
       waiting_since = case when n.waits_for is not null then coalesce(n.waiting_since, t.waiting_since) end
     from ${rowsLike("tasks", headers)} n
     where t.id = n.id and t.version = n.version and t.id = any(${writes.map(({ task }) => task.id)}::uuid[])
-    returning 1`);
+    returning 1`),
+  );
   if (written.length < writes.length)
     throw new TaskbayError("task_busy", "The task changed while it was being written.");
 

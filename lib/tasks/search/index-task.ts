@@ -1,6 +1,6 @@
 import { allowed } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, lockKey, prepared, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
 import type { TaskRef } from "../ledger/entry";
@@ -15,7 +15,8 @@ const CATCH_UP = { tasks: 20, bytes: 300_000 };
 
 /** Ingestion pays only for this, which writes nothing while the row is due soon enough. The caller holds the tasks' locks. */
 export async function markUnindexed(tx: Tx, tasks: (TaskRef & { stillRunning: boolean })[]): Promise<void> {
-  await tx.query(sql`
+  await tx.query(
+    prepared(sql`
     insert into task_search (id, organization_id, available_at)
     select t.id, t.organization_id, due.at
     from unnest(${tasks.map(({ id }) => id)}::uuid[], ${tasks.map(({ organizationId }) => organizationId)}::uuid[],
@@ -23,7 +24,8 @@ export async function markUnindexed(tx: Tx, tasks: (TaskRef & { stillRunning: bo
     left join task_search search on search.id = t.id, lateral (
       select now() + (seconds + coalesce(search.characters, 0) / ${CHARACTERS_PER_SECOND}) * interval '1 second' as at) due
     where search.available_at is null or search.available_at > due.at
-    on conflict (id) do update set available_at = excluded.available_at`);
+    on conflict (id) do update set available_at = excluded.available_at`),
+  );
 }
 
 /** Only a worker can put the row to rest. `hurry` has one do so now, so that the next search finds less to catch up. */

@@ -3,22 +3,27 @@ import { BaseSequencer } from "vitest/node";
 import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
 import { findPostgres } from "./scripts/find-tools.mjs";
 
-const USE_CASES = "lib/**/*.db.test.ts";
-const ON_EACH_DATABASE = [USE_CASES, "e2e/**/*.db.test.ts"];
+const ON_EACH_DATABASE = ["{lib,e2e}/**/*.db.test.ts"];
 const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
-/** Long runs of rules whose SQL other tests take through every database. */
+/** Long runs of rules whose SQL other tests take through PGlite. */
 const LONG = [
+  "lib/access/grants.db.test.ts",
   "lib/approvals/{hold,model}.db.test.ts",
-  "lib/operations/fuzz.db.test.ts",
-  "lib/operations/backup/second-send.db.test.ts",
-  "lib/tasks/following/wire-faults.db.test.ts",
-  "lib/tasks/projection/rebuild-equals-live.db.test.ts",
+  "lib/notifications/audience.db.test.ts",
+  "lib/operations/{audit-chain,fuzz,backup/second-send}.db.test.ts",
+  "lib/ownership/ownership.db.test.ts",
+  "lib/tasks/{following/wire-faults,projection/rebuild-equals-live}.db.test.ts",
 ];
-const part = (include) => (process.env.TEST_EVERYTHING ? ALL : { include, exclude: LONG });
+/** For the oldest PostgreSQL: the SQL that the browser tests and the chaos run do not take through it. */
+const RARE_SQL = ["lib/operations/{schema,retention/retention,backup/backup}.db.test.ts"];
+const part = (files) => (process.env.TEST_EVERYTHING ? ALL : files);
 
 // One database takes every test. docs/development.md has the matrix.
 const databases = findPostgres()
-  ? { pglite: part(ON_EACH_DATABASE), postgres: process.env.TEST_NEWEST_BIN ? part([USE_CASES]) : ALL }
+  ? {
+      pglite: part({ include: ON_EACH_DATABASE, exclude: LONG }),
+      postgres: process.env.TEST_NEWEST_BIN ? part({ include: RARE_SQL }) : ALL,
+    }
   : { pglite: ALL };
 
 /** Files that run for long start first, so that none of them runs alone at the end. */

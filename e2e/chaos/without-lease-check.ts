@@ -4,10 +4,11 @@ import { build } from "esbuild";
 
 const ROOT = path.resolve(import.meta.dirname, "../..");
 
-/** The two places where a write checks that its worker still owns the lease. */
+/** The two places where a write checks its lease, and the one where a worker that was frozen assumes the worst. */
 const CUTS = {
   "lib/platform/leases.ts": ["and lease_owner = ${owner} and ${provided}", "and ${provided}"],
   "lib/tasks/ledger/append.ts": ["(!lease || lease.owner === head.leaseOwner)", "true"],
+  "lib/platform/worker.ts": ["stoodStillMs > Math.max(FROZEN_MS, config.leaseMs)", "false"],
 };
 
 /** Builds the command with a fault in it, to show that the run notices. Returns its path. */

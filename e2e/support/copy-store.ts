@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { cpSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import path from "node:path";
 import { execute } from "./postgres";
 
@@ -13,4 +14,9 @@ export async function copyStore({ scratch, clusterUrl }, { empty = false } = {})
   }
   await execute(`${clusterUrl}/postgres`, `create database ${name} ${empty ? "" : "template migrated"}`);
   return { A2A_DATA_DIR, A2A_DATABASE_URL: `${clusterUrl}/${name}` };
+}
+
+export async function removeStore({ clusterUrl }, { A2A_DATA_DIR }) {
+  await rm(A2A_DATA_DIR, { recursive: true, force: true });
+  if (clusterUrl) await execute(`${clusterUrl}/postgres`, `drop database ${path.basename(A2A_DATA_DIR)}`);
 }

@@ -9,6 +9,8 @@ const SCENARIOS = {
   "long-stream": () => import("./scenarios/long-stream"),
   dispatch: () => import("./scenarios/dispatch"),
   streams: () => import("./scenarios/streams"),
+  lists: () => import("./scenarios/lists"),
+  "lists-pglite": () => import("./scenarios/lists-pglite"),
   idle: () => import("./scenarios/idle"),
 };
 

@@ -8,6 +8,7 @@ import { following } from "./Migration0007_Following";
 import { retention } from "./Migration0008_Retention";
 import { system } from "./Migration0009_System";
 import { traces } from "./Migration0010_Traces";
+import { lists } from "./Migration0011_Lists";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -21,4 +22,5 @@ export const migrations = [
   retention,
   system,
   traces,
+  lists,
 ];

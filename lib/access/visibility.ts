@@ -42,7 +42,7 @@ export function memberMay(member: string, permission: Permission, subject: Subje
 function hasGrant(organizationId: Sql, membershipId: Sql, permission: Permission, subject: Subject): Sql {
   return sql`exists (
     select from access_grants g
-    where g.enabled and g.subject_id in ${subjectsOf(organizationId, membershipId)}
+    where g.enabled and g.subject_id = any(array${subjectsOf(organizationId, membershipId)})
       and g.permission = any(${PERMISSIONS.slice(PERMISSIONS.indexOf(permission))}::text[])
       and ${covers(membershipId, subject)})`;
 }

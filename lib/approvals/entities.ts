@@ -72,6 +72,11 @@ export const DecisionRequest = table(
     indexes: [
       { name: "ix_decision_requests_task", properties: ["taskId", "sequence"] },
       { name: "ix_decision_requests_open", properties: ["organizationId", "id"], where: "closed_at is null" },
+      {
+        name: "ix_decision_requests_closed",
+        properties: ["organizationId", "closedAt"],
+        where: "closed_at is not null",
+      },
     ],
     checks: [
       {

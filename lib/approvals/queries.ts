@@ -7,7 +7,7 @@ import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
-import { readableTask, type TaskRow } from "@/lib/tasks";
+import { agentsOf, readableTask, type TaskRow } from "@/lib/tasks";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { missingFrom, shortfallOf } from "./quorum";
 import { type Reviewer, reviewersOf } from "./reviewers";
@@ -67,10 +67,12 @@ const STAGES: Record<string, Sql> = {
 export async function listApprovals(actor: MemberActor, filter: ApprovalFilter): Promise<Page<ApprovalView>> {
   const { taskId, agentId, status, limit, cursor } = filter;
   const before = readCursor(z.uuid(), cursor);
+  // Spares a reader of quiet agents the look at every other agent's tasks.
+  const agents = agentsOf({ actor, agentId });
   const conditions = [
     before && sql`and r.id < ${before}`,
     taskId && sql`and r.task_id = ${taskId}`,
-    agentId && sql`and r.agent_id = ${agentId}`,
+    agents && sql`and r.agent_id = any(${agents})`,
     status && (STAGES[status] ?? sql`and r.status = ${status}`),
     sql`order by r.id desc limit ${limit + 1}`,
   ];

@@ -1,35 +1,11 @@
 import { z } from "zod";
-import { db, type Sql, sql } from "@/lib/platform/db";
+import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
-import { type Filter, matching, resolveFilter } from "./filter";
+import { resolveFilter } from "./filter";
+import { findPage, type Visibility } from "./find-page";
 import { FACT_COLUMNS, type FactRow } from "./read-chain";
 import type { FactQuery, FactView } from "./schemas";
-import { actionsOf, actorName, summaryOf } from "./wording";
-
-export interface Visibility {
-  organizationId: string;
-  /** Null for one who reads everything. Else the agents (alias `a`) and tasks (`t`) that the reader may read. */
-  only: { agents: Sql; tasks: Sql } | null;
-}
-
-function visible({ organizationId, only }: Visibility): Sql {
-  const ofReadableTask = only && sql`(select ${only.tasks} from tasks t where t.id = f.task_id)`;
-  return sql`f.organization_id = ${organizationId} and ${ofReadableTask ?? sql`true`}`;
-}
-
-/**
- * Splits a search into lanes that an index each holds in order. A page then reads the newest few of every
- * lane, and never wades through a busy agent's facts to find those of a quiet one.
- */
-function lanesOf({ only }: Visibility, { action, agentId, taskId }: Filter): { lanes: Sql; inLane: Sql } {
-  if (only && !taskId && !agentId)
-    return { lanes: sql`select a.id from agents a where ${only.agents}`, inLane: sql`f.agent_id = lane.id` };
-  if (action && !taskId && !agentId)
-    return { lanes: sql`select unnest(${actionsOf(action)}::text[]) as id`, inLane: sql`f.action = lane.id` };
-  // Were a hidden agent's facts searched, the time that it took would tell how many there are.
-  const readable = only && agentId && sql`from agents a where a.id = ${agentId} and ${only.agents}`;
-  return { lanes: sql`select ${readable || sql``}`, inLane: sql`true` };
-}
+import { actorName, summaryOf } from "./wording";
 
 /** Newest first. A cursor is a fact's ID: a position would tell how many facts lie hidden between two pages. */
 export async function listFacts(
@@ -38,18 +14,13 @@ export async function listFacts(
 ): Promise<Page<FactView>> {
   const filter = resolveFilter(typed, new Date());
   const last = readCursor(z.uuid(), cursor);
-  const older = last
-    ? sql`f.sequence < (select sequence from security_audit_events f where f.id = ${last} and ${visible(visibility)})`
-    : sql`true`;
-  const { lanes, inLane } = lanesOf(visibility, filter);
-  const rows = await db().query(sql<FactRow & { taskTitle: string | null }>`
-    select page.*, (select title from tasks where id = page.task_id) as task_title from (
-      select found.* from (${lanes}) lane, lateral (
-        select ${FACT_COLUMNS} from security_audit_events f
-        where ${inLane} and ${matching(visibility.organizationId, filter)} and ${older} and ${visible(visibility)}
-        order by f.sequence desc limit ${limit + 1}) found
-      order by position desc limit ${limit + 1}) page
-    order by position desc`);
+  const rows = await snapshot(async (db) => {
+    const positions = await findPage(db, visibility, filter, last, limit + 1);
+    return db.query(sql<FactRow & { taskTitle: string | null }>`
+      select ${FACT_COLUMNS}, (select title from tasks where id = f.task_id) as task_title from security_audit_events f
+      where f.organization_id = ${visibility.organizationId} and f.sequence = any(${positions}::bigint[])
+      order by f.sequence desc`);
+  });
   const views = rows.map((row) => toFactView(row, visibility.only === null));
   return toPage(views, limit, ({ id }) => id);
 }

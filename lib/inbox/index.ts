@@ -1,6 +1,7 @@
 export { actOnTask, actOnTasks } from "./bulk";
+export { countItems, countViews } from "./counts";
 export { getOverview } from "./overview";
-export { countItems, countViews, getItem, listInbox } from "./queries";
+export { getItem, listInbox } from "./queries";
 export { deleteView, listViews, saveView } from "./saved-views";
 export * from "./schemas";
 export { snooze, unsnooze } from "./snooze";

@@ -2,8 +2,8 @@ import { allowed } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { lastDays } from "@/lib/platform/typed-time";
-import { mayNeedSomeone } from "@/lib/tasks";
-import { fromInbox } from "./items.sql";
+import { liveTasks } from "@/lib/tasks";
+import { fromInbox, WAITS } from "./items.sql";
 import { type Kind, KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";
 
 /** When each day began, oldest first. */
@@ -17,11 +17,14 @@ const dayOf = (column: string, days: Days): Sql =>
 export function getOverview(actor: MemberActor, { days: count, timeZone }: OverviewQuery): Promise<Overview> {
   const days = lastDays(count, timeZone, new Date());
   const starts = days.map(({ start }) => start);
+  const live = liveTasks({ actor });
   return snapshot(async (db) => {
     const kinds = await db.query(sql<{ kind: Kind; count: number }>`
-      select item.kind, count(*) ${fromInbox(actor, "all")} and ${mayNeedSomeone("t")} and item.kind <> 'overdue'
+      select item.kind, count(*) ${fromInbox(actor, live, { view: "all" }, "with items")} and ${WAITS} and item.kind <> 'overdue'
       group by item.kind order by array_position(${KINDS}::text[], item.kind)`);
-    const overdue = await db.query(sql<{ count: number }>`select count(*) ${fromInbox(actor, "overdue")}`);
+    const overdue = await db.query(
+      sql<{ count: number }>`select count(*) ${fromInbox(actor, live, { view: "overdue" }, "exactly")}`,
+    );
     return {
       waiting: kinds,
       overdue: only(overdue).count,

@@ -32,6 +32,9 @@ export const LIMITS = {
   tasksPerBulk: 200,
   /** A count beside a view stops here, so that it costs the same with years of history. */
   counted: 1000,
+  /** How many of the organization's newest a list goes through, before it looks up what is too rare for that. */
+  latestTasks: 5000,
+  latestFacts: 1000,
   noteLength: 10_000,
   escalationSteps: 10,
   viewsPerMember: 50,

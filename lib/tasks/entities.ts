@@ -67,9 +67,20 @@ export const Task = table(
         where: "terminal_at is not null",
       },
       {
+        name: "ix_tasks_agent_done",
+        properties: ["organizationId", "agentId", "terminalAt", "id"],
+        where: "terminal_at is not null",
+      },
+      {
         name: "ix_tasks_retained",
         properties: ["organizationId", "terminalAt", "id"],
         where: "terminal_at is not null and redacted_at is null",
+      },
+      // Written once, when the task ends. Open tasks are few enough to be read.
+      {
+        name: "ix_tasks_title",
+        expression:
+          "create index ix_tasks_title on tasks using gin (trigrams_of(title), (array[agent_id])) where terminal_at is not null",
       },
       // A hash, because an agent's context ID can be too long for a B-tree.
       {
@@ -260,14 +271,20 @@ export const TaskSearch = table(
       terms: p.text().columnType("tsvector").nullable(),
       /** How much text it was made from. */
       characters: p.integer().default(0),
+      /** The task's, when the terms were made. With these a search picks its page before it reads any task. */
+      agentId: p.uuid().nullable(),
+      terminalAt: column.time.nullable(),
       ...leaseColumns,
     },
     indexes: [
       dueIndex("task_search"),
-      {
-        name: "ix_task_search_terms",
-        expression: "create index ix_task_search_terms on task_search using gin (terms)",
-      },
+      // Apart, so that a search of open work reads no history. GIN takes a UUID only in an array.
+      ...Object.entries({ ix_task_search_open: "is null", ix_task_search_done: "is not null" }).map(
+        ([name, ended]) => ({
+          name,
+          expression: `create index ${name} on task_search using gin (terms, (array[agent_id])) where terminal_at ${ended}`,
+        }),
+      ),
     ],
   }),
   { id: "tasks" },

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { PAUSED_STATES } from "@/lib/a2a/model";
 import { allowed, namedMember } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { db, type Sql, sql } from "@/lib/platform/db";
+import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
+import { type Among, liveTasks, openTasks, titledTasks } from "./among";
+import { newestIn } from "./history";
 import type { TaskFilter, TaskHeader } from "./schemas";
 import { type HeaderRow, toTaskHeader } from "./views";
 
@@ -12,15 +14,19 @@ const open = sql`t.terminal_at is null`;
 const paused = sql`t.state = any(${PAUSED_STATES}::text[])`;
 const waiting = sql`${open} and ${paused} and t.condition is null`;
 
-const STATUSES: Record<NonNullable<TaskFilter["status"]>, Sql> = {
-  open,
-  waiting,
-  held: sql`t.hold = 'held'`,
-  running: sql`${open} and not ${paused} and t.condition is null and not exists (select from ${troubled} and c.opens_task)`,
-  trouble: sql`(t.condition = 'lost' or exists (select from ${troubled}))`,
-  completed: sql`t.state = 'TASK_STATE_COMPLETED'`,
-  failed: sql`t.state in ('TASK_STATE_FAILED', 'TASK_STATE_REJECTED')`,
-  canceled: sql`t.state = 'TASK_STATE_CANCELED'`,
+/** Each with the few tasks among which it can hold. The rest reach back through history. */
+const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: Among) => Sql)?]> = {
+  open: [open, openTasks],
+  waiting: [waiting, openTasks],
+  held: [sql`t.hold = 'held'`, openTasks],
+  running: [
+    sql`not ${paused} and t.condition is null and not exists (select from ${troubled} and c.opens_task)`,
+    openTasks,
+  ],
+  trouble: [sql`(t.condition = 'lost' or exists (select from ${troubled}))`, liveTasks],
+  completed: [sql`t.state = 'TASK_STATE_COMPLETED'`],
+  failed: [sql`t.state in ('TASK_STATE_FAILED', 'TASK_STATE_REJECTED')`],
+  canceled: [sql`t.state = 'TASK_STATE_CANCELED'`],
 };
 
 export function selectHeaders(actor: Actor, rest: Sql): Sql<HeaderRow> {
@@ -38,16 +44,25 @@ export async function listTasks(
 ): Promise<Page<TaskHeader>> {
   const before = readCursor(z.uuid(), cursor);
   const words = q?.split(/\s+/).filter(Boolean) ?? [];
+  const [inStatus, few] = status ? STATUSES[status] : [sql`true`];
   const conditions = [
-    ...(before ? [sql`t.id < ${before}`] : []),
-    ...(agentId ? [sql`t.agent_id = ${agentId}`] : []),
-    ...(status ? [STATUSES[status]] : []),
+    allowed(actor, "read", { task: "t" }),
+    inStatus,
     ...words.map((word) => sql`strpos(lower(normalize(t.title)), lower(normalize(${word}))) > 0`),
   ];
-  const where = sql.join([sql`true`, ...conditions], sql` and `);
-  const rows = await db().query(
-    selectHeaders(actor, sql`and ${where} order by t.id desc limit ${limit + 1}`),
-  );
+  const from = (tasks: Sql): Sql => sql`from ${tasks} t where ${sql.join(conditions, sql` and `)}`;
+  const among = { actor, agentId };
+  const history = {
+    ...among,
+    from,
+    after: before ? { id: before } : undefined,
+    only: few?.(among),
+    indexed: titledTasks(among, words),
+  };
+  const rows = await snapshot(async (db) => {
+    const ids = await newestIn(db, history, limit + 1);
+    return db.query(selectHeaders(actor, sql`and t.id = any(${ids}::uuid[]) order by t.id desc`));
+  });
   return toPage(rows.map(toTaskHeader), limit, ({ id }) => id);
 }
 

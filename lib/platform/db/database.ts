@@ -50,6 +50,8 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
     disableIdentityMap: true,
     logger: (message) => log.warn(message),
     colors: false,
+    // The function behind an index belongs to its migration, and no entity describes it.
+    schemaGenerator: { ignoreRoutines: true },
     // Explicit lists and no snapshot keep MikroORM off the file globbing that needs Node 22.
     migrations: {
       tableName: MIGRATIONS_TABLE,

@@ -30,3 +30,6 @@ export async function byName<T extends { id: string; name: string }>(
     order by lower(name), id limit ${limit + 1}`);
   return toPage(found, limit, ({ name, id }) => [name, id]);
 }
+
+/** No limit, but one that the planner cannot know: it then reads an index in order, and sorts nothing. */
+export const AS_NEEDED = sql`limit (select null::int)`;

@@ -3,6 +3,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, lockKey, prepared, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
+import { taskWithId } from "../among";
 import type { TaskRef } from "../ledger/entry";
 import { readableText } from "./readable-text";
 import { termsOf } from "./terms";
@@ -36,6 +37,7 @@ function indexTask(id: string, { hurry = false } = {}): Promise<void> {
     const text = await readableText(tx, id);
     await tx.query(sql`
       update task_search set terms = array_to_tsvector(${firstTerms(text)}::text[]), characters = ${text.length},
+        (agent_id, terminal_at) = (select agent_id, terminal_at from tasks where id = ${id}),
         available_at = case when ${hurry} and available_at > now() then now() else available_at end
       where id = ${id}`);
   });
@@ -71,9 +73,9 @@ export async function catchUpIndex(actor: Actor): Promise<void> {
     select coalesce(sum(octet_length(parts_json::text)), 0) from ${sql.table(table)} where task_id = latest.id)`;
   const behind = await db().query(sql<{ id: string }>`
     with latest as materialized (
-      select s.id from task_search s join tasks t on t.id = s.id
-      where coalesce(s.lease_until, s.available_at) is not null and s.characters < ${CHARACTERS_PER_SECOND}
-        and ${allowed(actor, "read", { task: "t" })}
+      select t.id from task_search s, lateral ${taskWithId("s.id")} t
+      where coalesce(s.lease_until, s.available_at) between '-infinity' and (select 'infinity'::timestamptz)
+        and s.characters < ${CHARACTERS_PER_SECOND} and ${allowed(actor, "read", { task: "t" })}
       order by t.updated_at desc limit ${CATCH_UP.tasks})
     select id from latest where ${bytesIn("message_projections")} + ${bytesIn("artifact_segments")} < ${CATCH_UP.bytes}`);
   for (const { id } of behind) await indexTask(id, { hurry: true });

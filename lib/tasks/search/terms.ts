@@ -57,12 +57,19 @@ export function* termsOf(text: string): Generator<string> {
   }
 }
 
-/** Whether each term that was typed begins a term of the task. Nothing that is typed is an operator. */
-export function matchesSearch(task: string, typed: string): Sql<boolean> {
-  const t = sql.table(task);
-  const terms = [...new Set(termsOf(typed))];
-  if (terms.length === 0) return sql`strpos(${t}.title, ${typed}) > 0`;
+/** That each term that was typed begins a term of the task. Nothing that is typed is an operator. */
+export function searchQuery(typed = ""): Sql | null {
   // A term holds neither quotes nor backslashes.
-  const query = terms.map((term) => `'${term}':*`).join(" & ");
-  return sql`${t}.id in (select id from task_search where terms @@ ${query}::text::tsquery)`;
+  const query = [...new Set(termsOf(typed))].map((term) => `'${term}':*`).join(" & ");
+  // Were the planner to see that a word is common, it would read every row to find the few that are open.
+  return query ? sql`(select ${query}::text::tsquery)` : null;
+}
+
+/** Asks one task, and so uses no index of terms. What has no terms is looked for in the title. */
+export function matchesSearch(task: string, typed: string | undefined): Sql<boolean> {
+  if (!typed) return sql`true`;
+  const [t, query] = [sql.table(task), searchQuery(typed)];
+  return query
+    ? sql`(select terms @@ ${query} from task_search where id = ${t}.id)`
+    : sql`strpos(${t}.title, ${typed}) > 0`;
 }

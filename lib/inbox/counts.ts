@@ -1,0 +1,39 @@
+import type { MemberActor } from "@/lib/platform/actor";
+import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { LIMITS } from "@/lib/platform/limits";
+import { catchUpIndex, countIn, liveTasks } from "@/lib/tasks";
+import { fromInbox, IN_VIEW } from "./items.sql";
+import { historyOf } from "./pages.sql";
+import type { Counts, Narrowing, View, ViewFilter } from "./schemas";
+
+const count = (db: Db, actor: MemberActor, filter: ViewFilter): Promise<number> =>
+  countIn(db, historyOf(actor, filter), LIMITS.counted);
+
+export function countItems(actor: MemberActor, filter: ViewFilter): Promise<number> {
+  return snapshot((db) => count(db, actor, filter));
+}
+
+export async function countViews(actor: MemberActor, narrowing: Narrowing): Promise<Counts> {
+  if (narrowing.q) await catchUpIndex(actor);
+  const roughly = (view: View): Sql =>
+    sql`least(count(*) filter (where ${IN_VIEW[view].roughly}), ${LIMITS.counted}) as ${sql.id(view)}`;
+  return snapshot(async (db) => {
+    // One pass settles the views that need no item, and shows which of the others are empty.
+    const live = only(
+      await db.query(sql<Omit<Counts, "done" | "all">>`
+        select ${sql.join((["needs-you", "mine", "overdue", "active", "snoozed"] as const).map(roughly))}
+        ${fromInbox(actor, liveTasks({ actor, ...narrowing }), { ...narrowing, view: "all" }, "exactly")}`),
+    );
+    const exactly = (view: View): Promise<number> => count(db, actor, { ...narrowing, view });
+    const done = await exactly("done");
+    return {
+      "needs-you": live["needs-you"] && (await exactly("needs-you")),
+      mine: live.mine,
+      overdue: live.overdue,
+      active: live.active,
+      done,
+      all: Math.min(live.active + done, LIMITS.counted),
+      snoozed: live.snoozed && (await exactly("snoozed")),
+    };
+  });
+}

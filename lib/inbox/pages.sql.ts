@@ -1,0 +1,77 @@
+import type { MemberActor } from "@/lib/platform/actor";
+import { type Sql, sql } from "@/lib/platform/db";
+import { type History, isAmong, liveTasks, openTasks, taskWithId } from "@/lib/tasks";
+import { DEADLINE, fromInbox, POSSIBLE_SINCE, SNOOZED_UNTIL } from "./items.sql";
+import type { View, ViewFilter } from "./schemas";
+
+/** Which tasks a page holds. Items are worked out for little more than those, however many tasks wait. */
+
+/** Two times and then the task's ID order a view. */
+export type Place = [string, string, string];
+
+export const NEVER = sql`'9999-01-01Z'::timestamptz`;
+
+/** The other views go newest first. */
+export const byUrgency = (view: View): boolean => view !== "active" && view !== "done" && view !== "all";
+
+const COLUMNS = sql`
+  t.id as task_id, t.title, t.agent_id, t.state, t.condition, t.updated_at, t.projection_version,
+  r.id as approval_id, r.title as request_title, r.risk, item.kind, item.reason, item.since, item.command_id,
+  a.assignee_membership_id as owner_id, a.due_at, ${DEADLINE} as deadline, ${SNOOZED_UNTIL} as snoozed_until`;
+
+export function itemsWithIds(actor: MemberActor, ids: string[], first: Sql): Sql {
+  const tasks = sql`(select t.* from unnest(${ids}::uuid[]) named (id), lateral ${taskWithId("named.id")} t)`;
+  return sql`
+    select ${COLUMNS}, ${first} as first, ${NEVER} as second ${fromInbox(actor, tasks, { view: "all" }, "with items")}`;
+}
+
+/** For a view or a filter that only live tasks pass. */
+function candidates(actor: MemberActor, { view, q, agentId }: ViewFilter): Sql {
+  const among = { actor, q, agentId };
+  if (view !== "snoozed") return view === "active" ? openTasks(among) : liveTasks(among);
+  return sql`(
+    select t.* from inbox_snoozes asleep, lateral ${taskWithId("asleep.task_id")} t
+    where asleep.membership_id = ${actor.membershipId} and asleep.until > now() and ${isAmong(among)})`;
+}
+
+/**
+ * Since when a task waits depends on its item. So each task is sorted into every place that it could have, and the
+ * places are then tried in order, until enough have proved to be their task's own. Only `mine` has tasks with no item.
+ */
+export function mostUrgent(
+  actor: MemberActor,
+  filter: ViewFilter,
+  last: Place | undefined,
+  limit: number,
+): Sql {
+  const places = sql`
+    select distinct on (first, second, id) * from (
+      select coalesce(${DEADLINE}, ${NEVER}) as first, coalesce(possible.since, ${NEVER}) as second, t.id
+      ${fromInbox(actor, candidates(actor, filter), filter, "roughly", POSSIBLE_SINCE)}
+        and (possible.since is not null or t.waiting_since is null or ${sql.lit(filter.view === "mine")})) possible
+    where ${last ? sql`(first, second, id) > (${last[0]}, ${last[1]}, ${last[2]})` : sql`true`}
+    order by first, second, id`;
+  return sql`
+    select own.*, place.first, place.second from (${places}) place, lateral (
+      select ${COLUMNS} ${fromInbox(actor, taskWithId("place.id"), filter, "with items")}
+        and coalesce(item.since, ${NEVER}) = place.second offset 0) own
+    order by place.first, place.second, place.id limit ${limit}`;
+}
+
+const ownedBy = (membershipId: string): Sql => sql`(
+  select t.* from task_assignments owned, lateral ${taskWithId("owned.task_id")} t
+  where owned.assignee_membership_id = ${membershipId})`;
+
+export function historyOf(actor: MemberActor, filter: ViewFilter): History {
+  const { view, q, agentId, kind, risk, owner } = filter;
+  const ownerId = owner === "me" ? actor.membershipId : owner !== "nobody" && owner;
+  return {
+    actor,
+    q,
+    agentId,
+    from: (tasks) => fromInbox(actor, tasks, filter, "exactly"),
+    ended: view === "done",
+    only: byUrgency(view) || view === "active" || kind || risk ? candidates(actor, filter) : undefined,
+    indexed: ownerId ? ownedBy(ownerId) : undefined,
+  };
+}

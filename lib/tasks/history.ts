@@ -1,0 +1,108 @@
+import { type Db, type Sql, sql } from "@/lib/platform/db";
+import { AS_NEEDED } from "@/lib/platform/db/pages";
+import { LIMITS } from "@/lib/platform/limits";
+import { agentsOf, type Among, foundAmong, isAmong, taskWithId } from "./among";
+import { matchesSearch } from "./search/terms";
+
+/**
+ * Lists that reach back through all of history. What is common fills a page from the organization's latest tasks.
+ * What does not is rare enough to be looked up: by its words, in some other index, or agent by agent.
+ */
+
+export interface History extends Among {
+  /** The FROM and WHERE that pick from these tasks, as `t`, and apply the reader's grants. */
+  from(tasks: Sql): Sql;
+  /** Only tasks that have ended, in the order of their ends. Else all, in the order of their IDs. */
+  ended?: boolean;
+  /** The last task of the page before. */
+  after?: { id: string; terminalAt?: string } | undefined;
+  /** All the tasks that `from` can pick, where an index has them. They may be many, and so are a last resort. */
+  indexed?: Sql | undefined;
+  /** The same, where only open or live tasks can be picked. Those are few enough to go through. */
+  only?: Sql | undefined;
+}
+
+const keysOf = ({ ended }: History, alias: string): Sql =>
+  sql.raw(`${ended ? `${alias}.terminal_at desc, ` : ""}${alias}.id desc`);
+
+/** Of the alias `t`. */
+function isAhead({ ended, after }: History): Sql {
+  if (!ended) return after ? sql`t.id < ${after.id}` : sql`true`;
+  return after
+    ? sql`(t.terminal_at, t.id) < (${after.terminalAt}, ${after.id})`
+    : sql`t.terminal_at is not null`;
+}
+
+const pick = (history: History, tasks: Sql): Sql =>
+  sql`select t.id, t.terminal_at ${history.from(tasks)} and ${isAhead(history)}`;
+
+function amongLatest(history: History, limit: number, reach: number): Sql {
+  const order = sql`order by ${keysOf(history, "t")}`;
+  const latest = sql`(
+    select * from tasks t where t.organization_id = ${history.actor.organizationId} and ${isAhead(history)}
+    ${order} limit ${reach})`;
+  return sql`${pick(history, latest)} and ${isAmong(history)} ${order} limit ${limit}`;
+}
+
+/** Rows among which are the newest `limit`, or if they need not be `sorted`, any `limit`. */
+function lookedUp(history: History, limit: number, sorted: boolean): Sql {
+  const { actor, indexed } = history;
+  const order = (alias: string): Sql => (sorted ? sql`order by ${keysOf(history, alias)}` : sql``);
+  const firstOf = (tasks: Sql): Sql =>
+    sql`${pick(history, tasks)} and ${isAmong(history)} ${order("t")} limit ${limit}`;
+
+  const [open, ended] = [foundAmong(history, "open"), foundAmong(history, "ended")];
+  if (open && ended) {
+    const picked = sql`lateral (${pick(history, taskWithId("found.id"))} offset 0) picked`;
+    const ahead = sql`(select * from ${ended} t where ${isAhead(history)} ${order("t")} offset 0)`;
+    return sql`
+      (select picked.* from ${ahead} found, ${picked} ${order("found")} limit ${limit})
+      union all select picked.* from ${open} found, ${picked}`;
+  }
+  if (indexed) return firstOf(indexed);
+
+  const agents = agentsOf(history);
+  if (!agents) return firstOf(sql`tasks`);
+  // Asked for one agent's by `=`, the planner would as soon go through everyone's tasks, which are in that order too.
+  const byAgent = sql`order by t.agent_id desc, ${keysOf(history, "t")}`;
+  const lane = sql`(
+    select * from tasks t where t.organization_id = ${actor.organizationId}
+      and t.agent_id between lane.id and lane.id and ${isAhead(history)} ${byAgent} ${AS_NEEDED})`;
+  return sql`
+    select picked.* from unnest(${agents}) lane (id),
+      lateral (${pick(history, lane)} and ${matchesSearch("t", history.q)} ${byAgent} limit ${limit}) picked`;
+}
+
+/** A walk through the latest tasks that is well on its way to the limit goes this many times as far. */
+const FARTHER = 5;
+
+/** `read` gives up to `limit` of the rows. */
+async function look<T>(
+  history: History,
+  limit: number,
+  sorted: boolean,
+  read: (rows: Sql) => Promise<T[]>,
+): Promise<T[]> {
+  if (history.only) return read(pick(history, history.only));
+  let found = await read(amongLatest(history, limit, LIMITS.latestTasks));
+  if (found.length < limit && found.length * (FARTHER - 1) > limit)
+    found = await read(amongLatest(history, limit, FARTHER * LIMITS.latestTasks));
+  return found.length === limit ? found : read(lookedUp(history, limit, sorted));
+}
+
+/** The IDs of a page, newest first. */
+export function newestIn(db: Db, history: History, limit: number): Promise<string[]> {
+  return look(history, limit, true, async (rows) => {
+    const page = sql<{
+      id: string;
+    }>`select id from (${rows}) t order by ${keysOf(history, "t")} limit ${limit}`;
+    return (await db.query(page)).map(({ id }) => id);
+  });
+}
+
+export async function countIn(db: Db, history: History, limit: number): Promise<number> {
+  const rows = await look(history, limit, false, (found) =>
+    db.query(sql`select from (${found}) t limit ${limit}`),
+  );
+  return rows.length;
+}

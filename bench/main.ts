@@ -11,6 +11,9 @@ const SCENARIOS = {
   streams: () => import("./scenarios/streams"),
   lists: () => import("./scenarios/lists"),
   "lists-pglite": () => import("./scenarios/lists-pglite"),
+  paint: () => import("./scenarios/paint"),
+  tabs: () => import("./scenarios/tabs"),
+  approval: () => import("./scenarios/approval"),
   idle: () => import("./scenarios/idle"),
 };
 

@@ -9,6 +9,7 @@ import { orSilence } from "@/lib/platform/deadline";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
+import { refreshTurns } from "@/lib/platform/refresh-turns";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { checkRate, checkRequest, setHeaders } from "./front-door";
 import { refuse } from "./refuse";
@@ -73,6 +74,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
   const server = createServer((request, response) => {
     if (!isGet(request, "/api/freshness"))
       underWay.add(response.once("close", () => underWay.delete(response)));
+    if (!/^\/(api|_next)\//.test(request.url ?? "")) response.once("close", refreshTurns.beginPage());
     if (!server.listening) response.setHeader("connection", "close");
     traceRequest(request, response, () => {
       answer(request, response).catch((error: unknown) => refuse(request, response, error));

@@ -5,6 +5,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { ExternalLink } from "./external-link";
 import { isTooCostly } from "./markdown-cost";
+import { PlainText } from "./plain-text";
 import { useHydrated } from "./use-hydrated";
 
 /** Parsing is slow, and on some text quadratic. Longer text is left to the browser, and then left plain. */
@@ -42,11 +43,3 @@ const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {
     </div>
   );
 });
-
-export function PlainText({ text }: { text: string }): ReactNode {
-  return (
-    <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
-      {text}
-    </p>
-  );
-}

@@ -41,4 +41,11 @@ export {
   renameTeam,
 } from "./teams";
 export { createToken, listTokens, revokeToken } from "./tokens";
-export { allowed, memberMay, requireAdministrator, requireOperable, requireScope } from "./visibility";
+export {
+  allowed,
+  memberMay,
+  requireAdministrator,
+  requireOperable,
+  requireScope,
+  subjectsOf,
+} from "./visibility";

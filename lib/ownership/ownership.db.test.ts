@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { newMember, tokenOf } from "@/e2e/support/members";
+import { granted, newMember, tokenOf } from "@/e2e/support/members";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { deleteTeam, removeMember, setRole } from "@/lib/access";
@@ -71,6 +71,21 @@ describe.concurrent("ownership", () => {
     const first = await listAssignmentEvents(ana, id, { limit: 4 });
     expect((await listAssignmentEvents(ana, id, { limit: 4, cursor: first.next })).items).toHaveLength(2);
     await verifyAuditTrail(bay.admin);
+  });
+
+  test("is offered to those whom a grant or their role reaches, and each of them once", async () => {
+    const [desk, other] = [await bay.desk(), await bay.desk()];
+    const [ana, rae] = [await desk.member("Ana"), await desk.member("Rae", "review")];
+    const [teammate, stranger] = [await other.member("Tim"), await other.member("Sam")];
+    const team = await bay.team(ana, teammate);
+    await granted({ ...ana, membershipId: team.id }, desk.id, "operate", { subjectType: "team" });
+    const people = [bay.admin, ana, rae, teammate, stranger];
+    for (const taskId of [await desk.task(ana), undefined]) {
+      const listed = await listColleagues(ana, taskId);
+      const mayOwn = ({ membershipId }) =>
+        listed.flatMap((one) => (one.membershipId === membershipId ? one.mayOwn : []));
+      expect(people.map(mayOwn)).toEqual([[true], [true], [false], [true], []]);
+    }
   });
 
   test("goes only to someone who may operate the task, which owning it can allow", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { allowed, memberMay, namedMember, namedMembers } from "@/lib/access";
+import { allowed, memberMay, namedMember, namedMembers, subjectsOf } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { readableTask } from "@/lib/tasks";
@@ -44,13 +44,23 @@ export async function listAssignmentEvents(
   return toPage(rows, limit, ({ id }) => id);
 }
 
-function selectColleagues(organizationId: string, mayRead: Sql, mayOwn: Sql): Sql<Colleague> {
+/**
+ * Asking about a member costs a look through the grants, and pages do this on every refresh. So only those are asked
+ * about who have some grant on these agents, or need none. `candidate.agent_ids` are the agents in question for each.
+ */
+function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, mayOwn: Sql): Sql<Colleague> {
   return sql`
-    select * from (
+    with candidate as materialized (
+      select m.id, array_agg(g.agent_id) as agent_ids
+      from memberships m cross join lateral ${subjectsOf(sql`m.organization_id`, sql`m.id`)} subject (id)
+      join access_grants g on g.enabled and g.subject_id = subject.id and g.agent_id in (${agents})
+      where m.organization_id = ${organizationId} and m.role <> 'admin' group by m.id
+      union all select id, array(${agents}) from memberships where organization_id = ${organizationId} and role = 'admin'
+    ), colleague as materialized (
       select m.id as membership_id, u.display_name as name, ${isAway("m")} as away,
         ${mayOwn} as may_own, ${mayRead} as may_read
-      from memberships m join users u on u.id = m.user_id where m.organization_id = ${organizationId}) colleague
-    where may_read or may_own order by lower(name), membership_id`;
+      from candidate join memberships m using (id) join users u on u.id = m.user_id)
+    select * from colleague where may_read or may_own order by lower(name), membership_id`;
 }
 
 /** Everyone who may read the task, or could be given it. */
@@ -59,6 +69,7 @@ export function colleaguesOn(db: Db, task: { id: string; organizationId: string 
   return db.query(
     selectColleagues(
       task.organizationId,
+      sql`select agent_id from tasks where id = ${task.id}`,
       onTask(memberMay("m", "read", { task: "t" })),
       onTask(memberMay("m", "operate", { task: "t", asOwner: true })),
     ),
@@ -68,13 +79,16 @@ export function colleaguesOn(db: Db, task: { id: string; organizationId: string 
 /** For menus: the people of one task, or with none named, of any agent that the actor reaches. */
 export async function listColleagues(actor: Actor, taskId?: string): Promise<Colleague[]> {
   if (taskId !== undefined) return colleaguesOn(db(), await readableTask(db(), actor, taskId));
-  const onAny = (may: Sql): Sql =>
-    sql`exists (select from agents a where ${allowed(actor, "read", { agent: "a" })} and ${may})`;
-  return db().query(
-    selectColleagues(
-      actor.organizationId,
-      onAny(memberMay("m", "read", { agent: "a" })),
-      onAny(memberMay("m", "operate", { agent: "a" })),
+  const onAny = (may: Sql): Sql => sql`exists (select from unnest(candidate.agent_ids) a (id) where ${may})`;
+  // The planner takes each array for a long one, and would compile the query.
+  return snapshot((db) =>
+    db.query(
+      selectColleagues(
+        actor.organizationId,
+        sql`select a.id from agents a where ${allowed(actor, "read", { agent: "a" })}`,
+        onAny(memberMay("m", "read", { agent: "a" })),
+        onAny(memberMay("m", "operate", { agent: "a" })),
+      ),
     ),
   );
 }

@@ -44,28 +44,44 @@ export function freshnessPublished(): Promise<void> {
 export type TokenReader = (ids: string[]) => Promise<{ id: string; token: string }[]>;
 export type Watch = (id: string, onToken: (token: string) => void) => () => void;
 
-/** One watcher for the process, whatever the number of tabs. A listener hears the token at once and on change. */
-export function createWatch(name: string, read: TokenReader): Watch {
-  return singleton(`freshness:${name}`, () => {
-    const listeners = new Set<{ id: string; onToken: (token: string) => void; heard?: string }>();
-    const look = coalesce(`watching ${name}`, SPACING_MS, async () => {
-      if (listeners.size === 0) return;
-      const rows = await read([...new Set([...listeners].map(({ id }) => id))]);
-      const tokens = new Map(rows.map(({ id, token }) => [id, token]));
+interface Subject {
+  read: TokenReader;
+  listeners: Set<{ id: string; onToken: (token: string) => void; heard?: string }>;
+}
+
+/** One for the process, whatever the number of tabs. It tells of all that a look has found at once. */
+const watcher = singleton("freshness:watcher", () => {
+  const subjects = new Map<string, Subject>();
+  const look = coalesce("watching freshness", SPACING_MS, async () => {
+    const watched = [...subjects.values()].filter(({ listeners }) => listeners.size > 0);
+    const found = await Promise.all(
+      watched.map(async ({ read, listeners }) => {
+        const rows = await read([...new Set([...listeners].map(({ id }) => id))]);
+        return { listeners, tokens: new Map(rows.map(({ id, token }) => [id, token])) };
+      }),
+    );
+    for (const { listeners, tokens } of found) {
       for (const listener of listeners) {
         const token = tokens.get(listener.id);
         if (token !== undefined && token !== listener.heard) listener.onToken((listener.heard = token));
       }
-    });
-    onSignal(TOPIC, look.request);
-    setInterval(look.request, POLL_MS).unref();
-    return (id, onToken) => {
-      const listener = { id, onToken };
-      listeners.add(listener);
-      look.request();
-      return () => void listeners.delete(listener);
-    };
+    }
   });
+  onSignal(TOPIC, look.request);
+  setInterval(look.request, POLL_MS).unref();
+  return { subjects, look };
+});
+
+/** A listener hears the token at once and on change. */
+export function createWatch(name: string, read: TokenReader): Watch {
+  const subject = watcher.subjects.get(name) ?? { read, listeners: new Set() };
+  watcher.subjects.set(name, subject);
+  return (id, onToken) => {
+    const listener = { id, onToken };
+    subject.listeners.add(listener);
+    watcher.look.request();
+    return () => void subject.listeners.delete(listener);
+  };
 }
 
 export const watchOrganization = createWatch("organizations", (ids) =>

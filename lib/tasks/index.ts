@@ -29,4 +29,3 @@ export * from "./schemas";
 export { catchUpIndex } from "./search/index-task";
 export { plainText } from "./search/terms";
 export { getSurfaces } from "./surfaces";
-export { type Watcher, watcherFor } from "./watch";

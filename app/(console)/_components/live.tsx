@@ -17,8 +17,8 @@ import { Status, type StatusLook } from "@/app/_ui/status";
 
 const RECONNECT_MS = 1500;
 const REFUSED_RECONNECT_MS = 10_000;
-/** The least time from the end of one refresh to the next, so that a fast stream cannot occupy the server. */
-const REST_MS = 100;
+/** The least time from the start of one refresh to the next. A busy server spaces its tokens further. */
+const SPACING_MS = 100;
 
 const LOOKS = {
   connecting: { icon: CircleDashed, tone: "ink", label: "Connecting" },
@@ -107,18 +107,15 @@ function useRefreshOn(token: string | null): void {
   const router = useRouter();
   const [refreshing, startTransition] = useTransition();
   const shown = useRef<string | null>(null);
-  const restedAt = useRef(0);
-
-  useEffect(() => {
-    if (!refreshing) restedAt.current = Date.now() + REST_MS;
-  }, [refreshing]);
+  const nextAt = useRef(0);
 
   useEffect(() => {
     if (refreshing || token === shown.current) return;
     const timer = setTimeout(() => {
       shown.current = token;
+      nextAt.current = performance.now() + SPACING_MS;
       startTransition(() => router.refresh());
-    }, restedAt.current - Date.now());
+    }, nextAt.current - performance.now());
     return () => clearTimeout(timer);
   }, [refreshing, router, token]);
 }

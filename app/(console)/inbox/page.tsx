@@ -8,12 +8,13 @@ import { Empty, PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Key } from "@/app/_ui/shortcuts";
 import { type AgentView, allAgents } from "@/lib/agents";
-import { countViews, getItem, type InboxItem, inboxQuerySchema, listInbox, type View } from "@/lib/inbox";
+import { countViews, type InboxItem, inboxQuerySchema, listInbox, type View } from "@/lib/inbox";
 import { listColleagues } from "@/lib/ownership";
 import { hasCode } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { Welcome } from "../_components/welcome";
 import { currentActor } from "../_server/actor";
+import { inboxItem } from "../_server/inbox-item";
 import { type Params, readParams, type SearchParams } from "../_server/reading";
 import { inboxUrl } from "./_components/address";
 import { Detail } from "./_components/detail";
@@ -41,7 +42,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     listInbox(actor, { ...filter, limit, cursor }),
     countViews(actor, narrowing),
     listColleagues(actor),
-    place.task ? getItem(actor, place.task).catch(orNull) : null,
+    place.task ? inboxItem(place.task).catch(orNull) : null,
   ]);
   if (cursor && items.length === 0) redirect(inboxUrl({ ...place, cursor: undefined }));
   const entries = items.map((item) => toEntry(item, view));

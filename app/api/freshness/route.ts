@@ -1,5 +1,5 @@
 import { identify, requireScope } from "@/lib/access";
-import { watcherFor } from "@/lib/tasks";
+import { watcherFor } from "@/lib/operations/watch";
 import { onlyGet, problemResponse } from "../_http/problem-response";
 import { tokenStream } from "./token-stream";
 

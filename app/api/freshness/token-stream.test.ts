@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { refreshTurns } from "@/lib/platform/refresh-turns";
 import { tokenStream } from "./token-stream";
 
 function watched(stillAllowed = async () => true) {
@@ -20,6 +21,21 @@ test("a tab that closes frees its listener", async () => {
   expect(listeners.size).toBe(0);
 });
 
+test("while a page is rendered, only a first token goes out, and after it only the newest", async () => {
+  const endPage = refreshTurns.beginPage();
+  const { listeners, stream } = watched();
+  const tab = stream.getReader();
+  await tab.read();
+  const next = tab.read();
+  for (const token of ["second", "third"]) {
+    for (const tell of listeners) tell(token, "task");
+    await new Promise(setImmediate);
+  }
+  endPage();
+  expect(String((await next).value)).toContain("data: third\n\n");
+  await tab.cancel();
+});
+
 test("an answer that nobody reads, as for HEAD or a tab that left early, takes no listener", async () => {
   const { listeners } = watched();
   await new Promise(setImmediate);
@@ -33,7 +49,7 @@ test.each([async () => false, () => Promise.reject(new Error("Signed out"))])(
     const { listeners, stream } = watched(() => answers.shift()());
     const tab = stream.getReader();
     await tab.read();
-    for (const tell of listeners) tell("second");
+    for (const tell of listeners) tell("second", "task");
     expect([(await tab.read()).done, listeners.size]).toEqual([true, 0]);
   },
 );

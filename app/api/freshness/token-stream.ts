@@ -1,4 +1,5 @@
-import type { Watcher } from "@/lib/tasks";
+import type { Cause, Watcher } from "@/lib/operations/watch";
+import { refreshTurns } from "@/lib/platform/refresh-turns";
 
 /** Keeps proxies from closing a quiet stream, and bounds how long one outlives its sign-in. */
 const PING_MS = 20_000;
@@ -20,14 +21,23 @@ export function tokenStream(
     unsent = text;
     wake();
   };
+  let newest: string | null = null;
+  const turn = (): void => offer(`retry: 1000\nevent: freshness\ndata: ${newest}\n\n`);
+  const hear = (token: string, cause: Cause): void => {
+    const isFirst = newest === null;
+    newest = token;
+    if (isFirst) turn();
+    else refreshTurns.ask(cause, turn);
+  };
   const cancel = (): void => {
     stop?.();
+    refreshTurns.withdraw(turn);
     clearInterval(ping);
   };
   return new ReadableStream(
     {
       async pull(stream) {
-        stop ??= watcher((token) => offer(`retry: 1000\nevent: freshness\ndata: ${token}\n\n`));
+        stop ??= watcher(hear);
         ping ??= setInterval(() => offer(unsent ?? ": ping\n\n"), PING_MS);
         while (unsent === null) await new Promise<void>((resolve) => (wake = resolve));
         const text = unsent;

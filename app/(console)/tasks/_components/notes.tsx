@@ -1,7 +1,7 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Disclosure } from "@/app/_ui/disclosure";
-import { PlainText } from "@/app/_ui/markdown";
+import { PlainText } from "@/app/_ui/plain-text";
 import { Pager } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { type AssignmentEventView, listAssignmentEvents, listNotes } from "@/lib/ownership";

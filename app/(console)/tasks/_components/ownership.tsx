@@ -2,13 +2,13 @@ import { CalendarClock, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
 import { Time } from "@/app/_ui/time";
-import { getItem } from "@/lib/inbox";
 import { countUnread } from "@/lib/notifications";
 import { getAssignment, listColleagues, mayAddNote } from "@/lib/ownership";
 import { newId } from "@/lib/platform/ids";
 import type { TaskView } from "@/lib/tasks";
 import { MarkSeen } from "../../_components/mark-seen";
 import { currentActor } from "../../_server/actor";
+import { inboxItem } from "../../_server/inbox-item";
 import { NoteForm } from "./note-form";
 import { TaskActions, type Verb } from "./task-actions";
 
@@ -24,7 +24,7 @@ export async function Ownership({
   const { id, operable, finishedAt } = task;
   const [assignment, item, colleagues, notes] = await Promise.all([
     getAssignment(actor, id),
-    getItem(actor, id),
+    inboxItem(id),
     listColleagues(actor, id),
     mayAddNote(actor, task),
   ]);

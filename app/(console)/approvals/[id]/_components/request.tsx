@@ -3,7 +3,7 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Exact } from "@/app/_ui/exact";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
-import { PlainText } from "@/app/_ui/markdown";
+import { PlainText } from "@/app/_ui/plain-text";
 import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";

@@ -2,7 +2,8 @@
 
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { JsonTree } from "@/app/_ui/json-tree";
-import { Markdown, PlainText } from "@/app/_ui/markdown";
+import { Markdown } from "@/app/_ui/markdown";
+import { PlainText } from "@/app/_ui/plain-text";
 import { Media } from "@/app/_ui/media";
 import { readTable } from "@/app/_ui/read-table";
 import { TextTable } from "@/app/_ui/text-table";

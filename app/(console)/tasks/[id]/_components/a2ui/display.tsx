@@ -1,7 +1,8 @@
 import { AudioLines, CircleSlash, Film, ImageIcon } from "lucide-react";
 import { createElement, type ReactNode } from "react";
 import { ExternalLink } from "@/app/_ui/external-link";
-import { Markdown, PlainText } from "@/app/_ui/markdown";
+import { Markdown } from "@/app/_ui/markdown";
+import { PlainText } from "@/app/_ui/plain-text";
 import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
 import { iconNamed } from "./icons";
 

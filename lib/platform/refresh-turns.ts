@@ -1,0 +1,76 @@
+import { singleton } from "./singleton";
+
+/**
+ * One change can outdate hundreds of tabs, and each answers its token by having its page rendered again. So tabs
+ * get their tokens in turns, whenever no page is being rendered, and a person who asks for one never queues behind
+ * them. It is the token that waits and not the refresh, behind which the browser would queue that tab's actions.
+ */
+
+/** Time for a tab's refresh to arrive, before the next tab has its turn. */
+export const GAP_MS = 15;
+/** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
+export const PATIENCE_MS = 250;
+
+export interface Turns {
+  /** Queues take turns with each other, so a short one is served soon. One turn settles all that a tab asked for. */
+  ask(queue: string, turn: () => void): void;
+  withdraw(turn: () => void): void;
+  /** Call its result when the page is done. */
+  beginPage(): () => void;
+}
+
+export function createTurns(): Turns {
+  /** The queue that was served last stands last. */
+  const queues = new Map<string, Set<() => void>>();
+  const pages = new Set<Promise<void>>();
+  let serving = false;
+
+  function withdraw(turn: () => void): void {
+    for (const [name, queue] of queues) if (queue.delete(turn) && queue.size === 0) queues.delete(name);
+  }
+
+  function giveTurn(): void {
+    const [[name, queue] = []] = queues;
+    const [turn] = queue ?? [];
+    if (!name || !queue || !turn) return;
+    queues.delete(name);
+    queues.set(name, queue);
+    withdraw(turn);
+    turn();
+  }
+
+  async function serve(): Promise<void> {
+    serving = true;
+    while (queues.size > 0) {
+      const end = performance.now() + PATIENCE_MS;
+      // Also with no page, so that the changes which one look has found share a turn.
+      do await Promise.all(pages);
+      while (pages.size > 0 && performance.now() < end);
+      giveTurn();
+      await new Promise((resolve) => setTimeout(resolve, GAP_MS));
+    }
+    serving = false;
+  }
+
+  return {
+    ask(queue, turn) {
+      queues.set(queue, (queues.get(queue) ?? new Set()).add(turn));
+      if (!serving) void serve();
+    },
+    withdraw,
+    beginPage() {
+      let done: () => void;
+      const page = new Promise<void>((resolve) => (done = resolve));
+      const end = (): void => {
+        clearTimeout(limit);
+        pages.delete(page);
+        done();
+      };
+      const limit = setTimeout(end, PATIENCE_MS);
+      pages.add(page);
+      return end;
+    },
+  };
+}
+
+export const refreshTurns = singleton("freshness:turns", createTurns);

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { inParallel } from "./support/measure";
 import { describeMachine, printFigures } from "./support/report";
 import { Stage } from "./support/stage";
 
@@ -43,11 +44,19 @@ try {
   process.exit(1);
 }
 
-for (const [at, name] of plan.names.entries()) {
+// A smoke run's times mean nothing, so its scenarios may share the machine.
+await inParallel(plan.names.length, plan.smoke ? 2 : 1, async (at) => {
+  if (process.exitCode) return;
+  const name = plan.names[at];
   const { run } = await SCENARIOS[name]();
   const stage = await Stage.open(plan);
   if (at === 0) console.log(await describeMachine(stage));
   const began = performance.now();
-  const figures = await stage.play(run);
-  printFigures(`${name} (${Math.round((performance.now() - began) / 1000)} s)`, figures, plan);
-}
+  try {
+    const figures = await stage.play(run);
+    printFigures(`${name} (${Math.round((performance.now() - began) / 1000)} s)`, figures, plan);
+  } catch (error) {
+    console.error(`\n### ${name} failed\n\n`, error);
+    process.exitCode = 1;
+  }
+});

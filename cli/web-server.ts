@@ -67,6 +67,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       throw new TaskbayError("unavailable", "Taskbay is starting or stopping.");
     const handle = await opened;
     await checkRate(request, response);
+    if (!/^\/(api|_next)\//.test(request.url ?? "")) response.once("close", refreshTurns.beginPage());
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */
@@ -74,7 +75,6 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
   const server = createServer((request, response) => {
     if (!isGet(request, "/api/freshness"))
       underWay.add(response.once("close", () => underWay.delete(response)));
-    if (!/^\/(api|_next)\//.test(request.url ?? "")) response.once("close", refreshTurns.beginPage());
     if (!server.listening) response.setHeader("connection", "close");
     traceRequest(request, response, () => {
       answer(request, response).catch((error: unknown) => refuse(request, response, error));

@@ -13,11 +13,11 @@ import {
 const [postgres, newest, browser] = [findPostgres(), findNewest(), findBrowser()];
 const missing = [
   !postgres &&
-    "PostgreSQL was not found, so the tests run on PGlite, with no chaos run. Install it, or set TEST_POSTGRES_BIN.",
+    "PostgreSQL was not found, so the tests run on PGlite, with no chaos run or benchmark. Install it, or set TEST_POSTGRES_BIN.",
   !newest &&
     `The tests run on Node ${process.versions.node} only. Set TEST_NEWEST_BIN to a folder with Node 24 and PostgreSQL 18.`,
   !browser &&
-    "No browser was found, so the Playwright tests do not run. Install Chromium, or set TEST_BROWSER.",
+    "No browser was found, so the Playwright tests and the benchmark do not run. Install Chromium, or set TEST_BROWSER.",
   !findPgBouncer() && "PgBouncer was not found, so the tests through it do not run. Put `pgbouncer` on PATH.",
   !findSeaweed() && "SeaweedFS was not found, so the S3 tests do not run. Put `weed` on PATH.",
   !findCompose() &&
@@ -42,6 +42,7 @@ const suites = [
   ["Vitest", vitest("unit", "pglite", ...(postgres ? ["postgres"] : []))],
   newest && ["Vitest on the newest Node and PostgreSQL", vitest("postgres", ...others), onNewest],
   browser && ["Playwright", ["playwright", "test"]],
+  postgres && browser && ["The benchmark, at its smallest", ["tsx", "bench/main.ts", "--smoke"]],
   postgres && ["The short chaos run", vitest("chaos")],
 ].filter(Boolean);
 

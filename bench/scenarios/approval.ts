@@ -41,7 +41,12 @@ export async function run(stage) {
     { what: "Compressed JavaScript", samples: of("read", "kilobytes"), unit: "kB", atMost: 200 },
     { what: "Readable", samples: of("low", "readable"), unit: "ms", atMost: 2500 },
     { what: "Approve takes a tap", samples: of("low", "decidable"), unit: "ms", atMost: 2500 },
-    { what: "High risk: the second step takes a tap", samples: of("high", "decidable"), unit: "ms" },
+    {
+      what: "High risk: the second step takes a tap",
+      samples: of("high", "decidable"),
+      unit: "ms",
+      atMost: 2500,
+    },
     { what: "The script runs and the page is live", samples: of("read", "live"), unit: "ms" },
   ];
 }

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createTurns, GAP_MS, PATIENCE_MS } from "./refresh-turns";
+import { createTurns, GAP_MS, OVERDUE_MS, PATIENCE_MS } from "./refresh-turns";
 
 let turns, served;
 const tab = (name) => () => served.push(name);
@@ -73,4 +73,14 @@ test("turns go on amid pages that never let up", async () => {
   turns.ask("all", tab("a"));
   await pass(2 * PATIENCE_MS);
   expect(served).toEqual(["a"]);
+});
+
+test("amid such pages, many tabs are all served soon after they are overdue", async () => {
+  turns.beginPage();
+  setInterval(turns.beginPage, GAP_MS);
+  for (let at = 0; at < 200; at++) turns.ask("all", tab(at));
+  await pass(OVERDUE_MS);
+  expect(served.length).toBeLessThan(100);
+  await pass(2 * PATIENCE_MS + 200 * GAP_MS);
+  expect(served).toHaveLength(200);
 });

@@ -10,6 +10,8 @@ import { singleton } from "./singleton";
 export const GAP_MS = 15;
 /** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
 export const PATIENCE_MS = 250;
+/** Once a tab has waited this long, turns wait for no page. */
+export const OVERDUE_MS = 30_000;
 
 export interface Turns {
   /** Queues take turns with each other, so a short one is served soon. One turn settles all that a tab asked for. */
@@ -20,8 +22,8 @@ export interface Turns {
 }
 
 export function createTurns(): Turns {
-  /** The queue that was served last stands last. */
-  const queues = new Map<string, Set<() => void>>();
+  /** The queue that was served last stands last. Each has the time at which a turn was asked for. */
+  const queues = new Map<string, Map<() => void, number>>();
   const pages = new Set<Promise<void>>();
   let serving = false;
 
@@ -31,7 +33,7 @@ export function createTurns(): Turns {
 
   function giveTurn(): void {
     const [[name, queue] = []] = queues;
-    const [turn] = queue ?? [];
+    const [turn] = queue?.keys() ?? [];
     if (!name || !queue || !turn) return;
     queues.delete(name);
     queues.set(name, queue);
@@ -39,13 +41,22 @@ export function createTurns(): Turns {
     turn();
   }
 
+  function isOverdue(queue: Map<unknown, number>): boolean {
+    const [askedAt = Infinity] = queue.values();
+    return performance.now() > askedAt + OVERDUE_MS;
+  }
+
+  async function pagesDone(): Promise<void> {
+    const end = performance.now() + PATIENCE_MS;
+    // Also with no page, so that the changes which one look has found share a turn.
+    do await Promise.all(pages);
+    while (pages.size > 0 && performance.now() < end);
+  }
+
   async function serve(): Promise<void> {
     serving = true;
     while (queues.size > 0) {
-      const end = performance.now() + PATIENCE_MS;
-      // Also with no page, so that the changes which one look has found share a turn.
-      do await Promise.all(pages);
-      while (pages.size > 0 && performance.now() < end);
+      if (![...queues.values()].some(isOverdue)) await pagesDone();
       giveTurn();
       await new Promise((resolve) => setTimeout(resolve, GAP_MS));
     }
@@ -54,7 +65,8 @@ export function createTurns(): Turns {
 
   return {
     ask(queue, turn) {
-      queues.set(queue, (queues.get(queue) ?? new Set()).add(turn));
+      const asked = queues.get(queue) ?? new Map<() => void, number>();
+      queues.set(queue, asked.set(turn, asked.get(turn) ?? performance.now()));
       if (!serving) void serve();
     },
     withdraw,

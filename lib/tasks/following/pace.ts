@@ -1,4 +1,4 @@
-import { PAUSED_STATES, TASK_STATES, type TaskState } from "@/lib/a2a/model";
+import { TASK_STATES, type TaskState } from "@/lib/a2a/model";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { TaskSubscription } from "../entities";
@@ -53,8 +53,12 @@ export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription
   return turn?.ms ?? 0;
 }
 
+export function secondsPerPoll(lane: Lane): number {
+  return 1 / (runtime().config.pollsPerSecond * LANES[lane]);
+}
+
 function spacingIn(lane: Lane): Sql {
-  return sql`${1 / (runtime().config.pollsPerSecond * LANES[lane])}::float8 * interval '1 second'`;
+  return sql`${secondsPerPoll(lane)}::float8 * interval '1 second'`;
 }
 
 /** A task that is answered leaves its turn unused. Once a minute each line is cut back to those who are still in it. */
@@ -69,30 +73,6 @@ async function recount({ organizationId, agentId }: AgentRef): Promise<void> {
   await db().query(sql`
     update poll_budgets set recounted_at = now(), ${cutBack("running")}, ${cutBack("sign_in")}, ${cutBack("waiting")}
     where id = ${agentId} and recounted_at < now() - interval '1 minute'`);
-}
-
-const RECOUNT_MS = 60_000;
-const crowds = new WeakMap<
-  object,
-  { countedAt: number; rows: Promise<{ state: TaskState; count: number }[]> }
->();
-
-/**
- * How long it takes to poll every task that waits in this state, of all agents, within one agent's budget. None need
- * be polled more often for long, so waiting costs the same however many wait.
- */
-export async function crowdMs(state: TaskState): Promise<number> {
-  const { config, database } = runtime();
-  let crowd = crowds.get(database);
-  if (!crowd || performance.now() > crowd.countedAt + RECOUNT_MS) {
-    const rows = db().query(sql<{ state: TaskState; count: number }>`
-      select state, count(*) from tasks
-      where terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[]) group by state`);
-    crowds.set(database, (crowd = { countedAt: performance.now(), rows }));
-    rows.catch(() => crowds.delete(database));
-  }
-  const count = (await crowd.rows).find((row) => row.state === state)?.count ?? 0;
-  return (1000 * count) / (config.pollsPerSecond * LANES[laneOf(state)]);
 }
 
 /** Makes the next round an ordinary poll, unless news has woken the task meanwhile. */

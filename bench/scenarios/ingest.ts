@@ -12,7 +12,7 @@ const TARGETS = [
 /** Events a second, from the agent's streams to committed and projected. */
 export async function run(stage) {
   const events = stage.size(100_000, 200);
-  const [postgres, pglite] = await Promise.all([startRig(stage), startRig(stage, "pglite")]);
+  const [postgres, pglite] = await Promise.all([startRig(stage), !stage.smoke && startRig(stage, "pglite")]);
   const plain = await plainPg(postgres.store);
 
   async function rate(rig, streams, count) {
@@ -28,7 +28,7 @@ export async function run(stage) {
       postgres: () => rate(postgres, streams, events),
       single: () => plain.oneTransactionEach(streams, events / 10),
       bare: () => plain.bareInsert(streams, events),
-      ...(streams <= 50 && { pglite: () => rate(pglite, streams, events / 5) }),
+      ...(pglite && streams <= 50 && { pglite: () => rate(pglite, streams, events / 5) }),
     });
     const unit = "events/s";
     const of = (what) => `${streams} streams: ${what}`;

@@ -19,7 +19,7 @@ const pause = (meanMs) => sleep(2 * meanMs * Math.random());
 export async function run(stage) {
   const browser = await startBrowser(stage);
   const figures = [];
-  for (const database of ["postgres", "pglite"]) {
+  for (const database of stage.size(["postgres", "pglite"], ["postgres"])) {
     const rig = await startRig(stage, database);
     for (const job of await start(rig, stage.size(50, 1))) job.enter("COMPLETED");
     // With no graphics card, a spinner would have the processor draw sixty frames a second.

@@ -58,7 +58,7 @@ export async function run(stage) {
       samples: busy("loads").map((all) => percentile(all, 0.95)),
       unit: "ms",
     },
-    { what: "Events", samples: busy("rate"), unit: "events/s" },
+    { what: "Committed meanwhile", samples: busy("rate"), unit: "events/s", atLeast: 0.98 * EVENTS_A_SECOND },
     { what: "Refreshes", samples: busy("refreshRate"), unit: "a second" },
     { what: "The web process's processor time", samples: busy("cpu"), unit: "% of a core" },
     { what: "A question reaches its owner's inbox, median", samples: busy("questionMs"), unit: "ms" },
@@ -111,14 +111,17 @@ async function busyRound(office) {
     });
   }
 
-  const [began, used] = [performance.now(), cpuMs(taskbay.web.pid)];
-  const [rate, loads] = await Promise.all([
+  const committed = async () =>
+    (await store.pool.query("select count(*)::int from task_events")).rows[0].count;
+  const [before, began, used] = [await committed(), performance.now(), cpuMs(taskbay.web.pid)];
+  const [, loads] = await Promise.all([
     traffic.flow(EVENTS_A_SECOND),
     sleep(4 * size.gapMs)
       .then(() => loadTimes(office, size.gapMs))
       .finally(() => traffic.stop()),
   ]);
   const seconds = (performance.now() - began) / 1000;
+  const rate = ((await committed()) - before) / seconds;
   const cpu = (cpuMs(taskbay.web.pid) - used) / seconds / 10;
   const rateOf = (some) => some.reduce((sum, tab) => sum + tab.refreshes, 0) / seconds;
   const [refreshRate, streamRate] = [rateOf(tabs.all), rateOf(tabs.onStreams)];

@@ -73,7 +73,7 @@ export class Stage {
   /** The built product on the store: a web process and, on PostgreSQL, a separate worker. */
   async taskbay({ url, settings }, { args = [], ...more } = {}) {
     const all = { ...settings, ...more };
-    const web = this.#keep(await startServer(all, [...args, ...(url ? ["--no-worker"] : [])]));
+    const web = await this.web({ url, settings: all }, args);
     const worker = url ? this.#keep(await startSeparateWorker(all)) : web;
     /** Calls /api/v1, and gives the body of a success. */
     async function api(...request) {
@@ -82,6 +82,11 @@ export class Stage {
       return body;
     }
     return { web, worker, api };
+  }
+
+  /** On PGlite, which allows one process, it has the worker in it. */
+  async web({ url, settings }, args = []) {
+    return this.#keep(await startServer(settings, [...args, ...(url ? ["--no-worker"] : [])]));
   }
 
   #keep(started) {

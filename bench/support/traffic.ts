@@ -44,7 +44,7 @@ export class Traffic {
     for (const job of this.running) job.say(Array.from({ length: 100 }, (_, at) => chunkText(at)).join(""));
   }
 
-  /** Goes on until `stop`, by the clock and however Taskbay keeps up. Gives how many events a second it wrote. */
+  /** Goes on until `stop`, by the clock and however Taskbay keeps up. */
   async flow(rate) {
     const [began, starts] = [performance.now(), []];
     let written = 0;
@@ -56,9 +56,7 @@ export class Traffic {
       }
       await sleep(5);
     }
-    const ms = performance.now() - began;
     for (const failure of await Promise.all(starts)) assert.ifError(failure);
-    return (1000 * written) / ms;
   }
 
   stop() {

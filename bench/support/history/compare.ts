@@ -62,7 +62,7 @@ function asking({ url, prepared }, reader, name) {
           `${page} lacks rows for ${reader}.`,
         );
         // A page that fails after its first byte still has the status 200.
-        assert(!html.includes('\\"digest\\":\\"'), `${page} failed for ${reader}.`);
+        assert(!html.includes(':E{\\"digest\\":'), `${page} failed for ${reader}.`);
       }),
     routes: () =>
       timed(routes, (list, counted) => {

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { PGlite } from "@electric-sql/pglite";
-import { startServer } from "../../../e2e/support/command";
 import { startAgents } from "../agent";
 import { connect } from "../tasks";
 import { AGENTS } from "./company";
@@ -22,7 +21,5 @@ export async function serveHistory(stage, kind, size, prepare) {
     .then(() => prepare(query))
     .finally(() => pglite && pglite.close());
 
-  const web = await startServer(store.settings, pglite ? [] : ["--no-worker"]);
-  stage.defer(web.crash);
-  return { url: web.url, prepared };
+  return { url: (await stage.web(store)).url, prepared };
 }

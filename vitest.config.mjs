@@ -5,24 +5,23 @@ import { findPostgres } from "./scripts/find-tools.mjs";
 
 const ON_EACH_DATABASE = ["{lib,e2e}/**/*.db.test.ts"];
 const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
-/** Long runs of rules whose SQL other tests take through PGlite. */
-const LONG = [
-  "lib/access/grants.db.test.ts",
-  "lib/approvals/{hold,model}.db.test.ts",
-  "lib/notifications/audience.db.test.ts",
-  "lib/operations/{audit-chain,fuzz,backup/second-send}.db.test.ts",
-  "lib/ownership/ownership.db.test.ts",
-  "lib/tasks/{following/wire-faults,projection/rebuild-equals-live}.db.test.ts",
+/** For PGlite: what rests on the store itself, and a walk through each feature's SQL. */
+const ON_PGLITE = [
+  "e2e/{api/command,released/fixture}.db.test.ts",
+  "lib/platform/**/*.db.test.ts",
+  "lib/operations/{audit,lists,backup/backup,doctor/doctor,retention/retention,system/system}.db.test.ts",
+  "lib/tasks/{commands/accept,following/polling,ledger/ingest,projection/rebuild}.db.test.ts",
+  "lib/{access/people,agents/catalog,approvals/record,notifications/delivery}.db.test.ts",
 ];
-/** For the oldest PostgreSQL: the SQL that the browser tests and the chaos run do not take through it. */
-const RARE_SQL = ["lib/operations/{schema,retention/retention,backup/backup}.db.test.ts"];
+/** For the oldest PostgreSQL, which also takes the browser tests, the benchmark and the chaos run. */
+const ON_OLDEST = ["lib/operations/{schema,backup/backup}.db.test.ts"];
 const part = (files) => (process.env.TEST_EVERYTHING ? ALL : files);
 
 // One database takes every test. docs/development.md has the matrix.
 const databases = findPostgres()
   ? {
-      pglite: part({ include: ON_EACH_DATABASE, exclude: LONG }),
-      postgres: process.env.TEST_NEWEST_BIN ? part({ include: RARE_SQL }) : ALL,
+      pglite: part({ include: ON_PGLITE }),
+      postgres: process.env.TEST_NEWEST_BIN ? part({ include: ON_OLDEST }) : ALL,
     }
   : { pglite: ALL };
 
@@ -30,7 +29,9 @@ const databases = findPostgres()
 class SlowFirst extends BaseSequencer {
   async sort(files) {
     const isSlow = ({ moduleId }) =>
-      /\/(permissions\.http|approvals\.http|crash\.db|command\.db|processes\.db)\.test/.test(moduleId);
+      /\/(permissions\.http|approvals\.http|crash\.db|command\.db|backup\.db|processes\.db)\.test/.test(
+        moduleId,
+      );
     return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
   }
 }

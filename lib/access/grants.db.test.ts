@@ -5,6 +5,7 @@ import { openWithAgents, QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
 import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { getAgent, listAgents, listSnapshots, refreshAgent } from "@/lib/agents";
+import { watcherFor } from "@/lib/operations/watch";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import * as tasks from "@/lib/tasks";
@@ -67,7 +68,7 @@ test("with no grant, and from another organization, an agent and its tasks look 
       () => tasks.getTask(actor, taskId),
       () => tasks.listEvents(actor, taskId, { ...PAGE, order: "asc" }),
       () => tasks.getCommand(actor, commandId),
-      () => tasks.watcherFor(actor, taskId),
+      () => watcherFor(actor, taskId),
       () => tasks.cancelTask(actor, taskId),
       () => reply(actor, taskId),
     ])

@@ -336,7 +336,8 @@ test("a saved view is its author's, or their team's", async () => {
     );
   const filter = { view: "all", q: "refund" };
   await saveView(ana, { name: "private", filter: { view: "mine" } });
-  expect(await saveView(ana, { name: "Private", filter })).toMatchObject({ filter });
+  const saved = await saveView(ana, { name: "Private", filter: { ...filter, kind: undefined } });
+  expect(saved.filter).toEqual(filter);
   const shared = await saveView(ana, { name: "Shared", teamId: team.id, filter });
   expect(await names(ana, ben, cy, bay.admin)).toEqual([["Private", "Shared"], ["Shared"], [], []]);
 

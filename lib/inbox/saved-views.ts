@@ -19,8 +19,9 @@ function selectViews(actor: MemberActor, which: Sql = sql`true`): Sql<SavedViewV
   const own = sql`v.membership_id = ${actor.membershipId}`;
   // A view whose author has left would otherwise stay for good.
   const orphaned = sql`not (select enabled from memberships where id = v.membership_id)`;
+  // An upsert stores a field that is undefined as null.
   return sql`
-    select v.id, v.name, team.id as team_id, team.name as team_name, v.filter_json as filter,
+    select v.id, v.name, team.id as team_id, team.name as team_name, jsonb_strip_nulls(v.filter_json) as filter,
       ${own} or ${isAdministrator(actor)}::boolean or ${orphaned} as removable
     from saved_views v left join teams team on team.id = v.team_id
     where v.organization_id = ${actor.organizationId} and (${own} or v.team_id in ${teamsOf(actor)}) and ${which}`;

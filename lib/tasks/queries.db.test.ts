@@ -46,7 +46,6 @@ describe("a task is absent", () => {
       listEvents: [id, { limit: 10, order: "asc" }],
       downloadFile: [id, DIGEST],
       downloadArtifact: [id, "out"],
-      watcherFor: [id],
       startTask: [{ agentId: agent.id, parts }],
       sendMessage: [id, { parts }],
       cancelTask: [id],

@@ -69,6 +69,8 @@ export const composer = (page) => page.getByRole("textbox", { name: "Message" })
 export async function open(page, url) {
   await page.goto(url);
   await expect(page.getByText("Live", { exact: true })).toBeVisible();
+  // React streams parts of a page into hidden elements. Until it clears them, a text can be there twice.
+  await expect(page.locator('[id^="S:"]')).toHaveCount(0);
 }
 
 /** The page as it is now passes axe, and nothing in it scrolls sideways. */

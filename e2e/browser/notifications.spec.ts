@@ -51,6 +51,12 @@ test.describe("on a phone", () => {
         ),
       );
       await devtools.send("ServiceWorker.enable");
+      // Chromium forgets a notification if the list is read while it is being shown, so the list is not polled.
+      const [worker] = context.serviceWorkers();
+      await worker.evaluate(() => {
+        const show = self.registration.showNotification.bind(self.registration);
+        self.registration.showNotification = (...given) => show(...given).then(() => (self.shown = true));
+      });
       const data = JSON.stringify(phone.shown()[0]);
       await devtools.send("ServiceWorker.deliverPushMessage", {
         origin: taskbay.url,
@@ -58,10 +64,11 @@ test.describe("on a phone", () => {
         data,
       });
 
-      const [worker] = context.serviceWorkers();
-      const shown = () =>
-        worker.evaluate(async () => (await self.registration.getNotifications()).map(({ title }) => title));
-      await expect.poll(shown).toEqual(["Scripted asks for approval"]);
+      await expect.poll(() => worker.evaluate(() => self.shown)).toBe(true);
+      const titles = await worker.evaluate(async () =>
+        (await self.registration.getNotifications()).map(({ title }) => title),
+      );
+      expect(titles).toEqual(["Scripted asks for approval"]);
       // Only a real tap may open a window, so this one is asked where it would.
       const opened = await worker.evaluate(async () => {
         const [notification] = await self.registration.getNotifications();

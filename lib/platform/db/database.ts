@@ -43,6 +43,16 @@ function reclaimBrokenConnections(pool: pg.Pool): void {
   );
 }
 
+/**
+ * Kysely forgets its pool as soon as it is closed. A connection that is being made then is neither used nor given
+ * back, and the pool waits for it for ever. So the pool ends first, and Kysely finds that done.
+ */
+function drain(pool: pg.Pool): Promise<void> {
+  const ended = pool.end();
+  pool.end = () => ended;
+  return ended;
+}
+
 export async function openDatabase(config: Config, schema: Schema): Promise<Database> {
   const options = {
     entities: schema.entities,
@@ -75,6 +85,11 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
   const types = new pg.TypeOverrides();
   for (const [oid, parser] of Object.entries(typeParsers)) types.setTypeParser(Number(oid), parser);
   let orm: Database["orm"] | undefined;
+  let pool: pg.Pool | undefined;
+  const close = async (): Promise<void> => {
+    if (pool) await drain(pool);
+    await orm?.close();
+  };
   try {
     orm = await MikroORM.init<AbstractSqlDriver>({
       ...options,
@@ -90,13 +105,13 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
         keepAliveInitialDelayMillis: 10_000,
         types,
         onConnect: keepPreparedStatements,
-        onPoolCreated: reclaimBrokenConnections,
+        onPoolCreated: (created: pg.Pool) => reclaimBrokenConnections((pool = created)),
       },
     });
     await orm.em.execute("select 1");
-    return { orm, embedded: false, close: orm.close.bind(orm) };
+    return { orm, embedded: false, close };
   } catch (cause) {
-    await orm?.close();
+    await close();
     throw new TaskbayError("cannot_start", `A2A_DATABASE_URL: could not connect (${messageOf(cause)}).`, {
       cause,
     });

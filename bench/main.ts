@@ -3,7 +3,7 @@ import { inParallel } from "./support/measure";
 import { describeMachine, printFigures } from "./support/report";
 import { Stage } from "./support/stage";
 
-/** docs/performance.md describes each scenario. A failed check ends the run; a missed target is only reported. */
+/** A failed check ends the run; a missed target is only reported. */
 
 const SCENARIOS = {
   ingest: () => import("./scenarios/ingest"),

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { isIPv6 } from "node:net";
 import path from "node:path";
+import { finished } from "node:stream";
 import { format } from "node:util";
 import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
@@ -67,7 +68,8 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       throw new TaskbayError("unavailable", "Taskbay is starting or stopping.");
     const handle = await opened;
     await checkRate(request, response);
-    if (!/^\/(api|_next)\//.test(request.url ?? "")) response.once("close", refreshTurns.beginPage());
+    // Its reader may have left by now, in which case there would be no "close" to wait for.
+    if (!/^\/(api|_next)\//.test(request.url ?? "")) finished(response, refreshTurns.beginPage());
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createTurns, GAP_MS, OVERDUE_MS, PATIENCE_MS } from "./refresh-turns";
+import { createTurns, GAP_MS, LONGEST_GAP_MS, PATIENCE_MS } from "./refresh-turns";
 
 let turns, served;
 const tab = (name) => () => served.push(name);
@@ -75,12 +75,34 @@ test("turns go on amid pages that never let up", async () => {
   expect(served).toEqual(["a"]);
 });
 
-test("amid such pages, many tabs are all served soon after they are overdue", async () => {
-  turns.beginPage();
-  setInterval(turns.beginPage, GAP_MS);
-  for (let at = 0; at < 200; at++) turns.ask("all", tab(at));
-  await pass(OVERDUE_MS);
-  expect(served.length).toBeLessThan(100);
-  await pass(2 * PATIENCE_MS + 200 * GAP_MS);
-  expect(served).toHaveLength(200);
+test("however many pages hang, a tab has its turn every few seconds", async () => {
+  for (let count = 0; count < 500; count++) turns.beginPage();
+  for (const name of "abc") turns.ask("all", tab(name));
+  await pass(PATIENCE_MS + LONGEST_GAP_MS);
+  expect(served).toEqual(["a", "b"]);
 });
+
+test.each([20, 100, 600])(
+  "200 tabs that are always outdated never pile up on pages of %i ms",
+  async (costMs) => {
+    const rendering = new Set();
+    let most = 0;
+    // The pages share one processor.
+    setInterval(() => {
+      most = Math.max(most, rendering.size);
+      const share = 10 / rendering.size;
+      for (const page of rendering) if ((page.leftMs -= share) <= 0) (rendering.delete(page), page.end());
+    }, 10);
+    for (let at = 0; at < 200; at++) {
+      const turn = () => {
+        served.push(at);
+        rendering.add({ leftMs: costMs, end: turns.beginPage() });
+        turns.ask("all", turn);
+      };
+      turns.ask("all", turn);
+    }
+    await pass(150_000);
+    expect(most).toBeLessThan(10);
+    expect(new Set(served).size).toBe(200);
+  },
+);

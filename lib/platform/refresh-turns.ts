@@ -10,21 +10,26 @@ import { singleton } from "./singleton";
 export const GAP_MS = 15;
 /** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
 export const PATIENCE_MS = 250;
-/** Once a tab has waited this long, turns wait for no page. */
-export const OVERDUE_MS = 30_000;
+/**
+ * Many pages that outlast that patience mean a process that is falling behind, and each refresh would add one more.
+ * So the gap grows with the square of their number, up to this.
+ */
+export const LONGEST_GAP_MS = 2000;
 
 export interface Turns {
   /** Queues take turns with each other, so a short one is served soon. One turn settles all that a tab asked for. */
   ask(queue: string, turn: () => void): void;
   withdraw(turn: () => void): void;
-  /** Call its result when the page is done. */
+  /** Call its result once, when the page is done. */
   beginPage(): () => void;
 }
 
 export function createTurns(): Turns {
-  /** The queue that was served last stands last. Each has the time at which a turn was asked for. */
-  const queues = new Map<string, Map<() => void, number>>();
+  /** The queue that was served last stands last. */
+  const queues = new Map<string, Set<() => void>>();
   const pages = new Set<Promise<void>>();
+  /** Counts also the pages that turns no longer wait for. */
+  let unfinished = 0;
   let serving = false;
 
   function withdraw(turn: () => void): void {
@@ -33,17 +38,12 @@ export function createTurns(): Turns {
 
   function giveTurn(): void {
     const [[name, queue] = []] = queues;
-    const [turn] = queue?.keys() ?? [];
+    const [turn] = queue ?? [];
     if (!name || !queue || !turn) return;
     queues.delete(name);
     queues.set(name, queue);
     withdraw(turn);
     turn();
-  }
-
-  function isOverdue(queue: Map<unknown, number>): boolean {
-    const [askedAt = Infinity] = queue.values();
-    return performance.now() > askedAt + OVERDUE_MS;
   }
 
   async function pagesDone(): Promise<void> {
@@ -56,17 +56,17 @@ export function createTurns(): Turns {
   async function serve(): Promise<void> {
     serving = true;
     while (queues.size > 0) {
-      if (![...queues.values()].some(isOverdue)) await pagesDone();
+      await pagesDone();
       giveTurn();
-      await new Promise((resolve) => setTimeout(resolve, GAP_MS));
+      const slow = Math.max(1, unfinished - pages.size);
+      await new Promise((resolve) => setTimeout(resolve, Math.min(LONGEST_GAP_MS, GAP_MS * slow ** 2)));
     }
     serving = false;
   }
 
   return {
     ask(queue, turn) {
-      const asked = queues.get(queue) ?? new Map<() => void, number>();
-      queues.set(queue, asked.set(turn, asked.get(turn) ?? performance.now()));
+      queues.set(queue, (queues.get(queue) ?? new Set<() => void>()).add(turn));
       if (!serving) void serve();
     },
     withdraw,
@@ -80,7 +80,11 @@ export function createTurns(): Turns {
       };
       const limit = setTimeout(end, PATIENCE_MS);
       pages.add(page);
-      return end;
+      unfinished++;
+      return () => {
+        unfinished--;
+        end();
+      };
     },
   };
 }

@@ -1,11 +1,11 @@
 import { allowed } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { db, lockKey, prepared, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, prepared, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
 import { taskWithId } from "../among";
 import type { TaskRef } from "../ledger/entry";
-import { readableText } from "./readable-text";
+import { readableTexts } from "./readable-text";
 import { termsOf } from "./terms";
 
 /** A task is read again after a second, and after another for every so many characters that it had. */
@@ -24,22 +24,27 @@ export async function markUnindexed(tx: Tx, tasks: (TaskRef & { stillRunning: bo
       ${tasks.map(({ stillRunning }) => (stillRunning ? WHILE_RUNNING_SECONDS : 1))}::int[]) t (id, organization_id, seconds)
     left join task_search search on search.id = t.id, lateral (
       select now() + (seconds + coalesce(search.characters, 0) / ${CHARACTERS_PER_SECOND}) * interval '1 second' as at) due
-    where search.available_at is null or search.available_at > due.at
+    where search.available_at is null or search.available_at > due.at order by t.id
     on conflict (id) do update set available_at = excluded.available_at`),
   );
 }
 
-/** Only a worker can put the row to rest. `hurry` has one do so now, so that the next search finds less to catch up. */
-function indexTask(id: string, { hurry = false } = {}): Promise<void> {
+/** Only a worker can put a row to rest. `hurry` has one do so now, so that the next search finds less to catch up. */
+function indexTasks(ids: string[], { hurry = false } = {}): Promise<void> {
   return transaction(async (tx) => {
-    // Of two that read the task, the later one must write last.
-    await lockKey(tx, "search", id);
-    const text = await readableText(tx, id);
+    // Of two that read a task, the later one must write last.
     await tx.query(sql`
-      update task_search set terms = array_to_tsvector(${firstTerms(text)}::text[]), characters = ${text.length},
-        (agent_id, terminal_at) = (select agent_id, terminal_at from tasks where id = ${id}),
+      select pg_advisory_xact_lock(hashtextextended('search ' || id, 0)) from unnest(${ids.toSorted()}::uuid[]) id`);
+    const texts = await readableTexts(tx, ids);
+    const rows = texts.map(({ id, text }) => ({ id, words: firstTerms(text), size: text.length }));
+    // Ingestion writes these rows in the same order, so the two cannot deadlock.
+    await tx.query(sql`
+      with locked as (select id from task_search where id = any(${ids}::uuid[]) order by id for no key update)
+      update task_search s set terms = array_to_tsvector(words), characters = size,
+        (agent_id, terminal_at) = (select agent_id, terminal_at from tasks where id = s.id),
         available_at = case when ${hurry} and available_at > now() then now() else available_at end
-      where id = ${id}`);
+      from json_to_recordset(${JSON.stringify(rows)}::text::json) read (id uuid, words text[], size int)
+      where s.id = read.id and s.id = any(array(table locked))`);
   });
 }
 
@@ -62,13 +67,24 @@ export const indexLoop: Loop<{ id: string }> = {
   async run({ id }) {
     // Waits for a writer that found the row still due, and so will not wake it.
     await db().query(sql`select from tasks where id = ${id} for share`);
-    await indexTask(id);
+    await indexTasks([id]);
     return "done";
   },
 };
 
-/** So that a search finds what its author has just seen, without waiting for a worker. */
-export async function catchUpIndex(actor: Actor): Promise<void> {
+const catchingUp = new WeakMap<Actor, Promise<void>>();
+
+/**
+ * So that a search finds what its author has just seen, without waiting for a worker. An actor is made anew for each
+ * request, so a page's list and its counts share one run, and no later request joins a run that began too early for it.
+ */
+export function catchUpIndex(actor: Actor): Promise<void> {
+  const run = catchingUp.get(actor) ?? indexLatest(actor).finally(() => catchingUp.delete(actor));
+  catchingUp.set(actor, run);
+  return run;
+}
+
+async function indexLatest(actor: Actor): Promise<void> {
   const bytesIn = (table: string): Sql => sql`(
     select coalesce(sum(octet_length(parts_json::text)), 0) from ${sql.table(table)} where task_id = latest.id)`;
   const behind = await db().query(sql<{ id: string }>`
@@ -78,5 +94,6 @@ export async function catchUpIndex(actor: Actor): Promise<void> {
         and s.characters < ${CHARACTERS_PER_SECOND} and ${allowed(actor, "read", { task: "t" })}
       order by t.updated_at desc limit ${CATCH_UP.tasks})
     select id from latest where ${bytesIn("message_projections")} + ${bytesIn("artifact_segments")} < ${CATCH_UP.bytes}`);
-  for (const { id } of behind) await indexTask(id, { hurry: true });
+  const ids = behind.map(({ id }) => id);
+  if (ids.length > 0) await indexTasks(ids, { hurry: true });
 }

@@ -59,6 +59,7 @@ export async function run(stage) {
       unit: "ms",
     },
     { what: "Committed meanwhile", samples: busy("rate"), unit: "events/s", atLeast: 0.98 * EVENTS_A_SECOND },
+    { what: "A search meanwhile, for a word that is streaming", samples: busy("searchMs"), unit: "ms" },
     { what: "Refreshes", samples: busy("refreshRate"), unit: "a second" },
     { what: "The web process's processor time", samples: busy("cpu"), unit: "% of a core" },
     { what: "A question reaches its owner's inbox, median", samples: busy("questionMs"), unit: "ms" },
@@ -95,6 +96,17 @@ function loadTimes({ taskbay, size, waiting }, meanGapMs) {
   });
 }
 
+/** Unlike a search of settled history, it first has to index what running tasks have said since. */
+async function searchTime({ taskbay, size }) {
+  const times = await inParallel(3, 1, async () => {
+    await sleep(size.gapMs);
+    return millisecondsFor(async () =>
+      assert.notDeepEqual((await taskbay.api("GET", "/inbox?view=active&q=sentence")).items, []),
+    );
+  });
+  return median(times);
+}
+
 async function busyRound(office) {
   const { taskbay, agents, store, size, people } = office;
   const traffic = new Traffic(agents, people.slice(0, size.inboxes));
@@ -114,11 +126,13 @@ async function busyRound(office) {
   const committed = async () =>
     (await store.pool.query("select count(*)::int from task_events")).rows[0].count;
   const [before, began, used] = [await committed(), performance.now(), cpuMs(taskbay.web.pid)];
-  const [, loads] = await Promise.all([
+  const measure = async () => {
+    await sleep(4 * size.gapMs);
+    return { loads: await loadTimes(office, size.gapMs), searchMs: await searchTime(office) };
+  };
+  const [, times] = await Promise.all([
     traffic.flow(EVENTS_A_SECOND),
-    sleep(4 * size.gapMs)
-      .then(() => loadTimes(office, size.gapMs))
-      .finally(() => traffic.stop()),
+    measure().finally(() => traffic.stop()),
   ]);
   const seconds = (performance.now() - began) / 1000;
   const rate = ((await committed()) - before) / seconds;
@@ -136,7 +150,7 @@ async function busyRound(office) {
   await eventually(() => checkWhole(taskbay, asked, 2));
   return {
     rate,
-    loads,
+    ...times,
     cpu,
     refreshRate,
     streamSeconds: size.onStreams / streamRate,

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { eventually } from "../../e2e/support/eventually";
 
-/** Waits for what follows a round, such as notifications and the search index, which would slow the next contender. */
+/**
+ * Waits for what follows a round, such as notifications and the search index, which would slow the next contender.
+ * A task that is still running is indexed only minutes later.
+ */
 export function quiet({ pool }) {
   const left = `select (select count(*) from outbox_messages where status in ('pending', 'processing'))
-    + (select count(*) from task_search where coalesce(lease_until, available_at) is not null) as count`;
+    + (select count(*) from task_search where coalesce(lease_until, available_at) < now() + interval '1 minute') as count`;
   return pool && eventually(async () => assert.equal((await pool.query(left)).rows[0].count, "0"), 300_000);
 }

@@ -3,11 +3,13 @@ import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import { catchUpIndex, countIn, liveTasks } from "@/lib/tasks";
 import { fromInbox, IN_VIEW } from "./items.sql";
-import { historyOf } from "./pages.sql";
+import { byUrgency, countUrgent, historyOf } from "./pages.sql";
 import type { Counts, Narrowing, View, ViewFilter } from "./schemas";
 
-const count = (db: Db, actor: MemberActor, filter: ViewFilter): Promise<number> =>
-  countIn(db, historyOf(actor, filter), LIMITS.counted);
+async function count(db: Db, actor: MemberActor, filter: ViewFilter): Promise<number> {
+  if (!byUrgency(filter.view)) return countIn(db, historyOf(actor, filter), LIMITS.counted);
+  return only(await db.query(countUrgent(actor, filter, LIMITS.counted))).count;
+}
 
 export function countItems(actor: MemberActor, filter: ViewFilter): Promise<number> {
   return snapshot((db) => count(db, actor, filter));

@@ -1,5 +1,5 @@
 import type { MemberActor } from "@/lib/platform/actor";
-import { type Sql, sql } from "@/lib/platform/db";
+import { prepared, type Sql, sql } from "@/lib/platform/db";
 import { type History, isAmong, liveTasks, openTasks, taskWithId } from "@/lib/tasks";
 import { DEADLINE, fromInbox, POSSIBLE_SINCE, SNOOZED_UNTIL } from "./items.sql";
 import type { View, ViewFilter } from "./schemas";
@@ -13,6 +13,14 @@ export const NEVER = sql`'9999-01-01Z'::timestamptz`;
 
 /** The other views go newest first. */
 export const byUrgency = (view: View): boolean => view !== "active" && view !== "done" && view !== "all";
+
+/**
+ * A statement with items takes ten times as long to plan as to run, so its plan is kept. Not with a filter, since
+ * every connection would then keep hundreds.
+ */
+export function plannedOnce<T>({ view, ...narrowing }: ViewFilter, statement: Sql<T>): Sql<T> {
+  return Object.values(narrowing).some(Boolean) ? statement : prepared(statement);
+}
 
 const COLUMNS = sql`
   t.id as task_id, t.title, t.agent_id, t.state, t.condition, t.updated_at, t.projection_version,
@@ -58,10 +66,17 @@ export function mostUrgent(
     order by place.first, place.second, place.id limit ${limit}`;
 }
 
+/** For the views that go by urgency. */
+export function countUrgent(actor: MemberActor, filter: ViewFilter, limit: number): Sql<{ count: number }> {
+  const items = fromInbox(actor, candidates(actor, filter), filter, "exactly");
+  return plannedOnce(filter, sql`select count(*) from (select ${items} limit ${sql.lit(limit)}) items`);
+}
+
 const ownedBy = (membershipId: string): Sql => sql`(
   select t.* from task_assignments owned, lateral ${taskWithId("owned.task_id")} t
   where owned.assignee_membership_id = ${membershipId})`;
 
+/** For the other views. */
 export function historyOf(actor: MemberActor, filter: ViewFilter): History {
   const { view, q, agentId, kind, risk, owner } = filter;
   const ownerId = owner === "me" ? actor.membershipId : owner !== "nobody" && owner;
@@ -71,7 +86,7 @@ export function historyOf(actor: MemberActor, filter: ViewFilter): History {
     agentId,
     from: (tasks) => fromInbox(actor, tasks, filter, "exactly"),
     ended: view === "done",
-    only: byUrgency(view) || view === "active" || kind || risk ? candidates(actor, filter) : undefined,
+    only: view === "active" || kind || risk ? candidates(actor, filter) : undefined,
     indexed: ownerId ? ownedBy(ownerId) : undefined,
   };
 }

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { namedMember } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { type Db, db, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { type Db, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { catchUpIndex, newestIn } from "@/lib/tasks";
-import { byUrgency, historyOf, itemsWithIds, mostUrgent, NEVER, type Place } from "./pages.sql";
+import { byUrgency, historyOf, itemsWithIds, mostUrgent, NEVER, type Place, plannedOnce } from "./pages.sql";
 import type { InboxItem, InboxQuery, ViewFilter } from "./schemas";
 
 const HEADLINE_LENGTH = 160;
@@ -58,11 +58,14 @@ async function selectPage(
   limit: number,
 ): Promise<Sql<ItemRow>> {
   if (byUrgency(filter.view))
-    return sql`${selectItems(mostUrgent(actor, filter, last, limit))} order by first, second, task_id`;
+    return plannedOnce(
+      filter,
+      sql`${selectItems(mostUrgent(actor, filter, last, limit))} order by first, second, task_id`,
+    );
   const after = last && { terminalAt: last[0], id: last[2] };
   const ids = await newestIn(db, { ...historyOf(actor, filter), after }, limit);
   const first = filter.view === "done" ? sql`t.terminal_at` : NEVER;
-  return sql`${selectItems(itemsWithIds(actor, ids, first))} order by first desc, task_id desc`;
+  return prepared(sql`${selectItems(itemsWithIds(actor, ids, first))} order by first desc, task_id desc`);
 }
 
 export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<Page<InboxItem>> {
@@ -74,8 +77,14 @@ export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<
   return { items: items.map(toItem), next };
 }
 
-export async function getItem(actor: MemberActor, taskId: string, from: Db = db()): Promise<InboxItem> {
-  const [row] = await from.query(selectItems(itemsWithIds(actor, isId(taskId) ? [taskId] : [], NEVER)));
+export function getItem(actor: MemberActor, taskId: string): Promise<InboxItem> {
+  return snapshot((db) => readItem(db, actor, taskId));
+}
+
+export async function readItem(db: Db, actor: MemberActor, taskId: string): Promise<InboxItem> {
+  const [row] = await db.query(
+    prepared(selectItems(itemsWithIds(actor, isId(taskId) ? [taskId] : [], NEVER))),
+  );
   if (!row) throw notFound("task");
   return toItem(row);
 }

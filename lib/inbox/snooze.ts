@@ -6,14 +6,14 @@ import { markChanged } from "@/lib/platform/freshness";
 import { readFutureMoment } from "@/lib/platform/typed-moment";
 import { Snooze } from "./entities";
 import { WAKE_LEAD_MS } from "./items.sql";
-import { getItem } from "./queries";
+import { readItem } from "./queries";
 import type { SnoozeInput, SnoozeView } from "./schemas";
 
 /** Takes an item out of the actor's own "needs you" for a while. Everyone else still sees it. */
 export function snooze(actor: MemberActor, taskId: string, input: SnoozeInput): Promise<SnoozeView> {
   const { organizationId, membershipId } = actor;
   return transaction(async (tx) => {
-    const { reason, deadline } = await getItem(actor, taskId, tx);
+    const { reason, deadline } = await readItem(tx, actor, taskId);
     requireScope(actor, "operate");
     if (!reason) throw new TaskbayError("nothing_waits", "This task is not waiting for you.");
     const asked = readFutureMoment(input.until, input.timeZone, tx.now, "start");
@@ -33,7 +33,7 @@ export function snooze(actor: MemberActor, taskId: string, input: SnoozeInput): 
 
 export function unsnooze(actor: MemberActor, taskId: string): Promise<void> {
   return transaction(async (tx) => {
-    await getItem(actor, taskId, tx);
+    await readItem(tx, actor, taskId);
     requireScope(actor, "operate");
     await tx.em.nativeDelete(Snooze, { membershipId: actor.membershipId, taskId });
     markChanged(tx, actor.organizationId);

@@ -78,9 +78,9 @@ export function colleaguesOn(db: Db, task: { id: string; organizationId: string 
 
 /** For menus: the people of one task, or with none named, of any agent that the actor reaches. */
 export async function listColleagues(actor: Actor, taskId?: string): Promise<Colleague[]> {
-  if (taskId !== undefined) return colleaguesOn(db(), await readableTask(db(), actor, taskId));
+  if (taskId !== undefined)
+    return snapshot(async (db) => colleaguesOn(db, await readableTask(db, actor, taskId)));
   const onAny = (may: Sql): Sql => sql`exists (select from unnest(candidate.agent_ids) a (id) where ${may})`;
-  // The planner takes each array for a long one, and would compile the query.
   return snapshot((db) =>
     db.query(
       selectColleagues(

@@ -56,6 +56,9 @@ export function db(): Db {
  */
 const NO_JIT = sql`set_config('jit', 'off', true)`;
 
+/** By default it plans for a spinning disk, and reads all of a small table such as the grants again for each row. */
+const NO_DISK_SEEKS = sql`set_config('random_page_cost', '1.1', true)`;
+
 /**
  * A process that is frozen or cut off would otherwise keep its locks for ever. It loses them before the leases
  * of those who wait behind it run out.
@@ -92,7 +95,7 @@ export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
   return inTransaction(
     { isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true },
     async (connection) => {
-      await connection.query(sql`select ${NO_JIT}`);
+      await connection.query(sql`select ${NO_JIT}, ${NO_DISK_SEEKS}`);
       return read(connection);
     },
   );

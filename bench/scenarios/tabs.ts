@@ -9,7 +9,7 @@ import { startRig } from "../support/rig";
 import { recordRefresh, Tab } from "../support/tab";
 import { checkWhole } from "../support/tasks";
 import { ask, startAs, Traffic } from "../support/traffic";
-import { cpuMs } from "../support/usage";
+import { cpuMs, postmasterPid } from "../support/usage";
 
 const EVENTS_A_SECOND = 500;
 
@@ -61,7 +61,11 @@ export async function run(stage) {
     { what: "Committed meanwhile", samples: busy("rate"), unit: "events/s", atLeast: 0.98 * EVENTS_A_SECOND },
     { what: "A search meanwhile, for a word that is streaming", samples: busy("searchMs"), unit: "ms" },
     { what: "Refreshes", samples: busy("refreshRate"), unit: "a second" },
-    { what: "The web process's processor time", samples: busy("cpu"), unit: "% of a core" },
+    ...["the web process", "the worker", "PostgreSQL"].map((whose, at) => ({
+      what: `Processor time of ${whose}`,
+      samples: busy("cpu").map((shares) => shares[at]),
+      unit: "% of a core",
+    })),
     { what: "A question reaches its owner's inbox, median", samples: busy("questionMs"), unit: "ms" },
     { what: "A tab on a streaming task is refreshed every", samples: busy("streamSeconds"), unit: "s" },
     {
@@ -125,7 +129,8 @@ async function busyRound(office) {
 
   const committed = async () =>
     (await store.pool.query("select count(*)::int from task_events")).rows[0].count;
-  const [before, began, used] = [await committed(), performance.now(), cpuMs(taskbay.web.pid)];
+  const pids = [taskbay.web.pid, taskbay.worker.pid, await postmasterPid(store)];
+  const [before, began, used] = [await committed(), performance.now(), pids.map(cpuMs)];
   const measure = async () => {
     await sleep(4 * size.gapMs);
     return { loads: await loadTimes(office, size.gapMs), searchMs: await searchTime(office) };
@@ -136,7 +141,7 @@ async function busyRound(office) {
   ]);
   const seconds = (performance.now() - began) / 1000;
   const rate = ((await committed()) - before) / seconds;
-  const cpu = (cpuMs(taskbay.web.pid) - used) / seconds / 10;
+  const cpu = pids.map((pid, at) => (cpuMs(pid) - used[at]) / seconds / 10);
   const rateOf = (some) => some.reduce((sum, tab) => sum + tab.refreshes, 0) / seconds;
   const [refreshRate, streamRate] = [rateOf(tabs.all), rateOf(tabs.onStreams)];
 

@@ -1,5 +1,5 @@
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, type Sql, sql } from "@/lib/platform/db";
+import { db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
@@ -38,7 +38,8 @@ export async function identifyPerson(headers: RequestHeaders): Promise<Person> {
 
 export async function findPerson(headers: RequestHeaders): Promise<Person | null> {
   const wanted = slugSchema.safeParse(readCookie(headers, "organization")).data ?? LOCAL_SLUG;
-  const [person] = await db().query(sql<Person>`
+  const [person] = await db().query(
+    prepared(sql<Person>`
     select u.id as user_id, u.display_name as name, i.subject, proof.token, (
       select json_build_object('organizationId', m.organization_id, 'membershipId', m.id, 'role', m.role)
       from memberships m join organizations o on o.id = m.organization_id
@@ -46,7 +47,8 @@ export async function findPerson(headers: RequestHeaders): Promise<Person | null
       order by o.slug = ${wanted} desc, m.id limit 1) as membership
     from (${proofIn(headers)}) proof (user_id, membership_id, token)
     join users u on u.id = proof.user_id and u.enabled and ${userExists("u.id")}
-    join external_identities i on i.user_id = u.id`);
+    join external_identities i on i.user_id = u.id`),
+  );
   return person ?? null;
 }
 

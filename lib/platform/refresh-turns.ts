@@ -9,7 +9,7 @@ import { singleton } from "./singleton";
 /** Time for a tab's refresh to arrive, before the next tab has its turn. */
 export const GAP_MS = 15;
 /** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
-export const PATIENCE_MS = 250;
+export const PATIENCE_MS = 1000;
 /**
  * Many pages that outlast that patience mean a process that is falling behind, and each refresh would add one more.
  * So the gap grows with the square of their number, up to this.

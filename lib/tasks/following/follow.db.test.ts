@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { codesOf, eventually, openWithAgents, QUESTION, refusal, textsOf } from "@/e2e/support/tasks";
 import { chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
-import { abandonTask, cancelTask } from "@/lib/tasks";
+import { abandonTask, cancelTask, listEvents } from "@/lib/tasks";
 
 const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "24" } });
 
@@ -15,6 +15,17 @@ test.concurrent(
     await eventually(() => expect(call.closed).toBe(true));
   },
 );
+
+test.concurrent("a silent stream that speaks while GetTask is on its way is read to its end", async () => {
+  const { agent, task, call } = await bay.answered("WORKING");
+  agent.on.get = (get) => {
+    if (!call.closed) call.stream(chunk("a"), chunk("b"), status("COMPLETED")).end();
+    get.answer(remote("COMPLETED", { text: "ab" }));
+  };
+  const { id, text } = await task.until("COMPLETED");
+  const { items } = await listEvents(bay.admin, id, { limit: 50, order: "asc" });
+  expect([text, items.filter(({ kind }) => kind === "artifact.update").length]).toEqual(["ab", 2]);
+});
 
 test.concurrent("an agent that refuses a long history is asked without a length", async () => {
   const { agent, task } = await bay.answered("WORKING", { streaming: false });

@@ -86,8 +86,11 @@ export class StreamReader {
       const next = this.stream.frames.next();
       let step = await orSilence(next, this.patience());
       while (!step) {
-        if (this.overSince !== null || (await this.hasStalled())) return;
-        step = await orSilence(next, this.patience());
+        if (this.overSince !== null) return;
+        const stalled = await this.hasStalled();
+        // What GetTask has shown may have happened just now, and be on its way through the stream as well.
+        step = await orSilence(next, stalled ? GRACE_MS : this.patience());
+        if (stalled && !step) return;
       }
       if (step.done) return;
       await this.take(step.value);

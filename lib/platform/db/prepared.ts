@@ -1,8 +1,19 @@
 import { type RawBuilder, sql } from "kysely";
 import type pg from "pg";
+import { systemCodeOf } from "../errors";
 import { sha256 } from "../ids";
 
 const MARK = "/* prepared */";
+
+/** PostgreSQL's code for a kept statement whose columns a migration has changed. It would fail for ever. */
+const OUTDATED = "0A000";
+/** Part of every statement's name, so that raising it has all connections prepare them anew. */
+let generation = 0;
+
+function noteOutdated(error: unknown): never {
+  if (systemCodeOf(error) === OUTDATED) generation++;
+  throw error;
+}
 
 /**
  * Has each connection plan the statement once. For one that runs all the time and takes longer to plan than to run.
@@ -18,8 +29,10 @@ export async function keepPreparedStatements(client: pg.ClientBase): Promise<voi
   if (rows[0]?.pid !== Reflect.get(client, "processID")) return;
   const query = client.query;
   const named = (text: unknown, ...rest: unknown[]): unknown => {
-    const marked = typeof text === "string" && text.startsWith(MARK);
-    return Reflect.apply(query, client, [marked ? { name: sha256(text).slice(0, 32), text } : text, ...rest]);
+    if (typeof text !== "string" || !text.startsWith(MARK))
+      return Reflect.apply(query, client, [text, ...rest]);
+    const name = `${generation}/${sha256(text).slice(0, 32)}`;
+    return Reflect.apply(query, client, [{ name, text }, ...rest]).catch(noteOutdated);
   };
   Object.assign(client, { query: named });
 }

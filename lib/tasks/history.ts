@@ -28,9 +28,8 @@ const keysOf = ({ ended }: History, alias: string): Sql =>
 /** Of the alias `t`. */
 function isAhead({ ended, after }: History): Sql {
   if (!ended) return after ? sql`t.id < ${after.id}` : sql`true`;
-  return after
-    ? sql`(t.terminal_at, t.id) < (${after.terminalAt}, ${after.id})`
-    : sql`t.terminal_at is not null`;
+  // The planner does not see that the second condition implies the first, which the indexes of ended tasks ask for.
+  return sql`t.terminal_at is not null and ${after ? sql`(t.terminal_at, t.id) < (${after.terminalAt}, ${after.id})` : sql`true`}`;
 }
 
 const pick = (history: History, tasks: Sql): Sql =>

@@ -1,9 +1,10 @@
 import { parseArgs } from "node:util";
+import { NODE_FLAGS } from "../e2e/support/node-flags.mjs";
 import { inParallel } from "./support/measure";
 import { describeMachine, printFigures } from "./support/report";
 import { Stage } from "./support/stage";
 
-/** A failed check ends the run; a missed target is only reported. */
+/** A failed check ends the run; a missed target is only reported. docs/performance.md has the methods. */
 
 const SCENARIOS = {
   ingest: () => import("./scenarios/ingest"),
@@ -43,6 +44,9 @@ try {
   console.error(`${error.message}\n${USAGE}`);
   process.exit(1);
 }
+
+// The flags that shorten a test would slow PGlite down.
+if (!plan.smoke) NODE_FLAGS.length = 0;
 
 // A smoke run's times mean nothing, so its scenarios may share the machine.
 await inParallel(plan.names.length, plan.smoke ? 2 : 1, async (at) => {

@@ -41,8 +41,11 @@ export async function run(stage) {
           names.reduce((sum, name) => sum + after[name] - readings[at][name], 0) / (roundMs / 1000),
       );
   const cpu = (...names) => ({ samples: perSecond(...names).map((ms) => ms / 10), unit: "% of a core" });
+  const all = cpu("web", "worker", "postgres");
+  const mean = all.samples.reduce((sum, share) => sum + share) / stage.rounds;
   return [
-    { what: "Web, worker and PostgreSQL", ...cpu("web", "worker", "postgres"), atMost: 2 },
+    { what: "Web, worker and PostgreSQL, over the whole time", ...all, samples: [mean], atMost: 2 },
+    { what: "The same, round by round", ...all },
     { what: "Of that, PostgreSQL", ...cpu("postgres") },
     { what: "Calls to agents", samples: perSecond("asked"), unit: "a second" },
     { what: "Memory of web and worker", samples: readings.map(({ memory }) => memory), unit: "MB" },

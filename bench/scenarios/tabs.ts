@@ -68,6 +68,7 @@ export async function run(stage) {
     })),
     { what: "A question reaches its owner's inbox, median", samples: busy("questionMs"), unit: "ms" },
     { what: "A tab on a streaming task is refreshed every", samples: busy("streamSeconds"), unit: "s" },
+    { what: "Any other tab is refreshed every", samples: busy("otherSeconds"), unit: "s" },
     {
       what: "With no events, one change reaches every tab in",
       samples: [await secondsToReachAll(office)],
@@ -153,12 +154,15 @@ async function busyRound(office) {
   await eventually(() => checkWhole(taskbay, completed, 1));
   // After a question Taskbay also asks for the task, and records the answer.
   await eventually(() => checkWhole(taskbay, asked, 2));
+  // Otherwise the inbox would grow from round to round, until new questions are on its second page.
+  for (const { taskId } of asked) await taskbay.api("POST", `/tasks/${taskId}/abandon`);
   return {
     rate,
     ...times,
     cpu,
     refreshRate,
     streamSeconds: size.onStreams / streamRate,
+    otherSeconds: (size.inboxes + size.onOthers) / (refreshRate - streamRate),
     questionMs: median([...questionMs.values()]),
   };
 }

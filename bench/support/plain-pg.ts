@@ -19,7 +19,7 @@ const INSERT = `insert into plain_events (${COLUMNS}, ${Object.keys(FIXED)})`;
 
 /**
  * The baselines of ingestion, in events a second. They write the same rows into a copy of the ledger, with its
- * indexes but no foreign key. They read no stream and project nothing.
+ * indexes but no foreign key. They read no stream, project nothing, and get their rows ready made.
  */
 export async function plainPg({ pool }) {
   await pool.query(`
@@ -30,14 +30,14 @@ export async function plainPg({ pool }) {
     const taskIds = Array.from({ length: streams }, () => newId());
     await pool.query("insert into plain_tasks (id) select unnest($1::uuid[])", [taskIds]);
     const [remoteId, connection] = [randomUUID(), newId()];
-    const rowAt = (at) => {
+    const rows = Array.from({ length: events }, (_, at) => {
       const artifact = { artifactId: "out", parts: [{ text: chunkText(at) }] };
       const artifactUpdate = { taskId: remoteId, contextId: remoteId, artifact, append: true };
       const payload = JSON.stringify({ event: { artifactUpdate } });
       const digest = createHash("sha256").update(payload).digest("hex");
       return [newId(), taskIds[at % streams], `${connection}:${at}`, digest, payload];
-    };
-    const ms = await millisecondsFor(() => write(rowAt));
+    });
+    const ms = await millisecondsFor(() => write(rows));
     const stored = await pool.query("select count(*)::int from plain_events where task_id = any($1)", [
       taskIds,
     ]);
@@ -47,9 +47,9 @@ export async function plainPg({ pool }) {
 
   return {
     oneTransactionEach: (streams, events) =>
-      rate(streams, events, (rowAt) =>
+      rate(streams, events, (rows) =>
         inParallel(events, CLIENTS, async (at) => {
-          const [client, row] = [await pool.connect(), rowAt(at)];
+          const [client, row] = [await pool.connect(), rows[at]];
           await client.query("begin");
           await client.query("update plain_tasks set event_count = event_count + 1 where id = $1", [row[1]]);
           await client.query(`${INSERT} values ($1, $2, $3, $4, $5, ${Object.values(FIXED)})`, row);
@@ -59,11 +59,9 @@ export async function plainPg({ pool }) {
       ),
 
     bareInsert: (streams, events) =>
-      rate(streams, events, async (rowAt) => {
+      rate(streams, events, async (all) => {
         for (let first = 0; first < events; first += ROWS_PER_INSERT) {
-          const rows = Array.from({ length: Math.min(ROWS_PER_INSERT, events - first) }, (_, at) =>
-            rowAt(first + at),
-          );
+          const rows = all.slice(first, first + ROWS_PER_INSERT);
           await pool.query(
             `${INSERT} select *, ${Object.values(FIXED)}
             from unnest($1::uuid[], $2::uuid[], $3::text[], $4::text[], $5::json[])`,

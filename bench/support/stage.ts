@@ -71,7 +71,7 @@ export class Stage {
   }
 
   /** The built product on the store: a web process and, on PostgreSQL, a separate worker. */
-  async taskbay({ url, settings }, { args = [], ...more } = {}) {
+  async taskbay({ url, pool, settings }, { args = [], ...more } = {}) {
     const all = { ...settings, ...more };
     const web = await this.web({ url, settings: all }, args);
     const worker = url ? this.#keep(await startSeparateWorker(all)) : web;
@@ -81,7 +81,7 @@ export class Stage {
       if (status >= 300) throw new Error(`${request[0]} ${request[1]} got ${status}: ${body.detail}`);
       return body;
     }
-    return { web, worker, api };
+    return { web, worker, api, pool };
   }
 
   /** On PGlite, which allows one process, it has the worker in it. */

@@ -34,14 +34,15 @@ export async function startTasks({ api }, agents, agentIds, count) {
 }
 
 /** A message, its delivery and the agent's first snapshot. */
-export const OPENING_EVENTS = 3;
+const OPENING_EVENTS = 3;
 
 /** No figure counts unless every chunk is in the ledger, once, and the task reads as the agent wrote it. */
-export function checkWhole({ api }, jobs, otherEvents) {
+export function checkWhole({ api, pool }, jobs, otherEvents) {
   return inParallel(jobs.length, 4, async (at) => {
     const { taskId, text, chunks } = jobs[at];
     const task = await api("GET", `/tasks/${taskId}`);
     assert.equal(task.artifacts.flatMap(({ parts }) => parts.map((part) => part.text)).join(""), text);
-    assert.equal(task.eventCount, OPENING_EVENTS + chunks + otherEvents);
+    const ledger = await pool?.query("select count(*)::int from task_events where task_id = $1", [taskId]);
+    assert.equal(ledger?.rows[0].count ?? task.eventCount, OPENING_EVENTS + chunks + otherEvents);
   });
 }

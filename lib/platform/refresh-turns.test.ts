@@ -91,7 +91,12 @@ test.each([20, 100, 600])(
     setInterval(() => {
       most = Math.max(most, rendering.size);
       const share = 10 / rendering.size;
-      for (const page of rendering) if ((page.leftMs -= share) <= 0) (rendering.delete(page), page.end());
+      for (const page of rendering) {
+        page.leftMs -= share;
+        if (page.leftMs > 0) continue;
+        rendering.delete(page);
+        page.end();
+      }
     }, 10);
     for (let at = 0; at < 200; at++) {
       const turn = () => {

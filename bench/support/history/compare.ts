@@ -26,10 +26,12 @@ export async function compareSizes(stage, database, sizes, { atMost, searchMs } 
         const what = `${name}; ${reader} (its whole page: ${Math.round(median(page))} ms)`;
         figures.push({ what, samples: routes, unit: "ms", atMost: searchMs });
       } else {
-        for (const { routes } of [small, large]) await routes();
-        const ms = await interleave(stage, { small: small.page, large: large.page });
-        const what = `${name}; ${reader} (${Math.round(median(ms.small))} ms, then ${Math.round(median(ms.large))})`;
-        figures.push({ what, samples: ratios(ms.large, ms.small), unit: "x", atMost });
+        // Drawing a page takes the same time at any size, and would hide a query that has become slow.
+        for (const [way, words] of Object.entries({ page: "page", routes: "API" })) {
+          const ms = await interleave(stage, { small: small[way], large: large[way] });
+          const what = `${name}; ${reader}; ${words} (${Math.round(median(ms.small))} ms, then ${Math.round(median(ms.large))})`;
+          figures.push({ what, samples: ratios(ms.large, ms.small), unit: "x", atMost });
+        }
       }
     }
   }

@@ -4,18 +4,21 @@ import {
   createOrganization,
   createToken,
   firstAdministratorLinks,
+  identitySchema,
   LOCAL_SLUG,
   newMemberSchema,
   newOrganizationSchema,
   newTokenSchema,
   operatorOf,
   presentIssuer,
+  setUserEnabled,
 } from "@/lib/access";
 import { ROLES, SCOPES } from "@/lib/platform/actor";
 import type { Config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
 import { idSchema, parseInput } from "@/lib/platform/input";
 import { command, withTaskbay } from "./command";
+import { orgOption } from "./options";
 
 type Options = Partial<Record<string, string>> & { org: string };
 
@@ -27,13 +30,17 @@ export function addPeopleCommands(program: Command): void {
     .option("--json", "print JSON");
 
   const members = program.command("member").description("the people of an organization");
-  command(members, "add", "add a member, or change a member's role", addMemberCommand)
-    .requiredOption("--issuer <issuer>", "the `iss` of their ID token, exactly")
-    .requiredOption("--subject <subject>", "the `sub` of their ID token, exactly")
+  namingPerson(command(members, "add", "add a member, or change a member's role", addMemberCommand))
     .requiredOption("--name <name>", "what they are called until their provider says otherwise")
     .requiredOption("--role <role>", ROLES.join(", "))
-    .option("--org <slug>", "the organization", LOCAL_SLUG)
+    .addOption(orgOption())
     .option("--json", "print JSON");
+
+  const users = program.command("user").description("a person, in all their organizations");
+  namingPerson(
+    command(users, "disable", "shut a person out, and end their sign-ins and tokens", switchUser(false)),
+  );
+  namingPerson(command(users, "enable", "let a disabled person sign in again", switchUser(true)));
 
   const tokens = program.command("token").description("API tokens");
   command(tokens, "create", "make a token that acts as a member", createTokenCommand)
@@ -41,8 +48,14 @@ export function addPeopleCommands(program: Command): void {
     .requiredOption("--scopes <list>", `some of ${SCOPES.join(",")}`)
     .option("--name <name>", "what it is for", "From the command line")
     .option("--expires-in-days <n>", "at most 366 (default: 90)")
-    .option("--org <slug>", "the organization", LOCAL_SLUG)
+    .addOption(orgOption())
     .option("--json", "print JSON");
+}
+
+function namingPerson(bare: Command): Command {
+  return bare
+    .requiredOption("--issuer <issuer>", "the `iss` of their ID token, exactly")
+    .requiredOption("--subject <subject>", "the `sub` of their ID token, exactly");
 }
 
 export function describeLink({ slug, link }: { slug: string; link: string }): string {
@@ -72,6 +85,16 @@ function addMemberCommand(
       json ? JSON.stringify({ id }) : `${input.name} is a member (${input.role}), with the ID ${id}`,
     );
   });
+}
+
+function switchUser(enabled: boolean): (config: Config, options: Options) => Promise<void> {
+  return (config, { issuer, subject }) => {
+    const identity = parseInput(identitySchema, { issuer, subject });
+    return withTaskbay(config, async () => {
+      const name = await setUserEnabled(await operatorOf(LOCAL_SLUG), identity, enabled);
+      console.log(enabled ? `${name} can sign in.` : `${name} is disabled, in every organization.`);
+    });
+  };
 }
 
 function createTokenCommand(config: Config, options: Options): Promise<void> {

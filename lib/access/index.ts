@@ -1,6 +1,7 @@
 export { administer } from "./administer";
 export { checkOrigin } from "./check-origin";
 export { cookieFor, readCookie } from "./cookies";
+export { setUserEnabled } from "./disable-user";
 export { dropGrantsOn, grant, listGrants, listReach, revokeGrant } from "./grants";
 export { findPerson, identify, identifyPerson, type Person } from "./identify";
 export {
@@ -8,7 +9,6 @@ export {
   firstAdministratorLinks,
   invite,
   listInvitations,
-  type Offer,
   readInvitation,
   revokeInvitation,
 } from "./invitations";

@@ -22,16 +22,13 @@ export const slugSchema = z
 export const newOrganizationSchema = z.object({ slug: slugSchema, name: name.optional() });
 export type NewOrganization = z.infer<typeof newOrganizationSchema>;
 
-export const organizationSchema = named.extend({ slug: z.string() }).meta({ id: "Organization" });
+const organizationSchema = named.extend({ slug: z.string() }).meta({ id: "Organization" });
 export type OrganizationView = z.infer<typeof organizationSchema>;
 
 export const roleSchema = z.strictObject({ role: oneOf(ROLES) });
 
-export const newMemberSchema = roleSchema.extend({
-  issuer: shortText(500).min(1),
-  subject: shortText(255).min(1),
-  name,
-});
+export const identitySchema = z.object({ issuer: shortText(500).min(1), subject: shortText(255).min(1) });
+export const newMemberSchema = roleSchema.extend({ ...identitySchema.shape, name });
 export type NewMember = z.infer<typeof newMemberSchema>;
 
 const person = {

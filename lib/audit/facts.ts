@@ -26,7 +26,7 @@ type PeopleFact =
   | { action: "member.added"; membershipId: string; role: Role; invitationId?: string }
   | { action: "member.role_changed"; membershipId: string; role: Role; before: Role; invitationId?: string }
   | { action: "member.removed" | "member.signed_in" | "member.signed_out"; membershipId: string }
-  | { action: "join.requested" | "join.declined"; userId: string }
+  | { action: "join.requested" | "join.declined" | "user.disabled" | "user.enabled"; userId: string }
   | { action: "invitation.created"; invitationId: string; role: Role; expiresAt: string }
   | { action: "invitation.revoked"; invitationId: string }
   | { action: "team.created" | "team.renamed" | "team.deleted"; teamId: string; name: string }

@@ -195,6 +195,8 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "member.removed": ["people", "Member removed", (_, { subject }) => `removed ${subject}`],
   "member.signed_in": ["people", "Signed in", () => "signed in"],
   "member.signed_out": ["people", "Signed out", () => "signed out"],
+  "user.disabled": ["people", "Account disabled", (_, { subject }) => `disabled the account of ${subject}`],
+  "user.enabled": ["people", "Account enabled", (_, { subject }) => `enabled the account of ${subject}`],
   "join.requested": ["people", "Asked to join", () => "asked to join"],
   "join.declined": ["people", "Request declined", (_, { subject }) => `declined to admit ${subject}`],
   "invitation.created": [

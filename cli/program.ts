@@ -49,7 +49,7 @@ command<ServeOptions>(program, "start", "migrate, then serve the console and the
 )
   .option("--port <n>", "the port to listen on; 0 picks a free one", port, 3000)
   .option("--host <host>", "the address to listen on; without sign-in, a loopback one", "127.0.0.1")
-  .option("--demo", "start the sample agents too")
+  .option("--demo", "start the sample agents too, and give them their first tasks")
   .option("--no-worker", "leave the background work to `taskbay worker`")
   .option("--local-identity", "serve without sign-in although people have signed in to this store")
   .option("--dev", "compile the console on demand, in a checkout");

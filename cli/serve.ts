@@ -1,11 +1,12 @@
 import { firstAdministratorLinks, LOCAL_SLUG, operatorOf, refuseLostSignIn } from "@/lib/access";
-import { resumeSamples, seedAgents, startSamples } from "@/lib/agents";
+import { resumeSamples, seedAgents } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { activeKey } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
 import { startWork } from "@/workers/main";
+import { startDemo } from "./demo";
 import { hostSamples } from "./host-samples";
 import { describeLink } from "./people-commands";
 import { warnOfLostSigningKey } from "./vault-commands";
@@ -41,7 +42,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   await seedAgents(operator, config.registeredAgents);
   const stopSamples = hostSamples(config.dataDir);
   await resumeSamples();
-  if (options.demo) await startSamples(operator);
+  const demoLines = options.demo ? await startDemo(operator, config.publicUrl ?? web.url) : [];
   const stopWork = options.worker ? await startWork({ servesConsole: true }) : null;
   await web.openConsole();
 
@@ -53,6 +54,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
       ? `Rows are in PostgreSQL, objects in ${objectStore().place}`
       : `Its data is in ${config.dataDir}`,
   );
+  for (const line of demoLines) console.log(line);
   return async () => {
     // Side by side, so that A2A_SHUTDOWN_SECONDS bounds the two together.
     await Promise.all([web.close(), stopWork?.()]);

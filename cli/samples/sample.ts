@@ -16,13 +16,13 @@ export type Script = (steps: Steps, input: Input) => Promise<void>;
 /**
  * A reply runs `resume` instead of waking `start`, because a suspended function would not survive a restart.
  */
-export interface TaskBehaviour {
+interface TaskBehaviour {
   kind: "task";
   start: Script;
   resume?: Script;
 }
 
-export interface MessageBehaviour {
+interface MessageBehaviour {
   kind: "message";
   answer(input: Input): string;
 }

@@ -45,11 +45,11 @@ export class Steps {
     });
   }
 
-  async streamMarkdown(name: string, markdown: string): Promise<void> {
+  async streamMarkdown(name: string, markdown: string, beatsPerChunk = 1): Promise<void> {
     const artifactId = randomUUID();
     const groups = markdown.match(WORD_GROUP) ?? [];
     for (const [index, text] of groups.entries()) {
-      await this.wait();
+      await this.wait(beatsPerChunk);
       this.publishArtifact(
         { artifactId, name, parts: [{ text, mediaType: "text/markdown" }] },
         { append: index > 0, lastChunk: index === groups.length - 1 },

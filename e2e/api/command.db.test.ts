@@ -182,6 +182,9 @@ onOneDatabase("the samples of --demo come back after a restart, even when their 
   const first = await serverOn(settings, ["--demo"]);
   const samples = await agentsOf(first);
   expect(samples).toMatchObject([1, 2, 3, 4, 5].map(() => ({ sample: true, health: "healthy" })));
+  const tasksOf = async (server) => (await server.api("GET", "/tasks")).body.items.map(({ id }) => id);
+  const tasks = await tasksOf(first);
+  expect(tasks).toHaveLength(5);
   await first.crash();
 
   const squatter = await serveLoopback(undefined, Number(new URL(samples[0].cardUrl).port));
@@ -194,6 +197,9 @@ onOneDatabase("the samples of --demo come back after a restart, even when their 
     .poll(async () => (await second.api("GET", `/tasks/${body.task.id}`)).body.state)
     .toBe("TASK_STATE_COMPLETED");
   expect(await second.stop()).toBe(0);
+
+  const third = await serverOn(settings, ["--demo"]);
+  expect(await tasksOf(third)).toEqual([body.task.id, ...tasks]);
 });
 
 onOneDatabase(

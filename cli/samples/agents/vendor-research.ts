@@ -1,5 +1,5 @@
 import { onePagePdf } from "../pdf";
-import type { Sample } from "../sample";
+import type { Input, Sample } from "../sample";
 import type { Steps } from "../steps";
 
 const VENDORS = [
@@ -24,6 +24,40 @@ ${VENDORS.map((vendor) => `| ${vendor.name} | $${vendor.monthlyUsd} | ${vendor.r
 
 The prices are attached as a table, a chart and a quote.
 `;
+
+const YEARS = [1, 2, 3];
+const YEARLY_GROWTH = 1.4;
+const dollars = (amount: number): string => `$${Math.round(amount).toLocaleString("en-US")}`;
+
+const OUTLOOK = `
+## Over three years
+
+Logs grow, and all three vendors charge by volume. These figures assume 40% more each year and no discount.
+${VENDORS.map(
+  ({ name, monthlyUsd, retentionDays }) => `
+### ${name}
+
+It keeps logs for ${retentionDays} days, which comes to ${dollars(monthlyUsd / retentionDays)} a month for each day kept.
+
+| Year | A month | The whole year |
+| --- | ---: | ---: |
+${YEARS.map((year) => {
+  const monthly = monthlyUsd * YEARLY_GROWTH ** (year - 1);
+  return `| ${year} | ${dollars(monthly)} | ${dollars(12 * monthly)} |`;
+}).join("\n")}
+`,
+).join("")}
+## Recommendation
+
+Choose **Sample vendor B**. Two weeks of logs are too few to explain a fault that shows only at the end of a month, and three months are more than the sample team has ever looked back.
+
+1. Send one service's logs to it for a month, beside the present vendor.
+2. Compare the bill with the table above.
+3. Move the other services, and ask for a three-year price before the volume doubles.
+`;
+
+/** The long report then takes most of a minute, so that there is time to watch it. */
+const BEATS_IN_DEPTH = 3;
 
 const PRICES = `vendor,monthly_usd,retention_days
 ${VENDORS.map((vendor) => `${vendor.name},${vendor.monthlyUsd},${vendor.retentionDays}`).join("\n")}
@@ -56,20 +90,22 @@ export const vendorResearch: Sample = {
     name: "Compare vendors",
     description:
       "Returns a scripted comparison as Markdown, and its sample prices as CSV, SVG and PDF files.",
-    examples: ["Compare three log storage vendors", "Which log storage vendor is the cheapest?"],
+    examples: ["Compare three log storage vendors", "Study the log storage market in depth"],
   },
   outputModes: ["text/markdown", "text/csv", "image/svg+xml", "application/pdf", "application/json"],
   behaviour: { kind: "task", start: compareVendors },
 };
 
-async function compareVendors(steps: Steps): Promise<void> {
+async function compareVendors(steps: Steps, { text }: Input): Promise<void> {
   await steps.say("Looking up prices in the sample catalog.");
   await steps.callTool(
     "search_sample_catalog",
     { category: "log storage" },
     { sample: true, vendors: VENDORS },
   );
-  await steps.streamMarkdown("comparison.md", COMPARISON);
+  if (/in.depth/i.test(text))
+    await steps.streamMarkdown("comparison.md", COMPARISON + OUTLOOK, BEATS_IN_DEPTH);
+  else await steps.streamMarkdown("comparison.md", COMPARISON);
   await steps.attachFile("sample-prices.csv", "text/csv", PRICES);
   await steps.attachFile("sample-chart.svg", "image/svg+xml", CHART);
   await steps.attachFile("sample-quote.pdf", "application/pdf", QUOTE);

@@ -104,9 +104,14 @@ export function createChannel(
 }
 
 /** What is left out stays as it is. */
-export function changeChannel(actor: Actor, id: string, changes: ChannelChanges): Promise<ChannelView> {
+export function changeChannel(
+  actor: Actor,
+  channelId: string,
+  changes: ChannelChanges,
+): Promise<ChannelView> {
   return administer(actor, async (tx) => {
-    const before = await getChannel(actor, id, tx);
+    // The secret is bound to the ID as it is stored, and the caller may have written that in capitals.
+    const { id, ...before } = await getChannel(actor, channelId, tx);
     await requireFitting(tx, actor, id, changes);
     const { url, name = before.name, agentId = before.agentId, topics = before.topics } = changes;
     const { withTitles = before.withTitles, enabled = before.enabled } = changes;

@@ -192,6 +192,15 @@ describe.concurrent("a channel", () => {
     expect(JSON.stringify(stored)).not.toMatch(/T0PSECRET|whsec_/);
   });
 
+  test("still works after its address was changed under its ID in capitals", async () => {
+    const hook = await channelOn(await bay.desk(), "webhook");
+    const moved = await kept(startReceiver());
+    await changeChannel(bay.admin, hook.id.toUpperCase(), { url: moved.url });
+    expect(await tryChannel(bay.admin, hook.id)).toEqual({ delivered: true, error: null });
+    const [{ text, headers }] = moved.got;
+    expect(new Webhook(hook.secret).verify(text, headers).type).toBe("test");
+  });
+
   test("gets Slack blocks in which only Taskbay's own link is markup", async () => {
     const desk = await bay.desk({ name: HOSTILE_NAME });
     const slack = await channelOn(desk, "slack", { withTitles: true });

@@ -1,7 +1,5 @@
-import { open } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
-import { LOCAL_SLUG, operatorOf } from "@/lib/access";
+import { operatorOf } from "@/lib/access";
 import {
   type Evidence,
   type ExportQuery,
@@ -14,8 +12,10 @@ import {
 } from "@/lib/audit";
 import { exportAuditEvents, signCheckpoint, verifyAuditTrail } from "@/lib/operations/audit";
 import type { Config } from "@/lib/platform/config";
-import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { TaskbayError } from "@/lib/platform/errors";
 import { command, withTaskbay } from "./command";
+import { fileName, orgOption } from "./options";
+import { writeNewFile } from "./write-new-file";
 
 interface VerifyOptions {
   org: string;
@@ -27,22 +27,28 @@ interface VerifyOptions {
 
 export function addAuditCommands(program: Command): void {
   const audit = program.command("audit").description("the audit trail");
-  const org = ["--org <slug>", "the organization", LOCAL_SLUG] as const;
 
   command(audit, "verify", "exit with 1 unless the audit trail is intact", verify)
-    .option(...org)
-    .option("--key <file>", "trust this public key, and not the vault's")
-    .option("--checkpoint <file>", "an earlier checkpoint that the trail must still contain")
-    .option("--checkpoint-key <file>", "the public key of that checkpoint, if it has been replaced since")
-    .option("--export <file>", "check this JSON Lines export and open no database; needs --key");
+    .addOption(orgOption())
+    .option("--key <file>", "trust this public key, and not the vault's", fileName)
+    .option("--checkpoint <file>", "an earlier checkpoint that the trail must still contain", fileName)
+    .option(
+      "--checkpoint-key <file>",
+      "the public key of that checkpoint, if it has been replaced since",
+      fileName,
+    )
+    .option("--export <file>", "check this JSON Lines export and open no database; needs --key", fileName);
   command(audit, "key", "print the public key that checks checkpoints and exports", printKey);
   command(audit, "replace-key", "start a new signing key in place of one that is lost for good", replaceKey);
-  command(audit, "checkpoint", "sign what is new, and print the latest checkpoint", printCheckpoint).option(
-    ...org,
-  );
+  command(
+    audit,
+    "checkpoint",
+    "sign what is new, and print the latest checkpoint",
+    printCheckpoint,
+  ).addOption(orgOption());
   command(audit, "export", "write the whole audit trail to a file", writeExport)
-    .option(...org)
-    .requiredOption("--output <file>", "the file, which must not exist yet")
+    .addOption(orgOption())
+    .requiredOption("--output <file>", "the file, which must not exist yet", fileName)
     .addOption(
       new Option("--format <format>", "by default csv for a .csv file, else jsonl").choices(["jsonl", "csv"]),
     );
@@ -121,11 +127,7 @@ function writeExport(
 ): Promise<void> {
   return withTaskbay(config, async () => {
     const actor = await operatorOf(org);
-    // An earlier export may be the only evidence of what the trail once held.
-    const file = await open(output, "wx", 0o600).catch((cause: unknown) => {
-      throw new TaskbayError("invalid_request", `Cannot create ${output}: ${messageOf(cause)}`, { cause });
-    });
-    await pipeline((await exportAuditEvents(actor, { format })).chunks, file.createWriteStream());
+    await writeNewFile(output, () => exportAuditEvents(actor, { format }));
     console.log(`Wrote ${output}.`);
   });
 }

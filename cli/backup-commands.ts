@@ -1,12 +1,11 @@
-import { homedir } from "node:os";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import { placeOf } from "@/lib/operations/open";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { secretsFile } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
-import { command } from "./command";
+import { dataDirOption, fileName } from "./options";
 import { withProgress } from "./progress";
 
 interface Options {
@@ -16,7 +15,10 @@ interface Options {
 
 export function addBackupCommands(program: Command): void {
   const add = (name: string, description: string, run: typeof runBackup): Command =>
-    command(program, name, description, async () => {})
+    program
+      .command(name)
+      .description(description)
+      .addOption(dataDirOption())
       .argument("<file>", "the archive", fileName)
       .action((file: string, options: Options) => run(readConfig(process.env, options), file, options));
 
@@ -28,13 +30,6 @@ export function addBackupCommands(program: Command): void {
     "--accept-damage",
     "restore although the audit trail does not verify",
   );
-}
-
-/** A shell leaves `~` alone in quotes and after `--output=`. Nothing here reads or writes a pipe, so `-` is refused. */
-export function fileName(typed: string): string {
-  const name = typed.trim().replace(/^~(?=\/|$)/, homedir);
-  if (name !== "" && name !== "-" && !name.endsWith("/")) return name;
-  throw new InvalidArgumentError("It must name a file.");
 }
 
 async function runBackup(config: Config, file: string, { acceptDamage }: Options): Promise<void> {

@@ -1,7 +1,8 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { openTaskbay, placeOf, type Taskbay } from "@/lib/operations/open";
 import { schema } from "@/lib/operations/schema";
 import { type Config, readConfig } from "@/lib/platform/config";
+import { dataDirOption } from "./options";
 
 /** Adds a command that works on a data directory and the A2A_ settings. */
 export function command<Options>(
@@ -13,18 +14,8 @@ export function command<Options>(
   return parent
     .command(name)
     .description(description)
-    .option(
-      "--data-dir <dir>",
-      "where the embedded database and the objects are kept (default: .taskbay)",
-      directory,
-    )
+    .addOption(dataDirOption())
     .action((options: Options & { dataDir?: string }) => run(readConfig(process.env, options), options));
-}
-
-export function directory(typed: string): string {
-  // An unset shell variable would otherwise make the current directory the data directory.
-  if (typed.trim() !== "") return typed;
-  throw new InvalidArgumentError("It must name a directory.");
 }
 
 export async function withTaskbay(config: Config, work: (taskbay: Taskbay) => Promise<void>): Promise<void> {

@@ -1,7 +1,5 @@
-import { open, rm } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
 import { type Command, InvalidArgumentError } from "commander";
-import { LOCAL_SLUG, operatorOf } from "@/lib/access";
+import { operatorOf } from "@/lib/access";
 import { requireStore } from "@/lib/operations/backup/find-store";
 import { collectObjectsNow } from "@/lib/operations/collection/objects";
 import { exportOrganization, exportTask } from "@/lib/operations/export";
@@ -10,9 +8,9 @@ import { getRetention, previewRetention, setRetention } from "@/lib/operations/r
 import { redactTask } from "@/lib/operations/retention/redact-task";
 import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import type { SystemActor } from "@/lib/platform/actor";
-import { messageOf, TaskbayError } from "@/lib/platform/errors";
-import { fileName } from "./backup-commands";
 import { command, withTaskbay } from "./command";
+import { fileName, orgOption } from "./options";
+import { writeNewFile } from "./write-new-file";
 
 export function addDataCommands(program: Command): void {
   onOrganization(program, "redact", "remove a finished task's content for good", redact).requiredOption(
@@ -49,7 +47,7 @@ function onOrganization<Options>(
     // A new, empty store would give an export, a dry run or a setting that passes for the real one's.
     await requireStore(config);
     await withTaskbay(config, async () => run(await operatorOf(options.org), options));
-  }).option("--org <slug>", "the organization", LOCAL_SLUG);
+  }).addOption(orgOption());
 }
 
 function readDays(typed: string): number {
@@ -106,21 +104,11 @@ async function writeExport(
   actor: SystemActor,
   { output, task }: { output: string; task?: string },
 ): Promise<void> {
-  const file = await open(output, "wx", 0o600).catch((cause: unknown) => {
-    throw new TaskbayError("invalid_request", `Cannot create ${output}: ${messageOf(cause)}`, { cause });
-  });
-  try {
-    const { chunks, missing } = await (task === undefined
-      ? exportOrganization(actor)
-      : exportTask(actor, task.trim()));
-    await pipeline(chunks, file.createWriteStream());
-    console.log(`Wrote ${output}.`);
-    for (const name of missing)
-      console.error(`It lacks ${name}, which is missing or corrupt in the object store.`);
-    if (missing.length > 0) process.exitCode = 1;
-  } catch (error) {
-    await file.close();
-    await rm(output);
-    throw error;
-  }
+  const { missing } = await writeNewFile(output, () =>
+    task === undefined ? exportOrganization(actor) : exportTask(actor, task.trim()),
+  );
+  console.log(`Wrote ${output}.`);
+  for (const name of missing)
+    console.error(`It lacks ${name}, which is missing or corrupt in the object store.`);
+  if (missing.length > 0) process.exitCode = 1;
 }

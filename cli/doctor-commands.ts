@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { diagnose, type Finding } from "@/lib/operations/doctor";
 import { log } from "@/lib/platform/log";
-import { directory } from "./command";
+import { dataDirOption } from "./options";
 
 const MARKS = { ok: "ok", skipped: "skip", warning: "WARN", failure: "FAIL" };
 
@@ -10,11 +10,7 @@ export function addDoctorCommands(program: Command): void {
   program
     .command("doctor")
     .description("name what is misconfigured and how to fix it; exit with 1 on a failure")
-    .option(
-      "--data-dir <dir>",
-      "where the embedded database and the objects are kept (default: .taskbay)",
-      directory,
-    )
+    .addOption(dataDirOption())
     .option("--json", "print the findings as JSON")
     .action(doctor);
 }

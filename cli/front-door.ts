@@ -4,7 +4,7 @@ import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
-import { databaseAway } from "@/lib/platform/outage";
+import { overloaded } from "@/lib/platform/outage";
 import { tooLarge } from "@/lib/platform/read-text";
 
 /** What holds for every path, done before Next.js can answer in its own way. */
@@ -63,7 +63,7 @@ export async function checkRate(request: IncomingMessage, response: ServerRespon
     counting.then((seconds) => ({ seconds })),
     PATIENCE_MS,
   );
-  if (!counted) throw databaseAway();
+  if (!counted) throw overloaded();
   const { seconds } = counted;
   if (seconds === null) return;
   response.setHeader("retry-after", seconds);

@@ -7,7 +7,8 @@ import { finished } from "node:stream";
 import { format } from "node:util";
 import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
-import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
+import { TaskbayError } from "@/lib/platform/errors";
+import { listenOn } from "@/lib/platform/listen";
 import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
 import { refreshTurns } from "@/lib/platform/refresh-turns";
@@ -36,6 +37,14 @@ type Handle = (request: IncomingMessage, response: ServerResponse) => Promise<vo
 
 function isGet({ method = "", url = "" }: IncomingMessage, route: string): boolean {
   return ["GET", "HEAD"].includes(method) && url.replace(/\?.*/, "") === route;
+}
+
+/** From when it has arrived: a slow upload takes no processor, and must not hold up other tabs' refreshes. */
+function countAsPage(request: IncomingMessage, response: ServerResponse): void {
+  // Its reader may have left by now, in which case there would be no "close" to wait for.
+  const begin = (): void => void finished(response, refreshTurns.beginPage());
+  if (request.method !== "POST" || request.complete) begin();
+  else request.once("end", begin);
 }
 
 /** Next.js would print a page's failure over many lines, amid the JSON and with no request ID. */
@@ -68,8 +77,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       throw new TaskbayError("unavailable", "Taskbay is starting or stopping.");
     const handle = await opened;
     await checkRate(request, response);
-    // Its reader may have left by now, in which case there would be no "close" to wait for.
-    if (!/^\/(api|_next)\//.test(request.url ?? "")) finished(response, refreshTurns.beginPage());
+    if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */
@@ -84,15 +92,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
   });
   // Longer than a load balancer keeps an idle connection, or it would now and then write to one that is closing.
   server.keepAliveTimeout = 75_000;
-  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
-    const reason =
-      systemCodeOf(cause) === "EADDRINUSE"
-        ? "it is already in use. Stop what uses it, or choose another with --port."
-        : messageOf(cause);
-    throw new TaskbayError("cannot_start", `Cannot listen on port ${port} of ${host}: ${reason}`, { cause });
-  });
-  const address = server.address();
-  const bound = typeof address === "object" && address ? address.port : port;
+  const bound = await listenOn(server, port, host);
   const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
   const url = `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${bound}`;
 

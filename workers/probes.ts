@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { metrics } from "@/lib/operations/system/metrics";
 import { readiness } from "@/lib/operations/system/ready";
 import type { Config } from "@/lib/platform/config";
-import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { TaskbayError } from "@/lib/platform/errors";
+import { listenOn } from "@/lib/platform/listen";
 import { PROBLEM_TYPE, toProblem } from "@/lib/platform/problem";
 
 export interface Probes {
@@ -39,14 +39,8 @@ export async function serveProbes({ metricsToken }: Config, port: number, host: 
     const answered = await answer(request).catch(refusal);
     response.writeHead(answered.status, Object.fromEntries(answered.headers)).end(await answered.text());
   });
-  await once(server.listen(port, host), "listening").catch((cause: unknown) => {
-    throw new TaskbayError("cannot_start", `Cannot listen on port ${port} of ${host}: ${messageOf(cause)}`, {
-      cause,
-    });
-  });
-  const address = server.address();
   return {
-    port: typeof address === "object" && address ? address.port : port,
+    port: await listenOn(server, port, host),
     setReady: (value) => void (ready = value),
     close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };

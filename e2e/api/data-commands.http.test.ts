@@ -1,9 +1,12 @@
-import { createReadStream, existsSync, readdirSync } from "node:fs";
+import { createReadStream, existsSync, mkdirSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
 import { expect, test, vi } from "vitest";
+import { addAuditCommands } from "@/cli/audit-commands";
 import { addDataCommands } from "@/cli/data-commands";
+import { addPeopleCommands } from "@/cli/people-commands";
 import { operatorOf } from "@/lib/access";
+import * as audit from "@/lib/operations/audit";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
 import { db, sql } from "@/lib/platform/db";
@@ -19,7 +22,9 @@ async function run(...args) {
     .mockImplementation(() => {})
     .mockClear();
   const program = new Command().exitOverride().configureOutput({ writeErr() {} });
+  addAuditCommands(program);
   addDataCommands(program);
+  addPeopleCommands(program);
   await program.parseAsync(args, { from: "user" });
   return print.mock.calls.join("\n");
 }
@@ -65,6 +70,31 @@ test("the commands export, count, redact and remove files with no worker behind 
   vi.stubEnv("A2A_ARTIFACT_DATA_DIR", undefined);
   expect(await run("redact", "--task", young)).toContain("redacted already");
   expect(readdirSync(path.join(config.objectDir, organizationId))).toEqual([]);
+});
+
+test("an audit export that breaks off leaves no file, and `~` is the home directory", async () => {
+  const settings = await newStore();
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
+  vi.stubEnv("HOME", settings.A2A_DATA_DIR);
+  mkdirSync(settings.A2A_DATA_DIR, { recursive: true });
+  const output = path.join(settings.A2A_DATA_DIR, "trail.csv");
+  async function* chunks() {
+    yield "position,time\r\n";
+    throw new Error("Connection terminated");
+  }
+  vi.spyOn(audit, "exportAuditEvents").mockResolvedValueOnce({ chunks: chunks() });
+
+  await expect(run("audit", "export", "--output", output)).rejects.toThrow("Connection terminated");
+  expect(existsSync(output)).toBe(false);
+  expect(await run("audit", "export", "--output=~/trail.csv")).toBe(`Wrote ${output}.`);
+});
+
+test("a person is disabled and enabled by their issuer and subject", async () => {
+  for (const [name, value] of Object.entries(await newStore())) vi.stubEnv(name, value);
+  const ada = ["--issuer", " https://id.example", "--subject", "ada "];
+  await run("member", "add", ...ada, "--name", "Ada", "--role", "viewer");
+  expect(await run("user", "disable", ...ada)).toBe("Ada is disabled, in every organization.");
+  expect(await run("user", "enable", ...ada)).toBe("Ada can sign in.");
 });
 
 test("they refuse a place that has no store", async () => {

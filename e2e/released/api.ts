@@ -1,7 +1,7 @@
 import { GET as respond } from "@/app/api/v1/[...path]/route";
 
 /** Calls /api/v1 in this process, as the local administrator unless a token is given. Throws unless it succeeds. */
-export async function call(method, path, body, token) {
+async function call(method, path, body, token) {
   const url = new URL(`http://127.0.0.1/api/v1${path}`);
   const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
   const params = Promise.resolve({ path: url.pathname.split("/").slice(3).map(decodeURIComponent) });

@@ -5,6 +5,7 @@ import { operations } from "@/app/api/v1/_routes";
 import { openApiDocument } from "@/app/api/v1/_routes/openapi";
 import { program } from "@/cli/program";
 import { ERROR_KINDS } from "@/lib/platform/errors";
+import { SETTING_NAMES } from "@/lib/platform/settings";
 
 /** What scripts rely on, as a record of parts by name. The baseline has a line for each. */
 
@@ -15,12 +16,11 @@ export const releasedInterface = () =>
 
 export function presentInterface() {
   const { paths, components } = openApiDocument(operations);
-  const config = readFileSync(new URL("../../lib/platform/config.ts", import.meta.url), "utf8");
   const parts = [
     ...operations.map((one) => [`route ${one.method} ${one.path}`, routeOf(one, paths)]),
     ...Object.entries(components.schemas).map(([name, schema]) => [`schema ${name}`, schema]),
     ...commandsOf(program, "command"),
-    ...[...config.matchAll(/^ {2}(A2A_\w+):/gm)].map(([, name]) => [`setting ${name}`, true]),
+    ...SETTING_NAMES.map((name) => [`setting ${name}`, true]),
     ...Object.entries(ERROR_KINDS).map(([code, kind]) => [`error ${code}`, kind]),
   ];
   const withoutProse = (key, value) =>

@@ -1,5 +1,7 @@
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { readConfig } from "./config";
 
 test("with nothing set, or only blanks, Taskbay runs on PGlite in .taskbay", () => {
@@ -16,6 +18,20 @@ test("with nothing set, or only blanks, Taskbay runs on PGlite in .taskbay", () 
 test("the flag wins over the variable, and objects can be kept elsewhere", () => {
   const config = readConfig({ A2A_DATA_DIR: "a", A2A_ARTIFACT_DATA_DIR: "c" }, { dataDir: "b" });
   expect(config).toMatchObject({ dataDir: path.resolve("b"), objectDir: path.resolve("c") });
+});
+
+test("`~` is the home directory, unless the store already lies under a folder of that name", () => {
+  const [before, here] = [process.cwd(), mkdtempSync(path.join(tmpdir(), "taskbay-"))];
+  onTestFinished(() => (process.chdir(before), rmSync(here, { recursive: true })));
+  process.chdir(here);
+  mkdirSync("~/old", { recursive: true });
+
+  expect(readConfig({ A2A_ARTIFACT_DATA_DIR: "~/files" }, { dataDir: "~/new" })).toMatchObject({
+    dataDir: path.join(homedir(), "new"),
+    objectDir: path.join(homedir(), "files"),
+  });
+  for (const dataDir of ["~/old", "~new"])
+    expect(readConfig({ A2A_DATA_DIR: dataDir }).dataDir).toBe(path.resolve(dataDir));
 });
 
 test("lists are read as people write them", () => {

@@ -38,7 +38,7 @@ export interface Outbound {
 }
 
 /** A client certificate and its key, and the authority to trust in place of the usual ones. All PEM. */
-export interface ClientTls {
+interface ClientTls {
   cert: string;
   key: string;
   ca?: string;

@@ -22,6 +22,7 @@ export const ERROR_KINDS = {
   already_decided: "conflict",
   approval_closed: "conflict",
   approval_open: "conflict",
+  archive_damaged: "conflict",
   command_settled: "conflict",
   context_unknown: "conflict",
   deadline_near: "conflict",
@@ -29,6 +30,7 @@ export const ERROR_KINDS = {
   idempotency_conflict: "conflict",
   job_settled: "conflict",
   last_administrator: "conflict",
+  ledger_empty: "conflict",
   limit_reached: "conflict",
   mail_off: "conflict",
   name_taken: "conflict",
@@ -41,6 +43,7 @@ export const ERROR_KINDS = {
   stale_pause: "conflict",
   stale_revision: "conflict",
   store_not_empty: "conflict",
+  task_busy: "conflict",
   task_canceling: "conflict",
   task_finished: "conflict",
   task_held: "conflict",
@@ -68,13 +71,10 @@ export const ERROR_KINDS = {
   wrong_task: "impossible",
   unavailable: "unavailable",
   write_expired: "unavailable",
-  archive_damaged: "conflict",
   cannot_start: "internal",
   internal: "internal",
   lease_lost: "internal",
-  ledger_empty: "conflict",
   object_damaged: "internal",
-  task_busy: "conflict",
 } as const;
 
 export type ErrorCode = keyof typeof ERROR_KINDS;

@@ -4,9 +4,9 @@ import path from "node:path";
 import { z } from "zod";
 import { systemCodeOf, TaskbayError } from "./errors";
 import { newId, sha256 } from "./ids";
-import { syncPath } from "./sync-path";
 import { runtime } from "./runtime";
-import { vaultKeySchema } from "./vault-key";
+import { vaultKeySchema } from "./settings";
+import { syncPath } from "./sync-path";
 
 export interface VaultKey {
   /** Derived from the key, so that nobody has to name keys or can give two the same name. */

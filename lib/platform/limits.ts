@@ -32,6 +32,8 @@ export const LIMITS = {
   tasksPerBulk: 200,
   /** A count beside a view stops here, so that it costs the same with years of history. */
   counted: 1000,
+  /** The same in the menu, which every page has. */
+  countedInMenu: 100,
   /** How many of the organization's newest a list goes through, before it looks up what is too rare for that. */
   latestTasks: 5000,
   latestFacts: 1000,

@@ -3,7 +3,7 @@ import { hasCode, messageOf, systemCodeOf, TaskbayError } from "./errors";
 import { log } from "./log";
 import { singleton } from "./singleton";
 
-/** Tells a store that is away or full, which passes, from a fault of Taskbay's, which does not. */
+/** Tells a store that is away, busy or full, which passes, from a fault of Taskbay's, which does not. */
 
 const FULL = /^(ENOSPC|EDQUOT|53100)$/;
 /**
@@ -13,8 +13,9 @@ const FULL = /^(ENOSPC|EDQUOT|53100)$/;
 const AWAY =
   /^(E(CONN\w+|PIPE|TIMEDOUT|(HOST|NET)UNREACH|NOTFOUND|AI_AGAIN)|08...|53[023]00|57P0[1235]|58030|25006|25P03)$/;
 /** `pg` gives these no code. */
-const AWAY_BY_MESSAGE =
-  /^(Connection terminated|timeout exceeded when trying to connect|Client (has encountered a connection error|was closed))/;
+const AWAY_BY_MESSAGE = /^(Connection terminated|Client (has encountered a connection error|was closed))/;
+/** Whatever it sounds like, `pg` says this only when no connection of its pool came free. */
+const POOL_BUSY = "timeout exceeded when trying to connect";
 
 const RETRY_MS = 250;
 const LOG_SPACING_MS = 10_000;
@@ -22,6 +23,12 @@ const LOG_SPACING_MS = 10_000;
 export function databaseAway(cause?: unknown): TaskbayError {
   const message =
     "Taskbay cannot reach its database. It goes on by itself once that is back: try again shortly.";
+  return new TaskbayError("unavailable", message, { cause });
+}
+
+/** From here, too much work and a database that hangs look the same. */
+export function overloaded(cause?: unknown): TaskbayError {
+  const message = "Taskbay is overloaded, or its database is slow to answer. Try again shortly.";
   return new TaskbayError("unavailable", message, { cause });
 }
 
@@ -42,6 +49,7 @@ export function outageOf(error: unknown): TaskbayError | null {
   if (!(error instanceof Error) || isHangUp(error)) return null;
   const code = String(systemCodeOf(error));
   if (FULL.test(code)) return diskFull(error);
+  if (error.message.startsWith(POOL_BUSY)) return overloaded(error);
   return AWAY.test(code) || AWAY_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
 }
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import pg from "pg";
 import type { Config } from "@/lib/platform/config";
 import { db, only, sql } from "@/lib/platform/db";
-import { type Database, MIGRATIONS_TABLE, openDatabase } from "@/lib/platform/db/database";
+import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { orSilence } from "@/lib/platform/deadline";
 import { lockDirectory } from "@/lib/platform/directory-lock";
 import { hasCode, systemCodeOf } from "@/lib/platform/errors";
@@ -138,14 +138,6 @@ export async function checkSignals(listenUrl: string): Promise<Verdict> {
     await listener.query(`unlisten ${channel}`).catch(() => null);
     await listener.end();
   }
-}
-
-/** Not through the migrator, which would create its table in order to read it. */
-export async function appliedMigrations(): Promise<string[]> {
-  if ((await db().query(sql`select where to_regclass(${MIGRATIONS_TABLE}::text) is not null`)).length === 0)
-    return [];
-  const rows = await db().query(sql<{ name: string }>`select name from ${sql.table(MIGRATIONS_TABLE)}`);
-  return rows.map(({ name }) => name);
 }
 
 export async function checkMigrations(applied: string[]): Promise<Verdict> {

@@ -49,6 +49,19 @@ test("a store that is not there yet stays so", async () => {
   expect(tables.rows).toEqual([]);
 });
 
+test("the objects' disk is checked too, unless they are inside the data directory", async () => {
+  const settings = await newStore({ empty: true });
+  const disks = async (suffix) => {
+    const A2A_ARTIFACT_DATA_DIR = settings.A2A_DATA_DIR + suffix;
+    let count = 0;
+    for await (const { check } of diagnose({ ...settings, A2A_ARTIFACT_DATA_DIR })) {
+      if (check === "secrets-file") return count;
+      if (check === "disk") count++;
+    }
+  };
+  expect([await disks(""), await disks("/objects"), await disks("-objects")]).toEqual([1, 1, 2]);
+});
+
 describe("a store in use", () => {
   let settings, agent;
   const inData = (...names) => path.join(settings.A2A_DATA_DIR, ...names);

@@ -1,8 +1,11 @@
+import path from "node:path";
 import { type Config, readConfig } from "@/lib/platform/config";
+import { db } from "@/lib/platform/db";
 import type { Database } from "@/lib/platform/db/database";
 import { orSilence } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
 import { setRuntime } from "@/lib/platform/runtime";
+import { appliedMigrations } from "../backup/catalogue.sql";
 import * as database from "./database";
 import { checkDirectory, checkDisk, checkSecretsFile } from "./files";
 import { failure, type Finding, orWell, quote, skipped, type Verdict } from "./finding";
@@ -39,7 +42,7 @@ export async function* diagnose(env: Environment, flags: { dataDir?: string } = 
   });
   try {
     const usesDataDir = databaseUrl === null || config.vaultKeys.length === 0;
-    const ownDisk = !s3 && !(usesDataDir && objectDir.startsWith(dataDir));
+    const ownDisk = !s3 && !(usesDataDir && path.join(objectDir, "/").startsWith(path.join(dataDir, "/")));
     const directories = [...(usesDataDir ? [dataDir] : []), ...(ownDisk ? [objectDir] : [])];
     yield* run({
       "data-directory": usesDataDir && (() => checkDirectory(dataDir, "--data-dir or A2A_DATA_DIR")),
@@ -70,7 +73,7 @@ async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGen
     clock: !!databaseUrl && database.checkClock,
     connections: !!databaseUrl && database.checkConnections,
     signals: !!listenUrl && (() => database.checkSignals(listenUrl)),
-    migrations: async () => database.checkMigrations((applied = await database.appliedMigrations())),
+    migrations: async () => database.checkMigrations((applied = await appliedMigrations(db()))),
   });
   if (applied.length === 0) return;
   yield* run({

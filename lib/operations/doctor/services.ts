@@ -1,3 +1,4 @@
+import { field, parseOrSkip, textField } from "@/lib/a2a/loose";
 import { mailServer } from "@/lib/notifications";
 import type { OidcConfig } from "@/lib/platform/config";
 import { within } from "@/lib/platform/deadline";
@@ -7,7 +8,6 @@ import { newId } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { isLoopbackHost } from "@/lib/platform/web-address";
-import { field, parseOrSkip, textField } from "@/lib/a2a/loose";
 import { failure, ok, quote, type Verdict, warning } from "./finding";
 
 const TIMEOUT_MS = 10_000;

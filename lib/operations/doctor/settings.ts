@@ -1,5 +1,5 @@
 import manifest from "@/package.json";
-import { SETTING_NAMES } from "@/lib/platform/config";
+import { SETTING_NAMES } from "@/lib/platform/settings";
 import { failure, ok, type Verdict, warning } from "./finding";
 
 export type Environment = Record<string, string | undefined>;

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { onPostgres } from "@/e2e/support/store";
 import { outageOf } from "../outage";
@@ -19,6 +19,22 @@ test.runIf(onPostgres)(
     await expect.poll(both).toEqual([{ one: 1 }]);
   },
 );
+
+test.runIf(onPostgres)("waiting in vain for a place in the pool is reported as overload", async () => {
+  onTestFinished(() => void vi.useRealTimers());
+  const third = async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    const refused = transaction(async () => null).catch((error) => error);
+    await vi.advanceTimersByTimeAsync(10_000);
+    vi.useRealTimers();
+    return refused;
+  };
+  const error = await transaction(() => transaction(third));
+  expect(outageOf(error)).toMatchObject({
+    code: "unavailable",
+    message: expect.stringContaining("overloaded"),
+  });
+});
 
 test.runIf(onPostgres)("a connection keeps one plan for a marked statement, and none for others", () =>
   transaction(async (tx) => {

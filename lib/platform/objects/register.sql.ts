@@ -104,7 +104,7 @@ export async function nextCheckInMs(organizationId: string): Promise<number | nu
   return only(rows).ms;
 }
 
-/** The one that was written last, or else one from before the register began. */
+/** The one that was written last, or else one that the register knows of without having seen it written. */
 export async function newestObject(organizationId: string): Promise<string | undefined> {
   const [row] = await db().query(sql<{ digest: string }>`
     select digest from stored_objects where organization_id = ${organizationId}

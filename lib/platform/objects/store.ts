@@ -2,7 +2,7 @@ import { runtime } from "../runtime";
 import { diskStore } from "./disk";
 import { s3Store } from "./s3";
 
-export interface StoredObject {
+interface StoredObject {
   name: string;
   writtenAt: Date;
 }

@@ -26,6 +26,7 @@ export default function ErrorPage({
       title="This page could not be shown"
       text="Your tasks are not affected. If it happens again, the server's log says why."
     >
+      <title>Error · Taskbay</title>
       <Button look="primary" onClick={retry}>
         Try again
       </Button>

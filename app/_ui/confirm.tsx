@@ -1,31 +1,40 @@
-import { type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { ActionForm } from "./action-form";
 import { Button, type Look } from "./button";
 
-interface Props {
+interface Props extends Pick<ComponentProps<typeof ActionForm>, "action" | "fields" | "settles"> {
   trigger: ReactNode;
   look?: Look;
   title: string;
   text: string;
-  /** The form that does it. */
-  children: ReactNode;
+  /** The words on the button that does it. */
+  yes: string;
 }
 
 /** A second step for what cannot be undone. A native popover, so it needs no script. */
-export function Confirm({ trigger, look, title, text, children }: Props): ReactNode {
+export function Confirm({ trigger, look, title, text, yes, ...form }: Props): ReactNode {
   const id = useId();
   return (
     <>
       <Button type="button" look={look} popoverTarget={id}>
         {trigger}
       </Button>
-      <div id={id} popover="auto" role="dialog" aria-label={title} className="popover w-96 space-y-2">
+      <div
+        id={id}
+        popover="auto"
+        role="dialog"
+        aria-label={title}
+        className="popover w-96 space-y-2 wrap-anywhere"
+      >
         <p className="text-md font-semibold">{title}</p>
         <p className="text-ink-2">{text}</p>
         <div className="flex flex-wrap justify-end gap-2 pt-3">
           <Button type="button" popoverTarget={id} popoverTargetAction="hide">
             Go back
           </Button>
-          {children}
+          <ActionForm {...form} className="contents">
+            <Button look="primary">{yes}</Button>
+          </ActionForm>
         </div>
       </div>
     </>

@@ -5,6 +5,7 @@ import { usePathname, useSearchParams } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "./button";
 import { Count } from "./count";
+import { type Option, Select } from "./fields";
 import { useGo } from "./going";
 
 const TYPING_PAUSE_MS = 250;
@@ -13,7 +14,7 @@ export interface Choice {
   name: string;
   label: string;
   /** The first is the choice of no filter, and has the value "". */
-  options: { value: string; label: string; group?: string }[];
+  options: Option[];
 }
 
 interface Props {
@@ -91,17 +92,16 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
         </Button>
       )}
       {choices.map(({ name, label, options }) => (
-        <select
+        <Select
           key={name}
+          options={options}
           name={name}
           aria-label={label}
           defaultValue={params.get(name) ?? ""}
           onChange={() => apply(0)}
           hidden={!menusShown}
           className={`field flex-1 ${folded ? "basis-2/5" : "max-md:min-w-36 md:w-auto md:max-w-56 md:flex-none"}`}
-        >
-          <Options options={options} />
-        </select>
+        />
       ))}
       {dates.length > 0 && (
         <div className="flex gap-2 max-md:w-full">
@@ -128,23 +128,4 @@ export function FilterForm({ search, choices = [], dates = [], kept = [], folded
       ))}
     </form>
   );
-}
-
-function Options({ options }: Pick<Choice, "options">): ReactNode {
-  return [...new Set(options.map(({ group }) => group))].flatMap((name) => {
-    const members = options
-      .filter(({ group }) => group === name)
-      .map(({ value, label }) => (
-        <option key={value} value={value}>
-          {label}
-        </option>
-      ));
-    return name ? (
-      <optgroup key={name} label={name}>
-        {members}
-      </optgroup>
-    ) : (
-      members
-    );
-  });
 }

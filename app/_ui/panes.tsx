@@ -20,9 +20,9 @@ export function PageHeader({ title, parent, tight, children }: HeaderProps): Rea
       {parent && (
         <Link
           href={parent.href}
-          className="flex shrink-0 items-center gap-2 text-ink-2 hover:text-ink max-md:hidden"
+          className="flex max-w-1/3 shrink-0 items-center gap-2 text-ink-2 hover:text-ink max-md:hidden"
         >
-          {parent.label}
+          <bdi className="truncate">{parent.label}</bdi>
           <ChevronRight className="text-ink-3" />
         </Link>
       )}
@@ -93,7 +93,7 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps): ReactN
         <Icon className="size-5" />
       </span>
       <h2 className="text-md font-semibold">{title}</h2>
-      <p className="text-ink-2">{text}</p>
+      <p className="text-balance text-ink-2">{text}</p>
       <div className="mt-3 flex flex-wrap justify-center gap-2">{children}</div>
     </div>
   );

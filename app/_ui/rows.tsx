@@ -35,7 +35,7 @@ export function Row({
         <div className="flex flex-wrap items-center gap-x-2 font-medium">{title}</div>
         {detail && <div className="text-xs text-ink-2">{detail}</div>}
       </div>
-      {children}
+      {children && <div className="flex max-w-full flex-wrap items-center gap-2">{children}</div>}
     </li>
   );
 }
@@ -45,9 +45,11 @@ interface PagerProps {
   name: string;
   params: Record<string, string | undefined>;
   next: string | null;
+  /** False for a list far down its page. */
+  scroll?: boolean;
 }
 
-export function Pager({ name, params, next }: PagerProps): ReactNode {
+export function Pager({ name, params, next, scroll }: PagerProps): ReactNode {
   const to = (cursor: string | null): string => {
     const filled = Object.entries({ ...params, [name]: cursor }).flatMap(([key, value]) =>
       value ? [[key, value]] : [],
@@ -57,8 +59,16 @@ export function Pager({ name, params, next }: PagerProps): ReactNode {
   return (
     (params[name] || next) && (
       <div className="flex justify-end gap-2">
-        {params[name] && <ButtonLink href={to(null)}>First page</ButtonLink>}
-        {next && <ButtonLink href={to(next)}>Next page</ButtonLink>}
+        {params[name] && (
+          <ButtonLink href={to(null)} scroll={scroll}>
+            First page
+          </ButtonLink>
+        )}
+        {next && (
+          <ButtonLink href={to(next)} scroll={scroll}>
+            Next page
+          </ButtonLink>
+        )}
       </div>
     )
   );

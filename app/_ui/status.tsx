@@ -1,5 +1,6 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Option } from "./fields";
 
 const TONES = {
   ink: { icon: "text-ink-2", word: "" },
@@ -14,6 +15,9 @@ export interface StatusLook {
   tone: keyof typeof TONES;
   label: string;
 }
+
+export const optionsOf = (looks: Record<string, StatusLook>): Option[] =>
+  Object.entries(looks).map(([value, { label }]) => [value, label]);
 
 /** Always an icon and a word, so that colour carries nothing alone. */
 export function Status(look: StatusLook): ReactNode {

@@ -6,7 +6,7 @@ import { Field } from "./fields";
 import { useHydrated } from "./use-hydrated";
 
 /** The reader's own, once the script runs. */
-export function useTimeZone(): string {
+function useTimeZone(): string {
   return useHydrated() ? Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
 }
 

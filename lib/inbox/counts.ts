@@ -6,13 +6,13 @@ import { fromInbox, IN_VIEW } from "./items.sql";
 import { byUrgency, countUrgent, historyOf } from "./pages.sql";
 import type { Counts, Narrowing, View, ViewFilter } from "./schemas";
 
-async function count(db: Db, actor: MemberActor, filter: ViewFilter): Promise<number> {
-  if (!byUrgency(filter.view)) return countIn(db, historyOf(actor, filter), LIMITS.counted);
-  return only(await db.query(countUrgent(actor, filter, LIMITS.counted))).count;
+async function count(db: Db, actor: MemberActor, filter: ViewFilter, most: number): Promise<number> {
+  if (!byUrgency(filter.view)) return countIn(db, historyOf(actor, filter), most);
+  return only(await db.query(countUrgent(actor, filter, most))).count;
 }
 
-export function countItems(actor: MemberActor, filter: ViewFilter): Promise<number> {
-  return snapshot((db) => count(db, actor, filter));
+export function countItems(actor: MemberActor, filter: ViewFilter, most: number): Promise<number> {
+  return snapshot((db) => count(db, actor, filter, most));
 }
 
 export async function countViews(actor: MemberActor, narrowing: Narrowing): Promise<Counts> {
@@ -26,7 +26,7 @@ export async function countViews(actor: MemberActor, narrowing: Narrowing): Prom
         select ${sql.join((["needs-you", "mine", "overdue", "active", "snoozed"] as const).map(roughly))}
         ${fromInbox(actor, liveTasks({ actor, ...narrowing }), { ...narrowing, view: "all" }, "exactly")}`),
     );
-    const exactly = (view: View): Promise<number> => count(db, actor, { ...narrowing, view });
+    const exactly = (view: View): Promise<number> => count(db, actor, { ...narrowing, view }, LIMITS.counted);
     const done = await exactly("done");
     return {
       "needs-you": live["needs-you"] && (await exactly("needs-you")),

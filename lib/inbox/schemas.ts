@@ -14,7 +14,7 @@ export type View = (typeof VIEWS)[number];
 export const KINDS = ["approval", ...NEEDS, "overdue"] as const;
 export type Kind = (typeof KINDS)[number];
 
-export const REASONS = [
+const REASONS = [
   "delegated",
   "reviewer",
   "requester",
@@ -46,7 +46,7 @@ const narrowing = {
 export const narrowingSchema = z.object(narrowing);
 export type Narrowing = z.infer<typeof narrowingSchema>;
 
-export const viewFilterSchema = z.object({ view: oneOf(VIEWS).default("needs-you"), ...narrowing });
+const viewFilterSchema = z.object({ view: oneOf(VIEWS).default("needs-you"), ...narrowing });
 export type ViewFilter = z.infer<typeof viewFilterSchema>;
 
 export const inboxQuerySchema = pageQuerySchema.extend(viewFilterSchema.shape);

@@ -16,6 +16,7 @@ import { usePathname, useSearchParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { Count } from "@/app/_ui/count";
 import { Link } from "@/app/_ui/link";
+import { LIMITS } from "@/lib/platform/limits";
 import { inboxUrl } from "../inbox/_components/address";
 
 /** A phone's bar has room for these, and its menu holds the rest. */
@@ -58,7 +59,7 @@ function Entry({ href, label, icon: Icon, current, count, iconOnPhone }: EntryPr
     >
       <Icon />
       <bdi className={`truncate ${iconOnPhone ? "max-md:sr-only" : "max-md:ps-1"}`}>{label}</bdi>{" "}
-      <Count value={count} />
+      <Count value={count} most={LIMITS.countedInMenu} />
     </Link>
   );
 }

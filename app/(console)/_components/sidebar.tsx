@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import { formatCount } from "@/app/_ui/count";
 import { Link } from "@/app/_ui/link";
 import { Logo } from "@/app/_ui/logo";
 import type { Me } from "@/lib/access";
 import { countItems } from "@/lib/inbox";
 import { countFailedDeliveries, countUnread } from "@/lib/notifications";
+import { LIMITS } from "@/lib/platform/limits";
 import { currentActor } from "../_server/actor";
 import { savedViews } from "../_server/saved-views";
 import { inboxUrl } from "../inbox/_components/address";
@@ -18,7 +20,7 @@ const COUNTED_VIEWS = 12;
 export async function Sidebar({ me }: { me: Me }): Promise<ReactNode> {
   const actor = await currentActor();
   const [waiting, unread, undelivered, saved] = await Promise.all([
-    countItems(actor, { view: "needs-you" }),
+    countItems(actor, { view: "needs-you" }, LIMITS.countedInMenu),
     countUnread(actor),
     countFailedDeliveries(actor),
     savedViews(),
@@ -28,7 +30,7 @@ export async function Sidebar({ me }: { me: Me }): Promise<ReactNode> {
       id,
       name,
       href: inboxUrl(filter),
-      count: at < COUNTED_VIEWS ? await countItems(actor, filter) : undefined,
+      count: at < COUNTED_VIEWS ? await countItems(actor, filter, LIMITS.countedInMenu) : undefined,
     })),
   );
   const more = <MoreNavigation views={views} undelivered={undelivered} />;
@@ -48,6 +50,10 @@ export async function Sidebar({ me }: { me: Me }): Promise<ReactNode> {
       </Link>
       <Palette views={views} />
       <MainNavigation counts={{ "/inbox": waiting, "/notifications": unread }} />
+      <p
+        role="status"
+        className="sr-only"
+      >{`For you in the inbox: ${formatCount(waiting, LIMITS.countedInMenu)}`}</p>
       <div className="-m-1 min-h-0 overflow-y-auto p-1 max-md:hidden">{more}</div>
       <div className="ms-auto min-w-0 shrink-0 overflow-hidden max-md:shrink md:ms-0 md:mt-auto md:p-2">
         <LiveStatus />

@@ -23,7 +23,15 @@ export function perform<Value>(
   });
 }
 
-/** The same for the few things that someone can do before they are a member. */
+/** `perform` for an action whose page shows what came of it. What the use case returns stays on the server. */
+export function carryOut(
+  form: FormData,
+  work: (actor: MemberActor, fields: Fields) => Promise<unknown>,
+): Promise<ActionResult> {
+  return perform(form, (actor, fields) => work(actor, fields).then(() => null));
+}
+
+/** The frame for the few things that someone can do before they are a member. */
 export async function attempt<Value>(
   form: FormData,
   work: (fields: Fields) => Promise<Value>,

@@ -22,7 +22,7 @@ import {
 } from "@/lib/agents";
 import { parseInput } from "@/lib/platform/input";
 import { trackSchema, trackTask } from "@/lib/tasks";
-import { perform } from "../_server/perform";
+import { carryOut, perform } from "../_server/perform";
 import { credentialIn, performWithSecrets } from "./secret-forms";
 
 export const previewAction: Action<Preview> = async (_, form) =>
@@ -49,15 +49,13 @@ export const startSamplesAction: Action = async (_, form) =>
   });
 
 export const checkAgentAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => refreshAgent(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => refreshAgent(actor, id));
 
 export const toggleAgentAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", enabled }) =>
-    updateAgent(actor, id, { enabled: enabled === "true" }).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", enabled }) => updateAgent(actor, id, { enabled: enabled === "true" }));
 
 export const saveConnectionAction: Action = async (_, form) =>
-  perform(form, async (actor, { id = "", endpointUrl = null, tellsWhoAsks }) => {
+  carryOut(form, async (actor, { id = "", endpointUrl = null, tellsWhoAsks }) => {
     await updateAgent(
       actor,
       id,
@@ -67,13 +65,10 @@ export const saveConnectionAction: Action = async (_, form) =>
         tellsWhoAsks: !!tellsWhoAsks,
       }),
     );
-    return null;
   });
 
 export const adoptAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", adoptsTasks }) =>
-    updateAgent(actor, id, { adoptsTasks: !!adoptsTasks }).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", adoptsTasks }) => updateAgent(actor, id, { adoptsTasks: !!adoptsTasks }));
 
 export const trackAction: Action = async (_, form) =>
   perform(form, async (actor, { id = "", remoteTaskId }) => {
@@ -89,7 +84,7 @@ export const saveCredentialAction: Action = async (_, form) =>
   });
 
 export const removeCredentialAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => removeCredential(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => removeCredential(actor, id));
 
 export const testConnectionAction: Action<ConnectionTest> = async (_, form) =>
   perform(form, (actor, { id = "" }) => testConnection(actor, id));
@@ -100,4 +95,4 @@ export const pinKeysAction: Action = async (_, form) =>
   );
 
 export const unpinKeysAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => unpinKeys(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => unpinKeys(actor, id));

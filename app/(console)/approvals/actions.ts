@@ -17,7 +17,7 @@ import {
 import { parseInput } from "@/lib/platform/input";
 import { parseExactJson } from "@/lib/platform/json";
 import { typedIn, typedInto } from "../_components/form-fields";
-import { perform } from "../_server/perform";
+import { carryOut, perform } from "../_server/perform";
 import { retryKey } from "../_server/retry-key";
 
 /** Records an outcome, or the requester's own revision. Answers with the revision that is current after it. */
@@ -60,4 +60,4 @@ export const openRequestAction: Action = async (_, form) =>
   );
 
 export const withdrawRequestAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => withdrawRequest(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => withdrawRequest(actor, id));

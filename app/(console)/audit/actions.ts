@@ -2,7 +2,7 @@
 
 import type { Action } from "@/app/_ui/use-action";
 import { signCheckpoint } from "@/lib/operations/audit";
-import { perform } from "../_server/perform";
+import { carryOut } from "../_server/perform";
 
 export const signCheckpointAction: Action = async (_, form) =>
-  perform(form, (actor) => signCheckpoint(actor).then(() => null));
+  carryOut(form, (actor) => signCheckpoint(actor));

@@ -1,9 +1,11 @@
-import { Download, ScrollText, SearchX } from "lucide-react";
+import { Download, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass, ButtonLink } from "@/app/_ui/button";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
 import { isAdministrator } from "@/lib/access";
 import { factQuerySchema, type FactView } from "@/lib/audit";
 import { getAuditChain, listAuditEvents } from "@/lib/operations/audit";
@@ -69,11 +71,7 @@ export default async function AuditPage({
             </Link>
           </p>
         )}
-        {problem ? (
-          <NoMatch title="Taskbay cannot read this filter" text={problem} />
-        ) : (
-          <FactList page={page} params={params} />
-        )}
+        {problem ? <NoMatch href="/audit" problem={problem} /> : <FactList page={page} params={params} />}
       </PageBody>
     </>
   );
@@ -89,10 +87,9 @@ async function read(actor: MemberActor, params: Params): Promise<Page<FactView> 
 }
 
 function FactList({ page: { items, next }, params }: { page: Page<FactView>; params: Params }): ReactNode {
-  const { cursor, ...query } = params;
   if (items.length === 0) {
     return Object.keys(params).some((name) => name !== "limit") ? (
-      <NoMatch title="No fact matches" text="Try other dates, or take a filter off." />
+      <NoMatch href="/audit" />
     ) : (
       <Empty
         icon={ScrollText}
@@ -105,21 +102,8 @@ function FactList({ page: { items, next }, params }: { page: Page<FactView>; par
   }
   return (
     <>
-      <FactTable key={cursor} facts={items} />
-      <nav aria-label="Pages" className="flex justify-end gap-2">
-        {cursor && <ButtonLink href={{ pathname: "/audit", query }}>Newest</ButtonLink>}
-        {next && (
-          <ButtonLink href={{ pathname: "/audit", query: { ...query, cursor: next } }}>Older</ButtonLink>
-        )}
-      </nav>
+      <FactTable key={params.cursor} facts={items} />
+      <Pager name="cursor" params={params} next={next} />
     </>
-  );
-}
-
-function NoMatch({ title, text }: { title: string; text: string }): ReactNode {
-  return (
-    <Empty icon={SearchX} title={title} text={text}>
-      <ButtonLink href="/audit">Clear filters</ButtonLink>
-    </Empty>
   );
 }

@@ -13,7 +13,7 @@ import {
 import { addNote, newNoteSchema } from "@/lib/ownership";
 import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
-import { type Fields, perform } from "../_server/perform";
+import { carryOut, type Fields, perform } from "../_server/perform";
 import { retryKey } from "../_server/retry-key";
 
 /** For several tasks it answers with a result for each. For one, a refusal is the action's own. */
@@ -39,19 +39,17 @@ function detailsOf({ verb, membershipId, when, preset = when, clear, timeZone }:
 }
 
 export const addNoteAction: Action = async (_, form) =>
-  perform(form, async (actor, { taskId = "", body = "", nonce }) => {
+  carryOut(form, async (actor, { taskId = "", body = "", nonce }) => {
     await addNote(actor, taskId, parseInput(newNoteSchema, { body }).body, retryKey(nonce, [taskId, body]));
-    return null;
   });
 
 export const saveViewAction: Action = async (_, form) =>
-  perform(form, async (actor, { name = "", teamId, view, q, agentId, kind, risk, owner }) => {
+  carryOut(form, async (actor, { name = "", teamId, view, q, agentId, kind, risk, owner }) => {
     await saveView(
       actor,
       parseInput(newViewSchema, { name, teamId, filter: { view, q, agentId, kind, risk, owner } }),
     );
-    return null;
   });
 
 export const deleteViewAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => deleteView(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => deleteView(actor, id));

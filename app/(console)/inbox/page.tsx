@@ -1,10 +1,12 @@
-import { CircleCheck, Inbox, SearchX } from "lucide-react";
+import { CircleCheck, Inbox } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { minutesUntil, inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageHeader } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Key } from "@/app/_ui/shortcuts";
 import { type AgentView, allAgents } from "@/lib/agents";
@@ -61,16 +63,11 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
       >
         {entries.length === 0 &&
           (narrowed ? (
-            <Empty
-              icon={SearchX}
-              title="Nothing here matches"
-              text="Try other words, another view or fewer filters."
-            >
+            <NoMatch href={inboxUrl({ view })}>
               {counts.all > 0 && view !== "all" && (
                 <ButtonLink href={inboxUrl({ ...filter, view: "all" })}>Look in all tasks</ButtonLink>
               )}
-              <ButtonLink href={inboxUrl({ view })}>Clear filters</ButtonLink>
-            </Empty>
+            </NoMatch>
           ) : view === "needs-you" ? (
             <Empty
               icon={CircleCheck}
@@ -84,10 +81,9 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
           ) : (
             <Empty icon={Inbox} title="Nothing here" text="No task is in this view." />
           ))}
-        <nav aria-label="Pages" className="flex justify-end gap-2 p-2 empty:hidden">
-          {cursor && <ButtonLink href={inboxUrl(filter)}>First page</ButtonLink>}
-          {next && <ButtonLink href={inboxUrl({ ...filter, cursor: next })}>Next page</ButtonLink>}
-        </nav>
+        <div className="p-2 empty:hidden">
+          <Pager name="cursor" params={{ ...filter, cursor }} next={next} />
+        </div>
       </List>
     </>
   );
@@ -147,9 +143,7 @@ function badFilter(error: unknown): ReactNode {
   return (
     <>
       <PageHeader title="Inbox" />
-      <Empty icon={SearchX} title="This link has a filter that Taskbay cannot read" text={error.message}>
-        <ButtonLink href="/inbox">Clear filters</ButtonLink>
-      </Empty>
+      <NoMatch href="/inbox" problem={error.message} />
     </>
   );
 }

@@ -3,9 +3,9 @@
 import type { Action } from "@/app/_ui/use-action";
 import { markRead, markSchema } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../_server/perform";
+import { carryOut } from "../_server/perform";
 
 export const markReadAction: Action = async (_, form) =>
-  perform(form, (actor, { id, upTo, unread }) =>
-    markRead(actor, parseInput(markSchema, { id, upTo, read: !unread })).then(() => null),
+  carryOut(form, (actor, { id, upTo, unread }) =>
+    markRead(actor, parseInput(markSchema, { id, upTo, read: !unread })),
   );

@@ -14,14 +14,7 @@ import { currentActor } from "../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../_server/reading";
 import { markReadAction } from "./actions";
 
-const SHOWN = {
-  name: "status",
-  label: "Show",
-  options: [
-    { value: "", label: "All" },
-    { value: "unread", label: "Unread" },
-  ],
-};
+const SHOWN = { name: "status", label: "Show", options: Object.entries({ "": "All", unread: "Unread" }) };
 
 export default async function NotificationsPage({
   searchParams,
@@ -66,7 +59,6 @@ export default async function NotificationsPage({
                     <Link
                       href={link}
                       className={readAt ? "py-0.5 text-ink-2 hover:underline" : "link py-0.5"}
-                      dir="auto"
                     >
                       {inOrder(title)}
                     </Link>

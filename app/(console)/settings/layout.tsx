@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { PageBody, PageHeader } from "@/app/_ui/panes";
-import { Tabs } from "@/app/_ui/tabs";
+import { PageBody } from "@/app/_ui/panes";
 import { isAdministrator } from "@/lib/access";
 import { currentActor } from "../_server/actor";
 import { ShortfallNotice } from "../approvals/_components/shortfall-notice";
+import { SettingsHeader } from "./_components/settings-header";
 
 const FOR_ALL = {
   "/settings": "Account",
@@ -26,8 +26,7 @@ export default async function SettingsLayout({ children }: { children: ReactNode
   const tabs = { ...FOR_ALL, ...(isAdministrator(await currentActor()) && FOR_ADMINISTRATORS) };
   return (
     <>
-      <PageHeader title="Settings" />
-      <Tabs label="Settings" tabs={tabs} />
+      <SettingsHeader tabs={tabs} />
       <PageBody narrow>
         <ShortfallNotice />
         {children}

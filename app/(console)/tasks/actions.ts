@@ -22,13 +22,13 @@ import {
   startTaskSchema,
 } from "@/lib/tasks";
 import { typedIn, typedInto } from "../_components/form-fields";
-import { perform } from "../_server/perform";
+import { carryOut, perform } from "../_server/perform";
 import { retryKey } from "../_server/retry-key";
 import { attachmentProblem } from "./_components/attachment-limits";
 
 /** The composer's message: into the task `taskId` if the form names one, and otherwise as a new task. */
 export const composeAction: Action = async (_, form) =>
-  perform(
+  carryOut(
     form,
     async (actor, { text, key, taskId, pauseId = null, agentId, skillId, tenant, inContextOf }) => {
       // Untrimmed, because the first line's indent can matter.
@@ -36,12 +36,7 @@ export const composeAction: Action = async (_, form) =>
       const parts = await partsFrom(typed, form.getAll("files"));
       const idempotencyKey = parseInput(idempotencyKeySchema, key);
       if (taskId)
-        return sendMessage(
-          actor,
-          taskId,
-          parseInput(sendMessageSchema, { parts, pauseId }),
-          idempotencyKey,
-        ).then(() => null);
+        return sendMessage(actor, taskId, parseInput(sendMessageSchema, { parts, pauseId }), idempotencyKey);
       const command = await startTask(
         actor,
         parseInput(startTaskSchema, { agentId, skillId, tenant, inContextOf, parts }),
@@ -89,19 +84,16 @@ async function partsFrom(text: string | undefined, entries: FormDataEntryValue[]
 }
 
 export const cancelAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", key }) =>
-    cancelTask(actor, id, parseInput(idempotencyKeySchema, key)).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", key }) => cancelTask(actor, id, parseInput(idempotencyKeySchema, key)));
 
 export const abandonAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => abandonTask(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => abandonTask(actor, id));
 
 export const redactAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => redactTask(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => redactTask(actor, id));
 
 export const resolveCommandAction: Action = async (_, form) =>
-  perform(form, async (actor, { id = "", way }) => {
+  carryOut(form, async (actor, { id = "", way }) => {
     if (way === "resend") await resendCommand(actor, id, `resend:${id}`);
     else await (way === "dismiss" ? dismissCommand : checkCommand)(actor, id);
-    return null;
   });

@@ -1,9 +1,12 @@
-import { FlaskConical, Plus, SearchX } from "lucide-react";
+import { FlaskConical, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
+import { type Option } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
-import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
+import { NoMatch } from "@/app/_ui/no-match";
+import { PageBody, PageHeader } from "@/app/_ui/panes";
+import { optionsOf } from "@/app/_ui/status";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
 import { workloadByAgent } from "@/lib/tasks";
@@ -14,10 +17,7 @@ import { AgentTable } from "../_components/agent-table";
 import { HEALTH_LOOKS } from "../_components/looks";
 import { startSamplesAction } from "../actions";
 
-const HEALTH_OPTIONS = [
-  { value: "", label: "Any health" },
-  ...Object.entries(HEALTH_LOOKS).map(([value, { label }]) => ({ value, label })),
-];
+const HEALTH_OPTIONS: Option[] = [["", "Any health"], ...optionsOf(HEALTH_LOOKS)];
 
 export default async function AgentsPage({
   searchParams,
@@ -62,13 +62,7 @@ export default async function AgentsPage({
           search="Filter by name or address"
           choices={[{ name: "health", label: "Health", options: HEALTH_OPTIONS }]}
         />
-        {lines.length > 0 ? (
-          <AgentTable agents={lines} />
-        ) : (
-          <Empty icon={SearchX} title="No agent matches" text="Try other words, or take a filter off.">
-            <ButtonLink href="/agents">Clear filters</ButtonLink>
-          </Empty>
-        )}
+        {lines.length > 0 ? <AgentTable agents={lines} /> : <NoMatch href="/agents" />}
       </PageBody>
     </>
   );

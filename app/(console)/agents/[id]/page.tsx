@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
+import { Checkbox } from "@/app/_ui/fields";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
 import { Facts, PageBody, PageHeader, Section } from "@/app/_ui/panes";
@@ -15,7 +16,6 @@ import { orNotFound, readParams, type SearchParams } from "../../_server/reading
 import { CardHistory } from "../_components/card-history";
 import { cardFacts, Compliance, EndpointField, ExtensionFields, Skills } from "../_components/card-parts";
 import { CredentialSection } from "../_components/credential-section";
-import { Checkbox } from "../_components/fields";
 import { KeysSection } from "../_components/keys-section";
 import { HEALTH_LOOKS, SIGNATURE_LOOKS } from "../_components/looks";
 import { checkAgentAction, saveConnectionAction, toggleAgentAction } from "../actions";
@@ -137,9 +137,10 @@ function ConnectionSection({ agent, card }: { agent: AgentView; card: Card }): R
         <Checkbox
           name="tellsWhoAsks"
           defaultChecked={agent.tellsWhoAsks}
-          label="Tell the agent who is asking"
           hint="Each message and cancel then carries its sender's name, e-mail address and sign-in identity."
-        />
+        >
+          Tell the agent who is asking
+        </Checkbox>
         <Button>Save</Button>
       </ActionForm>
     </Section>

@@ -4,6 +4,7 @@ import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
 import { type Column, DataTable } from "@/app/_ui/data-table";
+import { plural } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
@@ -88,9 +89,7 @@ const columns: Column<AgentLine>[] = [
           first={<Status {...SIGNATURE_LOOKS[signatureStatus]} />}
           second={
             <span className="ps-5">
-              {length === 0
-                ? "No compliance notes"
-                : `${length} compliance ${length === 1 ? "note" : "notes"}`}
+              {length === 0 ? "No compliance notes" : plural(length, "compliance note")}
             </span>
           }
         />

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Json } from "@/app/_ui/json";
 import { Section } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { listSnapshots } from "@/lib/agents";
@@ -37,18 +37,7 @@ export async function CardHistory({ id, cursor }: { id: string; cursor?: string 
           )}
         </Disclosure>
       ))}
-      <div className="flex gap-2">
-        {cursor && (
-          <ButtonLink href={`/agents/${id}`} scroll={false}>
-            Newest
-          </ButtonLink>
-        )}
-        {next && (
-          <ButtonLink href={`/agents/${id}?cursor=${next}`} scroll={false}>
-            Older
-          </ButtonLink>
-        )}
-      </div>
+      <Pager name="cursor" params={{ cursor }} next={next} scroll={false} />
     </Section>
   );
 }

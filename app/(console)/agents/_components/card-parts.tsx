@@ -1,12 +1,12 @@
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
+import { Checkbox, VerbatimField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
 import type { Card, Route } from "@/lib/a2a/card";
 import { foreignExtensions } from "@/lib/a2a/extensions";
 import type { Warning } from "@/lib/a2a/model";
-import { Field } from "./fields";
 import { BINDING_NAMES } from "./looks";
 
 /** The parts of a card that the preview and the agent's page both show. */
@@ -78,7 +78,7 @@ export function EndpointField({
   required?: boolean;
 }): ReactNode {
   return (
-    <Field
+    <VerbatimField
       label="Endpoint"
       hint={hint}
       name="endpointUrl"
@@ -96,17 +96,9 @@ export function ExtensionFields({ card, activated }: { card: Card; activated: st
       <fieldset className="min-w-0 space-y-1.5">
         <legend className="font-medium">Extensions to activate</legend>
         {extensions.map(({ uri, required }) => (
-          <label key={uri} className="flex min-h-touch items-center gap-2 md:min-h-6">
-            <input
-              type="checkbox"
-              name="extensions"
-              value={uri}
-              defaultChecked={activated.includes(uri)}
-              className="size-4 shrink-0 accent-accent"
-            />
-            <span className="font-mono text-xs wrap-anywhere">{uri}</span>
-            {required && <Chip>Required</Chip>}
-          </label>
+          <Checkbox key={uri} name="extensions" value={uri} defaultChecked={activated.includes(uri)}>
+            <span className="font-mono text-xs">{uri}</span> {required && <Chip>Required</Chip>}
+          </Checkbox>
         ))}
         <p className="text-xs text-ink-3">
           Taskbay does not implement these. Activating one only names it on every call, so do it only if that

@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
+import { Field, Select, VerbatimField } from "@/app/_ui/fields";
 import type { Suggestion } from "@/lib/a2a/security-schemes";
-import { Field, KeyArea, Select } from "./fields";
 import { CREDENTIAL_NAMES } from "./looks";
 
 /** Keeps a browser from filling in a person's own password. */
 const SECRET = { type: "password", autoComplete: "new-password" };
+
+const LOCATIONS = { header: "A header", query: "A query parameter", cookie: "A cookie" };
 
 interface Props {
   suggestions?: Suggestion[];
@@ -19,58 +21,56 @@ export function CredentialFields({ suggestions = [], optional }: Props): ReactNo
   return (
     <div className="group/kind grid gap-3 *:space-y-3">
       <div>
-        <Select
-          label="Kind"
-          name="kind"
-          defaultValue={suggestions[0]?.kind}
-          hint={asked && `The card names: ${asked}.`}
-        >
-          {optional && <option value="">None</option>}
-          {Object.entries(CREDENTIAL_NAMES).map(([kind, name]) => (
-            <option key={kind} value={kind}>
-              {name}
-            </option>
-          ))}
-        </Select>
+        <Field label="Kind" hint={asked && `The card names: ${asked}.`}>
+          <Select
+            name="kind"
+            defaultValue={suggestions[0]?.kind}
+            options={Object.entries({ ...(optional && { "": "None" }), ...CREDENTIAL_NAMES })}
+          />
+        </Field>
       </div>
       <div className="hidden group-has-[[value=bearer]:checked]/kind:block">
-        <Field label="Token" name="token" {...SECRET} />
+        <VerbatimField label="Token" name="token" {...SECRET} />
       </div>
       <div className="hidden group-has-[[value^=api]:checked]/kind:block">
-        <Select label="Sent as" name="location" defaultValue={apiKey?.location}>
-          <option value="header">A header</option>
-          <option value="query">A query parameter</option>
-          <option value="cookie">A cookie</option>
-        </Select>
-        <Field label="Name" name="name" defaultValue={apiKey?.name} placeholder="X-API-Key" />
-        <Field label="Key" name="key" {...SECRET} />
+        <Field label="Sent as">
+          <Select name="location" defaultValue={apiKey?.location} options={Object.entries(LOCATIONS)} />
+        </Field>
+        <VerbatimField label="Name" name="name" defaultValue={apiKey?.name} placeholder="X-API-Key" />
+        <VerbatimField label="Key" name="key" {...SECRET} />
       </div>
       <div className="hidden group-has-[[value=basic]:checked]/kind:block">
-        <Field label="User name" name="username" />
-        <Field label="Password" name="password" {...SECRET} />
+        <VerbatimField label="User name" name="username" />
+        <VerbatimField label="Password" name="password" {...SECRET} />
       </div>
       <div className="hidden group-has-[[value^=oauth]:checked]/kind:block">
-        <Field
+        <VerbatimField
           label="Token address"
           name="tokenUrl"
           defaultValue={client?.tokenUrl}
           inputMode="url"
           hint="The client secret goes to this address, so check that it is your provider's."
         />
-        <Field label="Client ID" name="clientId" />
-        <Field label="Client secret" name="clientSecret" {...SECRET} />
-        <Field
+        <VerbatimField label="Client ID" name="clientId" />
+        <VerbatimField label="Client secret" name="clientSecret" {...SECRET} />
+        <VerbatimField
           label="Scopes"
           name="scope"
           defaultValue={client?.scope}
           hint="Optional, with spaces between them."
         />
-        <Field label="Audience" name="audience" hint="Optional." />
+        <VerbatimField label="Audience" name="audience" hint="Optional." />
       </div>
       <div className="hidden group-has-[[value^=mutual]:checked]/kind:block">
-        <KeyArea label="Client certificate" name="certificate" hint="PEM, followed by any intermediates." />
-        <KeyArea label="Private key" name="privateKey" hint="PEM, with no passphrase." />
-        <KeyArea
+        <VerbatimField
+          multiline
+          label="Client certificate"
+          name="certificate"
+          hint="PEM, followed by any intermediates."
+        />
+        <VerbatimField multiline label="Private key" name="privateKey" hint="PEM, with no passphrase." />
+        <VerbatimField
+          multiline
           label="CA certificate"
           name="ca"
           hint="Optional. For an agent whose own certificate comes from a private authority."

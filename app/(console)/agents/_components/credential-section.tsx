@@ -3,13 +3,13 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Disclosure } from "@/app/_ui/disclosure";
+import { Checkbox } from "@/app/_ui/fields";
 import { Facts, Section } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import { type AgentView, type CredentialState, getCredential } from "@/lib/agents";
 import { currentActor } from "../../_server/actor";
 import { removeCredentialAction, saveCredentialAction } from "../actions";
 import { CredentialFields } from "./credential-fields";
-import { Checkbox } from "./fields";
 import { CREDENTIAL_NAMES } from "./looks";
 import { TestConnection } from "./test-connection";
 
@@ -43,11 +43,10 @@ export async function CredentialSection({
               look="quiet"
               title="Remove the credential?"
               text="It is erased, and the agent is called without one from then on."
-            >
-              <ActionForm action={removeCredentialAction} fields={{ id }}>
-                <Button look="primary">Remove the credential</Button>
-              </ActionForm>
-            </Confirm>
+              yes="Remove the credential"
+              action={removeCredentialAction}
+              fields={{ id }}
+            />
           )}
         </div>
         <Disclosure summary={credential ? "Replace the credential" : "Add a credential"}>
@@ -76,9 +75,8 @@ function CredentialForm({
           name="origins"
           value={card}
           defaultChecked={credential?.origins.includes(card)}
-          label={`Also send it to ${card}`}
           hint="The card is there. Only a protected card needs this."
-        />
+        >{`Also send it to ${card}`}</Checkbox>
       )}
       <Button look="primary">Save the credential</Button>
     </ActionForm>

@@ -3,12 +3,12 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Disclosure } from "@/app/_ui/disclosure";
+import { VerbatimField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
 import { getPinnedKeys } from "@/lib/agents";
 import { currentActor } from "../../_server/actor";
 import { pinKeysAction, unpinKeysAction } from "../actions";
-import { KeyArea } from "./fields";
 import { SIGNATURE_LOOKS } from "./looks";
 
 const MEANINGS = {
@@ -44,15 +44,15 @@ export async function KeysSection({ id }: { id: string }): Promise<ReactNode> {
             trigger="Unpin"
             title="Unpin the keys?"
             text="Any card at the agent's address is used from then on, signed or not."
-          >
-            <ActionForm action={unpinKeysAction} fields={{ id }}>
-              <Button look="primary">Unpin the keys</Button>
-            </ActionForm>
-          </Confirm>
+            yes="Unpin the keys"
+            action={unpinKeysAction}
+            fields={{ id }}
+          />
         )}
         <Disclosure summary={pinned ? "Change the keys" : "Pin keys"}>
           <ActionForm action={pinKeysAction} fields={{ id }} className="space-y-3">
-            <KeyArea
+            <VerbatimField
+              multiline
               label="Public keys"
               name="keys"
               defaultValue={

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { named, type Option } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
@@ -21,11 +22,11 @@ const DATES = [
   { name: "to", label: "To date" },
 ];
 
-function actionOptions(kind: Kind): Choice["options"] {
+function actionOptions(kind: Kind): Option[] {
   const group = KIND_LABELS[kind];
   return [
-    { group, value: kind, label: `${group}: all` },
-    ...actionsOf(kind).map((action) => ({ group, value: action, label: labelOf(action) })),
+    [kind, `${group}: all`, group],
+    ...actionsOf(kind).map((action): Option => [action, labelOf(action), group]),
   ];
 }
 
@@ -47,31 +48,20 @@ export async function Filters({
 }): Promise<ReactNode> {
   const [agents, people] = [await allAgents(actor), await peopleFor(actor, shown)];
   const kinds = KINDS.filter((kind) => kind === "tasks" || kind === "ownership" || isAdministrator(actor));
-  const choices = [
-    {
-      name: "action",
-      label: "Action",
-      options: [{ value: "", label: "Any action" }, ...kinds.flatMap(actionOptions)],
-    },
+  const choices: Choice[] = [
+    { name: "action", label: "Action", options: [["", "Any action"], ...kinds.flatMap(actionOptions)] },
     {
       name: "actor",
       label: "Who",
       options: [
-        { value: "", label: "Anyone" },
-        { value: "user", label: "A person" },
-        { value: "agent", label: "An agent" },
-        { value: "system", label: "Taskbay" },
-        ...people.map(({ userId, name }) => ({ group: "People", value: userId, label: name })),
+        ["", "Anyone"],
+        ["user", "A person"],
+        ["agent", "An agent"],
+        ["system", "Taskbay"],
+        ...people.map(({ userId, name }): Option => [userId, name, "People"]),
       ],
     },
-    {
-      name: "agentId",
-      label: "Agent",
-      options: [
-        { value: "", label: "Any agent" },
-        ...agents.map(({ id, name }) => ({ value: id, label: name })),
-      ],
-    },
+    { name: "agentId", label: "Agent", options: [["", "Any agent"], ...named(agents)] },
   ];
   return <FilterForm choices={choices} dates={DATES} kept={["taskId"]} />;
 }

@@ -37,7 +37,7 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
 
   return (
     <>
-      <div role="status" aria-label="Result" className="empty:hidden">
+      <div role="status" aria-label="Result">
         {report.length > 0 && (
           <div className="relative border-t p-2">
             <Notice

@@ -2,13 +2,15 @@ import { BookmarkPlus, ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Count } from "@/app/_ui/count";
-import { Field, Select } from "@/app/_ui/fields";
+import { EndButton } from "@/app/_ui/end-button";
+import { Field, named, type Option, Select } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
 import { PageHeader } from "@/app/_ui/panes";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { FocusKey } from "@/app/_ui/shortcuts";
+import { optionsOf } from "@/app/_ui/status";
 import { TAB } from "@/app/_ui/tab-class";
 import { allTeams, getMe, isAdministrator } from "@/lib/access";
 import type { AgentView } from "@/lib/agents";
@@ -17,7 +19,6 @@ import type { Colleague } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { savedViews } from "../../_server/saved-views";
 import { RISK_LOOKS } from "../../approvals/_components/standing";
-import { EndButton } from "../../settings/_components/end-button";
 import { deleteViewAction, saveViewAction } from "../actions";
 import { inboxUrl } from "./address";
 import { KIND_LOOKS, VIEW_NAMES } from "./looks";
@@ -37,19 +38,14 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
     label: `View: ${VIEW_NAMES[view]}`,
     href: inboxUrl({ ...filter, view }),
   }));
-  const labelled = (looks: Record<string, { label: string }>): string[][] =>
-    Object.entries(looks).map(([value, { label }]) => [value, label]);
+
   const owners = colleagues
     .filter(({ mayOwn }) => mayOwn)
-    .map(({ membershipId, name }) => [membershipId, name]);
+    .map(({ membershipId, name }): Option => [membershipId, name]);
   const choices = [
-    choice(
-      "agentId",
-      "Agent",
-      agents.map(({ id, name }) => [id, name]),
-    ),
-    choice("kind", "Kind", labelled(KIND_LOOKS)),
-    choice("risk", "Risk", labelled(RISK_LOOKS)),
+    choice("agentId", "Agent", named(agents)),
+    choice("kind", "Kind", optionsOf(KIND_LOOKS)),
+    choice("risk", "Risk", optionsOf(RISK_LOOKS)),
     choice("owner", "Owner", [["me", "Owned by me"], ["nobody", "No owner"], ...owners]),
   ];
   return (
@@ -97,9 +93,8 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
   );
 }
 
-function choice(name: string, label: string, options: string[][]): Choice {
-  const all = [["", `Any ${label.toLowerCase()}`], ...options];
-  return { name, label, options: all.map(([value = "", label = ""]) => ({ value, label })) };
+function choice(name: string, label: string, options: Option[]): Choice {
+  return { name, label, options: [["", `Any ${label.toLowerCase()}`], ...options] };
 }
 
 async function SaveView({ filter }: { filter: ViewFilter }): Promise<ReactNode> {
@@ -123,10 +118,7 @@ async function SaveView({ filter }: { filter: ViewFilter }): Promise<ReactNode> 
       </Field>
       <div className="flex items-end gap-2">
         <Field label="For">
-          <Select
-            name="teamId"
-            options={[["", "Only me"], ...teams.map(({ id, name }) => [id, name] as const)]}
-          />
+          <Select name="teamId" options={[["", "Only me"], ...named(teams)]} />
         </Field>
         <Button look="primary">Save</Button>
       </div>

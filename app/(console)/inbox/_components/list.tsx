@@ -95,7 +95,7 @@ export function List({ entries, place, colleagues, me, children, footer }: Props
       </div>
       <p
         role="status"
-        className="pointer-events-none absolute inset-x-0 top-1 mx-auto w-fit rounded-xl bg-accent px-2.5 py-0.5 text-xs font-medium text-on-accent empty:hidden"
+        className="pointer-events-none absolute inset-x-0 top-1 mx-auto w-fit rounded-xl bg-accent px-2.5 py-0.5 text-xs font-medium text-on-accent empty:p-0"
       >
         {unseen > 0 && `${unseen} new`}
       </p>

@@ -34,7 +34,7 @@ export const KIND_LOOKS: Record<Kind, StatusLook> = {
 
 export const REASON_WORDS: Record<Reason, string> = {
   delegated: "Delegated to you",
-  reviewer: "You are an approver",
+  reviewer: "You are a reviewer",
   requester: "Your changes are awaited",
   escalated: "Escalated to you",
   assigned: "Assigned to you",

@@ -68,12 +68,12 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
             <Elapsed iso={entry.waitingSince ?? entry.updatedAt} minutes={minutes} />
           )}
         </span>
-        <span className="truncate text-xs text-ink-2">
-          <bdi className="font-medium">{agentName}</bdi>
+        <span className="flex overflow-hidden text-xs whitespace-pre text-ink-2">
+          <bdi className="max-w-full shrink-0 truncate font-medium">{agentName}</bdi>
           {headline && headline !== title && (
             <>
               {" · "}
-              <bdi>{title}</bdi>
+              <bdi className="truncate">{title}</bdi>
             </>
           )}
         </span>

@@ -22,7 +22,7 @@ const OUTCOMES = [
 const PERIODS = {
   name: "days",
   label: "Period",
-  options: ["", "7", "30", "90"].map((value) => ({ value, label: `Last ${value || 14} days` })),
+  options: ["", "7", "30", "90"].map((value) => [value, `Last ${value || 14} days`] as const),
 };
 
 const duration = (seconds: number): string =>
@@ -87,15 +87,17 @@ export default async function OverviewPage({
           title="Time to decision"
           hint={`The median of each day. People made ${plural(decisions.count, "decision")}.`}
         >
-          <Bars
-            label="Time to decision"
-            series={[{ name: "Median", colour: "bg-accent" }]}
-            columns={decisions.byDay.map(({ medianSeconds }, at) => ({
-              name: dayName(at),
-              values: medianSeconds === null ? [] : [medianSeconds],
-            }))}
-            format={duration}
-          />
+          {decisions.count > 0 && (
+            <Bars
+              label="Time to decision"
+              series={[{ name: "Median", colour: "bg-accent" }]}
+              columns={decisions.byDay.map(({ medianSeconds }, at) => ({
+                name: dayName(at),
+                values: medianSeconds === null ? [] : [medianSeconds],
+              }))}
+              format={duration}
+            />
+          )}
         </Section>
         <Section
           title="Outcomes by agent"

@@ -15,7 +15,7 @@ export function TrialButton({ action, id = "" }: { action: Action<TrialResult>; 
   return (
     <form {...formProps} className="contents">
       <HiddenFields fields={{ id }} />
-      <span role="status" className="empty:hidden">
+      <span role="status" className="empty:sr-only">
         {shown?.ok && shown.value.delivered && <Status icon={CircleCheck} tone="success" label="Delivered" />}
       </span>
       <Button>{pending ? "Sending…" : "Send a test"}</Button>

@@ -3,10 +3,10 @@
 import type { Action } from "@/app/_ui/use-action";
 import { grant, newGrantSchema, revokeGrant } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../../_server/perform";
+import { carryOut } from "../../_server/perform";
 
 export const grantAction: Action = async (_, form) =>
-  perform(form, async (actor, { subject = "", agentId, skillId, permission, ownTasksOnly }) => {
+  carryOut(form, async (actor, { subject = "", agentId, skillId, permission, ownTasksOnly }) => {
     const [subjectType, subjectId] = subject.split(":");
     const terms = {
       subjectType,
@@ -17,8 +17,7 @@ export const grantAction: Action = async (_, form) =>
       ownTasksOnly: Boolean(ownTasksOnly),
     };
     await grant(actor, parseInput(newGrantSchema, terms));
-    return null;
   });
 
 export const revokeGrantAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => revokeGrant(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => revokeGrant(actor, id));

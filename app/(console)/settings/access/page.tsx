@@ -3,6 +3,7 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
+import { named, type Option } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
 import { Notice } from "@/app/_ui/notice";
 import { Empty, Section } from "@/app/_ui/panes";
@@ -34,10 +35,7 @@ export default async function AccessPage({
     );
   }
 
-  const options = [
-    { value: "", label: "All agents" },
-    ...agents.map(({ id, name }) => ({ value: id, label: name })),
-  ];
+  const options: Option[] = [["", "All agents"], ...named(agents)];
   const unrouted =
     agent?.card?.extensions.every(({ uri }) => uri !== SKILL_ROUTING) &&
     grants.items.some(({ skillId, permission }) => skillId !== null && permission === "operate");

@@ -11,7 +11,7 @@ import {
   tryChannel,
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
-import { type Fields, perform } from "../../_server/perform";
+import { carryOut, type Fields, perform } from "../../_server/perform";
 
 function settingsIn(form: FormData, { name = "", url, agentId, withTitles, paused }: Fields): object {
   return {
@@ -32,13 +32,12 @@ export const createChannelAction: Action<string> = async (_, form) =>
   });
 
 export const changeChannelAction: Action = async (_, form) =>
-  perform(form, async (actor, { id = "", ...fields }) => {
+  carryOut(form, async (actor, { id = "", ...fields }) => {
     await changeChannel(actor, id, parseInput(channelChangesSchema, settingsIn(form, fields)));
-    return null;
   });
 
 export const deleteChannelAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => deleteChannel(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => deleteChannel(actor, id));
 
 export const tryChannelAction: Action<TrialResult> = async (_, form) =>
   perform(form, (actor, { id = "" }) => tryChannel(actor, id));

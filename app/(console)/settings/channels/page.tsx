@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
+import { EndButton } from "@/app/_ui/end-button";
 import { plural } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
@@ -9,7 +10,6 @@ import { listChannels } from "@/lib/notifications";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentActor } from "../../_server/actor";
 import { orNotFound } from "../../_server/reading";
-import { EndButton } from "../_components/end-button";
 import { SecretForm } from "../_components/secret-form";
 import { MEDIUM_WORDS } from "../_components/topics";
 import { TrialButton } from "../_components/trial-button";

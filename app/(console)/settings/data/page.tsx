@@ -97,15 +97,10 @@ async function DryRun({ days, inForce }: { days: number; inForce: boolean }): Pr
           trigger={keep}
           title={`${keep}?`}
           text={`Taskbay redacts ${plural(tasks, "task")} now. From then on, a task is redacted ${plural(days, "day")} after it finishes. That cannot be undone.`}
-        >
-          <ActionForm
-            action={setRetentionAction}
-            fields={{ days: String(days) }}
-            className="space-y-2 text-end"
-          >
-            <Button look="primary">Yes, set it</Button>
-          </ActionForm>
-        </Confirm>
+          yes="Yes, set it"
+          action={setRetentionAction}
+          fields={{ days: String(days) }}
+        />
       )}
     </Notice>
   );

@@ -2,10 +2,10 @@
 
 import type { Action } from "@/app/_ui/use-action";
 import { dismissDeliveries, retryDeliveries } from "@/lib/notifications";
-import { perform } from "../../_server/perform";
+import { carryOut } from "../../_server/perform";
 
 /** With no `id`, all that have failed. */
 export const settleDeliveryAction: Action = async (_, form) =>
-  perform(form, (actor, { id, way }) =>
-    (way === "dismiss" ? dismissDeliveries : retryDeliveries)(actor, id).then(() => null),
+  carryOut(form, (actor, { id, way }) =>
+    (way === "dismiss" ? dismissDeliveries : retryDeliveries)(actor, id),
   );

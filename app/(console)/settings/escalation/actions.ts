@@ -7,7 +7,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readDuration } from "@/lib/platform/typed-moment";
-import { type Fields, perform } from "../../_server/perform";
+import { carryOut, type Fields, perform } from "../../_server/perform";
 
 export const saveEscalationAction: Action = async (_, form) =>
   perform(form, async (actor, { id, agentId, cause, ...fields }) => {
@@ -31,4 +31,4 @@ function stepIn(fields: Fields, at: number): object[] {
 }
 
 export const deleteEscalationAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => deleteEscalationPolicy(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => deleteEscalationPolicy(actor, id));

@@ -1,13 +1,13 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { EndButton } from "@/app/_ui/end-button";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { listEscalationPolicies } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
-import { EndButton } from "../_components/end-button";
 import { CAUSE_WORDS, delayWords } from "./_components/words";
 import { deleteEscalationAction } from "./actions";
 

@@ -13,10 +13,10 @@ import {
 } from "@/lib/notifications";
 import { comeBack, goAway, goAwaySchema } from "@/lib/ownership";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../../_server/perform";
+import { carryOut, perform } from "../../_server/perform";
 
 export const savePreferencesAction: Action = async (_, form) =>
-  perform(form, async (actor, { watchesUnowned, withTitles, address = null }) => {
+  carryOut(form, async (actor, { watchesUnowned, withTitles, address = null }) => {
     const input = {
       email: form.getAll("email"),
       push: form.getAll("push"),
@@ -25,26 +25,23 @@ export const savePreferencesAction: Action = async (_, form) =>
       ...(form.has("address") && { address }),
     };
     await savePreferences(actor, parseInput(preferencesInputSchema, input));
-    return null;
   });
 
 export const setAwayAction: Action = async (_, form) =>
-  perform(form, async (actor, { back, when, preset = when, timeZone }) => {
+  carryOut(form, async (actor, { back, when, preset = when, timeZone }) => {
     await (back ? comeBack(actor) : goAway(actor, parseInput(goAwaySchema, { until: preset, timeZone })));
-    return null;
   });
 
 export const addDeviceAction: Action = async (_, form) =>
-  perform(form, async (actor, { name, endpoint, p256dh, auth }) => {
+  carryOut(form, async (actor, { name, endpoint, p256dh, auth }) => {
     await addDevice(
       actor,
       parseInput(newDeviceSchema, { name, subscription: { endpoint, keys: { p256dh, auth } } }),
     );
-    return null;
   });
 
 export const removeDeviceAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => removeDevice(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => removeDevice(actor, id));
 
 export const tryDeviceAction: Action<TrialResult> = async (_, form) =>
   perform(form, (actor, { id = "" }) => tryDevice(actor, id));

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
+import { EndButton } from "@/app/_ui/end-button";
 import { Checkbox, Field } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
@@ -10,7 +11,6 @@ import { getPreferences, listDevices, type Preferences, TOPICS } from "@/lib/not
 import { getAbsence } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { pageAt } from "../../_server/reading";
-import { EndButton } from "../_components/end-button";
 import { TOPIC_WORDS } from "../_components/topics";
 import { TrialButton } from "../_components/trial-button";
 import { PushSwitch } from "./_components/push-switch";

@@ -12,23 +12,19 @@ import {
   setRole,
 } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../../_server/perform";
+import { carryOut, perform } from "../../_server/perform";
 
 export const setRoleAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", role }) =>
-    setRole(actor, id, parseInput(roleSchema, { role }).role).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", role }) => setRole(actor, id, parseInput(roleSchema, { role }).role));
 
 export const removeMemberAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => removeMember(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => removeMember(actor, id));
 
 export const admitAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", role }) =>
-    admit(actor, id, parseInput(roleSchema, { role }).role).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", role }) => admit(actor, id, parseInput(roleSchema, { role }).role));
 
 export const declineAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => decline(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => decline(actor, id));
 
 export const inviteAction: Action<string> = async (_, form) =>
   perform(form, async (actor, { role, note, expiresInDays }) => {
@@ -36,4 +32,4 @@ export const inviteAction: Action<string> = async (_, form) =>
   });
 
 export const revokeInvitationAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => revokeInvitation(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => revokeInvitation(actor, id));

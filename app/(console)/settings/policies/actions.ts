@@ -11,7 +11,7 @@ import {
   tryPolicy,
 } from "@/lib/approvals";
 import { parseInput } from "@/lib/platform/input";
-import { type Fields, perform } from "../../_server/perform";
+import { carryOut, type Fields, perform } from "../../_server/perform";
 
 export interface Tried {
   trial: Trial;
@@ -60,4 +60,4 @@ function policyFrom(fields: Fields): PolicyInput {
 }
 
 export const deletePolicyAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => deletePolicy(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => deletePolicy(actor, id));

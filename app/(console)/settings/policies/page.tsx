@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { EndButton } from "@/app/_ui/end-button";
 import { formatDuration } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
@@ -9,7 +10,6 @@ import { listPolicies, type PolicyView } from "@/lib/approvals";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
 import { demandOf } from "../../approvals/_components/demand";
-import { EndButton } from "../_components/end-button";
 import { deletePolicyAction } from "./actions";
 
 export default async function PoliciesPage({

@@ -29,7 +29,7 @@ export default async function SystemPage({
           </p>
         </Notice>
       )}
-      <Section title="Workers" hint="They send commands, follow tasks and deliver notifications.">
+      <Section title="Workers" hint="They send messages, follow tasks and deliver notifications.">
         <Rows label="Workers" empty="None has reported in the last hour.">
           {workers.items.map((worker) => (
             <WorkerRow key={worker.id} {...worker} />
@@ -37,7 +37,7 @@ export default async function SystemPage({
         </Rows>
         <Pager name="workers" params={params} next={workers.next} />
       </Section>
-      <Section title="Jobs that went wrong" hint="A retry never sends a command to an agent twice.">
+      <Section title="Jobs that went wrong" hint="A retry never sends a message to an agent twice.">
         <Rows label="Jobs" empty="None has failed, and none is being tried again.">
           {jobs.items.map((job) => (
             <JobRow key={`${job.topic}/${job.id}`} {...job} />

@@ -4,7 +4,7 @@ import { redirect } from "next/navigation";
 import type { Action } from "@/app/_ui/use-action";
 import { addToTeam, createTeam, deleteTeam, removeFromTeam, renameTeam, teamNameSchema } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../../_server/perform";
+import { carryOut, perform } from "../../_server/perform";
 
 export const createTeamAction: Action = async (_, form) =>
   perform(form, async (actor, { name = "" }) => {
@@ -13,8 +13,8 @@ export const createTeamAction: Action = async (_, form) =>
   });
 
 export const renameTeamAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", name = "" }) =>
-    renameTeam(actor, id, parseInput(teamNameSchema, { name }).name).then(() => null),
+  carryOut(form, (actor, { id = "", name = "" }) =>
+    renameTeam(actor, id, parseInput(teamNameSchema, { name }).name),
   );
 
 export const deleteTeamAction: Action = async (_, form) =>
@@ -24,11 +24,7 @@ export const deleteTeamAction: Action = async (_, form) =>
   });
 
 export const addToTeamAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", membershipId = "" }) =>
-    addToTeam(actor, id, membershipId).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", membershipId = "" }) => addToTeam(actor, id, membershipId));
 
 export const removeFromTeamAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "", membershipId = "" }) =>
-    removeFromTeam(actor, id, membershipId).then(() => null),
-  );
+  carryOut(form, (actor, { id = "", membershipId = "" }) => removeFromTeam(actor, id, membershipId));

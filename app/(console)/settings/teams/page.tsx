@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Field } from "@/app/_ui/fields";
+import { plural } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -34,7 +35,7 @@ export default async function TeamsPage({
                 {name}
               </Link>
             }
-            detail={memberCount === 1 ? "1 member" : `${memberCount} members`}
+            detail={plural(memberCount, "member")}
           />
         ))}
       </Rows>

@@ -3,7 +3,7 @@
 import type { Action } from "@/app/_ui/use-action";
 import { createToken, newTokenSchema, revokeToken } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { perform } from "../../_server/perform";
+import { carryOut, perform } from "../../_server/perform";
 
 export const createTokenAction: Action<string> = async (_, form) =>
   perform(form, async (actor, { name = "", expiresInDays }) => {
@@ -12,4 +12,4 @@ export const createTokenAction: Action<string> = async (_, form) =>
   });
 
 export const revokeTokenAction: Action = async (_, form) =>
-  perform(form, (actor, { id = "" }) => revokeToken(actor, id).then(() => null));
+  carryOut(form, (actor, { id = "" }) => revokeToken(actor, id));

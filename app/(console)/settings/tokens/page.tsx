@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
+import { EndButton } from "@/app/_ui/end-button";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -9,7 +10,6 @@ import { listTokens, scopesOf } from "@/lib/access";
 import type { Scope } from "@/lib/platform/actor";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
-import { EndButton } from "../_components/end-button";
 import { SecretForm } from "../_components/secret-form";
 import { createTokenAction, revokeTokenAction } from "./actions";
 

@@ -1,8 +1,11 @@
-import { ListChecks, Plus, SearchX } from "lucide-react";
+import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { FilterForm } from "@/app/_ui/filter-form";
+import { named } from "@/app/_ui/fields";
+import { type Choice, FilterForm } from "@/app/_ui/filter-form";
+import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
 import { allAgents } from "@/lib/agents";
 import { hasCode } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
@@ -33,20 +36,9 @@ export default async function TasksPage({
   if (agents.length === 0) return <Welcome />;
   const params = await readParams(searchParams);
   const mayStart = agents.some(({ operable }) => operable);
-  const choices = [
-    {
-      name: "status",
-      label: "State",
-      options: Object.entries(STATUS_LABELS).map(([value, label]) => ({ value, label })),
-    },
-    {
-      name: "agentId",
-      label: "Agent",
-      options: [
-        { value: "", label: "Any agent" },
-        ...agents.map(({ id, name }) => ({ value: id, label: name })),
-      ],
-    },
+  const choices: Choice[] = [
+    { name: "status", label: "State", options: Object.entries(STATUS_LABELS) },
+    { name: "agentId", label: "Agent", options: [["", "Any agent"], ...named(agents)] },
   ];
   return (
     <>
@@ -72,15 +64,10 @@ export default async function TasksPage({
 async function taskList(params: Record<string, string | undefined>, mayStart: boolean): Promise<ReactNode> {
   const { limit, cursor, ...filters } = parseInput(taskFilterSchema, params);
   const { items, next } = await listTasks(await currentActor(), { ...filters, limit, cursor });
-  const query = Object.fromEntries(
-    Object.entries({ ...filters, limit: params.limit }).filter(([, value]) => value),
-  );
 
   if (items.length === 0) {
     return cursor || Object.values(filters).some(Boolean) ? (
-      <Empty icon={SearchX} title="No task matches" text="Try other words, or take a filter off.">
-        <ButtonLink href="/tasks">Clear filters</ButtonLink>
-      </Empty>
+      <NoMatch href="/tasks" />
     ) : (
       <Empty
         icon={ListChecks}
@@ -94,21 +81,12 @@ async function taskList(params: Record<string, string | undefined>, mayStart: bo
   return (
     <>
       <TaskTable key={cursor} tasks={items} />
-      <nav aria-label="Pages" className="flex justify-end gap-2">
-        {cursor && <ButtonLink href={{ pathname: "/tasks", query }}>Newest</ButtonLink>}
-        {next && (
-          <ButtonLink href={{ pathname: "/tasks", query: { ...query, cursor: next } }}>Older</ButtonLink>
-        )}
-      </nav>
+      <Pager name="cursor" params={params} next={next} />
     </>
   );
 }
 
 function badFilter(error: unknown): ReactNode {
   if (!hasCode(error, "invalid_request")) throw error;
-  return (
-    <Empty icon={SearchX} title="This link has a filter that Taskbay cannot read" text={error.message}>
-      <ButtonLink href="/tasks">Clear filters</ButtonLink>
-    </Empty>
-  );
+  return <NoMatch href="/tasks" problem={error.message} />;
 }

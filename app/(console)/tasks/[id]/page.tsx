@@ -1,7 +1,6 @@
 import { Ban, PanelRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
+import { ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { inOrder } from "@/app/_ui/format";
 import { PageHeader } from "@/app/_ui/panes";
@@ -17,6 +16,7 @@ import { cancelAction } from "../actions";
 import { timelinePage } from "./_components/address";
 import { Conversation } from "./_components/conversation";
 import { Rail } from "./_components/rail";
+import { isUnderWay } from "./_components/standing";
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -54,9 +54,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
 }
 
 function CancelButton({ task }: { task: TaskView }): ReactNode {
-  const underWay = task.commands.some(
-    ({ action, status }) => action === "cancelTask" && (status === "pending" || status === "dispatching"),
-  );
+  const underWay = task.commands.some((command) => command.action === "cancelTask" && isUnderWay(command));
   if (!task.operable || task.finishedAt || task.condition || underWay) return null;
   return (
     <Confirm
@@ -69,10 +67,9 @@ function CancelButton({ task }: { task: TaskView }): ReactNode {
       }
       title="Cancel this task?"
       text={`Taskbay asks ${task.agentName} to stop. What it has already done is not undone.`}
-    >
-      <ActionForm action={cancelAction} fields={{ id: task.id, key: newId() }} className="space-y-2 text-end">
-        <Button look="primary">Yes, cancel it</Button>
-      </ActionForm>
-    </Confirm>
+      yes="Yes, cancel it"
+      action={cancelAction}
+      fields={{ id: task.id, key: newId() }}
+    />
   );
 }

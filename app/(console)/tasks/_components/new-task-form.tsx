@@ -2,6 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
+import { Field, named, Select, VerbatimField } from "@/app/_ui/fields";
 import type { Card } from "@/lib/a2a/card";
 import { AgentForm } from "./agent-form";
 import { Composer } from "./composer";
@@ -37,45 +38,33 @@ export function NewTaskForm({
 
   const form = inWords ? undefined : agent.startForm;
   const picker = (
-    <div className="grid gap-3 *:min-w-0 *:space-y-1.5 md:grid-cols-3">
-      <label>
-        <span className="block font-medium">Agent</span>
-        <select
+    <div className="grid gap-3 md:grid-cols-3">
+      <Field label="Agent">
+        <Select
           name="agentId"
           value={agent.id}
           onChange={({ target }) => setAgentId(target.value)}
-          className="field"
-        >
-          {agents.map(({ id, name, sample }) => (
-            <option key={id} value={id}>
-              {sample ? `${name} (sample)` : name}
-            </option>
-          ))}
-        </select>
-      </label>
+          options={agents.map(({ id, name, sample }) => [id, sample ? `${name} (sample)` : name])}
+        />
+      </Field>
       {(agent.needsSkill || agent.skills.length > 1) && (
-        <label key={`skill ${agent.id}`}>
-          <span className="block font-medium">Skill</span>
-          <select name="skillId" className="field">
-            {!agent.needsSkill && <option value="">Left to the agent</option>}
-            {agent.skills.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </label>
+        <Field key={`skill ${agent.id}`} label="Skill">
+          <Select
+            name="skillId"
+            options={[
+              ...(agent.needsSkill ? [] : [["", "Left to the agent"] as const]),
+              ...named(agent.skills),
+            ]}
+          />
+        </Field>
       )}
       {agent.tenant !== null && !agent.sample && (
-        <label key={`tenant ${agent.id}`}>
-          <span className="block font-medium">Tenant</span>
-          <input
-            name="tenant"
-            placeholder={agent.tenant || "Optional"}
-            autoCapitalize="off"
-            className="field"
-          />
-        </label>
+        <VerbatimField
+          key={`tenant ${agent.id}`}
+          label="Tenant"
+          name="tenant"
+          placeholder={agent.tenant || "Optional"}
+        />
       )}
     </div>
   );

@@ -28,7 +28,7 @@ export async function Notes({ taskId, params }: Props): Promise<ReactNode> {
       </h3>
       {items.map(({ id, author, body, mentions, createdAt }) => (
         <article key={id} className="space-y-0.5 rounded-lg border bg-subtle p-3 text-ink-2">
-          <p className="text-ink-3">
+          <p className="wrap-anywhere text-ink-3">
             <bdi className="font-semibold text-ink">{author.name}</bdi> <Time iso={createdAt} />
           </p>
           <PlainText text={body} />

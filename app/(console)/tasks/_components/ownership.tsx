@@ -42,10 +42,12 @@ export async function Ownership({
   return (
     <div role="group" aria-label="Ownership" className="flex flex-wrap items-center justify-between gap-x-3">
       <p className="flex min-h-control min-w-0 flex-wrap items-center gap-x-1.5 text-sm text-ink-2">
-        <User />
-        <bdi className={`me-1 truncate ${owner ? "font-medium text-ink" : ""}`}>
-          {own ? "You" : (owner?.name ?? "No owner")}
-        </bdi>
+        <span className="me-1 flex min-w-0 items-center gap-1.5">
+          <User />
+          <bdi className={`truncate ${owner ? "font-medium text-ink" : ""}`}>
+            {own ? "You" : (owner?.name ?? "No owner")}
+          </bdi>
+        </span>
         {owner && (ownerAbsent || !claimedAt) && <Chip>{ownerAbsent ? "Away" : "Not claimed"}</Chip>}
         {escalationLevel > 0 && <Chip>Escalated, step {escalationLevel}</Chip>}
         {dueAt && (

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
+import { Checkbox, VerbatimField } from "@/app/_ui/fields";
 import { Notice } from "@/app/_ui/notice";
 import { PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -13,7 +14,6 @@ import { listRemoteTasks, roomFor } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../../_server/reading";
 import { lookOfState } from "../../../tasks/_components/task-status";
-import { Checkbox, Field } from "../../_components/fields";
 import { adoptAction, trackAction } from "../../actions";
 
 interface Props {
@@ -42,9 +42,10 @@ export default async function RemoteTasksPage({ params, searchParams }: Props): 
           <Checkbox
             name="adoptsTasks"
             defaultChecked={adoptsTasks}
-            label="Adopt open tasks automatically"
             hint={`Everyone with a grant on all of this agent's tasks then sees them. At most ${LIMITS.adoptedOpen} open at a time, and ${LIMITS.adoptedPerDay} a day.`}
-          />
+          >
+            Adopt open tasks automatically
+          </Checkbox>
           <Button>Save</Button>
         </ActionForm>
         {adoptsTasks && (await roomFor(id)) === 0 && (
@@ -53,7 +54,7 @@ export default async function RemoteTasksPage({ params, searchParams }: Props): 
           </Notice>
         )}
         <ActionForm action={trackAction} fields={{ id }} className="space-y-3 rounded-lg border p-3">
-          <Field name="remoteTaskId" label="A task's ID at the agent" required />
+          <VerbatimField name="remoteTaskId" label="A task's ID at the agent" required />
           <Button>Track</Button>
         </ActionForm>
         <Section title="At the agent">

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { EndButton } from "@/app/_ui/end-button";
 import { Exact } from "@/app/_ui/exact";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
@@ -19,7 +20,6 @@ import {
 import { digestOf, newId } from "@/lib/platform/ids";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
-import { EndButton } from "../../../settings/_components/end-button";
 import { Standing } from "../../_components/standing";
 import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { Checkbox, Field, type Option, Select } from "@/app/_ui/fields";
 import { allMembers, allTeams, type Permission } from "@/lib/access";
 import type { AgentView } from "@/lib/agents";
 import { currentActor } from "../../../_server/actor";
@@ -17,9 +17,11 @@ const PERMISSION_WORDS: Record<Permission, string> = {
 export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactNode> {
   const actor = await currentActor();
   const [teams, members] = await Promise.all([allTeams(actor), allMembers(actor)]);
-  const groups = [
-    { label: "Teams", type: "team", options: teams.map(({ id, name }) => [id, name]) },
-    { label: "Members", type: "membership", options: members.map(memberOption) },
+  const holders: Option[] = [
+    ["", "Choose"],
+    ["organization", "Everyone in the organization"],
+    ...teams.map(({ id, name }): Option => [`team:${id}`, name, "Teams"]),
+    ...members.map(memberOption).map(([id, name]): Option => [`membership:${id}`, name, "Members"]),
   ];
   const skills = agent.card?.skills.map(({ id, name }) => [id, `Only “${name}”`] as const) ?? [];
   return (
@@ -29,24 +31,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       className="flex flex-wrap items-end gap-2"
     >
       <Field label="Who">
-        <Select
-          name="subject"
-          required
-          options={[
-            ["", "Choose"],
-            ["organization", "Everyone in the organization"],
-          ]}
-        >
-          {groups.map(({ label, type, options }) => (
-            <optgroup key={type} label={label} hidden={options.length === 0}>
-              {options.map(([id, name]) => (
-                <option key={id} value={`${type}:${id}`}>
-                  {name}
-                </option>
-              ))}
-            </optgroup>
-          ))}
-        </Select>
+        <Select name="subject" required options={holders} />
       </Field>
       <Field label="May">
         <Select name="permission" options={Object.entries(PERMISSION_WORDS)} />

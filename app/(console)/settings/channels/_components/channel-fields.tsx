@@ -25,7 +25,7 @@ export async function ChannelFields({ channel }: { channel?: ChannelView }): Pro
       </Field>
       {!channel && (
         <Field label="Format">
-          <Select name="format" options={[...FORMATS]} />
+          <Select name="format" options={FORMATS} />
         </Field>
       )}
       <Field label="About">

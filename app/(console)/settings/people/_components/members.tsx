@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
+import { EndButton } from "@/app/_ui/end-button";
 import { Select } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
 import { Section } from "@/app/_ui/panes";
@@ -11,7 +12,6 @@ import type { MemberView } from "@/lib/access";
 import type { Page } from "@/lib/platform/paging";
 import { ROLE_OPTIONS } from "../../../_components/roles";
 import type { Params } from "../../../_server/reading";
-import { EndButton } from "../../_components/end-button";
 import { removeMemberAction, setRoleAction } from "../actions";
 
 export function Members({

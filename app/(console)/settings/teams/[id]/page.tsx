@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
+import { EndButton } from "@/app/_ui/end-button";
 import { Field, Select } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { allMembers, getTeam, listGrants, type MemberView } from "@/lib/access";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound, pageAt, readParams } from "../../../_server/reading";
-import { EndButton } from "../../_components/end-button";
 import { GrantRows, memberOption } from "../../_components/grants";
 import { addToTeamAction, deleteTeamAction, removeFromTeamAction, renameTeamAction } from "../actions";
 

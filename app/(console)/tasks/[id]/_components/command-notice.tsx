@@ -14,7 +14,7 @@ const DELIVERIES: Record<CommandView["status"], StatusLook> = {
   dispatching: { icon: CircleDashed, tone: "ink", label: "Sending" },
   succeeded: { icon: CircleCheck, tone: "ink", label: "Delivered" },
   failed: { icon: CircleX, tone: "danger", label: "Not delivered" },
-  uncertain: { icon: TriangleAlert, tone: "warning", label: "Uncertain" },
+  uncertain: { icon: TriangleAlert, tone: "warning", label: "Delivery uncertain" },
 };
 
 export function Delivery({ command: { status, resolution } }: { command: CommandView }): ReactNode {

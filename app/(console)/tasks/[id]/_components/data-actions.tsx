@@ -1,7 +1,6 @@
 import { Download, Eraser } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, buttonClass } from "@/app/_ui/button";
+import { buttonClass } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { isAdministrator } from "@/lib/access";
 import type { TaskView } from "@/lib/tasks";
@@ -27,11 +26,10 @@ export async function DataActions({ task }: { task: TaskView }): Promise<ReactNo
           }
           title="Redact this task?"
           text={`Taskbay removes ${WHAT_GOES} for good. ${WHAT_STAYS}`}
-        >
-          <ActionForm action={redactAction} fields={{ id: task.id }} className="space-y-2 text-end">
-            <Button look="primary">Yes, redact it</Button>
-          </ActionForm>
-        </Confirm>
+          yes="Yes, redact it"
+          action={redactAction}
+          fields={{ id: task.id }}
+        />
       )}
     </>
   );

@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
-import { ButtonLink } from "@/app/_ui/button";
 import { clip } from "@/app/_ui/format";
 import { Json } from "@/app/_ui/json";
+import { Pager } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { readEvent } from "@/lib/a2a/read-event";
 import { textField, field } from "@/lib/a2a/loose";
 import { type EventView, listEvents, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
-import { orNotFound } from "../../../_server/reading";
-import { currentAddress } from "./address";
+import { orNotFound, type Params } from "../../../_server/reading";
 
 const PAGE_SIZE = 25;
 const PREVIEW_LENGTH = 2000;
@@ -31,11 +30,12 @@ function gistOf(payload: unknown): string {
   return clip(textField(payload, "code") ?? textField(payload, "reason") ?? "", 30);
 }
 
-export async function Ledger({ task, cursor }: { task: TaskView; cursor?: string }): Promise<ReactNode> {
+export async function Ledger({ task, params }: { task: TaskView; params: Params }): Promise<ReactNode> {
+  const cursor = params.events;
   const { items, next } = await orNotFound(
     listEvents(await currentActor(), task.id, { limit: PAGE_SIZE, cursor, order: "desc" }),
   );
-  const here = await currentAddress();
+
   return (
     <section aria-label="Ledger">
       <div className="flex h-10 items-center gap-2 border-b px-4">
@@ -61,17 +61,8 @@ export async function Ledger({ task, cursor }: { task: TaskView; cursor?: string
           </li>
         ))}
       </ol>
-      <div className="flex items-center gap-2 px-4 py-3">
-        {cursor && (
-          <ButtonLink href={here.with({ details: "1", events: null })} scroll={false}>
-            Newest
-          </ButtonLink>
-        )}
-        {next && (
-          <ButtonLink href={here.with({ details: "1", events: next })} scroll={false}>
-            Older
-          </ButtonLink>
-        )}
+      <div className="flex flex-wrap items-center gap-2 px-4 py-3">
+        <Pager name="events" params={{ ...params, details: "1" }} next={next} scroll={false} />
         <a
           href={`/api/v1/tasks/${task.id}/events?order=desc&limit=${PAGE_SIZE}&cursor=${cursor ?? ""}`}
           target="_blank"

@@ -80,7 +80,7 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
       )}
       <Related taskId={task.id} />
       <Trail taskId={task.id} />
-      {!task.redactedAt && <Ledger task={task} cursor={params.events} />}
+      {!task.redactedAt && <Ledger task={task} params={params} />}
     </aside>
   );
 }

@@ -1,16 +1,16 @@
 import type { ReactNode } from "react";
+import { clip } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
 import { getAgent } from "@/lib/agents";
 import type { ApprovalView } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
-import type { CommandView, TaskView } from "@/lib/tasks";
+import type { TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { AgentForm } from "../../_components/agent-form";
 import { Composer } from "../../_components/composer";
-
-const isUnderWay = ({ status }: CommandView): boolean => status === "pending" || status === "dispatching";
+import { isOver, isUnderWay } from "./standing";
 
 export function AnswerForm({ task }: { task: TaskView }): ReactNode {
   const { id, form, pauseId, operable, holdReason, condition, commands } = task;
@@ -40,7 +40,7 @@ export async function TaskComposer({
   const { id, agentId, agentName, pauseId, holdReason } = task;
   if (!task.operable) return <Notice tone="info">You can follow this task, but not act on it.</Notice>;
   const actor = await currentActor();
-  const over = task.finishedAt !== null || task.condition === "lost";
+  const over = isOver(task);
   if (over && (await getAgent(actor, agentId)).operableSkills) {
     return (
       <Notice tone="info">
@@ -51,15 +51,16 @@ export async function TaskComposer({
       </Notice>
     );
   }
+  const addressee = clip(agentName, 30);
   const followUp = {
     target: { agentId, tenant: task.tenant, ...(task.remoteContextId && { inContextOf: id }) },
-    placeholder: task.remoteContextId ? `Follow up with ${agentName}…` : `Message ${agentName}…`,
+    placeholder: task.remoteContextId ? `Follow up with ${addressee}` : `Message ${addressee}`,
     hint: task.remoteContextId ? "Starts a new task in the same context." : "Starts a new task.",
     submitLabel: task.remoteContextId ? "Follow up" : "Start task",
   };
   const reply = {
     target: { taskId: id, pauseId: pauseId ?? "" },
-    placeholder: pauseId ? `Answer ${agentName}…` : `Message ${agentName}…`,
+    placeholder: pauseId ? `Answer ${addressee}` : `Message ${addressee}`,
     hint: pauseId
       ? "The agent is waiting for you."
       : task.remoteTaskId

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, type Look } from "@/app/_ui/button";
+import { type Look } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
@@ -63,15 +62,10 @@ export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): 
       trigger="Abandon task"
       title="Abandon this task?"
       text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working.`}
-    >
-      <ActionForm
-        action={abandonAction}
-        fields={{ id: task.id }}
-        settles="Abandoned"
-        className="space-y-2 text-end"
-      >
-        <Button look="primary">Yes, abandon it</Button>
-      </ActionForm>
-    </Confirm>
+      yes="Yes, abandon it"
+      action={abandonAction}
+      fields={{ id: task.id }}
+      settles="Abandoned"
+    />
   );
 }

@@ -1,10 +1,8 @@
 import { askInMessage } from "@/lib/a2a/dialects";
-import { dataOfType } from "@/lib/a2a/extensions";
+import { A2UI_TYPES, dataOfType } from "@/lib/a2a/extensions";
 import type { Part } from "@/lib/a2a/model";
 import { type ToolStep, toolStepOf } from "@/lib/a2a/tool-calls";
 import type { TaskView } from "@/lib/tasks";
-
-const SURFACE_TYPES = ["application/a2ui+json", "application/json+a2ui"];
 
 export type Content =
   | { type: "text"; text: string; mediaType?: string; filename?: string }
@@ -86,7 +84,7 @@ function contentsOf(parts: Part[], calls: Map<string, ToolCall>, joint: string):
       else if (text) contents.push({ type: "text", text, mediaType, filename });
     } else if (url !== undefined) {
       contents.push({ type: "file", url, mediaType, filename });
-    } else if (SURFACE_TYPES.some((type) => dataOfType([part], type).length > 0)) {
+    } else if (A2UI_TYPES.some((type) => dataOfType([part], type).length > 0)) {
       if (last?.type === "surface") last.data.push(part.data);
       else contents.push({ type: "surface", data: [part.data] });
     } else {

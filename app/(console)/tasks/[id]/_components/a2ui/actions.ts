@@ -5,12 +5,12 @@ import type { Action } from "@/app/_ui/use-action";
 import { parseInput } from "@/lib/platform/input";
 import { parseJson } from "@/lib/platform/json";
 import { sendSurfaceAction, surfaceActionSchema } from "@/lib/tasks";
-import { perform } from "../../../../_server/perform";
+import { carryOut } from "../../../../_server/perform";
 import { retryKey } from "../../../../_server/retry-key";
 
 /** A button of an agent's surface: a message in the task `taskId`, or the start of its follow-up. */
 export const pressButtonAction: Action = async (_, form) =>
-  perform(form, async (actor, { taskId = "", pauseId = null, followsUp, press = "", timestamp }) => {
+  carryOut(form, async (actor, { taskId = "", pauseId = null, followsUp, press = "", timestamp }) => {
     const input = parseInput(surfaceActionSchema, {
       press: parseJson(press),
       timestamp,
@@ -24,5 +24,4 @@ export const pressButtonAction: Action = async (_, form) =>
       retryKey(actor.membershipId, [taskId, input]),
     );
     if (input.followsUp) redirect(`/tasks/${command.taskId}`);
-    return null;
   });

@@ -1,5 +1,5 @@
 import type { ChangeEvent, ReactNode } from "react";
-import { Checkbox } from "@/app/_ui/fields";
+import { Checkbox, Field } from "@/app/_ui/fields";
 import { fromDateInput, toDateInput } from "@/lib/a2a/a2ui/dates";
 import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
 import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
@@ -11,16 +11,7 @@ const NOT_SECRET = "Hidden only here. Once it is sent, anyone who can read this 
 /** Without a last day the browser takes years of six digits, which ISO 8601 writes differently. */
 const LATEST = "9999-12-31T23:59";
 
-function Labelled({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  return (
-    <label className="block space-y-1.5">
-      <span dir="auto" className="block font-medium empty:hidden">
-        {label}
-      </span>
-      {children}
-    </label>
-  );
-}
+const labelOf = ({ label }: { label: string }): ReactNode => label && <bdi>{label}</bdi>;
 
 export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
   const { value, change, messages, about } = useInput<string>(node);
@@ -37,13 +28,13 @@ export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
   };
   return (
     <div>
-      <Labelled label={node.label}>
+      <Field label={labelOf(node)}>
         {variant === "longText" ? (
           <textarea {...common} />
         ) : (
           <input {...common} type={INPUT_TYPES[variant]} step={variant === "number" ? "any" : undefined} />
         )}
-      </Labelled>
+      </Field>
       <CheckMessages {...messages} hint={variant === "obscured" ? NOT_SECRET : undefined} />
     </div>
   );
@@ -68,7 +59,7 @@ export function Slider({ node }: { node: NodeOf<"slider"> }): ReactNode {
   const step = Number.isInteger(min) && Number.isInteger(max) && max - min > 1 ? 1 : (max - min) / 100;
   return (
     <div>
-      <Labelled label={node.label}>
+      <Field label={labelOf(node)}>
         <span className="flex items-center gap-3">
           <input
             {...about}
@@ -81,7 +72,7 @@ export function Slider({ node }: { node: NodeOf<"slider"> }): ReactNode {
             {value}
           </span>
         </span>
-      </Labelled>
+      </Field>
       <CheckMessages {...messages} />
     </div>
   );
@@ -92,7 +83,7 @@ export function DateTimeInput({ node }: { node: NodeOf<"dateTime"> }): ReactNode
   const { kind } = node;
   return (
     <div>
-      <Labelled label={node.label}>
+      <Field label={labelOf(node)}>
         <input
           {...about}
           type={kind}
@@ -102,7 +93,7 @@ export function DateTimeInput({ node }: { node: NodeOf<"dateTime"> }): ReactNode
           onChange={({ target }) => change(fromDateInput(target.value, kind))}
           className="field out-of-range:border-danger"
         />
-      </Labelled>
+      </Field>
       <CheckMessages {...messages} />
     </div>
   );

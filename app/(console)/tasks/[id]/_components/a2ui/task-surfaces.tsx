@@ -6,6 +6,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { getSurfaces, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../../_server/actor";
 import { orNotFound } from "../../../../_server/reading";
+import { isOver, isUnderWay } from "../standing";
 import { LazySurface } from "./lazy-surface";
 
 /** The A2UI surfaces of a task, each as the agent last left it. */
@@ -13,7 +14,7 @@ export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactN
   const actor = await currentActor();
   const { surfaces, problems } = await orNotFound(getSurfaces(actor, task.id));
   if (surfaces.length + problems.length === 0) return null;
-  const followsUp = task.finishedAt !== null || task.condition === "lost";
+  const followsUp = isOver(task);
   const target = { taskId: task.id, pauseId: task.pauseId, followsUp };
   const closedBecause = await obstacleTo(actor, task, followsUp);
   return (
@@ -50,6 +51,5 @@ async function obstacleTo(actor: Actor, task: TaskView, followsUp: boolean): Pro
   if (task.holdReason) return "Nothing can be sent from here while the task is held.";
   if (followsUp)
     return (await getAgent(actor, task.agentId)).operableSkills && "Your grant allows no follow-ups.";
-  const underWay = task.commands.some(({ status }) => status === "pending" || status === "dispatching");
-  return underWay ? "Sending…" : null;
+  return task.commands.some(isUnderWay) ? "Sending…" : null;
 }

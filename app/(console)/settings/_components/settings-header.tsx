@@ -1,0 +1,37 @@
+"use client";
+
+import { usePathname } from "next/navigation";
+import { type ReactNode, useEffect, useRef } from "react";
+import { Link } from "@/app/_ui/link";
+import { PageHeader } from "@/app/_ui/panes";
+import { TAB } from "@/app/_ui/tab-class";
+
+/** `tabs` are names by address. The current one is the last whose address the page's own begins with. */
+export function SettingsHeader({ tabs }: { tabs: Record<string, string> }): ReactNode {
+  const pathname = usePathname();
+  const [current, title = "Settings"] =
+    Object.entries(tabs).findLast(([href]) => pathname.startsWith(href)) ?? [];
+  const strip = useRef<HTMLElement>(null);
+  // Not scrollIntoView, after which Tab would begin there and not at the top of the page.
+  useEffect(() => {
+    const tab = strip.current?.querySelector<HTMLElement>("[aria-current]");
+    if (tab)
+      strip.current?.scrollTo({ left: tab.offsetLeft + (tab.offsetWidth - strip.current.offsetWidth) / 2 });
+  }, [current]);
+  return (
+    <>
+      <PageHeader title={title} parent={{ href: "/settings", label: "Settings" }} />
+      <nav
+        ref={strip}
+        aria-label="Settings"
+        className="relative flex shrink-0 gap-x-4 overflow-x-auto border-b px-4 max-lg:mask-r-from-85% max-lg:pe-16 md:px-6"
+      >
+        {Object.entries(tabs).map(([href, text]) => (
+          <Link key={href} href={href} aria-current={href === current ? "page" : undefined} className={TAB}>
+            {text}
+          </Link>
+        ))}
+      </nav>
+    </>
+  );
+}

@@ -24,7 +24,7 @@ export interface Discovery extends CardReading {
 }
 
 /** Where the card of the agent at a typed address may be, likeliest first. */
-export function cardCandidates(typed: string): string[] {
+function cardCandidates(typed: string): string[] {
   const { origin, pathname, search } = new URL(typed);
   const base = pathname.replace(/\/+$/, "");
   const paths = [...new Set(pathsFrom(base, pathname))];

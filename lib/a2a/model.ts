@@ -16,7 +16,7 @@ export const TASK_STATES = [
 ] as const;
 export type TaskState = (typeof TASK_STATES)[number];
 
-export const RUNNING_STATES: TaskState[] = ["TASK_STATE_SUBMITTED", "TASK_STATE_WORKING"];
+const RUNNING_STATES: TaskState[] = ["TASK_STATE_SUBMITTED", "TASK_STATE_WORKING"];
 export const PAUSED_STATES: TaskState[] = ["TASK_STATE_INPUT_REQUIRED", "TASK_STATE_AUTH_REQUIRED"];
 const FINISHED_STATES: TaskState[] = [
   "TASK_STATE_COMPLETED",

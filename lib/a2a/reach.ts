@@ -51,10 +51,7 @@ export async function reach(
   for (let again = false; ; again = true) {
     const { value, cached } = await tokens.get(credential, request.signal);
     const headers = { authorization: `Bearer ${value}` };
-    const answer = await send(exit, request, {
-      headers,
-      secrets: [credential.clientSecret, ...tokens.issued],
-    });
+    const answer = await send(exit, request, { headers, secrets: secretsOf({ credential: bound }) });
     if (answer.status !== 401) return answer;
     tokens.drop(value);
     if (!cached || again) return answer;

@@ -4,7 +4,7 @@ import { AgentFailure } from "@/lib/a2a/failure";
 import type { Access } from "@/lib/a2a/reach";
 import { db } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
-import { log } from "@/lib/platform/log";
+import { logFailure } from "@/lib/platform/outage";
 import type { AgentRow } from "./queries";
 import { distrustOf, problemFor, problemOf } from "./rules";
 import { openCredential } from "./stored-credential";
@@ -30,7 +30,7 @@ export function connectionTo(agent: AgentRow, tenant?: string): Connection {
       if (distrust) throw new AgentFailure(distrust, "refused");
       return accessTo(agent).catch((error: unknown) => {
         if (hasCode(error, "secret_unreadable")) throw new AgentFailure(error.message, "refused");
-        log.error({ err: error, agentId: agent.id }, "could not load a credential");
+        logFailure(error, `could not load the credential of the agent ${agent.id}`);
         throw new AgentFailure("Taskbay could not load the agent's credential.", "unsent");
       });
     },

@@ -1,7 +1,8 @@
+import { inspect } from "node:util";
 import { AgentCard, generateAgentCardSignature } from "@a2a-js/sdk";
 import { exportJWK, generateKeyPair } from "jose";
 import Provider from "oidc-provider";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { newCertificate } from "@/e2e/support/certificate";
 import { bearing, startGuardedAgent } from "@/e2e/support/guarded-agent";
 import { serveLoopback } from "@/e2e/support/loopback";
@@ -17,7 +18,9 @@ import { recheck } from "./refresh";
 const SECRET = "s3cr3t/+=&value";
 const BEARER = { kind: "bearer", token: SECRET };
 const bay = openWithAgents();
-const logged = ["debug", "info", "warn", "error"].map((level) => vi.spyOn(log, level));
+const LEVELS = ["debug", "info", "warn", "error"];
+// Opening Taskbay sets the log's level, which replaces these methods.
+beforeAll(() => LEVELS.forEach((level) => vi.spyOn(log, level)));
 const servers = [];
 afterAll(() => Promise.all(servers.map((server) => server.close())));
 
@@ -270,13 +273,26 @@ test("an agent is told who sent each command, once an administrator asks for tha
   expect(agent.got("get").some(({ headers }) => headers["taskbay-asker"])).toBe(false);
 });
 
+test("a database that is away when a credential is loaded leaves the call unsent, and logs no error", async () => {
+  const { id } = await connect({}, BEARER);
+  const { access } = agents.connectionTo(await agents.readableAgent(db(), bay.admin, id));
+  const errors = log.error.mock.calls.length;
+  vi.spyOn(bay.taskbay.database.orm.em, "fork").mockImplementationOnce(() => {
+    throw new Error("Connection terminated unexpectedly");
+  });
+  await expect(access()).rejects.toMatchObject({ outcome: "unsent" });
+  expect(log.error).toHaveBeenCalledTimes(errors);
+});
+
 test("no secret is in any row or in the log after all of that", async () => {
   const tables = await db().query(
     sql`select tablename::text as name from pg_tables where schemaname = current_schema()`,
   );
   const rows = [];
   for (const { name } of tables) rows.push(await db().query(sql`select t::text from ${sql.table(name)} t`));
-  const everything = JSON.stringify([rows, logged.map(({ mock }) => mock.calls)]);
+  const logged = LEVELS.flatMap((level) => log[level].mock.calls);
+  expect(logged).not.toEqual([]);
+  const everything = JSON.stringify(rows) + inspect(logged, { depth: 9, maxArrayLength: null });
   expect(everything).toContain("[redacted]");
   expect(everything).not.toMatch(/s3cr3t|PRIVATE KEY/);
 });

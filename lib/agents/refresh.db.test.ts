@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { cardFor, serveCard } from "@/e2e/support/loopback";
 import { systemActor } from "@/lib/platform/actor";
-import { allAgents, connectAgent, getAgent, seedAgents, updateAgent } from ".";
+import { newId } from "@/lib/platform/ids";
+import { allAgents, cardRefreshLoop, connectAgent, getAgent, seedAgents, updateAgent } from ".";
 
 const context = openInProcess({ settings: { A2A_CARD_REFRESH_SECONDS: "1" } });
 let server;
@@ -34,4 +35,9 @@ test("two seeded spellings that are checked at the same moment end as one agent"
   await expect
     .poll(async () => (await allAgents(context.admin)).filter(({ source }) => source === "env"))
     .toMatchObject([{ cardUrl: server.cardUrl, health: "healthy" }]);
+});
+
+test("the check of an agent that has gone since it was claimed just ends", async () => {
+  const row = { id: newId(), organizationId: context.admin.organizationId };
+  expect(await cardRefreshLoop.run(row, { signal: new AbortController().signal })).toBe("done");
 });

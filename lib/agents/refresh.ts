@@ -74,9 +74,15 @@ async function recordFirstCard(tx: Tx, actor: Actor, seeded: AgentRow, found: Ch
 export const cardRefreshLoop: Loop<Agent> = {
   queue: CARD_CHECKS,
   async run({ id, organizationId }, job) {
-    const { latencyMs } = await refreshAgent(systemActor(organizationId), id, job);
+    const agent = await refreshAgent(systemActor(organizationId), id, job).catch((error: unknown) => {
+      // Another check has merged it into the agent that its address leads to.
+      if (hasCode(error, "not_found")) return null;
+      throw error;
+    });
+    if (!agent) return "done";
+
     const { cardRefreshMs } = runtime().config;
-    if (latencyMs !== null) return { againInMs: cardRefreshMs, progressed: true };
+    if (agent.latencyMs !== null) return { againInMs: cardRefreshMs, progressed: true };
     // Sooner after a miss: an agent that starts along with Taskbay is up a moment later.
     return { againInMs: backoff(job.lease.attempts, 1000, cardRefreshMs) };
   },

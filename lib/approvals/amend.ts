@@ -4,8 +4,8 @@ import type { Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
 import { requireEdit, requireUnrejected, requireWellFormed } from "./check-action";
 import type { RequestRow } from "./find-request";
-import { asksMoreThan, strictestOf, termsFor } from "./policies/match";
-import { policiesOf } from "./policies/queries";
+import { termsAfter } from "./open-request";
+import { asksMoreThan } from "./policies/match";
 import { addReplacement, addRevision, closeRequest } from "./record";
 
 /**
@@ -19,17 +19,14 @@ export async function amend(
   request: RequestRow,
   action: Action,
 ): Promise<RequestRow> {
-  const { organizationId, policyJson: before } = request;
   requireEdit(request.action, action, request.offerJson.editable);
   requireWellFormed(action, task.projection);
-  // The default lifetime is no policy, and must not pass for a stricter one.
-  const basis = { ...request.basisJson, lifetimeSeconds: before.lifetimeSeconds };
-  const terms = strictestOf(before, termsFor(await policiesOf(tx, organizationId), basis, action));
+  const terms = await termsAfter(tx, request, action);
   requireUnrejected(terms);
-  if (!asksMoreThan(terms, before))
+  if (!asksMoreThan(terms, request.policyJson))
     return addRevision(tx, actor, request, request.currentRevision + 1, action);
 
-  await closeRequest(tx, systemActor(organizationId), request, {
+  await closeRequest(tx, systemActor(request.organizationId), request, {
     status: "superseded",
     lapse: "stricter_policy",
   });

@@ -9,9 +9,9 @@ import { amend } from "./amend";
 import { execute, turnDown } from "./answer";
 import { Decision, DecisionRevision } from "./entities";
 import { lockRequest, type RequestRow } from "./find-request";
-import { candidatesFor, getApproval } from "./queries";
+import { getApproval } from "./queries";
 import { addDecision, raiseOutcome, reread, updateRequest, type Verdict } from "./record";
-import { teamsOf } from "./reviewers";
+import { candidatesFor, teamsOf } from "./reviewers";
 import { barOn, hasQuorum, hasVoted, obstacleFor, requireDecidable, requireLive } from "./rules";
 import type { ApprovalView, DecisionInput } from "./schemas";
 

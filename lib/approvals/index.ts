@@ -9,14 +9,13 @@ export {
   getApproval,
   getRevision,
   listApprovals,
-  listReviewers,
   listRevisions,
   neighboursOf,
   proposedAction,
-  shortfallOn,
 } from "./queries";
 export { missingFrom } from "./quorum";
 export { finishReviews } from "./review-task";
+export { listReviewers, shortfallOn } from "./reviewers";
 export { endingOf, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";

@@ -34,6 +34,13 @@ export async function termsOnPause(
   return before ? { terms: strictestOf(before.policyJson, terms), replacesId: before.id } : { terms };
 }
 
+/** The terms for `action` in place of a request: what today's policies ask, and no less than that one did. */
+export async function termsAfter(db: Db, before: RequestRow, action: Action): Promise<Terms> {
+  // The default lifetime is no policy, and must not pass for a stricter one.
+  const basis = { ...before.basisJson, lifetimeSeconds: before.policyJson.lifetimeSeconds };
+  return strictestOf(before.policyJson, termsFor(await policiesOf(db, before.organizationId), basis, action));
+}
+
 /** Opens the request for what the agent proposes, and lets a rule decide it where one may. */
 export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   const { ask } = task.projection;
@@ -78,9 +85,6 @@ async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise
 
 /** After an answer that did not arrive. No rule decides this one, or an agent that is down would be asked for ever. */
 export async function reopen(tx: Tx, task: TaskRow, before: RequestRow): Promise<void> {
-  const basis = { ...before.basisJson, lifetimeSeconds: before.policyJson.lifetimeSeconds };
-  const today = termsFor(await policiesOf(tx, task.organizationId), basis, before.action);
-  await addReplacement(tx, systemActor(task.organizationId), task, before, {
-    terms: strictestOf(before.policyJson, today),
-  });
+  const terms = await termsAfter(tx, before, before.action);
+  await addReplacement(tx, systemActor(task.organizationId), task, before, { terms });
 }

@@ -2,17 +2,16 @@ import { z } from "zod";
 import { DIALECTS } from "@/lib/a2a/dialects";
 import type { Action } from "@/lib/a2a/dialects/action";
 import { namedMember } from "@/lib/access";
-import { type MemberActor, systemActor } from "@/lib/platform/actor";
-import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import type { MemberActor } from "@/lib/platform/actor";
+import { db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
+import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
-import { agentsOf, readableTask, type TaskRow } from "@/lib/tasks";
+import { agentsOf } from "@/lib/tasks";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
-import { missingFrom, shortfallOf } from "./quorum";
-import { type Reviewer, reviewersOf } from "./reviewers";
-import { allowedOutcomes, barOn, hasVoted, obstacleFor, votesOn } from "./rules";
-import type { ApprovalFilter, ApprovalView, Reviewers, RevisionView } from "./schemas";
+import { missingFrom } from "./quorum";
+import { allowedOutcomes, obstacleFor, votesOn } from "./rules";
+import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
   const { delivery, execution, policyJson: policy } = request;
@@ -134,26 +133,4 @@ export async function proposedAction(actor: MemberActor, id: string): Promise<Ac
       and (v.author_type = 'agent' or v.author_membership_id = r.requester_membership_id)
     order by r.sequence desc limit 1`);
   return only(proposed).action;
-}
-
-/** Those who could still add a vote. */
-export async function candidatesFor(db: Db, task: TaskRow, request: RequestRow): Promise<Reviewer[]> {
-  const teams = request.policyJson.teams.map(({ id }) => id);
-  return (await reviewersOf(db, task))
-    .filter(({ membershipId }) => !barOn(request, membershipId) && !hasVoted(request, membershipId))
-    .map((one) => ({ ...one, teamIds: teams.filter((id) => one.teamIds.includes(id)) }));
-}
-
-/** Set when all who could still approve the request would not be enough. */
-export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<string | null> {
-  const request = await readableRequest(db, systemActor(task.organizationId), id);
-  return shortfallOf(request.policyJson, [...votesOn(request), ...(await candidatesFor(db, task, request))]);
-}
-
-export async function listReviewers(actor: MemberActor, id: string): Promise<Reviewers> {
-  const request = await readableRequest(db(), actor, id);
-  if (!request.reviewable)
-    throw new TaskbayError("forbidden", "Only its reviewers see who else may decide a request.");
-  const items = await candidatesFor(db(), await readableTask(db(), actor, request.taskId), request);
-  return { items, shortfall: shortfallOf(request.policyJson, [...votesOn(request), ...items]) };
 }

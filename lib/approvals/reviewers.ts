@@ -1,6 +1,12 @@
 import { memberMay } from "@/lib/access";
-import { type Db, type Sql, sql } from "@/lib/platform/db";
-import type { Voter } from "./quorum";
+import { type MemberActor, systemActor } from "@/lib/platform/actor";
+import { type Db, db, type Sql, sql } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import { readableTask, type TaskRow } from "@/lib/tasks";
+import { readableRequest, type RequestRow } from "./find-request";
+import { shortfallOf, type Voter } from "./quorum";
+import { barOn, hasVoted, votesOn } from "./rules";
+import type { Reviewers } from "./schemas";
 
 export interface Reviewer extends Voter {
   membershipId: string;
@@ -29,4 +35,26 @@ export function reviewersOf(db: Db, scope: Scope): Promise<Reviewer[]> {
         ${scope.startedByMembershipId}::uuid as started_by_membership_id) t
     where m.organization_id = ${scope.organizationId} and ${memberMay("m", "review", { task: "t" })}
     order by lower(u.display_name), m.id`);
+}
+
+/** Those who could still add a vote. */
+export async function candidatesFor(db: Db, task: TaskRow, request: RequestRow): Promise<Reviewer[]> {
+  const teams = request.policyJson.teams.map(({ id }) => id);
+  return (await reviewersOf(db, task))
+    .filter(({ membershipId }) => !barOn(request, membershipId) && !hasVoted(request, membershipId))
+    .map((one) => ({ ...one, teamIds: teams.filter((id) => one.teamIds.includes(id)) }));
+}
+
+/** Set when all who could still approve the request would not be enough. */
+export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<string | null> {
+  const request = await readableRequest(db, systemActor(task.organizationId), id);
+  return shortfallOf(request.policyJson, [...votesOn(request), ...(await candidatesFor(db, task, request))]);
+}
+
+export async function listReviewers(actor: MemberActor, id: string): Promise<Reviewers> {
+  const request = await readableRequest(db(), actor, id);
+  if (!request.reviewable)
+    throw new TaskbayError("forbidden", "Only its reviewers see who else may decide a request.");
+  const items = await candidatesFor(db(), await readableTask(db(), actor, request.taskId), request);
+  return { items, shortfall: shortfallOf(request.policyJson, [...votesOn(request), ...items]) };
 }

@@ -4,7 +4,6 @@ import { TaskbayError } from "@/lib/platform/errors";
 import type { Projection } from "@/lib/tasks";
 import type { LAPSES } from "./entities";
 import type { RequestRow } from "./find-request";
-import type { Terms } from "./policies/schemas";
 import { missingFrom } from "./quorum";
 import type { DecisionInput, DecisionView, Delivery } from "./schemas";
 
@@ -48,14 +47,10 @@ export const hasQuorum = (request: RequestRow): boolean =>
   missingFrom(request.policyJson, votesOn(request)).approvals === 0;
 
 /** What bars someone whatever their role is. */
-export function barOn(
-  request: RequestRow,
-  membershipId: string,
-  terms: Terms = request.policyJson,
-): string | null {
+export function barOn(request: RequestRow, membershipId: string): string | null {
   if (request.requesterMembershipId === membershipId)
     return "You opened this request, so others must decide it.";
-  if (!terms.starterMayDecide && request.startedByMembershipId === membershipId)
+  if (!request.policyJson.starterMayDecide && request.startedByMembershipId === membershipId)
     return "You started this task, and its policy leaves the decision to others.";
   return null;
 }

@@ -9,7 +9,7 @@ import { commandSchema } from "@/lib/tasks";
 import { AUTHOR_TYPES, EVIDENCE, KINDS, LAPSES, OUTCOMES, STATUSES } from "./entities";
 import { termsSchema } from "./policies/schemas";
 
-export const RATIONALE_LENGTH = 2000;
+const RATIONALE_LENGTH = 2000;
 
 const writtenAction = z.discriminatedUnion("kind", [messageActionSchema, valuesActionSchema]);
 

@@ -1,6 +1,5 @@
 export { assignTask, claimTask, releaseTask } from "./assign";
 export { setDue } from "./due";
-export { CAUSES } from "./entities";
 export {
   deleteEscalationPolicy,
   getEscalationPolicy,

@@ -3,7 +3,7 @@ import type { TaskRow } from "./find-task";
 import type { PageChoice, TaskView } from "./schemas";
 
 /** Messages and artifacts, counted together. */
-export const ENTRIES_PER_PAGE = 100;
+const ENTRIES_PER_PAGE = 100;
 
 export interface TaskPage {
   page: NonNullable<TaskView["page"]>;

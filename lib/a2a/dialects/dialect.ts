@@ -42,7 +42,7 @@ export type Reading = {
 export type Reply = { parts: Part[]; metadata?: JsonObject; extensions?: string[] };
 
 /** Says which decision allowed a message. */
-export interface Stamp {
+interface Stamp {
   requestId: string;
   decisionId: string;
   revision: number;

@@ -1,6 +1,6 @@
 import { requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
@@ -37,43 +37,36 @@ export async function findPolicy(db: Db, actor: Actor, id: string): Promise<Poli
   return toPolicy(row);
 }
 
-/** Gives a function that says of a policy whether, for some agent that it covers, too few people can meet it. */
-export async function shortfallFinder({
-  organizationId,
-}: Actor): Promise<(policy: Policy) => Promise<string | null>> {
+/** Says of each policy whether, for some agent that it covers, too few people can meet it. */
+export async function withShortfalls({ organizationId }: Actor, policies: Policy[]): Promise<PolicyView[]> {
   const agents = await db().query(sql<{ id: string; name: string }>`
     select id, display_name as name from agents where organization_id = ${organizationId} and enabled order by id`);
   const known = new Map<string, Reviewer[]>();
-  return async ({ effect, agentId, skillId, requiredApprovals, teams }) => {
+  async function shortfallIn({ effect, agentId, skillId, ...terms }: Policy): Promise<string | null> {
     for (const { id, name } of effect === "review" ? agents : []) {
       if (agentId && agentId !== id) continue;
       const key = `${id}/${skillId ?? ""}`;
       const scope = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
       const people = known.get(key) ?? (await reviewersOf(db(), scope));
       known.set(key, people);
-      const shortfall = shortfallOf({ requiredApprovals, teams }, people);
+      const shortfall = shortfallOf(terms, people);
       if (shortfall) return `For ${name}: ${shortfall}`;
     }
     return null;
-  };
-}
-
-async function toViews(actor: Actor, policies: Policy[]): Promise<PolicyView[]> {
-  const shortfallIn = await shortfallFinder(actor);
+  }
   const views: PolicyView[] = [];
   for (const policy of policies) views.push({ ...policy, shortfall: await shortfallIn(policy) });
   return views;
 }
 
 export async function getPolicy(actor: Actor, id: string): Promise<PolicyView> {
-  const policy = await findPolicy(db(), actor, id);
-  return { ...policy, shortfall: await (await shortfallFinder(actor))(policy) };
+  return only(await withShortfalls(actor, [await findPolicy(db(), actor, id)]));
 }
 
 export async function listPolicies(actor: Actor, page: PageQuery): Promise<Page<PolicyView>> {
   requireAdministrator(actor);
   const { items, next } = await byName(selectPolicies(actor.organizationId), page);
-  return { items: await toViews(actor, items.map(toPolicy)), next };
+  return { items: await withShortfalls(actor, items.map(toPolicy)), next };
 }
 
 export async function unmeetablePolicies(actor: Actor): Promise<PolicyView[]> {
@@ -83,5 +76,7 @@ export async function unmeetablePolicies(actor: Actor): Promise<PolicyView[]> {
   const demanding = policies.filter(
     ({ requiredApprovals, teams }) => requiredApprovals > 1 || teams.length > 0,
   );
-  return demanding.length > 0 ? (await toViews(actor, demanding)).filter(({ shortfall }) => shortfall) : [];
+  return demanding.length > 0
+    ? (await withShortfalls(actor, demanding)).filter(({ shortfall }) => shortfall)
+    : [];
 }

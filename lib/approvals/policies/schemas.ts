@@ -3,7 +3,7 @@ import { RISKS } from "@/lib/a2a/dialects/action";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { readCondition, writeCondition } from "./condition";
 
-export const EFFECTS = ["review", "approve", "reject"] as const;
+const EFFECTS = ["review", "approve", "reject"] as const;
 
 const conditionSchema = shortText(500).transform((text, context) => {
   const condition = readCondition(text);

@@ -1,12 +1,12 @@
 import type { Action } from "@/lib/a2a/dialects/action";
 import { requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { db, sql } from "@/lib/platform/db";
+import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { anyOf } from "./condition";
 import { resolvePolicy } from "./manage";
 import { type Basis, leftToPeople, matchCalls, termsFor } from "./match";
-import { findPolicy, policiesOf, shortfallFinder } from "./queries";
+import { findPolicy, policiesOf, withShortfalls } from "./queries";
 import type { PolicyInput, Trial } from "./schemas";
 
 const TRIED = 200;
@@ -40,5 +40,6 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
     if (match === "no") return [];
     return { ...request, certain: match === "yes", terms: mayBeAutomatic ? terms : leftToPeople(terms) };
   });
-  return { tried: past.length, matches, shortfall: await (await shortfallFinder(actor))(draft) };
+  const { shortfall } = only(await withShortfalls(actor, [draft]));
+  return { tried: past.length, matches, shortfall };
 }

@@ -4,7 +4,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { TaskCommand } from "../entities";
-import { lockTask, operableTask, touchTask } from "../find-task";
+import { lockTask, operableTask, type TaskRow, touchTask } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { requestReview } from "../ledger/append";
 import { readableCommand } from "../queries";
@@ -23,9 +23,7 @@ import { checkSkillBound } from "./skill-bound";
 /** Looks for the command at the agent once more. Sends nothing. */
 export function checkCommand(actor: Actor, commandId: string): Promise<CommandView> {
   return transaction(async (tx) => {
-    const task = await lockTask(tx, actor, (await readableCommand(tx, actor, commandId)).taskId);
-    const command = await readableCommand(tx, actor, commandId);
-    requireTroubled(command);
+    const { task, command } = await lockTroubled(tx, actor, commandId);
     if (command.status !== "uncertain")
       throw new TaskbayError("command_settled", "This command is known to have failed.");
     await connectionFor(tx, task);
@@ -36,9 +34,7 @@ export function checkCommand(actor: Actor, commandId: string): Promise<CommandVi
 
 export function dismissCommand(actor: Actor, commandId: string): Promise<CommandView> {
   return transaction(async (tx) => {
-    const task = await lockTask(tx, actor, (await readableCommand(tx, actor, commandId)).taskId);
-    const command = await readableCommand(tx, actor, commandId);
-    requireTroubled(command);
+    const { task, command } = await lockTroubled(tx, actor, commandId);
     await resolve(tx, actor, task, command, "dismissed");
     if (command.approvalId) await requestReview(tx, task);
     // Without its first message the task has nothing left to wait for.
@@ -68,11 +64,14 @@ export async function resendCommand(
           "approval_reserved",
           "A decision is never sent twice. Dismiss it, and its reviewers are asked anew.",
         );
-      if (parts) await requireDeliverable(db, task, { isDecision: false });
-      if (parts) requireAnswerable(task.projection, pauseId);
-      else requireOpen(task.projection);
+      if (!parts) {
+        requireOpen(task.projection);
+        await connectionFor(db, task);
+        return { task, action: "cancelTask" };
+      }
+      await requireDeliverable(db, task, { isDecision: false });
+      requireAnswerable(task.projection, pauseId);
       const connection = await connectionFor(db, task);
-      if (!parts) return { task, action: "cancelTask" };
       if (await isCanceling(db, taskId))
         throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is sent again.");
       const skillBound = await checkSkillBound(db, actor, task, connection);
@@ -81,6 +80,18 @@ export async function resendCommand(
     write: (tx, { task }) => resolve(tx, actor, task, original, "resent"),
   });
   return toCommandView(command);
+}
+
+/** The command is read again under its task's lock, since a worker may have settled it meanwhile. */
+async function lockTroubled(
+  tx: Tx,
+  actor: Actor,
+  commandId: string,
+): Promise<{ task: TaskRow; command: TaskCommand }> {
+  const task = await lockTask(tx, actor, (await readableCommand(tx, actor, commandId)).taskId);
+  const command = await readableCommand(tx, actor, commandId);
+  requireTroubled(command);
+  return { task, command };
 }
 
 async function resolve(

@@ -35,13 +35,23 @@ const POLL_MS: Record<Lane, [number, number]> = {
 const BESIDE_PUSH_MS = 30_000;
 /** A look that news called for is tried this often before it joins the line of mere polls. */
 const HURRIED_ATTEMPTS = 8;
-const STILL_WAITING =
-  "The agent has the answer, but still reports the same question. If that lasts, write to it again or cancel the task.";
+
+/** What the task's page shows as its `followProblem`. Only a `passing` one is worth asking again in a hurry. */
+interface Problem {
+  kind: "passing" | "unsupported" | "still_waiting";
+  message: string;
+}
+
+const STILL_WAITING: Problem = {
+  kind: "still_waiting",
+  message:
+    "The agent has the answer, but still reports the same question. If that lasts, write to it again or cancel the task.",
+};
 
 interface Look {
   projection: Projection;
   progressed: boolean;
-  failure?: AgentFailure;
+  problem?: Problem;
 }
 
 /** One round of following a task: GetTask, then its stream for as long as that lasts, then a pause. */
@@ -56,10 +66,10 @@ export const followLoop: Loop<TaskSubscription> = {
     if (waitMs > 0) return { againInMs: waitMs, error: lastError ?? undefined };
 
     const look = await ask(remote, subscription, job);
-    const { failure } = look;
-    if ((failure?.message ?? null) !== lastError) await showProblem(task, job, failure?.message ?? null);
+    const { problem } = look;
+    if ((problem?.message ?? null) !== lastError) await showProblem(task, job, problem?.message ?? null);
 
-    if (canStream(remote, look.projection) && (!failure || failure.reason === "unsupported")) {
+    if (canStream(remote, look.projection) && (!problem || problem.kind === "unsupported")) {
       const reader = await openStream(remote, look.projection, job);
       look.projection = await reader.read();
       // Any streamed event makes the next snapshot count as news, so the stream is the better judge.
@@ -73,22 +83,25 @@ export const followLoop: Loop<TaskSubscription> = {
 async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, job: Job): Promise<Look> {
   const { task } = remote;
   const refused = !!lastError && (await refusesGetTask(db(), task));
-  const byPushes = async (failure: AgentFailure): Promise<Look> => {
+  const byPushes = async (message: string): Promise<Look> => {
     const replayed = await replayPushes(remote, job.lease);
-    return { projection: replayed?.projection ?? task.projection, progressed: !!replayed?.changed, failure };
+    const problem: Problem = { kind: "unsupported", message };
+    return { projection: replayed?.projection ?? task.projection, progressed: !!replayed?.changed, problem };
   };
-  if (refused && paced) return byPushes(new AgentFailure(lastError, "refused", "unsupported"));
+  if (refused && paced) return byPushes(lastError);
   try {
     const found = await reconcile(remote, job.signal, job.lease);
     if (refused) await noteGetTask(db(), task, false);
-    const failure = repeatsAnsweredPause(found) ? new AgentFailure(STILL_WAITING, "unknown") : undefined;
-    return { projection: found.projection, progressed: found.changed, failure };
+    const problem = repeatsAnsweredPause(found) ? STILL_WAITING : undefined;
+    return { projection: found.projection, progressed: found.changed, problem };
   } catch (failure) {
     if (!(failure instanceof AgentFailure) || job.signal.aborted) throw failure;
-    await leaveAlone(db(), task, failure.retryAfterMs);
-    if (failure.reason !== "unsupported") return { projection: task.projection, progressed: false, failure };
+    const { reason, message, retryAfterMs } = failure;
+    await leaveAlone(db(), task, retryAfterMs);
+    if (reason !== "unsupported")
+      return { projection: task.projection, progressed: false, problem: { kind: "passing", message } };
     await noteGetTask(db(), task, true);
-    return byPushes(failure);
+    return byPushes(message);
   }
 }
 
@@ -116,10 +129,7 @@ async function reach(task: TaskRow, { lease }: Job): Promise<RemoteTask | null> 
 }
 
 /** A subscription to a paused task may stay open for ever, so those are polled. */
-function canStream(
-  { connection }: Pick<RemoteTask, "connection">,
-  { state, condition, warnings }: Projection,
-): boolean {
+function canStream({ connection }: RemoteTask, { state, condition, warnings }: Projection): boolean {
   return (
     connection.streaming &&
     isRunning(state) &&
@@ -143,24 +153,25 @@ async function openStream(
 }
 
 async function afterRound(
-  { task, connection }: RemoteTask,
+  remote: RemoteTask,
   subscription: TaskSubscription,
-  { projection, progressed, failure }: Look,
+  { projection, progressed, problem }: Look,
   { lease, signal }: Job,
 ): Promise<Next> {
+  const { task, connection } = remote;
   const { state, condition } = projection;
-  const error = failure?.message;
+  const error = problem?.message;
   if (isFinished(state) || condition) return "done";
   if (signal.aborted) return { againInMs: 0, error };
-  const passing = failure && failure.reason !== "unsupported" && failure.message !== STILL_WAITING;
-  if (subscription.paced || !passing || lease.attempts >= HURRIED_ATTEMPTS) await spendTurn(subscription);
+  const hurried = !subscription.paced && problem?.kind === "passing" && lease.attempts < HURRIED_ATTEMPTS;
+  if (!hurried) await spendTurn(subscription);
   if (isPaused(state) && connection.route.version !== "0.3") await keepSweeping(db(), task);
   const lane = laneOf(state);
   const [firstMs, aloneMs] = POLL_MS[lane];
   const mostMs = Math.max(aloneMs, lane === "waiting" ? await crowdMs(task) : 0);
   const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, mostMs);
-  const streams = canStream({ connection }, projection);
-  const leastMs = !streams && !failure && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
+  const streams = canStream(remote, projection);
+  const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
   return { againInMs: Math.max(waitMs, leastMs), progressed, error };
 }
 

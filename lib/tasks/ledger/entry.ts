@@ -6,7 +6,7 @@ import type { Lease } from "@/lib/platform/leases";
 
 /** `local` is what Taskbay itself did or concluded. */
 export const SOURCES = ["stream", "webhook", "reconcile", "command_response", "import", "local"] as const;
-export type Source = (typeof SOURCES)[number];
+type Source = (typeof SOURCES)[number];
 
 export interface StoredFile {
   digest: string;

@@ -82,17 +82,19 @@ export async function checkPage(page) {
     .options({ resultTypes: ["violations"] })
     .withTags(["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"])
     .analyze();
-  expect(
-    violations.map(({ id, nodes }) => [id, nodes[0].html]),
-    page.url(),
-  ).toEqual([]);
+  expect
+    .soft(
+      violations.map(({ id, nodes }) => [id, nodes[0].html]),
+      page.url(),
+    )
+    .toEqual([]);
   const sideways = await page.evaluate(
     () =>
       [...document.querySelectorAll("html, .overflow-y-auto")].filter(
         (box) => box.scrollWidth > box.clientWidth,
       ).length,
   );
-  expect(sideways, page.url()).toBe(0);
+  expect.soft(sideways, page.url()).toBe(0);
 }
 
 export async function download(page, name) {

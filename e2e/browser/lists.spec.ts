@@ -1,5 +1,5 @@
 import { freePort } from "../support/ports";
-import { checkPage, expect, open, state, test } from "./fixtures";
+import { expect, open, test } from "./fixtures";
 
 const titles = (page) => page.getByRole("table", { name: "Tasks" }).getByRole("link");
 
@@ -13,7 +13,7 @@ test("the task list is live, and keeps its filters and its page in the URL", asy
   await expect(page.getByRole("heading", { name: "No tasks yet" })).toBeVisible();
   for (const title of ["Invoice one", "Please approve", "Invoice two"]) await taskbay.start(agentId, title);
   await expect(titles(page)).toHaveText(["Invoice two", "Please approve"]);
-  await page.getByRole("link", { name: "Older" }).click();
+  await page.getByRole("link", { name: "Next page" }).click();
   await expect(titles(page)).toHaveText(["Invoice one"]);
 
   await page.getByRole("searchbox").fill(" INVOICE ");
@@ -27,7 +27,7 @@ test("the task list is live, and keeps its filters and its page in the URL", asy
   await open(page, "/tasks?status=waiting");
   await expect(titles(page)).toHaveText(["Please approve"]);
   await open(page, "/tasks?status=soon");
-  await expect(page.getByRole("heading", { name: /filter that Taskbay cannot read/ })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Taskbay cannot read this filter" })).toBeVisible();
 });
 
 test("an address with no agent says why, and keeps what was typed", async ({ page, taskbay }) => {
@@ -72,41 +72,3 @@ test("the theme follows the system until it is chosen, and the choice lasts", as
   await page.reload();
   await expect(body).toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
-
-for (const [width, colorScheme] of [
-  [390, "dark"],
-  [1440, "light"],
-]) {
-  test(`every page fits ${width} px and passes axe in the ${colorScheme} theme`, async ({
-    page,
-    taskbay,
-    peer,
-  }) => {
-    await page.setViewportSize({ width, height: 844 });
-    await page.emulateMedia({ colorScheme });
-    const check = async (path) => {
-      await open(page, path);
-      await checkPage(page);
-    };
-
-    await check("/");
-    const agentId = await taskbay.connect(peer);
-    const taskId = await taskbay.start(agentId, `report ${"W".repeat(300)} تقرير ربع سنوي`);
-    await open(page, `/tasks/${taskId}`);
-    await expect(state(page)).toHaveText("Question");
-    for (const path of [
-      `/inbox?task=${taskId}`,
-      "/tasks",
-      "/tasks/new",
-      `/tasks/${taskId}`,
-      `/tasks/${taskId}?details=1`,
-      "/agents",
-      "/agents/new",
-      "/settings/people",
-      `/settings/access?agentId=${agentId}`,
-      `/agents/${agentId}`,
-      "/audit",
-    ])
-      await check(path);
-  });
-}

@@ -1,6 +1,6 @@
 import { serveLoopback } from "../support/loopback";
 import { task } from "../support/wire";
-import { checkPage, expect, open, test } from "./fixtures";
+import { expect, open, test } from "./fixtures";
 
 const TOKEN = "a-token-for-scraping";
 
@@ -23,9 +23,6 @@ test("an administrator sees the worker, and retries a job that has failed", asyn
     await expect(page.getByRole("list", { name: "Workers" })).toContainText("Running");
     const jobs = page.getByRole("list", { name: "Jobs" });
     await expect(jobs).toContainText(/Call a webhook.*Failed.*HTTP 500/);
-    await checkPage(page);
-    await page.setViewportSize({ width: 390, height: 800 });
-    await checkPage(page);
 
     const scrape = (headers) => fetch(`${taskbay.url}/api/metrics`, { headers });
     expect((await scrape()).status).toBe(401);

@@ -39,7 +39,7 @@ test("three people join by invitation, and a revoked grant and a demotion hold o
   await first.getByLabel("Add someone").selectOption("Support operator (shared@example.com)");
   await first.getByRole("button", { name: "Add", exact: true }).click();
   await expect(row(first, "Members", "Support operator")).toBeVisible();
-  await checkPage(first);
+
   await open(first, `/settings/access?agentId=${agent.id}`);
   await first.getByRole("combobox", { name: "Who" }).selectOption("Support");
   await first.getByRole("combobox", { name: "May" }).selectOption("operate");
@@ -47,7 +47,6 @@ test("three people join by invitation, and a revoked grant and a demotion hold o
   await expect(row(first, "Who can reach this agent", "Support operator")).toContainText(
     "Team Support may operate.",
   );
-  await checkPage(first);
 
   await open(operator, "/tasks/new");
   await composer(operator).fill("report");
@@ -62,7 +61,7 @@ test("three people join by invitation, and a revoked grant and a demotion hold o
   await expect(nothingHere(operator)).toBeVisible();
 
   await open(first, "/settings/people");
-  await checkPage(first);
+
   await first.getByLabel("Role of Second administrator").selectOption("Viewer");
   await row(first, "Members", "Second administrator").getByRole("button", { name: "Save" }).click();
   await expect(nothingHere(second)).toBeVisible();
@@ -84,7 +83,7 @@ test("a stranger waits, lands on their link once admitted, and keeps a draft whe
   const phone = await browser.newContext({ viewport: { width: 390, height: 844 } });
   const stranger = await phone.newPage();
   await stranger.goto("/settings/tokens");
-  await checkPage(stranger);
+
   await stranger.getByRole("link", { name: "Sign in with your company account" }).click();
   await stranger.getByRole("button", { name: "Deny" }).click();
   await expect(stranger.getByText("The provider did not let you in.")).toBeVisible();

@@ -1,6 +1,6 @@
 /** A2UI 0.9 messages as an agent writes them. Unless told otherwise they are for the surface `s`. */
 
-export const CATALOG_ID = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
+const CATALOG_ID = "https://a2ui.org/specification/v0_9/catalogs/basic/catalog.json";
 
 const message = (kind, body) => ({ version: "v0.9", [kind]: { surfaceId: "s", ...body } });
 

@@ -4,7 +4,7 @@ import Provider from "oidc-provider";
 import { serveLoopback } from "./loopback";
 import { freePort } from "./ports";
 
-const FORM = `<!doctype html><html lang="en"><title>Provider</title>
+const FORM = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Provider</title>
   <form method="post"><label>Account <input name="account"></label>
   <button>Continue</button><button name="deny" value="1">Deny</button></form>`;
 

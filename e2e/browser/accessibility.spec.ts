@@ -1,0 +1,117 @@
+import { built } from "../support/server-actions";
+import { crowd, RIGHT_TO_LEFT, UNBROKEN } from "./crowd";
+import { checkPage, expect, open } from "./fixtures";
+import { firstLink, join, signIn, test } from "./signed-in";
+
+/** Every page that was built, so that a new one cannot be left out. */
+const PAGES = Object.entries(built("app-path-routes-manifest.json")).flatMap(([file, path]) =>
+  file.startsWith("/(console)") && file.endsWith("/page") && path !== "/" ? path : [],
+);
+
+const SCREENSHOTS = process.env.TEST_SCREENSHOTS;
+const LOOKS = [
+  [390, "dark"],
+  [1440, "light"],
+  [390, "light"],
+  [1440, "dark"],
+];
+let turn = 0;
+
+/** A page gets both widths and both themes, and the next page the other two pairs. For screenshots, all four. */
+async function look(page, name) {
+  const from = 2 * (turn++ % 2);
+  for (const [width, colorScheme] of SCREENSHOTS ? LOOKS : LOOKS.slice(from, from + 2)) {
+    await page.setViewportSize({ width, height: 900 });
+    await page.emulateMedia({ colorScheme });
+    await checkPage(page);
+    const file = `${name} ${width} ${colorScheme}`
+      .replace(/[\da-f-]{36}/g, (id) => id.slice(-4))
+      .replace(/\W+/g, "-");
+    if (SCREENSHOTS) await page.screenshot({ path: `${SCREENSHOTS}/${file}.png` });
+  }
+  expect.soft(await withHiddenFocus(page), name).toEqual([]);
+}
+
+/** The controls that get no outline from the keyboard's focus, neither their own nor one around them. */
+async function withHiddenFocus(page) {
+  await page.keyboard.press("Shift");
+  return page
+    .locator("a[href], button, input, select, textarea, summary, [tabindex='0']")
+    .evaluateAll((all) => {
+      const outlined = (one) =>
+        !!one && (getComputedStyle(one).outlineStyle !== "none" || outlined(one.parentElement));
+      return all
+        .filter(
+          (one) => (one.focus({ preventScroll: true }), one === document.activeElement && !outlined(one)),
+        )
+        .map(({ outerHTML }) => outerHTML);
+    });
+}
+
+async function visit(page, state, addresses) {
+  for (const address of addresses) {
+    await open(page, address);
+    const missing = page.getByRole("heading", { name: /There is nothing here|could not be shown/ });
+    await expect(missing, address).toHaveCount(address === "/nowhere" ? 1 : 0);
+    await look(page, `${state} ${address}`);
+  }
+}
+
+test("every page is accessible and fits when crowded with long and right-to-left text", async ({
+  page,
+  taskbay,
+  provider,
+  agent,
+  peer,
+}) => {
+  test.setTimeout(900_000);
+  await join(page, firstLink(taskbay), `${RIGHT_TO_LEFT} ${UNBROKEN}`.slice(0, 100));
+  const { agentId, tasks, approval, team, policy, escalation, channel, invitation } = await crowd(
+    page.request,
+    provider,
+    agent,
+    peer,
+  );
+  const addresses = {
+    "/[...unknown]": ["/nowhere"],
+    "/agents/[id]": [`/agents/${agentId}`],
+    "/agents/[id]/tasks": [`/agents/${agentId}/tasks`],
+    "/approvals/[id]": [`/approvals/${approval.id}`, `/approvals/${approval.id}?do=edit`],
+    "/approvals/new": [`/approvals/new?taskId=${tasks.Plan}`],
+    "/inbox": ["/inbox?view=all&owner=nobody", `/inbox?task=${tasks.Fill}`],
+    "/settings/access": [`/settings/access?agentId=${agentId}`],
+    "/settings/channels/[id]": [`/settings/channels/${channel.id}`],
+    "/settings/escalation/[id]": [`/settings/escalation/${escalation.id}`],
+    "/settings/policies/[id]": [`/settings/policies/${policy.id}`],
+    "/settings/teams/[id]": [`/settings/teams/${team.id}`],
+    "/tasks/[id]": [`/tasks/${tasks.Drop}`, `/tasks/${tasks.Plan}?details=1`],
+  };
+  await visit(
+    page,
+    "crowded",
+    PAGES.flatMap((path) => addresses[path] ?? path),
+  );
+
+  await page.context().clearCookies();
+  await page.goto("/sign-in");
+  await look(page, "sign-in");
+  await signIn(page, `${UNBROKEN} ${RIGHT_TO_LEFT}`);
+  await expect(page).toHaveURL(/waiting/);
+  await look(page, "waiting");
+  await page.goto(invitation.link);
+  await look(page, "join");
+});
+
+test("every list is accessible and fits when empty", async ({ page, taskbay, agent }) => {
+  test.setTimeout(600_000);
+  await join(page, firstLink(taskbay), "Administrator");
+  await look(page, "welcome");
+  await page.request.post("/api/v1/agents", { data: { cardUrl: agent.cardUrl } });
+  const lists = PAGES.filter((path) => !/\[|new$/.test(path));
+  // The settings are built of the same rows, so one of them stands for all.
+  await visit(
+    page,
+    "empty",
+    lists.filter((path) => SCREENSHOTS || !/^\/settings(?!\/teams)/.test(path)),
+  );
+});

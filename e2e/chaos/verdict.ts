@@ -5,7 +5,7 @@ const textOf = ({ artifacts }) => artifacts.flatMap(({ parts }) => parts.map(({ 
 const troubled = ({ commands }) => commands.some(({ status }) => ["uncertain", "failed"].includes(status));
 
 /** The API's view of each task, by ID. */
-export async function readTasks(people, ids = [...people.tasks.keys()]) {
+async function readTasks(people, ids = [...people.tasks.keys()]) {
   const views = new Map();
   const queue = ids.values();
   const reader = async () => {

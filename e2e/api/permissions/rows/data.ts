@@ -1,6 +1,6 @@
-import { ADMIN_PAGE, ADMINS, READ_TASK } from "./answers";
+import { ADMIN_PAGE, ADMINS, READ_TASK } from "../answers";
+import { task } from "./targets";
 
-const task = async (world) => ({ id: await world.task() });
 const finishedTask = async (world) => {
   const { id } = await task(world);
   await world.ask("POST", `/tasks/${id}/abandon`);

@@ -1,4 +1,4 @@
-import { ADMIN_PAGE, ADMINS, NOBODY, OUR_ADMIN } from "./answers";
+import { ADMIN_PAGE, ADMINS, NOBODY, OUR_ADMIN } from "../answers";
 
 export const SYSTEM_ROWS = [
   { route: "listWorkers", gives: ADMINS },

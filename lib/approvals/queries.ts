@@ -3,7 +3,7 @@ import { DIALECTS } from "@/lib/a2a/dialects";
 import type { Action } from "@/lib/a2a/dialects/action";
 import { namedMember } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, only, type Sql, sql } from "@/lib/platform/db";
+import { db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
@@ -75,7 +75,9 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
     status && (STAGES[status] ?? sql`and r.status = ${status}`),
     sql`order by r.id desc limit ${limit + 1}`,
   ];
-  const rows = await db().query(selectRequests(actor, sql.join(conditions.filter(Boolean), sql` `)));
+  const requests = selectRequests(actor, sql.join(conditions.filter(Boolean), sql` `));
+  // A task's page asks this on every chunk.
+  const rows = await db().query(taskId && !status && !before ? prepared(requests) : requests);
   return toPage(
     rows.map((row) => toView(actor, row)),
     limit,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { allowed, memberMay, namedMember, namedMembers, subjectsOf } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { readableTask } from "@/lib/tasks";
@@ -10,12 +10,14 @@ import type { AssignmentEventView, AssignmentView, Colleague } from "./schemas";
 
 /** A task that nobody has touched has no row, and reads like one that is empty. */
 export async function assignmentOf(db: Db, taskId: string): Promise<AssignmentView> {
-  const rows = await db.query(sql<AssignmentView>`
+  const rows = await db.query(
+    prepared(sql<AssignmentView>`
     select t.id as task_id, ${namedMember("a.assignee_membership_id")} as owner,
       a.assignee_membership_id is distinct from ${presentOwner("t")} as owner_absent,
       ${iso("a.claimed_at")} as claimed_at, ${iso("a.due_at")} as due_at,
       coalesce(a.escalation_level, 0) as escalation_level, ${iso("a.escalated_at")} as escalated_at
-    from tasks t left join task_assignments a on a.task_id = t.id where t.id = ${taskId}`);
+    from tasks t left join task_assignments a on a.task_id = t.id where t.id = ${taskId}`),
+  );
   return only(rows);
 }
 
@@ -49,7 +51,7 @@ export async function listAssignmentEvents(
  * about who have some grant on these agents, or need none. `candidate.agent_ids` are the agents in question for each.
  */
 function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, mayOwn: Sql): Sql<Colleague> {
-  return sql`
+  return prepared(sql`
     with candidate as materialized (
       select m.id, array_agg(g.agent_id) as agent_ids
       from memberships m cross join lateral ${subjectsOf(sql`m.organization_id`, sql`m.id`)} subject (id)
@@ -60,7 +62,7 @@ function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, may
       select m.id as membership_id, u.display_name as name, ${isAway("m")} as away,
         ${mayOwn} as may_own, ${mayRead} as may_read
       from candidate join memberships m using (id) join users u on u.id = m.user_id)
-    select * from colleague where may_read or may_own order by lower(name), membership_id`;
+    select * from colleague where may_read or may_own order by lower(name), membership_id`);
 }
 
 /** Everyone who may read the task, or could be given it. */

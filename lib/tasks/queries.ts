@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Part, Warning } from "@/lib/a2a/model";
 import { allowed } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, only, snapshot, sql } from "@/lib/platform/db";
+import { type Db, db, only, prepared, snapshot, sql } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
@@ -41,7 +41,7 @@ export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<
     const commands = await db.em.find(TaskCommand, { taskId }, { orderBy: { sequence: "asc" } });
     const subscription = await db.em.findOne(TaskSubscription, { taskId });
     return {
-      ...toTaskHeader(only(await db.query(selectHeaders(actor, sql`and t.id = ${taskId}`)))),
+      ...toTaskHeader(only(await db.query(prepared(selectHeaders(actor, sql`and t.id = ${taskId}`))))),
       operable: task.operable,
       people: await db.query(sql<TaskView["people"][number]>`
         select m.id as membership_id, u.display_name as name from memberships m join users u on u.id = m.user_id

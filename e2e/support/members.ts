@@ -63,3 +63,5 @@ export function backdate(table, column, which, interval = "1 second") {
   return db().query(sql`
     update ${sql.table(table)} set ${sql.ref(column)} = now() - ${interval}::interval where ${which}`);
 }
+
+export const identityOf = ({ userId }) => ({ issuer: ISSUER, subject: userId });

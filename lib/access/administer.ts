@@ -21,6 +21,7 @@ export async function administer<T>(actor: Actor, change: (tx: Tx) => Promise<T>
     if (actor.type === "user") {
       const standing = await tx.query(sql`
         select from memberships where id = ${actor.membershipId} and enabled and role = 'admin'
+          and (select enabled from users where id = user_id)
           and not exists (select from api_tokens where id = ${actor.token?.id ?? null} and revoked_at is not null)`);
       if (standing.length === 0) throw new TaskbayError("forbidden", "Your access has just changed.");
     }

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
-import { ISSUER, newMember, OIDC, signedIn, tokenOf } from "@/e2e/support/members";
+import { identityOf, ISSUER, newMember, OIDC, signedIn, tokenOf } from "@/e2e/support/members";
 import { refusal } from "@/e2e/support/tasks";
 import { listAuditEvents } from "@/lib/operations/audit";
 import { systemActor } from "@/lib/platform/actor";
@@ -10,7 +10,6 @@ import { LOCAL_IDENTITY } from "./local";
 const bay = openInProcess({ worker: false });
 beforeAll(() => void (bay.config.oidc = OIDC));
 
-const identityOf = ({ userId }) => ({ issuer: ISSUER, subject: userId });
 const setEnabled = (identity, enabled) =>
   access.setUserEnabled(systemActor(bay.admin.organizationId), identity, enabled);
 const works = async ({ headers }) => (await access.findPerson(headers)) !== null;
@@ -32,7 +31,10 @@ test("a disabled person is out of every organization, and returns with their rol
   await access.invite(ada, access.newInvitationSchema.parse({ role: "admin" }));
 
   for (let run = 0; run < 2; run++) expect(await setEnabled(identityOf(ada), false)).toBe("Ada");
-  expect(await refusal(signedIn(ada))).toBe("forbidden");
+  // The last two stand for requests that were waiting for the lock.
+  for (const attempt of [signedIn, tokenOf, (who) => access.createTeam(who, "Late")])
+    expect(await refusal(attempt(ada))).toBe("forbidden");
+  expect(await access.getMe(ada)).toMatchObject({ disabled: true });
 
   await setEnabled(identityOf(ada), true);
   expect([await works(session), await works(token)]).toEqual([false, false]);

@@ -5,7 +5,7 @@ import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { lockAccess } from "./administer";
 import { ExternalIdentity, Membership, Organization, User, UserSession } from "./entities";
 import { LOCAL_IDENTITY } from "./local";
-import { stepDown } from "./membership";
+import { announceShutOut, stepDown } from "./membership";
 import { revokeTokensOf } from "./tokens";
 import type { Identity } from "./users";
 
@@ -67,4 +67,5 @@ async function withdrawSecrets(tx: Tx, membership: Membership): Promise<void> {
     );
   }
   await revokeTokensOf(tx, system, membership.id);
+  await announceShutOut(tx, system, membership.id);
 }

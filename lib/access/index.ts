@@ -16,7 +16,7 @@ export { presentIssuer, refuseLostSignIn } from "./issuer";
 export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./join-requests";
 export { LOCAL_SLUG } from "./local";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
-export { namedMember, namedMembers, presentMember } from "./membership";
+export { MEMBER_SHUT_OUT, namedMember, namedMembers, presentMember } from "./membership";
 export {
   bootstrap,
   createOrganization,

@@ -48,7 +48,8 @@ export async function listJoinRequests(actor: Actor, page: PageQuery): Promise<P
   requireAdministrator(actor);
   const rows = sql<JoinRequestView>`
     select r.id, u.display_name as name, u.email, i.issuer, i.subject, ${iso("r.created_at")} as created_at
-    from join_requests r join users u on u.id = r.user_id join external_identities i on i.user_id = u.id
+    from join_requests r join users u on u.id = r.user_id and u.enabled
+    join external_identities i on i.user_id = u.id
     where r.organization_id = ${actor.organizationId}`;
   return newestFirst(rows, page);
 }

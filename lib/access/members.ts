@@ -8,7 +8,7 @@ import { Membership } from "./entities";
 import { revokeGrantsOf } from "./grants";
 import { refuseMisspelledIssuer } from "./issuer";
 import { userExists } from "./local";
-import { enrol, presentMember, stepDown } from "./membership";
+import { announceShutOut, enrol, presentMember, stepDown } from "./membership";
 import { organizationsOf } from "./organizations";
 import type { Me, MemberFilter, MemberView, NewMember } from "./schemas";
 import { leaveTeams } from "./teams";
@@ -38,6 +38,7 @@ export function removeMember(actor: Actor, id: string): Promise<void> {
     await revokeTokensOf(tx, actor, id);
     await revokeGrantsOf(tx, actor, { subjectId: id });
     await leaveTeams(tx, actor, { membershipId: id });
+    await announceShutOut(tx, actor, id);
     await tx.em.nativeUpdate(Membership, id, { enabled: false });
     await recordFact(tx, actor, { action: "member.removed", membershipId: id });
   });
@@ -45,7 +46,7 @@ export function removeMember(actor: Actor, id: string): Promise<void> {
 
 function selectMembers({ organizationId }: Actor, which: Sql = sql`true`): Sql<MemberView> {
   return sql`
-    select m.id, m.user_id, u.display_name as name, u.email, i.issuer, i.subject, m.role,
+    select m.id, m.user_id, u.display_name as name, u.email, i.issuer, i.subject, m.role, not u.enabled as disabled,
       ${iso("u.last_sign_in_at")} as last_sign_in_at, (
         select coalesce(json_agg(json_build_object('id', t.id, 'name', t.name) order by lower(t.name)), '[]')
         from team_memberships tm join teams t on t.id = tm.team_id where tm.membership_id = m.id) as teams

@@ -3,6 +3,7 @@ import type { Role } from "@/lib/platform/actor";
 import { type Db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
+import { post } from "@/lib/platform/outbox";
 import { lockAccess } from "./administer";
 import { JoinRequest, Membership } from "./entities";
 import { presentIssuer } from "./issuer";
@@ -98,4 +99,16 @@ async function keepAnAdministrator(tx: Tx, leaving: Membership): Promise<void> {
       ? "Without sign-in, nobody but the local administrator can open the console."
       : "This is the last administrator. Make someone else one first.",
   );
+}
+
+export const MEMBER_SHUT_OUT = "member.shut_out";
+
+/** Tells the features above that a member was removed or disabled. */
+export function announceShutOut(tx: Tx, { organizationId }: Author, membershipId: string): Promise<void> {
+  return post(tx, {
+    organizationId,
+    topic: MEMBER_SHUT_OUT,
+    aggregateType: "membership",
+    subjectId: membershipId,
+  });
 }

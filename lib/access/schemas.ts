@@ -44,6 +44,7 @@ export const memberSchema = z
     userId: z.uuid(),
     ...person,
     role: z.enum(ROLES),
+    disabled: z.boolean().describe("By `taskbay user disable`, in every organization."),
     teams: z.array(named),
     lastSignInAt: time.nullable(),
   })

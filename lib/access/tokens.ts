@@ -8,7 +8,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
 import { lockAccess } from "./administer";
-import { ApiToken } from "./entities";
+import { ApiToken, User } from "./entities";
 import { userExists } from "./local";
 import { presentMember } from "./membership";
 import { daysAfter, isAdministrator } from "./rules";
@@ -61,7 +61,9 @@ export async function createToken(
     throw new TaskbayError("forbidden", "A token is made by its own member, signed in.");
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
-    const { organizationId } = await presentMember(tx, actor, membershipId);
+    const { organizationId, userId } = await presentMember(tx, actor, membershipId);
+    if (!(await tx.em.count(User, { id: userId, enabled: true })))
+      throw new TaskbayError("forbidden", "This account is disabled.");
     if ((await tx.query(selectTokens(actor, sql`m.id = ${membershipId}`))).length >= LIMITS.tokensPerMember)
       throw new TaskbayError(
         "limit_reached",

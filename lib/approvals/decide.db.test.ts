@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
-import { granted, newMember, tokenOf } from "@/e2e/support/members";
+import { granted, identityOf, newMember, tokenOf } from "@/e2e/support/members";
 import {
   adkPause,
   adkResult,
@@ -14,7 +14,8 @@ import {
 import { refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
 import { withValues } from "@/lib/a2a/dialects/action";
-import { addToTeam, createTeam, deleteTeam, removeMember, setRole } from "@/lib/access";
+import { addToTeam, createTeam, deleteTeam, removeMember, setRole, setUserEnabled } from "@/lib/access";
+import { systemActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import {
@@ -153,26 +154,35 @@ describe.concurrent("a quorum", () => {
     expect(missing).toEqual([1, 1, 0]);
   });
 
-  test("loses the vote of someone who has left, and administrators are told when too few remain", async () => {
-    const before = async (agent) => ({
-      people: await reviewers(agent, 2),
-      policy: await bay.policy(agent, { requiredApprovals: 3 }),
-    });
-    const { task, people, policy } = await bay.pausedOn(adkPause(), { before });
-    const approval = await bay.requests(task, "pending");
-    expect([policy.shortfall, (await listReviewers(bay.admin, approval.id)).shortfall]).toEqual([null, null]);
-    await bay.decide(approval, "approve", { by: people[0] });
-    await removeMember(bay.admin, people[0].membershipId);
-    await bay.decide(approval, "approve", { by: people[1] });
-    expect(await bay.decide(approval, "approve")).toMatchObject({
-      status: "pending",
-      missing: { approvals: 1 },
-    });
-    expect((await listReviewers(bay.admin, approval.id)).shortfall).toBe(
-      "It takes 3 approvals, and only 2 can give one.",
-    );
-    expect((await unmeetablePolicies(bay.admin)).map(({ id }) => id)).toContain(policy.id);
-  });
+  test.each([
+    ["has left", (who) => removeMember(bay.admin, who.membershipId)],
+    ["is disabled", (who) => setUserEnabled(systemActor(who.organizationId), identityOf(who), false)],
+  ])(
+    "loses the vote of someone who %s, and administrators are told when too few remain",
+    async (_, shutOut) => {
+      const before = async (agent) => ({
+        people: await reviewers(agent, 2),
+        policy: await bay.policy(agent, { requiredApprovals: 3 }),
+      });
+      const { task, people, policy } = await bay.pausedOn(adkPause(), { before });
+      const approval = await bay.requests(task, "pending");
+      expect([policy.shortfall, (await listReviewers(bay.admin, approval.id)).shortfall]).toEqual([
+        null,
+        null,
+      ]);
+      await bay.decide(approval, "approve", { by: people[0] });
+      await shutOut(people[0]);
+      await bay.decide(approval, "approve", { by: people[1] });
+      expect(await bay.decide(approval, "approve")).toMatchObject({
+        status: "pending",
+        missing: { approvals: 1 },
+      });
+      expect((await listReviewers(bay.admin, approval.id)).shortfall).toBe(
+        "It takes 3 approvals, and only 2 can give one.",
+      );
+      expect((await unmeetablePolicies(bay.admin)).map(({ id }) => id)).toContain(policy.id);
+    },
+  );
 
   test("that is met by a vote that counts again is sent once a voter confirms it", async () => {
     const { agent, approval } = await bay.pending(adkPause(), { requiredApprovals: 2 });

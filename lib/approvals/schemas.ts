@@ -4,12 +4,11 @@ import { actionSchema, messageActionSchema, RISKS, valuesActionSchema } from "@/
 import { TASK_STATES } from "@/lib/a2a/model";
 import { namedMemberSchema as person } from "@/lib/access";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
+import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { commandSchema } from "@/lib/tasks";
 import { AUTHOR_TYPES, EVIDENCE, KINDS, LAPSES, OUTCOMES, STATUSES } from "./entities";
 import { termsSchema } from "./policies/schemas";
-
-const RATIONALE_LENGTH = 2000;
 
 const writtenAction = z.discriminatedUnion("kind", [messageActionSchema, valuesActionSchema]);
 
@@ -21,7 +20,7 @@ const seen = {
 export const decisionInputSchema = z.strictObject({
   outcome: oneOf(OUTCOMES),
   ...seen,
-  rationale: shortText(RATIONALE_LENGTH).nullish().describe("Required for all but `approve`."),
+  rationale: shortText(LIMITS.rationaleLength).nullish().describe("Required for all but `approve`."),
   action: actionSchema.nullish().describe("For `edit`: the whole action, in the shape that Approval gave."),
   delegateMembershipId: idSchema.nullish().describe("For `delegate`."),
 });

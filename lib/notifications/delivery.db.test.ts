@@ -1,12 +1,14 @@
 import { importJWK, jwtVerify } from "jose";
 import { Webhook } from "standardwebhooks";
 import { afterAll, describe, expect, test } from "vitest";
-import { tokenOf } from "@/e2e/support/members";
+import { identityOf, newMember, tokenOf } from "@/e2e/support/members";
 import { startDevice, startMailServer, startReceiver } from "@/e2e/support/receivers";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
+import { removeMember, setUserEnabled } from "@/lib/access";
 import { rotateKeys } from "@/lib/operations/rotate-keys";
 import { addNote } from "@/lib/ownership";
+import { systemActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import {
@@ -14,6 +16,7 @@ import {
   changeChannel,
   createChannel,
   dismissDeliveries,
+  getPreferences,
   listDeliveries,
   listDevices,
   markRead,
@@ -325,6 +328,21 @@ describe.concurrent("push", () => {
       "forbidden",
     );
   });
+});
+
+test.each([
+  ["removed", (ana) => removeMember(bay.admin, ana.membershipId)],
+  ["disabled", (ana) => setUserEnabled(systemActor(ana.organizationId), identityOf(ana), false)],
+])("the devices and the typed address of a member who is %s are forgotten", async (_, shutOut) => {
+  const [ana, { subscription }] = [
+    await newMember("viewer", bay.admin.organizationId),
+    await kept(startDevice()),
+  ];
+  await addDevice(ana, { name: "Phone", subscription });
+  await savePreferences(ana, { address: "elsewhere@example.com" });
+  await shutOut(ana);
+  await eventually(async () => expect((await listDevices(ana, { limit: 9 })).items).toEqual([]));
+  expect((await getPreferences(ana)).address).toBeNull();
 });
 
 test("channels and devices work under a new vault key, and their tests are limited", async () => {

@@ -1,10 +1,13 @@
+import { MEMBER_SHUT_OUT } from "@/lib/access";
 import type { Handler } from "@/lib/platform/outbox";
 import { RAISE } from "@/lib/tasks";
 import { deliverBy } from "./deliver";
 import { fanOut } from "./fan-out";
+import { forgetDestinations } from "./forget-destinations";
 import { MEDIA } from "./schemas";
 
 export const notificationHandlers: Record<string, Handler<never>> = {
   [RAISE]: fanOut,
+  [MEMBER_SHUT_OUT]: forgetDestinations,
   ...Object.fromEntries(MEDIA.map((medium) => [`notification.${medium}`, deliverBy(medium)])),
 };

@@ -4,7 +4,7 @@ import { db, rowsLike, sql } from "@/lib/platform/db";
 import { foreignKeys } from "@/lib/platform/db/table";
 import { newId } from "@/lib/platform/ids";
 
-/** These lists are spelled out, so that a rule which leaves both an entity and the migrations is missed. */
+/** These lists are spelled out, so that a test fails when a rule leaves both an entity and the migrations. */
 
 /** A table, and the columns that no two of its rows share. A parent's ID implies the organization. */
 const KEYS = `
@@ -194,20 +194,23 @@ test.each([
   expect(await verdict(add(table, row))).toBe("check");
 });
 
-test.each(tableAndColumns(HISTORY))("%s keeps its rows, and lets only %j change", async (table, mutable) => {
-  const changed = [];
-  for (const { name } of columnsOf(table)) {
-    const row = await add(table);
-    const outcome = await verdict(change(table, row, { [name]: await another(table, name, row) }));
-    if (outcome !== "trigger") changed.push(name);
-  }
-  expect(changed).toEqual(mutable);
-  // By name, because a cascade could be stopped by another table's trigger.
-  for (const statement of [`delete from ${table}`, `truncate ${table} cascade`])
-    await expect(db().query(sql.raw(statement))).rejects.toThrow(
-      new RegExp(`${table} (is append|are never)`),
-    );
-});
+test.each(tableAndColumns(HISTORY))(
+  "%s keeps its rows, and its trigger lets only %j through",
+  async (table, mutable) => {
+    const changed = [];
+    for (const { name } of columnsOf(table)) {
+      const row = await add(table);
+      const outcome = await verdict(change(table, row, { [name]: await another(table, name, row) }));
+      if (outcome !== "trigger") changed.push(name);
+    }
+    expect(changed).toEqual(mutable);
+    // By name, because a cascade could be stopped by another table's trigger.
+    for (const statement of [`delete from ${table}`, `truncate ${table} cascade`])
+      await expect(db().query(sql.raw(statement))).rejects.toThrow(
+        new RegExp(`${table} (is append|are never)`),
+      );
+  },
+);
 
 test.each([
   ["decision_requests", { status: "approved" }, { status: "rejected" }],

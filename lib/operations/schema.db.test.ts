@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
-import { newMember } from "@/e2e/support/members";
+
 import { db, sql, transaction } from "@/lib/platform/db";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { migrate } from "@/lib/platform/db/migrate";
@@ -13,35 +13,18 @@ const drift = () => schemaDrift(context.taskbay.database);
 
 describe("the database itself", () => {
   const [agentId, taskId] = [newId(), newId()];
-  const addTask = (id, organizationId, membershipId = null) =>
-    db()
-      .query(sql`insert into tasks (id, organization_id, agent_id, tenant, skill_id, projection_version, started_by_membership_id)
-      values (${id}, ${organizationId}, ${agentId}, '', 'refund', 2, ${membershipId})`);
+
   const change = (columns) => run(`update tasks set ${columns} where id = '${taskId}'`);
 
   beforeAll(async () => {
     await db().query(sql`insert into agents (id, organization_id, card_url, source, display_name)
       values (${agentId}, ${context.admin.organizationId}, 'https://agent.example', 'managed', 'Refunds')`);
-    await addTask(taskId, context.admin.organizationId);
+    await db()
+      .query(sql`insert into tasks (id, organization_id, agent_id, tenant, skill_id, projection_version)
+      values (${taskId}, ${context.admin.organizationId}, ${agentId}, '', 'refund', 2)`);
     await run(`insert into task_events (id, organization_id, task_id, source, source_key, event_kind, payload_digest,
       payload_json, projection_version, received_at)
       select id, organization_id, id, 'local', '', 'task.lost', '', '{}', 2, now() from tasks`);
-  });
-
-  test.each([
-    "task_events",
-    "security_audit_events",
-    "audit_checkpoints",
-    "task_assignment_events",
-    "task_notes",
-    "notifications",
-  ])("keeps %s append-only", async (table) => {
-    for (const statement of [
-      `update ${table} set organization_id = organization_id`,
-      `delete from ${table}`,
-      `truncate ${table} cascade`,
-    ])
-      await expect(run(statement)).rejects.toThrow("append-only");
   });
 
   test("refuses to reach the ledger through a cascade", async () => {
@@ -63,14 +46,6 @@ describe("the database itself", () => {
   ])("refuses to change a task with %s", async (column) => {
     await change("version = version + 1, remote_task_id = '1', terminal_at = now()");
     await expect(change(`version = version + 1, ${column}`)).rejects.toThrow("never");
-  });
-
-  test("keeps a task from pointing into another organization", async () => {
-    const outsider = await newMember("admin");
-    await expect(addTask(newId(), outsider.organizationId)).rejects.toThrow("fk_tasks_agent_id");
-    await expect(addTask(newId(), context.admin.organizationId, outsider.membershipId)).rejects.toThrow(
-      "membership",
-    );
   });
 
   test("has the organization in every key between two tables that belong to one", async () => {

@@ -30,6 +30,7 @@ export const LIMITS = {
   /** Of each kind that a task's page shows. */
   relatedTasks: 50,
   tasksPerBulk: 200,
+  rationaleLength: 2000,
   /** A count beside a view stops here, so that it costs the same with years of history. */
   counted: 1000,
   /** The same in the menu, which every page has. */

@@ -27,13 +27,14 @@ export function Members({
     <Section title="Members" hint="A role is a ceiling. What a member reaches is set under Access.">
       <FilterForm search="Filter by name or e-mail" />
       <Rows label="Members" empty="No member matches.">
-        {page.items.map(({ id, name, email, subject, role, teams, lastSignInAt }) => (
+        {page.items.map(({ id, name, email, subject, role, disabled, teams, lastSignInAt }) => (
           <Row
             key={id}
             title={
               <>
                 <bdi>{name}</bdi>
                 {id === ownId && <Chip>You</Chip>}
+                {disabled && <Chip>Disabled</Chip>}
               </>
             }
             detail={

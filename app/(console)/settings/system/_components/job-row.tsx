@@ -18,6 +18,7 @@ const WORDS: Record<string, string> = {
   "collection.run": "Collect spent rows and objects",
   "command.verify": "Look for a message whose delivery is uncertain",
   "escalation.run": "Escalate",
+  "member.shut_out": "Forget the devices of someone who was removed or disabled",
   "notification.email": "Send mail",
   "notification.push": "Send a push notification",
   "notification.raise": "Raise a notification",

@@ -71,6 +71,8 @@ async function age({ pool }) {
   await pool.query(
     "update task_subscriptions set attempts = 100, turn_at = null, available_at = now() + interval '1 day'",
   );
+  // The turns that they had booked are gone.
+  await pool.query("delete from poll_budgets");
   const [{ id }] = (
     await pool.query(
       "update task_subscriptions set available_at = now() where id = (select id from task_subscriptions limit 1) returning id",

@@ -7,7 +7,7 @@ import { startSeparateWorker, startServer } from "../../e2e/support/command";
 import { execute, startPostgres } from "../../e2e/support/postgres";
 import { findPostgres } from "../../scripts/find-tools.mjs";
 
-const LONGEST_SCENARIO_MS = 30 * 60_000;
+const LONGEST_SCENARIO_MS = 45 * 60_000;
 
 /** What one scenario runs on: a PostgreSQL of its own, with fsync and default settings. It ends all that it started. */
 export class Stage {

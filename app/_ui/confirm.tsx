@@ -32,7 +32,7 @@ export function Confirm({ trigger, look, title, text, yes, ...form }: Props): Re
           <Button type="button" popoverTarget={id} popoverTargetAction="hide">
             Go back
           </Button>
-          <ActionForm {...form} className="contents">
+          <ActionForm {...form} className="contents aria-busy:*:opacity-60">
             <Button look="primary">{yes}</Button>
           </ActionForm>
         </div>

@@ -1,5 +1,6 @@
 "use client";
 
+import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
 import { ActionError, HiddenFields } from "./action-form";
 import { Button } from "./button";
@@ -60,11 +61,16 @@ export function PopoverForm<Value>(props: Props<Value>): ReactNode {
           aria-busy={pending}
           className="space-y-3 aria-busy:opacity-60"
         >
-          <p className="text-md font-semibold">{title}</p>
+          <p className="pe-8 text-md font-semibold">{title}</p>
           <HiddenFields fields={fields} />
           {children}
           <ActionError result={result} />
         </form>
+        <span className="absolute end-1.5 top-1.5">
+          <Button type="button" look="quiet" aria-label="Close" popoverTarget={id} popoverTargetAction="hide">
+            <X />
+          </Button>
+        </span>
       </div>
       {result?.ok === false && (
         <noscript>

@@ -39,7 +39,7 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await expect(composer(page)).toBeHidden();
 
   await open(page, "/approvals");
-  await expect(page.getByRole("link", { name: "Refund 4820" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Refund $4820" })).toBeVisible();
   await page.keyboard.press("j");
   await page.keyboard.press("Enter");
   await expect(status(page)).toContainText("High risk");
@@ -127,6 +127,22 @@ test("a draft survives a conflict, and a double tap or a dropped connection deci
     action: { values: { amount: 7, note: "Fee only" } },
     decisions: ["Less", "The rest is due", "On second thought"].map((rationale) => ({ rationale })),
   });
+});
+
+test("once a decision is taken, its choices are not offered again for even a moment", async ({
+  page,
+  pending,
+}) => {
+  await open(page, `/approvals/${(await pending(1)).id}`);
+  await page.getByRole("link", { name: "Reject" }).click();
+  await page.getByLabel("Your reason").fill("No");
+  await page.getByRole("form", { name: "Decision" }).evaluate((form) => {
+    const look = () => (window.offeredAgain ||= !!form.querySelector("a[href*='do=reject']"));
+    new MutationObserver(look).observe(form, { subtree: true, childList: true });
+  });
+  await page.getByRole("button", { name: "Reject" }).click();
+  await expect(status(page)).toContainText("Rejected");
+  expect(await page.evaluate(() => window.offeredAgain)).toBe(false);
 });
 
 test("a person writes the answer to a rejected proposal, and is told that too few can approve it", async ({

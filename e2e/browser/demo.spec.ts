@@ -15,7 +15,7 @@ test("--demo has a report streaming, and a question, forms and an approval waiti
   await expect(page.getByRole("status").filter({ hasText: "For you in the inbox: 4" })).toBeAttached();
   await page.getByRole("link", { name: "Inbox" }).click();
   const rows = page.getByRole("list", { name: "Items" }).getByRole("link");
-  for (const text of ["Refund 4820", "Which order", "Which region", "Which room"])
+  for (const text of ["Refund $4820", "Which order", "Which region", "Which room"])
     await expect(rows.filter({ hasText: text })).toHaveCount(1);
   await page.getByRole("link", { name: "Approve" }).click();
   await page.getByRole("button", { name: "Yes, approve" }).click();

@@ -256,7 +256,7 @@ test.describe("in Tokyo", () => {
     await page.keyboard.press("t");
     await page.keyboard.type("1 march 2031 9am\n");
     await expect(page.getByRole("status", { name: "Result" })).toContainText(
-      /Done for 1 of 2.*Finish the cafe report: This task has finished/,
+      /: done for 1 of 2.*Finish the cafe report: This task has finished/,
     );
     expect((await taskbay.api("GET", `/tasks/${cafe}/assignment`)).body.dueAt).toBe(
       "2031-03-01T00:00:00.000Z",

@@ -219,7 +219,7 @@ test("an uncertain message is sent again only when a person says so", async ({ p
   await page.getByRole("button", { name: "Send again" }).click();
   (await agent.next("send")).stream({ task: task("COMPLETED", { text: "Paid." }) }).end();
   await expect(state(page)).toHaveText("Completed");
-  await expect(timeline(page)).toContainText("Uncertain, sent again below");
+  await expect(timeline(page)).toContainText("Delivery uncertain, sent again below");
 });
 
 test("a task that the agent has lost can be abandoned, and keeps its content", async ({

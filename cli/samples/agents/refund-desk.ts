@@ -14,7 +14,7 @@ const FORM = {
     required: ["order", "amount", "destination"],
     properties: {
       order: { type: "string", title: "Order", default: "SAMPLE-1042", maxLength: 40 },
-      amount: { type: "number", title: "Amount", minimum: 0.01 },
+      amount: { type: "number", title: "Amount in dollars", minimum: 0.01 },
       destination: {
         type: "string",
         title: "Refund to",
@@ -53,7 +53,7 @@ async function takeTurn(steps: Steps, { data, approved }: Input): Promise<void> 
     return steps.attachData("refund.json", { sample: true, ...refund });
   }
   const request = {
-    title: `Refund ${refund.amount} for ${refund.order}`,
+    title: `Refund $${refund.amount} for ${refund.order}`,
     summary: "A refund cannot be taken back, so I ask before each one. This one is sample data.",
     risk: refund.amount >= HIGH_RISK_AMOUNT ? "high" : "medium",
     action: { kind: "send_data", form: FORM, values: refund },

@@ -23,9 +23,11 @@ function snoozeVerb(chosen: Entry[]): Verb[] {
 /** What can be done to the ticked items, and then what came of each. Those that were refused stay ticked. */
 export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
   const [report, setReport] = useState<(BulkResult & { title?: string })[]>([]);
+  const [label, setLabel] = useState("");
   const done = report.filter(({ ok }) => ok).length;
 
-  function finish(results: BulkResult[]): void {
+  function finish(results: BulkResult[], what: string): void {
+    setLabel(what);
     setReport(
       results.map((result) => ({
         ...result,
@@ -42,7 +44,7 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           <div className="relative border-t p-2">
             <Notice
               tone={done < report.length ? "warning" : "info"}
-              title={`Done for ${done} of ${report.length}`}
+              title={`${label}: done for ${done} of ${report.length}`}
             >
               <ul tabIndex={0} className="max-h-32 space-y-1 overflow-y-auto empty:hidden">
                 {report.map(

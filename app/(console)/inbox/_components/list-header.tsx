@@ -86,7 +86,7 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
       </nav>
       <div className="shrink-0 border-b px-4 py-2">
         <FocusKey shortcut={{ key: "/", label: "Search this view" }}>
-          <FilterForm search="Search titles, messages, results" choices={choices} kept={["view"]} folded />
+          <FilterForm search="Search all that was said" choices={choices} kept={["view"]} folded />
         </FocusKey>
       </div>
     </>

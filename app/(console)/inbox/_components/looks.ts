@@ -41,7 +41,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   owner: "You own it",
   sender: "You sent it",
   starter: "You started it",
-  owner_absent: "Its owner is away",
+  owner_absent: "Its owner is away or has no access",
   stuck: "Nobody can move it on",
   unowned: "Nobody owns it",
 };

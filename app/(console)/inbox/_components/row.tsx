@@ -52,7 +52,7 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
         href={href}
         scroll={false}
         aria-current={open || undefined}
-        className="grid h-full min-w-0 flex-1 grid-cols-[minmax(0,1fr)_auto] content-start items-baseline gap-x-3 gap-y-0.5 py-3 pe-4 -outline-offset-2!"
+        className="-ms-1.5 grid h-full min-w-0 flex-1 grid-cols-[minmax(0,1fr)_auto] content-start items-baseline gap-x-3 gap-y-0.5 py-3 ps-1.5 pe-4 -outline-offset-2!"
       >
         <bdi className={`truncate text-sm font-medium ${gone ? "line-through" : ""}`}>
           {headline ?? title}

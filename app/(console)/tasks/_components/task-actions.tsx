@@ -44,7 +44,7 @@ interface Props {
   /** The reader's membership. */
   me: string;
   /** Given for a selection, whose keys then come before those of the open task. */
-  onDone?: (results: BulkResult[]) => void;
+  onDone?: (results: BulkResult[], label: string) => void;
 }
 
 /** The same controls for one task and for many. */
@@ -74,7 +74,7 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
       ),
       onDone(results: BulkResult[], form?: FormData) {
         setNonce(uuid());
-        onDone?.(results);
+        onDone?.(results, label);
         const done = results.filter(({ ok }) => ok);
         const detail = !onDone && done[0]?.detail;
         if (settles && form?.get("membershipId") !== me)

@@ -1,6 +1,6 @@
 "use client";
 
-import { type KeyboardEvent, type ReactNode, use, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type ReactNode, startTransition, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { buttonClass } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
@@ -20,6 +20,7 @@ import { ChoiceBar, CHOICES, DONE } from "./choice-bar";
 import type { Choice, Choices } from "./choices";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
+import { Rationale } from "./rationale";
 
 interface Props extends Choices {
   approval: ApprovalView;
@@ -42,7 +43,7 @@ const isChoice = (word: string | undefined): word is Choice =>
 export function DecisionFrame(props: Props): ReactNode {
   const { approval, sections, choices, note, completes, delegates, opened, draftKey, links, next, children } =
     props;
-  const reason = useRef<HTMLTextAreaElement>(null);
+
   const confirm = useRef<HTMLButtonElement>(null);
   const consequence = useRef<HTMLParagraphElement>(null);
   const reader = useRef<HTMLDivElement>(null);
@@ -51,11 +52,14 @@ export function DecisionFrame(props: Props): ReactNode {
     onResult(answer, form) {
       if (!answer.ok) return;
       setSeen(answer.value);
-      setPanel(null);
-      setRound(round + 1);
+      // The answer arrives before the page that shows it. Closed sooner, the panel would offer the same choices again.
+      startTransition(() => {
+        setPanel(null);
+        setRound(round + 1);
+      });
       forgetTyped(approval.id);
       sessionStorage.removeItem(draftKey);
-      if (reason.current) reason.current.value = "";
+
       const outcome = String(form.get("outcome"));
       if (isChoice(outcome)) settled(DONE[outcome]);
     },
@@ -72,10 +76,6 @@ export function DecisionFrame(props: Props): ReactNode {
   const changed = seen < approval.revision && choices.length > 0;
   const editing = (panel === "edit" || panel === "revise") && !changed;
   const posted = result?.ok === false ? result.typed : undefined;
-
-  useEffect(() => {
-    if (reason.current) reason.current.value ||= sessionStorage.getItem(draftKey) ?? "";
-  }, [draftKey]);
 
   useEffect(() => {
     const first = confirm.current?.form?.querySelector<HTMLElement>(
@@ -132,7 +132,7 @@ export function DecisionFrame(props: Props): ReactNode {
         aria-label="Decision"
         aria-busy={pending}
         inert={leaving}
-        className={`flex min-h-0 flex-col ${editing ? "flex-1" : "shrink-0"}`}
+        className={`flex min-h-0 flex-col aria-busy:opacity-60 ${editing ? "flex-1" : "shrink-0"}`}
       >
         <Shortcuts shortcuts={shortcuts} />
         {panel && (
@@ -193,21 +193,7 @@ export function DecisionFrame(props: Props): ReactNode {
                   />
                 </Field>
               )}
-              <div hidden={!panel || panel === "revise"}>
-                <Field label={panel === "approve" ? "Your note, if any" : "Your reason"}>
-                  <textarea
-                    ref={reason}
-                    name="rationale"
-                    dir="auto"
-                    maxLength={2000}
-                    disabled={!panel || panel === "revise"}
-                    required={panel !== "approve"}
-                    defaultValue={posted?.rationale}
-                    onChange={({ target }) => sessionStorage.setItem(draftKey, target.value)}
-                    className="field max-h-28! min-h-touch!"
-                  />
-                </Field>
-              </div>
+              <Rationale key={round} panel={panel} draftKey={draftKey} posted={posted?.rationale} />
               {panel ? (
                 <>
                   <p ref={consequence} tabIndex={-1} className="text-sm text-ink-2 outline-none!">

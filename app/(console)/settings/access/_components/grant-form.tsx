@@ -40,7 +40,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
         <Select name="skillId" options={[["", "The whole agent"], ...skills]} />
       </Field>
       <div className="flex w-full flex-wrap items-center justify-between gap-2">
-        <Checkbox name="ownTasksOnly">Only the tasks that a person started</Checkbox>
+        <Checkbox name="ownTasksOnly">Only tasks that they started or own</Checkbox>
         <Button look="primary">Grant</Button>
       </div>
     </ActionForm>

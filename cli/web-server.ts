@@ -47,6 +47,22 @@ function countAsPage(request: IncomingMessage, response: ServerResponse): void {
   else request.once("end", begin);
 }
 
+const FLUSH_MS = 100;
+
+/**
+ * Next.js flushes the compressor after each of a page's many small pieces, which costs a system call here and
+ * a task in the browser. Only a slow page needs its beginning sent ahead.
+ */
+function flushSeldom(response: ServerResponse): void {
+  let flush = (): void => {};
+  let timer: NodeJS.Timeout | undefined;
+  Object.defineProperty(response, "flush", {
+    set: (given: () => void) => (flush = given),
+    get: () => () => (timer ??= setTimeout(() => ((timer = undefined), flush()), FLUSH_MS)),
+  });
+  response.once("close", () => clearTimeout(timer));
+}
+
 /** Next.js would print a page's failure over many lines, amid the JSON and with no request ID. */
 function logForNext(...printed: unknown[]): void {
   const error = printed.find((one) => one instanceof Error);
@@ -78,6 +94,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     const handle = await opened;
     await checkRate(request, response);
     if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);
+    if (request.headers.rsc) flushSeldom(response);
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */

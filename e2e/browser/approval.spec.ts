@@ -5,12 +5,12 @@ import { checkPage, composer, expect, open, state, test as base, timeline } from
 const test = base.extend({
   /** Opens a request for a refund of 40, which takes this many approvals. */
   pending: ({ taskbay, agent }, provide) =>
-    provide(async (requiredApprovals) => {
+    provide(async (requiredApprovals, pause) => {
       const agentId = await taskbay.connect(agent);
       await taskbay.api("POST", "/approval-policies", { name: "Refunds", requiredApprovals });
       const taskId = await taskbay.start(agentId, "Refund order A-17");
       (await agent.next("send"))
-        .stream({ task: (agent.task = task("INPUT_REQUIRED", extensionPause())) })
+        .stream({ task: (agent.task = task("INPUT_REQUIRED", extensionPause(pause))) })
         .end();
       const read = async () => (await taskbay.api("GET", `/approvals?taskId=${taskId}`)).body.items[0];
       await expect.poll(read).toBeDefined();
@@ -81,6 +81,29 @@ test("a request is edited and approved at 360 px with no JavaScript", async ({ b
   await expect(status(page)).toContainText("Approved");
   expect((await agent.next("send")).message.parts).toMatchObject([{ data: { amount: 5 } }]);
   await page.context().close();
+});
+
+test("high risk takes its second step before the script has come, and keeps it when that does", async ({
+  page,
+  pending,
+}) => {
+  const { id, read } = await pending(1, { risk: "high" });
+  let letThrough;
+  const held = new Promise((resolve) => (letThrough = resolve));
+  await page.route("**/_next/**/*.js*", (route) => held.then(() => route.continue()));
+  await page.goto(`/approvals/${id}`, { waitUntil: "commit" });
+  const confirm = page.getByRole("button", { name: "Yes, approve" });
+  await expect(page.getByRole("link", { name: "Approve" })).toBeVisible();
+  await expect(confirm).toBeHidden();
+  await page.getByRole("link", { name: "Approve" }).click();
+  await expect(confirm).toBeVisible();
+  await expect(page).toHaveURL(`/approvals/${id}#approve`);
+
+  letThrough();
+  await page.getByLabel("Your note, if any").fill("Checked");
+  await confirm.click();
+  await expect(status(page)).toContainText("Approved");
+  expect((await read()).decisions).toMatchObject([{ outcome: "approve", rationale: "Checked" }]);
 });
 
 test("a draft survives a conflict, and a double tap or a dropped connection decides once", async ({

@@ -2,7 +2,7 @@
 
 import { type KeyboardEvent, type ReactNode, startTransition, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
-import { buttonClass } from "@/app/_ui/button";
+
 import { Field, Select } from "@/app/_ui/fields";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { useDestination } from "@/app/_ui/going";
@@ -12,12 +12,14 @@ import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
+import { useHydrated } from "@/app/_ui/use-hydrated";
 import type { Section } from "@/lib/a2a/dialects/action";
 import type { ApprovalView } from "@/lib/approvals";
 import { forgetTyped } from "../../../_components/use-typed";
 import { decideAction } from "../../actions";
 import { ChoiceBar, CHOICES, DONE } from "./choice-bar";
 import type { Choice, Choices } from "./choices";
+import { Confirmation } from "./confirmation";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
 import { Rationale } from "./rationale";
@@ -59,7 +61,6 @@ export function DecisionFrame(props: Props): ReactNode {
       });
       forgetTyped(approval.id);
       sessionStorage.removeItem(draftKey);
-
       const outcome = String(form.get("outcome"));
       if (isChoice(outcome)) settled(DONE[outcome]);
     },
@@ -70,6 +71,16 @@ export function DecisionFrame(props: Props): ReactNode {
   const [dismissed, setDismissed] = useState<typeof result>(null);
   const nonce = useFirst(props.nonce);
   const [round, setRound] = useState(0);
+
+  // On a slow phone the script comes seconds after the page. Until then `:target` shows the second step of approving.
+  const hydrated = useHydrated();
+  const oneStep = approval.risk !== "high";
+  const early = !hydrated && !oneStep && !panel && choices.includes("approve");
+  const [wasEarly, setWasEarly] = useState(early);
+  if (wasEarly && hydrated) {
+    setWasEarly(false);
+    if (location.hash === "#approve") setPanel("approve");
+  }
 
   // The inbox does the same for its whole pane.
   const leaving = useDestination() !== null && !props.inboxParams;
@@ -194,34 +205,29 @@ export function DecisionFrame(props: Props): ReactNode {
                 </Field>
               )}
               <Rationale key={round} panel={panel} draftKey={draftKey} posted={posted?.rationale} />
-              {panel ? (
-                <>
-                  <p ref={consequence} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
-                    {choices.includes(panel) ? consequenceOf(panel, approval, completes) : note}
-                  </p>
-                  {/* The second half of a double tap on Approve must land on Back. */}
-                  <div
-                    className={`flex gap-2 md:flex-row md:justify-end ${panel === "approve" ? "flex-col-reverse" : "max-md:*:flex-1"}`}
-                  >
-                    <a
-                      href={addressOf()}
-                      className={buttonClass()}
-                      onClick={(event) => {
-                        event.preventDefault();
-                        setPanel(null);
-                      }}
-                    >
-                      Back
+              {early && (
+                <div id="approve" className="peer hidden flex-col gap-2 target:flex">
+                  <Confirmation choice="approve" offered backHref="#" onBack={close}>
+                    {consequenceOf("approve", approval, completes)}{" "}
+                    <a href={addressOf("approve")} className="link underline">
+                      Add a note
                     </a>
-                    {choices.includes(panel) && (
-                      <button ref={confirm} name="outcome" value={panel} className={buttonClass("primary")}>
-                        {CHOICES[panel].confirm}
-                      </button>
-                    )}
-                  </div>
-                </>
+                  </Confirmation>
+                </div>
+              )}
+              {panel ? (
+                <Confirmation
+                  choice={panel}
+                  offered={choices.includes(panel)}
+                  backHref={addressOf()}
+                  onBack={() => setPanel(null)}
+                  textRef={consequence}
+                  buttonRef={confirm}
+                >
+                  {choices.includes(panel) ? consequenceOf(panel, approval, completes) : note}
+                </Confirmation>
               ) : (
-                <>
+                <div className="contents peer-target:hidden">
                   {(note || choices.length === 0) && (
                     <div className="flex items-center justify-between gap-3 text-sm wrap-anywhere text-ink-2">
                       <p>{note}</p>
@@ -231,12 +237,12 @@ export function DecisionFrame(props: Props): ReactNode {
                   {choices.length > 0 && (
                     <ChoiceBar
                       choices={choices}
-                      oneStep={approval.risk !== "high"}
+                      oneStep={oneStep}
                       open={setPanel}
-                      addressOf={addressOf}
+                      addressOf={(choice) => (early && choice === "approve" ? "#approve" : addressOf(choice))}
                     />
                   )}
-                </>
+                </div>
               )}
             </fieldset>
           </div>

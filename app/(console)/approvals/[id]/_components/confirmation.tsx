@@ -1,0 +1,48 @@
+import type { ReactNode, Ref } from "react";
+import { buttonClass } from "@/app/_ui/button";
+import { CHOICES } from "./choice-bar";
+import type { Choice } from "./choices";
+
+interface Props {
+  choice: Choice;
+  /** False once the choice is no longer the reader's to make. */
+  offered: boolean;
+  backHref: string;
+  onBack(): void;
+  textRef?: Ref<HTMLParagraphElement>;
+  buttonRef?: Ref<HTMLButtonElement>;
+  /** What will come of it. */
+  children: ReactNode;
+}
+
+/** The last step of a decision. */
+export function Confirmation(props: Props): ReactNode {
+  const { choice, offered, backHref, onBack, textRef, buttonRef, children } = props;
+  return (
+    <>
+      <p ref={textRef} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
+        {children}
+      </p>
+      {/* The second half of a double tap on Approve must land on Back. */}
+      <div
+        className={`flex gap-2 md:flex-row md:justify-end ${choice === "approve" ? "flex-col-reverse" : "max-md:*:flex-1"}`}
+      >
+        <a
+          href={backHref}
+          className={buttonClass()}
+          onClick={(event) => {
+            event.preventDefault();
+            onBack();
+          }}
+        >
+          Back
+        </a>
+        {offered && (
+          <button ref={buttonRef} name="outcome" value={choice} className={buttonClass("primary")}>
+            {CHOICES[choice].confirm}
+          </button>
+        )}
+      </div>
+    </>
+  );
+}

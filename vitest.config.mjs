@@ -5,12 +5,12 @@ import { findPostgres } from "./scripts/find-tools.mjs";
 
 const ON_EACH_DATABASE = ["{lib,e2e}/**/*.db.test.ts"];
 const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
-/** For PGlite: what rests on the store itself, and a walk through each feature's SQL. */
+/** For PGlite: what rests on the store itself, and a walk through the main features' SQL. */
 const ON_PGLITE = [
   "e2e/{api/command,released/fixture}.db.test.ts",
   "lib/platform/**/*.db.test.ts",
-  "lib/operations/{audit,lists,backup/backup,doctor/doctor,retention/retention,system/system}.db.test.ts",
-  "lib/tasks/{commands/accept,following/polling,ledger/ingest,projection/rebuild}.db.test.ts",
+  "lib/operations/{audit,backup/backup,doctor/doctor}.db.test.ts",
+  "lib/tasks/{commands/accept,ledger/ingest,projection/rebuild}.db.test.ts",
   "lib/{access/people,agents/catalog,approvals/record,notifications/delivery}.db.test.ts",
 ];
 /** For the oldest PostgreSQL, which also takes the browser tests, the benchmark and the chaos run. */

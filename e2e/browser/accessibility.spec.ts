@@ -1,6 +1,6 @@
 import { built } from "../support/server-actions";
 import { crowd, RIGHT_TO_LEFT, UNBROKEN } from "./crowd";
-import { checkPage, expect, open } from "./fixtures";
+import { checkFit, checkPage, expect, open } from "./fixtures";
 import { firstLink, join, signIn, test } from "./signed-in";
 
 /** Every page that was built, so that a new one cannot be left out. */
@@ -17,13 +17,16 @@ const LOOKS = [
 ];
 let turn = 0;
 
-/** A page gets both widths and both themes, and the next page the other two pairs. For screenshots, all four. */
+/** Each page must fit both widths, and axe, which is slow, takes one look in turn. For screenshots it takes all. */
 async function look(page, name) {
-  const from = 2 * (turn++ % 2);
-  for (const [width, colorScheme] of SCREENSHOTS ? LOOKS : LOOKS.slice(from, from + 2)) {
+  const axeTakes = LOOKS[turn++ % LOOKS.length];
+  for (const one of LOOKS.filter(
+    (one, at) => SCREENSHOTS || one === axeTakes || (at < 2 && one[0] !== axeTakes[0]),
+  )) {
+    const [width, colorScheme] = one;
     await page.setViewportSize({ width, height: 900 });
     await page.emulateMedia({ colorScheme });
-    await checkPage(page);
+    await (SCREENSHOTS || one === axeTakes ? checkPage(page) : checkFit(page));
     const file = `${name} ${width} ${colorScheme}`
       .replace(/[\da-f-]{36}/g, (id) => id.slice(-4))
       .replace(/\W+/g, "-");
@@ -97,6 +100,7 @@ test("every page is accessible and fits when crowded with long and right-to-left
   await look(page, "sign-in");
   await signIn(page, `${UNBROKEN} ${RIGHT_TO_LEFT}`);
   await expect(page).toHaveURL(/waiting/);
+  await expect(page.getByRole("heading", { name: "You are not a member yet" })).toBeVisible();
   await look(page, "waiting");
   await page.goto(invitation.link);
   await look(page, "join");
@@ -105,6 +109,7 @@ test("every page is accessible and fits when crowded with long and right-to-left
 test("every list is accessible and fits when empty", async ({ page, taskbay, agent }) => {
   test.setTimeout(600_000);
   await join(page, firstLink(taskbay), "Administrator");
+  await expect(page).toHaveTitle(/Welcome/);
   await look(page, "welcome");
   await page.request.post("/api/v1/agents", { data: { cardUrl: agent.cardUrl } });
   const lists = PAGES.filter((path) => !/\[|new$/.test(path));

@@ -88,6 +88,10 @@ export async function checkPage(page) {
       page.url(),
     )
     .toEqual([]);
+  await checkFit(page);
+}
+
+export async function checkFit(page) {
   const sideways = await page.evaluate(
     () =>
       [...document.querySelectorAll("html, .overflow-y-auto")].filter(

@@ -53,3 +53,8 @@ export function DataTable<Row extends { id: string }>({ label, columns, rows }: 
     </div>
   );
 }
+
+/** It is cut by itself and not by its cell, so that a name which runs right to left loses its end too. */
+export function NameCell({ name }: { name: string | null | undefined }): ReactNode {
+  return <bdi className="block w-fit max-w-full truncate">{name}</bdi>;
+}

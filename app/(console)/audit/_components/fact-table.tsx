@@ -2,7 +2,7 @@
 
 import { Bot, Cog, KeyRound, User } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Column, DataTable } from "@/app/_ui/data-table";
+import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
@@ -52,8 +52,8 @@ const columns: Column<FactView>[] = [
   },
   {
     header: "Agent",
-    meta: { className: "w-44 truncate text-ink-2 max-xl:hidden" },
-    cell: ({ row }) => <bdi>{row.original.agentName}</bdi>,
+    meta: { className: "w-44 text-ink-2 max-xl:hidden" },
+    cell: ({ row }) => <NameCell name={row.original.agentName} />,
   },
   {
     header: "When",

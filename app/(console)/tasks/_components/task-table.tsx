@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { type Column, DataTable } from "@/app/_ui/data-table";
+import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
@@ -38,13 +38,13 @@ const columns: Column<TaskHeader>[] = [
   },
   {
     header: "Agent",
-    meta: { className: "w-48 truncate text-ink-2 max-lg:hidden" },
-    cell: ({ row }) => <bdi>{row.original.agentName}</bdi>,
+    meta: { className: "w-48 text-ink-2 max-lg:hidden" },
+    cell: ({ row }) => <NameCell name={row.original.agentName} />,
   },
   {
     header: "Started by",
-    meta: { className: "w-44 truncate text-ink-2 max-xl:hidden" },
-    cell: ({ row }) => <bdi>{row.original.startedBy?.name}</bdi>,
+    meta: { className: "w-44 text-ink-2 max-xl:hidden" },
+    cell: ({ row }) => <NameCell name={row.original.startedBy?.name} />,
   },
   {
     header: "Started",

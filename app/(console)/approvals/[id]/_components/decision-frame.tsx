@@ -2,13 +2,9 @@
 
 import { type KeyboardEvent, type ReactNode, startTransition, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
-
 import { Field, Select } from "@/app/_ui/fields";
-import { GoKeys } from "@/app/_ui/go-keys";
 import { useDestination } from "@/app/_ui/going";
 import { Notice } from "@/app/_ui/notice";
-import { PageHeader } from "@/app/_ui/panes";
-import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
@@ -22,6 +18,7 @@ import type { Choice, Choices } from "./choices";
 import { Confirmation } from "./confirmation";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
+import { FrameHeader, type Links } from "./frame-header";
 import { Rationale } from "./rationale";
 
 interface Props extends Choices {
@@ -33,7 +30,7 @@ interface Props extends Choices {
   nonce: string;
   /** A reason that is being written outlives a reload, and moves on to the task's next request. */
   draftKey: string;
-  links: { task: string; newer?: string; older?: string };
+  links: Links;
   next: ReactNode;
   children: ReactNode;
 }
@@ -114,11 +111,6 @@ export function DecisionFrame(props: Props): ReactNode {
   );
   const addressOf = (choice?: Choice): string =>
     `?${new URLSearchParams(choice ? [...here, ["do", choice]] : here)}`;
-  const places = [
-    { key: "O", label: "Open the task", href: links.task },
-    { key: "J", label: "Next request", href: links.older ?? "" },
-    { key: "K", label: "Previous request", href: links.newer ?? "" },
-  ];
   const shortcuts = [
     ...choices.map((choice) => ({ ...CHOICES[choice], run: () => setPanel(choice) })),
     { key: "Ctrl or ⌘ Enter", label: "Confirm" },
@@ -126,15 +118,7 @@ export function DecisionFrame(props: Props): ReactNode {
 
   return (
     <div onKeyDown={onKeyDown} className="flex min-h-0 flex-1 flex-col">
-      {!props.inboxParams && (
-        <PageHeader
-          title={editing ? "Edit the action" : "Approval"}
-          parent={{ href: "/approvals", label: "Approvals" }}
-        >
-          <GoKeys places={places.filter(({ href }) => href)} />
-          <ShortcutsButton />
-        </PageHeader>
-      )}
+      {!props.inboxParams && <FrameHeader title={editing ? "Edit the action" : "Approval"} links={links} />}
       <div ref={reader} role="region" aria-label="Request" tabIndex={0} hidden={editing} className={SCROLLS}>
         <div className="mx-auto max-w-3xl space-y-4">{children}</div>
       </div>

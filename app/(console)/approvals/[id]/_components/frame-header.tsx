@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { GoKeys } from "@/app/_ui/go-keys";
+import { PageHeader } from "@/app/_ui/panes";
+import { ShortcutsButton } from "@/app/_ui/shortcut-help";
+
+export interface Links {
+  task: string;
+  newer?: string;
+  older?: string;
+}
+
+/** Of a request on its own page, with the keys that lead away from it. */
+export function FrameHeader({ title, links }: { title: string; links: Links }): ReactNode {
+  const places = [
+    { key: "O", label: "Open the task", href: links.task },
+    { key: "J", label: "Next request", href: links.older ?? "" },
+    { key: "K", label: "Previous request", href: links.newer ?? "" },
+  ];
+  return (
+    <PageHeader title={title} parent={{ href: "/approvals", label: "Approvals" }}>
+      <GoKeys places={places.filter(({ href }) => href)} />
+      <ShortcutsButton />
+    </PageHeader>
+  );
+}

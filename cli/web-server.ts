@@ -11,6 +11,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { listenOn } from "@/lib/platform/listen";
 import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
+import { NotReady } from "@/lib/platform/problem";
 import { refreshTurns } from "@/lib/platform/refresh-turns";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { checkRate, checkRequest, setHeaders } from "./front-door";
@@ -89,8 +90,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     checkRequest(config, request);
     if (isGet(request, "/api/health/live"))
       return void response.setHeader("content-type", "application/json").end('{"status":"ok"}');
-    if (isGet(request, "/api/health") && !ready)
-      throw new TaskbayError("unavailable", "Taskbay is starting or stopping.");
+    if (isGet(request, "/api/health") && !ready) throw new NotReady();
     const handle = await opened;
     await checkRate(request, response);
     if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);

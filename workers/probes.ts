@@ -4,7 +4,7 @@ import { readiness } from "@/lib/operations/system/ready";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { listenOn } from "@/lib/platform/listen";
-import { PROBLEM_TYPE, toProblem } from "@/lib/platform/problem";
+import { NotReady, PROBLEM_TYPE, toProblem } from "@/lib/platform/problem";
 
 export interface Probes {
   port: number;
@@ -24,7 +24,7 @@ export async function serveProbes({ metricsToken }: Config, port: number, host: 
         return Response.json({ status: "ok" });
       case "/api/health":
         if (ready) return readiness();
-        throw new TaskbayError("unavailable", "The worker is starting or stopping.");
+        throw new NotReady();
       case "/api/metrics":
         return metrics(metricsToken, headers.authorization ?? null);
       default:

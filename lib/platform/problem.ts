@@ -25,6 +25,13 @@ export const problemSchema = z
   .meta({ id: "Problem", description: "RFC 9457. `code` is stable; `detail` is for people." });
 export type Problem = z.infer<typeof problemSchema>;
 
+/** The answer to a probe that comes early or late. Unlike an outage it is expected, and so is not logged. */
+export class NotReady extends TaskbayError {
+  constructor() {
+    super("unavailable", "Taskbay is starting or stopping.");
+  }
+}
+
 function explain(error: unknown): TaskbayError {
   if (error instanceof TaskbayError) return error;
   if (isHangUp(error)) return new TaskbayError("invalid_request", "The request broke off before its end.");
@@ -38,6 +45,6 @@ function explain(error: unknown): TaskbayError {
 export function toProblem(error: unknown): Problem {
   const { code, message } = explain(error);
   const status = STATUSES[ERROR_KINDS[code]];
-  if (status >= 500) logFailure(error, "request failed");
+  if (status >= 500 && !(error instanceof NotReady)) logFailure(error, "request failed");
   return { type: "about:blank", title: STATUS_CODES[status] ?? "Error", status, code, detail: message };
 }

@@ -8,6 +8,7 @@ import { getRetention, previewRetention, setRetention } from "@/lib/operations/r
 import { redactTask } from "@/lib/operations/retention/redact-task";
 import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import type { SystemActor } from "@/lib/platform/actor";
+import { plural } from "@/lib/platform/plural";
 import { command, withTaskbay } from "./command";
 import { fileName, orgOption } from "./options";
 import { writeNewFile } from "./write-new-file";
@@ -73,7 +74,7 @@ function printSetting({ days }: { days: number | null }): void {
   console.log(
     days === null
       ? "Finished tasks are kept for ever."
-      : `Tasks are redacted ${days} ${days === 1 ? "day" : "days"} after they finished.`,
+      : `Tasks are redacted ${plural(days, "day")} after they finished.`,
   );
 }
 

@@ -1,3 +1,4 @@
+import { plural } from "@/lib/platform/plural";
 import type { Team, Terms } from "./policies/schemas";
 
 export interface Voter {
@@ -37,6 +38,6 @@ export function shortfallOf(terms: Parameters<typeof missingFrom>[0], people: Vo
   const { approvals, teams } = missingFrom(terms, people);
   if (approvals === 0) return null;
   if (teams.length > 0) return `Nobody is left to approve for ${teams.map(({ name }) => name).join(" or ")}.`;
-  const needed = terms.requiredApprovals === 1 ? "1 approval" : `${terms.requiredApprovals} approvals`;
+  const needed = plural(terms.requiredApprovals, "approval");
   return `It takes ${needed}, and ${people.length === 0 ? "nobody" : `only ${people.length}`} can give one.`;
 }

@@ -1,3 +1,4 @@
+import { plural } from "@/lib/platform/plural";
 import type { Action, ChainedFact, Details, Names } from "./chain";
 
 export const KINDS = ["tasks", "approvals", "ownership", "agents", "people", "access", "operations"] as const;
@@ -32,7 +33,6 @@ const OUTCOMES: Record<string, string> = {
 
 const list = (items: string[] = []): string => items.join(", ") || "none";
 const inUtc = (iso = ""): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
-const count = (items: number, one: string): string => `${items} ${one}${items === 1 ? "" : "s"}`;
 
 function grant(
   fact: Details<"grant.created" | "grant.revoked">,
@@ -64,7 +64,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "Task redacted",
     ({ retentionDays }) =>
       retentionDays
-        ? `redacted the task, which was to be kept for ${count(retentionDays, "day")}`
+        ? `redacted the task, which was to be kept for ${plural(retentionDays, "day")}`
         : "redacted the task",
   ],
   "task.exported": ["tasks", "Task exported", () => "exported the task"],
@@ -130,7 +130,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "escalation.saved": [
     "ownership",
     "Escalation policy saved",
-    ({ cause, steps = [] }) => `set ${count(steps.length, "step")} of escalation for what is ${cause}`,
+    ({ cause, steps = [] }) => `set ${plural(steps.length, "step")} of escalation for what is ${cause}`,
   ],
   "escalation.deleted": [
     "ownership",
@@ -178,7 +178,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     "agents",
     "Card keys pinned",
     ({ thumbprints = [] }, { agent }) =>
-      `pinned ${count(thumbprints.length, "key")} for the card of ${agent}`,
+      `pinned ${plural(thumbprints.length, "key")} for the card of ${agent}`,
   ],
 
   "member.added": [
@@ -259,7 +259,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "vault.rotated": [
     "operations",
     "Vault key rotated",
-    ({ secrets, keyId }) => `moved ${count(secrets, "secret")} to the vault key ${keyId}`,
+    ({ secrets, keyId }) => `moved ${plural(secrets, "secret")} to the vault key ${keyId}`,
   ],
   "audit.key_replaced": [
     "operations",
@@ -270,7 +270,7 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "retention.set": [
     "operations",
     "Retention set",
-    ({ days }) => `set finished tasks to be kept ${days ? `for ${count(days, "day")}` : "for ever"}`,
+    ({ days }) => `set finished tasks to be kept ${days ? `for ${plural(days, "day")}` : "for ever"}`,
   ],
   "job.retried": ["operations", "Job retried", ({ topic }) => `tried the failed job ${topic} again`],
   "store.restored": [

@@ -4,6 +4,7 @@ import { adkPause, extensionPause } from "@/e2e/support/pauses";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
+import { FORM_TYPE } from "@/lib/a2a/extensions";
 import { deleteTeam } from "@/lib/access";
 import { openRequest } from "@/lib/approvals";
 import { assignTask, claimTask, goAway, setDue } from "@/lib/ownership";
@@ -159,6 +160,15 @@ describe.concurrent("the list", () => {
     expect(await desk.reasons(ana, ben, bay.admin)).toEqual(["requester", "", ""]);
     await goAway(ana, {});
     expect(await desk.reasons(ben, bay.admin)).toEqual(["", "stuck"]);
+  });
+
+  test("shows a form that comes with no words by its title", async () => {
+    const { task, call } = await bay.sent({ streaming: false });
+    const form = { title: "Where to?", schema: { properties: { city: { type: "string" } } } };
+    const asking = { ...says("q1"), parts: [{ data: form, mediaType: FORM_TYPE }] };
+    call.answer({ task: remote("INPUT_REQUIRED", { message: asking }) });
+    await task.until("INPUT_REQUIRED");
+    expect(await getItem(bay.admin, task.id)).toMatchObject({ kind: "question", headline: "Where to?" });
   });
 
   test("reveals nothing beyond the reader's grants, in rows, search, counts or the overview", async () => {

@@ -20,6 +20,10 @@ const QUESTION = sql`
     order by position desc limit 1) latest, json_array_elements(parts_json) part
   where page.kind in ('question', 'sign_in') and part->>'text' ~ '\\S' limit 1`;
 
+const FORM_TITLE = sql`
+  select state_json #>> '{ask,form,title}' from task_projections
+  where task_id = page.task_id and projection_version = page.projection_version and page.kind = 'question'`;
+
 type ItemRow = Omit<InboxItem, "approvalId" | "commandId"> & {
   approvalId: string | null;
   commandId: string | null;
@@ -29,7 +33,8 @@ type ItemRow = Omit<InboxItem, "approvalId" | "commandId"> & {
 /** What is only shown is looked up for the rows of the page alone. */
 function selectItems(page: Sql): Sql<ItemRow> {
   return sql`
-    select task_id, approval_id, command_id, title, coalesce(request_title, (${QUESTION})) as headline, agent_id,
+    select task_id, approval_id, command_id, title, agent_id,
+      coalesce(request_title, (${QUESTION}), (${FORM_TITLE})) as headline,
       (select display_name from agents where id = page.agent_id) as agent_name, state, condition, kind, reason, risk,
       ${namedMember("page.owner_id")} as owner, ${iso("since")} as waiting_since, ${iso("due_at")} as due_at,
       ${iso("deadline")} as deadline, ${iso("snoozed_until")} as snoozed_until, ${iso("updated_at")} as updated_at,

@@ -161,7 +161,9 @@ export async function listAgents(actor: Actor, { limit, cursor }: PageQuery): Pr
 
 /** For menus, which need them all. */
 export async function allAgents(actor: Actor): Promise<AgentView[]> {
-  return (await db().query(selectAgents(actor, sql`order by lower(a.display_name), a.id`))).map(toAgentView);
+  return (await db().query(prepared(selectAgents(actor, sql`order by lower(a.display_name), a.id`)))).map(
+    toAgentView,
+  );
 }
 
 export async function listSnapshots(

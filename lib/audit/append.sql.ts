@@ -1,4 +1,4 @@
-import { rowsLike, sql, type Tx } from "@/lib/platform/db";
+import { prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { type ChainedFact, type Link, START } from "./chain";
 
 /** Each statement here serves all the facts of a transaction. */
@@ -6,14 +6,16 @@ import { type ChainedFact, type Link, START } from "./chain";
 /** The present names of people, memberships, teams, agents and tokens. */
 export async function namesOf(tx: Tx, ids: string[]): Promise<Map<string, string>> {
   if (ids.length === 0) return new Map();
-  const rows = await tx.query(sql<{ id: string; name: string }>`
+  const rows = await tx.query(
+    prepared(sql<{ id: string; name: string }>`
     select id, name from (
       select id, display_name as name from users
       union all select id, (select display_name from users u where u.id = user_id) from memberships
       union all select id, display_name from agents
       union all select id, name from teams
       union all select id, name from api_tokens) named
-    where id = any(${[...new Set(ids)]}::uuid[])`);
+    where id = any(${[...new Set(ids)]}::uuid[])`),
+  );
   return new Map(rows.map(({ id, name }) => [id, name]));
 }
 
@@ -24,11 +26,13 @@ export interface Head extends Link {
 
 /** In ID order against deadlocks. The time is read under the lock and never goes back, so it rises with the position. */
 export function lockChains(tx: Tx, organizationIds: string[]): Promise<Head[]> {
-  return tx.query(sql`
+  return tx.query(
+    prepared(sql`
     insert into audit_chains as chain (id, position, hash, grown_at)
     select id, ${START.position}, ${START.hash}, clock_timestamp() from unnest(${organizationIds}::uuid[]) id order by id
     on conflict (id) do update set grown_at = greatest(chain.grown_at, clock_timestamp())
-    returning *`);
+    returning *`),
+  );
 }
 
 export async function insertFacts(tx: Tx, facts: ChainedFact[]): Promise<void> {
@@ -50,7 +54,8 @@ export async function insertFacts(tx: Tx, facts: ChainedFact[]): Promise<void> {
     previous_hash: fact.previousHash,
     hash: fact.hash,
   }));
-  await tx.query(sql`
+  await tx.query(
+    prepared(sql`
     with added as (
       insert into security_audit_events select * from ${rowsLike("security_audit_events", rows)}
       returning organization_id, sequence, hash),
@@ -59,5 +64,6 @@ export async function insertFacts(tx: Tx, facts: ChainedFact[]): Promise<void> {
       on conflict do nothing)
     update audit_chains set position = last.sequence, hash = last.hash
     from (select distinct on (organization_id) * from added order by organization_id, sequence desc) last
-    where id = last.organization_id`);
+    where id = last.organization_id`),
+  );
 }

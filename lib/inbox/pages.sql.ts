@@ -22,13 +22,16 @@ export function plannedOnce<T>({ view, ...narrowing }: ViewFilter, statement: Sq
   return Object.values(narrowing).some(Boolean) ? statement : prepared(statement);
 }
 
+/** PostgreSQL goes on planning a prepared statement anew while a small value makes that plan look cheaper. */
+const unseen = (value: Sql): Sql => sql`(select ${value})`;
+
 const COLUMNS = sql`
   t.id as task_id, t.title, t.agent_id, t.state, t.condition, t.updated_at, t.projection_version,
   r.id as approval_id, r.title as request_title, r.risk, item.kind, item.reason, item.since, item.command_id,
   a.assignee_membership_id as owner_id, a.due_at, ${DEADLINE} as deadline, ${SNOOZED_UNTIL} as snoozed_until`;
 
 export function itemsWithIds(actor: MemberActor, ids: string[], first: Sql): Sql {
-  const tasks = sql`(select t.* from unnest(${ids}::uuid[]) named (id), lateral ${taskWithId("named.id")} t)`;
+  const tasks = sql`(select t.* from unnest(${unseen(sql`${ids}::uuid[]`)}) named (id), lateral ${taskWithId("named.id")} t)`;
   return sql`
     select ${COLUMNS}, ${first} as first, ${NEVER} as second ${fromInbox(actor, tasks, { view: "all" }, "with items")}`;
 }
@@ -63,7 +66,7 @@ export function mostUrgent(
     select own.*, place.first, place.second from (${places}) place, lateral (
       select ${COLUMNS} ${fromInbox(actor, taskWithId("place.id"), filter, "with items")}
         and coalesce(item.since, ${NEVER}) = place.second offset 0) own
-    order by place.first, place.second, place.id limit ${limit}`;
+    order by place.first, place.second, place.id limit ${unseen(sql`${limit}::int`)}`;
 }
 
 /** For the views that go by urgency. */

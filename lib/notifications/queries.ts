@@ -1,6 +1,6 @@
 import { allowed, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, only, type Sql, sql, transaction } from "@/lib/platform/db";
+import { db, only, prepared, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { markChanged } from "@/lib/platform/freshness";
 import { LIMITS } from "@/lib/platform/limits";
@@ -35,7 +35,7 @@ export async function countUnread(actor: MemberActor, taskId?: string): Promise<
   const which = sql`told.read_at is null and ${taskId ? sql`n.task_id = ${taskId}` : sql`true`}`;
   const counted = sql<{ count: number }>`
     select count(*) from (select from ${toldTo(actor, which)} limit ${LIMITS.counted}) unread`;
-  return only(await db().query(counted)).count;
+  return only(await db().query(prepared(counted))).count;
 }
 
 /** Returns how many marks changed. */

@@ -35,12 +35,12 @@ function isAhead({ ended, after }: History): Sql {
 const pick = (history: History, tasks: Sql): Sql =>
   sql`select t.id, t.terminal_at ${history.from(tasks)} and ${isAhead(history)}`;
 
-function amongLatest(history: History, limit: number, reach: number): Sql {
+function amongLatest(history: History, limit: number, sorted: boolean, reach: number): Sql {
   const order = sql`order by ${keysOf(history, "t")}`;
   const latest = sql`(
     select * from tasks t where t.organization_id = ${history.actor.organizationId} and ${isAhead(history)}
     ${order} limit ${reach})`;
-  return sql`${pick(history, latest)} and ${isAmong(history)} ${order} limit ${limit}`;
+  return sql`${pick(history, latest)} and ${isAmong(history)} ${sorted ? order : sql``} limit ${limit}`;
 }
 
 /** Rows among which are the newest `limit`, or if they need not be `sorted`, any `limit`. */
@@ -83,9 +83,9 @@ async function look<T>(
   read: (rows: Sql) => Promise<T[]>,
 ): Promise<T[]> {
   if (history.only) return read(pick(history, history.only));
-  let found = await read(amongLatest(history, limit, LIMITS.latestTasks));
+  let found = await read(amongLatest(history, limit, sorted, LIMITS.latestTasks));
   if (found.length < limit && found.length * (FARTHER - 1) > limit)
-    found = await read(amongLatest(history, limit, FARTHER * LIMITS.latestTasks));
+    found = await read(amongLatest(history, limit, sorted, FARTHER * LIMITS.latestTasks));
   return found.length === limit ? found : read(lookedUp(history, limit, sorted));
 }
 

@@ -1,5 +1,5 @@
 import type { Actor } from "@/lib/platform/actor";
-import { snapshot, type Sql, sql } from "@/lib/platform/db";
+import { prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import { readableTask } from "./find-task";
 import { selectHeaders } from "./list-tasks";
@@ -17,7 +17,7 @@ export function relatedTasks(actor: Actor, id: string): Promise<RelatedView> {
     const where = async (condition: Sql): Promise<TaskHeader[]> => {
       const rest = sql`and t.id <> ${task.id} and t.tenant = ${tenant} and ${condition}
         order by t.id desc limit ${LIMITS.relatedTasks}`;
-      return (await db.query(selectHeaders(actor, rest))).map(toTaskHeader);
+      return (await db.query(prepared(selectHeaders(actor, rest)))).map(toTaskHeader);
     };
     return {
       references: await where(sql`(t.agent_id, t.remote_task_id) in (

@@ -9,6 +9,7 @@ import { retention } from "./Migration0008_Retention";
 import { system } from "./Migration0009_System";
 import { traces } from "./Migration0010_Traces";
 import { lists } from "./Migration0011_Lists";
+import { load } from "./Migration0012_Load";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -23,4 +24,5 @@ export const migrations = [
   system,
   traces,
   lists,
+  load,
 ];

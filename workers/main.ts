@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { openTaskbay } from "@/lib/operations/open";
 import { startHeartbeat } from "@/lib/operations/system";
 import type { Config } from "@/lib/platform/config";
@@ -13,6 +14,10 @@ export interface WorkerOptions {
 
 /** Starts the loops and their heartbeat in an open Taskbay, and returns the way to stop both. */
 export async function startWork(role: { servesConsole: boolean }): Promise<() => Promise<void>> {
+  // Open streams keep much alive, and V8 would let the heap grow to four times that before it collects.
+  setFlagsFromString("--heap-growing-percent=25");
+  // After one backlog it would take all events for long-lived, and spend its time collecting them the slow way.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const worker = await startWorker();
   const stopHeartbeat = await startHeartbeat(worker, role);
   return () => worker.stop().finally(stopHeartbeat);

@@ -14,18 +14,21 @@ export async function run(stage) {
   const { store, taskbay, agents, agentIds } = await startRig(stage, "postgres", stage.size(20, 1));
   const pids = [taskbay.worker.pid, await postmasterPid(store)];
 
-  // A stream speaks from when it opens. Each chunk says when it was written.
+  // Each chunk says when it was written.
   const offset = await clockOffset(store);
   const now = () => performance.now() + offset;
   const timers = [];
-  const hush = () => timers.forEach(clearInterval);
+  const hush = () => timers.splice(0).forEach(clearInterval);
   stage.defer(hush);
-  agents.on("message", (job) => {
+  const speakEvery = (ms, job) => {
     const speak = () => job.say(`${now().toFixed(1)} `);
-    const offsetMs = (agents.jobs.size * 0.618 * everyMs) % everyMs;
-    timers.push(setTimeout(() => timers.push(setInterval(speak, everyMs)), offsetMs));
-  });
+    timers.push(setTimeout(() => (speak(), timers.push(setInterval(speak, ms))), Math.random() * ms));
+  };
+  // Until all are open, they say just enough for Taskbay not to ask whether they have stalled.
+  agents.on("message", (job) => speakEvery(1.7 * everyMs, job));
   const jobs = await startTasks(taskbay, agents, agentIds, count);
+  hush();
+  for (const job of jobs) speakEvery(everyMs, job);
   await sleep(roundMs);
 
   const rounds = [];

@@ -1,6 +1,7 @@
 import { within } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
+import { Listener, type Take } from "@/lib/platform/listener";
 import { currentTrace } from "@/lib/platform/trace";
 import { withA2uiMetadata } from "./a2ui/wire";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
@@ -9,7 +10,7 @@ import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";
 import { AgentFailure, toFailure } from "./failure";
 import type { AgentEvent, Part } from "./model";
-import { type Access, type Exit, reach } from "./reach";
+import { type Access, type Exit, reach, type Reached } from "./reach";
 import { type Answer, arrivals, readAnswer } from "./read-answer";
 import { type Reading, readEvent, type WireEvent } from "./read-event";
 
@@ -40,7 +41,7 @@ export interface Frame extends Omit<Answer, "result">, Pick<Reading, "event" | "
   wire: WireEvent;
 }
 
-export type Frames = AsyncGenerator<Frame, void>;
+export type Frames = Listener<Frame>;
 
 export const READ_TIMEOUT_MS = 30_000;
 const CARD_TIMEOUT_MS = 10_000;
@@ -96,16 +97,16 @@ export function receivedIds(event: AgentEvent): string[] {
 }
 
 /** The first item, leaving the rest to be read. */
-export async function first<T>(stream: AsyncGenerator<T, void>): Promise<T> {
-  const step = await stream.next();
-  if (step.done) throw new AgentFailure("The agent's answer held no A2A event.", "unknown");
-  return step.value;
+export async function first<T extends object>(stream: Listener<T>): Promise<T> {
+  const item = await stream.next();
+  if (typeof item === "string") throw new AgentFailure("The agent's answer held no A2A event.", "unknown");
+  return item;
 }
 
 /** 0.3 servers leave the history out unless asked for a length, and LangGraph refuses any length over 10. */
-export function withHistory<T>(
+export function withHistory<T extends object>(
   signal: AbortSignal,
-  ask: (history: JsonObject, limit: AbortSignal) => AsyncGenerator<T, void>,
+  ask: (history: JsonObject, limit: AbortSignal) => Listener<T>,
   historyLength = HISTORY_LENGTH,
 ): Promise<T> {
   return within(READ_TIMEOUT_MS, signal, (limit) =>
@@ -123,11 +124,11 @@ export function toFrame({ text, result, altered }: Answer, encoding?: WireEvent[
   return reading && { text, altered, wire, event: reading.event, inlineFiles: reading.inlineFiles };
 }
 
+const toProtobufFrame = (answer: Answer): Frame | null => toFrame(answer, "0.3-protobuf");
+
 function frames(to: Connection, method: Method, params: JsonObject, signal: AbortSignal): Frames {
   const protobuf = to.route.version === "0.3" && to.route.binding === "HTTP+JSON";
-  return exchange(to, method, params, signal, (answer) =>
-    toFrame(answer, protobuf ? "0.3-protobuf" : undefined),
-  );
+  return exchange(to, method, params, signal, protobuf ? toProtobufFrame : toFrame);
 }
 
 export function answers(
@@ -135,18 +136,50 @@ export function answers(
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
-): AsyncGenerator<Answer, void> {
+): Listener<Answer> {
   return exchange(to, method, params, signal, (answer) => answer);
 }
 
-/** It takes `read` in place of being wrapped, because each generator around it would cost every event several promises. */
-async function* exchange<T>(
-  { route, extensions, access, asker }: Connection,
+/** `read` gives null for an answer that is to be skipped. */
+function exchange<T extends object>(
+  to: Connection,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
   read: (answer: Answer) => T | null,
-): AsyncGenerator<T, void> {
+): Listener<T> {
+  return new Listener(async (onArrival) => {
+    try {
+      const reached = await request(to, method, params, signal);
+      return itemsOf(reached, await arrivals(reached, onArrival), read);
+    } catch (error) {
+      throw toFailure(error);
+    }
+  });
+}
+
+function itemsOf<T>(reached: Reached, takeText: Take<string>, read: (answer: Answer) => T | null): Take<T> {
+  return () => {
+    try {
+      for (;;) {
+        const text = takeText();
+        if (typeof text !== "string") return text;
+        const item = read(readAnswer(reached, text));
+        if (item) return item;
+      }
+    } catch (error) {
+      reached.body.destroy();
+      throw toFailure(error);
+    }
+  };
+}
+
+async function request(
+  { route, extensions, access, asker }: Connection,
+  method: Method,
+  params: JsonObject,
+  signal: AbortSignal,
+): Promise<Reached> {
   const { exit, ...call } = await prepare(route, method, { ...params, tenant: route.tenant }).catch(
     (error: unknown) => {
       throw new AgentFailure(`This cannot be said in A2A ${route.version}: ${messageOf(error)}`, "refused");
@@ -159,17 +192,7 @@ async function* exchange<T>(
   const trace = currentTrace();
   if (trace) call.headers.traceparent = trace.traceparent;
   const freshConnection = COMMANDS.includes(method) || method === "subscribe";
-  try {
-    const reached = await reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
-    for await (const texts of arrivals(reached)) {
-      for (const text of texts) {
-        const item = read(readAnswer(reached, text));
-        if (item) yield item;
-      }
-    }
-  } catch (error) {
-    throw toFailure(error);
-  }
+  return reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
 }
 
 async function prepare(

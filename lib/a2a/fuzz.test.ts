@@ -1,7 +1,9 @@
+import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { cardText, conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { parseJson, storableJson } from "@/lib/platform/json";
+import { Listener } from "@/lib/platform/listener";
 import { cardDigest, cardSchema, readCard } from "./card";
 import { chooseRoute } from "./choose-route";
 import { askInArtifact, askInMessage, claimsApproval, DIALECT_NAMES, DIALECTS } from "./dialects";
@@ -45,13 +47,17 @@ test("any body, cut anywhere, gives answers that can be stored or the agent's fa
     body.splice(2, 0, noise);
     const contentType = streamed ? "text/event-stream" : "application/json";
     try {
-      for await (const together of arrivals({ status, contentType, body })) {
-        for (const text of together) {
-          const { result, altered } = readAnswer({ status, redact }, text);
-          expectStorable(result);
-          readEvent({ event: result });
-          seen.add(altered);
-        }
+      const answers = new Listener(async (onArrival) => {
+        const take = await arrivals({ status, contentType, body: Readable.from(body) }, onArrival);
+        return () => {
+          const text = take();
+          return typeof text === "string" ? readAnswer({ status, redact }, text) : text;
+        };
+      });
+      for (let answer; (answer = await answers.next()) !== "ended";) {
+        expectStorable(answer.result);
+        readEvent({ event: answer.result });
+        seen.add(answer.altered);
       }
     } catch (error) {
       if (!(error instanceof AgentFailure)) throw error;

@@ -123,7 +123,7 @@ test("a stream gives all of its events before the error that ends it", async () 
   });
   const frames = [];
   const read = async () => {
-    for await (const frame of subscribe(to, "t1", signal)) frames.push(frame);
+    await subscribe(to, "t1", signal).next(undefined, (frame) => frames.push(frame) > 0);
   };
   await expect(read()).rejects.toThrow("The agent answered: Broke.");
   expect(frames).toHaveLength(100);

@@ -1,4 +1,4 @@
-import { PassThrough } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import * as sdk from "@a2a-js/sdk";
 import { fromGrpcError } from "@a2a-js/sdk/errors/grpc";
 import { A2AService } from "@a2a-js/sdk/server/grpc";
@@ -84,7 +84,7 @@ export function overGrpc(method: Method, params: JsonObject): Exit {
       status: head?.http ?? 200,
       contentType: "text/event-stream",
       retryAfterMs: 0,
-      body: Object.assign(events(), { dump }),
+      body: Object.assign(Readable.from(events()), { dump }),
     };
   };
 }

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { egress, type Inbound, NotSent, type Outbound } from "@/lib/platform/egress";
 import type { Credential } from "./credential";
 import { AgentFailure } from "./failure";
@@ -19,7 +20,7 @@ export interface Access extends Pick<Outbound, "ownOrigin"> {
 /** A way out of the process, behind the egress guard. */
 export type Exit = (
   outbound: Outbound,
-) => Promise<Omit<Inbound, "body"> & { body: AsyncIterable<Uint8Array> & { dump(): Promise<void> } }>;
+) => Promise<Omit<Inbound, "body"> & { body: Readable & { dump(): Promise<void> } }>;
 
 export interface Reached extends Awaited<ReturnType<Exit>> {
   /** Whatever is read from `body` must pass through it. */

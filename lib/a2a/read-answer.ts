@@ -1,6 +1,8 @@
+import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { hasRoundedInteger, isTooDeep, storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
+import type { Take } from "@/lib/platform/listener";
 import { readText, tooLarge } from "@/lib/platform/read-text";
 import { failureIn } from "./failure";
 import { field, parseOrSkip } from "./loose";
@@ -18,10 +20,15 @@ export interface Answer {
   altered: "numbers" | "characters" | "depth" | null;
 }
 
-/** The texts of a response, be it a stream or a single body. Those that arrive together are yielded together. */
-export async function* arrivals({ status, contentType, body }: Reached): AsyncGenerator<string[], void> {
-  if (status === 200 && contentType.toLowerCase().includes("text/event-stream")) yield* sseData(body);
-  else yield [await readText(body, LIMITS.answerBytes)];
+/** The texts of a response, be it a stream or a single body. */
+export async function arrivals(
+  { status, contentType, body }: Reached,
+  onArrival: () => void,
+): Promise<Take<string>> {
+  if (status === 200 && contentType.toLowerCase().includes("text/event-stream"))
+    return sseData(body, onArrival);
+  const texts = [await readText(body, LIMITS.answerBytes)];
+  return () => texts.pop() ?? null;
 }
 
 /** Reads one of those texts. Throws it, if it is an error. */
@@ -57,21 +64,27 @@ function finite(value: unknown): unknown {
   return rounded ? JSON.parse(text) : value;
 }
 
-async function* sseData(body: AsyncIterable<Uint8Array>): AsyncGenerator<string[], void> {
+function sseData(body: Readable, onArrival: () => void): Take<string> {
   const ready: string[] = [];
   let overflowed = false;
+  let ended = false;
   const parser = createParser({
     maxBufferSize: LIMITS.streamEventBytes,
     onEvent: ({ data }) => ready.push(data),
     onError: ({ type }) => (overflowed ||= type === "max-buffer-size-exceeded"),
   });
   const decoder = new TextDecoder();
-  for await (const chunk of body) {
-    parser.feed(decoder.decode(chunk, { stream: true }));
-    yield ready.splice(0);
-    if (overflowed) throw tooLarge(LIMITS.streamEventBytes);
-  }
-  // Some agents end the stream without the blank line that completes their last event.
-  parser.feed("\n\n");
-  yield ready;
+  body.on("readable", onArrival).on("error", onArrival).on("close", onArrival);
+  return () => {
+    while (ready.length === 0 && !ended) {
+      if (overflowed) throw tooLarge(LIMITS.streamEventBytes);
+      const chunk: Uint8Array | null = body.read();
+      if (!chunk && body.errored) throw body.errored;
+      if (!chunk && !body.destroyed) return undefined;
+      ended = !chunk;
+      // Some agents end the stream without the blank line that completes their last event.
+      parser.feed(chunk ? decoder.decode(chunk, { stream: true }) : "\n\n");
+    }
+    return ready.shift() ?? null;
+  };
 }

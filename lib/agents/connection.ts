@@ -25,20 +25,30 @@ export function connectionTo(agent: AgentRow, tenant?: string): Connection {
     route: { ...route, tenant: tenant ?? route.tenant },
     streaming: card.streaming,
     extensions: activeExtensions(card, agent.activatedExtensionsJson),
-    async access() {
-      const distrust = distrustOf(agent);
-      if (distrust) throw new AgentFailure(distrust, "refused");
-      return accessTo(agent).catch((error: unknown) => {
-        if (hasCode(error, "secret_unreadable")) throw new AgentFailure(error.message, "refused");
-        logFailure(error, `could not load the credential of the agent ${agent.id}`);
-        throw new AgentFailure("Taskbay could not load the agent's credential.", "unsent");
-      });
-    },
+    access: accessFor(keysTo(agent), distrustOf(agent)),
+  };
+}
+
+/** All that access depends on. Each open stream keeps it, and would otherwise keep a copy of the card. */
+type Keys = Pick<AgentRow, "id" | "organizationId" | "credentialOrigins" | "sample" | "cardUrl">;
+
+function keysTo({ id, organizationId, credentialOrigins, sample, cardUrl }: AgentRow): Keys {
+  return { id, organizationId, credentialOrigins, sample, cardUrl };
+}
+
+function accessFor(agent: Keys, distrust: string | null): () => Promise<Access> {
+  return async () => {
+    if (distrust) throw new AgentFailure(distrust, "refused");
+    return accessTo(agent).catch((error: unknown) => {
+      if (hasCode(error, "secret_unreadable")) throw new AgentFailure(error.message, "refused");
+      logFailure(error, `could not load the credential of the agent ${agent.id}`);
+      throw new AgentFailure("Taskbay could not load the agent's credential.", "unsent");
+    });
   };
 }
 
 /** Reads the credential anew, since a connection can outlive it. Never inside a transaction. */
-export async function accessTo(agent: AgentRow): Promise<Access> {
+export async function accessTo(agent: Keys): Promise<Access> {
   return {
     credential: agent.credentialOrigins && (await openCredential(db(), agent)),
     // Only `startSamples` marks an agent as a sample or moves its card, so this origin is Taskbay's own.

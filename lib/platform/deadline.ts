@@ -6,13 +6,16 @@ export interface Deadline {
 }
 
 /**
- * A signal that aborts with its parent or after a time. `AbortSignal.any` over `AbortSignal.timeout` would
+ * A signal that aborts with its parent or after a time, if it has one. `AbortSignal.any` over `AbortSignal.timeout` would
  * do, but on Node 20 the timeout can be garbage-collected and then never fires.
  */
-export function deadline(ms: number, firstParent?: AbortSignal): Deadline {
+export function deadline(ms: number | null, firstParent?: AbortSignal): Deadline {
   const controller = new AbortController();
   let parent: AbortSignal | undefined;
-  const timer = setTimeout(() => end(new DOMException("Timed out", "TimeoutError")), ms).unref();
+  let timer =
+    ms === null
+      ? undefined
+      : setTimeout(() => end(new DOMException("Timed out", "TimeoutError")), ms).unref();
   const onParentAbort = (): void => end(parent?.reason);
 
   function follow(next: AbortSignal | undefined): void {
@@ -34,6 +37,7 @@ export function deadline(ms: number, firstParent?: AbortSignal): Deadline {
     abort: () => end(),
     handOver(next) {
       clearTimeout(timer);
+      timer = undefined;
       follow(next);
     },
   };

@@ -46,7 +46,7 @@ export function isTooDeep(value: unknown, levels: number = LIMITS.jsonDepth): bo
 
 /** PostgreSQL refuses NUL and half a surrogate pair. Both become U+FFFD. */
 export function storableText(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\uFFFD");
+  return text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
 }
 
 /**
@@ -58,11 +58,13 @@ export function storableJson(value: unknown, levels: number = LIMITS.jsonDepth):
   if (typeof value !== "object" || value === null) return value;
   if (levels === 0) return "[nested too deeply]";
   let changed = false;
-  const entries = Object.entries(value).map(([key, child]): [string, unknown] => {
-    const entry: [string, unknown] = [storableText(key), storableJson(child, levels - 1)];
+  const entries = Object.entries(value);
+  for (const entry of entries) {
+    const [key, child] = entry;
+    entry[0] = storableText(key);
+    entry[1] = storableJson(child, levels - 1);
     changed ||= entry[0] !== key || entry[1] !== child;
-    return entry;
-  });
+  }
   if (!changed) return value;
   return Array.isArray(value) ? entries.map(([, child]) => child) : Object.fromEntries(entries);
 }

@@ -1,5 +1,5 @@
 import { p } from "@mikro-orm/core";
-import { type Db, prepared, type Sql, sql, type Tx } from "./db";
+import { columnsOf, type Db, prepared, type Sql, sql, type Tx } from "./db";
 import { column } from "./db/table";
 import { TaskbayError } from "./errors";
 import { newId } from "./ids";
@@ -105,12 +105,11 @@ export async function takeOver(tx: Tx, queue: Queue, id: string): Promise<Lease>
 /** Extends the leases in one statement, and returns those that have been lost. */
 export async function renew(db: Db, queue: Queue, leases: Lease[]): Promise<Lease[]> {
   const table = sql.table(queue.table);
+  const given = columnsOf(leases, { id: ["uuid", ({ id }) => id], owner: ["uuid", ({ owner }) => owner] });
   const ours = sql`(job.id, job.lease_owner) = (held.id, held.owner)`;
   // Waiting for a locked row could deadlock with a batch; it is renewed next time instead.
   const lost = await db.query(sql<{ place: number }>`
-    with held as (
-      select * from unnest(${leases.map(({ id }) => id)}::uuid[], ${leases.map(({ owner }) => owner)}::uuid[])
-        with ordinality held (id, owner, place)),
+    with held as (select *, row_number() over () as place from ${given}),
     renewed as (
       update ${table} set lease_until = ${after(runtime().config.leaseMs)}
       where id in (select job.id from ${table} job join held on ${ours} for no key update of job skip locked))

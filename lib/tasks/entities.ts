@@ -43,6 +43,8 @@ export const Task = table(
       title: p.text().default(""),
       projectionVersion: p.integer(),
       eventCount: p.integer().default(0),
+      /** Set while chunks are the only news since the projection was written. It then stands for its `position`. */
+      chunkPosition: p.bigint("number").nullable(),
       /** Set while the newest event is a snapshot, so that the same one again is not recorded. */
       lastSnapshotKey: p.text().nullable(),
       version: p.integer().default(1),
@@ -60,7 +62,21 @@ export const Task = table(
     indexes: [
       { name: "ix_tasks_agent", properties: ["organizationId", "agentId", "id"] },
       { name: "ix_tasks_imported", properties: ["agentId", "createdAt"], where: "imported" },
-      { name: "ix_tasks_open", properties: ["organizationId", "id"], where: "terminal_at is null" },
+      // It holds all that the inbox asks of a task in order to count or place it. Open tasks lie far apart in the table.
+      {
+        name: "ix_tasks_open",
+        properties: ["organizationId", "id"],
+        include: [
+          "agentId",
+          "skillId",
+          "startedByMembershipId",
+          "waitsFor",
+          "waitingSince",
+          "hold",
+          "terminalAt",
+        ],
+        where: "terminal_at is null",
+      },
       {
         name: "ix_tasks_done",
         properties: ["organizationId", "terminalAt", "id"],

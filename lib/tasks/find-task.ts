@@ -6,7 +6,7 @@ import { markChanged } from "@/lib/platform/freshness";
 import { isId } from "@/lib/platform/ids";
 import type { Task } from "./entities";
 import type { TaskRef } from "./ledger/entry";
-import { EMPTY_PROJECTION, type Projection } from "./projection/projection";
+import { type Projection, storedProjection } from "./projection/projection";
 
 export type TaskRow = Row<Task> & {
   projection: Projection;
@@ -24,7 +24,10 @@ export async function readableTasks(db: Db, actor: Actor, which: Sql): Promise<T
     from tasks t left join task_projections p on p.task_id = t.id and p.projection_version = t.projection_version
     where ${which} and ${allowed(actor, "read", { task: "t" })}`),
   );
-  return tasks.map((task) => ({ ...task, projection: task.projection ?? EMPTY_PROJECTION }));
+  return tasks.map((task) => ({
+    ...task,
+    projection: storedProjection(task.projection, task.chunkPosition),
+  }));
 }
 
 export async function readableTask(db: Db, actor: Actor, id: string): Promise<TaskRow> {

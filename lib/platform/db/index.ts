@@ -2,9 +2,10 @@ import { IsolationLevel, type TransactionOptions } from "@mikro-orm/core";
 import type { SqlEntityManager } from "@mikro-orm/sql";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { runtime } from "../runtime";
+import { prepared } from "./prepared";
 
-export { prepared } from "./prepared";
-export { sql };
+export { columnsOf } from "./columns";
+export { prepared, sql };
 export type Sql<T = unknown> = RawBuilder<T>;
 
 /** An entity as `select *` returns it: nothing is missing, and what is empty is null. */
@@ -74,8 +75,10 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {
     const { now } = only(
-      await connection.query(sql<{ now: Date }>`
+      await connection.query(
+        prepared(sql<{ now: Date }>`
         select now(), ${NO_JIT} as jit, set_config('idle_in_transaction_session_timeout', ${idleLimit}, true)`),
+      ),
     );
     const outcome = await work({
       ...connection,
@@ -95,7 +98,7 @@ export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
   return inTransaction(
     { isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true },
     async (connection) => {
-      await connection.query(sql`select ${NO_JIT}, ${NO_DISK_SEEKS}`);
+      await connection.query(prepared(sql`select ${NO_JIT}, ${NO_DISK_SEEKS}`));
       return read(connection);
     },
   );

@@ -7,8 +7,9 @@ import { type Deadline, deadline } from "@/lib/platform/deadline";
 import { leaseLost, type Next } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
+import type { Job } from "@/lib/platform/worker";
 import type { TaskRow } from "../find-task";
-import { StreamReader } from "../following/read-stream";
+import { type OpenStream, StreamReader } from "../following/read-stream";
 import { replayPushes } from "../following/push/replay";
 import { reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
@@ -17,6 +18,7 @@ import { append } from "../ledger/append";
 import { isWire, remoteIdIn } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
+import type { Projection } from "../projection/projection";
 import { replyOf } from "../review";
 import { partsOf } from "./accept";
 import { doubtAfterRestore } from "./after-restore";
@@ -110,16 +112,14 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
 async function takeAnswer(
   attempt: Attempt,
   connection: Connection,
-  answer: Frames,
+  frames: Frames,
   call: Deadline,
 ): Promise<Next> {
   const { task, command, job } = attempt;
-  const frame = await first(answer);
+  const frame = await first(frames);
   const entry = await toEntry(task, frame);
-  const { frames, marks } = command.opensTask
-    ? await readOpening(frame, answer, connection, job.signal)
-    : { frames: answer, marks: {} };
-  entry.payload = { ...entry.payload, ...marks };
+  if (command.opensTask)
+    entry.payload = { ...entry.payload, ...(await readOpening(frame, frames, connection, job.signal)) };
   if (!connection.streaming)
     return attempt.succeed("dispatching", entry, "command_response").finally(call.abort);
 
@@ -141,18 +141,17 @@ async function takeAnswer(
   });
   if (!adopted) throw leaseLost();
 
-  job.worker.spawn(adopted.lease, async (following) => {
-    call.handOver(following.signal);
-    const stream = {
-      task,
-      connection,
-      frames,
-      close: call.abort,
-      projection: adopted.projection,
-      gapless: true,
-    };
-    const { state } = await new StreamReader(stream, following).read();
-    return isFinished(state) ? "done" : { againInMs: 0, progressed: true };
-  });
+  const { id, organizationId } = task;
+  const stream = { task: { id, organizationId }, connection, frames, close: call.abort, gapless: true };
+  job.worker.spawn(adopted.lease, readOn(stream, adopted.projection, call));
   return "done";
+}
+
+/** Apart from the send, so that a stream which stays open for days keeps none of that in memory. */
+function readOn(stream: OpenStream, projection: Projection, call: Deadline): (job: Job) => Promise<Next> {
+  return async (job) => {
+    call.handOver(job.signal);
+    const { state } = await new StreamReader(stream, projection, job).read();
+    return isFinished(state) ? "done" : { againInMs: 0, progressed: true };
+  };
 }

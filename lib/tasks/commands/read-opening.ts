@@ -1,16 +1,12 @@
 import { type Connection, type Frame, type Frames, getTask } from "@/lib/a2a/client";
 import { AgentFailure } from "@/lib/a2a/failure";
-import { orSilence } from "@/lib/platform/deadline";
+
 import type { WirePayload } from "../ledger/entry";
 
 const LOOK_AHEAD = { frames: 10, ms: 3000 };
 
-export interface Opening {
-  /** What the fold needs to know about the first frame. */
-  marks: Pick<WirePayload, "direct" | "prelude">;
-  /** All that follows the first frame. */
-  frames: Frames;
-}
+/** What the fold needs to know about the first frame. */
+type Marks = Pick<WirePayload, "direct" | "prelude">;
 
 /**
  * Tells a direct message, which ends the task for good, from a greeting. Agents open a task's stream with a
@@ -21,28 +17,24 @@ export async function readOpening(
   rest: Frames,
   connection: Connection,
   signal: AbortSignal,
-): Promise<Opening> {
-  if (event.kind !== "message") return { marks: {}, frames: rest };
-  const steps: ReturnType<Frames["next"]>[] = [];
-  const frames = resumed(steps, rest);
-  while (steps.length < LOOK_AHEAD.frames) {
-    const next = rest.next();
-    steps.push(next);
-    const step = await orSilence(next, LOOK_AHEAD.ms).catch(() => null);
-    if (!step || step.done) break;
-    if (step.value.event.kind !== "message") return { marks: { prelude: true }, frames };
-  }
+): Promise<Marks> {
+  if (event.kind !== "message") return {};
+  if (await goesOnAsTask(rest)) return { prelude: true };
   const kept = event.taskId !== null && (await mayKeep(connection, event.taskId, signal));
-  return { marks: kept ? {} : { direct: true }, frames };
+  return kept ? {} : { direct: true };
 }
 
-async function* resumed(steps: ReturnType<Frames["next"]>[], rest: Frames): Frames {
-  for (const pending of steps) {
-    const step = await pending;
-    if (step.done) return;
-    yield step.value;
+/** It only looks ahead: the frames, and any failure, are still there to be read. */
+async function goesOnAsTask(frames: Frames): Promise<boolean> {
+  const seen: Frame[] = [];
+  const onlyMessages = (): boolean => seen.every(({ event }) => event.kind === "message");
+  while (seen.length < LOOK_AHEAD.frames && onlyMessages()) {
+    const frame = await frames.next(LOOK_AHEAD.ms).catch(() => "ended" as const);
+    if (typeof frame === "string") break;
+    seen.push(frame);
   }
-  yield* rest;
+  frames.putBack(seen);
+  return !onlyMessages();
 }
 
 /** Only the agent's own word makes it false: an outage must not turn a running task into a finished one. */

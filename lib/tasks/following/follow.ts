@@ -4,6 +4,7 @@ import { isFinished, isPaused, isRunning } from "@/lib/a2a/model";
 import { readEvent } from "@/lib/a2a/read-event";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
+import { deadline } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
@@ -144,12 +145,9 @@ async function openStream(
   job: Job,
 ): Promise<StreamReader> {
   await transaction((tx) => markStreaming(tx, job.lease));
-  const hangUp = new AbortController();
-  const frames = subscribe(connection, remoteId, AbortSignal.any([job.signal, hangUp.signal]));
-  return new StreamReader(
-    { task, connection, frames, close: () => hangUp.abort(), projection, gapless: false },
-    job,
-  );
+  const call = deadline(null, job.signal);
+  const frames = subscribe(connection, remoteId, call.signal);
+  return new StreamReader({ task, connection, frames, close: call.abort, gapless: false }, projection, job);
 }
 
 async function afterRound(

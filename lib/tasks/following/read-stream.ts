@@ -1,14 +1,15 @@
 import type { Connection, Frame, Frames } from "@/lib/a2a/client";
 import { AgentFailure, ReportedFailure } from "@/lib/a2a/failure";
 import { isFinished, isRunning, type Warning } from "@/lib/a2a/model";
-import { orSilence } from "@/lib/platform/deadline";
+
 import { sha256 } from "@/lib/platform/ids";
 import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
+import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
-import type { Observation, TaskRef } from "../ledger/entry";
-import { ingest, isBehind } from "../ledger/ingest";
-import { toEntry } from "../ledger/to-entry";
+import type { Entry, Observation, TaskRef } from "../ledger/entry";
+import { ingest, isBehind, whenRoom } from "../ledger/ingest";
+import { plainEntry, toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
 import { peek } from "./reconcile";
@@ -17,8 +18,8 @@ import { peek } from "./reconcile";
 const GRACE_MS = 1000;
 const QUIET_WHILE_RUNNING_MS = 10_000;
 const MOST_QUIET_MS = 120_000;
-/** How far reading may run ahead of committing. */
-const WINDOW = { events: 500, size: 4 * MiB };
+/** A stream reads one window while the one before it commits, and no further. */
+const WINDOW = { events: 500, size: 2 * MiB };
 
 export const EVENT_TOO_LARGE: Warning = {
   code: "event_too_large",
@@ -30,29 +31,32 @@ export interface OpenStream {
   connection: Connection;
   frames: Frames;
   close(): void;
-  projection: Projection;
   /** Whether it carries everything since the task's last known point. A send's stream does; a later one may not. */
   gapless: boolean;
 }
+
+const NOT_QUIET = { checks: 0, snapshot: "" };
+const SETTLED = Promise.resolve();
+const forget = (): void => undefined;
 
 /** Reads a stream into the ledger under the job's lease, until it ends or has nothing more to say. */
 export class StreamReader {
   /** Whether the task moved on. A stream that only repeats itself is reopened ever more slowly. */
   progressed = false;
-  private projection: Projection;
   private ordinal = 0;
   private overSince: number | null = null;
-  private quiet = { checks: 0, snapshot: "" };
+  private quiet = NOT_QUIET;
   /** Events commit in order, so once the last has settled, all have. */
-  private unconfirmed = { events: 0, size: 0, last: Promise.resolve<unknown>(null) };
+  private unconfirmed = { events: 0, size: 0, last: SETTLED, lastBefore: SETTLED };
+  /** Kept, because `passOn` runs in whatever trace the connection was made in. */
+  private readonly traceId = currentTrace()?.traceId;
   private failure: { error: unknown } | null = null;
 
   constructor(
     private readonly stream: OpenStream,
+    private projection: Projection,
     private readonly job: Job,
-  ) {
-    this.projection = stream.projection;
-  }
+  ) {}
 
   get spoke(): boolean {
     return this.ordinal > 0;
@@ -82,18 +86,18 @@ export class StreamReader {
   }
 
   private async readFrames(): Promise<void> {
+    const { frames } = this.stream;
     for (;;) {
-      const next = this.stream.frames.next();
-      let step = await orSilence(next, this.patience());
-      while (!step) {
+      let frame = await whenRoom(() => frames.next(this.patience(), this.passOn));
+      while (frame === "silent") {
         if (this.overSince !== null) return;
         const stalled = await this.hasStalled();
         // What GetTask has shown may have happened just now, and be on its way through the stream as well.
-        step = await orSilence(next, stalled ? GRACE_MS : this.patience());
-        if (stalled && !step) return;
+        frame = await frames.next(stalled ? GRACE_MS : this.patience());
+        if (stalled && frame === "silent") return;
       }
-      if (step.done) return;
-      await this.take(step.value);
+      if (frame === "ended") return;
+      await this.take(frame);
       if (this.overSince !== null && Date.now() > this.overSince + QUIET_WHILE_RUNNING_MS) return;
     }
   }
@@ -107,28 +111,62 @@ export class StreamReader {
       : backoff(this.quiet.checks + 1, isRunning(state) ? QUIET_WHILE_RUNNING_MS : GRACE_MS, MOST_QUIET_MS);
   }
 
+  /** Deals with a frame that needs no waiting, or says that it cannot. */
+  private readonly passOn = (frame: Frame): boolean => {
+    const mustWait = this.failure || this.isWindowFull() || isBehind();
+    const entry = !mustWait && this.leavesRunning(frame) && plainEntry(frame);
+    if (entry) this.queue(entry, frame);
+    return !!entry;
+  };
+
   private async take(frame: Frame): Promise<void> {
     const { event } = frame;
-    this.quiet = { checks: 0, snapshot: "" };
+    this.quiet = NOT_QUIET;
     if (!this.stream.gapless && "status" in event && isFinished(event.status.state)) await this.fillGap();
 
     const entry = await toEntry(this.stream.task, frame);
-    const observation = {
+    if (!this.leavesRunning(frame)) return this.record(this.streamed(entry), frame.text.length);
+    if (this.isWindowFull()) {
+      const { last, lastBefore } = this.unconfirmed;
+      await lastBefore;
+      this.unconfirmed = { events: 0, size: 0, last, lastBefore: last };
+    }
+    if (this.failure) throw this.failure.error;
+    this.queue(entry, frame);
+  }
+
+  private leavesRunning({ event }: Frame): boolean {
+    const { state } = this.projection;
+    return (
+      isRunning(state) &&
+      (event.kind === "artifact" || (event.kind === "status" && event.status.state === state))
+    );
+  }
+
+  private isWindowFull(): boolean {
+    return this.unconfirmed.events >= WINDOW.events || this.unconfirmed.size >= WINDOW.size;
+  }
+
+  /** What leaves the task running is not awaited one by one, which is what lets many share a commit. */
+  private queue(entry: Entry, { event, text }: Frame): void {
+    this.progressed ||= event.kind === "artifact";
+    this.unconfirmed.last = ingest(this.streamed(entry), text.length).then(forget, this.fail);
+    this.unconfirmed.events++;
+    this.unconfirmed.size += text.length;
+  }
+
+  private streamed(entry: Entry): Observation {
+    const { lease } = this.job;
+    const key = `${lease.owner}:${++this.ordinal}`;
+    return {
+      task: this.stream.task,
       entry,
       source: "stream",
-      key: `${this.job.lease.owner}:${++this.ordinal}`,
-      sessionId: this.job.lease.owner,
-    } as const;
-    const { state } = this.projection;
-    const goesOn = event.kind === "artifact" || (event.kind === "status" && event.status.state === state);
-    if (!goesOn || !isRunning(state)) return this.record(observation, frame.text.length);
-
-    // What leaves the task running is not awaited one by one, which is what lets many share a commit.
-    this.progressed ||= event.kind === "artifact";
-    const window = this.unconfirmed;
-    window.last = this.ingest(observation, frame.text.length).catch(this.fail);
-    window.size += frame.text.length;
-    if (++window.events >= WINDOW.events || window.size >= WINDOW.size || isBehind()) await this.catchUp();
+      key,
+      lease,
+      sessionId: lease.owner,
+      traceId: this.traceId,
+    };
   }
 
   /** Chunks sent between GetTask and subscribing are missing, and must be there before the task shows as done. */
@@ -165,7 +203,10 @@ export class StreamReader {
   /** Waits for the events before it, so a task never finishes past one that failed. */
   private async record(observation: Omit<Observation, "task">, size = 0): Promise<void> {
     await this.catchUp();
-    const { projection } = await this.ingest(observation, size);
+    const { projection } = await ingest(
+      { ...observation, task: this.stream.task, lease: this.job.lease },
+      size,
+    );
     this.progressed ||= projection.state !== this.projection.state;
     this.projection = projection;
   }
@@ -173,15 +214,10 @@ export class StreamReader {
   private async catchUp(): Promise<void> {
     await this.unconfirmed.last;
     if (this.failure) throw this.failure.error;
-    this.unconfirmed.events = this.unconfirmed.size = 0;
   }
 
   private readonly fail = (error: unknown): void => {
     this.failure ??= { error };
     this.stream.close();
   };
-
-  private ingest(observation: Omit<Observation, "task">, size: number): ReturnType<typeof ingest> {
-    return ingest({ ...observation, task: this.stream.task, lease: this.job.lease }, size);
-  }
 }

@@ -1,9 +1,9 @@
-import { lockKey, prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
-import { newId } from "@/lib/platform/ids";
+import { columnsOf, lockKey, only, prepared, sql, type Tx } from "@/lib/platform/db";
+import { sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentTrace } from "@/lib/platform/trace";
-import { PROJECTION_VERSION, type Projection } from "../projection/projection";
-import type { Observation, TaskRef } from "./entry";
+import { PROJECTION_VERSION, type Projection, storedProjection } from "../projection/projection";
+import type { Entry, Observation, TaskRef } from "./entry";
 
 /** The hot path: each statement here serves a whole batch. */
 
@@ -14,7 +14,7 @@ export interface LedgerHead extends TaskRef {
   projectionVersion: number;
   eventCount: number;
   lastSnapshotKey: string | null;
-  projection: Projection | null;
+  projection: Projection;
   leaseOwner: string | null;
   streaming: boolean;
 }
@@ -24,47 +24,64 @@ export async function lockHeads(tx: Tx, taskIds: string[]): Promise<LedgerHead[]
   await tx.query(
     prepared(sql`select from tasks where id = any(${taskIds}::uuid[]) order by id for no key update`),
   );
-  return tx.query(
-    prepared(sql`
+  const heads = await tx.query(
+    prepared(sql<Omit<LedgerHead, "projection"> & { state: Projection | null; chunkPosition: number | null }>`
     select t.id, t.organization_id, t.agent_id, t.tenant, t.version, t.projection_version, t.event_count, t.last_snapshot_key,
-      p.state_json as projection, s.lease_owner, coalesce(s.status = 'streaming' and s.lease_until > now(), false) as streaming
+      t.chunk_position, p.state_json as state, s.lease_owner,
+      coalesce(s.status = 'streaming' and s.lease_until > now(), false) as streaming
     from tasks t
     left join task_projections p on p.task_id = t.id and p.projection_version = t.projection_version
     left join task_subscriptions s on s.task_id = t.id
     where t.id = any(${taskIds}::uuid[])`),
   );
+  return heads.map((head) => ({ projection: storedProjection(head.state, head.chunkPosition), ...head }));
 }
 
-export type Keyed = Observation & { key: string; digest: string };
+/** An observation's row in the ledger. `entry` is the observation's, with what has to be noted about its moment. */
+export interface Admitted {
+  id: string;
+  task: LedgerHead;
+  entry: Entry;
+  observation: Observation;
+}
 
 /** Returns those that were new, in order. */
-export async function insertEvents(tx: Tx, events: Keyed[]): Promise<Keyed[]> {
+export async function insertEvents(tx: Tx, events: Admitted[]): Promise<Admitted[]> {
   if (events.length === 0) return [];
-  const rows = events.map(({ task, entry, source, key, digest, sessionId, requestId, traceId }) => ({
-    id: newId(),
-    organization_id: task.organizationId,
-    task_id: task.id,
-    source,
-    source_key: key,
-    event_kind: entry.kind,
-    payload_digest: digest,
-    payload_json: entry.payload,
-    session_id: sessionId,
-    request_id: requestId,
-    trace_id: traceId ?? currentTrace()?.traceId,
+  const rows = events.map(({ id, entry, observation }) => ({
+    id,
+    entry,
+    observation,
+    payload: JSON.stringify(entry.payload),
   }));
-  const columns = sql.raw(
-    "id, organization_id, task_id, source, source_key, event_kind, payload_digest, payload_json, session_id, request_id, trace_id",
+  const given = columnsOf(rows, {
+    id: ["uuid", ({ id }) => id],
+    organization_id: ["uuid", ({ observation }) => observation.task.organizationId],
+    task_id: ["uuid", ({ observation }) => observation.task.id],
+    source: ["text", ({ observation }) => observation.source],
+    source_key: ["text", ({ id, observation }) => observation.key ?? id],
+    event_kind: ["text", ({ entry }) => entry.kind],
+    payload_digest: ["text", ({ payload }) => sha256(payload)],
+    payload_json: ["json", ({ payload }) => payload],
+    session_id: ["uuid", ({ observation }) => observation.sessionId],
+    request_id: ["uuid", ({ observation }) => observation.requestId],
+    trace_id: ["text", ({ observation }) => observation.traceId ?? currentTrace()?.traceId],
+  });
+  const { repeats, ids } = only(
+    await tx.query(
+      prepared(sql<{ repeats: number; ids: string[] | null }>`
+      with inserted as (
+        insert into task_events (id, organization_id, task_id, source, source_key, event_kind, payload_digest,
+          payload_json, session_id, request_id, trace_id, projection_version, received_at)
+        select *, ${PROJECTION_VERSION}, ${tx.now} from ${given}
+        on conflict (task_id, source, source_key) do nothing
+        returning id)
+      select ${events.length} - count(*) as repeats,
+        case when count(*) < ${events.length} then json_agg(id) end as ids from inserted`),
+    ),
   );
-  const inserted = await tx.query(
-    prepared(sql<{ id: string }>`
-    insert into task_events (${columns}, projection_version, received_at)
-    select ${columns}, ${PROJECTION_VERSION}, ${tx.now} from ${rowsLike("task_events", rows)}
-    on conflict (task_id, source, source_key) do nothing
-    returning id`),
-  );
-  const ids = new Set(inserted.map(({ id }) => id));
-  return events.filter((_, at) => ids.has(rows[at]?.id ?? ""));
+  const inserted = new Set(ids);
+  return repeats === 0 ? events : events.filter(({ id }) => inserted.has(id));
 }
 
 /**

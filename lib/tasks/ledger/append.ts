@@ -2,16 +2,16 @@ import { locate } from "@/lib/a2a/read-event";
 import { type Fact, recordFact } from "@/lib/audit";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
-import { digestOf, newId, sha256 } from "@/lib/platform/ids";
+import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue, post, type Posted } from "@/lib/platform/outbox";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { nudge } from "../following/subscriptions";
 import { agentsNews, toMessage } from "../news";
-import { EMPTY_PROJECTION, type Projection } from "../projection/projection";
+import type { Projection } from "../projection/projection";
 import { Revision } from "../projection/revision";
 import { writeRevisions } from "../projection/write.sql";
-import { bindRemoteId, insertEvents, type Keyed, type LedgerHead, lockHeads } from "./append.sql";
+import { type Admitted, bindRemoteId, insertEvents, type LedgerHead, lockHeads } from "./append.sql";
 import { type Entry, isWire, type Observation, type TaskRef } from "./entry";
 import { letGoOfObjects, nameObjects } from "./objects.sql";
 
@@ -35,24 +35,23 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     return head && (!lease || lease.owner === head.leaseOwner) ? head : null;
   };
 
-  const tooLate = ({ task }: Observation): boolean => !!heads.get(task.id)?.projection?.redacted;
+  const tooLate = ({ task }: Observation): boolean => !!heads.get(task.id)?.projection.redacted;
   await letGoOfObjects(tx, observations.filter(tooLate));
   const candidates = observations.flatMap((observation) => {
     const head = tooLate(observation) ? null : headOf(observation);
     return (head && admit(head, observation)) ?? [];
   });
   const events = await insertEvents(tx, candidates);
-  await nameObjects(tx, events);
+  await nameObjects(
+    tx,
+    events.map(({ observation }) => observation),
+  );
   const at = tx.now.toISOString();
   const eventful = new Set<string>();
   const writes = new Map<string, { task: LedgerHead; revision: Revision }>();
   for (const event of events) {
-    const task = headOf(event);
-    if (!task) continue;
-    const write = writes.get(task.id) ?? {
-      task,
-      revision: new Revision(task.projection ?? EMPTY_PROJECTION),
-    };
+    const { task } = event;
+    const write = writes.get(task.id) ?? { task, revision: new Revision(task.projection) };
     writes.set(task.id, write);
     const before = write.revision.projection;
     write.revision.add(event.entry, at);
@@ -90,14 +89,12 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
   return observations.map((observation) => {
     const head = headOf(observation);
     const revision = head && writes.get(head.id)?.revision;
-    return (
-      head && { projection: revision?.projection ?? head.projection ?? EMPTY_PROJECTION, changed: !!revision }
-    );
+    return head && { projection: revision?.projection ?? head.projection, changed: !!revision };
   });
 }
 
 /** Stores with the entry what the fold will need to know about this moment, and skips a repeated snapshot. */
-function admit(head: LedgerHead, observation: Observation): Keyed | null {
+function admit(head: LedgerHead, observation: Observation): Admitted | null {
   let { entry } = observation;
   if (head.streaming && !observation.lease && observation.source !== "local" && isWire(entry)) {
     entry = { kind: entry.kind, payload: { ...entry.payload, besideStream: true } };
@@ -110,8 +107,7 @@ function admit(head: LedgerHead, observation: Observation): Keyed | null {
       : null;
   if (snapshotKey && snapshotKey === head.lastSnapshotKey) return null;
   head.lastSnapshotKey = snapshotKey;
-  const digest = sha256(JSON.stringify(entry.payload));
-  return { ...observation, entry, digest, key: observation.key ?? newId() };
+  return { id: newId(), task: head, entry, observation };
 }
 
 /** What an entry shows the agent to have done. A task that Taskbay closed is not one that its agent finished. */

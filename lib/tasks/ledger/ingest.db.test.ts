@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openWithAgents, refusal, textsOf } from "@/e2e/support/tasks";
-import { chunk, says, status, task as remote } from "@/e2e/support/wire";
+import { artifact, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { adoptStream } from "../following/subscriptions";
 import { ingest } from "./ingest";
@@ -17,6 +17,11 @@ async function together(...events) {
   return Promise.all(observations.map((observation) => refusal(ingest(observation))));
 }
 
+const transactionsOf = (tasks) =>
+  db().query(sql`
+    select count(*) as events from task_events
+    where source = 'stream' and task_id = any(${tasks.map(({ id }) => id)}::uuid[]) group by xmin::text order by 1`);
+
 async function oneByOne(task, events, more) {
   for (const event of events) await ingest(await task.observation(event, more));
 }
@@ -27,11 +32,32 @@ describe("group commit", () => {
     const words = Array.from({ length: 100 }, (_, at) => `${at} `);
     await together(...words.flatMap((word) => tasks.map((task) => [task, chunk(word)])));
 
-    const transactions = await db().query(sql`
-      select count(*) as events from task_events
-      where source = 'stream' and task_id = any(${tasks.map(({ id }) => id)}::uuid[]) group by xmin::text`);
-    expect(transactions).toEqual([{ events: 300 }]);
+    expect(await transactionsOf(tasks)).toEqual([{ events: 300 }]);
     for (const task of tasks) expect(await textOf(task)).toBe(words.join(""));
+  });
+
+  test("a batch so large that it is shared out keeps each task's order", async () => {
+    const tasks = [await newTask(), await newTask(), await newTask()];
+    const words = Array.from({ length: 150 }, (_, at) => `${at} `);
+    await together(...words.flatMap((word) => tasks.map((task) => [task, chunk(word)])));
+
+    expect(await transactionsOf(tasks)).toEqual([{ events: 150 }, { events: 300 }]);
+    for (const task of tasks) expect(await textOf(task)).toBe(words.join(""));
+  });
+
+  test("what an agent wrote stays whole, whatever separates the values of a batch", async () => {
+    const task = await newTask();
+    const odd = ["a\nb", "NULL", '"{,}"', "\\", " "];
+    await together(
+      ...odd.map((text) => [
+        task,
+        { artifactUpdate: { artifact: { ...artifact(text, text), name: text } } },
+        { key: text },
+      ]),
+    );
+    expect((await task.view()).artifacts).toMatchObject(
+      odd.map((text) => ({ artifactId: text, parts: [{ text }] })),
+    );
   });
 
   test("an event that the database refuses fails alone", async () => {
@@ -118,6 +144,20 @@ test.each([
   expect(await segments()).toHaveLength(3);
   await oneByOne(task, [ending]);
   expect(await segments()).toEqual([{ parts: [{ text: "abc" }] }]);
+});
+
+test("chunks leave the projection's row alone, and what follows them still comes after them", async () => {
+  const task = await newTask();
+  const row = () => db().query(sql`select xmin::text from task_projections where task_id = ${task.id}`);
+  await oneByOne(task, [chunk("a")]);
+  const before = await row();
+  await oneByOne(task, [chunk("b"), chunk("x", { artifactId: "second" })]);
+  expect(await row()).toEqual(before);
+
+  await oneByOne(task, [status("WORKING", says("m1", "Halfway")), chunk("c")]);
+  const { messages, artifacts } = await task.view();
+  expect([...messages, ...artifacts].map(({ position }) => position)).toEqual([1, 5, 2, 4]);
+  expect(await textOf(task)).toBe("abcx");
 });
 
 test("the search index lets a task stream on for minutes, but is due when it ends", async () => {

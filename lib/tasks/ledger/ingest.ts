@@ -11,9 +11,11 @@ import { append, type Appended } from "./append";
 import type { Observation } from "./entry";
 
 const SPACING_MS = 10;
-const BATCH = { events: 2000, size: 8 * MiB };
+const BATCH = { events: 2000, tasks: 500, size: 8 * MiB };
+/** Below so many events, a second transaction costs more than it saves. */
+const SHARED_FROM = 400;
 /** However many streams there are, they stop reading ahead once this much waits. */
-const BACKLOG = { events: 3 * BATCH.events, size: 4 * BATCH.size };
+const BACKLOG = { events: 2 * BATCH.events, size: 4 * BATCH.size };
 
 interface Waiting {
   observation: Observation;
@@ -25,7 +27,17 @@ interface Waiting {
 const queue: Waiting[] = [];
 let queuedSize = 0;
 
+const heldBack: (() => void)[] = [];
+
 export const isBehind = (): boolean => queue.length >= BACKLOG.events || queuedSize >= BACKLOG.size;
+
+/**
+ * Lets a stream read at once, or in its turn while the writer is behind. One that has its turn reads all it can
+ * before the next does, so that a batch holds many events of few tasks.
+ */
+export function whenRoom<T>(read: () => Promise<T>): Promise<T> {
+  return isBehind() ? new Promise((resolve) => heldBack.push(() => resolve(read()))) : read();
+}
 
 function take(count: number): Waiting[] {
   const taken = queue.splice(0, count);
@@ -33,18 +45,26 @@ function take(count: number): Waiting[] {
   return taken;
 }
 
-const writer = coalesce("ingestion", SPACING_MS, async () => {
+function takeBatch(): Waiting[] {
+  const tasks = new Set<string>();
   let size = 0;
-  const overflow = queue.findIndex(
-    (waiting, at) => at > 0 && (at === BATCH.events || (size += waiting.size) > BATCH.size),
-  );
-  const batch = take(overflow === -1 ? queue.length : overflow);
+  const overflow = queue.findIndex((waiting, at) => {
+    tasks.add(waiting.observation.task.id);
+    size += waiting.size;
+    return at > 0 && (at === BATCH.events || tasks.size > BATCH.tasks || size > BATCH.size);
+  });
+  return take(overflow === -1 ? queue.length : overflow);
+}
+
+const writer = coalesce("ingestion", SPACING_MS, async () => {
+  const batch = takeBatch();
+  while (heldBack.length > 0 && !isBehind()) heldBack.shift()?.();
   if (queue.length > 0) writer.request();
   if (batch.length === 0) return;
+  const outcomes = await Promise.allSettled(sharesOf(batch).map(commit));
+  const outage = outcomes.find((outcome) => outcome.status === "rejected");
   // What waits behind a lost event must not commit without it.
-  await commit(batch).catch((outage: unknown) => {
-    for (const { reject } of [...batch, ...take(queue.length)]) reject(outage);
-  });
+  if (outage) for (const { reject } of [...batch, ...take(queue.length)]) reject(outage.reason);
 });
 
 /**
@@ -53,12 +73,26 @@ const writer = coalesce("ingestion", SPACING_MS, async () => {
  */
 export function ingest(observation: Observation, size = 0): Promise<Appended> {
   // With a key, a batch whose commit went unheard can be appended again.
-  const keyed = { ...observation, key: observation.key ?? newId(), traceId: currentTrace()?.traceId };
+  const keyed = { traceId: currentTrace()?.traceId, ...observation, key: observation.key ?? newId() };
   return new Promise((resolve, reject) => {
     queue.push({ observation: keyed, size, resolve, reject });
     queuedSize += size;
     writer.request();
   });
+}
+
+/** A large batch goes in two transactions, so that one is folded while the other is written. A task is in only one. */
+function sharesOf(batch: Waiting[]): Waiting[][] {
+  if (batch.length < SHARED_FROM) return [batch];
+  const shares: [Waiting[], Waiting[]] = [[], []];
+  const byTask = new Map<string, Waiting[]>();
+  for (const waiting of batch) {
+    const { id } = waiting.observation.task;
+    const share = byTask.get(id) ?? shares[shares[0].length <= shares[1].length ? 0 : 1];
+    byTask.set(id, share);
+    share.push(waiting);
+  }
+  return shares.filter(({ length }) => length > 0);
 }
 
 /** Streams wait out an outage for as long as their leases last. A longer one is thrown. */

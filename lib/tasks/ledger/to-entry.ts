@@ -33,6 +33,11 @@ const FILE_TOO_LARGE: Warning = {
   message: `The agent sent a file larger than the limit of ${LIMITS.objectBytes / MiB} MiB. It cannot be downloaded.`,
 };
 
+/** The entry of a frame that can be stored just as it came, as nearly all can. */
+export function plainEntry({ event, wire, inlineFiles, altered }: Frame): WireEntry | null {
+  return inlineFiles.length === 0 && !altered ? { kind: KINDS[event.kind], payload: wire } : null;
+}
+
 /** Readies a frame for the ledger: its files become objects, and an original that we changed is archived. */
 export async function toEntry(
   task: TaskRef,
@@ -40,8 +45,9 @@ export async function toEntry(
 ): Promise<WireEntry> {
   const reading = "event" in frame ? frame : readEvent(frame.wire);
   if (!reading) throw new Error("The frame holds no event.");
-  const kind = KINDS[reading.event.kind];
-  if (reading.inlineFiles.length === 0 && !frame.altered) return { kind, payload: frame.wire };
+
+  const plain = plainEntry({ ...frame, ...reading });
+  if (plain) return plain;
 
   const wire = structuredClone(frame.wire);
   const files: StoredFile[] = [];
@@ -58,7 +64,10 @@ export async function toEntry(
     files.push({ digest, size: bytes.length });
     Object.assign(source, { url: fileUrl(task.id, digest, about.filename), ...about });
   }
-  return { kind, payload: { ...wire, archiveKeys: await archive(task, frame.text), files, warnings } };
+  return {
+    kind: KINDS[reading.event.kind],
+    payload: { ...wire, archiveKeys: await archive(task, frame.text), files, warnings },
+  };
 }
 
 async function archive({ id, organizationId }: TaskRef, original: string): Promise<string[]> {

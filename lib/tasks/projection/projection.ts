@@ -83,6 +83,12 @@ export const EMPTY_PROJECTION: Projection = {
   finishedAt: null,
 };
 
+/** The projection that a task's two rows hold between them. */
+export function storedProjection(state: Projection | null, chunkPosition: number | null): Projection {
+  if (!state) return EMPTY_PROJECTION;
+  return chunkPosition === null ? state : { ...state, position: chunkPosition };
+}
+
 /** Either hold refuses ordinary messages, in the task and in its context. */
 export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
   const marked = isMarked(task.ask);

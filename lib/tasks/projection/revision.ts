@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Message, Part } from "@/lib/a2a/model";
 import type { Entry, StoredFile } from "../ledger/entry";
 import { fold } from "./fold";
-import { beginsToWait, type Change, type Projection } from "./projection";
+import { beginsToWait, type Change, EMPTY_PROJECTION, type Projection } from "./projection";
 
 interface Placed {
   position: number;
@@ -16,6 +16,8 @@ export interface ArtifactWrite extends Placed {
   replace: boolean;
   parts: Part[];
 }
+
+const FIELDS = Object.keys(EMPTY_PROJECTION).filter((name): name is keyof Projection => name !== "position");
 
 /** The net effect of some entries on one task: a batch of them when ingesting, all of them when rebuilding. */
 export class Revision {
@@ -34,6 +36,12 @@ export class Revision {
   /** Whether an artifact gained more than text, which is where agents put a pause or a tool's result. */
   get bringsData(): boolean {
     return [...this.artifacts.values()].some(({ parts }) => parts.some(({ data }) => data !== undefined));
+  }
+
+  /** Whether a stored projection differs in nothing but its position, as it does after most chunks. */
+  get onlyAdvanced(): boolean {
+    const { before, projection } = this;
+    return before !== EMPTY_PROJECTION && FIELDS.every((field) => before[field] === projection[field]);
   }
 
   /** Whether the task began or ceased to be one that its agent can report on. */
@@ -72,15 +80,21 @@ export class Revision {
         replace,
         parts: [],
       };
-      this.artifacts.set(artifact.artifactId, {
-        ...write,
-        name: artifact.name ?? write.name,
-        ended,
-        replace: write.replace || replace,
-        parts: appendParts(replace ? [] : write.parts, artifact.parts),
-      });
+      this.artifacts.set(artifact.artifactId, write);
+      write.name = artifact.name ?? write.name;
+      write.ended = ended;
+      write.replace ||= replace;
+      write.parts = appendParts(replace ? [] : write.parts, artifact.parts);
     }
   }
+}
+
+function describedAlike(one: Part, other: Part): boolean {
+  return (
+    one.mediaType === other.mediaType &&
+    one.filename === other.filename &&
+    isDeepStrictEqual(one.metadata, other.metadata)
+  );
 }
 
 /** Adds to `parts` in place, joining text that continues text. */
@@ -88,11 +102,7 @@ export function appendParts(parts: Part[], more: Part[]): Part[] {
   for (const part of more) {
     const last = parts.at(-1);
     if (part.text === "") continue;
-    if (
-      last?.text !== undefined &&
-      part.text !== undefined &&
-      isDeepStrictEqual({ ...last, text: "" }, { ...part, text: "" })
-    ) {
+    if (last?.text !== undefined && part.text !== undefined && describedAlike(last, part)) {
       parts[parts.length - 1] = { ...last, text: last.text + part.text };
     } else {
       parts.push(part);

@@ -1,5 +1,5 @@
 import { isFinished, isRunning, type Part } from "@/lib/a2a/model";
-import { prepared, rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { columnsOf, only, prepared, rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRef } from "../ledger/entry";
 import { markUnindexed } from "../search/index-task";
@@ -23,7 +23,14 @@ const keyOf = ({ id, organizationId, projectionVersion }: Versioned): object => 
 });
 
 export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void> {
-  await writeHeaders(tx, writes);
+  await writeCounters(
+    tx,
+    writes.filter(({ revision }) => revision.onlyAdvanced),
+  );
+  await writeHeaders(
+    tx,
+    writes.filter(({ revision }) => !revision.onlyAdvanced),
+  );
   await writeMessages(tx, writes);
   await writeArtifacts(tx, writes);
   await mergeSegments(tx, writes);
@@ -65,7 +72,44 @@ async function insert(tx: Tx, table: string, rows: object[], rest: Sql = sql``):
     );
 }
 
+/** `update` takes the rows of `given` that are still at the version which was read. */
+async function updateTasks(tx: Tx, writes: TaskWrite[], update: Sql): Promise<void> {
+  const { count } = only(
+    await tx.query(
+      prepared(sql<{ count: number }>`
+      with written as (
+        ${update}
+        where t.id = given.id and t.version = given.version and t.id = any(${writes.map(({ task }) => task.id)}::uuid[])
+        returning 1)
+      select count(*) from written`),
+    ),
+  );
+  if (count < writes.length)
+    throw new TaskbayError("task_busy", "The task changed while it was being written.");
+}
+
+/** With thousands of streams nearly every chunk is another task's, so what it costs here is what a chunk costs. */
+async function writeCounters(tx: Tx, writes: TaskWrite[]): Promise<void> {
+  if (writes.length === 0) return;
+  const counters = columnsOf(writes, {
+    id: ["uuid", ({ task }) => task.id],
+    version: ["int", ({ task }) => task.version],
+    event_count: ["int", ({ task }) => task.eventCount],
+    last_snapshot_key: ["text", ({ task }) => task.lastSnapshotKey],
+    position: ["bigint", ({ revision }) => revision.projection.position],
+  });
+  await updateTasks(
+    tx,
+    writes,
+    sql`
+    update tasks t set version = t.version + 1, event_count = given.event_count,
+      last_snapshot_key = given.last_snapshot_key, chunk_position = given.position
+    from ${counters}`,
+  );
+}
+
 async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
+  if (writes.length === 0) return;
   const headers = writes.map(({ task, revision: { projection, waitBeganAt } }) => ({
     id: task.id,
     version: task.version,
@@ -84,20 +128,19 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
     updated_at: projection.updatedAt,
     terminal_at: projection.finishedAt,
   }));
-  const written = await tx.query(
-    prepared(sql`
+  await updateTasks(
+    tx,
+    writes,
+    sql`
     update tasks t
-    set version = t.version + 1, projection_version = n.projection_version, event_count = n.event_count,
-      last_snapshot_key = n.last_snapshot_key, kind = n.kind, title = n.title, state = n.state,
-      condition = n.condition, hold = n.hold, remote_context_id = n.remote_context_id, remote_updated_at = n.remote_updated_at,
-      updated_at = coalesce(n.updated_at, t.created_at), terminal_at = n.terminal_at, waits_for = n.waits_for,
-      waiting_since = case when n.waits_for is not null then coalesce(n.waiting_since, t.waiting_since) end
-    from ${rowsLike("tasks", headers)} n
-    where t.id = n.id and t.version = n.version and t.id = any(${writes.map(({ task }) => task.id)}::uuid[])
-    returning 1`),
+    set version = t.version + 1, projection_version = given.projection_version, event_count = given.event_count,
+      last_snapshot_key = given.last_snapshot_key, chunk_position = null, kind = given.kind, title = given.title,
+      state = given.state, condition = given.condition, hold = given.hold, remote_context_id = given.remote_context_id,
+      remote_updated_at = given.remote_updated_at, updated_at = coalesce(given.updated_at, t.created_at),
+      terminal_at = given.terminal_at, waits_for = given.waits_for,
+      waiting_since = case when given.waits_for is not null then coalesce(given.waiting_since, t.waiting_since) end
+    from ${rowsLike("tasks", headers)} given`,
   );
-  if (written.length < writes.length)
-    throw new TaskbayError("task_busy", "The task changed while it was being written.");
 
   const states = writes.map(({ task, revision }) => ({ ...keyOf(task), state_json: revision.projection }));
   await insert(
@@ -122,6 +165,7 @@ async function writeMessages(tx: Tx, writes: TaskWrite[]): Promise<void> {
   if (rows.length === 0) return;
   // An ID belongs to the first message that has it. An agent may revise its own; a person's stays as it was sent.
   await insert(tx, "message_projections", rows, sql`order by position on conflict do nothing`);
+  if (!rows.some(({ role }) => role === "ROLE_AGENT")) return;
   await tx.query(sql`
     update message_projections m set parts_json = n.parts_json from ${rowsLike("message_projections", rows)} n
     where (m.task_id, m.projection_version, m.remote_message_id) = (n.task_id, n.projection_version, n.remote_message_id)
@@ -130,41 +174,46 @@ async function writeMessages(tx: Tx, writes: TaskWrite[]): Promise<void> {
 
 async function writeArtifacts(tx: Tx, writes: TaskWrite[]): Promise<void> {
   const artifacts = writes.flatMap(({ task, revision }) =>
-    [...revision.artifacts].map(([id, write]) => ({
-      key: { ...keyOf(task), remote_artifact_id: id },
-      ...write,
-    })),
+    Array.from(revision.artifacts, ([id, write]) => ({ task, id, write })),
   );
-  await insert(
-    tx,
-    "artifact_projections",
-    artifacts.map(({ key, position, name, ended, at }) => ({
-      ...key,
-      position,
-      name,
-      ended,
-      created_at: at,
-    })),
-    sql`on conflict (task_id, projection_version, remote_artifact_id)
-      do update set name = coalesce(excluded.name, stored.name), ended = excluded.ended
-      where (stored.name, stored.ended) is distinct from (coalesce(excluded.name, stored.name), excluded.ended)`,
+  if (artifacts.length === 0) return;
+  const replaced = artifacts.flatMap(({ task, id, write }) =>
+    write.replace ? { ...keyOf(task), remote_artifact_id: id } : [],
   );
-
-  const replaced = artifacts.filter(({ replace }) => replace).map(({ key }) => key);
   if (replaced.length > 0) {
     await tx.query(sql`
       delete from artifact_segments s using ${rowsLike("artifact_segments", replaced)} n
       where (s.task_id, s.projection_version, s.remote_artifact_id) = (n.task_id, n.projection_version, n.remote_artifact_id)`);
   }
-  const segments = artifacts
-    .filter(({ parts }) => parts.length > 0)
-    .map(({ key, position, parts, replace, ended }) => ({
-      ...key,
-      position,
-      parts_json: parts,
-      merged: replace && ended,
-    }));
-  await insert(tx, "artifact_segments", segments);
+
+  const given = columnsOf(artifacts, {
+    organization_id: ["uuid", ({ task }) => task.organizationId],
+    task_id: ["uuid", ({ task }) => task.id],
+    projection_version: ["int", ({ task }) => task.projectionVersion],
+    remote_artifact_id: ["text", ({ id }) => id],
+    position: ["bigint", ({ write }) => write.position],
+    name: ["text", ({ write }) => write.name],
+    ended: ["boolean", ({ write }) => write.ended],
+    merged: ["boolean", ({ write }) => write.replace && write.ended],
+    parts_json: ["json", ({ write }) => JSON.stringify(write.parts)],
+    created_at: ["timestamptz", ({ write }) => write.at],
+  });
+  const place = sql`organization_id, task_id, projection_version, remote_artifact_id, position`;
+  // An upsert locks its row even if it changes nothing, which costs a write. So it is given only what is news.
+  await tx.query(
+    prepared(sql`
+    with written as (select * from ${given}),
+    described as (
+      insert into artifact_projections as stored (${place}, name, ended, created_at)
+      select ${place}, name, ended, created_at from written w
+      where (select a.ended = w.ended and (w.name is null or w.name = a.name) from artifact_projections a
+        where (a.task_id, a.projection_version, a.remote_artifact_id) = (w.task_id, w.projection_version, w.remote_artifact_id)
+        ) is not true
+      on conflict (task_id, projection_version, remote_artifact_id)
+      do update set name = coalesce(excluded.name, stored.name), ended = excluded.ended)
+    insert into artifact_segments (${place}, merged, parts_json)
+    select ${place}, merged, parts_json from written where parts_json::text <> '[]'`),
+  );
 }
 
 interface Segment {

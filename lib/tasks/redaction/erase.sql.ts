@@ -35,7 +35,8 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
   const theirs = sql`any(${ids}::uuid[])`;
   // The hold stays, since the agent of an abandoned task may still take any message in its context for an approval.
   await tx.query(sql`
-    update tasks set version = version + 1, redacted_at = now(), title = ${TITLE}, event_count = 0, last_snapshot_key = null
+    update tasks set version = version + 1, redacted_at = now(), title = ${TITLE}, event_count = 0,
+      chunk_position = null, last_snapshot_key = null
     where id = ${theirs}`);
   await endJobs(tx, organizationId, theirs);
 

@@ -10,7 +10,8 @@ const up = [
 const down = [
   `drop index ix_tasks_open`,
   `create index ix_tasks_open on tasks (organization_id, id) where terminal_at is null`,
-  `update task_projections p set state_json = state_json::jsonb || jsonb_build_object('position', t.chunk_position)
+  `update task_projections p set state_json = (
+      select json_object_agg(key, case key when 'position' then to_json(t.chunk_position) else value end) from json_each(p.state_json))
     from tasks t where (t.id, t.projection_version) = (p.task_id, p.projection_version) and t.chunk_position is not null`,
   `alter table tasks drop column chunk_position`,
 ];

@@ -14,7 +14,8 @@ export interface WorkerOptions {
 
 /** Starts the loops and their heartbeat in an open Taskbay, and returns the way to stop both. */
 export async function startWork(role: { servesConsole: boolean }): Promise<() => Promise<void>> {
-  // Open streams keep much alive, and V8 would let the heap grow to four times that before it collects.
+  // These hold for the whole process. Open streams keep much alive, and V8 would let the heap
+  // grow to four times that before it collects.
   setFlagsFromString("--heap-growing-percent=25");
   // After one backlog it would take all events for long-lived, and spend its time collecting them the slow way.
   setFlagsFromString("--no-allocation-site-pretenuring");

@@ -61,7 +61,7 @@ export const inboxItemSchema = z
     headline: z
       .string()
       .nullable()
-      .describe("What is asked: the request's title, or the start of the question."),
+      .describe("What is asked: the request's title, the start of the question, or a form's title."),
     agentId: z.uuid(),
     agentName: z.string(),
     state: z.enum(TASK_STATES),

@@ -1,7 +1,6 @@
 import type { Connection, Frame, Frames } from "@/lib/a2a/client";
 import { AgentFailure, ReportedFailure } from "@/lib/a2a/failure";
 import { isFinished, isRunning, type Warning } from "@/lib/a2a/model";
-
 import { sha256 } from "@/lib/platform/ids";
 import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
@@ -87,8 +86,9 @@ export class StreamReader {
 
   private async readFrames(): Promise<void> {
     const { frames } = this.stream;
+    // The first read connects, which must not wait in line.
+    let frame = await frames.next(this.patience());
     for (;;) {
-      let frame = await whenRoom(() => frames.next(this.patience(), this.passOn));
       while (frame === "silent") {
         if (this.overSince !== null) return;
         const stalled = await this.hasStalled();
@@ -96,9 +96,12 @@ export class StreamReader {
         frame = await frames.next(stalled ? GRACE_MS : this.patience());
         if (stalled && frame === "silent") return;
       }
-      if (frame === "ended") return;
+      if (frame === "ended" || this.job.signal.aborted) return;
       await this.take(frame);
       if (this.overSince !== null && Date.now() > this.overSince + QUIET_WHILE_RUNNING_MS) return;
+      frame = await whenRoom((turn) =>
+        frames.next(this.patience(), (next) => --turn > 0 && this.passOn(next)),
+      );
     }
   }
 
@@ -112,12 +115,12 @@ export class StreamReader {
   }
 
   /** Deals with a frame that needs no waiting, or says that it cannot. */
-  private readonly passOn = (frame: Frame): boolean => {
-    const mustWait = this.failure || this.isWindowFull() || isBehind();
+  private passOn(frame: Frame): boolean {
+    const mustWait = this.failure || this.job.signal.aborted || this.isWindowFull() || isBehind();
     const entry = !mustWait && this.leavesRunning(frame) && plainEntry(frame);
     if (entry) this.queue(entry, frame);
     return !!entry;
-  };
+  }
 
   private async take(frame: Frame): Promise<void> {
     const { event } = frame;
@@ -172,6 +175,8 @@ export class StreamReader {
   /** Chunks sent between GetTask and subscribing are missing, and must be there before the task shows as done. */
   private async fillGap(): Promise<void> {
     const frame = await this.peek();
+    // An answer that we cut off ourselves is no reason to finish the task without it.
+    this.job.signal.throwIfAborted();
     if (frame?.event.kind !== "task" || !isFinished(frame.event.status.state)) return;
     await this.record(
       { entry: await toEntry(this.stream.task, frame), source: "reconcile" },

@@ -17,6 +17,9 @@ const SHARED_FROM = 400;
 /** However many streams there are, they stop reading ahead once this much waits. */
 const BACKLOG = { events: 2 * BATCH.events, size: 4 * BATCH.size };
 
+/** In events: what all the streams in line may queue in one turn each, and what one may at least. */
+const TURNS = { round: 4 * BACKLOG.events, least: 10 };
+
 interface Waiting {
   observation: Observation;
   size: number;
@@ -32,11 +35,14 @@ const heldBack: (() => void)[] = [];
 export const isBehind = (): boolean => queue.length >= BACKLOG.events || queuedSize >= BACKLOG.size;
 
 /**
- * Lets a stream read at once, or in its turn while the writer is behind. One that has its turn reads all it can
- * before the next does, so that a batch holds many events of few tasks.
+ * Lets a stream read at once, or in its turn while the writer is behind. `read` is told how many events it may queue
+ * before it asks again: many, so that a batch holds few tasks, but not so many that the line takes long.
  */
-export function whenRoom<T>(read: () => Promise<T>): Promise<T> {
-  return isBehind() ? new Promise((resolve) => heldBack.push(() => resolve(read()))) : read();
+export function whenRoom<T>(read: (events: number) => Promise<T>): Promise<T> {
+  const takeTurn = (): Promise<T> => read(Math.max(TURNS.least, TURNS.round / (heldBack.length + 1)));
+  if (!isBehind() && heldBack.length === 0) return takeTurn();
+  writer.request();
+  return new Promise((resolve) => heldBack.push(() => resolve(takeTurn())));
 }
 
 function take(count: number): Waiting[] {
@@ -69,7 +75,7 @@ const writer = coalesce("ingestion", SPACING_MS, async () => {
 
 /**
  * Group commit: appends the observation in one transaction with whatever else is waiting, in order of
- * arrival, and resolves once that is durable. Callers provide backpressure by limiting how many they await.
+ * arrival, and resolves once that is durable. A caller that does not await each one reads by `whenRoom`.
  */
 export function ingest(observation: Observation, size = 0): Promise<Appended> {
   // With a key, a batch whose commit went unheard can be appended again.

@@ -86,7 +86,9 @@ export const EMPTY_PROJECTION: Projection = {
 /** The projection that a task's two rows hold between them. */
 export function storedProjection(state: Projection | null, chunkPosition: number | null): Projection {
   if (!state) return EMPTY_PROJECTION;
-  return chunkPosition === null ? state : { ...state, position: chunkPosition };
+  return chunkPosition !== null && chunkPosition > state.position
+    ? { ...state, position: chunkPosition }
+    : state;
 }
 
 /** Either hold refuses ordinary messages, in the task and in its context. */

@@ -11,10 +11,10 @@ const ON_PGLITE = [
   "lib/platform/**/*.db.test.ts",
   "lib/operations/{audit,backup/backup,doctor/doctor}.db.test.ts",
   "lib/tasks/{commands/accept,ledger/ingest,projection/rebuild}.db.test.ts",
-  "lib/{access/people,agents/catalog,approvals/record,notifications/delivery}.db.test.ts",
+  "lib/{access/people,agents/catalog,approvals/record}.db.test.ts",
 ];
 /** For the oldest PostgreSQL, which also takes the browser tests, the benchmark and the chaos run. */
-const ON_OLDEST = ["lib/operations/{schema,backup/backup}.db.test.ts"];
+const ON_OLDEST = ["lib/operations/schema.db.test.ts"];
 const part = (files) => (process.env.TEST_EVERYTHING ? ALL : files);
 
 // One database takes every test. docs/development.md has the matrix.

@@ -4,13 +4,12 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { publicKeyPem } from "@/lib/audit";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
-import { findPostgres } from "../../scripts/find-tools.mjs";
 import { runTaskbay, startServer } from "../support/command";
 import { serveCard, serveLoopback } from "../support/loopback";
 import { signedIn } from "../support/members";
 import { freePort } from "../support/ports";
 import { startRig } from "../support/rig";
-import { newStore, onPostgres } from "../support/store";
+import { newStore, onOneDatabase, onPostgres } from "../support/store";
 
 const START = ["start", "--port", "0"];
 
@@ -27,9 +26,6 @@ async function serverOn(settings, args) {
   onTestFinished(server.crash);
   return server;
 }
-
-/** For what is the same on either. A process starts sooner on PostgreSQL. */
-const onOneDatabase = test.runIf(onPostgres || !findPostgres());
 
 describe.skipIf(onPostgres)("a start that cannot succeed", () => {
   test.each([
@@ -96,7 +92,7 @@ test.skipIf(onPostgres)("one process at a time has the data directory, however l
   });
 });
 
-test("the db commands list, migrate and check", async () => {
+onOneDatabase("the db commands list, migrate and check", async () => {
   const settings = await newStore({ empty: true });
   const run = async (name) => {
     const { status, stdout } = await runTaskbay(["db", name], settings);
@@ -112,13 +108,18 @@ test("the db commands list, migrate and check", async () => {
   expect(await run("check")).toMatch(/^1: The schema differs[^]*problem/);
 });
 
-test("a command says on standard error that it created the store, and where, only that once", async () => {
-  const settings = await newStore({ empty: true });
-  const first = await runTaskbay(["org", "create", "--slug", "research", "--json"], settings);
-  expect(JSON.parse(first.stdout)).toMatchObject({ slug: "research" });
-  expect(first.stderr).toContain(`${path.basename(settings.A2A_DATA_DIR)}, so a new, empty one was created`);
-  expect(await runTaskbay(["audit", "verify"], settings)).toMatchObject({ status: 0, stderr: "" });
-});
+onOneDatabase(
+  "a command says on standard error that it created the store, and where, only that once",
+  async () => {
+    const settings = await newStore({ empty: true });
+    const first = await runTaskbay(["org", "create", "--slug", "research", "--json"], settings);
+    expect(JSON.parse(first.stdout)).toMatchObject({ slug: "research" });
+    expect(first.stderr).toContain(
+      `${path.basename(settings.A2A_DATA_DIR)}, so a new, empty one was created`,
+    );
+    expect(await runTaskbay(["audit", "verify"], settings)).toMatchObject({ status: 0, stderr: "" });
+  },
+);
 
 async function storeAfter(work) {
   const settings = await newStore();

@@ -1,4 +1,5 @@
-import { afterAll, inject } from "vitest";
+import { afterAll, inject, test } from "vitest";
+import { findPostgres } from "../../scripts/find-tools.mjs";
 import { copyStore, removeStore } from "./copy-store";
 
 const prepared = inject("store");
@@ -6,6 +7,9 @@ const made = [];
 
 /** Every *.db.test.ts file runs on both databases; this says which run it is. */
 export const onPostgres = prepared.clusterUrl !== null;
+
+/** For a test that opens many stores, which on PGlite takes seconds each. */
+export const onOneDatabase = test.runIf(onPostgres || !findPostgres() || process.env.TEST_EVERYTHING);
 
 /** Settings for a store of the test's own: migrated already, unless `empty`. */
 export async function newStore(options) {

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { edited, entriesOf, QUIET, scratchFiles, writeEntries } from "@/e2e/support/backup";
 import { eventually } from "@/e2e/support/eventually";
 import { execute } from "@/e2e/support/postgres";
-import { newStore, onPostgres } from "@/e2e/support/store";
+import { newStore, onOneDatabase, onPostgres } from "@/e2e/support/store";
 import { operatorOf } from "@/lib/access";
 import { readConfig } from "@/lib/platform/config";
 import { db, only, sql, transaction } from "@/lib/platform/db";
@@ -166,7 +166,7 @@ describe("a store with a history", () => {
   );
 });
 
-test("an archive that is forged or does not fit leaves a started store as it was", async () => {
+onOneDatabase("an archive that is forged or does not fit leaves a started store as it was", async () => {
   const config = configOf(await newStore());
   const entries = await entriesOf(FIXTURE);
   const refused = async (changed, words) => {
@@ -204,24 +204,28 @@ test("an archive that is forged or does not fit leaves a started store as it was
   expect(restored.auditProblems).toEqual([expect.stringContaining("this fact was edited")]);
 });
 
-test("an older store is backed up unmigrated, and its archive is migrated on as it is restored", async () => {
-  const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
-  const names = schema.migrations.map(({ name }) => name);
-  const { objects } = await restore(old, FIXTURE, QUIET);
-  await withConnection(old, async ({ orm }) => {
-    await orm.migrator.down({ migrations: names.slice(7) });
-    expect(await writeBackup(file, QUIET)).toMatchObject({ objects, damagedObjects: 0 });
-  });
-  if (onPostgres) await backUp(old, newFile(), QUIET);
-  if (onPostgres) expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 7));
+onOneDatabase(
+  "an older store is backed up unmigrated, and its archive is migrated on as it is restored",
+  async () => {
+    const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
+    const names = schema.migrations.map(({ name }) => name);
+    const { objects } = await restore(old, FIXTURE, QUIET);
+    await withConnection(old, async ({ orm }) => {
+      await orm.migrator.down({ migrations: names.slice(7) });
+      expect(await writeBackup(file, QUIET)).toMatchObject({ objects, damagedObjects: 0 });
+    });
+    if (onPostgres) await backUp(old, newFile(), QUIET);
+    if (onPostgres)
+      expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 7));
 
-  await restore(target, file, QUIET);
-  await opened(target, async ({ database, migrated }) => {
-    expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
-    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
-    expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
-  });
-});
+    await restore(target, file, QUIET);
+    await opened(target, async ({ database, migrated }) => {
+      expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
+      expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
+      expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
+    });
+  },
+);
 
 test("where there is no store, nothing is backed up and nothing is created", async () => {
   const [config, file] = [configOf(await newStore({ empty: true })), newFile()];

@@ -3,7 +3,7 @@ import { db, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { storableText } from "@/lib/platform/json";
-import { assertHeld, backoff } from "@/lib/platform/leases";
+import { assertHeld, backoff, onTheBeat } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { checkCard, type CheckedCard } from "./check-card";
@@ -82,7 +82,7 @@ export const cardRefreshLoop: Loop<Agent> = {
     if (!agent) return "done";
 
     const { cardRefreshMs } = runtime().config;
-    if (agent.latencyMs !== null) return { againInMs: cardRefreshMs, progressed: true };
+    if (agent.latencyMs !== null) return { againInMs: onTheBeat(cardRefreshMs), progressed: true };
     // Sooner after a miss: an agent that starts along with Taskbay is up a moment later.
     return { againInMs: backoff(job.lease.attempts, 1000, cardRefreshMs) };
   },

@@ -3,7 +3,17 @@ import { openInProcess } from "@/e2e/support/in-process";
 import { onPostgres } from "@/e2e/support/store";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
-import { assertHeld, claimDue, park, release, renew, tablesWithWork, takeOver, wake } from "./leases";
+import {
+  assertHeld,
+  claimDue,
+  onTheBeat,
+  park,
+  release,
+  renew,
+  tablesWithWork,
+  takeOver,
+  wake,
+} from "./leases";
 import { outageOf } from "./outage";
 import { enqueue, outboxLoop } from "./outbox";
 import { Worker } from "./worker";
@@ -37,11 +47,21 @@ test("a row is due the moment it is woken", async () => {
   }
 });
 
-test("a table has work while a row of it is due, and not while that row is leased", async () => {
-  const due = () => tablesWithWork(db(), [{ table: "task_search" }, queue]);
+test("a table has work while a row of it is due, and not while that row is leased or passed over", async () => {
+  const due = () => tablesWithWork(db(), [{ queue: { table: "task_search" } }, { queue, eligible }]);
   const seen = [await due()];
-  for (const step of [add, claim, expire]) seen.push(await step().then(due));
-  expect(seen).toEqual([[], [queue.table], [], [queue.table]]);
+  for (const step of [() => add(newId(), "unhandled"), add, claim, expire]) seen.push(await step().then(due));
+  expect(seen).toEqual([[], [], [queue.table], [], [queue.table]]);
+});
+
+test.each([
+  [59_999, 7000, 59_999],
+  [60_000, 0, 60_000],
+  [60_000, 7000, 53_000],
+  [60_000, 29_000, 31_000],
+  [100_000, 7000, 83_000],
+])("a wait of %i ms that begins at %i lasts %i on the beat", (waitMs, now, lasts) => {
+  expect(onTheBeat(waitMs, now)).toBe(lasts);
 });
 
 test("an excused run neither uses up an attempt nor starts the backoff anew", async () => {

@@ -70,26 +70,26 @@ async function lease<Row>(db: Db, queue: Queue, chosen: Sql): Promise<{ lease: L
   return rows.map((row) => ({ row, lease: { queue, id: row.id, owner, attempts: row.attempts } }));
 }
 
-/** Leases due rows. `eligible` is a further condition on the row, which it calls `job`. */
+/** A queue's rows that are due. `eligible` is a further condition on the row, which it calls `job`. */
+function dueRows({ table }: Queue, limit: number, eligible: Sql = sql`true`): Sql {
+  return sql`select id from ${sql.table(table)} job where ${sql.raw(DUE_AT)} <= ${NOW} and ${eligible}
+    order by ${sql.raw(DUE_AT)} limit ${sql.lit(limit)}`;
+}
+
 export function claimDue<Row>(
   db: Db,
   queue: Queue,
   limit: number,
-  eligible: Sql = sql`true`,
+  eligible?: Sql,
 ): Promise<{ lease: Lease; row: Row }[]> {
-  return lease(
-    db,
-    queue,
-    sql`select id from ${sql.table(queue.table)} job where ${sql.raw(DUE_AT)} <= ${NOW} and ${eligible}
-      order by ${sql.raw(DUE_AT)} limit ${sql.lit(limit)} for no key update skip locked`,
-  );
+  return lease(db, queue, sql`${dueRows(queue, limit, eligible)} for no key update skip locked`);
 }
 
-/** The tables that have a row due. One statement asks for all, so that a worker with nothing to do costs little. */
-export async function tablesWithWork(db: Db, queues: Queue[]): Promise<string[]> {
-  const probes = queues.map(
-    ({ table }) => sql`select ${table}::text as name
-      where (select min(${sql.raw(DUE_AT)}) from ${sql.table(table)}) <= ${NOW}`,
+/** The tables that have a row to claim. One statement asks for all, so that a worker with nothing to do costs little. */
+export async function tablesWithWork(db: Db, loops: { queue: Queue; eligible?: Sql }[]): Promise<string[]> {
+  const probes = loops.map(
+    ({ queue, eligible }) =>
+      sql`select ${queue.table}::text as name from (${dueRows(queue, 1, eligible)}) due`,
   );
   const rows = await db.query(prepared(sql<{ name: string }>`${sql.join(probes, sql` union all `)}`));
   return rows.map(({ name }) => name);
@@ -175,4 +175,14 @@ export async function expireAll(db: Db, queue: Queue): Promise<void> {
 /** Grows by half with each attempt, with a tenth of jitter so that rows that failed together drift apart. */
 export function backoff(attempts: number, firstMs: number, mostMs: number): number {
   return Math.min(mostMs, firstMs * 1.5 ** Math.max(0, attempts - 1)) * (1 - Math.random() / 10);
+}
+
+const BEAT_MS = 30_000;
+
+/**
+ * Shortens a long wait so that it ends together with others. Routine jobs that run at once share their claim and
+ * their transaction, and cost half of what they do when each finds the process and the database asleep.
+ */
+export function onTheBeat(waitMs: number, now = Date.now()): number {
+  return waitMs < 2 * BEAT_MS ? waitMs : waitMs - ((now + waitMs) % BEAT_MS);
 }

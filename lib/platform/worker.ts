@@ -119,8 +119,7 @@ export class Worker {
 
   private async poll(): Promise<void> {
     if (this.phase !== "running") return;
-    const queues = this.loops.map(({ queue }) => queue);
-    for (const table of await tablesWithWork(db(), queues)) this.claimers.get(table)?.request();
+    for (const table of await tablesWithWork(db(), this.loops)) this.claimers.get(table)?.request();
   }
 
   private async claim(loop: Loop): Promise<void> {

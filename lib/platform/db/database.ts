@@ -25,6 +25,9 @@ export interface Database {
 
 export const MIGRATIONS_TABLE = "agent_taskbay_migrations";
 
+/** A new connection is a new server process that plans everything anew, so one outlasts the pauses of routine work. */
+const KEEP_CONNECTIONS_MS = 300_000;
+
 /**
  * Kysely gives a transaction's connection back only once it has committed or rolled back, which a broken one cannot.
  * Each would take a place in the pool for good, until none is left.
@@ -96,7 +99,7 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       driver: PostgreSqlDriver,
       clientUrl: config.databaseUrl,
       ensureDatabase: false,
-      pool: { max: config.databaseConnections },
+      pool: { max: config.databaseConnections, idleTimeoutMillis: KEEP_CONNECTIONS_MS },
       // The address goes to pg as well, which reads the parameters (sslmode, host) that MikroORM skips.
       driverOptions: {
         connectionString: config.databaseUrl,

@@ -5,9 +5,10 @@ import { secondsPerPoll } from "./pace";
 
 /**
  * A sweep finds news of a task that waits for an answer, so polling it only makes up for what a sweep misses. An
- * organization's such tasks share one agent's budget, and waiting costs the same however many wait.
+ * organization's such tasks share a part of one agent's budget, and waiting costs the same however many wait.
  */
 
+const SHARE = 0.25;
 const RECOUNT_MS = 60_000;
 
 type Swept = Pick<TaskRow, "organizationId" | "agentId" | "tenant"> & { count: number };
@@ -32,5 +33,6 @@ function countSwept(): Promise<Swept[]> {
 export async function crowdMs({ organizationId, agentId, tenant }: TaskRow): Promise<number> {
   const crowd = (await countSwept()).filter((swept) => swept.organizationId === organizationId);
   if (!crowd.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
-  return 1000 * secondsPerPoll("waiting") * crowd.reduce((sum, { count }) => sum + count, 0);
+  const size = crowd.reduce((sum, { count }) => sum + count, 0);
+  return (1000 * secondsPerPoll("waiting") * size) / SHARE;
 }

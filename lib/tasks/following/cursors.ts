@@ -1,4 +1,4 @@
-import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { type Db, prepared, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { type Queue, wake } from "@/lib/platform/leases";
 import type { TaskRow } from "../find-task";
@@ -18,13 +18,15 @@ type Scope = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
 
 /** Has the agent's tasks listed from now on, unless that is so already or the agent has refused it. */
 export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: Scope): Promise<void> {
-  await db.query(sql`
+  await db.query(
+    prepared(sql`
     insert into sync_cursors as cursor (id, organization_id, agent_id, tenant, resource_key, status, watermark, available_at)
     values (${newId()}, ${organizationId}, ${agentId}, ${tenant}, '', 'pending', now(),
       now() + ${SWEEP_EVERY_MS}::int * interval '1 millisecond')
     on conflict (organization_id, agent_id, tenant, resource_key) do update
     set available_at = excluded.available_at, status = case when cursor.lease_owner is null then 'pending' else cursor.status end
-    where cursor.available_at is null and not coalesce(${REFUSED}, false)`);
+    where cursor.available_at is null and not coalesce(${REFUSED}, false)`),
+  );
 }
 
 /** Lists all of the agent's tasks now, whatever was seen or refused before. */

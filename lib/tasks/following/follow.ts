@@ -6,7 +6,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { deadline } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
-import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { TaskSubscription } from "../entities";
 import { readableTask, type TaskRow, touchTask } from "../find-task";
@@ -170,7 +170,7 @@ async function afterRound(
   const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, mostMs);
   const streams = canStream(remote, projection);
   const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
-  return { againInMs: Math.max(waitMs, leastMs), progressed, error };
+  return { againInMs: onTheBeat(Math.max(waitMs, leastMs)), progressed, error };
 }
 
 function showProblem(task: TaskRow, { lease }: Job, lastError: string | null): Promise<void> {

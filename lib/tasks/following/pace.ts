@@ -1,5 +1,5 @@
 import { TASK_STATES, type TaskState } from "@/lib/a2a/model";
-import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { TaskSubscription } from "../entities";
 import type { TaskRow } from "../find-task";
@@ -13,8 +13,9 @@ import type { TaskRow } from "../find-task";
 const LANES = { running: 0.8, sign_in: 0.1, waiting: 0.1 };
 export type Lane = keyof typeof LANES;
 
-/** An agent that has been left alone may be asked for this many seconds' worth at once. */
-const BURST_SECONDS = 10;
+/** An agent that has been left alone may be asked for this much time's worth at once. */
+const BURST = sql`interval '10 seconds'`;
+const RECOUNT_DUE = sql`recounted_at < now() - interval '1 minute' and greatest(running, sign_in, waiting) > now() + ${BURST}`;
 /** After downtime all booked turns lie in the past, and must not be taken together. */
 const TURN_VALID_MS = 5000;
 const LONGEST_QUIET_MS = 3_600_000;
@@ -30,26 +31,32 @@ export function laneOf(state: TaskState): Lane {
 
 /** How long the task must wait before its agent is asked. What news has woken waits only for Retry-After. */
 export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription): Promise<number> {
-  const { quietMs, turnMs } = only(
-    await db().query(sql<{ quietMs: number; turnMs: number | null }>`
-      select ${quietFor(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms from task_subscriptions where id = ${id}`),
+  const { quietMs, turnMs, recountDue } = only(
+    await db().query(
+      prepared(sql<{ quietMs: number; turnMs: number | null; recountDue: boolean }>`
+      select ${quietFor(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms,
+        exists (select from poll_budgets where id = ${task.agentId} and ${RECOUNT_DUE}) as recount_due
+      from task_subscriptions where id = ${id}`),
+    ),
   );
   if (quietMs > 0) return quietMs;
   if (!paced) return 0;
   if (turnMs !== null && turnMs > -TURN_VALID_MS) return Math.max(0, turnMs);
 
-  await recount(task);
+  if (recountDue) await recount(task);
   const lane = laneOf(task.projection.state);
   const booked = sql.ref(lane);
   const spacing = spacingIn(lane);
-  const [turn] = await db().query(sql<{ ms: number }>`
+  const [turn] = await db().query(
+    prepared(sql<{ ms: number }>`
     with turn as (
       insert into poll_budgets as b (id, organization_id, ${booked})
       values (${task.agentId}, ${task.organizationId}, now() + ${spacing})
       on conflict (id) do update set ${booked} = greatest(b.${booked}, now()) + ${spacing}
-      returning ${booked} - ${BURST_SECONDS}::int * interval '1 second' as at)
+      returning ${booked} - ${BURST} as at)
     update task_subscriptions set turn_at = turn.at from turn where id = ${id} and turn.at > now()
-    returning ${msUntil(sql`turn_at`)} as ms`);
+    returning ${msUntil(sql`turn_at`)} as ms`),
+  );
   return turn?.ms ?? 0;
 }
 
@@ -66,20 +73,22 @@ async function recount({ organizationId, agentId }: AgentRef): Promise<void> {
   const cutBack = (
     lane: Lane,
   ): Sql => sql`${sql.ref(lane)} = case when ${sql.ref(lane)} is not null then least(${sql.ref(lane)}, (
-    select now() + ${BURST_SECONDS}::int * interval '1 second' + count(*) * ${spacingIn(lane)}
+    select now() + ${BURST} + count(*) * ${spacingIn(lane)}
     from tasks t join task_subscriptions s on s.task_id = t.id
     where t.organization_id = ${organizationId} and t.agent_id = ${agentId} and t.terminal_at is null
       and s.turn_at > now() and t.state = any(${TASK_STATES.filter((state) => laneOf(state) === lane)}::text[]))) end`;
   await db().query(sql`
     update poll_budgets set recounted_at = now(), ${cutBack("running")}, ${cutBack("sign_in")}, ${cutBack("waiting")}
-    where id = ${agentId} and recounted_at < now() - interval '1 minute'`);
+    where id = ${agentId} and ${RECOUNT_DUE}`);
 }
 
 /** Makes the next round an ordinary poll, unless news has woken the task meanwhile. */
 export async function spendTurn({ id }: TaskSubscription): Promise<void> {
-  await db().query(sql`
+  await db().query(
+    prepared(sql`
     update task_subscriptions set paced = true, turn_at = null
-    where id = ${id} and available_at is null and (not paced or turn_at is not null)`);
+    where id = ${id} and available_at is null and (not paced or turn_at is not null)`),
+  );
 }
 
 /** The milliseconds for which the agent still wants to be left alone. */

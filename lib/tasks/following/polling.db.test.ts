@@ -131,6 +131,26 @@ describe.concurrent("polling", () => {
     expect((await sweep(desk)).status).toBe("stopped");
     expect(await desk.titles()).toEqual(["Connect"]);
   });
+
+  test.each([
+    ["with news", 0, false, [20, 30]],
+    ["with none for an hour", 3600, false, [80, 120]],
+    ["whose tasks are adopted", 3600, true, [20, 30]],
+  ])("an agent %s is swept again in its time", async (_, quietSeconds, adoptsTasks, [least, most]) => {
+    const desk = await listing();
+    await desk.task(bay.admin, "Ask");
+    await updateAgent(bay.admin, desk.id, { adoptsTasks });
+    const timestamp = new Date(Date.now() - quietSeconds * 1000).toISOString();
+    desk.tasks.set("old", {
+      id: "old",
+      contextId: "old",
+      status: { state: "TASK_STATE_COMPLETED", timestamp },
+    });
+    const before = Date.now();
+    const { availableAt } = await sweep(desk);
+    expect(availableAt - before).toBeGreaterThan(least * 1000);
+    expect(availableAt - Date.now()).toBeLessThanOrEqual(most * 1000);
+  });
 });
 
 describe.concurrent("a task that was started elsewhere", () => {

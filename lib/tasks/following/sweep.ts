@@ -4,7 +4,7 @@ import { PAUSED_STATES } from "@/lib/a2a/model";
 import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql, transaction } from "@/lib/platform/db";
-import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { adoptAll } from "../importing/adopt";
 import { trackedAs } from "../importing/import-task";
@@ -14,6 +14,7 @@ import { leaveAlone, quietFor } from "./pace";
 import { nudge } from "./subscriptions";
 
 const PAGE_EVERY_MS = 1000;
+const QUIET_EVERY_MS = 120_000;
 /** An agent's replicas do not share a clock, and a change is not stored the moment that it is dated. */
 const OVERLAP_MS = 60_000;
 
@@ -63,8 +64,16 @@ async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise
   const list = await listTasksAt(connection, query, job.signal);
   const unknown = await nudgeChanged(cursor, list.tasks);
   const deferred = adopts(agent, cursor) && !(await adoptAll(agent, connection, unknown, job.signal));
-  await save(job, advance(cursor, list, deferred));
-  return { againInMs: list.nextPageToken ? PAGE_EVERY_MS : SWEEP_EVERY_MS, progressed: true };
+  const advanced = advance(cursor, list, deferred);
+  await save(job, advanced);
+  const restMs = adopts(agent, cursor) ? SWEEP_EVERY_MS : restAfter(advanced.watermark);
+  return { againInMs: list.nextPageToken ? PAGE_EVERY_MS : restMs, progressed: true };
+}
+
+/** The longer an agent has had no news, the less often it is asked for any. */
+function restAfter(newest: SyncCursor["watermark"]): number {
+  const quietMs = newest ? Date.now() - newest.getTime() : 0;
+  return onTheBeat(Math.min(QUIET_EVERY_MS, Math.max(SWEEP_EVERY_MS, quietMs / 2)));
 }
 
 /** Returns those that Taskbay does not have. */

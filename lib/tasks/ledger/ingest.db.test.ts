@@ -60,7 +60,7 @@ describe("group commit", () => {
     );
   });
 
-  test("an event that the database refuses fails alone", async () => {
+  test.each([1, 400])("an event that the database refuses fails alone, beside %i more", async (count) => {
     await db().query(sql`alter table task_events add constraint picky check (source_key <> 'bad')`);
     onTestFinished(() => db().query(sql`alter table task_events drop constraint picky`));
     const [one, other] = [await newTask(), await newTask()];
@@ -68,11 +68,15 @@ describe("group commit", () => {
       [one, chunk("a")],
       [other, chunk("x")],
       [one, chunk("!"), { key: "bad" }],
-      [other, chunk("y")],
+      ...Array(count).fill([other, chunk("y")]),
       [one, chunk("b")],
     );
-    expect(fates.map((fate) => fate === "accepted")).toEqual([true, true, false, true, true]);
-    expect([await textOf(one), await textOf(other), (await one.view()).eventCount]).toEqual(["ab", "xy", 3]);
+    expect(fates.flatMap((fate, at) => (fate === "accepted" ? [] : at))).toEqual([2]);
+    expect([await textOf(one), await textOf(other), (await one.view()).eventCount]).toEqual([
+      "ab",
+      `x${"y".repeat(count)}`,
+      3,
+    ]);
   });
 
   test("an event counts once under its key, in the same batch or a later one", async () => {
@@ -158,6 +162,18 @@ test("chunks leave the projection's row alone, and what follows them still comes
   const { messages, artifacts } = await task.view();
   expect([...messages, ...artifacts].map(({ position }) => position)).toEqual([1, 5, 2, 4]);
   expect(await textOf(task)).toBe("abcx");
+});
+
+test("a store that is taken back to before `chunk_position` keeps the order of what follows chunks", async () => {
+  const task = await newTask();
+  await oneByOne(task, [chunk("a"), chunk("b"), chunk("x", { artifactId: "second" })]);
+  const { migrator } = bay.taskbay.database.orm;
+  await migrator.down({ to: "Migration0011_Lists" });
+  await migrator.up();
+
+  await oneByOne(task, [status("WORKING", says("m1", "Halfway"))]);
+  const { messages, artifacts } = await task.view();
+  expect([...messages, ...artifacts].map(({ position }) => position)).toEqual([1, 5, 2, 4]);
 });
 
 test("the search index lets a task stream on for minutes, but is due when it ends", async () => {

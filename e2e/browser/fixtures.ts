@@ -3,7 +3,7 @@ import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { orSilence } from "../../lib/platform/deadline";
 import { startServer } from "../support/command";
-import { copyStore } from "../support/copy-store";
+import { copyStore, resetDatabase } from "../support/copy-store";
 import { startPeer } from "../support/peers";
 import { ScriptedAgent } from "../support/scripted-agent";
 
@@ -13,6 +13,28 @@ export { expect };
 export const FIRST_START = { tag: "@first-start" };
 
 const forWorker = { scope: "worker" };
+
+const prepared = () => JSON.parse(process.env.TEST_STORE);
+
+async function serve(settings, args) {
+  let server = await startServer(settings, args);
+  const { url, api } = server;
+  return {
+    url,
+    api,
+    settings,
+    printed: () => server.output.stdout,
+    connect: async ({ cardUrl }) => (await api("POST", "/agents", { cardUrl })).body.id,
+    start: async (agentId, text) =>
+      (await api("POST", "/tasks", { agentId, parts: [{ text }] })).body.task.id,
+    crash: () => server.crash(),
+    async restart(meanwhile) {
+      await server.crash();
+      await meanwhile?.();
+      server = await startServer(settings, ["--port", new URL(url).port]);
+    },
+  };
+}
 
 export const test = base.extend({
   peer: [
@@ -24,31 +46,29 @@ export const test = base.extend({
     forWorker,
   ],
 
-  /** More settings and arguments for the server. */
-  start: ({}, provide) => provide({}),
+  /** Starting a server and loading its pages takes longer than most tests, so on PostgreSQL a worker keeps one. */
+  usualServer: [
+    async ({}, provide) => {
+      const server = prepared().clusterUrl && (await serve(await copyStore(prepared())));
+      await provide(server);
+      await server?.crash();
+    },
+    forWorker,
+  ],
+
+  /** More `settings` and `args`, for a server of the test's own. */
+  start: ({}, provide) => provide(null),
 
   /** A server with no data, which `restart` kills with SIGKILL and starts again on the same port. */
-  taskbay: async ({ start }, provide, { tags }) => {
-    const prepared = JSON.parse(process.env.TEST_STORE);
-    const store = tags.includes(FIRST_START.tag)
-      ? copyStore({ ...prepared, clusterUrl: null }, { empty: true })
-      : copyStore(prepared);
-    const settings = { ...(await store), ...start.settings };
-    let server = await startServer(settings, start.args);
-    const { url, api } = server;
-    await provide({
-      url,
-      api,
-      printed: () => server.output.stdout,
-      connect: async ({ cardUrl }) => (await api("POST", "/agents", { cardUrl })).body.id,
-      start: async (agentId, text) =>
-        (await api("POST", "/tasks", { agentId, parts: [{ text }] })).body.task.id,
-      async restart(meanwhile) {
-        await server.crash();
-        await meanwhile?.();
-        server = await startServer(settings, ["--port", new URL(url).port]);
-      },
-    });
+  taskbay: async ({ start, usualServer }, provide, { tags }) => {
+    const empty = tags.includes(FIRST_START.tag);
+    if (usualServer && !start && !empty) {
+      await provide(usualServer);
+      return resetDatabase(prepared(), usualServer.settings);
+    }
+    const store = await copyStore({ ...prepared(), ...(empty && { clusterUrl: null }) }, { empty });
+    const server = await serve({ ...store, ...start?.settings }, start?.args);
+    await provide(server);
     await server.crash();
   },
 

@@ -16,6 +16,13 @@ export async function copyStore({ scratch, clusterUrl }, { empty = false } = {})
   return { A2A_DATA_DIR, A2A_DATABASE_URL: `${clusterUrl}/${name}` };
 }
 
+/** Makes a database a fresh copy again. A server that runs on it keeps nothing of its own, and takes this for an outage. */
+export async function resetDatabase({ clusterUrl }, { A2A_DATA_DIR }) {
+  const name = path.basename(A2A_DATA_DIR);
+  await execute(`${clusterUrl}/postgres`, `drop database ${name} with (force)`);
+  await execute(`${clusterUrl}/postgres`, `create database ${name} template migrated`);
+}
+
 export async function removeStore({ clusterUrl }, { A2A_DATA_DIR }) {
   await rm(A2A_DATA_DIR, { recursive: true, force: true });
   if (clusterUrl) await execute(`${clusterUrl}/postgres`, `drop database ${path.basename(A2A_DATA_DIR)}`);

@@ -84,6 +84,11 @@ export default defineConfig([
   restrict(["app/**"], [{ regex: folders(["cli", "workers"]), message: "The console calls lib/ only." }]),
   restrict(
     ["app/_ui/**"],
-    [{ regex: folders(["lib", "cli", "workers"]), message: "app/_ui knows no domain." }],
+    [
+      {
+        regex: `${folders(["lib", "cli", "workers"])}(?!platform/plural$)`,
+        message: "app/_ui knows no domain.",
+      },
+    ],
   ),
 ]);

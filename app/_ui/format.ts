@@ -24,7 +24,3 @@ export function formatDuration(seconds: number): string {
     .filter(Boolean)
     .join(" ");
 }
-
-export function plural(count: number, one: string): string {
-  return `${count} ${one}${count === 1 ? "" : "s"}`;
-}

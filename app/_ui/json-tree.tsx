@@ -2,7 +2,7 @@
 
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { plural } from "./format";
+import { plural } from "@/lib/platform/plural";
 
 const CHILDREN_AT_ONCE = 100;
 /** About how many lines show before anything is clicked. */

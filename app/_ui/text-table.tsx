@@ -1,7 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { plural } from "./format";
+import { plural } from "@/lib/platform/plural";
 
 const ROWS_AT_ONCE = 50;
 

@@ -96,7 +96,11 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
       waits={!!open?.reason}
       list={list}
     >
-      {place.task && <Detail item={open} back={inboxUrl({ ...filter, cursor })} params={params} />}
+      {place.task ? (
+        <Detail item={open} back={inboxUrl({ ...filter, cursor })} params={params} />
+      ) : (
+        items.length > 0 && <Empty icon={Inbox} title="No item is open" text="Choose one from the list." />
+      )}
     </Workbench>
   );
 }

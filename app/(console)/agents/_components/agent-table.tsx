@@ -4,11 +4,11 @@ import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
 import { type Column, DataTable } from "@/app/_ui/data-table";
-import { plural } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { AgentView } from "@/lib/agents";
+import { plural } from "@/lib/platform/plural";
 import { BINDING_NAMES, HEALTH_LOOKS, SIGNATURE_LOOKS } from "./looks";
 
 export type AgentLine = Omit<AgentView, "card"> & { open: number; waiting: number };

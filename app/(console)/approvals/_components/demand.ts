@@ -1,5 +1,5 @@
-import { plural } from "@/app/_ui/format";
 import type { Terms } from "@/lib/approvals";
+import { plural } from "@/lib/platform/plural";
 
 export function demandOf({
   automatic,

@@ -1,12 +1,13 @@
 import type { ReactNode } from "react";
 import { Bars, Legend } from "@/app/_ui/bars";
 import { FilterForm } from "@/app/_ui/filter-form";
-import { formatDuration, plural } from "@/app/_ui/format";
+import { formatDuration } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
 import { getOverview, type Overview, overviewQuerySchema } from "@/lib/inbox";
 import { parseInput } from "@/lib/platform/input";
+import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
 import { inboxUrl } from "../_components/address";

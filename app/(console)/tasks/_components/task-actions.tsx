@@ -15,7 +15,6 @@ import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button, Compact } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
-import { plural } from "@/app/_ui/format";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled, useAction } from "@/app/_ui/use-action";
@@ -23,6 +22,7 @@ import { useHydrated } from "@/app/_ui/use-hydrated";
 import { WhenField } from "@/app/_ui/when-field";
 import type { Bulk, BulkResult } from "@/lib/inbox";
 import type { Colleague } from "@/lib/ownership";
+import { plural } from "@/lib/platform/plural";
 import { actOnTasksAction } from "../../inbox/actions";
 
 export type Verb = Bulk["action"];

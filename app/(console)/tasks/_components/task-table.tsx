@@ -44,7 +44,9 @@ const columns: Column<TaskHeader>[] = [
   {
     header: "Started by",
     meta: { className: "w-44 text-ink-2 max-xl:hidden" },
-    cell: ({ row }) => <NameCell name={row.original.startedBy?.name} />,
+    cell: ({ row: { original: task } }) => (
+      <NameCell name={task.startedBy?.name ?? (task.imported ? "Another client" : "Taskbay")} />
+    ),
   },
   {
     header: "Started",

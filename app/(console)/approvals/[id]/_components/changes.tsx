@@ -2,10 +2,10 @@ import { Diff, Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
-import { plural } from "@/app/_ui/format";
 import type { Section } from "@/lib/a2a/dialects/action";
 import { valueAt } from "@/lib/a2a/forms/values";
 import type { JsonObject } from "@/lib/platform/json";
+import { plural } from "@/lib/platform/plural";
 
 interface Props {
   sections: Section[];

@@ -1,10 +1,10 @@
 import { CircleCheck, CircleDashed, Scale } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
-import { plural } from "@/app/_ui/format";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
+import { plural } from "@/lib/platform/plural";
 import { demandOf } from "../../_components/demand";
 
 /** Why it needs approval, who has given theirs, and whose is missing. */

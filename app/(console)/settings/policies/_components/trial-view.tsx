@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
-import { plural, inOrder } from "@/app/_ui/format";
+import { inOrder } from "@/app/_ui/format";
 import { Notice } from "@/app/_ui/notice";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Trial } from "@/lib/approvals";
+import { plural } from "@/lib/platform/plural";
 import { demandOf } from "../../../approvals/_components/demand";
 
 export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Trial }): ReactNode {

@@ -2,11 +2,11 @@ import { CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
-import { plural } from "@/app/_ui/format";
 import { Row } from "@/app/_ui/rows";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { JobView } from "@/lib/operations/system";
+import { plural } from "@/lib/platform/plural";
 import { retryJobAction } from "../actions";
 
 const WORDS: Record<string, string> = {

@@ -1,11 +1,11 @@
 import { Radio, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
-import { plural } from "@/app/_ui/format";
 import { Row } from "@/app/_ui/rows";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { WorkerView } from "@/lib/operations/system";
+import { plural } from "@/lib/platform/plural";
 
 export function WorkerRow(worker: WorkerView): ReactNode {
   const { id, status, host, pid, version, servesConsole, startedAt, seenAt, load } = worker;

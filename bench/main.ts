@@ -17,6 +17,7 @@ const SCENARIOS = {
   tabs: () => import("./scenarios/tabs"),
   approval: () => import("./scenarios/approval"),
   idle: () => import("./scenarios/idle"),
+  "idle-pglite": () => import("./scenarios/idle-pglite"),
 };
 
 const USAGE = `Usage: npm run bench -- [SCENARIO…] [--rounds N] [--smoke]

@@ -73,6 +73,7 @@ async function recordFirstCard(tx: Tx, actor: Actor, seeded: AgentRow, found: Ch
 
 export const cardRefreshLoop: Loop<Agent> = {
   queue: CARD_CHECKS,
+  atOnce: 50,
   async run({ id, organizationId }, job) {
     const agent = await refreshAgent(systemActor(organizationId), id, job).catch((error: unknown) => {
       // Another check has merged it into the agent that its address leads to.

@@ -39,7 +39,7 @@ export interface Loop<Row = unknown> {
   eligible?: Sql;
   /** Whether a stopping worker lets these jobs finish, because cutting one short would lose an answer. */
   finishOnStop?: boolean;
-  /** The most that one worker runs at a time, for jobs that wait on nobody and can all be due at once. */
+  /** The most that one worker runs at a time, for jobs that are soon over and can all be due at once. */
   atOnce?: number;
   run(row: Row, job: Job): Promise<Next>;
 }

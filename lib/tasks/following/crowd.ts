@@ -1,6 +1,6 @@
 import { db, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
-import type { TaskRow } from "../find-task";
+import type { Scope } from "./cursors";
 import { secondsPerPoll } from "./pace";
 
 /**
@@ -11,7 +11,7 @@ import { secondsPerPoll } from "./pace";
 const SHARE = 0.25;
 const RECOUNT_MS = 60_000;
 
-type Swept = Pick<TaskRow, "organizationId" | "agentId" | "tenant"> & { count: number };
+type Swept = Scope & { count: number };
 
 const counts = new WeakMap<object, { countedAt: number; rows: Promise<Swept[]> }>();
 
@@ -30,9 +30,20 @@ function countSwept(): Promise<Swept[]> {
 }
 
 /** How long it takes to poll the whole crowd that this waiting task is in. 0 if no sweep looks after it. */
-export async function crowdMs({ organizationId, agentId, tenant }: TaskRow): Promise<number> {
+export async function crowdMs({ organizationId, agentId, tenant }: Scope): Promise<number> {
   const crowd = (await countSwept()).filter((swept) => swept.organizationId === organizationId);
   if (!crowd.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
   const size = crowd.reduce((sum, { count }) => sum + count, 0);
   return (1000 * secondsPerPoll("waiting") * size) / SHARE;
+}
+
+/** For a sweep that has failed: the tasks that counted on it are polled, once every worker has counted anew. */
+export async function leaveCrowd({ organizationId, agentId, tenant }: Scope): Promise<void> {
+  await db().query(sql`
+    update task_subscriptions set available_at = now() + ${2 * RECOUNT_MS}::int * interval '1 millisecond'
+    where id in (
+      select s.id from tasks t join task_subscriptions s on s.task_id = t.id
+      where (t.organization_id, t.agent_id, t.tenant) = (${organizationId}, ${agentId}, ${tenant})
+        and t.terminal_at is null and s.turn_at is null and s.available_at > now() + interval '5 minutes'
+      for no key update of s skip locked)`);
 }

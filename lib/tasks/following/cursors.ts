@@ -14,7 +14,7 @@ export const SWEEP_EVERY_MS = 30_000;
 /** An agent can be upgraded, so its refusal of a method is believed for a day. */
 const REFUSED = sql`cursor.refused_at > now() - interval '1 day'`;
 
-type Scope = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
+export type Scope = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
 
 /** Has the agent's tasks listed from now on, unless that is so already or the agent has refused it. */
 export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: Scope): Promise<void> {

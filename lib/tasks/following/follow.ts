@@ -163,14 +163,17 @@ async function afterRound(
   if (signal.aborted) return { againInMs: 0, error };
   const hurried = !subscription.paced && problem?.kind === "passing" && lease.attempts < HURRIED_ATTEMPTS;
   if (!hurried) await spendTurn(subscription);
-  if (isPaused(state) && connection.route.version !== "0.3") await keepSweeping(db(), task);
   const lane = laneOf(state);
+  // A look that failed is not left standing for hours.
+  const inCrowdMs = lane === "waiting" && problem?.kind !== "passing" ? await crowdMs(task) : 0;
+  const swept = inCrowdMs > 0 && subscription.paced;
+  if (isPaused(state) && connection.route.version !== "0.3" && !swept) await keepSweeping(db(), task);
   const [firstMs, aloneMs] = POLL_MS[lane];
-  const mostMs = Math.max(aloneMs, lane === "waiting" ? await crowdMs(task) : 0);
-  const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, mostMs);
+  const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(aloneMs, inCrowdMs));
   const streams = canStream(remote, projection);
   const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
-  return { againInMs: onTheBeat(Math.max(waitMs, leastMs)), progressed, error };
+  // Only a crowd's polls are few enough to be made together, however many tasks wait.
+  return { againInMs: Math.max(swept ? onTheBeat(waitMs) : waitMs, leastMs), progressed, error };
 }
 
 function showProblem(task: TaskRow, { lease }: Job, lastError: string | null): Promise<void> {

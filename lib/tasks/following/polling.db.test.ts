@@ -132,6 +132,19 @@ describe.concurrent("polling", () => {
     expect(await desk.titles()).toEqual(["Connect"]);
   });
 
+  test("a sweep that fails ends the long wait of the tasks that counted on it", async () => {
+    const desk = await listing();
+    const id = await desk.task(bay.admin, "Ask");
+    const subscription = (which) =>
+      rows(sql`select from task_subscriptions where task_id = ${id} and ${which}`, [{}]);
+    await subscription(sql`turn_at is not null and lease_owner is null`);
+    await db().query(sql`
+      update task_subscriptions set turn_at = null, available_at = now() + interval '11 hours' where task_id = ${id}`);
+    desk.on.list = (call) => call.respond(503);
+    await sweep(desk);
+    await subscription(sql`available_at < now() + interval '3 minutes'`);
+  });
+
   test.each([
     ["with news", 0, false, [20, 30]],
     ["with none for an hour", 3600, false, [80, 120]],

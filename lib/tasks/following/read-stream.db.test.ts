@@ -63,7 +63,12 @@ test("streams that wait in line end without reading on when their worker stops",
   stop.abort();
   const before = ledger.length;
   await Promise.all(busy);
-  expect(ledger.length - before).toBeLessThan(7000);
+  expect(ledger.length - before).toBeLessThan(8000);
+});
+
+test("a stop keeps a short answer that has arrived whole", async () => {
+  await read("short", [CHUNK, frameOf(status("COMPLETED"))], { signal: AbortSignal.abort() });
+  expect(ledger.map(({ entry }) => entry.kind)).toEqual(["artifact.update", "status.update"]);
 });
 
 test("a stop does not finish a task whose missing chunks it could not ask for", async () => {

@@ -20,6 +20,9 @@ const MOST_QUIET_MS = 120_000;
 /** A stream reads one window while the one before it commits, and no further. */
 const WINDOW = { events: 500, size: 2 * MiB };
 
+/** A stop waits for an answer's first event. The rest of a short one may have come with that, and GetTask may not have it. */
+const FRAMES_AFTER_STOP = 10;
+
 export const EVENT_TOO_LARGE: Warning = {
   code: "event_too_large",
   message: `The agent streamed an event larger than the limit of ${LIMITS.streamEventBytes / MiB} MiB. Taskbay polls this task instead.`,
@@ -88,6 +91,7 @@ export class StreamReader {
     const { frames } = this.stream;
     // The first read connects, which must not wait in line.
     let frame = await frames.next(this.patience());
+    let late = 0;
     for (;;) {
       while (frame === "silent") {
         if (this.overSince !== null) return;
@@ -96,7 +100,7 @@ export class StreamReader {
         frame = await frames.next(stalled ? GRACE_MS : this.patience());
         if (stalled && frame === "silent") return;
       }
-      if (frame === "ended" || this.job.signal.aborted) return;
+      if (frame === "ended" || (this.job.signal.aborted && ++late > FRAMES_AFTER_STOP)) return;
       await this.take(frame);
       if (this.overSince !== null && Date.now() > this.overSince + QUIET_WHILE_RUNNING_MS) return;
       frame = await whenRoom((turn) =>

@@ -8,6 +8,7 @@ import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases
 import type { Job, Loop } from "@/lib/platform/worker";
 import { adoptAll } from "../importing/adopt";
 import { trackedAs } from "../importing/import-task";
+import { leaveCrowd } from "./crowd";
 import { SWEEP_EVERY_MS, SWEEPS } from "./cursors";
 import { SyncCursor } from "./entities";
 import { leaveAlone, quietFor } from "./pace";
@@ -24,6 +25,7 @@ const OVERLAP_MS = 60_000;
  */
 export const sweepLoop: Loop<SyncCursor> = {
   queue: SWEEPS,
+  atOnce: 50,
   async run(cursor, job) {
     const { organizationId, agentId, tenant } = cursor;
     const agent = await readableAgent(db(), systemActor(organizationId), agentId);
@@ -41,6 +43,7 @@ export const sweepLoop: Loop<SyncCursor> = {
       if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
       const refused = error.reason === "unsupported";
       await leaveAlone(db(), cursor, error.retryAfterMs);
+      if (cursor.lastError === null) await leaveCrowd(cursor);
       // It may be the page's token that has gone stale.
       await save(job, { pageToken: null, passJson: null, refusedAt: refused ? new Date() : null });
       const againInMs = refused ? null : backoff(job.lease.attempts, SWEEP_EVERY_MS, 20 * SWEEP_EVERY_MS);

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeBackup } from "@/lib/operations/backup/back-up";
@@ -23,6 +23,11 @@ const bay = openWithAgents({
 });
 
 test(`records the stored data of ${version}`, async () => {
+  const folder = path.join(import.meta.dirname, "stores", version);
+  if (existsSync(folder))
+    throw new Error(
+      `${version} is recorded already. Raise the version, or delete ${folder} if it was never released.`,
+    );
   const receivers = { hook: await startReceiver(), device: await startDevice() };
   onTestFinished(() => Promise.all(Object.values(receivers).map((one) => one.close())));
   const { agentId, token } = await makeHistory(bay, receivers);
@@ -37,9 +42,7 @@ test(`records the stored data of ${version}`, async () => {
 
   const now = await allAnswers();
   const downloads = await allDownloads(now);
-  const folder = path.join(import.meta.dirname, "stores", version);
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
+  mkdirSync(folder);
   const backup = await writeBackup(path.join(folder, "backup.tar.gz"), { progress() {}, damaged() {} });
   expect(backup).toMatchObject({ damagedObjects: 0, leftOut: [] });
 

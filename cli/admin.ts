@@ -17,7 +17,7 @@ export function migrateDatabase(config: Config): Promise<void> {
   });
 }
 
-/** The one command that does not migrate first: it is how an operator sees what an upgrade will do. */
+/** It does not migrate first: this is how an operator sees what an upgrade will do. */
 export async function printMigrations(config: Config): Promise<void> {
   const database = await openDatabase(config, schema);
   for (const { name, appliedAt } of await listMigrations(database).finally(database.close)) {

@@ -4,7 +4,7 @@ import { readiness } from "@/lib/operations/system/ready";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
 import { listenOn } from "@/lib/platform/listen";
-import { NotReady, PROBLEM_TYPE, toProblem } from "@/lib/platform/problem";
+import { NotReady, problemResponse, wrongMethod } from "@/lib/platform/problem";
 
 export interface Probes {
   port: number;
@@ -17,8 +17,7 @@ export async function serveProbes({ metricsToken }: Config, port: number, host: 
   let ready = false;
 
   async function answer({ method = "", url = "", headers }: IncomingMessage): Promise<Response> {
-    if (!["GET", "HEAD"].includes(method))
-      throw new TaskbayError("method_not_allowed", "This route takes GET.");
+    if (!["GET", "HEAD"].includes(method)) return wrongMethod(["GET"]);
     switch (url.replace(/\/?(\?.*)?$/, "")) {
       case "/api/health/live":
         return Response.json({ status: "ok" });
@@ -36,7 +35,7 @@ export async function serveProbes({ metricsToken }: Config, port: number, host: 
   }
 
   const server = createServer(async (request, response) => {
-    const answered = await answer(request).catch(refusal);
+    const answered = await answer(request).catch(problemResponse);
     response.writeHead(answered.status, Object.fromEntries(answered.headers)).end(await answered.text());
   });
   return {
@@ -44,15 +43,4 @@ export async function serveProbes({ metricsToken }: Config, port: number, host: 
     setReady: (value) => void (ready = value),
     close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
-}
-
-const REFUSAL_HEADERS: Record<number, Record<string, string>> = {
-  401: { "www-authenticate": "Bearer" },
-  405: { allow: "GET" },
-};
-
-function refusal(error: unknown): Response {
-  const problem = toProblem(error);
-  const headers = { "content-type": PROBLEM_TYPE, ...REFUSAL_HEADERS[problem.status] };
-  return Response.json(problem, { status: problem.status, headers });
 }

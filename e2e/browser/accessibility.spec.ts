@@ -4,9 +4,12 @@ import { checkFit, checkPage, expect, open } from "./fixtures";
 import { firstLink, join, signIn, test } from "./signed-in";
 
 /** Every page that was built, so that a new one cannot be left out. */
-const PAGES = Object.entries(built("app-path-routes-manifest.json")).flatMap(([file, path]) =>
-  file.startsWith("/(console)") && file.endsWith("/page") && path !== "/" ? path : [],
+const BUILT = Object.entries(built("app-path-routes-manifest.json")).flatMap(([file, path]) =>
+  file.endsWith("/page") && !/^\/(_|$)/.test(path) ? path : [],
 );
+/** Those that a member does not see. The crowded test goes through them by signing in. */
+const WAY_IN = ["/sign-in", "/waiting", "/join/[secret]"];
+const PAGES = BUILT.filter((path) => !WAY_IN.includes(path));
 
 const SCREENSHOTS = process.env.TEST_SCREENSHOTS;
 const LOOKS = [

@@ -65,6 +65,7 @@ test("three people join by invitation, and a revoked grant and a demotion hold o
   await first.getByLabel("Role of Second administrator").selectOption("Viewer");
   await row(first, "Members", "Second administrator").getByRole("button", { name: "Save" }).click();
   await expect(nothingHere(second)).toBeVisible();
+  await checkPage(second);
   expect((await second.request.get("/api/v1/members")).status()).toBe(403);
 
   await first.getByLabel("Role of First administrator").selectOption("Viewer");

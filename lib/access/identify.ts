@@ -1,4 +1,5 @@
 import type { MemberActor } from "@/lib/platform/actor";
+import { bearerIn } from "@/lib/platform/bearer";
 import { db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
@@ -56,11 +57,10 @@ export async function findPerson(headers: RequestHeaders): Promise<Person | null
 function proofIn(headers: RequestHeaders): Sql {
   const authorization = headers.get("authorization");
   if (authorization !== null) {
-    const token = /^bearer\s+(\S+)\s*$/i.exec(authorization)?.[1] ?? "";
     return sql`
       select m.user_id, m.id, json_build_object('id', k.id, 'scopes', k.scopes_json)
       from api_tokens k join memberships m on m.id = k.membership_id and m.enabled
-      where k.token_hash = ${sha256(token)} and k.revoked_at is null and k.expires_at > now()
+      where k.token_hash = ${sha256(bearerIn(authorization))} and k.revoked_at is null and k.expires_at > now()
         and not ${tokenLapsed("m")}`;
   }
   if (runtime().config.oidc) {

@@ -48,3 +48,24 @@ export function toProblem(error: unknown): Problem {
   if (status >= 500 && !(error instanceof NotReady)) logFailure(error, "request failed");
   return { type: "about:blank", title: STATUS_CODES[status] ?? "Error", status, code, detail: message };
 }
+
+export function problemResponse(error: unknown): Response {
+  const problem = toProblem(error);
+  const challenge = problem.status === 401 && { "www-authenticate": "Bearer" };
+  return Response.json(problem, {
+    status: problem.status,
+    headers: { "content-type": PROBLEM_TYPE, ...challenge },
+  });
+}
+
+export function wrongMethod(methods: string[]): Response {
+  const allow = methods.join(", ");
+  const refusal = problemResponse(new TaskbayError("method_not_allowed", `This route takes ${allow}.`));
+  refusal.headers.set("allow", allow);
+  return refusal;
+}
+
+/** Next.js would refuse the other methods itself, with no body. */
+export function onlyGet(): Response {
+  return wrongMethod(["GET"]);
+}

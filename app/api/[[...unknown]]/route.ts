@@ -1,5 +1,5 @@
 import { notFound } from "@/lib/platform/errors";
-import { problemResponse } from "../_http/problem-response";
+import { problemResponse } from "@/lib/platform/problem";
 
 export const dynamic = "force-dynamic";
 

@@ -1,6 +1,6 @@
 import { identify, requireScope } from "@/lib/access";
 import { watcherFor } from "@/lib/operations/watch";
-import { onlyGet, problemResponse } from "../_http/problem-response";
+import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { tokenStream } from "./token-stream";
 
 export const dynamic = "force-dynamic";

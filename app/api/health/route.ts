@@ -1,5 +1,5 @@
 import { readiness } from "@/lib/operations/system/ready";
-import { onlyGet, problemResponse } from "../_http/problem-response";
+import { onlyGet, problemResponse } from "@/lib/platform/problem";
 
 export const dynamic = "force-dynamic";
 

@@ -1,6 +1,6 @@
 import { metrics } from "@/lib/operations/system/metrics";
+import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { runtime } from "@/lib/platform/runtime";
-import { onlyGet, problemResponse } from "../_http/problem-response";
 
 export const dynamic = "force-dynamic";
 

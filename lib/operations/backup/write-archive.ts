@@ -9,6 +9,7 @@ import tar from "tar-stream";
 import { messageOf, TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { syncPath } from "@/lib/platform/sync-path";
+import { addFile } from "../tar-entry";
 import { type Entry, FORMAT } from "./format";
 
 export type AddEntry = (entry: Entry) => Promise<void>;
@@ -46,14 +47,11 @@ export async function writeArchive<T>(file: string, fill: (add: AddEntry) => Pro
 function adderTo(pack: tar.Pack): AddEntry {
   const checksum = createHash("sha256");
   let count = 0;
-  const put = (name: string, content: string | Buffer): Promise<void> =>
-    new Promise((resolve, reject) => {
-      const bytes = typeof content === "string" ? Buffer.from(content) : content;
-      checksum.update(`${name} ${bytes.length}\n`).update(bytes);
-      pack
-        .entry({ name, mode: 0o600 }, bytes, (error) => (error ? reject(error) : resolve()))
-        .on("error", reject);
-    });
+  const put = (name: string, content: string | Buffer): Promise<void> => {
+    const bytes = typeof content === "string" ? Buffer.from(content) : content;
+    checksum.update(`${name} ${bytes.length}\n`).update(bytes);
+    return addFile(pack, name, bytes);
+  };
   return async (entry) => {
     switch (entry.type) {
       case "header":

@@ -2,6 +2,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGzip } from "node:zlib";
 import { pack } from "tar-stream";
 import type { Page, PageQuery } from "@/lib/platform/paging";
+import { addFile } from "../tar-entry";
 
 /** A tar entry states its size first, so a list is written in parts, each of which fits in memory. */
 export type Entry = { name: string; content: string | Buffer };
@@ -42,13 +43,7 @@ export async function* toArchive(entries: Entries): AsyncGenerator<Buffer> {
 async function* toTar(entries: Entries): AsyncGenerator<Buffer> {
   const tar = pack();
   const fill = async (): Promise<void> => {
-    for await (const { name, content } of entries) {
-      await new Promise<void>((resolve, reject) =>
-        tar
-          .entry({ name, mode: 0o600 }, content, (error) => (error ? reject(error) : resolve()))
-          .on("error", reject),
-      );
-    }
+    for await (const { name, content } of entries) await addFile(tar, name, content);
     tar.finalize();
   };
   const filled = fill().catch((error: Error) => void tar.destroy(error));

@@ -1,8 +1,7 @@
-import { timingSafeEqual } from "node:crypto";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { bearerIn, isSecret } from "@/lib/platform/bearer";
 import { only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { sha256 } from "@/lib/platform/ids";
 import { logFailure } from "@/lib/platform/outage";
 import { singleton } from "@/lib/platform/singleton";
 import { FIGURES } from "./figures.sql";
@@ -15,8 +14,7 @@ const PATIENCE_MS = 8000;
 /** The answer to a scrape, for whoever presents `token`. */
 export async function metrics(token: string | null, authorization: string | null): Promise<Response> {
   if (token === null) throw new TaskbayError("not_found", "Metrics are off. Set A2A_METRICS_TOKEN.");
-  const given = /^bearer\s+(.+)$/i.exec(authorization?.trim() ?? "")?.[1] ?? "";
-  if (!timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token))))
+  if (!isSecret(bearerIn(authorization), token))
     throw new TaskbayError("unauthenticated", "Send A2A_METRICS_TOKEN as a bearer token.");
 
   const registry = Registry.merge([processRegistry(), await storeRegistry()]);

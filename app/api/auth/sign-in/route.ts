@@ -1,6 +1,6 @@
 import type { NextRequest } from "next/server";
 import { beginAttempt } from "@/lib/access";
-import { onlyGet, problemResponse } from "../../_http/problem-response";
+import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { goTo, queryOf, readErrand, requireOidc } from "../_oidc/links";
 import { nextAuthFor, PROVIDER } from "../_oidc/provider";
 

@@ -1,6 +1,6 @@
 import { identify, requireScope } from "@/lib/access";
 import { notFound } from "@/lib/platform/errors";
-import { problemResponse, wrongMethod } from "../../_http/problem-response";
+import { problemResponse, wrongMethod } from "@/lib/platform/problem";
 import { operations } from "../_routes";
 
 export const dynamic = "force-dynamic";

@@ -1,8 +1,8 @@
 import contentDisposition from "content-disposition";
 import parseRange from "range-parser";
 import { TaskbayError } from "@/lib/platform/errors";
+import { problemResponse } from "@/lib/platform/problem";
 import { type Download, OPAQUE, safeName } from "@/lib/tasks";
-import { problemResponse } from "../../_http/problem-response";
 import { download } from "./operation";
 
 /** Always as opaque bytes: a page or an SVG from an agent must never run on our origin. */

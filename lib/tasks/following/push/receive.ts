@@ -1,9 +1,9 @@
-import { timingSafeEqual } from "node:crypto";
 import type { Frame } from "@/lib/a2a/client";
 import { presentedTokens, readPushed } from "@/lib/a2a/push";
 import { secretsOf } from "@/lib/a2a/reach";
 import { redactorFor } from "@/lib/a2a/redact";
 import { systemActor } from "@/lib/platform/actor";
+import { isSecret } from "@/lib/platform/bearer";
 import { db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { isId, sha256 } from "@/lib/platform/ids";
@@ -44,8 +44,7 @@ function keyOf({ event, text }: Frame): string | undefined {
 
 async function authenticate(id: string, presented: string[]): Promise<string> {
   const token = isId(id) && presented.length > 0 ? await tokenOf(id) : "";
-  const digest = (text: string): Buffer => Buffer.from(sha256(text));
-  if (presented.some((one) => timingSafeEqual(digest(one), digest(token)))) return token;
+  if (presented.some((one) => isSecret(one, token))) return token;
   throw new TaskbayError("unauthenticated", "The token is missing, or is not the one for this address.");
 }
 

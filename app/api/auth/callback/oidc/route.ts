@@ -1,7 +1,7 @@
 import { serialize } from "cookie";
 import type { NextRequest } from "next/server";
 import { browserMark, consumeAttempt, cookieFor, readCookie, signIn, signOut } from "@/lib/access";
-import { onlyGet, problemResponse } from "../../../_http/problem-response";
+import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { goTo, queryOf, requireOidc } from "../../_oidc/links";
 import { nextAuthFor } from "../../_oidc/provider";
 

@@ -1,6 +1,6 @@
 import { hasCode } from "@/lib/platform/errors";
+import { problemResponse, wrongMethod } from "@/lib/platform/problem";
 import { receivePush } from "@/lib/tasks";
-import { problemResponse, wrongMethod } from "../../../_http/problem-response";
 
 export const dynamic = "force-dynamic";
 

@@ -19,6 +19,8 @@ export async function startWork(role: { servesConsole: boolean }): Promise<() =>
   setFlagsFromString("--heap-growing-percent=25");
   // After one backlog it would take all events for long-lived, and spend its time collecting them the slow way.
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // And between two routine jobs it would drop their code, and compile it again.
+  setFlagsFromString("--no-flush-bytecode");
   const worker = await startWorker();
   const stopHeartbeat = await startHeartbeat(worker, role);
   return () => worker.stop().finally(stopHeartbeat);

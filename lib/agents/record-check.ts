@@ -4,12 +4,12 @@ import { offersExtendedCard, withExtendedCard } from "@/lib/a2a/extended-card";
 import { checkSignature } from "@/lib/a2a/signature";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import type { Tx } from "@/lib/platform/db";
+import { prepared, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import type { CheckedCard, ExtendedCard } from "./check-card";
 import { Agent, CardSnapshot } from "./entities";
-import { type AgentRow, latestSnapshot, snapshotInUse } from "./queries";
+import { type AgentRow, snapshotInUse } from "./queries";
 import { faultOf, unconfirmedEndpoint } from "./rules";
 
 /**
@@ -23,7 +23,11 @@ export async function recordCard(tx: Tx, actor: Actor, agent: AgentRow, found: C
   const { card, notes } = extended.raw ? withExtendedCard(found, extended.raw) : found;
   const digest = extended.raw ? digestOf([found.digest, cardDigest(extended.raw)]) : found.digest;
 
-  const latest = await latestSnapshot(tx, agent.id);
+  const [latest] = await tx.query(
+    prepared(sql<Pick<CardSnapshot, "number" | "digest" | "signatureStatus">>`
+    select number, digest, signature_status from agent_card_snapshots
+    where agent_id = ${agent.id} order by number desc limit 1`),
+  );
   const changed = digest !== latest?.digest || signatureStatus !== latest.signatureStatus;
   const number = (latest?.number ?? 0) + (changed ? 1 : 0);
   if (changed) {

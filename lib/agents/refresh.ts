@@ -22,7 +22,12 @@ import { recordCard, recordFailedCheck } from "./record-check";
 import type { AgentView } from "./schemas";
 
 /** Fetches the card now. An agent that cannot be reached is a result, not an error. */
-export async function refreshAgent(actor: Actor, id: string, job?: Job): Promise<AgentView> {
+export async function refreshAgent(actor: Actor, id: string): Promise<AgentView> {
+  const { keptId } = await check(actor, id);
+  return toAgentView(await readableAgent(db(), actor, keptId));
+}
+
+async function check(actor: Actor, id: string, job?: Job): Promise<{ keptId: string; reached: boolean }> {
   const before = await managedAgent(db(), actor, id);
   const found = await checkCard(before, job?.signal).catch((error: unknown) => {
     if (job?.signal.aborted || !hasCode(error, "card_invalid", "card_unreachable", "secret_unreadable"))
@@ -36,18 +41,19 @@ export async function refreshAgent(actor: Actor, id: string, job?: Job): Promise
     if (job) await assertHeld(tx, job.lease);
     else markChanged(tx, agent.organizationId);
 
-    let shown = agent.id;
-    if (found instanceof TaskbayError) await recordFailedCheck(tx, agent, storableText(found.message));
+    let keptId = agent.id;
+    const failed = found instanceof TaskbayError;
+    if (failed) await recordFailedCheck(tx, agent, storableText(found.message));
     else if (agent.card) await recordCard(tx, actor, agent, found);
-    else shown = await recordFirstCard(tx, actor, agent, found);
-    return toAgentView(await readableAgent(tx, actor, shown));
+    else keptId = await recordFirstCard(tx, actor, agent, found);
+    return { keptId, reached: !failed };
   });
 }
 
 /** After a change to what the card is fetched with or judged by. Returns the ID that the agent then has. */
 export async function recheck(actor: Actor, { id, enabled }: AgentRow): Promise<string> {
   try {
-    return enabled ? (await refreshAgent(actor, id)).id : id;
+    return enabled ? (await check(actor, id)).keptId : id;
   } catch (error) {
     // A worker's check may have come first, and found it to be another agent.
     const kept = hasCode(error, "not_found") && (await mergedInto(db(), id));
@@ -75,15 +81,15 @@ export const cardRefreshLoop: Loop<Agent> = {
   queue: CARD_CHECKS,
   atOnce: 50,
   async run({ id, organizationId }, job) {
-    const agent = await refreshAgent(systemActor(organizationId), id, job).catch((error: unknown) => {
+    const checked = await check(systemActor(organizationId), id, job).catch((error: unknown) => {
       // Another check has merged it into the agent that its address leads to.
       if (hasCode(error, "not_found")) return null;
       throw error;
     });
-    if (!agent) return "done";
+    if (!checked) return "done";
 
     const { cardRefreshMs } = runtime().config;
-    if (agent.latencyMs !== null) return { againInMs: onTheBeat(cardRefreshMs), progressed: true };
+    if (checked.reached) return { againInMs: onTheBeat(cardRefreshMs), progressed: true };
     // Sooner after a miss: an agent that starts along with Taskbay is up a moment later.
     return { againInMs: backoff(job.lease.attempts, 1000, cardRefreshMs) };
   },

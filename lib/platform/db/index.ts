@@ -28,14 +28,11 @@ export interface Tx extends Db {
   beforeCommit(write: () => Promise<void>): void;
 }
 
-function connect(em: SqlEntityManager): Db {
-  const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient<unknown>();
-  return {
-    em,
-    query: async (statement) => camelCase((await statement.execute(executor)).rows),
-    afterCommit: (action) => action(),
-  };
+function queryOn(executor: Kysely<unknown>): Db["query"] {
+  return async (statement) => camelCase((await statement.execute(executor)).rows);
 }
+
+const atOnce: Db["afterCommit"] = (action) => action();
 
 function camelCase<T>(rows: T[]): T[] {
   const columns = Object.keys(rows[0] ?? {});
@@ -48,7 +45,15 @@ function camelCase<T>(rows: T[]): T[] {
 
 /** For single statements. Never inside a transaction: on PGlite's one connection that deadlocks. */
 export function db(): Db {
-  return connect(runtime().database.orm.em.fork());
+  const { em } = runtime().database.orm;
+  return {
+    // Most callers only query, and a fork costs as much as a short statement.
+    get em() {
+      return em.fork();
+    },
+    query: queryOn(em.getConnection().getClient<unknown>()),
+    afterCommit: atOnce,
+  };
 }
 
 /**
@@ -107,7 +112,10 @@ export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
 function inTransaction<T>(options: TransactionOptions, work: (db: Db) => Promise<T>): Promise<T> {
   return runtime()
     .database.orm.em.fork()
-    .transactional((em) => work(connect(em)), options);
+    .transactional(
+      (em) => work({ em, query: queryOn(em.getTransactionContext()!), afterCommit: atOnce }),
+      options,
+    );
 }
 
 export function only<T>([row]: T[]): T {

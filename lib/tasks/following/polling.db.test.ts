@@ -132,6 +132,24 @@ describe.concurrent("polling", () => {
     expect(await desk.titles()).toEqual(["Connect"]);
   });
 
+  test("what an agent changed long ago is listed twice, and then no more", async () => {
+    const desk = await listing();
+    await desk.task(bay.admin, "Ask");
+    const timestamp = "2026-01-02T03:04:05.000Z";
+    desk.tasks.set("old", {
+      id: "old",
+      contextId: "old",
+      status: { state: "TASK_STATE_COMPLETED", timestamp },
+    });
+    for (let passes = 0; passes < 3; passes++) await sweep(desk);
+    expect(
+      desk
+        .got("list")
+        .slice(1, 3)
+        .map(({ params }) => params.statusTimestampAfter),
+    ).toEqual(["2026-01-02T03:03:05.000Z", "2026-01-02T03:04:05.001Z"]);
+  });
+
   test("a sweep that fails ends the long wait of the tasks that counted on it", async () => {
     const desk = await listing();
     const id = await desk.task(bay.admin, "Ask");

@@ -114,8 +114,14 @@ function advance(
   return {
     pageToken: null,
     passJson: null,
-    watermark: whole && pass.newest ? new Date(pass.newest) : watermark,
+    watermark: whole && pass.newest ? settled(new Date(pass.newest), watermark) : watermark,
   };
+}
+
+/** When a pass after a long rest finds nothing newer, the overlap has done its work, and is not listed for ever. */
+function settled(newest: Date, before: SyncCursor["watermark"]): Date {
+  const over = newest.getTime() === before?.getTime() && Date.now() - newest.getTime() > 2 * QUIET_EVERY_MS;
+  return over ? new Date(newest.getTime() + OVERLAP_MS + 1) : newest;
 }
 
 function save({ lease }: Job, changes: Partial<SyncCursor>): Promise<void> {

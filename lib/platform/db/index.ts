@@ -112,10 +112,11 @@ export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
 function inTransaction<T>(options: TransactionOptions, work: (db: Db) => Promise<T>): Promise<T> {
   return runtime()
     .database.orm.em.fork()
-    .transactional(
-      (em) => work({ em, query: queryOn(em.getTransactionContext()!), afterCommit: atOnce }),
-      options,
-    );
+    .transactional((em) => {
+      const executor = em.getTransactionContext<Kysely<unknown>>();
+      if (!executor) throw new Error("The transaction has no connection.");
+      return work({ em, query: queryOn(executor), afterCommit: atOnce });
+    }, options);
 }
 
 export function only<T>([row]: T[]): T {

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { askQuestions, watchIdle } from "../support/idle";
 import { startRig } from "../support/rig";
 
-/** The fewest that are polled as often, all together, as any larger number. */
-const COUNT = 75;
+/** About the fewest that are polled as often, all together, as any larger number. */
+const COUNT = 40;
 /** Nobody else can look into PGlite, so its tasks have to wait until their polls are five minutes apart. */
 const AGEING_MS = 12 * 60_000;
 

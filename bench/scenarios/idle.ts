@@ -33,7 +33,7 @@ export async function run(stage) {
 
 /**
  * A task that has only just paused is polled often. To stand for days of waiting, one is made to look long polled,
- * and the next polls of all are spread evenly over the half minutes that Taskbay then gives it.
+ * and the next polls of all are spread evenly over the minutes that Taskbay then gives it.
  */
 async function age({ pool }) {
   const atRest = "select from task_subscriptions where lease_owner is not null or not paced";
@@ -55,7 +55,7 @@ async function age({ pool }) {
     "select (available_at - now())::text as period from task_subscriptions where id = $1 and attempts > 100 and lease_owner is null and turn_at is null";
   const period = await eventually(async () => (await pool.query(polled, [id])).rows[0].period);
   await pool.query(
-    `update task_subscriptions s set available_at = date_bin('30 s', now() + $1::interval * spread.share, 'epoch')
+    `update task_subscriptions s set available_at = date_bin('1 minute', now() + $1::interval * spread.share, 'epoch')
     from (select id, cume_dist() over (order by id) as share from task_subscriptions) spread where s.id = spread.id`,
     [period],
   );

@@ -59,7 +59,8 @@ test.each([
   [60_000, 0, 60_000],
   [60_000, 7000, 53_000],
   [60_000, 29_000, 31_000],
-  [100_000, 7000, 83_000],
+  [60_000, 31_000, 89_000],
+  [100_000, 7000, 113_000],
 ])("a wait of %i ms that begins at %i lasts %i on the beat", (waitMs, now, lasts) => {
   expect(onTheBeat(waitMs, now)).toBe(lasts);
 });

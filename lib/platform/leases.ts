@@ -177,12 +177,12 @@ export function backoff(attempts: number, firstMs: number, mostMs: number): numb
   return Math.min(mostMs, firstMs * 1.5 ** Math.max(0, attempts - 1)) * (1 - Math.random() / 10);
 }
 
-const BEAT_MS = 30_000;
+const BEAT_MS = 60_000;
 
 /**
- * Shortens a long wait so that it ends together with others. Routine jobs that run at once share their claim and
- * their transaction, and cost half of what they do when each finds the process and the database asleep.
+ * Rounds a long wait so that it ends together with others. Routine jobs that run at once share their claim and
+ * their transaction, and cost less than when each finds the process and the database asleep.
  */
 export function onTheBeat(waitMs: number, now = Date.now()): number {
-  return waitMs < 2 * BEAT_MS ? waitMs : waitMs - ((now + waitMs) % BEAT_MS);
+  return waitMs < BEAT_MS ? waitMs : Math.round((now + waitMs) / BEAT_MS) * BEAT_MS - now;
 }

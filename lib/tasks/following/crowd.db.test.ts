@@ -7,7 +7,7 @@ import { ingest } from "../ledger/ingest";
 import { crowdMs } from "./crowd";
 import { keepSweeping } from "./cursors";
 
-// A tenth of this is for tasks that wait for an answer: a poll every five seconds, and every twenty for a crowd.
+// A tenth of this is for tasks that wait for an answer: a poll every five seconds, and every forty for a crowd.
 const bay = openWithAgents({ worker: false, settings: { A2A_POLLS_PER_SECOND: "2" } });
 
 async function taskOfNewAgent(state, sweep) {
@@ -35,6 +35,6 @@ test("an organization's waiting tasks share one budget, where a sweep looks afte
     await taskOfNewAgent("AUTH_REQUIRED", working),
     { ...swept[0], organizationId: newId() },
   ];
-  expect(await Promise.all(swept.map(crowdMs))).toEqual([40_000, 40_000]);
+  expect(await Promise.all(swept.map(crowdMs))).toEqual([80_000, 80_000]);
   expect(await Promise.all(others.map(crowdMs))).toEqual([0, 0, 0, 0, 0]);
 });

@@ -8,7 +8,7 @@ import { secondsPerPoll } from "./pace";
  * organization's such tasks share a part of one agent's budget, and waiting costs the same however many wait.
  */
 
-const SHARE = 0.25;
+const SHARE = 1 / 8;
 const RECOUNT_MS = 60_000;
 
 type Swept = Scope & { count: number };

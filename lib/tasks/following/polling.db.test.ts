@@ -165,7 +165,7 @@ describe.concurrent("polling", () => {
 
   test.each([
     ["with news", 0, false, [20, 30]],
-    ["with none for an hour", 3600, false, [80, 120]],
+    ["with none for an hour", 3600, false, [80, 151]],
     ["whose tasks are adopted", 3600, true, [20, 30]],
   ])("an agent %s is swept again in its time", async (_, quietSeconds, adoptsTasks, [least, most]) => {
     const desk = await listing();

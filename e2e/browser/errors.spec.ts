@@ -3,7 +3,10 @@ import { checkPage, expect, test } from "./fixtures";
 
 const failed = (page) => page.getByRole("heading", { name: "This page could not be shown" });
 
-test("a page that fails says so, and is shown by itself once it can be", async ({ page, taskbay: { settings } }) => {
+test("a page that fails says so, and is shown by itself once it can be", async ({
+  page,
+  taskbay: { settings },
+}) => {
   test.skip(!settings.A2A_DATABASE_URL, "Nobody else can reach into PGlite.");
   await execute(settings.A2A_DATABASE_URL, "alter table notification_channels rename to hidden");
   await page.goto("/settings/channels");

@@ -28,11 +28,14 @@ export interface Tx extends Db {
   beforeCommit(write: () => Promise<void>): void;
 }
 
-function queryOn(executor: Kysely<unknown>): Db["query"] {
-  return async (statement) => camelCase((await statement.execute(executor)).rows);
+function connect(em: SqlEntityManager): Db {
+  const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient<unknown>();
+  return {
+    em,
+    query: async (statement) => camelCase((await statement.execute(executor)).rows),
+    afterCommit: (action) => action(),
+  };
 }
-
-const atOnce: Db["afterCommit"] = (action) => action();
 
 function camelCase<T>(rows: T[]): T[] {
   const columns = Object.keys(rows[0] ?? {});
@@ -45,15 +48,7 @@ function camelCase<T>(rows: T[]): T[] {
 
 /** For single statements. Never inside a transaction: on PGlite's one connection that deadlocks. */
 export function db(): Db {
-  const { em } = runtime().database.orm;
-  return {
-    // Most callers only query, and a fork costs as much as a short statement.
-    get em() {
-      return em.fork();
-    },
-    query: queryOn(em.getConnection().getClient<unknown>()),
-    afterCommit: atOnce,
-  };
+  return connect(runtime().database.orm.em.fork());
 }
 
 /**
@@ -112,11 +107,7 @@ export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
 function inTransaction<T>(options: TransactionOptions, work: (db: Db) => Promise<T>): Promise<T> {
   return runtime()
     .database.orm.em.fork()
-    .transactional((em) => {
-      const executor = em.getTransactionContext<Kysely<unknown>>();
-      if (!executor) throw new Error("The transaction has no connection.");
-      return work({ em, query: queryOn(executor), afterCommit: atOnce });
-    }, options);
+    .transactional((em) => work(connect(em)), options);
 }
 
 export function only<T>([row]: T[]): T {

@@ -69,7 +69,7 @@ describe("a condition", () => {
   test.each([
     ["amount", "one of > >="],
     ["amount > lots", "must be a number"],
-    ["amount > 1,000", "could mean 1000 or 1.000"],
+    ["amount > 1,000", "could mean 1000 or 1:"],
     ["a = 1 and b = 2", "another condition"],
     ["region = eu, us", "another condition"],
     ['"amount" > 5', "an argument's name"],

@@ -25,8 +25,10 @@ export interface OidcConfig {
 }
 
 export interface Config {
-  /** Null means local identity: whoever reaches the port is the local administrator. */
+  /** Null means local identity: whoever has the local key is the local administrator. */
   oidc: OidcConfig | null;
+  /** Unless it is set, a server takes the generated one in the data directory. */
+  localKey: string | null;
   /** The origin for links that leave the console. Unless it is set, a server takes the one that it listens on. */
   publicUrl: string | null;
   /** The origin that agents are told to push to. Null, so no push, unless A2A_PUBLIC_URL is set. */
@@ -79,6 +81,7 @@ export function readConfig(
   const publicUrl = values.A2A_PUBLIC_URL ? new URL(values.A2A_PUBLIC_URL).origin : null;
   return {
     oidc,
+    localKey: values.A2A_LOCAL_KEY ?? null,
     publicUrl,
     pushUrl: publicUrl,
     pollsPerSecond: values.A2A_POLLS_PER_SECOND,

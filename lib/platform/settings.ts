@@ -44,6 +44,8 @@ export const vaultKeySchema = z
   .regex(/^([0-9a-f]{64}|[\w+/-]{43}=?)$/i, "must be 32 random bytes, as `openssl rand -base64 32` prints")
   .transform((text) => Buffer.from(text, text.length === 64 ? "hex" : "base64"));
 
+export const localKeySchema = z.string().min(16, "must have at least 16 characters");
+
 const settings = z.object({
   A2A_DATABASE_URL: databaseAddress.optional(),
   A2A_DATABASE_LISTEN_URL: databaseAddress.optional(),
@@ -79,6 +81,7 @@ const settings = z.object({
   A2A_PUBLIC_URL: webAddressSchema
     .refine((address) => `${new URL(address).origin}/` === address, "must have no path or query")
     .optional(),
+  A2A_LOCAL_KEY: localKeySchema.optional(),
   A2A_OIDC_ISSUER: issuerSchema.optional(),
   A2A_OIDC_CLIENT_ID: z.string().optional(),
   A2A_OIDC_CLIENT_SECRET: z.string().optional(),

@@ -21,6 +21,8 @@ const config = {
     "undici",
     "web-push",
   ],
+  // Programs ask for these with no key and no sign-in. Where there is no such file they get a 404, not the console.
+  rewrites: () => [{ source: "/:folder(\\.well-known|clients)/:file*", destination: "/api/unknown" }],
   experimental: {
     // A page is loaded when it is first asked for, so a start is ready sooner.
     preloadEntriesOnStart: false,

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { checkOrigin, countRequest, newSecret } from "@/lib/access";
+import { checkOrigin, countRequest, newSecret, type RequestHeaders } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -9,9 +9,12 @@ import { tooLarge } from "@/lib/platform/read-text";
 
 /** What holds for every path, done before Next.js can answer in its own way. */
 
-/** What costs nothing to serve, and what a load balancer must always be able to ask. */
-const UNCOUNTED =
-  /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js|api\/(health|metrics))$)/;
+/** The same for everyone. A browser asks for the manifest and its icons without cookies. */
+const STATIC_FILE =
+  /^\/(_next\/static\/|(icon\.svg|(apple-icon|icon-192|icon-512)\.png|manifest\.webmanifest|sw\.js)$)/;
+
+/** What a load balancer must always be able to ask. */
+const PROBE = /^\/api\/(health|metrics)$/;
 
 /** Counting is the first that a request asks of the database, so this is how long one that hangs is waited for. */
 const PATIENCE_MS = 15_000;
@@ -35,8 +38,17 @@ const PREVIEW_POLICY = [
 ].join("; ");
 
 /** An agent's push has a token and a rate of its own, is nobody's request, and may come through a tunnel. */
-const isPush = ({ method, url = "" }: IncomingMessage): boolean =>
+export const isPush = ({ method, url = "" }: IncomingMessage): boolean =>
   method === "POST" && /^\/api\/webhooks\/a2a\/[0-9a-f-]{36}$/.test(url);
+
+const readsPath = ({ method = "", url = "" }: IncomingMessage, paths: RegExp): boolean =>
+  ["GET", "HEAD"].includes(method) && paths.test(URL.parse(url, "http://host")?.pathname ?? "");
+
+export const isStaticFile = (request: IncomingMessage): boolean => readsPath(request, STATIC_FILE);
+
+export const headersOf = ({ headers }: IncomingMessage): RequestHeaders => ({
+  get: (name) => headers[name]?.toString() ?? null,
+});
 
 export function checkRequest({ oidc }: Config, request: IncomingMessage): void {
   const { headers, url = "" } = request;
@@ -50,15 +62,9 @@ export function checkRequest({ oidc }: Config, request: IncomingMessage): void {
 }
 
 export async function checkRate(request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { method = "GET", url = "", headers, socket } = request;
-  if (isPush(request)) return;
-  if (["GET", "HEAD"].includes(method) && UNCOUNTED.test(URL.parse(url, "http://host")?.pathname ?? ""))
-    return;
-  const counting = countRequest({
-    method,
-    headers: { get: (name) => headers[name]?.toString() ?? null },
-    address: socket.remoteAddress ?? "",
-  });
+  if (isPush(request) || isStaticFile(request) || readsPath(request, PROBE)) return;
+  const { method = "GET", socket } = request;
+  const counting = countRequest({ method, headers: headersOf(request), address: socket.remoteAddress ?? "" });
   const counted = await orSilence(
     counting.then((seconds) => ({ seconds })),
     PATIENCE_MS,

@@ -10,6 +10,7 @@ import { addBackupCommands } from "./backup-commands";
 import { command } from "./command";
 import { addDataCommands } from "./data-commands";
 import { addDoctorCommands } from "./doctor-commands";
+import { printLink } from "./link-command";
 import { addPeopleCommands } from "./people-commands";
 import { serve, type ServeOptions } from "./serve";
 import { addVaultCommands } from "./vault-commands";
@@ -53,6 +54,8 @@ command<ServeOptions>(program, "start", "migrate, then serve the console and the
   .option("--no-worker", "leave the background work to `taskbay worker`")
   .option("--local-identity", "serve without sign-in although people have signed in to this store")
   .option("--dev", "compile the console on demand, in a checkout");
+
+command(program, "link", "print the link that opens the console when there is no sign-in", printLink);
 
 command<WorkerOptions>(
   program,

@@ -8,6 +8,7 @@ import { objectStore } from "@/lib/platform/objects/store";
 import { startWork } from "@/workers/main";
 import { startDemo } from "./demo";
 import { hostSamples } from "./host-samples";
+import { publishLink } from "./link-command";
 import { describeLink } from "./people-commands";
 import { warnOfLostSigningKey } from "./vault-commands";
 import { listen, type WebOptions } from "./web-server";
@@ -38,6 +39,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   // Generates secrets.json if it has to, so that the first backup already has the key.
   await activeKey();
   await warnOfLostSigningKey();
+  const link = config.oidc ? null : await publishLink(config, web.url);
   const operator = await operatorOf(LOCAL_SLUG);
   await seedAgents(operator, config.registeredAgents);
   const stopSamples = hostSamples(config.dataDir);
@@ -48,6 +50,8 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
 
   for (const first of await firstAdministratorLinks()) console.log(describeLink(first));
   if (config.oidc) console.log(`People sign in at ${config.oidc.publicUrl}`);
+  if (link)
+    console.log(`Open the console with this link. It holds your key, so keep it private:\n\n  ${link}\n`);
   console.log(`Taskbay is ready at ${web.url}`);
   console.log(
     config.databaseUrl

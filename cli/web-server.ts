@@ -5,6 +5,7 @@ import { isIPv6 } from "node:net";
 import path from "node:path";
 import { finished } from "node:stream";
 import { format } from "node:util";
+import { presentsLocalKey } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
 import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -14,9 +15,10 @@ import { logFailure } from "@/lib/platform/outage";
 import { NotReady } from "@/lib/platform/problem";
 import { refreshTurns } from "@/lib/platform/refresh-turns";
 import { isLoopbackHost } from "@/lib/platform/web-address";
-import { checkRate, checkRequest, setHeaders } from "./front-door";
+import { checkRate, checkRequest, headersOf, setHeaders } from "./front-door";
 import { refuse } from "./refuse";
 import { traceRequest } from "./request-log";
+import { admitWithKey, answerKeyLink } from "./require-key";
 
 /** This file runs from dist/, next to the console's build. */
 const PACKAGE_ROOT = path.resolve(import.meta.dirname, "..");
@@ -75,7 +77,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
   if (!config.oidc && !isLoopbackHost(host)) {
     throw new TaskbayError(
       "cannot_start",
-      `--host ${host}: with no sign-in, whoever reaches Taskbay is its administrator, so it listens only on a loopback address.`,
+      `--host ${host}: with no sign-in, Taskbay listens only on a loopback address, because its key would cross the network unencrypted.`,
     );
   }
   if (!dev && !existsSync(path.join(PACKAGE_ROOT, ".next", "BUILD_ID"))) {
@@ -92,7 +94,9 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       return void response.setHeader("content-type", "application/json").end('{"status":"ok"}');
     if (isGet(request, "/api/health") && !ready) throw new NotReady();
     const handle = await opened;
-    await checkRate(request, response);
+    if (answerKeyLink(request, response, config.oidc !== null)) return;
+    if (config.oidc) await checkRate(request, response);
+    else if (!(await admitWithKey(request, response, dev))) return;
     if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);
     if (request.headers.rsc) flushSeldom(response);
     await handle(request, response);
@@ -124,7 +128,16 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       });
       if (!dev) console.error = logForNext;
       const { default: next } = await import("next");
-      const app = next({ dev, dir: PACKAGE_ROOT, hostname: host, port: bound, httpServer: server });
+      // Next.js takes WebSockets, for hot reloading, straight from the server that it is given. This one has no port.
+      const upgrades = createServer();
+      if (dev) {
+        server.on("upgrade", (request, socket, head) => {
+          if (config.oidc || presentsLocalKey(headersOf(request)))
+            upgrades.emit("upgrade", request, socket, head);
+          else socket.on("error", () => null).end("HTTP/1.1 401 Unauthorized\r\nConnection: close\r\n\r\n");
+        });
+      }
+      const app = next({ dev, dir: PACKAGE_ROOT, hostname: host, port: bound, httpServer: upgrades });
       await app.prepare();
       open(app.getRequestHandler());
       ready = true;

@@ -94,7 +94,7 @@ function loadTimes({ taskbay, size, waiting }, meanGapMs) {
     await sleep(2 * meanGapMs * Math.random());
     let html;
     const ms = await millisecondsFor(async () => {
-      html = await (await fetch(`${taskbay.web.url}/inbox?task=${waiting[0].taskId}`)).text();
+      html = await (await taskbay.web.fetch(`/inbox?task=${waiting[0].taskId}`)).text();
     });
     for (const { question } of waiting) assert(html.includes(question), "The inbox lacks a question.");
     return ms;

@@ -1,4 +1,5 @@
 import { chromium } from "@playwright/test";
+import { addKey } from "../../e2e/support/local-key";
 import { findBrowser, findHeadlessShell } from "../../scripts/find-tools.mjs";
 
 const PATIENCE_MS = 60_000;
@@ -12,9 +13,13 @@ export async function startBrowser(stage) {
   return browser;
 }
 
-/** A page with a cache of its own, which is empty. */
+/** A page of the local administrator's, with a cache of its own, which is empty. */
 export async function newPage(browser, options) {
-  const page = await browser.newPage({ viewport: { width: 1920, height: 1080 }, ...options });
+  const page = await browser.newPage({
+    viewport: { width: 1920, height: 1080 },
+    extraHTTPHeaders: addKey(),
+    ...options,
+  });
   page.setDefaultTimeout(PATIENCE_MS);
   // tsx wraps named functions in this, also those that are sent to the page.
   await page.addInitScript("globalThis.__name = (named) => named");

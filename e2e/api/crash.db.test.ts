@@ -71,7 +71,7 @@ describe("after kill -9", () => {
     await rig.reply(taskId, "North");
     const task = await rig.settled(taskId, "COMPLETED");
     expect(textOf(task.artifacts)).toBe(REPORT);
-    const file = await fetch(rig.server.url + task.artifacts[1].parts[0].url);
+    const file = await rig.server.fetch(task.artifacts[1].parts[0].url);
     expect(await file.text()).toBe("region,total\nNorth,42\n");
   });
 
@@ -106,7 +106,7 @@ describe("on SIGTERM", () => {
   test("the server exits with 0 and hands its stream back", async () => {
     const rig = await startRig({ settings });
     const { taskId, thaw } = await streamHalf(rig);
-    const tab = await fetch(`${rig.server.url}/api/freshness`);
+    const tab = await rig.server.fetch("/api/freshness");
     expect(await rig.server.stop()).toBe(0);
     await tab.body.cancel().catch(() => null);
     expect(rig.server.output.stderr).toBe("");

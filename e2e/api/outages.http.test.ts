@@ -44,10 +44,10 @@ test.runIf(onPostgres)(
     expectProblem(refused, 503, "unavailable");
     expect(refused.body.detail).toContain("cannot reach its database");
     expect(refused.headers.get("retry-after")).toBe("3");
-    const page = await fetch(`${server.url}/inbox`, { headers: { accept: "text/html" } });
+    const page = await server.fetch("/inbox", { headers: { accept: "text/html" } });
     expect([page.status, page.headers.get("refresh")]).toEqual([503, "3"]);
     expect(await page.text()).toContain("<p>Taskbay cannot reach its database.");
-    await expect(fetch(`${server.url}/inbox`, { headers: { rsc: "1" } })).rejects.toThrow("fetch failed");
+    await expect(server.fetch("/inbox", { headers: { rsc: "1" } })).rejects.toThrow("fetch failed");
     expect((await fetch(`${server.url}/api/health`)).status).toBe(503);
     expect((await fetch(`${server.url}/api/health/live`)).status).toBe(200);
 

@@ -67,7 +67,7 @@ test("a caller's trace reaches the agent, the log and the events that follow fro
 test("the log has no query and no invitation, and a request ID that is not one is replaced", async () => {
   const answers = await Promise.all(
     ["/api/v1/inbox?q=confidential", "/join/confidential"].map((path) =>
-      fetch(server.url + path, { headers: { "x-request-id": '"confidential" id' } }),
+      server.fetch(path, { headers: { "x-request-id": '"confidential" id' } }),
     ),
   );
   for (const answer of answers) {
@@ -80,7 +80,7 @@ test("the log has no query and no invitation, and a request ID that is not one i
 });
 
 test("SIGTERM lets a request that is under way finish", async () => {
-  const headers = { "content-type": "application/json", expect: "100-continue" };
+  const headers = server.withKey({ "content-type": "application/json", expect: "100-continue" });
   const slow = request(`${server.url}/api/v1/teams`, { method: "POST", headers, agent: false });
   await once(slow, "continue");
   const exited = server.stop();

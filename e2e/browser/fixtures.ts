@@ -18,9 +18,10 @@ const prepared = () => JSON.parse(process.env.TEST_STORE);
 
 async function serve(settings, args) {
   let server = await startServer(settings, args);
-  const { url, api } = server;
+  const { url, link, api } = server;
   return {
     url,
+    link,
     api,
     settings,
     printed: () => server.output.stdout,
@@ -34,6 +35,12 @@ async function serve(settings, args) {
       server = await startServer(settings, ["--port", new URL(url).port]);
     },
   };
+}
+
+async function cookieFrom(link) {
+  const { headers } = await fetch(link, { redirect: "manual" });
+  const [, name, value] = /^([^=]+)=([^;]+)/.exec(headers.get("set-cookie"));
+  return { name, value, domain: new URL(link).hostname, path: "/", httpOnly: true, sameSite: "Lax" };
 }
 
 export const test = base.extend({
@@ -79,6 +86,10 @@ export const test = base.extend({
   },
 
   baseURL: ({ taskbay }, provide) => provide(taskbay.url),
+
+  /** With no sign-in, every browser of a test has opened the server's link before. */
+  storageState: async ({ taskbay }, provide) =>
+    provide({ cookies: taskbay.link ? [await cookieFrom(taskbay.link)] : [], origins: [] }),
 });
 
 export const timeline = (page) => page.getByRole("region", { name: "Timeline" });

@@ -7,6 +7,8 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { inBuild } from "../support/dockerfile";
+import { Visitor } from "../support/identity-provider";
+import { linkIn } from "../support/local-key";
 import { startPeer } from "../support/peers";
 
 const CHECKOUT = path.resolve(import.meta.dirname, "../..");
@@ -66,13 +68,11 @@ async function checkMainJob(cwd, command, installed) {
   const peer = await startPeer("sdk-v1");
   onTestFinished(peer.stop);
   const server = await start(cwd, command);
+  expect((await fetch(server.url)).status).toBe(401);
+  const browser = new Visitor(server.url);
+  await browser.follow(linkIn(server.output.stdout));
   async function ask(address, body) {
-    const post = body && {
-      method: "POST",
-      body: JSON.stringify(body),
-      headers: { "content-type": "application/json" },
-    };
-    const response = await fetch(server.url + address, post);
+    const response = await browser.fetch(address, body && { method: "POST", body: JSON.stringify(body) });
     const text = await response.text();
     expect(response.ok, `${address}: ${text}`).toBe(true);
     return text;
@@ -95,7 +95,7 @@ async function checkMainJob(cwd, command, installed) {
   // Next.js caches what it has prerendered, and what it has resized.
   for (const address of ["/inbox", "/sw.js", "/icon.svg", "/apple-icon.png", "/manifest.webmanifest"])
     await ask(address);
-  await (await fetch(`${server.url}/_next/image?url=/icon-512.png&w=64&q=75`)).arrayBuffer();
+  await (await browser.fetch("/_next/image?url=/icon-512.png&w=64&q=75")).arrayBuffer();
 
   await server.stop();
   expect(server.output.stderr).not.toMatch(/error|warn/i);

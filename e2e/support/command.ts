@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { addKey, linkIn, LOCAL_KEY } from "./local-key";
 import { NODE_FLAGS } from "./node-flags.mjs";
 
 const BIN = fileURLToPath(new URL("../../bin/taskbay.mjs", import.meta.url));
@@ -46,17 +47,26 @@ export function startSeparateWorker(settings, args = [], bin = BIN) {
   return startProcess(["worker", ...args], settings, /worker is running/, bin);
 }
 
-/** Starts the server, on a free port unless `args` name one. `api("POST", "/tasks", body)` calls /api/v1. */
+/**
+ * Starts the server, on a free port unless `args` name one, and with the tests' local key unless `settings` say otherwise.
+ * `api("POST", "/tasks", body)` calls /api/v1, and `fetch("/inbox", init)` any path. Both send the key, unless they are
+ * given a token or a cookie. `link` is the one that the server printed.
+ */
 export async function startServer(settings, args = []) {
-  const server = await startProcess(["start", "--port", "0", ...args], settings, /ready at (\S+)\n/);
+  const all = { A2A_LOCAL_KEY: LOCAL_KEY, ...settings };
+  const server = await startProcess(["start", "--port", "0", ...args], all, /ready at (\S+)\n/);
   const url = server.ready[1];
+  const link = linkIn(server.output.stdout);
+  const key = link && new URL(link).searchParams.get("key");
+  const withKey = (headers) => (key ? addKey(headers, key) : headers);
+  const ask = (path, init) => fetch(url + path, { ...init, headers: withKey(init?.headers) });
   async function api(method, path, body, headers) {
-    const response = await fetch(`${url}/api/v1${path}`, {
+    const response = await ask(`/api/v1${path}`, {
       method,
       body: JSON.stringify(body),
       headers: { "content-type": "application/json", ...headers },
     });
     return { status: response.status, headers: response.headers, body: await response.json() };
   }
-  return { ...server, url, api };
+  return { ...server, url, link, key, withKey, api, fetch: ask };
 }

@@ -5,7 +5,7 @@ import { expect, onTestFinished } from "vitest";
 export async function listenForTokens(server, query = "") {
   const tab = new AbortController();
   onTestFinished(() => tab.abort());
-  const response = await fetch(`${server.url}/api/freshness${query}`, { signal: tab.signal });
+  const response = await server.fetch(`/api/freshness${query}`, { signal: tab.signal });
   expect(response.headers.get("content-type")).toBe("text/event-stream");
   const tokens = [];
   response.body

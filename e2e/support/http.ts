@@ -3,8 +3,12 @@ import { request } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { expect } from "vitest";
 
-/** A request exactly as written, which fetch does not allow. A body given as an array goes out in chunks. */
-export async function rawRequest(server, method, path, { headers, body } = {}) {
+/**
+ * A request exactly as written, which fetch does not allow. A body given as an array goes out in chunks.
+ * It has the server's local key, unless it is given a token or a cookie, or is `anonymous`.
+ */
+export async function rawRequest(server, method, path, { headers, body, anonymous } = {}) {
+  if (server.key && !anonymous) headers = server.withKey(headers);
   const outgoing = request(server.url, { method, path, headers, agent: false }).on("error", () => null);
   if (Array.isArray(body)) for (const chunk of body) outgoing.write(chunk);
   const [response] = await once(outgoing.end(Array.isArray(body) ? undefined : body), "response");

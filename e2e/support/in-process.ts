@@ -3,6 +3,7 @@ import { identify } from "@/lib/access";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
 import { startWorker } from "@/workers/loops";
+import { addKey, LOCAL_KEY } from "./local-key";
 import { newStore } from "./store";
 
 /**
@@ -12,9 +13,14 @@ import { newStore } from "./store";
 export function openInProcess({ worker = true, settings = {} } = {}) {
   const context = {};
   beforeAll(async () => {
-    context.config = readConfig({ ...(await newStore()), A2A_LOG_LEVEL: "warn", ...settings });
+    context.config = readConfig({
+      ...(await newStore()),
+      A2A_LOG_LEVEL: "warn",
+      A2A_LOCAL_KEY: LOCAL_KEY,
+      ...settings,
+    });
     context.taskbay = await openTaskbay(context.config);
-    context.admin = await identify(new Headers());
+    context.admin = await identify(new Headers(addKey()));
     context.worker = worker ? await startWorker() : null;
   });
   afterAll(async () => {

@@ -4,8 +4,8 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 
 /**
- * A foreign Origin is a page elsewhere using the person's browser. Under local identity any request is the
- * administrator's, so a foreign Host, which is a name that was pointed at 127.0.0.1, is refused as well.
+ * A foreign Origin is a page elsewhere using the person's browser. With no sign-in Taskbay serves only its own
+ * machine, so a foreign Host, which is a name that was pointed at 127.0.0.1, is refused as well.
  */
 export function checkOrigin(oidc: OidcConfig | null, headers: IncomingHttpHeaders): void {
   const { host, origin, "sec-fetch-site": site = "", "sec-fetch-mode": mode } = headers;

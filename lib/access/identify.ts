@@ -6,6 +6,7 @@ import { sha256 } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
 import { readCookie, type RequestHeaders } from "./cookies";
 import { LOCAL_IDENTITY, LOCAL_SLUG, userExists } from "./local";
+import { HOW_TO_SEND_THE_KEY, presentsLocalKey } from "./local-key";
 import { slugSchema } from "./schemas";
 import { tokenLapsed } from "./tokens";
 
@@ -29,6 +30,7 @@ export async function identify(headers: RequestHeaders): Promise<MemberActor> {
 export async function identifyPerson(headers: RequestHeaders): Promise<Person> {
   const person = await findPerson(headers);
   if (person) return person;
+  if (!runtime().config.oidc) throw new TaskbayError("unauthenticated", HOW_TO_SEND_THE_KEY);
   throw new TaskbayError(
     "unauthenticated",
     headers.get("authorization") === null
@@ -55,6 +57,11 @@ export async function findPerson(headers: RequestHeaders): Promise<Person | null
 
 /** Whoever presents a token means to act as its member, and must never get a sign-in or the administrator instead. */
 function proofIn(headers: RequestHeaders): Sql {
+  if (presentsLocalKey(headers)) {
+    return sql`
+      select user_id, null::uuid, null::json from external_identities
+      where issuer = ${LOCAL_IDENTITY.issuer} and subject = ${LOCAL_IDENTITY.subject}`;
+  }
   const authorization = headers.get("authorization");
   if (authorization !== null) {
     return sql`
@@ -63,12 +70,9 @@ function proofIn(headers: RequestHeaders): Sql {
       where k.token_hash = ${sha256(bearerIn(authorization))} and k.revoked_at is null and k.expires_at > now()
         and not ${tokenLapsed("m")}`;
   }
-  if (runtime().config.oidc) {
-    return sql`
-      select user_id, null::uuid, null::json from user_sessions
-      where token_hash = ${sha256(readCookie(headers, "session") ?? "")} and expires_at > now()`;
-  }
+  // A sign-in from before sign-in was turned off counts for nothing.
+  const session = runtime().config.oidc && readCookie(headers, "session");
   return sql`
-    select user_id, null::uuid, null::json from external_identities
-    where issuer = ${LOCAL_IDENTITY.issuer} and subject = ${LOCAL_IDENTITY.subject}`;
+    select user_id, null::uuid, null::json from user_sessions
+    where token_hash = ${sha256(session ?? "")} and expires_at > now()`;
 }

@@ -1,6 +1,6 @@
 export { administer } from "./administer";
 export { checkOrigin } from "./check-origin";
-export { cookieFor, readCookie } from "./cookies";
+export { cookieFor, readCookie, type RequestHeaders } from "./cookies";
 export { setUserEnabled } from "./disable-user";
 export { dropGrantsOn, grant, listGrants, listReach, revokeGrant } from "./grants";
 export { findPerson, identify, identifyPerson, type Person } from "./identify";
@@ -15,6 +15,15 @@ export {
 export { presentIssuer, refuseLostSignIn } from "./issuer";
 export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./join-requests";
 export { LOCAL_SLUG } from "./local";
+export {
+  fingerprintOf,
+  HOW_TO_SEND_THE_KEY,
+  isLocalKey,
+  loadLocalKey,
+  localKeyCookie,
+  presentsLocalKey,
+  readGeneratedKey,
+} from "./local-key";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
 export { MEMBER_SHUT_OUT, namedMember, namedMembers, presentMember } from "./membership";
 export {

@@ -29,14 +29,14 @@ export async function refuseMisspelledIssuer(db: Db, typed: string): Promise<voi
   );
 }
 
-/** Settings that went missing must not open a team's store to whoever reaches its proxy. */
+/** Settings that went missing must not put a team's store under one key, with everyone shut out. */
 export async function refuseLostSignIn(): Promise<void> {
   const issuer = !runtime().config.oidc && (await presentIssuer(db()));
   if (!issuer) return;
   throw new TaskbayError(
     "cannot_start",
     `People have signed in to this store through ${issuer}, but A2A_OIDC_ISSUER, A2A_OIDC_CLIENT_ID and ` +
-      "A2A_OIDC_CLIENT_SECRET are not set. Without them, whoever reaches Taskbay, through a proxy too, is its " +
+      "A2A_OIDC_CLIENT_SECRET are not set. Without them nobody can sign in, and whoever has the local key is the " +
       "administrator. Set them, or start with --local-identity if that is what you want.",
   );
 }

@@ -66,7 +66,9 @@ describe("without sign-in", () => {
     const create = (slug) => access.createOrganization(access.newOrganizationSchema.parse({ slug }));
     const { id } = await create(" Research ");
     expect(await refusal(create("RESEARCH"))).toBe("name_taken");
-    expect(await access.identify(cookies({ organization: "research" }))).toMatchObject({
+    const headers = cookies({ organization: "research" });
+    headers.set("authorization", `Bearer ${bay.config.localKey}`);
+    expect(await access.identify(headers)).toMatchObject({
       organizationId: id,
     });
   });
@@ -86,6 +88,9 @@ describe("with sign-in", () => {
     const admin = await newMember("admin", organizationId);
     expect(await access.findPerson(new Headers())).toBeNull();
     expect(await access.findPerson(local.token.headers)).toBeNull();
+    expect(
+      await access.findPerson(new Headers({ authorization: `Bearer ${bay.config.localKey}` })),
+    ).toBeNull();
     expect(names(await access.listMembers(admin, PAGE))).toEqual(["admin"]);
     expect(await access.getTeam(admin, local.team.id)).toMatchObject({ memberCount: 0 });
     expect(await refusal(access.removeMember(admin, membershipId))).toBe("not_found");

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { systemCodeOf, TaskbayError } from "./errors";
-import { newId, sha256 } from "./ids";
+import { sha256 } from "./ids";
 import { runtime } from "./runtime";
+import { createSecretFile, replaceSecretFile } from "./secret-file";
 import { vaultKeySchema } from "./settings";
-import { syncPath } from "./sync-path";
 
 export interface VaultKey {
   /** Derived from the key, so that nobody has to name keys or can give two the same name. */
@@ -45,29 +45,13 @@ async function generatedKeys(): Promise<Buffer[]> {
 export async function generateNextKey(): Promise<void> {
   // Made the safe way first, in case another process is making the file just now.
   await activeKey();
-  await writeKeys([randomBytes(32), ...(await generatedKeys())], rename);
+  await replaceSecretFile(secretsFile(), secretsText([randomBytes(32), ...(await generatedKeys())]));
 }
 
-async function generateFirstKey(): Promise<void> {
-  // Unlike a rename, a link never replaces the key of a process that came first.
-  await writeKeys([randomBytes(32)], link).catch((error: unknown) => {
-    if (systemCodeOf(error) !== "EEXIST") throw error;
-  });
+function generateFirstKey(): Promise<void> {
+  return createSecretFile(secretsFile(), secretsText([randomBytes(32)]));
 }
 
-async function writeKeys(
-  keys: Buffer[],
-  publish: (draft: string, file: string) => Promise<void>,
-): Promise<void> {
-  const file = secretsFile();
-  const draft = `${file}.${newId()}.tmp`;
-  await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
-  const secrets = { vaultKeys: keys.map((key) => key.toString("base64")) };
-  try {
-    await writeFile(draft, `${JSON.stringify(secrets, null, 2)}\n`, { mode: 0o600, flush: true });
-    await publish(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-    await syncPath(path.dirname(file));
-  }
+function secretsText(keys: Buffer[]): string {
+  return `${JSON.stringify({ vaultKeys: keys.map((key) => key.toString("base64")) }, null, 2)}\n`;
 }

@@ -7,7 +7,7 @@ import { newMember } from "@/e2e/support/members";
 import { execute } from "@/e2e/support/postgres";
 import { startMailServer } from "@/e2e/support/receivers";
 import { newStore, onPostgres } from "@/e2e/support/store";
-import { identify } from "@/lib/access";
+import { localAdministratorOf, operatorOf } from "@/lib/access";
 import { connectAgent } from "@/lib/agents";
 import { readConfig } from "@/lib/platform/config";
 import { db, sql } from "@/lib/platform/db";
@@ -69,7 +69,7 @@ describe("a store in use", () => {
   beforeAll(async () => {
     [settings, agent] = [await newStore(), await serveCard()];
     const taskbay = await openTaskbay(readConfig(settings));
-    const admin = await identify(new Headers());
+    const admin = await localAdministratorOf(await operatorOf("local"));
     const { id: agentId } = (await connectAgent(admin, { cardUrl: agent.cardUrl })).agent;
     await startTask(admin, { agentId, parts: [{ text: "Go" }] });
     // No worker runs here, and that message must not grow old with the test.

@@ -1,0 +1,45 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { z } from "zod";
+import { fingerprintOf, loadLocalKey, readGeneratedKey } from "@/lib/access";
+import type { Config } from "@/lib/platform/config";
+import { TaskbayError } from "@/lib/platform/errors";
+import { replaceSecretFile } from "@/lib/platform/secret-file";
+import { isLoopbackHost } from "@/lib/platform/web-address";
+
+/** The last start leaves this for `taskbay link`, which cannot open an embedded database that is in use. */
+const lastStartSchema = z.object({ origin: z.url(), keyFingerprint: z.string() });
+const lastStartFile = (dataDir: string): string => path.join(dataDir, "last-start.json");
+
+const linkTo = (origin: string, key: string): string => `${origin}/?key=${encodeURIComponent(key)}`;
+
+/** Loads the local key, and returns the link that opens the console. */
+export async function publishLink({ dataDir, publicUrl }: Config, listeningAt: string): Promise<string> {
+  const key = await loadLocalKey();
+  // A cookie belongs to one host name, so it has to be the name that notifications link to.
+  const origin = publicUrl && isLoopbackHost(new URL(publicUrl).hostname) ? publicUrl : listeningAt;
+  const lastStart = { origin, keyFingerprint: fingerprintOf(key) };
+  await replaceSecretFile(lastStartFile(dataDir), `${JSON.stringify(lastStart)}\n`);
+  return linkTo(origin, key);
+}
+
+/** `taskbay link` */
+export async function printLink({ oidc, dataDir, localKey }: Config): Promise<void> {
+  if (oidc) throw new TaskbayError("invalid_request", `There is no key: people sign in at ${oidc.publicUrl}`);
+  const lastStart = await readFile(lastStartFile(dataDir), "utf8")
+    .then((text) => lastStartSchema.parse(JSON.parse(text)))
+    .catch((cause: unknown) => {
+      throw new TaskbayError(
+        "not_found",
+        `Found no start of Taskbay without sign-in in ${dataDir}. Start it, or give the --data-dir that it runs on.`,
+        { cause },
+      );
+    });
+  const wasUsed = (key: string | null): boolean => !!key && fingerprintOf(key) === lastStart.keyFingerprint;
+  const key = wasUsed(localKey) ? localKey : await readGeneratedKey(dataDir);
+  if (key && wasUsed(key)) return console.log(linkTo(lastStart.origin, key));
+  throw new TaskbayError(
+    "invalid_request",
+    "Taskbay was started with another key. Set the same A2A_LOCAL_KEY for this command, or restart Taskbay.",
+  );
+}

@@ -1,0 +1,82 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { findPerson, HOW_TO_SEND_THE_KEY, isLocalKey, localKeyCookie, presentsLocalKey } from "@/lib/access";
+import { TaskbayError } from "@/lib/platform/errors";
+import { checkRate, headersOf, isPush, isStaticFile } from "./front-door";
+import { sendKeyPage } from "./key-page";
+
+/** With no sign-in, nothing reaches Next.js without the local key, its cookie or a token. */
+
+/** Metrics have a token of their own. */
+const NEEDS_NO_KEY = /^\/(api\/health(\/|$)|api\/metrics$|\.well-known\/|clients\/)/;
+
+/** With dot segments resolved, and one slash in front, so that as a Location it stays on this server. */
+function addressOf({ url = "" }: IncomingMessage): URL {
+  const address =
+    URL.parse(`http://host/${url.replace(/^(https?:\/\/[^/]*)?\//, "")}`) ?? new URL("http://host");
+  address.pathname = address.pathname.replace(/^\/+/, "/");
+  return address;
+}
+
+/** What was given as the key. People also paste the whole link, and type a `+` that a query reads as a space. */
+function keyIn(given: string): string | undefined {
+  const fromLink = URL.parse(given.trim())?.searchParams.get("key") ?? "";
+  return [given, given.replaceAll(" ", "+"), fromLink].find(isLocalKey)?.trim();
+}
+
+/**
+ * Answers a page's address that has `?key=`, and says whether it did. The right key leaves the cookie. Right or wrong,
+ * it leaves the address bar before any page loads.
+ */
+export function answerKeyLink(request: IncomingMessage, response: ServerResponse, signIn: boolean): boolean {
+  const address = addressOf(request);
+  const given = address.searchParams.get("key");
+  if (given === null || address.pathname.startsWith("/api/")) return false;
+  if (!["GET", "HEAD"].includes(request.method ?? "")) return false;
+  address.searchParams.delete("key");
+  const key = keyIn(given);
+  if (key) response.setHeader("set-cookie", localKeyCookie(key));
+  if (key || signIn || presentsLocalKey(headersOf(request)))
+    response
+      .writeHead(303, { location: address.pathname + address.search, "cache-control": "no-store" })
+      .end();
+  else refuseWithoutKey(request, response, address, true);
+  return true;
+}
+
+/** Says whether the request may go on, and answers it if not. It also counts the request against its rate limit. */
+export async function admitWithKey(
+  request: IncomingMessage,
+  response: ServerResponse,
+  dev: boolean,
+): Promise<boolean> {
+  const address = addressOf(request);
+  const headers = headersOf(request);
+  // In development, static files are compiled from the checkout on demand.
+  const isSource = dev && address.pathname.startsWith("/_next/");
+  const needsNoKey =
+    NEEDS_NO_KEY.test(address.pathname) || isPush(request) || (isStaticFile(request) && !isSource);
+  const admitted = needsNoKey || presentsLocalKey(headers);
+  // Only a token has to be looked up, so a request with nothing is refused at no cost to the database.
+  if (admitted || headers.get("authorization") !== null) {
+    await checkRate(request, response);
+    if (admitted || (await findPerson(headers))) return true;
+  }
+  refuseWithoutKey(request, response, address, false);
+  return false;
+}
+
+function refuseWithoutKey(
+  { headers }: IncomingMessage,
+  response: ServerResponse,
+  address: URL,
+  wrongKey: boolean,
+): void {
+  response.setHeader("www-authenticate", "Bearer");
+  if (headers.accept?.includes("text/html") && !address.pathname.startsWith("/api/"))
+    return sendKeyPage(response, address, wrongKey);
+  const cause =
+    wrongKey || headers.authorization !== undefined
+      ? "This is neither the local key nor a valid token. A token may have expired or been revoked."
+      : "Taskbay needs a key.";
+  throw new TaskbayError("unauthenticated", `${cause} ${HOW_TO_SEND_THE_KEY}`);
+}

@@ -10,6 +10,7 @@ import { system } from "./Migration0009_System";
 import { traces } from "./Migration0010_Traces";
 import { lists } from "./Migration0011_Lists";
 import { load } from "./Migration0012_Load";
+import { keptAnswers } from "./Migration0015_KeptAnswers";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -25,4 +26,5 @@ export const migrations = [
   traces,
   lists,
   load,
+  keptAnswers,
 ];

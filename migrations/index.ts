@@ -11,6 +11,7 @@ import { traces } from "./Migration0010_Traces";
 import { lists } from "./Migration0011_Lists";
 import { load } from "./Migration0012_Load";
 import { keptAnswers } from "./Migration0015_KeptAnswers";
+import { messagePieces } from "./Migration0016_MessagePieces";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -27,4 +28,5 @@ export const migrations = [
   lists,
   load,
   keptAnswers,
+  messagePieces,
 ];

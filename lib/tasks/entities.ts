@@ -92,6 +92,12 @@ export const Task = table(
         properties: ["organizationId", "terminalAt", "id"],
         where: "terminal_at is not null and redacted_at is null",
       },
+      // Finds what an upgrade has to rebuild.
+      {
+        name: "ix_tasks_projected",
+        properties: ["projectionVersion"],
+        where: "redacted_at is null and (terminal_at is null or condition is not null)",
+      },
       // Written once, when the task ends. Open tasks are few enough to be read.
       {
         name: "ix_tasks_title",
@@ -196,6 +202,8 @@ export const MessageProjection = table(
       position: p.bigint("number"),
       role: p.enum(MESSAGE_ROLES),
       partsJson,
+      /** How far a message that comes in pieces has come. */
+      progressJson: p.json().columnType("json").nullable(),
       createdAt: column.time,
     },
   }),

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { hasRoundedInteger, isTooDeep, storableJson } from "@/lib/platform/json";
+import { hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Take } from "@/lib/platform/listener";
 import { readText, tooLarge } from "@/lib/platform/read-text";
@@ -47,7 +47,7 @@ export function toAnswer(text: string, value: unknown): Answer {
   const cut = storable === original ? null : isTooDeep(original) ? "depth" : "characters";
   const result = MAY_OVERFLOW.test(text) ? finite(storable) : storable;
   // Rounding is named first, because it is the one change that leaves no mark.
-  return { text, result, altered: result !== storable || hasRoundedInteger(text) ? "numbers" : cut };
+  return { text, result, altered: result !== storable || hasRoundedNumber(text) ? "numbers" : cut };
 }
 
 /**

@@ -24,19 +24,33 @@ export function parseJson(text: string): unknown {
 /** The same, refusing JSON whose content would change on the way in. */
 export function parseExactJson(text: string): unknown {
   const value = parseJson(text);
-  if (!hasRoundedInteger(text)) return value;
+  if (!hasRoundedNumber(text)) return value;
   throw new TaskbayError(
     "invalid_request",
-    `The JSON has an integer beyond ±${Number.MAX_SAFE_INTEGER}, which would be rounded. Send it as a string.`,
+    `The JSON has a number that would be rounded, such as an integer beyond ±${Number.MAX_SAFE_INTEGER}. Send it as a string.`,
   );
 }
 
-/** Whether valid JSON has an integer that comes out with other digits once it is parsed and written again. */
-export function hasRoundedInteger(json: string): boolean {
-  if (!/\d{16}/.test(json)) return false;
+/** Whether valid JSON has a number that comes out as another once it is parsed and written again. */
+export function hasRoundedNumber(json: string): boolean {
+  if (!/[\d.]{16}|\d[eE][+-]?\d{3,}\s*([,\]}]|$)/.test(json)) return false;
   const outsideStrings = json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
-  const integers = outsideStrings.match(/(?<![\d.])\d{16}\d*(?![\d.eE])/g) ?? [];
-  return integers.some((digits) => String(Number(digits)) !== digits);
+  const numbers = outsideStrings.match(/\d[\d.eE+-]*/g) ?? [];
+  return numbers.some((written) =>
+    /^\d+$/.test(written) ? String(Number(written)) !== written : isRounded(written),
+  );
+}
+
+/** Whether a number has digits that JavaScript cannot keep. C writes 0.1 as 0.10000000000000001, which loses none. */
+export function isRounded(written: string): boolean {
+  const digits = significantDigits(written);
+  const value = Number(written);
+  const spellings = [String(value), value.toPrecision(17)];
+  return !Number.isFinite(value) || !spellings.map(significantDigits).includes(digits);
+}
+
+function significantDigits(written: string): string {
+  return /[1-9](\d*[1-9])?/.exec(written.replace(/e.*/i, "").replace(".", ""))?.[0] ?? "";
 }
 
 export function isTooDeep(value: unknown, levels: number = LIMITS.jsonDepth): boolean {

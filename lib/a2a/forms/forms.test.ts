@@ -61,15 +61,49 @@ test.each([
   ["1,234,567", 1_234_567],
   ["1.234.567", 1_234_567],
   ["0,125", 0.125],
-  ["4.320", 4.32],
+  ["0.125", 0.125],
+  ["1.2340", 1.234],
+  ["1234.567", 1234.567],
+  ["1 234,567", 1234.567],
+  ["1'234,567", 1234.567],
+  [" ,5 ", 0.5],
+  ["0.30000000000000004", 0.1 + 0.2],
   ["\u22122", -2],
 ])("%s is the number %d", (text, value) => expect(readNumber(text)).toEqual({ value }));
 
 test.each([
-  ["4,320", "could mean 4320 or 4.320"],
+  ["1.250", "could mean 1250 or 1.25:"],
+  ["1,250", "could mean 1250 or 1.25:"],
+  ["-1.234", "could mean -1234 or -1.2340:"],
+  ["12.000", "could mean 12000 or 12:"],
+  ...["0.1234567890123456789", "100.000000000000001", "1e-400"].map((text) => [text, "too many digits"]),
   ["9007199254740993", "too large"],
-  ...["", "$5", "0x10", "1,2,3", "Infinity", "1 2"].map((text) => [text, "must be a number"]),
+  ...["", "$5", "0x10", "1,2,3", "Infinity", "1 2", "10²", "1.234 567", "-"].map((text) => [
+    text,
+    "must be a number",
+  ]),
 ])("%j is no number", (text, problem) => expect(readNumber(text).problem).toContain(problem));
+
+test("both spellings that an ambiguous number is offered are taken, each with its own meaning", () => {
+  const offered = fc.property(
+    fc.integer({ min: 1000, max: 999_999 }),
+    fc.constantFrom(".", ","),
+    (size, mark) => {
+      const { problem } = readNumber(String(size).replace(/\d{3}$/, `${mark}$&`));
+      const spellings = /mean (\S+) or (\S+):/.exec(problem).slice(1);
+      expect(spellings.map(readNumber)).toEqual([{ value: size }, { value: size / 1000 }]);
+    },
+  );
+  fc.assert(offered, { seed: 17, numRuns: 300 });
+});
+
+test.each([
+  ['[0.1234567890123456789, "x"]', "holds a number too long to keep exactly"],
+  ["[1e999]", "holds a number too long to keep exactly"],
+  ['[1.50, 1e3, "0.1234567890123456789"]', undefined],
+])("a number in the JSON %s is not rounded", (json, problem) =>
+  expect(fill(FORM, {}, ["1", "Ops", "", "", "", json]).problems.get("extras")).toBe(problem),
+);
 
 test("a value that is left alone in an edit stays exactly what it was", () => {
   const text = fc.string({ unit: fc.constantFrom(" ", "\r", "\n", "a", "\u200B") });

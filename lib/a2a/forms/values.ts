@@ -1,5 +1,5 @@
 import { TaskbayError } from "@/lib/platform/errors";
-import { hasRoundedInteger, isObject, type JsonObject, parseJson } from "@/lib/platform/json";
+import { hasRoundedNumber, isObject, type JsonObject, parseJson } from "@/lib/platform/json";
 import type { Field, Form } from "./form";
 import { readNumber } from "./typed-number";
 
@@ -59,7 +59,7 @@ function readTyped({ type }: Field, typed: string): { value: unknown } | { probl
   if (type === "number" || type === "integer") return readNumber(text);
   try {
     const value = parseJson(text);
-    return hasRoundedInteger(text) ? { problem: "holds a number too long to keep exactly" } : { value };
+    return hasRoundedNumber(text) ? { problem: "holds a number too long to keep exactly" } : { value };
   } catch {
     return { problem: "must be JSON, with text in double quotes" };
   }

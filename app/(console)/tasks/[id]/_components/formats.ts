@@ -1,4 +1,4 @@
-import { hasRoundedInteger, isTooDeep } from "@/lib/platform/json";
+import { hasRoundedNumber, isTooDeep } from "@/lib/platform/json";
 
 export type Format = "markdown" | "plain" | "code" | "json" | "csv" | "svg";
 
@@ -41,7 +41,7 @@ export function readJson(text: string): unknown {
   if (!/^[[{]/.test(content)) return undefined;
   try {
     const value: unknown = JSON.parse(content);
-    return isTooDeep(value) || hasRoundedInteger(content) ? undefined : value;
+    return isTooDeep(value) || hasRoundedNumber(content) ? undefined : value;
   } catch {
     return undefined;
   }

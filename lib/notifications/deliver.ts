@@ -8,7 +8,7 @@ import type { Handler, Message } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { type Destination, type Opened, openDestination } from "./destinations";
-import { asUndelivered, consoleUrl, type Letter, SEND_TIMEOUT_MS } from "./media/letter";
+import { asUndelivered, consoleUrl, type Letter, SEND_TIMEOUT_MS, Unconfirmed } from "./media/letter";
 import { ABOUT } from "./queries";
 import type { Parcel } from "./queue-delivery";
 import type { Medium } from "./schemas";
@@ -61,6 +61,8 @@ async function attempt(
   } catch (cause) {
     if (signal.aborted) throw cause;
     const { message: error, lasting, retryAfterMs } = asUndelivered(cause);
+    if (cause instanceof Unconfirmed && SENT_ONCE.includes(destination.medium))
+      return { againInMs: null, error };
     if (lasting || lease.attempts >= runtime().config.deliveryAttempts) return { againInMs: null, error };
     const waitMs = Math.max(backoff(lease.attempts, 2000, LONGEST_WAIT_MS), retryAfterMs);
     return { againInMs: Math.min(waitMs, LONGEST_WAIT_MS), error };

@@ -4,12 +4,26 @@ import { messageOf } from "@/lib/platform/errors";
 import { isObject } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
 import { isLoopbackHost } from "@/lib/platform/web-address";
-import { type Bundle, consoleUrl, detailOf, headlineOf, type Send, Undelivered } from "./letter";
+import {
+  type Bundle,
+  consoleUrl,
+  detailOf,
+  headlineOf,
+  type Send,
+  SEND_TIMEOUT_MS,
+  Unconfirmed,
+  Undelivered,
+} from "./letter";
 
 const SHOWN = 50;
 /** Nodemailer cannot be interrupted, so it gives up by itself when the server is silent. */
-const SILENCE_MS = 15_000;
-const TIMEOUTS = ["dnsTimeout", "connectionTimeout", "greetingTimeout", "socketTimeout"];
+const TIMEOUTS_MS = {
+  dnsTimeout: 15_000,
+  connectionTimeout: 15_000,
+  greetingTimeout: 15_000,
+  // Servers scan a mail before they acknowledge it.
+  socketTimeout: SEND_TIMEOUT_MS,
+};
 
 function contentOf(bundle: Bundle): { subject: string; text: string; html: string } {
   const hidden = bundle.letters.length - SHOWN;
@@ -37,8 +51,8 @@ export function mailServer(address: string): Transporter {
   const url = new URL(address);
   // A password never crosses a network in the clear.
   if (url.password && !isLoopbackHost(url.hostname)) url.searchParams.set("requireTLS", "true");
-  for (const name of TIMEOUTS)
-    if (!url.searchParams.has(name)) url.searchParams.set(name, String(SILENCE_MS));
+  for (const [name, ms] of Object.entries(TIMEOUTS_MS))
+    if (!url.searchParams.has(name)) url.searchParams.set(name, String(ms));
   return createTransport(url.href);
 }
 
@@ -46,7 +60,13 @@ export function sendMail(address: string): Send {
   return async (bundle) => {
     const { smtp } = runtime().config;
     if (!smtp) throw new Undelivered("The worker has no A2A_SMTP_URL.", true);
-    const sending = mailServer(smtp.url).sendMail({
+    let handedOver = false;
+    const server = mailServer(smtp.url).use("stream", ({ message }, next) => {
+      // Nodemailer reads the mail only once the server has asked for it.
+      message.processFunc((content) => content.once("end", () => (handedOver = true)));
+      next();
+    });
+    const sending = server.sendMail({
       from: smtp.from,
       to: { name: "", address },
       messageId: `<${bundle.id}@${new URL(consoleUrl("/")).hostname}>`,
@@ -54,7 +74,9 @@ export function sendMail(address: string): Send {
       ...contentOf(bundle),
     });
     await sending.catch((error: unknown) => {
-      throw new Undelivered(messageOf(error), isObject(error) && Number(error.responseCode) >= 500);
+      const refusal = isObject(error) ? Number(error.responseCode) : NaN;
+      if (refusal >= 400 || !handedOver) throw new Undelivered(messageOf(error), refusal >= 500);
+      throw new Unconfirmed(`The mail server took it and did not acknowledge it (${messageOf(error)}).`);
     });
   };
 }

@@ -54,10 +54,15 @@ export class Undelivered extends Error {
   }
 }
 
+/** It has left, and no answer says what became of it. */
+export class Unconfirmed extends Undelivered {
+  constructor(reason: string) {
+    super(`It may have arrived. ${reason}`);
+  }
+}
+
 export function asUndelivered(error: unknown): Undelivered {
   if (error instanceof Undelivered) return error;
-  if (error instanceof Error && error.name === "TimeoutError")
-    return new Undelivered(`It did not answer within ${SEND_TIMEOUT_MS / 1000} s.`);
   return new Undelivered(
     messageOf(error),
     hasCode(error, "secret_unreadable") || (error instanceof NotSent && error.byPolicy),

@@ -3,11 +3,11 @@ import parseRange from "range-parser";
 import { TaskbayError } from "@/lib/platform/errors";
 import { problemResponse } from "@/lib/platform/problem";
 import { type Download, OPAQUE, safeName } from "@/lib/tasks";
-import { download } from "./operation";
+import { download, streamOf } from "./operation";
 
 /** Always as opaque bytes: a page or an SVG from an agent must never run on our origin. */
-export function attachment({ bytes, filename }: Download): Response {
-  return download(bytes, safeName(filename), OPAQUE);
+export function attachment(file: Download | { chunks: AsyncGenerator<Buffer>; filename: string }): Response {
+  return download("bytes" in file ? file.bytes : streamOf(file.chunks), safeName(file.filename), OPAQUE);
 }
 
 /** A stored file, or the one range of it that was asked for. Any other `Range` is ignored, as RFC 9110 allows. */

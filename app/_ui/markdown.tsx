@@ -1,15 +1,18 @@
 "use client";
 
 import { memo, type ReactNode, useDeferredValue } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { ExternalLink } from "./external-link";
+import { keepAsSent } from "./markdown-as-sent";
 import { isTooCostly } from "./markdown-cost";
 import { PlainText } from "./plain-text";
 import { useHydrated } from "./use-hydrated";
 
 /** Parsing is slow, and on some text quadratic. Longer text is left to the browser, and then left plain. */
 const MAX_LENGTH = { server: 3000, browser: 50_000 };
+
+const plugins: Options["remarkPlugins"] = [[remarkGfm, { singleTilde: false }], keepAsSent];
 
 const components: Components = {
   a: ({ href, children }) => <ExternalLink href={href}>{children}</ExternalLink>,
@@ -37,7 +40,7 @@ export function Markdown({ text }: { text: string }): ReactNode {
 const Parsed = memo(function Parsed({ text }: { text: string }): ReactNode {
   return (
     <div className="markdown" dir="auto">
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+      <ReactMarkdown remarkPlugins={plugins} components={components}>
         {text}
       </ReactMarkdown>
     </div>

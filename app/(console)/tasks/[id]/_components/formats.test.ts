@@ -5,7 +5,9 @@ const SVG = '<?xml version="1.0"?>\n<!-- a chart -->\n<svg xmlns="http://www.w3.
 
 test.each([
   ["# Title", {}, "markdown"],
-  ["# Title", { mediaType: "Text/Plain; charset=utf-8", filename: "Release 1.2" }, "markdown"],
+  ["# Title", { mediaType: "Text/Plain; charset=utf-8", filename: "Release 1.2" }, "plain"],
+  ["2*3*4", { filename: "sums.txt" }, "plain"],
+  ["# Title", { mediaType: "text/plain", filename: "notes.md" }, "markdown"],
   ["# Title", { mediaType: "application/json", filename: "REPORT.MD" }, "markdown"],
   ["[a link](https://example.com)", {}, "markdown"],
   ["# comment", { filename: "run.py" }, "code"],

@@ -28,7 +28,8 @@ export function formatOf(text: string, { mediaType = "", filename = "" }: Labels
   if (/\/(csv|tab-separated-values)$/.test(type)) return "csv";
   if (/\/(x-)?markdown$/.test(type)) return "markdown";
   if (!VAGUE.test(type) || (extension && extension !== "txt")) return "code";
-  return /^<(!doctype html|html|\?xml)\b/i.test(content) ? "code" : prose;
+  if (/^<(!doctype html|html|\?xml)\b/i.test(content)) return "code";
+  return prose === "markdown" && (type === "text/plain" || extension) ? "plain" : prose;
 }
 
 function isSvg(content: string): boolean {

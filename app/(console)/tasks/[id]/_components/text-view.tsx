@@ -3,11 +3,12 @@
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { JsonTree } from "@/app/_ui/json-tree";
 import { Markdown } from "@/app/_ui/markdown";
+import { hasMarkup } from "@/app/_ui/markdown-as-sent";
 import { PlainText } from "@/app/_ui/plain-text";
 import { Media } from "@/app/_ui/media";
 import { readTable } from "@/app/_ui/read-table";
 import { TextTable } from "@/app/_ui/text-table";
-import { type Format, isWhole, readJson } from "./formats";
+import { type Format, readJson } from "./formats";
 import { piecesOf } from "./pieces";
 
 interface Props {
@@ -18,15 +19,21 @@ interface Props {
 
 /** A text in its format. Memoized, since a live refresh brings the same text again. */
 export const TextView = memo(function TextView({ text, format, name }: Props): ReactNode {
-  const [asSource, setAsSource] = useState(false);
+  const [asSource, setAsSource] = useState<boolean | null>(null);
   const whole = useMemo(() => wholeView({ text, format, name }), [text, format, name]);
-  if (!whole) return <Running text={text} format={isWhole(format) ? "code" : format} />;
+  const isProse = format === "markdown" || format === "plain";
+  const showsSource = asSource ?? format === "plain";
+  const source = <Running text={text} format={isProse ? "plain" : "code"} />;
+  // Many agents call their Markdown plain text, so that too can be shown formatted.
+  const formatted = isProse ? <Running text={text} format="markdown" /> : whole;
   return (
     <div>
-      {asSource ? <Running text={text} format="code" /> : whole}
-      <button type="button" className="link py-1 text-xs" onClick={() => setAsSource(!asSource)}>
-        {asSource ? "Show formatted" : "Show source"}
-      </button>
+      {showsSource ? source : (formatted ?? source)}
+      {(isProse ? hasMarkup(text) : whole) && (
+        <button type="button" className="link py-1 text-xs" onClick={() => setAsSource(!showsSource)}>
+          {showsSource ? "Show formatted" : "Show source"}
+        </button>
+      )}
     </div>
   );
 });

@@ -2,6 +2,7 @@
 
 import { unstable_rethrow } from "next/navigation";
 import { createContext, type SubmitEvent, use, useActionState, useState, useTransition } from "react";
+import { v4 as uuid } from "uuid";
 
 /** What a server action answers. `typed` gives a form back its text when the page has no script to keep it. */
 export type ActionResult<Value = null> =
@@ -15,6 +16,8 @@ export type Action<Value = null> = (
 export interface ActionHandle<Value> {
   result: ActionResult<Value> | null;
   pending: boolean;
+  /** Posted as `$nonce`. It changes only once the action has worked, so that the server can tell a retry. */
+  nonce: string;
   formProps: { action(form: FormData): void; onSubmit(event: SubmitEvent<HTMLFormElement>): void };
 }
 
@@ -30,6 +33,11 @@ interface Options<Value> {
 
 const INTERRUPTED = "The connection to Taskbay broke. Nothing you typed is lost: try again.";
 
+/** Whether it failed in a way that leaves open if the work was done. Only the same request again is then safe. */
+export function mayHaveWorked(result: ActionResult<unknown>): boolean {
+  return !result.ok && [undefined, "unavailable", "internal"].includes(result.code);
+}
+
 /**
  * Wires a form to a server action. Before hydration the browser posts it. After, we call the action
  * ourselves, because React would clear the form even when the action refuses, and unmount it when it throws.
@@ -42,6 +50,7 @@ export function useAction<Value>(
   const [posted, post] = useActionState(action, null);
   const [called, setCalled] = useState<ActionResult<Value> | null>(null);
   const [pending, startTransition] = useTransition();
+  const [nonce, setNonce] = useState(() => uuid());
 
   function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault();
@@ -49,17 +58,19 @@ export function useAction<Value>(
     // A script can submit what is inert.
     if (pending || element.closest("[inert]")) return;
     const form = new FormData(element, event.nativeEvent.submitter);
+    form.set("$nonce", nonce);
     startTransition(async () => {
       const result = await action(null, form).catch((error: unknown): ActionResult<Value> => {
         unstable_rethrow(error);
         return { ok: false, error: INTERRUPTED };
       });
       setCalled(result);
+      if (result.ok) setNonce(uuid());
       if (clears && result.ok) element.reset();
       onResult?.(result, form);
       if (settles && result.ok) settled(settles);
     });
   }
 
-  return { result: called ?? posted, pending, formProps: { action: post, onSubmit } };
+  return { result: called ?? posted, pending, nonce, formProps: { action: post, onSubmit } };
 }

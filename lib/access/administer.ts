@@ -2,6 +2,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
+import { type Attempt, createOnce } from "./create-once";
 import { requireAdministrator } from "./visibility";
 
 /**
@@ -14,7 +15,11 @@ export async function lockAccess(tx: Tx, { organizationId }: Pick<Actor, "organi
 }
 
 /** Asks again once it is the actor's turn, or a request that waited behind their demotion could undo it. */
-export async function administer<T>(actor: Actor, change: (tx: Tx) => Promise<T>): Promise<T> {
+export async function administer<T>(
+  actor: Actor,
+  change: (tx: Tx) => Promise<T>,
+  attempt?: Attempt,
+): Promise<T> {
   requireAdministrator(actor);
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
@@ -25,6 +30,6 @@ export async function administer<T>(actor: Actor, change: (tx: Tx) => Promise<T>
           and not exists (select from api_tokens where id = ${actor.token?.id ?? null} and revoked_at is not null)`);
       if (standing.length === 0) throw new TaskbayError("forbidden", "Your access has just changed.");
     }
-    return change(tx);
+    return createOnce(tx, actor, attempt, () => change(tx));
   });
 }

@@ -195,6 +195,26 @@ export const AccessGrant = table(
   { agent_id: "agents" },
 );
 
+/** The answer to a request that created something, for a member who repeats it. See create-once.ts. */
+export const KeptAnswer = table(
+  defineEntity({
+    name: "KeptAnswer",
+    tableName: "kept_answers",
+    properties: {
+      ...inOrganization,
+      membershipId: p.uuid(),
+      /** The SHA-256 of the request's idempotency key. */
+      keyDigest: p.text(),
+      ciphertext: p.text(),
+      /** Of the vault key that encrypted it. */
+      keyId: p.text(),
+      expiresAt: column.time,
+    },
+    uniques: [{ name: "uq_kept_answers_key", properties: ["membershipId", "keyDigest"] }],
+  }),
+  { membership_id: "memberships" },
+);
+
 export const RateBucket = table(
   defineEntity({
     name: "RateBucket",

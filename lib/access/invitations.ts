@@ -31,12 +31,20 @@ export async function listInvitations(actor: Actor, page: PageQuery): Promise<Pa
   return newestFirst(selectInvitations(actor), page);
 }
 
-/** The link is in the answer and nowhere else. */
-export function invite(actor: Actor, input: NewInvitation): Promise<InvitationView & { link: string }> {
-  return administer(actor, async (tx) => {
-    const { id, link } = await issue(tx, actor, input);
-    return { ...only(await tx.query(selectInvitations(actor, sql`v.id = ${id}`))), link };
-  });
+/** The link is only in the answer, which a repeat under the same key gets again. */
+export function invite(
+  actor: Actor,
+  input: NewInvitation,
+  idempotencyKey?: string,
+): Promise<InvitationView & { link: string }> {
+  return administer(
+    actor,
+    async (tx) => {
+      const { id, link } = await issue(tx, actor, input);
+      return { ...only(await tx.query(selectInvitations(actor, sql`v.id = ${id}`))), link };
+    },
+    { idempotencyKey, request: ["invitation", input] },
+  );
 }
 
 /** For each organization that has no administrator, a link that makes one. All of them end when it has. */

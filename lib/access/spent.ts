@@ -1,6 +1,9 @@
 import type { Spent } from "@/lib/platform/collection";
 import { sql } from "@/lib/platform/db";
 
-export const SPENT_ACCESS: Spent[] = ["user_sessions", "login_attempts", "security_rate_buckets"].map(
-  (table) => ({ table, which: sql`expires_at < now()` }),
-);
+export const SPENT_ACCESS: Spent[] = [
+  "user_sessions",
+  "login_attempts",
+  "security_rate_buckets",
+  "kept_answers",
+].map((table) => ({ table, which: sql`expires_at < now()` }));

@@ -46,14 +46,18 @@ async function requireFreeName(tx: Tx, actor: Actor, id: string, name: string): 
   if (other) throw new TaskbayError("name_taken", `There is a team called "${other.name}" already.`);
 }
 
-export function createTeam(actor: Actor, name: string): Promise<TeamView> {
-  return administer(actor, async (tx) => {
-    const id = newId();
-    await requireFreeName(tx, actor, id, name);
-    await tx.em.insert(Team, { id, organizationId: actor.organizationId, name });
-    await recordFact(tx, actor, { action: "team.created", teamId: id, name });
-    return { id, name, memberCount: 0 };
-  });
+export function createTeam(actor: Actor, name: string, idempotencyKey?: string): Promise<TeamView> {
+  return administer(
+    actor,
+    async (tx) => {
+      const id = newId();
+      await requireFreeName(tx, actor, id, name);
+      await tx.em.insert(Team, { id, organizationId: actor.organizationId, name });
+      await recordFact(tx, actor, { action: "team.created", teamId: id, name });
+      return { id, name, memberCount: 0 };
+    },
+    { idempotencyKey, request: ["team", name] },
+  );
 }
 
 export function renameTeam(actor: Actor, id: string, name: string): Promise<TeamView> {

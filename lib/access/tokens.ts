@@ -8,6 +8,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
 import { lockAccess } from "./administer";
+import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
 import { userExists } from "./local";
 import { presentMember } from "./membership";
@@ -50,40 +51,52 @@ export function listTokens(actor: Actor, page: PageQuery): Promise<Page<TokenVie
 
 /**
  * Only the command line makes a token for someone else, and no token makes another: that one would
- * outlive the revocation of a stolen first. The secret is in the answer and nowhere else.
+ * outlive the revocation of a stolen first. The secret is only in the answer, which a repeat under the same key gets again.
  */
 export async function createToken(
   actor: Actor,
   membershipId: string,
-  { name, expiresInDays, ...input }: NewToken,
+  input: NewToken,
+  idempotencyKey?: string,
 ): Promise<TokenView & { token: string }> {
   if (actor.type === "user" && (actor.token || actor.membershipId !== membershipId))
     throw new TaskbayError("forbidden", "A token is made by its own member, signed in.");
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
-    const { organizationId, userId } = await presentMember(tx, actor, membershipId);
+    const { userId } = await presentMember(tx, actor, membershipId);
     if (!(await tx.em.count(User, { id: userId, enabled: true })))
       throw new TaskbayError("forbidden", "This account is disabled.");
-    if ((await tx.query(selectTokens(actor, sql`m.id = ${membershipId}`))).length >= LIMITS.tokensPerMember)
-      throw new TaskbayError(
-        "limit_reached",
-        `A member can have ${LIMITS.tokensPerMember} tokens. Revoke one first.`,
-      );
-
-    const [id, token, expiresAt] = [newId(), PREFIX + newSecret(), daysAfter(tx.now, expiresInDays)];
-    const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
-    const stored = { id, organizationId, membershipId, name, expiresAt };
-    await tx.em.insert(ApiToken, { ...stored, tokenHash: sha256(token), scopesJson: scopes });
-    await recordFact(tx, actor, {
-      action: "token.created",
-      tokenId: id,
-      name,
-      membershipId,
-      scopes,
-      expiresAt: expiresAt.toISOString(),
-    });
-    return { ...only(await tx.query(selectTokens(actor, sql`k.id = ${id}`))), token };
+    return createOnce(tx, actor, { idempotencyKey, request: ["token", input] }, () =>
+      issue(tx, actor, membershipId, input),
+    );
   });
+}
+
+async function issue(
+  tx: Tx,
+  actor: Actor,
+  membershipId: string,
+  { name, expiresInDays, ...input }: NewToken,
+): Promise<TokenView & { token: string }> {
+  if ((await tx.query(selectTokens(actor, sql`m.id = ${membershipId}`))).length >= LIMITS.tokensPerMember)
+    throw new TaskbayError(
+      "limit_reached",
+      `A member can have ${LIMITS.tokensPerMember} tokens. Revoke one first.`,
+    );
+
+  const [id, token, expiresAt] = [newId(), PREFIX + newSecret(), daysAfter(tx.now, expiresInDays)];
+  const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
+  const stored = { id, organizationId: actor.organizationId, membershipId, name, expiresAt };
+  await tx.em.insert(ApiToken, { ...stored, tokenHash: sha256(token), scopesJson: scopes });
+  await recordFact(tx, actor, {
+    action: "token.created",
+    tokenId: id,
+    name,
+    membershipId,
+    scopes,
+    expiresAt: expiresAt.toISOString(),
+  });
+  return { ...only(await tx.query(selectTokens(actor, sql`k.id = ${id}`))), token };
 }
 
 /** A token without the scope `admin` can revoke only itself. */

@@ -61,10 +61,11 @@ async function record(
   return channel;
 }
 
-/** A webhook's signing secret is in the answer, and is never given again. */
+/** A webhook's signing secret is only in the answer, which a repeat under the same key gets again. */
 export function createChannel(
   actor: Actor,
   input: NewChannel,
+  idempotencyKey?: string,
 ): Promise<ChannelView & { secret: string | null }> {
   const { organizationId } = actor;
   const {
@@ -77,30 +78,34 @@ export function createChannel(
     enabled = true,
   } = input;
   const [id, secret] = [newId(), `whsec_${randomBytes(32).toString("base64")}`];
-  return administer(actor, async (tx) => {
-    if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
-      throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
-    await requireFitting(tx, actor, id, input);
-    const settings = {
-      name,
-      format,
-      origin: new URL(url).origin,
-      agentId,
-      topicsJson: inOrder(topics),
-      withTitles,
-      enabled,
-    };
-    await tx.em.insert(Channel, {
-      id,
-      organizationId,
-      ...settings,
-      ...(await sealChannel(id, { url, secret })),
-    });
-    return {
-      ...(await record(tx, actor, "channel.created", id)),
-      secret: format === "webhook" ? secret : null,
-    };
-  });
+  return administer(
+    actor,
+    async (tx) => {
+      if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
+        throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
+      await requireFitting(tx, actor, id, input);
+      const settings = {
+        name,
+        format,
+        origin: new URL(url).origin,
+        agentId,
+        topicsJson: inOrder(topics),
+        withTitles,
+        enabled,
+      };
+      await tx.em.insert(Channel, {
+        id,
+        organizationId,
+        ...settings,
+        ...(await sealChannel(id, { url, secret })),
+      });
+      return {
+        ...(await record(tx, actor, "channel.created", id)),
+        secret: format === "webhook" ? secret : null,
+      };
+    },
+    { idempotencyKey, request: ["channel", input] },
+  );
 }
 
 /** What is left out stays as it is. */

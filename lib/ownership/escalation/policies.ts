@@ -60,40 +60,45 @@ export function saveEscalationPolicy(
   actor: Actor,
   input: EscalationInput,
   id?: string,
+  idempotencyKey?: string,
 ): Promise<EscalationPolicyView> {
   const { organizationId } = actor;
   const { cause, agentId = null } = input;
   const policyId = id ?? newId();
   const steps = input.steps.toSorted((one, other) => one.afterSeconds - other.afterSeconds);
-  return administer(actor, async (tx) => {
-    if (id !== undefined) await getEscalationPolicy(actor, id, tx);
-    if (agentId) await lastingAgent(tx, actor, agentId);
-    for (const { targetType, targetId } of steps)
-      await (targetType === "team" ? getTeam(actor, targetId, tx) : presentMember(tx, actor, targetId));
-    if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
-      throw new TaskbayError(
-        "policy_exists",
-        "There is a policy for this agent and cause already. Change that one.",
-      );
+  return administer(
+    actor,
+    async (tx) => {
+      if (id !== undefined) await getEscalationPolicy(actor, id, tx);
+      if (agentId) await lastingAgent(tx, actor, agentId);
+      for (const { targetType, targetId } of steps)
+        await (targetType === "team" ? getTeam(actor, targetId, tx) : presentMember(tx, actor, targetId));
+      if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
+        throw new TaskbayError(
+          "policy_exists",
+          "There is a policy for this agent and cause already. Change that one.",
+        );
 
-    await wakePolicies(tx, organizationId);
-    await tx.em.upsert(EscalationPolicy, {
-      id: policyId,
-      organizationId,
-      agentId,
-      cause,
-      stepsJson: steps,
-      availableAt: tx.now,
-    });
-    await recordFact(tx, actor, {
-      action: "escalation.saved",
-      policyId,
-      agentId: agentId ?? undefined,
-      cause,
-      steps,
-    });
-    return getEscalationPolicy(actor, policyId, tx);
-  });
+      await wakePolicies(tx, organizationId);
+      await tx.em.upsert(EscalationPolicy, {
+        id: policyId,
+        organizationId,
+        agentId,
+        cause,
+        stepsJson: steps,
+        availableAt: tx.now,
+      });
+      await recordFact(tx, actor, {
+        action: "escalation.saved",
+        policyId,
+        agentId: agentId ?? undefined,
+        cause,
+        steps,
+      });
+      return getEscalationPolicy(actor, policyId, tx);
+    },
+    { idempotencyKey, request: ["escalation policy", input, id] },
+  );
 }
 
 export function deleteEscalationPolicy(actor: Actor, id: string): Promise<void> {

@@ -6,7 +6,7 @@ import { Copyable } from "@/app/_ui/copyable";
 import { Notice } from "@/app/_ui/notice";
 import { type Action, useAction } from "@/app/_ui/use-action";
 
-/** Makes something whose secret is in the answer and nowhere else. */
+/** Makes something whose secret is only in the answer. If that is lost, sending the form again gets it. */
 export function SecretForm({
   action,
   label,
@@ -16,7 +16,7 @@ export function SecretForm({
   label: string;
   children: ReactNode;
 }): ReactNode {
-  const { result, pending, formProps } = useAction(action, { clears: true });
+  const { result, pending, nonce, formProps } = useAction(action, { clears: true });
   return (
     <>
       <form
@@ -24,6 +24,8 @@ export function SecretForm({
         aria-busy={pending}
         className="flex flex-wrap items-end gap-2 aria-busy:opacity-60"
       >
+        {/* For a browser that posts the form itself, and posts it again on a reload. */}
+        <input type="hidden" name="$nonce" value={nonce} suppressHydrationWarning />
         {children}
       </form>
       <ActionError result={result} />

@@ -12,6 +12,7 @@ import {
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
 import { carryOut, type Fields, perform } from "../../_server/perform";
+import { retryKeyOf } from "../../_server/retry-key";
 
 function settingsIn(form: FormData, { name = "", url, agentId, withTitles, paused }: Fields): object {
   return {
@@ -28,7 +29,7 @@ function settingsIn(form: FormData, { name = "", url, agentId, withTitles, pause
 export const createChannelAction: Action<string> = async (_, form) =>
   perform(form, async (actor, fields) => {
     const input = parseInput(newChannelSchema, { format: fields.format, ...settingsIn(form, fields) });
-    return (await createChannel(actor, input)).secret ?? "";
+    return (await createChannel(actor, input, retryKeyOf(form))).secret ?? "";
   });
 
 export const changeChannelAction: Action = async (_, form) =>

@@ -8,12 +8,14 @@ import { parseInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readDuration } from "@/lib/platform/typed-moment";
 import { carryOut, type Fields, perform } from "../../_server/perform";
+import { retryKeyOf } from "../../_server/retry-key";
 
 export const saveEscalationAction: Action = async (_, form) =>
   perform(form, async (actor, { id, agentId, cause, ...fields }) => {
     const steps = Array.from({ length: LIMITS.escalationSteps }, (_, at) => stepIn(fields, at)).flat();
     if (steps.length === 0) throw new TaskbayError("invalid_request", "Fill in at least one step.");
-    await saveEscalationPolicy(actor, parseInput(escalationInputSchema, { agentId, cause, steps }), id);
+    const input = parseInput(escalationInputSchema, { agentId, cause, steps });
+    await saveEscalationPolicy(actor, input, id, retryKeyOf(form));
     redirect("/settings/escalation");
   });
 

@@ -13,6 +13,7 @@ import {
 } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
 import { carryOut, perform } from "../../_server/perform";
+import { retryKeyOf } from "../../_server/retry-key";
 
 export const setRoleAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "", role }) => setRole(actor, id, parseInput(roleSchema, { role }).role));
@@ -28,7 +29,8 @@ export const declineAction: Action = async (_, form) =>
 
 export const inviteAction: Action<string> = async (_, form) =>
   perform(form, async (actor, { role, note, expiresInDays }) => {
-    return (await invite(actor, parseInput(newInvitationSchema, { role, note, expiresInDays }))).link;
+    const input = parseInput(newInvitationSchema, { role, note, expiresInDays });
+    return (await invite(actor, input, retryKeyOf(form))).link;
   });
 
 export const revokeInvitationAction: Action = async (_, form) =>

@@ -5,10 +5,11 @@ import type { Action } from "@/app/_ui/use-action";
 import { addToTeam, createTeam, deleteTeam, removeFromTeam, renameTeam, teamNameSchema } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
 import { carryOut, perform } from "../../_server/perform";
+import { retryKeyOf } from "../../_server/retry-key";
 
 export const createTeamAction: Action = async (_, form) =>
   perform(form, async (actor, { name = "" }) => {
-    const { id } = await createTeam(actor, parseInput(teamNameSchema, { name }).name);
+    const { id } = await createTeam(actor, parseInput(teamNameSchema, { name }).name, retryKeyOf(form));
     redirect(`/settings/teams/${id}`);
   });
 

@@ -40,10 +40,11 @@ export const accessOperations = [
       path: "/teams",
       summary: "Create a team",
       body: teamNameSchema,
+      idempotent: true,
       statuses: [201],
       answer: teamSchema,
     },
-    ({ actor, body }) => createTeam(actor, body.name),
+    ({ actor, body, key }) => createTeam(actor, body.name, key),
   ),
   operation(
     { id: "getTeam", method: "GET", path: "/teams/{id}", summary: "Get a team", answer: teamSchema },

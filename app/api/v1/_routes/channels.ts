@@ -37,10 +37,11 @@ export const channelOperations = [
       path: "/channels",
       summary: "Create a channel; a webhook's signing secret is given only here",
       body: newChannelSchema,
+      idempotent: true,
       statuses: [201],
       answer: channelSchema.extend({ secret: z.string().nullable() }),
     },
-    ({ actor, body }) => createChannel(actor, body),
+    ({ actor, body, key }) => createChannel(actor, body, key),
   ),
   operation(
     {

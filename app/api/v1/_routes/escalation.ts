@@ -29,10 +29,11 @@ export const escalationOperations = [
       path: "/escalation-policies",
       summary: "Create an escalation policy",
       body: escalationInputSchema,
+      idempotent: true,
       statuses: [201],
       answer: escalationPolicySchema,
     },
-    ({ actor, body }) => saveEscalationPolicy(actor, body),
+    ({ actor, body, key }) => saveEscalationPolicy(actor, body, undefined, key),
   ),
   operation(
     {

@@ -117,10 +117,11 @@ export const peopleOperations = [
       path: "/invitations",
       summary: "Make a link that lets one person join; it is shown only here",
       body: newInvitationSchema,
+      idempotent: true,
       statuses: [201],
       answer: invitationSchema.extend({ link: z.string() }),
     },
-    ({ actor, body }) => invite(actor, body),
+    ({ actor, body, key }) => invite(actor, body, key),
   ),
   operation(
     {
@@ -150,10 +151,11 @@ export const peopleOperations = [
       path: "/tokens",
       summary: "Make a token for the caller, who must not be using one; it is shown only here",
       body: newTokenSchema,
+      idempotent: true,
       statuses: [201],
       answer: tokenSchema.extend({ token: z.string() }),
     },
-    ({ actor, body }) => createToken(actor, actor.membershipId, body),
+    ({ actor, body, key }) => createToken(actor, actor.membershipId, body, key),
   ),
   operation(
     {

@@ -90,5 +90,5 @@ function keepNumbers({ children }: List, source: string): void {
     parseInt(source.slice(position?.start.offset, position?.end.offset), 10),
   );
   if (new Set(numbers).size === 1) return;
-  for (const [at, item] of children.entries()) item.data = { hProperties: { value: numbers[at] } };
+  for (const [at, item] of children.entries()) item.data = { hProperties: { value: String(numbers[at]) } };
 }

@@ -13,6 +13,8 @@ export const LIMITS = {
   cardBytes: 1 * MiB,
   jsonDepth: 64,
   tokensPerMember: 100,
+  /** Open event streams, in one web process. */
+  streamsPerPerson: 1000,
   /** An action under review, or a form. */
   proposalBytes: 256 * 1024,
   callsPerPause: 100,

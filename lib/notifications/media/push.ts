@@ -3,7 +3,15 @@ import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
 import { serviceKey } from "@/lib/platform/service-keys";
 import type { PushSubscription } from "../schemas";
-import { type Bundle, consoleUrl, detailOf, headlineOf, type Send, Undelivered } from "./letter";
+import {
+  asUndelivered,
+  type Bundle,
+  consoleUrl,
+  detailOf,
+  headlineOf,
+  type Send,
+  Undelivered,
+} from "./letter";
 import { postTo, Refused } from "./post";
 
 const KEPT_SECONDS = 86_400;
@@ -32,6 +40,29 @@ function payloadOf(bundle: Bundle): string {
   return JSON.stringify({ title: headlineOf(bundle), body: lines.join("\n").trim(), path, tag: bundle.id });
 }
 
+/** Those of Chrome and its relatives, Firefox, Edge and Safari. */
+const PUSH_SERVICE =
+  /^https:\/\/((fcm|android)\.googleapis\.com|[\w.-]+\.(push\.services\.mozilla\.com|notify\.windows\.com|push\.apple\.com))$/;
+
+/** A member names the address, and must not be able to make the server call, or probe, whatever they like. */
+async function postToDevice(request: Parameters<typeof postTo>[0]): Promise<void> {
+  const { oidc, allowedOrigins } = runtime().config;
+  const { origin } = new URL(request.url);
+  if (!oidc || PUSH_SERVICE.test(origin)) return postTo(request);
+  if (!allowedOrigins.includes(origin))
+    throw new Undelivered(
+      `${origin} is no browser maker's push service. Add it to A2A_ALLOWED_AGENT_ORIGINS to allow it.`,
+      true,
+    );
+  await postTo(request).catch((error: unknown) => {
+    if (hasEnded(error)) throw error;
+    const { lasting, retryAfterMs } = asUndelivered(error);
+    throw new Undelivered("The push service did not take it.", lasting, retryAfterMs);
+  });
+}
+
+const hasEnded = (error: unknown): boolean => error instanceof Refused && [404, 410].includes(error.status);
+
 /** `forget` is called when the browser has ended its subscription. */
 export function sendPush(subscription: PushSubscription, forget: () => Promise<void>): Send {
   return async (bundle, signal) => {
@@ -42,8 +73,8 @@ export function sendPush(subscription: PushSubscription, forget: () => Promise<v
       topic: bundle.id.replaceAll("-", ""),
     });
     const texts = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
-    await postTo({ url: endpoint, headers: texts, body, signal }).catch(async (error: unknown) => {
-      if (!(error instanceof Refused) || ![404, 410].includes(error.status)) throw error;
+    await postToDevice({ url: endpoint, headers: texts, body, signal }).catch(async (error: unknown) => {
+      if (!hasEnded(error)) throw error;
       await forget();
       throw new Undelivered("This device takes no more notifications, and has been removed.", true);
     });

@@ -27,14 +27,14 @@ export interface Export {
 
 export async function exportTask(actor: Actor, taskId: string): Promise<Export> {
   const { id, agentId } = await readableTask(db(), actor, taskId);
-  await transaction((tx) => recordFact(tx, actor, { action: "task.exported", agentId, taskId: id }));
-  return begin(actor, id, (reader, missing) => taskEntries(reader, id, missing));
+  return begin(actor, { action: "task.exported", agentId, taskId: id }, (reader, missing) =>
+    taskEntries(reader, id, missing),
+  );
 }
 
 export async function exportOrganization(actor: Actor): Promise<Export> {
   requireAdministrator(actor);
-  await transaction((tx) => recordFact(tx, actor, { action: "organization.exported" }));
-  return begin(actor, null, async function* (reader, missing) {
+  return begin(actor, { action: "organization.exported" }, async function* (reader, missing) {
     yield* settingsOf(reader);
     yield* asList(
       "task-list",
@@ -64,9 +64,10 @@ async function* settingsOf(reader: MemberActor): Entries {
 
 async function begin(
   actor: Actor,
-  taskId: string | null,
+  fact: { action: "organization.exported" } | { action: "task.exported"; agentId: string; taskId: string },
   content: (reader: MemberActor, missing: string[]) => Entries,
 ): Promise<Export> {
+  const taskId = "taskId" in fact ? fact.taskId : null;
   const reader = actor.type === "user" ? actor : await localAdministratorOf(actor);
   const organization = only(
     await db().query(
@@ -76,6 +77,8 @@ async function begin(
   const exportedAt = new Date().toISOString();
   const missing: string[] = [];
   async function* entries(): Entries {
+    // Only once the export is read, which a HEAD request never does.
+    await transaction((tx) => recordFact(tx, actor, fact));
     yield asJson("manifest.json", { ...FORMAT, organization, taskId, exportedAt });
     yield* content(reader, missing);
     yield asJson("end.json", { missing });

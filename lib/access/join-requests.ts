@@ -14,16 +14,17 @@ import { enrol } from "./membership";
 import { type JoinRequestView, type MemberView, slugSchema } from "./schemas";
 import { requireAdministrator } from "./visibility";
 
-/** Puts the user on an organization's waiting list. A slug that names none is no error. */
-export async function askToJoin(tx: Tx, userId: string, slug: string): Promise<void> {
+/** Puts the user on an organization's waiting list. Returns false if the slug names none. */
+export async function askToJoin(tx: Tx, userId: string, slug: string): Promise<boolean> {
   const organizationId = (await tx.em.findOne(Organization, { slug }))?.id;
-  if (!organizationId) return;
+  if (!organizationId) return false;
   await lockAccess(tx, { organizationId });
   const key = { organizationId, userId };
   if ((await tx.em.count(Membership, { ...key, enabled: true })) || (await tx.em.count(JoinRequest, key)))
-    return;
+    return true;
   await tx.em.insert(JoinRequest, { id: newId(), ...key });
   await recordFact(tx, { type: "user", ...key, token: null }, { action: "join.requested", userId });
+  return true;
 }
 
 export async function isWaiting({ userId }: Person): Promise<boolean> {

@@ -279,15 +279,17 @@ describe("with sign-in", () => {
       expect([await roleOf(session), await waiting(admin)]).toEqual(["viewer", []]);
     });
 
-    test("only a stranger with no invitation and no organization in the link waits at `local`", async () => {
+    test("a stranger with no invitation waits at `local`, also when the link names an organization that does not exist", async () => {
       const shell = await access.operatorOf("local");
       const before = await waiting(shell);
       await guest();
-      await signedIn(null, { organization: "no-such" });
+      await signedIn(await newMember("viewer"), { organization: "no-such" });
       await signedIn(await newMember("viewer"));
       expect(await waiting(shell)).toEqual(before);
       await signedIn(null, { visitor: { name: "Stranger" } });
-      expect(await waiting(shell)).toMatchObject([{ name: "Stranger" }, ...before]);
+      const prober = await signedIn(null, { visitor: { name: "Prober" }, organization: "no-such" });
+      expect(await waiting(shell)).toMatchObject([{ name: "Prober" }, { name: "Stranger" }, ...before]);
+      expect(await access.isWaiting(await access.identifyPerson(prober.headers))).toBe(true);
     });
 
     test("someone on no list can ask: where they wish, else where they were a member, else at `local`", async () => {
@@ -297,7 +299,7 @@ describe("with sign-in", () => {
       for (const [session, wish, slug] of [
         [await guest(), admin.userId, admin.userId],
         [former, undefined, admin.userId],
-        [await signedIn(null, { organization: "no-such" }), "no-such", "local"],
+        [await guest(), "no-such", "local"],
       ]) {
         const person = await access.identifyPerson(session.headers);
         expect(await access.isWaiting(person)).toBe(false);

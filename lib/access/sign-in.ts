@@ -67,7 +67,11 @@ export function signIn(
     await tx.em.insert(UserSession, { id: newId(), userId, tokenHash: sha256(secret), expiresAt });
     const memberships = await recordEverywhere(tx, userId, "member.signed_in");
     const stranger = memberships.length === 0 && !next.startsWith("/join/");
-    if (organization || stranger) await askToJoin(tx, userId, organization ?? LOCAL_SLUG);
+    if (organization || stranger) {
+      const exists = await askToJoin(tx, userId, organization ?? LOCAL_SLUG);
+      // They wait either way, so that nobody can find out which organizations exist by trying names.
+      if (!exists && memberships.length === 0) await askToJoin(tx, userId, LOCAL_SLUG);
+    }
     return { userId, expiresAt };
   });
 }

@@ -1,5 +1,4 @@
 import "server-only";
-import { decodeJwt } from "jose";
 import NextAuth, { customFetch, type NextAuthResult } from "next-auth";
 import type { Adapter } from "next-auth/adapters";
 import { cookieFor, newSecret, type Visitor } from "@/lib/access";
@@ -10,6 +9,7 @@ import { isObject } from "@/lib/platform/json";
 import { keyRing } from "@/lib/platform/key-ring";
 import { log } from "@/lib/platform/log";
 import { providerFetch } from "./provider-fetch";
+import { visitorFrom } from "./visitor";
 
 export const PROVIDER = "oidc";
 
@@ -31,7 +31,7 @@ export async function nextAuthFor(oidc: OidcConfig, admit: Admit = unused): Prom
         clientId: oidc.clientId,
         clientSecret: oidc.clientSecret,
         checks: ["pkce", "state", "nonce"],
-        // The ID token is still checked. This only takes the name from userinfo, where all providers have it.
+        // The ID token is still checked. This asks userinfo too, where most providers keep the name.
         idToken: false,
         [customFetch]: providerFetch(oidc),
         profile: (claims, tokens) => ({ id: JSON.stringify(visitorFrom(claims, tokens.id_token ?? "")) }),
@@ -42,18 +42,6 @@ export async function nextAuthFor(oidc: OidcConfig, admit: Admit = unused): Prom
     cookies: { sessionToken: cookieFor("session") },
     logger: { error: logFailure, warn: (code) => log.warn({ code }, "sign-in warning") },
   });
-}
-
-function visitorFrom(claims: Record<string, unknown>, idToken: string): Visitor {
-  const { iss: issuer, sub: subject } = decodeJwt(idToken);
-  if (!issuer || !subject) throw new Error("The ID token names no issuer or no subject.");
-  const text = (claim: unknown): string | null => (typeof claim === "string" && claim.trim()) || null;
-  return {
-    issuer,
-    subject,
-    name: text(claims.name) ?? text(claims.preferred_username),
-    email: claims.email_verified === false ? null : text(claims.email),
-  };
 }
 
 /**

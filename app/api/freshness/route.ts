@@ -1,6 +1,7 @@
 import { identify, requireScope } from "@/lib/access";
 import { watcherFor } from "@/lib/operations/watch";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
+import { countedFor } from "./open-streams";
 import { tokenStream } from "./token-stream";
 
 export const dynamic = "force-dynamic";
@@ -15,7 +16,8 @@ export async function GET({ url, headers }: Request): Promise<Response> {
       await watcherFor(current, taskId);
       return current.membershipId === actor.membershipId;
     };
-    return new Response(tokenStream(await watcherFor(actor, taskId), stillAllowed), {
+    const watcher = countedFor(actor.userId, await watcherFor(actor, taskId));
+    return new Response(tokenStream(watcher, stillAllowed), {
       headers: {
         "content-type": "text/event-stream",
         "cache-control": "no-store, no-transform",

@@ -1,6 +1,8 @@
 /** @type {import("next").NextConfig} */
 const config = {
   poweredByHeader: false,
+  // In development it would print whole addresses, and some hold secrets. Taskbay has a request log of its own.
+  logging: { incomingRequests: false },
   // No page resizes an image, and the route for it would keep a cache inside the package.
   images: { unoptimized: true },
   // Otherwise 127.0.0.1 becomes localhost in a request's URL, and the provider refuses that callback.

@@ -1,4 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { unescape } from "node:querystring";
+import type { Config } from "@/lib/platform/config";
 import { newId } from "@/lib/platform/ids";
 import { log } from "@/lib/platform/log";
 import { currentTrace, inTrace, outsideTrace } from "@/lib/platform/trace";
@@ -6,8 +8,27 @@ import { currentTrace, inTrace, outsideTrace } from "@/lib/platform/trace";
 /** A proxy's ID is kept, so that its log and ours can be laid side by side. */
 const REQUEST_ID = /^[\w.:=+/-]{1,128}$/;
 
+/** Every secret that Taskbay makes is this long or longer. An ID is shorter, and a file's digest is no secret. */
+const LIKE_A_SECRET = /(?<![\w-])(?![0-9a-f]{64}(?![\w-]))[\w-]{40,}/g;
+
+/**
+ * A query holds what people search for, a provider's codes and the local key. An invitation's path is its secret, and
+ * a link that was mangled on its way can put any secret into the path.
+ */
+function pathToLog(url: string, localKey: string | null): string {
+  const path = unescape(url.replace(/\?.*/, ""));
+  return (localKey ? path.replaceAll(localKey, "…") : path)
+    .replace(/(\/join\/|[?#]).*/is, "$1…")
+    .replace(LIKE_A_SECRET, "…");
+}
+
 /** Runs `work` with a request ID and a trace, tells the caller both, and logs the request when it ends. */
-export function traceRequest(request: IncomingMessage, response: ServerResponse, work: () => void): void {
+export function traceRequest(
+  { localKey }: Config,
+  request: IncomingMessage,
+  response: ServerResponse,
+  work: () => void,
+): void {
   const { method = "GET", url = "", headers } = request;
   const given = String(headers["x-request-id"] ?? "");
   const requestId = REQUEST_ID.test(given) ? given : newId();
@@ -17,8 +38,7 @@ export function traceRequest(request: IncomingMessage, response: ServerResponse,
     const traceId = currentTrace()?.traceId ?? "";
     response.setHeader("x-request-id", requestId).setHeader("x-trace-id", traceId);
     response.once("close", () => {
-      // A query holds what people search for and a provider's codes, and an invitation's path is its secret.
-      const path = url.replace(/\?.*/, "").replace(/^\/+join\/.*/, "/join/…");
+      const path = pathToLog(url, localKey);
       const status = response.headersSent ? response.statusCode : null;
       const routine = ["GET", "HEAD"].includes(method) || process.stderr.isTTY;
       const ms = Math.round(performance.now() - began);

@@ -107,7 +107,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     if (!isGet(request, "/api/freshness"))
       underWay.add(response.once("close", () => underWay.delete(response)));
     if (!server.listening) response.setHeader("connection", "close");
-    traceRequest(request, response, () => {
+    traceRequest(config, request, response, () => {
       answer(request, response).catch((error: unknown) => refuse(request, response, error));
     });
   });

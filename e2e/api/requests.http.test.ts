@@ -64,11 +64,17 @@ test("a caller's trace reaches the agent, the log and the events that follow fro
   expect(events.at(-1).traceId).toBe(ownTrace);
 });
 
-test("the log has no query and no invitation, and a request ID that is not one is replaced", async () => {
+test("the log has no query, invitation, token or key, and a request ID that is not one is replaced", async () => {
   const answers = await Promise.all(
-    ["/api/v1/inbox?q=confidential", "/join/confidential"].map((path) =>
-      server.fetch(path, { headers: { "x-request-id": '"confidential" id' } }),
-    ),
+    [
+      "/api/v1/inbox?q=confidential",
+      "/join/confidential",
+      "/%4Aoin/confidential",
+      "/console/join%2Fconfidential",
+      "/api/v1/inbox%3Fq=confidential",
+      `/api/v1/tokens/taskbay_${"confidential".repeat(4)}`,
+      `/key=${server.key}`,
+    ].map((path) => server.fetch(path, { headers: { "x-request-id": '"confidential" id' } })),
   );
   for (const answer of answers) {
     await answer.text();
@@ -77,6 +83,7 @@ test("the log has no query and no invitation, and a request ID that is not one i
       .toContainEqual(expect.objectContaining({ requestId: answer.headers.get("x-request-id") }));
   }
   expect(server.output.stderr).not.toContain("confidential");
+  expect(server.output.stderr).not.toContain(server.key);
 });
 
 test("SIGTERM lets a request that is under way finish", async () => {

@@ -19,21 +19,26 @@ export interface AuditExport {
 
 const MEDIA_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/jsonl; charset=utf-8" };
 
-/** The organization's facts, oldest first, up to and including the one that records this export. */
-export async function exportFacts(actor: Actor, { format, ...typed }: ExportQuery): Promise<AuditExport> {
+/**
+ * The organization's facts, oldest first, up to and including the one that records this export. That one is recorded
+ * just before the first chunk, so an export that nobody reads, as with HEAD, leaves none.
+ */
+export function exportFacts(actor: Actor, { format, ...typed }: ExportQuery): AuditExport {
   const { organizationId } = actor;
   const now = new Date();
   const filter = resolveFilter(typed, now);
   const filtered = Object.keys(filter).length > 0;
-  await transaction((tx) => recordFact(tx, actor, { action: "audit.exported", format }));
-
-  const { upTo, ...signed } = await signEnd(organizationId);
-  const batches = readFacts(organizationId, { upTo, where: matching(organizationId, filter) });
-  const header = { ...EXPORT_FORMAT, organizationId, filter: filtered ? filter : null, ...signed };
+  async function* chunks(): AsyncGenerator<string> {
+    await transaction((tx) => recordFact(tx, actor, { action: "audit.exported", format }));
+    const { upTo, ...signed } = await signEnd(organizationId);
+    const batches = readFacts(organizationId, { upTo, where: matching(organizationId, filter) });
+    const header = { ...EXPORT_FORMAT, organizationId, filter: filtered ? filter : null, ...signed };
+    yield* format === "csv" ? toCsv(batches) : toJsonLines(header, batches);
+  }
   return {
     filename: `audit-${now.toISOString().slice(0, 10)}${filtered ? "-filtered" : ""}.${format}`,
     mediaType: MEDIA_TYPES[format],
-    chunks: format === "csv" ? toCsv(batches) : toJsonLines(header, batches),
+    chunks: chunks(),
   };
 }
 

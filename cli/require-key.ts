@@ -7,7 +7,7 @@ import { sendKeyPage } from "./key-page";
 /** With no sign-in, nothing reaches Next.js without the local key, its cookie or a token. */
 
 /** Metrics have a token of their own. */
-const NEEDS_NO_KEY = /^\/(api\/health(\/|$)|api\/metrics$|\.well-known\/|clients\/)/;
+const OPEN_PATHS = /^\/(api\/health(\/|$)|api\/metrics$|\.well-known\/|clients\/)/;
 
 /** With dot segments resolved, and one slash in front, so that as a Location it stays on this server. */
 function addressOf({ url = "" }: IncomingMessage): URL {
@@ -43,6 +43,14 @@ export function answerKeyLink(request: IncomingMessage, response: ServerResponse
   return true;
 }
 
+function needsNoKey(request: IncomingMessage, { pathname }: URL, dev: boolean): boolean {
+  // A path with dot segments could mean one thing here and another to Next.js.
+  if (request.url?.replace(/\?.*/, "") !== pathname) return false;
+  // In development, static files are compiled from the checkout on demand.
+  if (dev && pathname.startsWith("/_next/")) return false;
+  return OPEN_PATHS.test(pathname) || isPush(request) || isStaticFile(request);
+}
+
 /** Says whether the request may go on, and answers it if not. It also counts the request against its rate limit. */
 export async function admitWithKey(
   request: IncomingMessage,
@@ -51,11 +59,7 @@ export async function admitWithKey(
 ): Promise<boolean> {
   const address = addressOf(request);
   const headers = headersOf(request);
-  // In development, static files are compiled from the checkout on demand.
-  const isSource = dev && address.pathname.startsWith("/_next/");
-  const needsNoKey =
-    NEEDS_NO_KEY.test(address.pathname) || isPush(request) || (isStaticFile(request) && !isSource);
-  const admitted = needsNoKey || presentsLocalKey(headers);
+  const admitted = needsNoKey(request, address, dev) || presentsLocalKey(headers);
   // Only a token has to be looked up, so a request with nothing is refused at no cost to the database.
   if (admitted || headers.get("authorization") !== null) {
     await checkRate(request, response);

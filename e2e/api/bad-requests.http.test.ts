@@ -183,8 +183,9 @@ describe("under local identity", () => {
       expectProblem(await raw("GET", path, { headers }), 403, "foreign_origin");
   });
 
-  test("the console's own origin is let in, under either name", async () => {
-    for (const host of [new URL(server.url).host, `localhost:${new URL(server.url).port}`]) {
+  test("the console's own origin is let in, under each name", async () => {
+    for (const name of ["127.0.0.1", "localhost", "private.localhost"]) {
+      const host = `${name}:${new URL(server.url).port}`;
       const headers = { host, origin: `http://${host}` };
       expect((await raw("GET", "/api/v1/tasks", { headers })).status).toBe(200);
     }

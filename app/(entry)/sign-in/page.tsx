@@ -32,7 +32,7 @@ export default async function SignInPage({
   if (!oidc) {
     return (
       <Card title="This token opens no page">
-        <p className="text-ink-2">It is not valid, or lacks the scope “read”. Open the page without it.</p>
+        <p className="text-ink-2">It lacks the scope “read”. Open the page without it.</p>
       </Card>
     );
   }

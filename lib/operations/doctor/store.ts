@@ -47,7 +47,7 @@ export async function checkVault(): Promise<Verdict> {
 
 export async function checkLocalIdentity(): Promise<Verdict> {
   const issuer = await presentIssuer(db());
-  if (!issuer) return ok("There is no sign-in: Taskbay listens on loopback, for one local administrator.");
+  if (!issuer) return ok("There is no sign-in: Taskbay listens on loopback, for whoever has the local key.");
   return failure(
     `People have signed in to this store through ${issuer}, but sign-in is not set up, so Taskbay refuses to start.`,
     "Set A2A_OIDC_ISSUER, A2A_OIDC_CLIENT_ID and A2A_OIDC_CLIENT_SECRET, or start with --local-identity.",

@@ -84,7 +84,9 @@ type SealedFact = { recordId: string; seal: string } & (
 );
 
 type ApprovalFact = AboutTask & { approvalId: string } & (
-    SealedFact | { action: "approval.confirmed" | "approval.unconfirmed" }
+    | SealedFact
+    | { action: "approval.confirmed" | "approval.unconfirmed" }
+    | { action: "approval.taken_back"; membershipId: string }
   );
 
 type PolicyFact = Partial<AboutAgent> & { policyId: string; name: string } & (

@@ -92,6 +92,11 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     ({ status, lapse }) =>
       lapse === "withdrawn" ? "withdrew the request" : `closed the request as ${status}`.replace("_", " "),
   ],
+  "approval.taken_back": [
+    "approvals",
+    "Delegation ended",
+    (_, { subject }) => `took the request back from ${subject}`,
+  ],
   "approval.executed": ["approvals", "Approval queued", () => "queued the approved action for the agent"],
   "approval.confirmed": ["approvals", "Action confirmed", () => "confirmed that the approved action ran"],
   "approval.unconfirmed": [

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { missingFrom } from "../quorum";
 import { evaluate } from "./condition";
 import { asksMoreThan, strictestOf, termsFor } from "./match";
 import { policyInputSchema } from "./schemas";
@@ -209,15 +208,4 @@ describe("policies that match together", () => {
     });
     fc.assert(holds, { seed: 4, numRuns: 300 });
   });
-});
-
-test.each([
-  [[["Finance", "Security"]], 1],
-  [[["Finance"], ["Finance"]], 1],
-  [[[], [], []], 2],
-  [[["Finance", "Security"], ["Finance"]], 0],
-  [[["Security"], ["Finance"]], 0],
-])("people in the teams %j leave %i of two seats empty", (people, approvals) => {
-  const voters = people.map((teamIds) => ({ teamIds }));
-  expect(missingFrom({ requiredApprovals: 2, teams: [FINANCE, SECURITY] }, voters).approvals).toBe(approvals);
 });

@@ -49,7 +49,7 @@ export async function withShortfalls({ organizationId }: Actor, policies: Policy
       const scope = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
       const people = known.get(key) ?? (await reviewersOf(db(), scope));
       known.set(key, people);
-      const shortfall = shortfallOf(terms, people);
+      const shortfall = await shortfallOf(db(), terms, people);
       if (shortfall) return `For ${name}: ${shortfall}`;
     }
     return null;

@@ -52,11 +52,13 @@ export async function TaskComposer({
     );
   }
   const addressee = clip(agentName, 30);
+  // The context of a lost or abandoned task takes no more messages.
+  const sameContext = task.remoteContextId && !task.condition;
   const followUp = {
-    target: { agentId, tenant: task.tenant, ...(task.remoteContextId && { inContextOf: id }) },
-    placeholder: task.remoteContextId ? `Follow up with ${addressee}` : `Message ${addressee}`,
-    hint: task.remoteContextId ? "Starts a new task in the same context." : "Starts a new task.",
-    submitLabel: task.remoteContextId ? "Follow up" : "Start task",
+    target: { agentId, tenant: task.tenant, ...(sameContext && { inContextOf: id }) },
+    placeholder: sameContext ? `Follow up with ${addressee}` : `Message ${addressee}`,
+    hint: sameContext ? "Starts a new task in the same context." : "Starts a new task.",
+    submitLabel: sameContext ? "Follow up" : "Start task",
   };
   const reply = {
     target: { taskId: id, pauseId: pauseId ?? "" },
@@ -69,8 +71,13 @@ export async function TaskComposer({
     submitLabel: "Send",
   };
   const lingers = holdReason && !task.held;
+  const owedRefusal = task.held && approval?.refusal;
   const mayAsk =
-    task.remoteTaskId && !lingers && (!approval || approval.closedAt) && !task.commands.some(isUnderWay);
+    task.remoteTaskId &&
+    !lingers &&
+    !owedRefusal &&
+    (!approval || approval.closedAt) &&
+    !task.commands.some(isUnderWay);
   const untold =
     task.held &&
     approval?.status === "rejected" &&

@@ -1,8 +1,17 @@
 import { expect } from "vitest";
-import { decide, getApproval, listApprovals, policyInputSchema, savePolicy } from "@/lib/approvals";
+import {
+  decide,
+  getApproval,
+  listApprovals,
+  newRequestSchema,
+  openRequest,
+  policyInputSchema,
+  savePolicy,
+} from "@/lib/approvals";
 import { EXPIRE } from "@/lib/approvals/record";
-import { sql, transaction } from "@/lib/platform/db";
+import { db, sql, transaction } from "@/lib/platform/db";
 import { wakeLane } from "@/lib/platform/outbox";
+import { REVIEW, SEND } from "@/lib/tasks/commands/topics";
 import { follow } from "@/lib/tasks/following/subscriptions";
 import { granted, newMember } from "./members";
 import { eventually, openWithAgents } from "./tasks";
@@ -73,6 +82,20 @@ export function openWithApprovals(options) {
 
   bay.reviewer = async (agent, name = "Reviewer", permission = "review") =>
     granted(await newMember("operator", bay.admin.organizationId, name), agent.id, permission);
+
+  bay.byHand = (actor, task, action) =>
+    openRequest(actor, newRequestSchema.parse({ taskId: task.id, title: "May I?", action }));
+
+  /** Cuts short the wait before a queued message's next try. */
+  bay.retryNow = (task) => transaction((tx) => wakeLane(tx, { topic: SEND, aggregateId: task.id }));
+
+  /** Waits until Taskbay has drawn its conclusions from all that the task's ledger holds. */
+  bay.reviewed = (task) =>
+    eventually(async () => {
+      const waiting = await db().query(sql`
+        select from outbox_messages where aggregate_id = ${task.id} and topic = ${REVIEW} and status <> 'processed'`);
+      expect(waiting).toHaveLength(0);
+    });
 
   bay.backdate = ({ id }) =>
     pastTriggers(sql`update decision_requests set expires_at = now() where id = ${id}`);

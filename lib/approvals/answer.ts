@@ -7,8 +7,9 @@ import { newId } from "@/lib/platform/ids";
 import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import type { RequestRow } from "./find-request";
-import { about, closeRequest, raiseOutcome } from "./record";
+import { about, closeRequest, raiseOutcome, reread } from "./record";
 import { seal } from "./seals";
+import { couldPassForRejected } from "./turned-down";
 
 /** The two ways in which a live request gets its answer to the agent. */
 
@@ -44,7 +45,8 @@ export async function execute(
   const sent = await sendDecision(tx, task, {
     approvalId: requestId,
     membershipId: membershipOf(actor),
-    reply,
+    requesterMembershipId: request.requesterMembershipId,
+    reply: (await couldPassForRejected(tx, task, request)) ? { parts: reply.parts } : reply,
   });
   const id = newId();
   await tx.em.insert(DecisionExecution, {
@@ -73,16 +75,25 @@ export async function turnDown(
   actor: Actor,
   task: TaskRow,
   request: RequestRow,
-  { status, reason }: { status: "rejected" | "changes_requested" | "expired"; reason: string },
+  status: "rejected" | "changes_requested" | "expired",
 ): Promise<void> {
   await closeRequest(tx, systemActor(task.organizationId), request, { status });
   await raiseOutcome(tx, actor, request, status);
-  const proposal = proposalOf(task, request);
-  const reply =
-    proposal && proposal.offer.refusal !== "none" && DIALECTS[request.dialect].refuse?.(proposal, reason);
-  if (reply)
-    await sendDecision(tx, task, { approvalId: request.id, membershipId: membershipOf(actor), reply });
-  else if (task.waitingSince)
+  const told = await sendRefusal(tx, task, await reread(tx, request));
+  if (!told && task.waitingSince)
     await raise(tx, actor, task, { kind: "task.held", since: task.waitingSince.toISOString() });
   if (request.requester) await setHoldByHand(tx, task, false);
+}
+
+/** Answers the task's present pause with the no that closed `request`. False when the agent takes no refusal. */
+export async function sendRefusal(tx: Tx, task: TaskRow, request: RequestRow): Promise<boolean> {
+  const proposal = proposalOf(task, request);
+  const decision = request.status === "expired" ? undefined : request.decisions.at(-1);
+  const reason = decision?.rationale ?? "Nobody approved this in time.";
+  const dialect = DIALECTS[task.projection.ask?.dialect ?? request.dialect];
+  const reply = proposal && proposal.offer.refusal !== "none" && dialect.refuse?.(proposal, reason);
+  if (!reply) return false;
+  const membershipId = decision?.reviewer?.membershipId ?? null;
+  await sendDecision(tx, task, { approvalId: request.id, membershipId, isRefusal: true, reply });
+  return true;
 }

@@ -18,6 +18,7 @@ import { addRequest, closeRequest, type Opening, raiseOutcome } from "./record";
 import { isAnswerUnderWay, reviewTask } from "./review-task";
 import { requireLive, requireSeen } from "./rules";
 import type { ApprovalView, NewRequest, RevisionInput } from "./schemas";
+import { requireNotTurnedDown } from "./turned-down";
 
 /** Requests that a person opens: to have a message approved before it goes out, or to answer a held task. */
 
@@ -48,11 +49,9 @@ export async function openRequest(
       );
     requireWellFormed(input.action, task.projection);
 
-    const request = await addRequest(tx, actor, task, {
-      ...(await openingFor(tx, task, input)),
-      requester: actor,
-      retry,
-    });
+    const opening = await openingFor(tx, task, input);
+    await requireNotTurnedDown(tx, task, { byHand: true, action: input.action });
+    const request = await addRequest(tx, actor, task, { ...opening, requester: actor, retry });
     await setHoldByHand(tx, task, true);
     return request.id;
   });
@@ -121,6 +120,8 @@ export async function reviseRequest(
   const revised = await transaction(async (tx) => {
     const { task, request } = await lockOwn(tx, actor, id);
     requireSeen(request, input);
+    await requireProposable(tx, actor, await operableTask(tx, actor, task.id));
+    await requireNotTurnedDown(tx, task, { byHand: true, action: input.action });
     return amend(tx, actor, task, request, input.action);
   });
   return getApproval(actor, revised.id);

@@ -324,11 +324,14 @@ describe.concurrent("a rule", () => {
     const ending = effect === "approve" ? "approved" : "rejected";
     expect((await bay.requests(task, ending)).decisions).toMatchObject([{ outcome: effect, reviewer: null }]);
     expect(await task.facts(["system"])).toContain("approval.decided");
+  });
 
-    // It decides once. If that does not arrive, people take over, and cannot approve what it rejects.
-    call.respond(403);
-    const { allowedOutcomes } = await bay.requests(task, "pending", ending);
-    expect(allowedOutcomes.includes("approve")).toBe(effect === "approve");
+  test("approves once: if that does not arrive, people take over", async () => {
+    const { agent, task } = await bay.pausedOn(mastraPause(), {
+      before: (agent) => bay.policy(agent, { effect: "approve", tool: "refund" }),
+    });
+    (await agent.next("send")).respond(403);
+    expect((await bay.requests(task, "pending", "approved")).allowedOutcomes).toContain("approve");
   });
 
   test("can be tried on past requests, and is not saved by it", async () => {

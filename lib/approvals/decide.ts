@@ -1,6 +1,6 @@
 import { requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { lockKey, only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
@@ -11,9 +11,10 @@ import { Decision, DecisionRevision } from "./entities";
 import { lockRequest, type RequestRow } from "./find-request";
 import { getApproval } from "./queries";
 import { addDecision, raiseOutcome, reread, updateRequest, type Verdict } from "./record";
-import { candidatesFor, teamsOf } from "./reviewers";
+import { candidatesFor, teamIdsOf } from "./reviewers";
 import { barOn, hasQuorum, hasVoted, obstacleFor, requireDecidable, requireLive } from "./rules";
 import type { ApprovalView, DecisionInput } from "./schemas";
+import { requireNotTurnedDown } from "./turned-down";
 
 interface Deciding {
   tx: Tx;
@@ -71,6 +72,8 @@ async function carryOut(
   { outcome, action, delegateMembershipId }: DecisionInput,
 ): Promise<string> {
   const { tx, actor, task, request, verdict } = deciding;
+  if (action || outcome === "approve")
+    await requireNotTurnedDown(tx, task, { byHand: !!request.requester, action: action ?? request.action });
   if (action) return vote(deciding, await amend(tx, actor, task, request, action));
   if (outcome === "approve") return vote(deciding, request);
   if (delegateMembershipId) return delegate(deciding, delegateMembershipId);
@@ -81,7 +84,7 @@ async function carryOut(
     await updateRequest(tx, request, { status });
     await raiseOutcome(tx, actor, request, status);
   } else {
-    await turnDown(tx, actor, task, request, { status, reason: verdict.rationale ?? "" });
+    await turnDown(tx, actor, task, request, status);
   }
   return request.id;
 }
@@ -90,9 +93,7 @@ async function carryOut(
 async function vote({ tx, actor, task, request, verdict }: Deciding, target: RequestRow): Promise<string> {
   if (await isCanceling(tx, task.id))
     throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is approved for it.");
-  const { teamIds } = only(
-    await tx.query(sql<{ teamIds: string[] }>`select ${teamsOf(sql`${actor.membershipId}`)} as team_ids`),
-  );
+  const teamIds = await teamIdsOf(tx, actor.membershipId);
   const isVote = !barOn(target, actor.membershipId) && !hasVoted(target, actor.membershipId);
   const decisionId = await addDecision(tx, actor, request, {
     ...verdict,

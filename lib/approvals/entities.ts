@@ -28,6 +28,7 @@ export const LAPSES = [
   "task_abandoned",
   "stricter_policy",
   "withdrawn",
+  "turned_down",
 ] as const;
 
 export const DecisionRequest = table(

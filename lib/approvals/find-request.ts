@@ -1,12 +1,14 @@
 import type { Action } from "@/lib/a2a/dialects/action";
-import { allowed, memberMay, type NamedMember, namedMember } from "@/lib/access";
+import { allowed, type NamedMember, namedMember } from "@/lib/access";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { lockTask, type TaskRow } from "@/lib/tasks";
+import { delegateDecidesAlone } from "./awaiting";
 import type { DecisionRequest } from "./entities";
+import { type Missing, stillMissing, voteCounts } from "./quorum";
 import type { ApprovalView, DecisionView, Delivery } from "./schemas";
 
 /** A request with its current revision, and all that has come of it. */
@@ -21,6 +23,8 @@ export type RequestRow = Row<DecisionRequest> & {
   reviewable: boolean;
   requester: NamedMember | null;
   assignee: NamedMember | null;
+  delegateDecidesAlone: boolean;
+  missing: Missing;
   replacedById: string | null;
   decisions: DecisionView[];
   delivery: Delivery | null;
@@ -36,7 +40,7 @@ const decisions = (): Sql => sql`
     'id', d.id, 'outcome', d.outcome, 'rationale', d.rationale, 'revision', seen.number, 'digest', d.revision_digest,
     'reviewer', ${namedMember("d.reviewer_membership_id")}, 'delegate', ${namedMember("d.delegate_membership_id")},
     'teamIds', d.team_ids_json, 'createdAt', ${iso("d.created_at")},
-    'counts', coalesce(d.vote_revision_id = v.id and (r.closed_at is not null or ${memberMay("m", "review", { task: "t" })}), false)
+    'counts', coalesce(d.vote_revision_id = v.id and ${voteCounts("m")}, false)
   ) order by d.sequence), '[]')
   from decisions d join decision_revisions seen on seen.id = d.revision_id
   left join memberships m on m.id = d.reviewer_membership_id
@@ -45,7 +49,7 @@ const decisions = (): Sql => sql`
 const DELIVERY = sql`
   select json_build_object('commandId', c.id, 'status', c.status, 'dismissed', c.resolution is not null,
     'error', c.last_error, 'deliveredAt', case when c.status = 'succeeded' then ${iso("c.updated_at")} end)
-  from task_commands c where c.approval_id = r.id`;
+  from task_commands c where c.task_id = r.task_id and c.approval_id = r.id order by c.sequence desc limit 1`;
 
 const EXECUTION = sql`
   select json_build_object('evidence', e.evidence, 'confirmedAt', ${iso("e.confirmed_at")},
@@ -60,6 +64,7 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
       ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
+      ${delegateDecidesAlone()} as delegate_decides_alone, ${stillMissing()} as missing,
       (${decisions()}) as decisions, (${DELIVERY}) as delivery, (${EXECUTION}) as execution
     from decision_requests r join tasks t on t.id = r.task_id join agents a on a.id = r.agent_id
     join decision_revisions v on v.request_id = r.id and v.number = r.current_revision

@@ -158,22 +158,19 @@ describe.concurrent("in a dialect with no refusal", () => {
 });
 
 describe.concurrent("when an answer does not arrive", () => {
-  test.each(["approve", "reject"])(
-    "and the agent still waits, a linked request opens (%s)",
-    async (outcome) => {
-      const held = await bay.pending(adkPause());
-      await bay.decide(held.approval, outcome);
-      (await held.agent.next("send")).respond(403);
-      const again = await bay.requests(held.task, "pending", outcome === "approve" ? "approved" : "rejected");
-      expect(again).toMatchObject({
-        replacesId: held.approval.id,
-        digest: held.approval.digest,
-        decisions: [],
-      });
-      await bay.decide(again, "approve");
-      await delivered(held);
-    },
-  );
+  test("and the agent still waits for that approval, a linked request opens", async () => {
+    const held = await bay.pending(adkPause());
+    await bay.decide(held.approval, "approve");
+    (await held.agent.next("send")).respond(403);
+    const again = await bay.requests(held.task, "pending", "approved");
+    expect(again).toMatchObject({
+      replacesId: held.approval.id,
+      digest: held.approval.digest,
+      decisions: [],
+    });
+    await bay.decide(again, "approve");
+    await delivered(held);
+  });
 
   test("for all we know, it is never sent again, and dismissing it asks the reviewers anew", async () => {
     const { agent, task, approval } = await bay.pending(adkPause());
@@ -288,8 +285,8 @@ describe.concurrent("when the agent pauses on something else", () => {
 
 test.concurrent.each([
   ["task_ended", (held) => bay.moveOn(held, "FAILED"), "accepted"],
-  ["task_lost", (held) => bay.moveOn(held, null), "accepted"],
   // The agent was never told, and may take the next message in that context for its answer.
+  ["task_lost", (held) => bay.moveOn(held, null), "task_held"],
   ["task_abandoned", ({ task }) => abandonTask(bay.admin, task.id), "task_held"],
 ])("the hold ends and the request is superseded: %s", async (lapse, end, followUp) => {
   const held = await bay.pending(adkPause());
@@ -300,14 +297,6 @@ test.concurrent.each([
 });
 
 describe.concurrent("the hold", () => {
-  test("does not return when a task that the agent lost is abandoned", async () => {
-    const held = await bay.pending(adkPause());
-    await bay.moveOn(held, null);
-    await bay.requests(held.task, "superseded");
-    await abandonTask(bay.admin, held.task.id);
-    expect(await refusal(bay.start(held.agent, { inContextOf: held.task.id }))).toBe("accepted");
-  });
-
   test("gives way to a cancel, during which nothing is approved", async () => {
     const { agent, task, approval } = await bay.pending(adkPause());
     await cancelTask(bay.admin, task.id);

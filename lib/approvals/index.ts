@@ -1,6 +1,7 @@
 export { awaitsDecision, LIVE_REQUEST } from "./awaiting";
 export { openRequest, reviseRequest, withdrawRequest } from "./by-hand";
 export { decide } from "./decide";
+export { takeBackRequest } from "./delegation";
 export { deletePolicy, savePolicy } from "./policies/manage";
 export { getPolicy, listPolicies, unmeetablePolicies } from "./policies/queries";
 export * from "./policies/schemas";
@@ -12,10 +13,10 @@ export {
   listRevisions,
   neighboursOf,
   proposedAction,
+  turnedDownEarlier,
 } from "./queries";
-export { missingFrom } from "./quorum";
 export { finishReviews } from "./review-task";
-export { listReviewers, shortfallOn } from "./reviewers";
+export { effectOfVote, listReviewers, shortfallOn } from "./reviewers";
 export { endingOf, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";

@@ -9,7 +9,7 @@ import { EXPIRE } from "./record";
 import { reviewTask } from "./review-task";
 import { lapseOf } from "./rules";
 
-export { undecided } from "./awaiting";
+export { undecided } from "./delegation";
 
 const review: Handler = ({ organizationId, aggregateId }, job) =>
   transaction(async (tx): Promise<Next> => {
@@ -30,7 +30,7 @@ const expire: Handler = ({ organizationId, aggregateId }, job) =>
     if (lapseOf(request, task.projection)) return reviewTask(tx, task).then(() => "done");
     const againInMs = request.expiresAt.getTime() - tx.now.getTime();
     if (againInMs > 0) return { againInMs, progressed: true };
-    await turnDown(tx, system, task, request, { status: "expired", reason: "Nobody approved this in time." });
+    await turnDown(tx, system, task, request, "expired");
     return "done";
   });
 

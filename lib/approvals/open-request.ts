@@ -11,6 +11,7 @@ import { type Basis, leftToPeople, strictestOf, termsFor } from "./policies/matc
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
 import { addDecision, addReplacement, addRequest } from "./record";
+import { turnedDownBefore } from "./turned-down";
 
 export async function basisOf(
   db: Db,
@@ -47,7 +48,11 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   if (ask?.type !== "proposal") return;
   const { title, summary, action, offer, risk, lifetimeSeconds } = ask.proposal;
   const basis = await basisOf(tx, task, { risk, lifetimeSeconds });
-  const { terms, replacesId } = await termsOnPause(tx, task, basis, action);
+  const onPause = await termsOnPause(tx, task, basis, action);
+  // The agent was told no and asks again. That is for people, who are shown the earlier answer.
+  const repeated = await turnedDownBefore(tx, task, action);
+  const terms = repeated ? leftToPeople(onPause.terms) : onPause.terms;
+  const replacesId = onPause.replacesId ?? repeated?.requestId;
   const byRule = !!terms.automatic && (await automaticDecisionsIn(tx, task)) < LIMITS.automaticDecisions;
 
   const agent = { type: "agent", organizationId: task.organizationId } as const;
@@ -79,11 +84,11 @@ async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise
     await execute(tx, system, task, request, id);
   } else if (outcome === "reject") {
     await addDecision(tx, system, request, { outcome, rationale });
-    await turnDown(tx, system, task, request, { status: "rejected", reason: rationale });
+    await turnDown(tx, system, task, request, "rejected");
   }
 }
 
-/** After an answer that did not arrive. No rule decides this one, or an agent that is down would be asked for ever. */
+/** After an approval that did not arrive. No rule decides this one, or an agent that is down would be asked for ever. */
 export async function reopen(tx: Tx, task: TaskRow, before: RequestRow): Promise<void> {
   const terms = await termsAfter(tx, before, before.action);
   await addReplacement(tx, systemActor(task.organizationId), task, before, { terms });

@@ -9,8 +9,7 @@ import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { agentsOf } from "@/lib/tasks";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
-import { missingFrom } from "./quorum";
-import { allowedOutcomes, obstacleFor, votesOn } from "./rules";
+import { allowedOutcomes, mayTakeBack, obstacleFor } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
@@ -40,8 +39,10 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     obstacle: obstacleFor(actor, request),
     requester: request.requester,
     assignee: request.assignee,
+    assigneeDecidesAlone: request.delegateDecidesAlone,
+    canTakeBack: !!request.assignee && !request.closedAt && mayTakeBack(actor, request),
     policy,
-    missing: missingFrom(policy, votesOn(request)),
+    missing: request.missing,
     decisions: request.decisions,
     execution: execution && delivery && { ...delivery, ...execution, remedy },
     refusal: execution ? null : delivery,
@@ -83,6 +84,23 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
     limit,
     ({ id }) => id,
   );
+}
+
+/** The latest of the requests that led to this one to have been rejected, sent back or left to expire. */
+export async function turnedDownEarlier(
+  actor: MemberActor,
+  { id }: ApprovalView,
+): Promise<ApprovalView | null> {
+  const earlier = sql`
+    with recursive chain (id) as (
+      select replaces_id from decision_requests where id = ${id}
+      union select replaces_id from decision_requests join chain using (id))
+    select id from chain`;
+  const turnedDown = sql`r.status in ('rejected', 'changes_requested', 'expired')`;
+  const [row] = await db().query(
+    selectRequests(actor, sql`and r.id in (${earlier}) and ${turnedDown} order by r.sequence desc limit 1`),
+  );
+  return row ? toView(actor, row) : null;
 }
 
 /** The open requests just above and below this one in the list. */

@@ -1,11 +1,16 @@
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { isCanceling, REVIEW, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { sendRefusal } from "./answer";
 import { latestRequest, type RequestRow } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
 import { closeRequest, raiseOutcome, reread } from "./record";
 import { isUndelivered, lapseOf } from "./rules";
+import { objectionTo, standingRefusal } from "./turned-down";
+
+/** For one request. An agent that gives its pause a new ID at every look could otherwise be chased for ever. */
+const MOST_REFUSALS = 20;
 
 /**
  * Brings a task's approvals in line with where the task stands. It decides from stored state alone, so it
@@ -17,7 +22,8 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
 
   let last = await latestRequest(tx, task);
   if (last && !last.closedAt) {
-    const lapse = lapseOf(last, projection);
+    const proposed = { byHand: !!last.requester, action: last.action };
+    const lapse = lapseOf(last, projection) ?? ((await objectionTo(tx, task, proposed)) && "turned_down");
     if (!lapse) return;
     const system = systemActor(task.organizationId);
     await closeRequest(tx, system, last, { status: "superseded", lapse });
@@ -26,10 +32,24 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
   }
   if (projection.finishedAt || (await isAnswerUnderWay(tx, task))) return;
 
-  const stillAwaited = last && !lapseOf(last, projection) && (!last.requester || projection.heldByHand);
-  if (last && stillAwaited && isUndelivered(last.delivery)) return reopen(tx, task, last);
+  const refused = await standingRefusal(tx, task);
+  if (last?.status === "approved" && isUndelivered(last.delivery) && !lapseOf(last, projection)) {
+    if (last.requester ? projection.heldByHand : !refused) return reopen(tx, task, last);
+  }
   if (projection.heldByHand) await setHoldByHand(tx, task, false);
-  if (projection.pauseId && !projection.condition && !hadItsAnswer(last, task)) await openProposal(tx, task);
+  if (!projection.pauseId || projection.condition) return;
+  if (refused) await refuseAgain(tx, task, refused.requestId);
+  else if (!pauseAlreadyHadRequest(last, task)) await openProposal(tx, task);
+}
+
+/** Sends a refusal anew, unless one may have reached this pause. A refusal that has failed did not. */
+async function refuseAgain(tx: Tx, task: TaskRow, id: string): Promise<void> {
+  const refusals = await tx.query(sql<{ approvalId: string; pauseId: string; status: string }>`
+    select approval_id, pause_id, status from task_commands where task_id = ${task.id} and is_refusal`);
+  if (refusals.some(({ pauseId, status }) => pauseId === task.projection.pauseId && status !== "failed"))
+    return;
+  if (refusals.filter(({ approvalId }) => approvalId === id).length >= MOST_REFUSALS) return;
+  await sendRefusal(tx, task, await reread(tx, { id, organizationId: task.organizationId }));
 }
 
 /** Holds the reviews that these tasks still await, while there is content to find evidence in. */
@@ -50,8 +70,7 @@ export async function isAnswerUnderWay(db: Db, { id, projection }: TaskRow): Pro
   return decisions.length > 0 || isCanceling(db, id);
 }
 
-/** The present pause has had its request. A proposal that was turned down is not put to people again by itself. */
-function hadItsAnswer(last: RequestRow | undefined, { projection }: TaskRow): boolean {
+function pauseAlreadyHadRequest(last: RequestRow | undefined, { projection }: TaskRow): boolean {
   if (!last || last.pauseId !== projection.pauseId) return false;
   return last.lapse !== "moved_on" && last.lapse !== "task_lost" && !lapseOf(last, projection);
 }

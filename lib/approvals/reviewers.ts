@@ -1,12 +1,12 @@
 import { memberMay } from "@/lib/access";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
-import { type Db, db, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, only, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { readableTask, type TaskRow } from "@/lib/tasks";
 import { readableRequest, type RequestRow } from "./find-request";
-import { shortfallOf, type Voter } from "./quorum";
+import { missingFrom, shortfallOf, teamsOf, type Voter, voteWouldHelp } from "./quorum";
 import { barOn, hasVoted, votesOn } from "./rules";
-import type { Reviewers } from "./schemas";
+import type { ApprovalView, Reviewers } from "./schemas";
 
 export interface Reviewer extends Voter {
   membershipId: string;
@@ -20,10 +20,6 @@ interface Scope {
   agentId: string;
   skillId: string | null;
   startedByMembershipId: string | null;
-}
-
-export function teamsOf(membershipId: Sql): Sql {
-  return sql`(select coalesce(json_agg(team_id order by team_id), '[]') from team_memberships where membership_id = ${membershipId})`;
 }
 
 /** Everyone whose role and grants let them review it, by name. */
@@ -48,13 +44,42 @@ export async function candidatesFor(db: Db, task: TaskRow, request: RequestRow):
 /** Set when all who could still approve the request would not be enough. */
 export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<string | null> {
   const request = await readableRequest(db, systemActor(task.organizationId), id);
-  return shortfallOf(request.policyJson, [...votesOn(request), ...(await candidatesFor(db, task, request))]);
+  return shortfallOf(db, request.policyJson, [
+    ...votesOn(request),
+    ...(await candidatesFor(db, task, request)),
+  ]);
 }
 
 export async function listReviewers(actor: MemberActor, id: string): Promise<Reviewers> {
   const request = await readableRequest(db(), actor, id);
   if (!request.reviewable)
     throw new TaskbayError("forbidden", "Only its reviewers see who else may decide a request.");
-  const items = await candidatesFor(db(), await readableTask(db(), actor, request.taskId), request);
-  return { items, shortfall: shortfallOf(request.policyJson, [...votesOn(request), ...items]) };
+  const candidates = await candidatesFor(db(), await readableTask(db(), actor, request.taskId), request);
+  const needed = await db().query(sql<{ id: string }>`
+    select m.id from decision_requests r join tasks t on t.id = r.task_id, memberships m
+    where r.id = ${request.id} and m.id = any(${candidates.map((one) => one.membershipId)}::uuid[]) and ${voteWouldHelp("m")}`);
+  const neededIds = new Set(needed.map(({ id }) => id));
+  return {
+    items: candidates.map((one) => ({ ...one, needed: neededIds.has(one.membershipId) })),
+    shortfall: await shortfallOf(db(), request.policyJson, [...votesOn(request), ...candidates]),
+  };
+}
+
+export async function teamIdsOf(db: Db, membershipId: string): Promise<string[]> {
+  return only(await db.query(sql<Voter>`select ${teamsOf(sql`${membershipId}`)} as team_ids`)).teamIds;
+}
+
+/** How many approvals would still be missing after the actor's own, and after their edit, which voids the others. */
+export async function effectOfVote(
+  { membershipId }: MemberActor,
+  { policy, decisions }: ApprovalView,
+): Promise<{ approve: number; edit: number }> {
+  const votes = decisions.filter(({ counts }) => counts);
+  const own = { teamIds: await teamIdsOf(db(), membershipId) };
+  const voted = votes.some(({ reviewer }) => reviewer?.membershipId === membershipId);
+  const [approved, edited] = await Promise.all([
+    missingFrom(db(), policy, voted ? votes : [...votes, own]),
+    missingFrom(db(), policy, [own]),
+  ]);
+  return { approve: approved.approvals, edit: edited.approvals };
 }

@@ -4,7 +4,6 @@ import { TaskbayError } from "@/lib/platform/errors";
 import type { Projection } from "@/lib/tasks";
 import type { LAPSES } from "./entities";
 import type { RequestRow } from "./find-request";
-import { missingFrom } from "./quorum";
 import type { DecisionInput, DecisionView, Delivery } from "./schemas";
 
 export type Outcome = DecisionInput["outcome"];
@@ -43,8 +42,7 @@ export function hasVoted(request: RequestRow, membershipId: string): boolean {
   return votesOn(request).some(({ reviewer }) => reviewer?.membershipId === membershipId);
 }
 
-export const hasQuorum = (request: RequestRow): boolean =>
-  missingFrom(request.policyJson, votesOn(request)).approvals === 0;
+export const hasQuorum = ({ missing }: RequestRow): boolean => missing.approvals === 0;
 
 /** What bars someone whatever their role is. */
 export function barOn(request: RequestRow, membershipId: string): string | null {
@@ -58,8 +56,17 @@ export function barOn(request: RequestRow, membershipId: string): string | null 
 export function obstacleFor(actor: MemberActor, request: RequestRow): string | null {
   const { reviewable, assignee } = request;
   if (!reviewable) return "You may read this request, but not decide it.";
-  const elsewhere = assignee && assignee.membershipId !== actor.membershipId && !isAdministrator(actor);
-  return barOn(request, actor.membershipId) ?? (elsewhere ? `This request is with ${assignee.name}.` : null);
+  const elsewhere =
+    request.delegateDecidesAlone && assignee?.membershipId !== actor.membershipId && !isAdministrator(actor);
+  return barOn(request, actor.membershipId) ?? (elsewhere ? `This request is with ${assignee?.name}.` : null);
+}
+
+/** Whoever may decide a request may end its delegation, and so may the reviewer who gave it away. */
+export function mayTakeBack(actor: MemberActor, request: RequestRow): boolean {
+  const delegatedIt = request.decisions.some(
+    ({ outcome, reviewer }) => outcome === "delegate" && reviewer?.membershipId === actor.membershipId,
+  );
+  return request.reviewable && (delegatedIt || isAdministrator(actor) || !obstacleFor(actor, request));
 }
 
 const LAPSE_WORDS: Record<Lapse, string> = {
@@ -69,6 +76,7 @@ const LAPSE_WORDS: Record<Lapse, string> = {
   task_abandoned: "The task was abandoned.",
   stricter_policy: "An edit brought it under a stricter policy, so a new request took its place.",
   withdrawn: "It was withdrawn.",
+  turned_down: "The same proposal had been turned down before, and that stands.",
 };
 
 /** What became of a request that is no longer pending, and through whom. */

@@ -112,7 +112,11 @@ export const approvalSchema = z
     reviewable: z.boolean().describe("Whether the caller's role and grants reach it."),
     obstacle: z.string().nullable().describe("Why the caller may not decide it."),
     requester: person.nullable().describe("Null when the agent asked."),
-    assignee: person.nullable(),
+    assignee: person.nullable().describe("Whom it was delegated to."),
+    assigneeDecidesAlone: z
+      .boolean()
+      .describe("False while the delegate is away, may not decide, or has no seat to fill."),
+    canTakeBack: z.boolean().describe("Whether the caller may end the delegation."),
     policy: termsSchema,
     missing: z.object({ approvals: z.int(), teams: termsSchema.shape.teams }),
     decisions: z.array(decisionSchema),
@@ -125,7 +129,7 @@ export const approvalSchema = z
         remedy: z.string().nullable().describe("What to try when the agent never confirmed."),
       })
       .nullable(),
-    refusal: z.object(delivery).nullable().describe("The message that told the agent no."),
+    refusal: z.object(delivery).nullable().describe("The latest message that tells the agent no."),
     replacesId: z.uuid().nullable(),
     replacedById: z.uuid().nullable(),
     createdAt: time,
@@ -149,7 +153,14 @@ export const revisionSchema = z
 export type RevisionView = z.infer<typeof revisionSchema>;
 
 export const reviewersSchema = z.object({
-  items: z.array(person.extend({ teamIds: z.array(z.uuid()) })).describe("Who could still approve it."),
+  items: z
+    .array(
+      person.extend({
+        teamIds: z.array(z.uuid()),
+        needed: z.boolean().describe("Whether their approval would bring it closer to its quorum."),
+      }),
+    )
+    .describe("Who could still approve it."),
   shortfall: z.string().nullable().describe("Set when they are too few."),
 });
 export type Reviewers = z.infer<typeof reviewersSchema>;

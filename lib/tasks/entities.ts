@@ -325,6 +325,8 @@ export const TaskCommand = table(
       membershipId: p.uuid().nullable(),
       /** The request whose decision it carries. No other command passes a hold. */
       approvalId: p.uuid().nullable(),
+      /** Whether that decision is a no. */
+      isRefusal: p.boolean().default(false),
       action: p.enum(COMMAND_ACTIONS),
       idempotencyKey: p.text(),
       /** Of the whole request, to tell a retry from another request under the same key. */
@@ -351,8 +353,17 @@ export const TaskCommand = table(
     uniques: [
       { name: "uq_task_commands_organization_id", properties: ["organizationId", "id"] },
       { name: "uq_task_commands_idempotency_key", properties: ["organizationId", "idempotencyKey"] },
-      // However the code above it fails, a request is answered once.
-      { name: "uq_task_commands_approval", properties: ["approvalId"], where: "approval_id is not null" },
+      // However the code above it fails, an approval goes out once, and a pause takes a refusal once.
+      {
+        name: "uq_task_commands_approval",
+        properties: ["approvalId"],
+        where: "approval_id is not null and not is_refusal",
+      },
+      {
+        name: "uq_task_commands_refusal",
+        properties: ["approvalId", "pauseId"],
+        where: "is_refusal and status <> 'failed'",
+      },
     ],
     indexes: [
       { name: "ix_task_commands_task", properties: ["taskId", "sequence"] },

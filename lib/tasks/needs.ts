@@ -5,7 +5,8 @@ export const NEEDS = ["uncertain", "lost", "held", "sign_in", "question", "faile
 
 /**
  * What the task with this alias needs an operator for now: rows of `kind`, `since`, `command_id` and `sender_id`.
- * A pause leaves as soon as its answer or a cancel is accepted, and comes back if that fails.
+ * A pause leaves as soon as its answer or a cancel is accepted, and comes back if that fails. A refusal never
+ * does, so its pause comes back while it cannot be delivered.
  */
 export function needsOf(task: string): Sql {
   const t = sql.table(task);
@@ -17,13 +18,15 @@ export function needsOf(task: string): Sql {
     union all
     select case ${t}.waits_for when 'approval' then 'held' else ${t}.waits_for end, ${t}.waiting_since, null, null
     where case ${t}.waits_for
-        -- Its request was turned down, and the agent's framework has no way to say so.
-        when 'approval' then exists (${requests} and asked.closed_at >= ${t}.waiting_since)
+        -- Its request was turned down, now or when the agent first showed the pause, and the agent has not been told.
+        when 'approval' then exists (${requests} and (asked.closed_at >= ${t}.waiting_since
+            or asked.status in ('rejected', 'changes_requested', 'expired')))
           and not exists (${requests} and asked.closed_at is null)
         else ${t}.waits_for is not null end
       and not exists (
         select from task_commands c where c.task_id = ${t}.id and c.status in ('pending', 'dispatching')
-          and (c.action = 'cancelTask' or c.pause_id is not null or c.approval_id is not null)))`;
+          and (c.action = 'cancelTask' or c.pause_id is not null or c.approval_id is not null)
+          and not (c.is_refusal and c.last_error is not null)))`;
 }
 
 /** Narrows a search for needs to the few tasks that can have one. Indexes answer it, however many have finished. */

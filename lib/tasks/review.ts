@@ -5,13 +5,11 @@ import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
-import { requireDeliverable } from "./commands/hold";
-import { requireAnswerable } from "./commands/rules";
-import { checkSkillBound } from "./commands/skill-bound";
+import { checkMessage } from "./commands/check-message";
+import { isSkillBoundFor } from "./commands/skill-bound";
 import { SEND } from "./commands/topics";
 import { MessageProjection, TaskCommand } from "./entities";
 import type { TaskRow } from "./find-task";
-import { connectionFor } from "./following/remote-task";
 import { append, appendLocal } from "./ledger/append";
 import { artifactsOf } from "./queries";
 
@@ -24,38 +22,54 @@ export async function requireProposable(
   task: TaskRow,
   seenPauseId?: string | null,
 ): Promise<void> {
-  const { projection } = task;
-  requireAnswerable(projection, seenPauseId === undefined ? projection.pauseId : seenPauseId);
-  if (!projection.remoteTaskId)
+  await checkMessage(db, actor, task, { kind: "by_hand", pauseId: seenPauseId });
+  if (!task.projection.remoteTaskId)
     throw new TaskbayError("context_unknown", "The agent has not confirmed that it started this task.");
-  await requireDeliverable(db, task, { isDecision: true });
-  await checkSkillBound(db, actor, task, await connectionFor(db, task));
 }
 
 export async function setHoldByHand(tx: Tx, task: TaskRow, held: boolean): Promise<void> {
   await appendLocal(tx, task, { kind: held ? "hold.placed" : "hold.lifted", payload: {} });
 }
 
+interface DecisionMessage {
+  approvalId: string;
+  /** Who decided. */
+  membershipId: string | null;
+  /** Who wrote the message, if a person opened the request. */
+  requesterMembershipId?: string | null;
+  isRefusal?: boolean;
+  reply: Reply;
+}
+
 /** The one command that passes a hold. Its message is kept in the ledger, which nothing can change. */
 export async function sendDecision(
   tx: Tx,
   task: TaskRow,
-  { approvalId, membershipId, reply }: { approvalId: string; membershipId: string | null; reply: Reply },
+  { approvalId, membershipId, requesterMembershipId, isRefusal = false, reply }: DecisionMessage,
 ): Promise<{ commandId: string; messageId: string }> {
   const [id, messageId] = [newId(), newId()];
   const { organizationId } = task;
   const message = { messageId, role: "ROLE_USER", ...reply };
+  // An earlier refusal that failed needs no person once this one takes its place.
+  if (isRefusal)
+    await tx.em.nativeUpdate(
+      TaskCommand,
+      { taskId: task.id, approvalId, status: "failed", resolution: null },
+      { resolution: "resent", updatedAt: tx.now },
+    );
   await tx.em.insert(TaskCommand, {
     id,
     organizationId,
     taskId: task.id,
     membershipId,
     approvalId,
+    isRefusal,
     action: "send",
     idempotencyKey: id,
     payloadDigest: digestOf(reply),
     messageId,
     skillId: task.skillId,
+    skillBound: !!requesterMembershipId && (await isSkillBoundFor(tx, task, requesterMembershipId)),
     pauseId: task.projection.pauseId,
   });
   const entry = { kind: "message.recorded", payload: { event: { message } } } as const;

@@ -3,6 +3,7 @@ import { AgentFailure } from "@/lib/a2a/failure";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, prepared, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
+import { storableText } from "@/lib/platform/json";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
 import { outlast } from "@/lib/platform/outage";
 import type { Envelope } from "@/lib/platform/outbox";
@@ -15,6 +16,9 @@ import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
 import { findAtAgent } from "./find-at-agent";
 import { settle, type Settlement } from "./settle";
+
+/** About ten minutes of trying. After that a command is tried once a minute. */
+const BRISK_ATTEMPTS = 45;
 
 /** A worker's go at one command. Every write checks that the job still owns it. */
 export class Attempt {
@@ -75,12 +79,17 @@ export class Attempt {
     }
   }
 
+  /** A refusal does not fail while the agent still waits for it: nothing else may answer that pause. */
   async conclude(from: TaskCommand["status"], settlement: Settlement): Promise<Next> {
-    await this.step(from, async (tx) => {
+    const { isRefusal, pauseId } = this.command;
+    const next = await this.step(from, async (tx, { projection }): Promise<Next> => {
+      const awaited = isRefusal && projection.pauseId === pauseId && !projection.condition;
+      if (awaited && settlement.status === "failed") return this.postpone(tx, settlement.reason);
       await settle(tx, this.task, this.command, settlement);
       await follow(tx, this.task);
+      return "done";
     });
-    return "done";
+    return next ?? "done";
   }
 
   /** The agent's answer and the command's success commit together. */
@@ -103,18 +112,22 @@ export class Attempt {
 
   /** Nothing left this machine, so it is safe to try again. */
   async retry(from: TaskCommand["status"], reason: string): Promise<Next> {
+    if (this.job.lease.attempts >= runtime().config.sendAttempts)
+      return this.conclude(from, { status: "failed", reason });
+    return (await this.step(from, (tx) => this.postpone(tx, reason))) ?? "done";
+  }
+
+  private async postpone(tx: Tx, reason: string): Promise<Next> {
     const { attempts } = this.job.lease;
-    if (attempts >= runtime().config.sendAttempts) return this.conclude(from, { status: "failed", reason });
-    await this.step(from, async (tx) => {
-      await tx.em.nativeUpdate(TaskCommand, this.command.id, {
-        status: "pending",
-        lastError: reason,
-        updatedAt: tx.now,
-      });
-      await touchTask(tx, this.task);
-      await follow(tx, this.task);
+    const error = storableText(reason);
+    await tx.em.nativeUpdate(TaskCommand, this.command.id, {
+      status: "pending",
+      lastError: error,
+      updatedAt: tx.now,
     });
-    return { againInMs: backoff(attempts, 1000, 15_000), error: reason };
+    await touchTask(tx, this.task);
+    await follow(tx, this.task);
+    return { againInMs: backoff(attempts, 1000, attempts < BRISK_ATTEMPTS ? 15_000 : 60_000), error };
   }
 
   /** Settles a call that did not succeed, by what it says about whether the agent acted. */

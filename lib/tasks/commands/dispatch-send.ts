@@ -1,5 +1,4 @@
 import { type Connection, first, type Frames, sendMessage } from "@/lib/a2a/client";
-import { isMarked } from "@/lib/a2a/dialects";
 import { AgentFailure } from "@/lib/a2a/failure";
 import { isFinished } from "@/lib/a2a/model";
 import { type Db, db } from "@/lib/platform/db";
@@ -35,10 +34,10 @@ export const dispatchSend: Handler = async (message, job) => {
   return attempt.dispatch(async () => {
     const { command, task } = attempt;
     const { pauseId = null, opensTask } = command;
-    const isDecision = !!command.approvalId;
+    const kind = !command.approvalId ? "ordinary" : task.projection.heldByHand ? "by_hand" : "decision";
     const [agent, content] = await Promise.all([
       connectionFor(db(), task, command.membershipId),
-      isDecision ? replyOf(db(), command) : partsOf(command).then((parts) => ({ parts })),
+      kind === "ordinary" ? partsOf(command).then((parts) => ({ parts })) : replyOf(db(), command),
     ]);
     // A running task has its subscription already, and hanging that up could stop the agent's work.
     const connection = { ...agent, streaming: agent.streaming && (opensTask || pauseId !== null) };
@@ -48,12 +47,11 @@ export const dispatchSend: Handler = async (message, job) => {
     if (obstacle) return obstacle;
     const withheld = await doubtAfterRestore(attempt, connection);
     if (withheld) return attempt.conclude("pending", withheld);
-    const answersApproval = isDecision && isMarked(task.projection.ask);
-    const doubt = !answersApproval && (await reconcileContext(task, connection, job.signal));
+    const doubt = kind !== "decision" && (await reconcileContext(task, connection, job.signal));
     if (doubt) return attempt.retry("pending", doubt);
     const depart = async (db: Db, current: TaskRow): Promise<boolean> => {
       requireAnswerable(current.projection, pauseId);
-      await requireDeliverable(db, current, { isDecision });
+      await requireDeliverable(db, current, kind);
       return markDispatching(db, job, {
         commandId: command.id,
         task,

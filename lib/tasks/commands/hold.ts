@@ -42,6 +42,13 @@ export function waitsOnAnother(snapshot: Entry, { ask: known }: Projection): boo
   return !isMarked(known) || actionIn(ask) !== actionIn(known);
 }
 
+/** Whether the agent may have the task `t` although Taskbay cannot ask about it, and so would miss a pause there. */
+const UNWATCHED = sql`(
+  (t.condition is not null and t.imported) or exists (
+    select from task_commands c where c.task_id = t.id and c.opens_task
+      and case when t.condition is null then t.remote_task_id is null and c.status = 'uncertain'
+        else c.status <> 'failed' end))`;
+
 /** An agent can take a message in any task of a context for the answer to a pause in another. */
 export async function requireUnheldContext(
   db: Db,
@@ -49,30 +56,32 @@ export async function requireUnheldContext(
   contextId: string | null | undefined,
 ): Promise<void> {
   if (!contextId) return;
-  const held = await db.query(sql`
-    select from tasks
+  const [other] = await db.query(sql<{ unwatched: boolean }>`
+    select ${UNWATCHED} as unwatched from tasks t
     where agent_id = ${agentId} and tenant = ${tenant} and remote_context_id = ${contextId} and id <> ${id}
-      and hold is not null limit 1`);
-  if (held.length === 0) return;
+      and (hold is not null or ${UNWATCHED}) limit 1`);
+  if (!other) return;
   throw new TaskbayError(
     "task_held",
-    "Another task in this conversation waits for an approval. Until that is decided, start a new task instead.",
+    other.unwatched
+      ? "A task in this conversation was abandoned, lost or never confirmed, and the agent may be waiting there for an approval. Start a new task instead."
+      : "Another task in this conversation waits for an approval. Until that is decided, start a new task instead.",
   );
 }
 
+/** `by_hand` is the message of a request that a person opened, and `decision` the answer to an agent's proposal. */
+export type MessageKind = "ordinary" | "by_hand" | "decision";
+
 /**
- * A decision passes its own task's hold, unless the pause has had its answer or is yet to be read. It passes
- * its context's only as the answer to a marked pause.
+ * What reviewers have decided passes its own task's hold, unless the pause has had its answer or is yet to be read.
+ * Only the answer to a proposal passes its context's too, or two held tasks would wait for each other.
  */
-export async function requireDeliverable(
-  db: Db,
-  task: TaskRow,
-  { isDecision }: { isDecision: boolean },
-): Promise<void> {
+export async function requireDeliverable(db: Db, task: TaskRow, kind: MessageKind): Promise<void> {
   const { projection } = task;
   const { ask, pauseId } = projection;
-  if (isDecision && isMarked(ask) && pauseId && ask?.type !== "undecided") return;
-  if (!isDecision || isMarked(ask)) requireUnheld(projection);
+  const awaitsDecision = isMarked(ask) && pauseId !== null && ask?.type !== "undecided";
+  if (kind === "decision" && awaitsDecision) return;
+  if (kind === "ordinary" || (isMarked(ask) && !awaitsDecision)) requireUnheld(projection);
   await requireUnheldContext(db, task, projection.remoteContextId);
 }
 

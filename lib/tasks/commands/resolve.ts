@@ -12,11 +12,10 @@ import { isCanceling } from "../review";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
 import { accept, type Intent, partsOf } from "./accept";
+import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
-import { requireDeliverable } from "./hold";
-import { requireAnswerable, requireOpen, requireTroubled } from "./rules";
+import { requireOpen, requireTroubled } from "./rules";
 import { lookForCommand } from "./settle";
-import { checkSkillBound } from "./skill-bound";
 
 /** The ways out of a command that failed or whose outcome is unknown. */
 
@@ -60,22 +59,21 @@ export async function resendCommand(
       const task = await operableTask(db, actor, taskId);
       requireTroubled(await readableCommand(db, actor, commandId));
       if (original.approvalId)
-        throw new TaskbayError(
-          "approval_reserved",
-          "A decision is never sent twice. Dismiss it, and its reviewers are asked anew.",
-        );
+        throw new TaskbayError("approval_reserved", "A decision is never sent twice. Dismiss it instead.");
       if (!parts) {
         requireOpen(task.projection);
         await connectionFor(db, task);
         return { task, action: "cancelTask" };
       }
-      await requireDeliverable(db, task, { isDecision: false });
-      requireAnswerable(task.projection, pauseId);
-      const connection = await connectionFor(db, task);
+      const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId });
       if (await isCanceling(db, taskId))
         throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is sent again.");
-      const skillBound = await checkSkillBound(db, actor, task, connection);
-      return { task, action: "send", parts, opensTask, pauseId, skillBound };
+      if (opensTask && original.status === "uncertain" && task.remoteContextId)
+        throw new TaskbayError(
+          "task_held",
+          "If this follow-up arrived, the agent may now wait for an approval and take a second one for the answer. Check again, or start a new task.",
+        );
+      return { task, action: "send", parts, opensTask, ...checked };
     },
     write: (tx, { task }) => resolve(tx, actor, task, original, "resent"),
   });

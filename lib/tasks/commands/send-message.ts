@@ -1,12 +1,11 @@
 import type { Actor } from "@/lib/platform/actor";
 import { operableTask } from "../find-task";
-import { connectionFor } from "../following/remote-task";
 import type { CommandView, SendMessage } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
-import { requireDeliverable, requireNoApprovalMark } from "./hold";
-import { formOf, requireAnswerable, requireFormValues, requireOpen } from "./rules";
-import { checkSkillBound } from "./skill-bound";
+import { checkMessage } from "./check-message";
+import { requireNoApprovalMark } from "./hold";
+import { formOf, requireFormValues } from "./rules";
 
 export async function sendMessage(
   actor: Actor,
@@ -20,14 +19,10 @@ export async function sendMessage(
     content: { taskId, send: input },
     async decide(db) {
       const task = await operableTask(db, actor, taskId);
-      const { pauseId = task.projection.pauseId } = input;
-      requireOpen(task.projection);
-      await requireDeliverable(db, task, { isDecision: false });
-      requireAnswerable(task.projection, pauseId);
+      const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });
       requireNoApprovalMark(input.parts);
       requireFormValues(formOf(task.projection), input.parts);
-      const skillBound = await checkSkillBound(db, actor, task, await connectionFor(db, task));
-      return { task, action: "send", parts: input.parts, opensTask: false, pauseId, skillBound };
+      return { task, action: "send", parts: input.parts, opensTask: false, ...checked };
     },
   });
   return toCommandView(command);

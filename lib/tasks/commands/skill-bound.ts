@@ -1,6 +1,6 @@
 import type { Connection } from "@/lib/a2a/client";
 import { SKILL_ROUTING } from "@/lib/a2a/extensions";
-import { allowed } from "@/lib/access";
+import { allowed, memberMay } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -39,6 +39,15 @@ export async function checkSkillBound(
   requireSkillRouting(connection);
   if (await contextHolds(db, task, sql`t.skill_id is distinct from ${task.skillId}`)) throw sharedContext();
   return true;
+}
+
+/** Whether a message that this member wrote earlier, and that goes out only now, is bound to the task's skill. */
+export async function isSkillBoundFor(db: Db, task: TaskRow, membershipId: string): Promise<boolean> {
+  const bound = await db.query(sql`
+    select from tasks t, memberships m
+    where t.id = ${task.id} and t.skill_id is not null and m.id = ${membershipId}
+      and not ${memberMay("m", "operate", { task: "t", anySkill: true })}`);
+  return bound.length > 0;
 }
 
 /** The agent remembers the whole context, and would tell whoever asks in any of its tasks. */

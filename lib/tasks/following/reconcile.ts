@@ -18,7 +18,8 @@ import type { RemoteTask } from "./remote-task";
 
 /** Some agents answer before they have stored the task, so one "not found" proves nothing. */
 const SECOND_LOOK_MS = 1000;
-const NEIGHBOURS = 20;
+/** How many other tasks of a context are asked about at a time. */
+const LOOKS_AT_ONCE = 20;
 
 export interface Reconciled extends Appended {
   entry: Entry;
@@ -56,21 +57,31 @@ export async function reconcileContext(
   const { id, organizationId, agentId, tenant, remoteContextId } = task;
   if (!remoteContextId) return null;
   const open = { agentId, tenant, remoteContextId, id: { $ne: id }, terminalAt: null, condition: null };
-  const others = await db().em.find(Task, open, { orderBy: { id: "desc" }, limit: NEIGHBOURS });
-  const looks = others.map(async (row) => {
-    const other = await readableTask(db(), systemActor(organizationId), row.id);
-    const remoteId = other.projection.remoteTaskId;
-    return remoteId && doubtAbout({ task: other, remoteId, connection }, signal);
-  });
-  const doubt = (await Promise.all(looks)).find(Boolean);
-  return doubt ? `Another task in this conversation may wait for an approval. ${doubt}` : null;
+  const others = await db().em.find(Task, open, { orderBy: { id: "desc" } });
+  while (others.length > 0) {
+    const looks = others.splice(0, LOOKS_AT_ONCE).map(async (row) => {
+      // Before the task is read: a first message that is settled in between has given it its ID by then.
+      const starting = await db().em.count(TaskCommand, {
+        taskId: row.id,
+        opensTask: true,
+        status: "dispatching",
+      });
+      const other = await readableTask(db(), systemActor(organizationId), row.id);
+      const remoteId = other.projection.remoteTaskId;
+      if (remoteId) return doubtAbout({ task: other, remoteId, connection }, signal);
+      return starting > 0 && "The agent has not yet answered its first message.";
+    });
+    const doubt = (await Promise.all(looks)).find(Boolean);
+    if (doubt) return `Another task in this conversation may wait for an approval. ${doubt}`;
+  }
+  return null;
 }
 
 async function doubtAbout(remote: RemoteTask, signal: AbortSignal): Promise<string | null> {
   const { task } = remote;
   try {
     const frame = await lookUp(remote, signal);
-    if (!frame) return null;
+    if (!frame) return "The agent does not show it.";
     const entry = await toEntry(task, frame);
     const { projection } = await ingest({ task, entry, source: "reconcile" }, frame.text.length);
     return waitsOnAnother(entry, projection) ? "The agent reports one that has had its answer." : null;

@@ -13,6 +13,7 @@ import {
   reviseRequest,
   revisionInputSchema,
   revisionSchema,
+  takeBackRequest,
   withdrawRequest,
 } from "@/lib/approvals";
 import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
@@ -94,6 +95,16 @@ export const approvalOperations = [
       answer: approvalSchema,
     },
     ({ actor, param }) => withdrawRequest(actor, param("id")),
+  ),
+  operation(
+    {
+      id: "takeBackRequest",
+      method: "POST",
+      path: "/approvals/{id}/take-back",
+      summary: "End a request's delegation, so that all of its reviewers can decide it again",
+      answer: approvalSchema,
+    },
+    ({ actor, param }) => takeBackRequest(actor, param("id")),
   ),
   operation(
     {

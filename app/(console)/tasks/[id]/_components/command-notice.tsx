@@ -60,7 +60,9 @@ export function CommandNotice({ command, task }: { command: CommandView; task: T
 function WaysOut({ command, task }: { command: CommandView; task: TaskView }): ReactNode {
   const { id, action, status, opensTask, pauseId, approvalId } = command;
   const uncertain = status === "uncertain";
-  const answerable = !approvalId && !task.holdReason && pauseId === task.pauseId;
+  // A follow-up that did arrive may have paused for an approval, which a second one would answer.
+  const mayHavePaused = uncertain && opensTask && task.remoteContextId !== null;
+  const answerable = !approvalId && !task.holdReason && pauseId === task.pauseId && !mayHavePaused;
   const stillFits = !task.finishedAt && !task.condition && (action !== "send" || answerable);
   const ways = [
     uncertain && { way: "check", key: "V", label: "Check again", icon: <RefreshCw /> },
@@ -89,8 +91,8 @@ function WaysOut({ command, task }: { command: CommandView; task: TaskView }): R
         <p className="text-xs">
           Checking sends no message.{" "}
           {approvalId
-            ? "Once it is dismissed, the reviewers are asked anew."
-            : "Sending again could deliver it twice."}
+            ? "Dismissing an approval asks its reviewers anew. A refusal stands."
+            : stillFits && "Sending again could deliver it twice."}
         </p>
       )}
     </div>

@@ -1,0 +1,126 @@
+import { isMarked } from "@/lib/a2a/dialects";
+import type { Action } from "@/lib/a2a/dialects/action";
+import { type Db, sql } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
+import type { TaskRow } from "@/lib/tasks";
+import { changesValueOf, repeats, sharesCall } from "./compare-actions";
+import type { RequestRow } from "./find-request";
+
+/** A no is final for its proposal. This file knows which proposals have had one, and what that rules out. */
+
+/** An agent's proposal that was rejected, sent back for changes, or left to expire. */
+interface TurnedDown {
+  requestId: string;
+  pauseId: string;
+  expired: boolean;
+  takesRefusal: boolean;
+  /** What the agent proposed, and each edit of that. */
+  actions: Action[];
+  /** Whether the agent has had the refusal or, if it takes none, any message since. */
+  agentKnows: boolean;
+  /** Whether the agent has proposed nothing on another pause since. */
+  isLatest: boolean;
+}
+
+/** Newest first. */
+function turnedDownIn(db: Db, task: TaskRow): Promise<TurnedDown[]> {
+  const takesRefusal = sql`r.offer_json->>'refusal' <> 'none'`;
+  const fromAgent = sql`other.task_id = r.task_id and other.requester_membership_id is null`;
+  return db.query(sql`
+    select r.id as request_id, r.pause_id, r.status = 'expired' as expired, ${takesRefusal} as takes_refusal,
+      (select json_agg(v.action_json) from decision_requests other join decision_revisions v on v.request_id = other.id
+        where ${fromAgent} and other.pause_id = r.pause_id) as actions,
+      exists (
+        select from task_commands c where c.task_id = r.task_id and c.action = 'send' and c.status = 'succeeded'
+          and (c.approval_id = r.id or c.pause_id = r.pause_id or (not ${takesRefusal} and c.created_at > r.closed_at))
+      ) as agent_knows,
+      not exists (
+        select from decision_requests other where ${fromAgent} and other.sequence > r.sequence and other.pause_id <> r.pause_id
+      ) as is_latest
+    from decision_requests r
+    where r.task_id = ${task.id} and r.requester_membership_id is null
+      and r.status in ('rejected', 'changes_requested', 'expired')
+    order by r.sequence desc`);
+}
+
+export async function turnedDownBefore(
+  db: Db,
+  task: TaskRow,
+  action: Action,
+): Promise<TurnedDown | undefined> {
+  return (await turnedDownIn(db, task)).find(({ actions }) => actions.some((one) => sharesCall(one, action)));
+}
+
+/**
+ * The no that answers the task's present pause. A pause under a new ID is still the same proposal if it has one of
+ * the same calls and the agent has not been told. One that cannot be read may be the proposal before it.
+ */
+export async function standingRefusal(db: Db, task: TaskRow): Promise<TurnedDown | undefined> {
+  const { ask, pauseId } = task.projection;
+  if (!pauseId || !isMarked(ask)) return undefined;
+  const standing = (await turnedDownIn(db, task)).filter((earlier) => {
+    if (earlier.pauseId === pauseId) return true;
+    if (ask?.type !== "proposal") return earlier.isLatest || !earlier.agentKnows;
+    return !earlier.agentKnows && earlier.actions.some((one) => sharesCall(one, ask.proposal.action));
+  });
+  return standing.find(({ expired }) => !expired) ?? standing[0];
+}
+
+/** What people wrote for this pause, and reviewers rejected or sent back. */
+async function turnedDownByHand(db: Db, task: TaskRow): Promise<Action[]> {
+  const revisions = await db.query(sql<{ action: Action }>`
+    select v.action_json as action
+    from decision_requests r join decisions d on d.request_id = r.id join decision_revisions v on v.id = d.revision_id
+    where r.task_id = ${task.id} and r.pause_id is not distinct from ${task.projection.pauseId}
+      and r.requester_membership_id is not null and r.closed_at is not null and r.lapse is distinct from 'stricter_policy'
+      and d.outcome in ('reject', 'request_changes')`);
+  return revisions.map(({ action }) => action);
+}
+
+interface Proposed {
+  byHand: boolean;
+  action: Action;
+}
+
+/** Why this may not be approved on the task's present pause, or null if no earlier answer stands in its way. */
+export async function objectionTo(
+  db: Db,
+  task: TaskRow,
+  { byHand, action }: Proposed,
+): Promise<TaskbayError | null> {
+  const refused = await standingRefusal(db, task);
+  if (!byHand)
+    return refused
+      ? new TaskbayError("approval_closed", "This proposal was turned down before, and that stands.")
+      : null;
+  // An agent that takes a refusal is owed that one, and could read any other answer as a yes.
+  if (refused?.takesRefusal)
+    return new TaskbayError(
+      "task_held",
+      "The agent's proposal was turned down, and no other answer can take the place of that. To stop the task, cancel it.",
+    );
+  // Nobody said no to what merely expired, so a person may ask for it again.
+  const rejected = [
+    ...(refused && !refused.expired ? refused.actions : []),
+    ...(await turnedDownByHand(db, task)),
+  ];
+  return rejected.some((earlier) => repeats(action, earlier))
+    ? new TaskbayError("action_invalid", "Reviewers have turned this down already. Ask for something else.")
+    : null;
+}
+
+export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Proposed): Promise<void> {
+  const objection = await objectionTo(db, task, proposed);
+  if (objection) throw objection;
+}
+
+/**
+ * Whether a person's answer to a rejected proposal leaves that proposal's values as they are. With the stamp of an
+ * approval on it, the agent would go ahead with them.
+ */
+export async function couldPassForRejected(db: Db, task: TaskRow, request: RequestRow): Promise<boolean> {
+  const refused = request.requester && (await standingRefusal(db, task));
+  return (
+    !!refused && !refused.expired && !refused.actions.every((one) => changesValueOf(request.action, one))
+  );
+}

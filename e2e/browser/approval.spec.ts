@@ -44,7 +44,7 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await page.keyboard.press("Enter");
   await expect(status(page)).toContainText("High risk");
   await page.keyboard.press("r");
-  await page.keyboard.type("Only the fee");
+  await page.keyboard.type("Not at all");
   await page.keyboard.press("Escape");
   await page.keyboard.press("e");
   await expect(page.getByRole("textbox", { name: "Order" })).toBeFocused();
@@ -52,6 +52,7 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await page.keyboard.type("20");
   await expect(page.getByRole("region", { name: "Changes" })).toContainText(/1 change.*4820.*20/);
   await checkPage(page);
+  await page.getByLabel("Your reason").fill("Only the fee");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByRole("list", { name: "Outcome" })).toContainText(
     "Refund desk received the approval",
@@ -187,6 +188,8 @@ test("a person writes the answer to a rejected proposal, and is told that too fe
   await page.getByRole("button", { name: "Ask for approval" }).click();
   await expect(page.getByRole("region", { name: "Action" })).toContainText("Refund nothing");
   await expect(page.getByText("It takes 2 approvals, and nobody can give one.")).toBeVisible();
+  await expect(page.getByText("An earlier request was not approved. Rejected by")).toBeVisible();
+  await expect(page.getByText("“Too much”")).toBeVisible();
 });
 
 test("Approve takes no tap in the moment that it replaces another button", async ({ page, pending }) => {
@@ -204,3 +207,61 @@ test("Approve takes no tap in the moment that it replaces another button", async
   await expect(status(page)).toContainText("Rejected");
   expect((await read()).decisions).toMatchObject([{ outcome: "reject" }]);
 });
+
+test("a reason typed for one outcome is kept for that one, and reaches no other", async ({
+  page,
+  pending,
+}) => {
+  const { id, read } = await pending(1, { risk: "high" });
+  await open(page, `/approvals/${id}`);
+  const decision = page.getByRole("form", { name: "Decision" });
+  const choose = (name) => decision.getByRole("link", { name }).click();
+  await choose("Reject");
+  await page.getByLabel("Your reason").fill("Looks like fraud");
+  await choose("Back");
+  await choose("Edit");
+  await expect(page.getByLabel("Your reason")).toHaveValue("");
+  await page.getByRole("textbox", { name: "Amount" }).fill("5");
+  await choose("Back");
+  await choose("Reject");
+  await expect(page.getByLabel("Your reason")).toHaveValue("Looks like fraud");
+  await choose("Back");
+  await choose("Approve");
+  await page.getByRole("button", { name: "Yes, approve" }).click();
+  await expect(status(page)).toContainText("Approved");
+  expect(await read()).toMatchObject({
+    action: { values: { amount: 40 } },
+    decisions: [{ rationale: null }],
+  });
+});
+
+for (const javaScriptEnabled of [true, false])
+  test(`an emptied field is shown as removed before the edit goes out, ${javaScriptEnabled ? "with" : "without"} JavaScript`, async ({
+    browser,
+    agent,
+    pending,
+  }) => {
+    const values = { amount: 40, where: "id = 7", note: "Twice" };
+    const { id, read } = await pending(1, { action: { kind: "send_data", values } });
+    const context = await browser.newContext({ javaScriptEnabled, viewport: { width: 390, height: 800 } });
+    const page = await context.newPage();
+    await (javaScriptEnabled
+      ? open(page, `/approvals/${id}?do=edit`)
+      : page.goto(`/approvals/${id}?do=edit`));
+    const told = page.getByRole("list", { name: "What would be sent" });
+    await page.getByRole("textbox", { name: "where" }).fill("");
+    await page.getByLabel("Your reason").fill("All of them");
+    await page.getByRole("button", { name: "Save the edit" }).click();
+    await expect(told).toContainText("where is removed");
+
+    // What was confirmed is one exact action, so a further change is shown anew.
+    await page.getByRole("textbox", { name: "note" }).fill("");
+    await page.getByRole("button", { name: "Save" }).click();
+    await expect(told).toContainText(/where is removed.*note is removed/);
+    expect(await read()).toMatchObject({ status: "pending", decisions: [] });
+
+    await page.getByRole("button", { name: "Save it like this" }).click();
+    await expect(status(page)).toContainText("Approved");
+    expect((await agent.next("send")).message.parts[0].data).toEqual({ amount: 40 });
+    await context.close();
+  });

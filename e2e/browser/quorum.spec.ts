@@ -45,6 +45,15 @@ test("two people on phones meet a quorum of two teams", async ({ page: admin, br
   const link = `/approvals/${(await requests())[0].id}`;
 
   await open(finance, link);
+  await finance.getByRole("link", { name: "Delegate" }).tap();
+  // The administrator is in neither team.
+  await expect(finance.getByLabel("Delegate to").getByRole("option")).toHaveText(["Choose", "Security lead"]);
+  await finance.getByLabel("Delegate to").selectOption("Security lead");
+  await finance.getByLabel("Your reason").fill("You know this account");
+  await finance.getByRole("button", { name: "Delegate" }).tap();
+  await expect(finance.getByText("This request is with Security lead.")).toBeVisible();
+  await finance.getByRole("button", { name: "Take it back" }).tap();
+
   await expect(finance.getByRole("region", { name: "Action" })).toContainText("acctU+202E1234");
   await expect(finance.getByRole("link", { name: "Approve" })).toBeInViewport({ ratio: 1 });
   await checkPage(finance);

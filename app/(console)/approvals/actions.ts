@@ -2,8 +2,6 @@
 
 import { redirect } from "next/navigation";
 import type { Action } from "@/app/_ui/use-action";
-import { type Action as Proposed, sectionsOf, withValues } from "@/lib/a2a/dialects/action";
-import { fill, requireFilled } from "@/lib/a2a/forms/values";
 import {
   decide,
   decisionInputSchema,
@@ -12,23 +10,39 @@ import {
   openRequest,
   reviseRequest,
   revisionInputSchema,
+  takeBackRequest,
   withdrawRequest,
 } from "@/lib/approvals";
+import { digestOf } from "@/lib/platform/ids";
 import { parseInput } from "@/lib/platform/input";
 import { parseExactJson } from "@/lib/platform/json";
-import { typedIn, typedInto } from "../_components/form-fields";
+import { type Typed, typedIn } from "../_components/form-fields";
 import { carryOut, perform } from "../_server/perform";
 import { retryKey } from "../_server/retry-key";
+import { readEdit, type Surprise } from "./_components/read-edit";
+
+/** An edit that is not saved yet, because it would send something other than what was typed. */
+export interface EditToConfirm {
+  surprises: Surprise[];
+  /** Of the edited action. Posted back as `confirmed`, it saves that action and no other. */
+  digest: string;
+  typed: Typed;
+}
 
 /** Records an outcome, or the requester's own revision. Answers with the revision that is current after it. */
-export const decideAction: Action<number> = async (_, form) =>
+export const decideAction: Action<number | EditToConfirm> = async (_, form) =>
   perform(
     form,
     async (actor, { id = "", nonce, outcome, digest, rationale, delegateMembershipId, ...fields }) => {
       const seen = { revision: Number(fields.revision), digest };
       const edits = outcome === "edit" || outcome === "revise";
+      const typed = typedIn(form);
       // Read against the revision that the form was made from, so that a retry asks for the very same.
-      const action = edits ? edited((await getRevision(actor, id, seen.revision)).action, form) : undefined;
+      const edit = edits ? readEdit((await getRevision(actor, id, seen.revision)).action, typed) : undefined;
+      if (edit && edit.surprises.length > 0 && fields.confirmed !== digestOf(edit.action))
+        return { surprises: edit.surprises, digest: digestOf(edit.action), typed };
+
+      const action = edit?.action;
       const input = { outcome, ...seen, rationale, action, delegateMembershipId };
       const decided =
         outcome === "revise"
@@ -37,16 +51,6 @@ export const decideAction: Action<number> = async (_, form) =>
       return decided.id === id || fields.stay ? decided.revision : redirect(`/approvals/${decided.id}`);
     },
   );
-
-function edited(action: Proposed, data: FormData): Proposed {
-  const typed = typedIn(data);
-  const values = sectionsOf(action).map(({ form, values }, section) =>
-    `section${section}` in typed
-      ? requireFilled(form, fill(form, values, typedInto(form, typed, { section })))
-      : values,
-  );
-  return withValues(action, values);
-}
 
 export const openRequestAction: Action = async (_, form) =>
   perform(
@@ -61,3 +65,6 @@ export const openRequestAction: Action = async (_, form) =>
 
 export const withdrawRequestAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "" }) => withdrawRequest(actor, id));
+
+export const takeBackAction: Action = async (_, form) =>
+  carryOut(form, (actor, { id = "" }) => takeBackRequest(actor, id));

@@ -53,6 +53,7 @@ export const APPROVAL_ROWS = [
     body: ({ revision, digest }) => ({ revision, digest, action: proposal("Go slowly") }),
   },
   { route: "withdrawRequest", action: "withdrawRequestAction", gives: OPERATE_TASK, on: operatorsRequest },
+  { route: "takeBackRequest", action: "takeBackAction", gives: OPERATE_TASK, on: approval },
   { route: "listPolicies", gives: ADMINS },
   ...["/settings/policies", "/settings/policies/new"].map((path) => ({ path, gives: ADMIN_PAGE })),
   { route: "createPolicy", action: "savePolicyAction", gives: ADMINS, body: { name: "Policy" } },

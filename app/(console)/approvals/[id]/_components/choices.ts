@@ -1,4 +1,4 @@
-import { type ApprovalView, endingOf, missingFrom, type Outcome, type Reviewers } from "@/lib/approvals";
+import { type ApprovalView, effectOfVote, endingOf, type Outcome, type Reviewers } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 
 export type Choice = Outcome | "revise";
@@ -7,23 +7,24 @@ export interface Choices {
   choices: Choice[];
   /** Why there is none, or no approving. */
   note: string | null;
-  /** Whether the person's own vote would meet the quorum: with the votes so far, and after an edit. */
-  completes: { approve: boolean; edit: boolean };
+  /** How many approvals would be missing after the person's own: with the votes so far, and after an edit. */
+  missingAfter: { approve: number; edit: number };
   delegates: [membershipId: string, name: string][];
 }
 
 /** What this person can do with the request now. */
-export function choicesFor(
-  { membershipId }: MemberActor,
+export async function choicesFor(
+  actor: MemberActor,
   approval: ApprovalView,
   reviewers: Reviewers | null,
-): Choices {
+): Promise<Choices> {
+  const { membershipId } = actor;
   const { status, closedAt, obstacle, requester, policy, allowedOutcomes } = approval;
   const votes = approval.decisions.filter(({ counts }) => counts);
   const vote = votes.find(({ reviewer }) => reviewer?.membershipId === membershipId);
-  const me = vote ?? reviewers?.items.find((one) => one.membershipId === membershipId) ?? { teamIds: [] };
   const done = vote && approval.missing.approvals > 0;
-  const delegates = (reviewers?.items ?? []).filter((one) => one.membershipId !== membershipId);
+  const delegates = (reviewers?.items ?? []).filter((one) => one.needed && one.membershipId !== membershipId);
+  const missingAfter = await effectOfVote(actor, approval);
 
   const outcomes = allowedOutcomes.filter(
     (outcome) =>
@@ -37,14 +38,13 @@ export function choicesFor(
     policy.automatic === "reject" && "A rule rejects this action, so it cannot be approved.",
     !outcomes.includes("approve") &&
       "This cannot be approved: the agent takes no approval for it, or an argument could not be stored exactly.",
+    missingAfter.approve === approval.missing.approvals &&
+      `Your approval would fill no seat. It still needs someone from ${approval.missing.teams.map(({ name }) => name).join(" and from ")}.`,
   ];
   return {
     choices: requester?.membershipId === membershipId && !closedAt ? ["revise"] : outcomes,
     note: notes.find(Boolean) || null,
-    completes: {
-      approve: missingFrom(policy, [...votes, me]).approvals === 0,
-      edit: missingFrom(policy, [me]).approvals === 0,
-    },
+    missingAfter,
     delegates: delegates.map((one) => [one.membershipId, one.name]),
   };
 }

@@ -7,6 +7,8 @@ interface Props {
   choice: Choice;
   /** False once the choice is no longer the reader's to make. */
   offered: boolean;
+  /** Whether it is asked a second time, under a notice that must be read first. */
+  again?: boolean;
   backHref: string;
   onBack(): void;
   textRef?: Ref<HTMLParagraphElement>;
@@ -17,7 +19,7 @@ interface Props {
 
 /** The last step of a decision. */
 export function Confirmation(props: Props): ReactNode {
-  const { choice, offered, backHref, onBack, textRef, buttonRef, children } = props;
+  const { choice, offered, again, backHref, onBack, textRef, buttonRef, children } = props;
   return (
     <>
       <p ref={textRef} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
@@ -38,8 +40,13 @@ export function Confirmation(props: Props): ReactNode {
           Back
         </a>
         {offered && (
-          <button ref={buttonRef} name="outcome" value={choice} className={buttonClass("primary")}>
-            {CHOICES[choice].confirm}
+          <button
+            ref={buttonRef}
+            name="outcome"
+            value={choice}
+            className={`${buttonClass("primary")} ${again ? "arming" : ""}`}
+          >
+            {again ? "Save it like this" : CHOICES[choice].confirm}
           </button>
         )}
       </div>

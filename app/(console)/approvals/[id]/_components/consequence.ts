@@ -5,22 +5,22 @@ import type { Choice, Choices } from "./choices";
 export function consequenceOf(
   choice: Choice,
   approval: ApprovalView,
-  completes: Choices["completes"],
+  missingAfter: Choices["missingAfter"],
 ): string {
   const { agentName, revision, requester, refusalKind } = approval;
   switch (choice) {
     case "approve":
-      return completes.approve
+      return missingAfter.approve === 0
         ? `Yours is the last approval needed: revision ${revision} goes to ${agentName} at once.`
         : `You approve revision ${revision}. It goes to ${agentName} once the others have too.`;
     case "edit":
-      return completes.edit
+      return missingAfter.edit === 0
         ? `Saving approves your version, and it goes to ${agentName} at once unless a stricter policy matches it.`
         : `Saving makes revision ${revision + 1}, with your approval. Any others are void, and nothing is sent yet.`;
     case "revise":
       return `Saving makes revision ${revision + 1}, which reviewers decide anew.`;
     case "delegate":
-      return "Only they, or an administrator, can then decide.";
+      return "Only they, or an administrator, can then decide. You can take it back.";
     case "request_changes":
       return requester
         ? `${requester.name} can then revise it.`

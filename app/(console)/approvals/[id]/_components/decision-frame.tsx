@@ -19,7 +19,8 @@ import { Confirmation } from "./confirmation";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
 import { FrameHeader, type Links } from "./frame-header";
-import { Rationale } from "./rationale";
+import { forgetRationales, Rationale } from "./rationale";
+import { Surprises } from "./surprises";
 
 interface Props extends Choices {
   approval: ApprovalView;
@@ -40,8 +41,19 @@ const isChoice = (word: string | undefined): word is Choice =>
 
 /** The request above, and what can be done with it below, in reach of a thumb. Closing a panel keeps its draft. */
 export function DecisionFrame(props: Props): ReactNode {
-  const { approval, sections, choices, note, completes, delegates, opened, draftKey, links, next, children } =
-    props;
+  const {
+    approval,
+    sections,
+    choices,
+    note,
+    missingAfter,
+    delegates,
+    opened,
+    draftKey,
+    links,
+    next,
+    children,
+  } = props;
 
   const confirm = useRef<HTMLButtonElement>(null);
   const consequence = useRef<HTMLParagraphElement>(null);
@@ -49,7 +61,7 @@ export function DecisionFrame(props: Props): ReactNode {
   const settled = use(Settled);
   const { result, pending, formProps } = useAction(decideAction, {
     onResult(answer, form) {
-      if (!answer.ok) return;
+      if (!answer.ok || typeof answer.value !== "number") return;
       setSeen(answer.value);
       // The answer arrives before the page that shows it. Closed sooner, the panel would offer the same choices again.
       startTransition(() => {
@@ -57,12 +69,13 @@ export function DecisionFrame(props: Props): ReactNode {
         setRound(round + 1);
       });
       forgetTyped(approval.id);
-      sessionStorage.removeItem(draftKey);
+      forgetRationales(draftKey);
       const outcome = String(form.get("outcome"));
       if (isChoice(outcome)) settled(DONE[outcome]);
     },
   });
-  const [panel, setPanel] = useState(!result?.ok && isChoice(opened) ? opened : null);
+  const toConfirm = result?.ok && typeof result.value !== "number" ? result.value : null;
+  const [panel, setPanel] = useState((!result?.ok || toConfirm) && isChoice(opened) ? opened : null);
   // A live refresh can bring a new revision under a finger that is on its way down. It must be asked for first.
   const [seen, setSeen] = useState(approval.revision);
   const [dismissed, setDismissed] = useState<typeof result>(null);
@@ -83,7 +96,8 @@ export function DecisionFrame(props: Props): ReactNode {
   const leaving = useDestination() !== null && !props.inboxParams;
   const changed = seen < approval.revision && choices.length > 0;
   const editing = (panel === "edit" || panel === "revise") && !changed;
-  const posted = result?.ok === false ? result.typed : undefined;
+  const posted = result?.ok === false ? result.typed : toConfirm?.typed;
+  const confirming = editing && result !== dismissed ? toConfirm : null;
 
   useEffect(() => {
     const first = confirm.current?.form?.querySelector<HTMLElement>(
@@ -102,7 +116,7 @@ export function DecisionFrame(props: Props): ReactNode {
     if (event.key === "Escape") close();
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && confirm.current) {
       event.preventDefault();
-      confirm.current.click();
+      if (!event.repeat) confirm.current.click();
     }
   }
 
@@ -143,7 +157,7 @@ export function DecisionFrame(props: Props): ReactNode {
           }}
         />
         {approval.editable.length > 0 && (
-          <div hidden={!editing} className={SCROLLS}>
+          <div hidden={!editing} onChange={() => toConfirm && setDismissed(result)} className={SCROLLS}>
             <fieldset disabled={!editing} className="mx-auto max-w-3xl min-w-0">
               <EditFields
                 key={round}
@@ -188,11 +202,19 @@ export function DecisionFrame(props: Props): ReactNode {
                   />
                 </Field>
               )}
-              <Rationale key={round} panel={panel} draftKey={draftKey} posted={posted?.rationale} />
+              {panel && panel !== "revise" && (
+                <Rationale
+                  key={`${round}/${panel}`}
+                  outcome={panel}
+                  draftKey={draftKey}
+                  posted={posted?.outcome === panel ? posted.rationale : undefined}
+                />
+              )}
+              {confirming && <Surprises {...confirming} />}
               {early && (
                 <div id="approve" className="peer hidden flex-col gap-2 target:flex">
                   <Confirmation choice="approve" offered backHref="#" onBack={close}>
-                    {consequenceOf("approve", approval, completes)}{" "}
+                    {consequenceOf("approve", approval, missingAfter)}{" "}
                     <a href={addressOf("approve")} className="link underline">
                       Add a note
                     </a>
@@ -203,12 +225,13 @@ export function DecisionFrame(props: Props): ReactNode {
                 <Confirmation
                   choice={panel}
                   offered={choices.includes(panel)}
+                  again={!!confirming}
                   backHref={addressOf()}
                   onBack={() => setPanel(null)}
                   textRef={consequence}
                   buttonRef={confirm}
                 >
-                  {choices.includes(panel) ? consequenceOf(panel, approval, completes) : note}
+                  {choices.includes(panel) ? consequenceOf(panel, approval, missingAfter) : note}
                 </Confirmation>
               ) : (
                 <div className="contents peer-target:hidden">

@@ -8,7 +8,6 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
-import { Notice } from "@/app/_ui/notice";
 import { Time } from "@/app/_ui/time";
 import { type ApprovalView, type Delivery, endingOf } from "@/lib/approvals";
 
@@ -30,7 +29,11 @@ function deliveryStep(
   if (status === "succeeded") return ["done", "Delivered", `${agent} received the ${thing}.`, deliveredAt];
   if (status === "failed") return ["failed", "Not delivered", error ?? ""];
   if (status !== "uncertain")
-    return ["waiting", "Not yet delivered", error ?? `The ${thing} is on its way to ${agent}.`];
+    return [
+      "waiting",
+      "Not yet delivered",
+      error ? `${error} Taskbay tries again by itself.` : `The ${thing} is on its way to ${agent}.`,
+    ];
   const next = dismissed
     ? "It was dismissed."
     : "Taskbay never sends it twice. An operator can check or dismiss it in the task.";
@@ -63,19 +66,7 @@ function evidenceStep(
 
 /** What came of a closed request. Each step is a fact of its own, and claims only what is known. */
 export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
-  const { closedAt, execution, refusal, agentName, replacedById, replacesId, lapse, taskId } = approval;
-  if (!closedAt)
-    return (
-      replacesId && (
-        <Notice tone="info">
-          <Link href={`/approvals/${replacesId}`} className="link underline">
-            An earlier request
-          </Link>{" "}
-          led to this one.
-        </Notice>
-      )
-    );
-
+  const { closedAt, execution, refusal, agentName, replacedById, lapse, taskId } = approval;
   const steps: Step[] = [["done", "Recorded", endingOf(approval), closedAt]];
   if (execution) steps.push(deliveryStep(execution, agentName, "approval"));
   else if (refusal) steps.push(deliveryStep(refusal, agentName, "refusal"));
@@ -85,7 +76,7 @@ export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
       "Nothing was sent",
       lapse || approval.requester
         ? ""
-        : `${agentName} takes no refusal. Its task stays held until it is cancelled or a new request is approved.`,
+        : `${agentName} takes no refusal. Its task stays held until it is cancelled, or reviewers approve another answer.`,
     ]);
   if (execution && execution.status !== "failed") steps.push(evidenceStep(execution, agentName));
 

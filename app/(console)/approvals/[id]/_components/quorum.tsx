@@ -1,11 +1,14 @@
 import { CircleCheck, CircleDashed, Scale } from "lucide-react";
 import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
 import { plural } from "@/lib/platform/plural";
 import { demandOf } from "../../_components/demand";
+import { takeBackAction } from "../../actions";
 
 /** Why it needs approval, who has given theirs, and whose is missing. */
 export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
@@ -49,7 +52,19 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
           <p>{requester ? requester.name : "The agent"} asked for approval, and no policy asks for more.</p>
         )}
         {!policy.starterMayDecide && <p>Whoever started the task may not decide.</p>}
-        {assignee && !closedAt && <p>Delegated to {assignee.name}.</p>}
+        {assignee && !closedAt && (
+          <p>
+            Delegated to <bdi>{assignee.name}</bdi>
+            {approval.assigneeDecidesAlone
+              ? "."
+              : ", who cannot give an approval that it needs just now. The other reviewers can decide."}
+          </p>
+        )}
+        {approval.canTakeBack && (
+          <ActionForm action={takeBackAction} fields={{ id: approval.id }} className="space-y-2">
+            <Button>Take it back</Button>
+          </ActionForm>
+        )}
       </div>
     </Card>
   );

@@ -1,39 +1,47 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { Field } from "@/app/_ui/fields";
+import type { Outcome } from "@/lib/approvals";
 import { LIMITS } from "@/lib/platform/limits";
-import type { Choice } from "./choices";
+import { CHOICES } from "./choice-bar";
 
 interface Props {
-  panel: Choice | null;
-  /** Where the draft is kept in the tab's storage. */
+  outcome: Outcome;
+  /** Where the drafts are kept in the tab's storage. */
   draftKey: string;
-  /** What a refused decision had. */
+  /** What a refused decision with this outcome had. */
   posted: string | undefined;
 }
 
-/** One field for all panels. It is only hidden between them, and so keeps what was typed. */
-export function Rationale({ panel, draftKey, posted }: Props): ReactNode {
-  const field = useRef<HTMLTextAreaElement>(null);
-  useEffect(() => {
-    if (field.current) field.current.value ||= sessionStorage.getItem(draftKey) ?? "";
-  }, [draftKey]);
+const keyOf = (draftKey: string, outcome: string): string => `${draftKey}/rationale/${outcome}`;
 
-  const unused = !panel || panel === "revise";
+export function forgetRationales(draftKey: string): void {
+  for (const outcome of Object.keys(CHOICES)) sessionStorage.removeItem(keyOf(draftKey, outcome));
+}
+
+/** Each outcome has a draft of its own: a reason to reject must never become the note of an approval. */
+export function Rationale({ outcome, draftKey, posted }: Props): ReactNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const key = keyOf(draftKey, outcome);
+  useEffect(() => {
+    if (!field.current) return;
+    const { value, defaultValue } = field.current;
+    // What was typed before the script came is newer than any draft.
+    if (value === defaultValue) field.current.value = sessionStorage.getItem(key) ?? value;
+    else sessionStorage.setItem(key, value);
+  }, [key]);
+
   return (
-    <div hidden={unused}>
-      <Field label={panel === "approve" ? "Your note, if any" : "Your reason"}>
-        <textarea
-          ref={field}
-          name="rationale"
-          dir="auto"
-          maxLength={LIMITS.rationaleLength}
-          disabled={unused}
-          required={panel !== "approve"}
-          defaultValue={posted}
-          onChange={({ target }) => sessionStorage.setItem(draftKey, target.value)}
-          className="field max-h-28! min-h-touch!"
-        />
-      </Field>
-    </div>
+    <Field label={outcome === "approve" ? "Your note, if any" : "Your reason"}>
+      <textarea
+        ref={field}
+        name="rationale"
+        dir="auto"
+        maxLength={LIMITS.rationaleLength}
+        required={outcome !== "approve"}
+        defaultValue={posted}
+        onChange={({ target }) => sessionStorage.setItem(key, target.value)}
+        className="field max-h-28! min-h-touch!"
+      />
+    </Field>
   );
 }

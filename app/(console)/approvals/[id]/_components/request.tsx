@@ -16,6 +16,7 @@ import {
   listRevisions,
   neighboursOf,
   proposedAction,
+  turnedDownEarlier,
 } from "@/lib/approvals";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { currentActor } from "../../../_server/actor";
@@ -26,6 +27,7 @@ import { ActionView } from "./action-view";
 import { choicesFor } from "./choices";
 import { DecisionFrame } from "./decision-frame";
 import { History } from "./history";
+import { Predecessor } from "./predecessor";
 import { Progress } from "./progress";
 import { Quorum } from "./quorum";
 
@@ -41,11 +43,12 @@ interface Props {
 export async function Request({ approval, opened, inboxParams, notes }: Props): Promise<ReactNode> {
   const actor = await currentActor();
   const { id, taskId, requester, closedAt, summary, agentName } = approval;
-  const [proposed, revisions, { newer, older }, reviewers] = await Promise.all([
+  const [proposed, revisions, { newer, older }, reviewers, turnedDown] = await Promise.all([
     proposedAction(actor, id),
     listRevisions(actor, id, { limit: 20 }),
     inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
     approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
+    approval.replacesId && !closedAt ? turnedDownEarlier(actor, approval) : null,
   ]);
   const edited = digestOf(proposed) !== approval.digest;
   const previous = revisions.items.find(({ number }) => number === approval.revision - 1);
@@ -66,7 +69,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       key={id}
       approval={approval}
       sections={sectionsOf(approval.action)}
-      {...choicesFor(actor, approval, reviewers)}
+      {...await choicesFor(actor, approval, reviewers)}
       opened={opened}
       inboxParams={inboxParams}
       nonce={newId()}
@@ -92,7 +95,11 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </p>
         {edited && <p className="text-sm text-ink-2">The action was edited after this title was written.</p>}
       </div>
-      <Progress approval={approval} />
+      {closedAt ? (
+        <Progress approval={approval} />
+      ) : (
+        <Predecessor approval={approval} turnedDown={turnedDown} />
+      )}
       <ActionView approval={approval} earlier={earlier.filter((one) => !!one)} />
       <Quorum approval={approval} />
       {reviewers?.shortfall && (

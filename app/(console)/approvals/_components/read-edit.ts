@@ -1,0 +1,63 @@
+import { type Action, sectionsOf, withValues } from "@/lib/a2a/dialects/action";
+import type { Field } from "@/lib/a2a/forms/form";
+import { fill, requireFilled, textOf, valueAt } from "@/lib/a2a/forms/values";
+import { type Typed, typedInto } from "../../_components/form-fields";
+
+/** A way in which an edited value differs from what its field shows. */
+export interface Surprise {
+  label: string;
+  /** Goes on from the label. */
+  what: string;
+}
+
+/** The action that the edit form stands for, and whatever about it the reviewer could not see in the fields. */
+export function readEdit(before: Action, typed: Typed): { action: Action; surprises: Surprise[] } {
+  const sections = sectionsOf(before);
+  const surprises: Surprise[] = [];
+  const edited = sections.map(({ tool, form, values }, section) => {
+    if (!(`section${section}` in typed)) return values;
+    const texts = typedInto(form, typed, { section });
+    const filled = requireFilled(form, fill(form, values, texts));
+    const prefix = sections.length > 1 ? `${section + 1}. ${tool}: ` : "";
+    form.fields.forEach((field, at) => {
+      const text = texts[at]?.replace(/\r\n?/g, "\n") ?? "";
+      const found = surprisesIn(field, text, valueAt(values, field.name), valueAt(filled, field.name));
+      surprises.push(...found.map((what) => ({ label: `${prefix}${field.label}`, what })));
+    });
+    return filled;
+  });
+  return { action: withValues(before, edited), surprises };
+}
+
+function kindOf(value: unknown): string {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "string") return "text";
+  if (typeof value === "boolean") return "true or false";
+  return typeof value === "number" ? "a number" : "an object";
+}
+
+function surprisesIn(field: Field, text: string, old: unknown, now: unknown): string[] {
+  if (now === old) return [];
+  if (now === undefined) return ["is removed. The agent may use a default of its own instead."];
+  const retyped = old !== undefined && kindOf(old) !== kindOf(now);
+  const lostReturns = field.type !== "json" && typeof old === "string" && old.includes("\r");
+  return [
+    retyped && `was ${kindOf(old)}, and becomes ${kindOf(now)}.`,
+    lostReturns && "gets other line endings: LF in place of CR or CRLF.",
+    readingOf(field, text, now),
+  ].filter((what) => typeof what === "string");
+}
+
+/** Null when the value is just what was typed. */
+function readingOf(field: Field, text: string, value: unknown): string | null {
+  const written = textOf(field, value);
+  if (written === text || field.type === "boolean") return null;
+  if (field.type === "text" || field.type === "multiline")
+    return "loses the spaces or empty lines around it.";
+  const plain =
+    typeof value === "number"
+      ? Number(text) === value
+      : text.replace(/\s/g, "") === written.replace(/\s/g, "");
+  return plain ? null : `is read as ${JSON.stringify(value)}`;
+}

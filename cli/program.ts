@@ -13,6 +13,7 @@ import { addDoctorCommands } from "./doctor-commands";
 import { printLink } from "./link-command";
 import { addPeopleCommands } from "./people-commands";
 import { serve, type ServeOptions } from "./serve";
+import { untilOutdated } from "./until-outdated";
 import { addVaultCommands } from "./vault-commands";
 
 export const program = new Command("taskbay").description("A self-hosted console for running A2A agents.");
@@ -35,9 +36,10 @@ async function runUntilSignal({ shutdownMs }: Config, starting: Promise<() => Pr
     };
     process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   });
-  const stopped = Promise.all([starting, signaled]).then(([stop]) => stop());
+  const ending = Promise.race([signaled, starting.then(() => untilOutdated(signaled))]);
+  const stopped = Promise.all([starting, ending]).then(([stop]) => stop());
   // A database that hangs would keep the process for ever. Leaving without it is as safe as a crash.
-  const overdue = signaled.then(async () => {
+  const overdue = ending.then(async () => {
     await sleep(shutdownMs + CLOSING_MS);
     log.error("could not stop in order, most likely because the database does not answer");
     process.exitCode = 1;

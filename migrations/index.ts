@@ -10,6 +10,7 @@ import { system } from "./Migration0009_System";
 import { traces } from "./Migration0010_Traces";
 import { lists } from "./Migration0011_Lists";
 import { load } from "./Migration0012_Load";
+import { copies } from "./Migration0013_Copies";
 import { decisions } from "./Migration0014_Decisions";
 import { keptAnswers } from "./Migration0015_KeptAnswers";
 import { messagePieces } from "./Migration0016_MessagePieces";
@@ -28,6 +29,7 @@ export const migrations = [
   traces,
   lists,
   load,
+  copies,
   decisions,
   keptAnswers,
   messagePieces,

@@ -5,6 +5,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
 import { isCanceling, raise, type TaskRow } from "@/lib/tasks";
+import { requireReleased } from "@/lib/tasks/restored";
 import { amend } from "./amend";
 import { execute, turnDown } from "./answer";
 import { Decision, DecisionRevision } from "./entities";
@@ -91,6 +92,7 @@ async function carryOut(
 
 /** `target` holds the revision that is voted for. After an edit it is not the one that the reviewer saw. */
 async function vote({ tx, actor, task, request, verdict }: Deciding, target: RequestRow): Promise<string> {
+  await requireReleased(tx, task);
   if (await isCanceling(tx, task.id))
     throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is approved for it.");
   const teamIds = await teamIdsOf(tx, actor.membershipId);

@@ -5,6 +5,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { TaskRow } from "@/lib/tasks";
+import { awaitsReleaseSince } from "@/lib/tasks/restored";
 import { execute, turnDown } from "./answer";
 import { latestRequest, type RequestRow } from "./find-request";
 import { type Basis, leftToPeople, strictestOf, termsFor } from "./policies/match";
@@ -59,7 +60,8 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   const opening = { title, summary, dialect: ask.dialect, action, offer, basis, replacesId };
   const request = await addRequest(tx, agent, task, {
     ...opening,
-    terms: byRule && offer.approvable ? terms : leftToPeople(terms),
+    terms:
+      byRule && offer.approvable && !(await awaitsReleaseSince(tx, task.id)) ? terms : leftToPeople(terms),
   });
   if (byRule) await decideByRule(tx, task, request);
 }

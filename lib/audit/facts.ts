@@ -70,7 +70,7 @@ type TaskFact =
   | ({ action: "task.paused" | "task.finished"; state: string } & AboutTask)
   | ({ action: "task.lost" | "task.abandoned" | "task.imported" | "task.rebuilt" } & AboutTask)
   | ({ action: "task.redacted"; events: number; retentionDays?: number } & AboutTask)
-  | ({ action: "task.exported" } & AboutTask)
+  | ({ action: "task.exported" | "task.released_after_restore" } & AboutTask)
   | ({ action: "command.succeeded" | "command.failed" | "command.uncertain" } & AboutCommand)
   | ({ action: "command.dismissed" | "command.resent" } & AboutCommand);
 
@@ -119,7 +119,7 @@ type OperationsFact =
   | { action: "organization.exported" }
   | { action: "retention.set"; days: number | null; before: number | null }
   | { action: "job.retried"; jobId: string; topic: string }
-  | { action: "store.restored"; takenAt: string; uncertain: number };
+  | { action: "store.restored"; takenAt: string; uncertain: number; copy?: true };
 
 /** Facts can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
 export type Fact =

@@ -281,7 +281,13 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
   "store.restored": [
     "operations",
     "Backup restored",
-    ({ takenAt }) => `restored the backup of ${inUtc(takenAt)}`,
+    ({ takenAt, copy }) =>
+      `${copy ? "began to run on a copy of the store" : "restored the backup"} of ${inUtc(takenAt)}`,
+  ],
+  "task.released_after_restore": [
+    "operations",
+    "Released after a restore",
+    () => "released the task after a restore",
   ],
   "audit.exported": [
     "operations",

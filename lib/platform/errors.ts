@@ -37,6 +37,7 @@ export const ERROR_KINDS = {
   nothing_waits: "conflict",
   policy_exists: "conflict",
   push_ended: "conflict",
+  release_required: "conflict",
   secret_unreadable: "conflict",
   send_pending: "conflict",
   sign_in_off: "conflict",

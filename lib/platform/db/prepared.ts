@@ -2,8 +2,10 @@ import { type RawBuilder, sql } from "kysely";
 import type pg from "pg";
 import { systemCodeOf } from "../errors";
 import { sha256 } from "../ids";
+import { runtime } from "../runtime";
 
-const MARK = "/* prepared */";
+/** The comment goes on to count the migrations that this release knows. lib/operations/store/fence.ts says why. */
+const MARK = "/* prepared for schema";
 
 /** PostgreSQL's code for a kept statement whose columns a migration has changed. It would fail for ever. */
 const OUTDATED = "0A000";
@@ -20,7 +22,8 @@ function noteOutdated(error: unknown): never {
  * It must find its rows by their keys, since one plan serves all values, and have only a few different texts.
  */
 export function prepared<T>(statement: RawBuilder<T>): RawBuilder<T> {
-  return sql<T>`${sql.raw(MARK)} ${statement}`;
+  const known = runtime().database.orm.config.get("migrations").migrationsList?.length ?? 0;
+  return sql<T>`${sql.raw(`${MARK} ${known} */`)} ${statement}`;
 }
 
 /** A pooler may pass each statement to another server process. It gives itself away by making up the process's ID. */

@@ -18,9 +18,9 @@ import { isWire, remoteIdIn } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
+import { withholdAfterRestore } from "../restored/withhold";
 import { replyOf } from "../review";
 import { partsOf } from "./accept";
-import { doubtAfterRestore } from "./after-restore";
 import { Attempt } from "./attempt";
 import { requireDeliverable, requireUnheld, waitsOnAnother } from "./hold";
 import { markDispatching } from "./mark-dispatching.sql";
@@ -45,8 +45,8 @@ export const dispatchSend: Handler = async (message, job) => {
 
     const obstacle = opensTask ? null : await checkStillAnswerable(attempt, connection);
     if (obstacle) return obstacle;
-    const withheld = await doubtAfterRestore(attempt, connection);
-    if (withheld) return attempt.conclude("pending", withheld);
+    const withheld = await withholdAfterRestore(attempt, connection);
+    if (withheld) return withheld;
     const doubt = kind !== "decision" && (await reconcileContext(task, connection, job.signal));
     if (doubt) return attempt.retry("pending", doubt);
     const depart = async (db: Db, current: TaskRow): Promise<boolean> => {

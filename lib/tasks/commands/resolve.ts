@@ -8,6 +8,7 @@ import { lockTask, operableTask, type TaskRow, touchTask } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { requestReview } from "../ledger/append";
 import { readableCommand } from "../queries";
+import { releaseToResend } from "../restored/release";
 import { isCanceling } from "../review";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
@@ -75,7 +76,10 @@ export async function resendCommand(
         );
       return { task, action: "send", parts, opensTask, ...checked };
     },
-    write: (tx, { task }) => resolve(tx, actor, task, original, "resent"),
+    async write(tx, { task }) {
+      if (parts) await releaseToResend(tx, actor, task);
+      await resolve(tx, actor, task, original, "resent");
+    },
   });
   return toCommandView(command);
 }

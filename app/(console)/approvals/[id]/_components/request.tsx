@@ -19,8 +19,10 @@ import {
   turnedDownEarlier,
 } from "@/lib/approvals";
 import { digestOf, newId } from "@/lib/platform/ids";
+import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
+import { untilReleased } from "../../../_server/until-released";
 import { Standing } from "../../_components/standing";
 import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";
@@ -69,7 +71,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       key={id}
       approval={approval}
       sections={sectionsOf(approval.action)}
-      {...await choicesFor(actor, approval, reviewers)}
+      {...await untilReleased(actor, taskId, await choicesFor(actor, approval, reviewers))}
       opened={opened}
       inboxParams={inboxParams}
       nonce={newId()}
@@ -95,6 +97,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </p>
         {edited && <p className="text-sm text-ink-2">The action was edited after this title was written.</p>}
       </div>
+      <ReleaseNotice taskId={taskId} />
       {closedAt ? (
         <Progress approval={approval} />
       ) : (

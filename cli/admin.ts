@@ -1,14 +1,13 @@
 import { operatorOf } from "@/lib/access";
-import { schema } from "@/lib/operations/schema";
+import { withStore } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
-import { openDatabase } from "@/lib/platform/db/database";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { listMigrations } from "@/lib/platform/db/migrate";
 import { rebuildAll, rebuildTask } from "@/lib/tasks";
-import { withTaskbay } from "./command";
+import { withNewOrExisting, withTaskbay } from "./command";
 
 export function migrateDatabase(config: Config): Promise<void> {
-  return withTaskbay(config, async ({ migrated }) => {
+  return withNewOrExisting(config, async ({ migrated }) => {
     console.log(
       migrated.length > 0
         ? migrated.map((name) => `Applied ${name}.`).join("\n")
@@ -19,8 +18,7 @@ export function migrateDatabase(config: Config): Promise<void> {
 
 /** It does not migrate first: this is how an operator sees what an upgrade will do. */
 export async function printMigrations(config: Config): Promise<void> {
-  const database = await openDatabase(config, schema);
-  for (const { name, appliedAt } of await listMigrations(database).finally(database.close)) {
+  for (const { name, appliedAt } of await withStore(config, listMigrations)) {
     console.log(`${name}  ${appliedAt ? `applied ${appliedAt.toISOString()}` : "pending"}`);
   }
 }

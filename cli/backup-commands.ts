@@ -1,16 +1,20 @@
 import type { Command } from "commander";
 import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
-import { placeOf } from "@/lib/operations/open";
+import type { Resumed } from "@/lib/operations/backup/resume";
+import { takeOver } from "@/lib/operations/store/check";
+import { placeOf } from "@/lib/operations/store/place";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { secretsFile } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
+import { command, withTaskbay } from "./command";
 import { dataDirOption, fileName } from "./options";
 import { withProgress } from "./progress";
 
 interface Options {
   dataDir?: string;
   acceptDamage?: boolean;
+  takeOver?: boolean;
 }
 
 export function addBackupCommands(program: Command): void {
@@ -26,9 +30,32 @@ export function addBackupCommands(program: Command): void {
     "--accept-damage",
     "exit with 0 although the store has lost objects",
   );
-  add("restore", "fill an empty store from a backup", runRestore).option(
-    "--accept-damage",
-    "restore although the audit trail does not verify",
+  add("restore", "fill an empty store from a backup", runRestore)
+    .option("--accept-damage", "restore although the audit trail does not verify")
+    .option("--take-over", "use objects that belong to the original, which is out of use for good");
+
+  const store = program.command("store").description("which copy of a store is the one in use");
+  command(store, "take-over", "use this copy and its objects from now on, as after a restore", runTakeOver);
+}
+
+function runTakeOver(config: Config): Promise<void> {
+  const work = async (): Promise<void> => {
+    const resumed = await takeOver();
+    console.log(
+      `The store in ${placeOf(config)} is now the one in use, with the objects in ${objectStore().place}.`,
+    );
+    printResumed(resumed);
+  };
+  return withTaskbay(config, work, { takeOver: true });
+}
+
+function printResumed({ uncertain, undelivered, held }: Resumed): void {
+  console.log(
+    `Not sent, as they may have gone out since: ${uncertain} commands, now uncertain, and ${undelivered} notifications, now failed.`,
+  );
+  console.log(`Open tasks that await an administrator's release, under Settings, Data: ${held}.`);
+  console.log(
+    "Sign-ins and invitations have ended. Revoke again any token or membership that was ended since.",
   );
 }
 
@@ -49,18 +76,13 @@ async function runBackup(config: Config, file: string, { acceptDamage }: Options
   if (!acceptDamage) process.exitCode = 1;
 }
 
-async function runRestore(config: Config, file: string, { acceptDamage }: Options): Promise<void> {
-  const restored = await withProgress((progress) => restore(config, file, { progress, acceptDamage }));
-  const { takenAt, rows, objects, uncertain, undelivered, damagedObjects, missingKeyIds } = restored;
+async function runRestore(config: Config, file: string, options: Options): Promise<void> {
+  const restored = await withProgress((progress) => restore(config, file, { ...options, progress }));
+  const { takenAt, rows, objects, damagedObjects, missingKeyIds } = restored;
   console.log(
     `Restored the backup of ${takenAt}. Rows: ${rows}, in ${placeOf(config)}. Objects: ${objects}, in ${objectStore().place}.`,
   );
-  console.log(
-    `Not sent, as they may have gone out since: ${uncertain} commands, now uncertain, and ${undelivered} notifications, now failed.`,
-  );
-  console.log(
-    "Stop the install that it came from before you start this one, or both will act on the same tasks.",
-  );
+  printResumed(restored);
   for (const problem of restored.auditProblems) console.error(problem);
   if (damagedObjects > 0)
     console.error(

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { openTaskbay, placeOf, type Taskbay } from "@/lib/operations/open";
+import { openMigrated, type Taskbay } from "@/lib/operations/open";
 import { schema } from "@/lib/operations/schema";
+import type { Wanted } from "@/lib/operations/store/find";
+import { placeOf } from "@/lib/operations/store/place";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { dataDirOption } from "./options";
 
@@ -18,9 +20,18 @@ export function command<Options>(
     .action((options: Options & { dataDir?: string }) => run(readConfig(process.env, options), options));
 }
 
-export async function withTaskbay(config: Config, work: (taskbay: Taskbay) => Promise<void>): Promise<void> {
-  const taskbay = await openTaskbay(config);
-  // A mistyped directory would otherwise pass for a store in which all is well.
+/** For a command that adds something, and so may be the first. */
+export function withNewOrExisting(config: Config, work: (taskbay: Taskbay) => Promise<void>): Promise<void> {
+  return withTaskbay(config, work, { create: true });
+}
+
+/** Fails where there is no store, unless `wanted` says otherwise. */
+export async function withTaskbay(
+  config: Config,
+  work: (taskbay: Taskbay) => Promise<void>,
+  wanted?: Wanted,
+): Promise<void> {
+  const taskbay = await openMigrated(config, wanted);
   if (taskbay.migrated.length === schema.migrations.length)
     console.error(`Note: there was no store in ${placeOf(config)}, so a new, empty one was created.`);
   await work(taskbay).finally(taskbay.close);

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { operatorOf } from "@/lib/access";
-import { requireStore } from "@/lib/operations/backup/find-store";
 import { collectObjectsNow } from "@/lib/operations/collection/objects";
 import { exportOrganization, exportTask } from "@/lib/operations/export";
 import { redactExpired } from "@/lib/operations/retention/apply";
@@ -44,11 +43,9 @@ function onOrganization<Options>(
   description: string,
   run: (actor: SystemActor, options: Options) => Promise<void>,
 ): Command {
-  return command<Options & { org: string }>(parent, name, description, async (config, options) => {
-    // A new, empty store would give an export, a dry run or a setting that passes for the real one's.
-    await requireStore(config);
-    await withTaskbay(config, async () => run(await operatorOf(options.org), options));
-  }).addOption(orgOption());
+  return command<Options & { org: string }>(parent, name, description, (config, options) =>
+    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
+  ).addOption(orgOption());
 }
 
 function readDays(typed: string): number {

@@ -17,7 +17,7 @@ import { ROLES, SCOPES } from "@/lib/platform/actor";
 import type { Config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
 import { idSchema, parseInput } from "@/lib/platform/input";
-import { command, withTaskbay } from "./command";
+import { command, withNewOrExisting, withTaskbay } from "./command";
 import { orgOption } from "./options";
 
 type Options = Partial<Record<string, string>> & { org: string };
@@ -64,7 +64,7 @@ export function describeLink({ slug, link }: { slug: string; link: string }): st
 
 function createOrganizationCommand(config: Config, { slug, name, json }: Options): Promise<void> {
   const input = parseInput(newOrganizationSchema, { slug, name });
-  return withTaskbay(config, async () => {
+  return withNewOrExisting(config, async () => {
     const organization = await createOrganization(input);
     const [first] = await firstAdministratorLinks(organization.slug);
     if (json) console.log(JSON.stringify({ ...organization, link: first?.link ?? null }));
@@ -77,7 +77,7 @@ function addMemberCommand(
   { issuer, subject, name, role, org, json }: Options,
 ): Promise<void> {
   const input = parseInput(newMemberSchema, { issuer, subject, name, role });
-  return withTaskbay(config, async () => {
+  return withNewOrExisting(config, async () => {
     const id = await addMember(await operatorOf(org), input);
     if (config.oidc && input.issuer !== (await presentIssuer(db())))
       console.error("Note: that issuer is not A2A_OIDC_ISSUER, so this member cannot sign in.");

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { ShortcutHelp } from "@/app/_ui/shortcut-help";
 import { getMe } from "@/lib/access";
 import { LiveProvider, SignedOutNotice } from "./_components/live";
+import { ReleaseBanner } from "./_components/release-notice";
 import { Sidebar } from "./_components/sidebar";
 import { currentActor } from "./_server/actor";
 
@@ -17,6 +18,7 @@ export default async function ConsoleLayout({ children }: { children: ReactNode 
         <Sidebar me={me} />
         <main id="main" className="flex min-h-0 min-w-0 flex-1 flex-col">
           <SignedOutNotice />
+          <ReleaseBanner />
           {children}
         </main>
         <ShortcutHelp />

@@ -96,8 +96,3 @@ test("a person is disabled and enabled by their issuer and subject", async () =>
   expect(await run("user", "disable", ...ada)).toBe("Ada is disabled, in every organization.");
   expect(await run("user", "enable", ...ada)).toBe("Ada can sign in.");
 });
-
-test("they refuse a place that has no store", async () => {
-  for (const [name, value] of Object.entries(await newStore({ empty: true }))) vi.stubEnv(name, value);
-  await expect(run("retention", "set", "--days", "30")).rejects.toThrow("no Taskbay store");
-});

@@ -86,7 +86,7 @@ describe.skipIf(skipS3)("S3", () => {
     await expect(namesIn(store, "a")).rejects.toMatchObject(unavailable);
   });
 
-  test("holds a task's files, which a backup moves to disk and back", async () => {
+  test("holds a task's files, which a backup moves to disk and back, and no start takes the wrong ones", async () => {
     const [sent, made] = [randomBytes(3000), randomBytes(3000)];
     const agent = await new ScriptedAgent({ streaming: false }).start();
     const artifacts = [{ artifactId: "out", parts: [{ raw: made.toString("base64"), filename: "out.bin" }] }];
@@ -122,5 +122,18 @@ describe.skipIf(skipS3)("S3", () => {
       from = to;
     }
     expect(existsSync(first.objectDir)).toBe(false);
+
+    const start = (more) => openTaskbay({ ...first, s3: more && { ...first.s3, ...more } });
+    await expect(start(null)).rejects.toThrow(`names files that are not in ${first.objectDir}`);
+    await expect(start({ prefix: "mistyped" })).rejects.toThrow("names files that are not in s3://");
+    await expect(start({ bucket: "mistyped" })).rejects.toThrow("there is no bucket at s3://mistyped");
+    await expect(start({ prefix: "moved" })).rejects.toThrow("belong to another copy");
+    const file = newFile();
+    await backUp(first, file, QUIET);
+    await expect(restore(await place(seaweed.settings), file, QUIET)).rejects.toThrow(
+      "belong to another copy",
+    );
+    await (await start({ endpoint: `http://127.0.0.1:${await freePort()}` })).close();
+    await (await start({})).close();
   });
 });

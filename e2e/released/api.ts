@@ -1,9 +1,13 @@
 import { GET as respond } from "@/app/api/v1/[...path]/route";
+import { loadLocalKey } from "@/lib/access";
 
 /** Calls /api/v1 in this process, as the local administrator unless a token is given. Throws unless it succeeds. */
 async function call(method, path, body, token) {
   const url = new URL(`http://127.0.0.1/api/v1${path}`);
-  const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
+  const headers = {
+    "content-type": "application/json",
+    authorization: `Bearer ${token ?? (await loadLocalKey())}`,
+  };
   const params = Promise.resolve({ path: url.pathname.split("/").slice(3).map(decodeURIComponent) });
   const response = await respond(new Request(url, { method, headers, body: JSON.stringify(body) }), {
     params,

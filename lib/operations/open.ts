@@ -2,11 +2,16 @@ import { bootstrap } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { migrate } from "@/lib/platform/db/migrate";
+import { orSilence } from "@/lib/platform/deadline";
 import { freshnessPublished } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { setRuntime } from "@/lib/platform/runtime";
 import { relaySignals } from "@/lib/platform/signals";
 import { schema } from "./schema";
+import { checkAgain, checkAtStart } from "./store/check";
+import { checkDatabase, checkDataDirectory, type Wanted } from "./store/find";
+
+const LAST_CHECK_MS = 2000;
 
 export interface Taskbay {
   database: Database;
@@ -15,17 +20,35 @@ export interface Taskbay {
   close(): Promise<void>;
 }
 
-/** Opens the store for this process: migrated, and with the organization `local`. */
+type Connection = Omit<Taskbay, "migrated">;
+
+/** Opens the store, or makes it, for a process that will act on its tasks. */
 export async function openTaskbay(config: Config): Promise<Taskbay> {
-  const { database, close } = await connect(config);
-  try {
-    const migrated = await migrate(database);
+  const taskbay = await openMigrated(config, { create: true });
+  await closingOnError(taskbay, checkAtStart);
+  const close = async (): Promise<void> => {
+    await orSilence(checkAgain(), LAST_CHECK_MS).catch((error: unknown) =>
+      log.debug({ err: error }, "the last check of the store failed"),
+    );
+    await taskbay.close();
+  };
+  return { ...taskbay, close };
+}
+
+/** Opens the store for a command: migrated, and with the organization `local`. */
+export async function openMigrated(config: Config, wanted: Wanted = {}): Promise<Taskbay> {
+  const connection = await openStore(config, wanted);
+  return closingOnError(connection, async () => {
+    const migrated = await migrate(connection.database);
     await bootstrap();
-    return { database, migrated, close };
-  } catch (error) {
-    await close();
-    throw error;
-  }
+    return { ...connection, migrated };
+  });
+}
+
+/** Opens a store that exists, with whatever schema it has. */
+export async function withStore<T>(config: Config, work: (database: Database) => Promise<T>): Promise<T> {
+  const { database, close } = await openStore(config, {});
+  return work(database).finally(close);
 }
 
 /** Opens the database as it is, with whatever schema it has, or none. */
@@ -37,7 +60,23 @@ export async function withConnection<T>(
   return work(database).finally(close);
 }
 
-async function connect(config: Config): Promise<Omit<Taskbay, "migrated">> {
+async function openStore(config: Config, wanted: Wanted): Promise<Connection> {
+  await checkDataDirectory(config, wanted);
+  const connection = await connect(config);
+  await closingOnError(connection, () => checkDatabase(config, wanted));
+  return connection;
+}
+
+async function closingOnError<T>({ close }: Connection, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function connect(config: Config): Promise<Connection> {
   log.level = config.logLevel;
   const database = await openDatabase(config, schema);
   setRuntime({ config, database });
@@ -48,11 +87,4 @@ async function connect(config: Config): Promise<Omit<Taskbay, "migrated">> {
     await database.close();
   };
   return { database, close };
-}
-
-/** Never the whole address, which can hold a password. */
-export function placeOf({ databaseUrl, dataDir }: Config): string {
-  if (databaseUrl === null) return dataDir;
-  const { host, pathname } = new URL(databaseUrl);
-  return `the PostgreSQL database ${host}${pathname}`;
 }

@@ -10,8 +10,11 @@ import type { Schema } from "@/lib/platform/db/database";
 import * as platform from "@/lib/platform/entities";
 import * as tasks from "@/lib/tasks/entities";
 import * as following from "@/lib/tasks/following/entities";
+import * as restored from "@/lib/tasks/restored/entities";
 import { migrations } from "@/migrations";
 import * as operations from "./entities";
+import * as store from "./store/entities";
+import { fenced } from "./store/fence";
 import * as system from "./system/entities";
 
 const features: object[] = [
@@ -21,15 +24,20 @@ const features: object[] = [
   agents,
   tasks,
   following,
+  restored,
   ownership,
   approvals,
   notifications,
   inbox,
   operations,
+  store,
   system,
 ];
 
 export const schema: Schema = {
   migrations,
-  entities: features.flatMap(Object.values).filter((value) => value instanceof EntitySchema),
+  entities: features
+    .flatMap(Object.values)
+    .filter((value) => value instanceof EntitySchema)
+    .map(fenced),
 };

@@ -3,7 +3,8 @@ import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { holdObjects } from "../named-objects";
-import { withConnection } from "../open";
+import { withStore } from "../open";
+import { noStore } from "../store/find";
 import {
   appliedMigrations,
   isOurs,
@@ -15,7 +16,6 @@ import {
   vaultKeyIds,
 } from "./catalogue.sql";
 import { type BackupWatcher, copyObjects } from "./copy-objects";
-import { noStore, requireStore } from "./find-store";
 import type { Header, Trailer } from "./format";
 import { countRows, dumpRows, settleIn } from "./rows.sql";
 import { type AddEntry, writeArchive } from "./write-archive";
@@ -30,9 +30,8 @@ export interface Backup extends Trailer {
 }
 
 /** Opens the store as it is, with no migration: a backup is what one takes before an upgrade. */
-export async function backUp(config: Config, file: string, watcher: BackupWatcher): Promise<Backup> {
-  await requireStore(config);
-  return withConnection(config, () => writeBackup(file, watcher));
+export function backUp(config: Config, file: string, watcher: BackupWatcher): Promise<Backup> {
+  return withStore(config, () => writeBackup(file, watcher));
 }
 
 /** Of the store that this process has open. */

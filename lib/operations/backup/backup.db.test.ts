@@ -30,7 +30,8 @@ async function opened(config, work) {
 }
 
 /** Tables that a restore writes to once it has loaded them. */
-const RESUMED = /^(security_audit_events|audit_chains|task_subscriptions|organization_freshness)$/;
+const RESUMED =
+  /^(security_audit_events|audit_chains|task_subscriptions|organization_freshness|store_identity|restored_tasks)$/;
 
 /** By another route than the backup's own, so that a value which both ends mangle alike still shows. */
 async function digestsOfTables() {
@@ -175,7 +176,7 @@ onOneDatabase("an archive that is forged or does not fit leaves a started store 
     expect(error).toMatchObject({ code: "backup_invalid", message: expect.stringContaining(words) });
     return file;
   };
-  const before = await opened(config, digestsOfTables);
+  const before = await withConnection(config, digestsOfTables);
   const rewritten = edited(entries, "rows/security_audit_events", (text) => text.replace("Finance", "Fraud"));
   const file = await refused(rewritten, "this fact was edited");
   // The rest take the same way out, and opening PGlite is slow.
@@ -197,7 +198,7 @@ onOneDatabase("an archive that is forged or does not fit leaves a started store 
       "organizations.slag",
     );
   }
-  expect(await opened(config, digestsOfTables)).toEqual(before);
+  expect(await withConnection(config, digestsOfTables)).toEqual(before);
   expect(existsSync(config.objectDir)).toBe(false);
 
   const restored = await restore(config, file, { ...QUIET, acceptDamage: true });

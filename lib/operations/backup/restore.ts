@@ -1,11 +1,16 @@
 import type { Config } from "@/lib/platform/config";
-import { only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { lockDirectory } from "@/lib/platform/directory-lock";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { keyRing } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
-import { placeOf, withConnection } from "../open";
+import { withConnection } from "../open";
 import { schema } from "../schema";
+import { stampIdentity } from "../store/check";
+import { hasEmbedded, noteDatabase, storeIdOf } from "../store/find";
+import { requireFreeObjects, writeClaim } from "../store/object-owner";
+import { placeOf } from "../store/place";
 import {
   appliedMigrations,
   isOurs,
@@ -25,6 +30,8 @@ export interface RestoreOptions {
   progress: Progress;
   /** Restores an archive whose audit trail does not verify. */
   acceptDamage?: boolean;
+  /** Uses objects that belong to another copy of the store, which then stops. */
+  takeOver?: boolean;
 }
 
 export interface Restored extends Trailer, Resumed {
@@ -47,12 +54,19 @@ export async function restore(config: Config, file: string, options: RestoreOpti
     const newer = entry.type === "header" && unknownMigration(entry.header.migrations);
     if (newer) throw invalidBackup(`A newer Taskbay wrote this backup (${newer}). Upgrade to restore it.`);
   }
+  // This may be a move away from the embedded database, whose server must not go on.
+  const unlock =
+    config.databaseUrl !== null && hasEmbedded(config) ? await lockDirectory(config.dataDir) : null;
   return withConnection(config, async ({ orm }) => {
     // The migrator prepares itself outside any transaction, which on PGlite would wait for ours.
     await orm.migrator.getExecuted();
     const entries = read("Restoring");
-    return transaction((tx) => restoreFrom(tx, entries, options)).finally(() => entries.return());
-  });
+    const restored = await transaction((tx) => restoreFrom(tx, entries, options)).finally(() =>
+      entries.return(),
+    );
+    await noteDatabase(await storeIdOf(db()));
+    return restored;
+  }).finally(() => unlock?.());
 }
 
 async function next(entries: AsyncGenerator<Entry, void>): Promise<Entry | null> {
@@ -63,7 +77,7 @@ async function next(entries: AsyncGenerator<Entry, void>): Promise<Entry | null>
 async function restoreFrom(
   tx: Tx,
   entries: AsyncGenerator<Entry, void>,
-  { acceptDamage }: RestoreOptions,
+  { acceptDamage, takeOver }: RestoreOptions,
 ): Promise<Restored> {
   let entry = await next(entries);
   if (entry?.type !== "header") throw new Error("An archive begins with its header.");
@@ -90,12 +104,15 @@ async function restoreFrom(
   const auditProblems = await checkAuditTrails(tx);
   if (auditProblems.length > 0 && !acceptDamage)
     throw invalidBackup(`${auditProblems.join(" ")} To restore it as it is, pass --accept-damage.`);
-  const resumed = await resume(tx, current, header.takenAt);
+  const storeId = await storeIdOf(tx);
+  if (!takeOver) await requireFreeObjects(tx, storeId);
+  const resumed = await resume(tx, current, { takenAt: header.takenAt });
 
   const present = (await keyRing()).map(({ id }) => id);
   const missingKeyIds = (await vaultKeyIds(tx, current)).filter((id) => !present.includes(id));
   const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
   // Last, because a rollback does not take objects back.
+  await writeClaim(tx, storeId, await stampIdentity(tx, 0));
   const trailer = await storeObjects(entry, entries);
   return { ...trailer, ...resumed, takenAt: header.takenAt, rows, missingKeyIds, auditProblems };
 }

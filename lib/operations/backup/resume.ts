@@ -7,6 +7,7 @@ import { lockTask, RAISE } from "@/lib/tasks";
 import { settle } from "@/lib/tasks/commands/settle";
 import { TaskCommand } from "@/lib/tasks/entities";
 import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
+import { holdOpenTasks } from "@/lib/tasks/restored";
 import { having, type Table } from "./catalogue.sql";
 
 export interface Resumed {
@@ -14,23 +15,38 @@ export interface Resumed {
   uncertain: number;
   /** Notifications that had not gone out. */
   undelivered: number;
+  /** Open tasks, which await a release. */
+  held: number;
 }
 
 /** The store went on after its backup, so whatever was about to leave then may have left. None of it goes out by itself. */
-export async function resume(tx: Tx, tables: Table[], takenAt: string): Promise<Resumed> {
+export async function resume(
+  tx: Tx,
+  tables: Table[],
+  origin: { takenAt: string; copy?: true },
+): Promise<Resumed> {
   for (const { name } of having(tables, "lease_until")) await expireAll(tx, { table: name });
   await tx.query(sql`delete from worker_heartbeats`);
+  await endWaysIn(tx);
   const undelivered = await withholdNotifications(tx);
   const open = sql`task_id in (select id from tasks where terminal_at is null and condition is null)`;
   await wake(tx, SUBSCRIPTIONS, open, sql`, paced = true, turn_at = null`);
 
-  let total = 0;
+  const total = { uncertain: 0, undelivered, held: 0 };
   for (const { id } of await tx.query(sql<{ id: string }>`select id from organizations order by id`)) {
     const uncertain = await doubtCommands(tx, id);
-    await recordFact(tx, systemActor(id), { action: "store.restored", takenAt, uncertain });
-    total += uncertain;
+    await recordFact(tx, systemActor(id), { action: "store.restored", ...origin, uncertain });
+    total.uncertain += uncertain;
+    total.held += await holdOpenTasks(tx, id);
   }
-  return { uncertain: total, undelivered };
+  return total;
+}
+
+/** Any of these may have been ended or used since, and each is easily had again. A token is not, so tokens stay. */
+async function endWaysIn(tx: Tx): Promise<void> {
+  await tx.query(sql`delete from user_sessions`);
+  await tx.query(sql`delete from login_attempts`);
+  await tx.query(sql`update invitations set closed_at = now() where closed_at is null`);
 }
 
 async function doubtCommands(tx: Tx, organizationId: string): Promise<number> {

@@ -4,6 +4,7 @@ import { newestObject, nextCheckInMs, register, SHORT_GRACE_MS } from "@/lib/pla
 import { beginRemovals, finishRemoval } from "@/lib/platform/objects/removal";
 import { objectStore } from "@/lib/platform/objects/store";
 import { IS_NAMED, mayRemoveObjects } from "../named-objects";
+import { ownsObjects } from "../store/object-owner";
 
 const HELD_MS = 5000;
 const PAGE = 1000;
@@ -17,6 +18,7 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
     stop?.throwIfAborted();
     const waitMs = await nextCheckInMs(organizationId);
     if (waitMs === null || waitMs > 0) return waitMs;
+    if (!(await ownsObjects())) return HELD_MS;
     const removals = await transaction(async (tx) =>
       (await mayRemoveObjects(tx)) ? beginRemovals(tx, organizationId, IS_NAMED) : null,
     );
@@ -35,6 +37,7 @@ export async function collectObjectsNow(organizationId: string): Promise<string 
   const newest = await newestObject(organizationId);
   if (newest && !(await store.read(organizationId, newest)))
     return `The files are not in ${store.place}: check --data-dir and the settings of the object store.`;
+  if (!(await ownsObjects())) return `The files in ${store.place} belong to another copy of this store.`;
   await sleep(longestMs);
   const held = (await collectObjects(organizationId)) === HELD_MS;
   return held ? "The object store is busy, perhaps with a backup." : null;
@@ -49,6 +52,7 @@ export async function collectStrays(
   registerBegan: Date,
   stop?: AbortSignal,
 ): Promise<void> {
+  if (!(await ownsObjects())) return;
   const found: string[] = [];
   const check = async (): Promise<void> => {
     await register(organizationId, found.splice(0));

@@ -12,6 +12,7 @@ import { addSubscription, follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
 import { PROJECTION_VERSION } from "../projection/projection";
+import { holdIfOlderThanRestore } from "../restored/hold";
 
 type Scope = Pick<Task, "agentId" | "tenant">;
 
@@ -63,6 +64,7 @@ export async function importTask(
     await addSubscription(tx, task);
     await recordFact(tx, actor, { action: "task.imported", agentId, taskId: task.id });
     await append(tx, [{ task, entry, source: "import" }]);
+    await holdIfOlderThanRestore(tx, task);
     await follow(tx, task);
     return { id: task.id, created: true };
   });

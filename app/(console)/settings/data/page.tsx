@@ -17,13 +17,16 @@ import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
 import { WHAT_GOES, WHAT_STAYS } from "../../tasks/_components/redaction-words";
 import { setRetentionAction } from "./actions";
+import { RestoredTasks } from "./restored-tasks";
 
 export default async function DataPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
   const { days } = await orNotFound(getRetention(await currentActor()));
-  const typed = (await readParams(searchParams)).days;
+  const params = await readParams(searchParams);
+  const typed = params.days;
   const asked = typed === undefined ? null : typedDaysSchema.safeParse(typed);
   return (
     <>
+      <RestoredTasks params={params} />
       <Section title="Retention" hint="An open task is never touched.">
         <div className="space-y-3 rounded-lg border p-3">
           <div className="flex flex-wrap items-center justify-between gap-2">

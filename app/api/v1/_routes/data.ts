@@ -3,7 +3,15 @@ import { type Export, EXPORT_MEDIA_TYPE, exportOrganization, exportTask } from "
 import { getRetention, previewRetention, setRetention } from "@/lib/operations/retention/policy";
 import { redactTask } from "@/lib/operations/retention/redact-task";
 import { previewQuerySchema, previewSchema, retentionSchema } from "@/lib/operations/retention/schemas";
+import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { getTask, taskSchema } from "@/lib/tasks";
+import {
+  listRestoredTasks,
+  releasedSchema,
+  releaseInputSchema,
+  releaseTasks,
+  restoredTaskSchema,
+} from "@/lib/tasks/restored";
 import { download, operation, streamOf } from "./operation";
 
 const archive = ({ chunks, filename }: Export): Response =>
@@ -76,5 +84,27 @@ export const dataOperations = [
       answer: previewSchema,
     },
     ({ actor, query }) => previewRetention(actor, query.days),
+  ),
+  operation(
+    {
+      id: "listRestoredTasks",
+      method: "GET",
+      path: "/restored-tasks",
+      summary: "List the tasks that were open at a restore, and await a release",
+      query: pageQuerySchema,
+      answer: pageSchema(restoredTaskSchema),
+    },
+    ({ actor, query }) => listRestoredTasks(actor, query),
+  ),
+  operation(
+    {
+      id: "releaseRestoredTasks",
+      method: "POST",
+      path: "/restored-tasks/release",
+      summary: "Let some or all of them be approved and answered again",
+      body: releaseInputSchema,
+      answer: releasedSchema,
+    },
+    ({ actor, body }) => releaseTasks(actor, body),
   ),
 ];

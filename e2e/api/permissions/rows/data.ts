@@ -1,4 +1,4 @@
-import { ADMIN_PAGE, ADMINS, READ_TASK } from "../answers";
+import { ADMIN_PAGE, ADMINS, OUR_ADMIN, READ_TASK } from "../answers";
 import { task } from "./targets";
 
 const finishedTask = async (world) => {
@@ -14,5 +14,8 @@ export const DATA_ROWS = [
   { route: "getRetention", gives: ADMINS },
   { route: "previewRetention", gives: ADMINS, query: () => "?days=30" },
   { route: "setRetention", action: "setRetentionAction", gives: ADMINS, body: { days: 30 } },
+  { route: "listRestoredTasks", gives: ADMINS },
+  { route: "releaseRestoredTasks", action: "releaseTasksAction", gives: ADMINS, body: { all: true } },
+  { route: "releaseRestoredTasks", gives: OUR_ADMIN, on: task, body: ({ id }) => ({ taskIds: [id] }) },
   { path: "/settings/data", gives: ADMIN_PAGE, query: () => "?days=7", shows: "would be redacted" },
 ];

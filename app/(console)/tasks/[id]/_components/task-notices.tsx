@@ -4,6 +4,7 @@ import { Confirm } from "@/app/_ui/confirm";
 import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
 import type { TaskView } from "@/lib/tasks";
+import { ReleaseNotice } from "../../../_components/release-notice";
 import { abandonAction } from "../../actions";
 import { CommandNotice } from "./command-notice";
 import { SignInNotice } from "./sign-in-notice";
@@ -22,6 +23,7 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
       {[...elsewhere, ...cancels].map((command) => (
         <CommandNotice key={command.id} command={command} task={task} />
       ))}
+      {!task.finishedAt && <ReleaseNotice taskId={task.id} />}
       {asked && (
         <Notice tone="info" title="Cancelling">
           The task stays open until {agentName} says that it has stopped.

@@ -1,0 +1,62 @@
+import type { ReactNode } from "react";
+import { inOrder } from "@/app/_ui/format";
+import { Link } from "@/app/_ui/link";
+import { Section } from "@/app/_ui/panes";
+import { Pager, Row, Rows } from "@/app/_ui/rows";
+import { Time } from "@/app/_ui/time";
+import { plural } from "@/lib/platform/plural";
+import { countRestoredTasks, listRestoredTasks } from "@/lib/tasks/restored";
+import { ReleaseButton } from "../../_components/release-notice";
+import { currentActor } from "../../_server/actor";
+import { orNotFound, pageAt, type Params } from "../../_server/reading";
+
+const WAITS = {
+  question: "Waits for an answer",
+  sign_in: "Waits for a sign-in",
+  approval: "Waits for an approval",
+  held: "Held",
+  lost: "Lost",
+};
+
+export async function RestoredTasks({ params }: { params: Params }): Promise<ReactNode> {
+  const actor = await currentActor();
+  const count = await countRestoredTasks(actor);
+  if (count === 0) return null;
+  const { items, next } = await orNotFound(listRestoredTasks(actor, pageAt(params.cursor)));
+  return (
+    <Section title="Release after a restore">
+      <p className="text-ink-2">
+        These tasks were open in the backup. Taskbay has no record of what happened after it, so each may have
+        been answered or rejected. Until you release a task, nothing can be approved in it. Tokens and
+        memberships that were ended after the backup are back: end them again.
+      </p>
+      {count > 1 && <ReleaseButton trigger={`Release all ${count}`} what={`all ${count} tasks`} />}
+      <Rows label="Tasks that await a release">
+        {items.map(({ id, title, agentName, waitsFor, restoredAt, unknownMessages }) => (
+          <Row
+            key={id}
+            title={
+              <Link href={`/tasks/${id}`} className="link" dir="auto">
+                {inOrder(title) || "Untitled task"}
+              </Link>
+            }
+            detail={
+              <>
+                <bdi>{agentName}</bdi> · {waitsFor ? WAITS[waitsFor] : "Running"} · Restored{" "}
+                <Time iso={restoredAt} />
+                {unknownMessages > 0 && (
+                  <p className="font-medium text-warning">
+                    The agent has had {plural(unknownMessages, "message")} that the backup does not know.
+                  </p>
+                )}
+              </>
+            }
+          >
+            <ReleaseButton trigger="Release" what="this task" id={id} />
+          </Row>
+        ))}
+      </Rows>
+      <Pager name="cursor" params={params} next={next} />
+    </Section>
+  );
+}

@@ -1,0 +1,125 @@
+import { type Db, db, lockKey, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
+import { hasCode, messageOf, TaskbayError } from "@/lib/platform/errors";
+import { log } from "@/lib/platform/log";
+import { objectStore } from "@/lib/platform/objects/store";
+import { runtime } from "@/lib/platform/runtime";
+import { isOurs, listTables } from "../backup/catalogue.sql";
+import { resume, type Resumed } from "../backup/resume";
+import { settleIn } from "../backup/rows.sql";
+import type { StoreIdentity } from "./entities";
+import { noteDatabase, storeIdOf } from "./find";
+import { type Claim, readClaim, requireNewestObjects, requireOwnObjects, writeClaim } from "./object-owner";
+import { dropStamp, isStampedHere, newStamp, placeOf } from "./place";
+
+/**
+ * Tells a store from a copy of it, by two signs. Its rows hold a stamp of the place that they were in. And they hold
+ * a generation, which every check raises and then writes into the object store: rows that are behind it have been
+ * put back to an earlier state, and objects that are behind it may be an old copy.
+ */
+
+type Identity = Row<StoreIdentity>;
+
+/** A store that is checked for the first time may have lost some objects, and must open as it did before. */
+const FIRST_SAMPLE = 20;
+
+async function identityOf(db: Db): Promise<Identity | undefined> {
+  return (await db.query(sql<Identity>`select * from store_identity`))[0];
+}
+
+/** Returns the new generation. The caller drops the former stamp once this has committed. */
+export async function stampIdentity(tx: Tx, after: number): Promise<number> {
+  await tx.query(sql`
+    insert into store_identity values (1, ${await newStamp(tx)}, ${after + 1}, now())
+    on conflict (id) do update set stamp = excluded.stamp, generation = excluded.generation, seen_at = now()`);
+  return after + 1;
+}
+
+/** Null where there is no claim, and undefined while the object store cannot say. */
+export async function checkObjects(): Promise<Claim | null | undefined> {
+  const storeId = await storeIdOf(db());
+  try {
+    // In this order, since another process raises the rows' generation first.
+    const [claim, identity] = [await readClaim(storeId), await identityOf(db())];
+    await requireOwnObjects(claim);
+    if (!claim || claim.generation < (identity?.generation ?? 0))
+      await requireNewestObjects(identity ? 1 : FIRST_SAMPLE);
+    return claim;
+  } catch (error) {
+    if (!hasCode(error, "unavailable")) throw error;
+    if (error.cause instanceof Error && error.cause.name === "NoSuchBucket")
+      throw new TaskbayError("cannot_start", `A2A_S3_BUCKET: there is no bucket at ${objectStore().place}.`);
+    log.warn(`${error.message} Whether it is the right one is checked once it answers.`);
+    return undefined;
+  }
+}
+
+/** `onCopy` runs in the transaction that makes the copy a store in its own right, and can refuse that. */
+async function advance(
+  claim: Claim | null | undefined,
+  onCopy: (tx: Tx, identity: Identity | undefined) => Promise<void>,
+  { assumeCopy = false } = {},
+): Promise<void> {
+  const { former, generation } = await transaction(async (tx) => {
+    await settleIn(tx);
+    await lockKey(tx, "store identity");
+    const former = await identityOf(tx);
+    const [own, claimed] = [former?.generation ?? 0, claim?.generation ?? 0];
+    if (assumeCopy || claimed > own || (former && !(await isStampedHere(tx, former.stamp))))
+      await onCopy(tx, former);
+    return { former, generation: await stampIdentity(tx, Math.max(own, claimed)) };
+  });
+  if (former) await dropStamp(former.stamp);
+  const storeId = await storeIdOf(db());
+  if (claim !== undefined)
+    await writeClaim(db(), storeId, generation).catch((error: unknown) => {
+      if (assumeCopy) throw error;
+      log.warn({ reason: messageOf(error) }, "could not renew the claim on the object store");
+    });
+  await noteDatabase(storeId);
+}
+
+async function resumeCopy(tx: Tx, identity: Identity | undefined): Promise<Resumed> {
+  const takenAt = (identity?.seenAt ?? tx.now).toISOString();
+  return resume(tx, (await listTables(tx)).filter(isOurs), { takenAt, copy: true });
+}
+
+/** Before a process acts on anything. It refuses objects that are not the store's, and treats a copy as a restore. */
+export async function checkAtStart(): Promise<void> {
+  await advance(await checkObjects(), async (tx, identity) => {
+    const { uncertain, held } = await resumeCopy(tx, identity);
+    log.warn(
+      { uncertainCommands: uncertain, heldTasks: held },
+      `The store in ${placeOf(runtime().config)} is a copy, or was put back to an earlier state, so it is treated as restored. ` +
+        "Nothing that was queued is sent. An administrator releases its open tasks under Settings, Data.",
+    );
+  });
+}
+
+/** While a process runs, and as it stops, so that a copy which was made meanwhile falls behind. */
+export async function checkAgain(): Promise<void> {
+  if (!(await identityOf(db()))) return;
+  await advance(await checkObjects(), async () => {
+    throw new TaskbayError(
+      "cannot_start",
+      `The data in ${placeOf(runtime().config)} was replaced by a copy while Taskbay ran, or a copy of it uses the same objects. ` +
+        "Stop all but one of the two, and start that again.",
+    );
+  });
+}
+
+/** Whether the rows have been swapped under this process. Cheap enough to ask often. */
+export async function isReplaced(): Promise<boolean> {
+  const identity = runtime().database.embedded ? undefined : await identityOf(db());
+  return !!identity && !(await isStampedHere(db(), identity.stamp));
+}
+
+/** Makes this the store in use, whatever a start would say. Another may have gone on meanwhile, so it counts as restored. */
+export async function takeOver(): Promise<Resumed> {
+  const storeId = await storeIdOf(db());
+  let resumed = { uncertain: 0, undelivered: 0, held: 0 };
+  const onCopy = async (tx: Tx, identity: Identity | undefined): Promise<void> => {
+    resumed = await resumeCopy(tx, identity);
+  };
+  await advance(await readClaim(storeId), onCopy, { assumeCopy: true });
+  return resumed;
+}

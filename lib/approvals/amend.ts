@@ -2,10 +2,11 @@ import type { Action } from "@/lib/a2a/dialects/action";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
-import { requireEdit, requireUnrejected, requireWellFormed } from "./check-action";
+import { requireEdit, requireNoRuleMayReject, requireUnrejected, requireWellFormed } from "./check-action";
 import type { RequestRow } from "./find-request";
 import { termsAfter } from "./open-request";
-import { asksMoreThan } from "./policies/match";
+import { asksMoreThan, reachesRisk } from "./policies/match";
+import { policiesOf } from "./policies/queries";
 import { addReplacement, addRevision, closeRequest } from "./record";
 
 /**
@@ -23,6 +24,12 @@ export async function amend(
   requireWellFormed(action, task.projection);
   const terms = await termsAfter(tx, request, action);
   requireUnrejected(terms);
+  const policies = await policiesOf(tx, request.organizationId);
+  requireNoRuleMayReject(
+    policies.filter((policy) => reachesRisk(policy, terms.risk)),
+    request,
+    action,
+  );
   if (!asksMoreThan(terms, request.policyJson))
     return addRevision(tx, actor, request, request.currentRevision + 1, action);
 

@@ -7,7 +7,9 @@ import { digestOf } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Projection } from "@/lib/tasks";
-import type { Terms } from "./policies/schemas";
+import type { RequestRow } from "./find-request";
+import { mayCoverEdit } from "./policies/cover-calls";
+import type { Policy, Terms } from "./policies/schemas";
 
 const invalid = (message: string): TaskbayError => new TaskbayError("action_invalid", message);
 
@@ -52,5 +54,16 @@ export function requireUnrejected({ automatic, policies }: Terms): void {
   if (automatic !== "reject") return;
   throw invalid(
     `A rule rejects this action. It falls under: ${policies.map(({ name }) => name).join(", ")}.`,
+  );
+}
+
+/** An agent's doubtful call goes to people. An edit has nobody behind it to ask, so a doubtful one is refused. */
+export function requireNoRuleMayReject(policies: Policy[], request: RequestRow, edited: Action): void {
+  const rules = policies.filter(
+    (policy) => policy.effect === "reject" && mayCoverEdit(policy, request.basisJson, request.action, edited),
+  );
+  if (rules.length === 0) return;
+  throw invalid(
+    `A rule may reject this edit: ${rules.map(({ name }) => name).join(", ")}. Keep the names and types of the arguments that it checks, and their values clearly outside it.`,
   );
 }

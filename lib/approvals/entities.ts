@@ -6,7 +6,7 @@ import type { TaskState } from "@/lib/a2a/model";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
 import type { Basis } from "./policies/match";
-import type { PolicyInput, Terms } from "./policies/schemas";
+import type { Rule, Terms } from "./policies/schemas";
 
 export const STATUSES = [
   "pending",
@@ -222,7 +222,7 @@ export const ApprovalPolicy = table(
       ...inOrganization,
       name: p.text(),
       agentId: p.uuid().nullable(),
-      ruleJson: p.json<Omit<PolicyInput, "name" | "agentId">>(),
+      ruleJson: p.json<Rule>(),
     },
     indexes: [{ name: "ix_approval_policies_organization", properties: ["organizationId", "id"] }],
   }),

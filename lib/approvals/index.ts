@@ -3,7 +3,7 @@ export { openRequest, reviseRequest, withdrawRequest } from "./by-hand";
 export { decide } from "./decide";
 export { takeBackRequest } from "./delegation";
 export { deletePolicy, savePolicy } from "./policies/manage";
-export { getPolicy, listPolicies, unmeetablePolicies } from "./policies/queries";
+export { getPolicy, listPolicies, policiesWithWarnings, unmeetablePolicies } from "./policies/queries";
 export * from "./policies/schemas";
 export { tryPolicy } from "./policies/try-policy";
 export {

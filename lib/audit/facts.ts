@@ -1,4 +1,5 @@
 import type { Role, Scope } from "@/lib/platform/actor";
+import type { Change } from "@/lib/platform/versions";
 
 interface AboutAgent {
   agentId: string;
@@ -90,7 +91,9 @@ type ApprovalFact = AboutTask & { approvalId: string } & (
   );
 
 type PolicyFact = Partial<AboutAgent> & { policyId: string; name: string } & (
-    { action: "policy.created" | "policy.changed"; rule: object } | { action: "policy.deleted" }
+    | { action: "policy.created"; rule: object }
+    | { action: "policy.changed"; rule: object; changes?: Change[] }
+    | { action: "policy.deleted" }
   );
 
 type OwnershipFact =

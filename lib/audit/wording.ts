@@ -1,5 +1,6 @@
 import { plural } from "@/lib/platform/plural";
 import type { Action, ChainedFact, Details, Names } from "./chain";
+import { describeChanges } from "./describe-changes";
 
 export const KINDS = ["tasks", "approvals", "ownership", "agents", "people", "access", "operations"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -105,7 +106,11 @@ const WORDINGS: { [A in Action]: Wording<A> } = {
     () => "saw no sign that the approved action ran",
   ],
   "policy.created": ["approvals", "Policy created", ({ name }) => `created the policy ${name}`],
-  "policy.changed": ["approvals", "Policy changed", ({ name }) => `changed the policy ${name}`],
+  "policy.changed": [
+    "approvals",
+    "Policy changed",
+    ({ name, changes }) => `changed the policy ${name}${describeChanges(changes)}`,
+  ],
   "policy.deleted": ["approvals", "Policy deleted", ({ name }) => `deleted the policy ${name}`],
 
   "task.claimed": ["ownership", "Task claimed", () => "claimed the task"],

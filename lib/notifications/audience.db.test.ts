@@ -110,7 +110,7 @@ describe.concurrent("who is told", () => {
   test("of a request that too few can approve: the administrators too; of one that a rule approves: nobody", async () => {
     const [stuck, automatic] = [await bay.desk(), await bay.desk()];
     await bay.policy(stuck, { teamIds: [(await bay.team()).id] });
-    await bay.policy(automatic, { effect: "approve" });
+    await bay.policy(automatic, { effect: "approve", tool: "*" });
     expect(await bay.told((await stuck.approval(bay.admin)).taskId, bay.admin)).toEqual([
       ["approval.requested"],
     ]);

@@ -5,10 +5,12 @@ import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
+import { versionOf } from "@/lib/platform/db/row-version";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
+import { requireUnchanged } from "@/lib/platform/versions";
 import { openChannel, sealChannel } from "./channel-secret";
 import { Channel } from "./entities";
 import type { ChannelChanges, ChannelView, NewChannel } from "./schemas";
@@ -20,7 +22,8 @@ function selectChannels(actor: Actor, which: Sql = sql`true`): Sql<ChannelView> 
   requireAdministrator(actor);
   return sql`
     select c.id, c.name, c.format, c.origin, c.agent_id, a.display_name as agent_name, c.topics_json as topics,
-      c.with_titles, c.enabled
+      c.with_titles, c.enabled,
+      ${versionOf(sql`c.name, c.origin, c.agent_id, c.topics_json, c.with_titles, c.enabled`)} as version
     from notification_channels c left join agents a on a.id = c.agent_id
     where c.organization_id = ${actor.organizationId} and ${which}`;
 }
@@ -117,6 +120,7 @@ export function changeChannel(
   return administer(actor, async (tx) => {
     // The secret is bound to the ID as it is stored, and the caller may have written that in capitals.
     const { id, ...before } = await getChannel(actor, channelId, tx);
+    requireUnchanged(before.version, changes.version, "channel");
     await requireFitting(tx, actor, id, changes);
     const { url, name = before.name, agentId = before.agentId, topics = before.topics } = changes;
     const { withTitles = before.withTitles, enabled = before.enabled } = changes;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { idSchema, nameSchema, oneOf } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
+import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
 import { isLoopbackHost, webAddressSchema } from "@/lib/platform/web-address";
 import { FORMATS } from "./entities";
 import { TOPIC_OF, TOPICS } from "./topics";
@@ -109,10 +110,12 @@ const channelSettings = {
   enabled: z.boolean(),
 };
 
-export const channelChangesSchema = z.strictObject({ ...channelSettings, url: webAddressSchema }).partial();
+export const channelChangesSchema = z
+  .strictObject({ ...channelSettings, url: webAddressSchema, version: seenVersionSchema })
+  .partial();
 export type ChannelChanges = z.infer<typeof channelChangesSchema>;
 
-export const newChannelSchema = channelChangesSchema.extend({
+export const newChannelSchema = channelChangesSchema.omit({ version: true }).extend({
   name: nameSchema,
   format: oneOf(FORMATS),
   url: webAddressSchema,
@@ -130,6 +133,7 @@ export const channelSchema = z
     topics: z.array(z.enum(TOPICS)),
     withTitles: z.boolean(),
     enabled: z.boolean(),
+    version: versionSchema,
   })
   .meta({ id: "Channel" });
 export type ChannelView = z.infer<typeof channelSchema>;

@@ -4,6 +4,7 @@ import { isAdministrator } from "@/lib/access";
 import { currentActor } from "../_server/actor";
 import { ShortfallNotice } from "../approvals/_components/shortfall-notice";
 import { SettingsHeader } from "./_components/settings-header";
+import { PoliciesToCheck } from "./policies/_components/policies-to-check";
 
 const FOR_ALL = {
   "/settings": "Account",
@@ -29,6 +30,7 @@ export default async function SettingsLayout({ children }: { children: ReactNode
       <SettingsHeader tabs={tabs} />
       <PageBody narrow>
         <ShortfallNotice />
+        <PoliciesToCheck />
         {children}
       </PageBody>
     </>

@@ -6,9 +6,11 @@ import type { Db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
+import { changesBetween, requireUnchanged } from "@/lib/platform/versions";
 import { ApprovalPolicy } from "../entities";
-import { findPolicy, getPolicy } from "./queries";
+import { findPolicy, getPolicy, settingsOf } from "./queries";
 import type { Policy, PolicyInput, PolicyView, Team } from "./schemas";
+import { routesSkills, SKILLS_NOT_ROUTED } from "./warnings";
 
 /** Checks that all it names exists. */
 export async function resolvePolicy(db: Db, actor: Actor, id: string, input: PolicyInput): Promise<Policy> {
@@ -18,11 +20,22 @@ export async function resolvePolicy(db: Db, actor: Actor, id: string, input: Pol
       "skill_unknown",
       `The agent's card lists no skill with the ID "${input.skillId}".`,
     );
+  if (input.skillId && input.effect === "approve" && !routesSkills(agent))
+    throw new TaskbayError("invalid_request", `skillId: ${SKILLS_NOT_ROUTED} Name its tools instead.`);
   const teamIds = [...new Set(input.teamIds)];
   const teams: Team[] = [];
   for (const teamId of teamIds) teams.push({ id: teamId, name: (await getTeam(actor, teamId, db)).name });
   const requiredApprovals = Math.max(input.requiredApprovals, teams.length);
-  return { ...input, id, agentName: agent?.displayName ?? null, teamIds, teams, requiredApprovals };
+  return {
+    ...input,
+    id,
+    format: 2,
+    version: input.version ?? "",
+    agentName: agent?.displayName ?? null,
+    teamIds,
+    teams,
+    requiredApprovals,
+  };
 }
 
 /** Creates a policy, or replaces the one with this ID. Requests that are open keep the terms they opened with. */
@@ -30,16 +43,33 @@ export async function savePolicy(actor: Actor, input: PolicyInput, id?: string):
   const { organizationId } = actor;
   const policyId = id ?? newId();
   await administer(actor, async (tx) => {
-    if (id !== undefined) await findPolicy(tx, actor, id);
+    const before = id === undefined ? null : await findPolicy(tx, actor, id);
+    if (before) requireUnchanged(before.version, input.version, "policy");
     else if ((await tx.em.count(ApprovalPolicy, { organizationId })) >= LIMITS.policies)
       throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.policies} policies.`);
 
-    const { teamIds, requiredApprovals } = await resolvePolicy(tx, actor, policyId, input);
-    const { name, agentId, ...rule } = { ...input, teamIds, requiredApprovals };
+    const policy = await resolvePolicy(tx, actor, policyId, input);
+    const { id: _, name, agentId, agentName, teams, format, version, ...rule } = policy;
     await tx.em.nativeDelete(ApprovalPolicy, policyId);
-    await tx.em.insert(ApprovalPolicy, { id: policyId, organizationId, name, agentId, ruleJson: rule });
-    const action = id === undefined ? "policy.created" : "policy.changed";
-    await recordFact(tx, actor, { action, policyId, name, agentId: agentId ?? undefined, rule });
+    await tx.em.insert(ApprovalPolicy, {
+      id: policyId,
+      organizationId,
+      name,
+      agentId,
+      ruleJson: { ...rule, format: 2 },
+    });
+    const about = { policyId, name, agentId: agentId ?? undefined, rule };
+    await recordFact(
+      tx,
+      actor,
+      before
+        ? {
+            action: "policy.changed",
+            ...about,
+            changes: changesBetween(settingsOf(before), settingsOf(policy)),
+          }
+        : { action: "policy.created", ...about },
+    );
   });
   return getPolicy(actor, policyId);
 }

@@ -1,6 +1,6 @@
 import { type Action, type Risk, RISKS } from "@/lib/a2a/dialects/action";
-import { isObject } from "@/lib/platform/json";
-import { allOf, anyOf, evaluate, type Truth, truth } from "./condition";
+import { type Coverage, isCertain, most } from "./coverage";
+import { coverageOfCalls } from "./cover-calls";
 import type { Policy, Terms } from "./schemas";
 
 const DEFAULT_LIFETIME_SECONDS = 86_400;
@@ -17,76 +17,43 @@ export interface Basis {
   opaque?: boolean;
 }
 
-interface Call {
-  tool: string | null;
-  args: unknown;
-}
-
-function callsIn(action: Action): Call[] {
-  if ("calls" in action) return action.calls.map(({ name, args }) => ({ tool: name, args }));
-  if ("values" in action) return [{ tool: null, args: action.values }];
-  const data = isObject(action.data) ? action.data : {};
-  // When the data has a `text` too, a condition could mean either.
-  return [{ tool: null, args: { ...data, text: Object.hasOwn(data, "text") ? undefined : action.text } }];
-}
-
 const rank = (risk: Risk): number => RISKS.indexOf(risk);
 const highest = (risks: Risk[]): Risk | undefined => RISKS.findLast((risk) => risks.includes(risk));
 
-function namesTool(pattern: string, tool: string | null): boolean {
-  const [wanted, name] = [pattern.toLowerCase(), tool?.trim().toLowerCase()];
-  return wanted.endsWith("*") ? !!name?.startsWith(wanted.slice(0, -1)) : name === wanted;
-}
-
-/** Whether the policy matches each call of the action. */
-export function matchCalls(policy: Policy, basis: Basis, action: Action, risk: Risk): Truth[] {
-  const { agentId, skillId, tool, minRisk, conditions } = policy;
-  const scope = allOf([
-    truth(!agentId || agentId === basis.agentId),
-    truth(!minRisk || rank(risk) >= rank(minRisk)),
-    skillId && !basis.skillId ? "maybe" : truth(!skillId || skillId === basis.skillId),
-  ]);
-  if (basis.opaque) return [allOf([scope, tool || conditions.length > 0 ? "maybe" : "yes"])];
-  return callsIn(action).map((call) =>
-    scope === "no" || (tool && !namesTool(tool, call.tool))
-      ? "no"
-      : allOf([scope, ...conditions.map((condition) => evaluate(condition, call.args))]),
-  );
-}
-
 interface Match {
   policy: Policy;
-  calls: Truth[];
+  /** One for each call of the action. */
+  calls: Coverage[];
   certain: boolean;
 }
 
-function matchesAt(policies: Policy[], basis: Basis, action: Action, risk: Risk): Match[] {
+function matchesOf(policies: Policy[], basis: Basis, action: Action): Match[] {
   return policies.flatMap((policy) => {
-    const calls = matchCalls(policy, basis, action, risk);
-    const certain = anyOf(calls) === "yes";
-    return certain || (anyOf(calls) === "maybe" && policy.effect !== "approve")
-      ? { policy, calls, certain }
-      : [];
+    const calls = coverageOfCalls(policy, basis, action);
+    const applies = policy.effect === "approve" ? most(calls) === "full" : most(calls) !== "none";
+    return applies ? { policy, calls, certain: isCertain(most(calls)) } : [];
   });
 }
 
+export const reachesRisk = ({ minRisk }: Policy, risk: Risk): boolean =>
+  !minRisk || rank(risk) >= rank(minRisk);
+
 /** What all the policies together ask of an action. In every respect the strictest wins. */
 export function termsFor(policies: Policy[], basis: Basis, action: Action): Terms {
+  const atAnyRisk = matchesOf(policies, basis, action);
+  const matchesAt = (risk: Risk): Match[] => atAnyRisk.filter(({ policy }) => reachesRisk(policy, risk));
   const risksSetBy = (matches: Match[]): Risk[] => matches.flatMap(({ policy }) => policy.risk ?? []);
-  // Only a sure match can put a call's undeclared risk below the default, and the riskiest call counts.
-  const atLow = matchesAt(policies, basis, action, "low");
-  const riskOfCall = (_: Truth, at: number): Risk =>
-    highest(risksSetBy(atLow.filter(({ calls }) => calls[at] === "yes"))) ?? "medium";
+  // Only a full match can put a call's undeclared risk below the default, and the riskiest call counts.
+  const atLow = matchesAt("low");
+  const riskOfCall = (_: Coverage, at: number): Risk =>
+    highest(risksSetBy(atLow.filter(({ calls }) => calls[at] === "full"))) ?? "medium";
   const start = basis.risk ?? highest(atLow[0]?.calls.map(riskOfCall) ?? []) ?? "medium";
   // A risk that one policy sets can make another match, which can raise it once more.
-  const risk = RISKS.reduce(
-    (soFar) => highest([soFar, ...risksSetBy(matchesAt(policies, basis, action, soFar))]) ?? soFar,
-    start,
-  );
+  const risk = RISKS.reduce((soFar) => highest([soFar, ...risksSetBy(matchesAt(soFar))]) ?? soFar, start);
 
-  const matches = matchesAt(policies, basis, action, risk);
+  const matches = matchesAt(risk);
   const strict = matches.filter(({ policy }) => policy.effect !== "approve");
-  const approved = matches[0]?.calls.every((_, at) => matches.some(({ calls }) => calls[at] === "yes"));
+  const approved = matches[0]?.calls.every((_, at) => matches.some(({ calls }) => calls[at] === "full"));
   const rejected = strict.some(({ policy, certain }) => certain && policy.effect === "reject");
   const automatic = rejected ? "reject" : strict.length === 0 && approved ? "approve" : null;
 

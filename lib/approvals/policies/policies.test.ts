@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { evaluate } from "./condition";
 import { asksMoreThan, strictestOf, termsFor } from "./match";
 import { policyInputSchema } from "./schemas";
 
@@ -11,6 +10,7 @@ let count = 0;
 const policy = ({ teams = [], agentId = null, skillId = null, ...rule }) => ({
   ...policyInputSchema.parse({ name: "Policy", ...rule }),
   id: String(count++),
+  format: 2,
   agentId,
   skillId,
   teams,
@@ -22,61 +22,62 @@ const calls = (...list) => ({
 const refundOf = (amount) => calls(["refund", { amount }]);
 const terms = (rules, action, basis) => termsFor(rules.map(policy), { ...BASIS, ...basis }, action);
 
-describe("a condition", () => {
-  const ARGS = {
-    amount: 900,
-    text: "900",
-    to: { region: "eu-west", tags: ["pii"] },
-    live: true,
-    Twin: 1,
-    twin: 2,
-  };
+describe("a policy's tools", () => {
+  const saved = (tool) => policyInputSchema.safeParse({ name: "P", tool });
 
   test.each([
-    ...[
-      "amount > 500",
-      "  AMOUNT>=900 ",
-      "amount ≥ 899,5",
-      "to.region == 'eu-west'",
-      "to.region = “eu-west”",
-      "live = TRUE",
-    ].map((text) => [text, "yes"]),
-    ...["to.tags contains pii", "to.tags[0] = pii", "to.region CONTAINS west", "amount != 1,000.00"].map(
-      (text) => [text, "yes"],
-    ),
-    ...["amount < 500", "to.region != eu-west", "to.tags contains public", "live = false"].map((text) => [
-      text,
-      "no",
-    ]),
-    ...[
-      "total > 5",
-      "text > 500",
-      'amount = "900"',
-      "to.region = EU-WEST",
-      "to.region != EU-WEST",
-      "twin < 9",
-    ].map((text) => [text, "maybe"]),
-    ...[
-      "total != 1",
-      "constructor.name = Object",
-      "amount contains 9",
-      "to = null",
-      "to.tags contains pi",
-    ].map((text) => [text, "maybe"]),
-  ])("%s is %s", (text, truth) => expect(evaluate(text, ARGS)).toBe(truth));
+    ["delete_user|drop_table", "delete_user, drop_table"],
+    [" delete_user ;drop_table, ", "delete_user, drop_table"],
+    ['["delete_user", "payments.*"]', "delete_user, payments.*"],
+    [["delete_user", "drop_table"], "delete_user, drop_table"],
+    ["“Search the web”, mcp__crm__find", '"Search the web", mcp__crm__find'],
+  ])("%j are stored as %s", (typed, stored) => expect(saved(typed).data.tool).toBe(stored));
 
   test.each([
-    ["amount", "one of > >="],
-    ["amount > lots", "must be a number"],
-    ["amount > 1,000", "could mean 1000 or 1:"],
-    ["a = 1 and b = 2", "another condition"],
-    ["region = eu, us", "another condition"],
-    ['"amount" > 5', "an argument's name"],
-    ["amount => 5", "another condition"],
-  ])("%s is refused", (text, message) => {
-    expect(policyInputSchema.safeParse({ name: "P", conditions: [text] }).error.issues[0].message).toContain(
-      message,
-    );
+    "delete_(user|team)",
+    "^drop_table$",
+    "*_user",
+    "a*b",
+    "drop_[a-z]+",
+    "a or b",
+    "a b",
+    "!refund",
+    ",",
+    [[]],
+  ])("%j is neither a name nor a list", (typed) =>
+    expect(saved(typed).error.issues[0].message).toContain("with commas between them"),
+  );
+
+  test.each([
+    ["delete_user", "reject"],
+    ["drop_table", "reject"],
+    ["DROP_TABLE", "reject"],
+    ["dropTable", null],
+    ["mcp__db__drop_table", null],
+    ["list_users", "approve"],
+  ])("a list that rejects meets %s: %s", (name, automatic) => {
+    const rules = [
+      { effect: "approve", tool: "*" },
+      { effect: "reject", tool: "delete_user|drop_table" },
+    ];
+    expect(terms(rules, calls([name])).automatic).toBe(automatic);
+  });
+
+  const unnamed = { kind: "send_message", text: "Refund it", data: { amount: 900 } };
+
+  test.each([{ tool: "*" }, { tool: "refund" }, { tool: "refund", conditions: ["amount > 500"] }])(
+    "%j asks its approvals of a request that names no tool",
+    (rule) => expect(terms([{ ...rule, requiredApprovals: 3 }], unnamed).requiredApprovals).toBe(3),
+  );
+
+  test("only * approves a request that names no tool", () => {
+    expect(terms([{ effect: "approve", tool: "refund" }], unnamed).automatic).toBe(null);
+    expect(terms([{ effect: "approve", tool: "*" }], unnamed).automatic).toBe("approve");
+  });
+
+  test("a rule that approves everything must say so", () => {
+    const { error } = policyInputSchema.safeParse({ name: "P", effect: "approve" });
+    expect(error.issues[0].message).toContain("To approve everything, write *");
   });
 });
 
@@ -95,7 +96,7 @@ describe("policies that match together", () => {
 
   test("give the strictest of each setting", () => {
     const rules = [
-      { tool: "REF*", teams: [FINANCE], lifetimeSeconds: 600, risk: "low" },
+      { tool: "ref*", teams: [FINANCE], lifetimeSeconds: 600, risk: "low" },
       { conditions: ["amount > 500"], teams: [SECURITY], risk: "high" },
       { minRisk: "high", starterMayDecide: false, requiredApprovals: 3 },
       { tool: "deploy", requiredApprovals: 9 },
@@ -155,19 +156,22 @@ describe("policies that match together", () => {
     ],
     [
       "approve no list with an item that a rejecting rule may mean",
-      [{ effect: "approve" }, { effect: "reject", conditions: ["to contains @example.org"] }],
+      [
+        { effect: "approve", tool: "*" },
+        { effect: "reject", conditions: ["to contains @example.org"] },
+      ],
       calls(["mail", { to: ["a@example.com", "b@example.org"] }]),
       null,
     ],
     [
       "approve no message whose data stands in for its text",
-      [{ effect: "approve" }, { conditions: ["text contains production"] }],
+      [{ effect: "approve", tool: "*" }, { conditions: ["text contains production"] }],
       { kind: "send_message", text: "Post to production", data: { text: "Hello" } },
       null,
     ],
     [
       "approve for no skill that is only a label",
-      [{ effect: "approve", skillId: "refunds" }],
+      [{ effect: "approve", tool: "*", skillId: "refunds" }],
       refundOf(5),
       null,
     ],
@@ -181,7 +185,9 @@ describe("policies that match together", () => {
   });
 
   test("cannot approve by the risk that an agent declares", () => {
-    expect(policyInputSchema.safeParse({ name: "P", effect: "approve", minRisk: "low" }).success).toBe(false);
+    expect(
+      policyInputSchema.safeParse({ name: "P", effect: "approve", tool: "*", minRisk: "low" }).success,
+    ).toBe(false);
   });
 
   test("come to the same in any order, and a replacement's are never less strict", () => {
@@ -189,7 +195,7 @@ describe("policies that match together", () => {
     const rule = fc.record({
       risk,
       minRisk: risk,
-      conditions: fc.subarray(["amount > 500", "amount < 50", "missing = 1"]),
+      conditions: fc.subarray(["amount > 500", "amount < 1000", "missing = 1"]),
       requiredApprovals: fc.integer({ min: 1, max: 3 }),
       teams: fc.subarray([FINANCE, SECURITY]),
       lifetimeSeconds: fc.constantFrom(null, 60, 200_000),

@@ -2,27 +2,35 @@ import { requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
+import { versionOf } from "@/lib/platform/db/row-version";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
+import type { JsonObject } from "@/lib/platform/json";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { shortfallOf } from "../quorum";
 import { type Reviewer, reviewersOf } from "../reviewers";
-import type { Policy, PolicyInput, PolicyView } from "./schemas";
+import type { Policy, PolicyView, Rule } from "./schemas";
+import { warningsFor } from "./warnings";
 
 type PolicyRow = Omit<Policy, keyof Rule> & { rule: Rule };
-type Rule = Omit<PolicyInput, "name" | "agentId">;
 
 /** A team that was deleted keeps its seat, which nobody can fill: dropping it would loosen the policy. */
 function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<PolicyRow> {
   return sql`
-    select p.id, p.name, p.agent_id, a.display_name as agent_name, p.rule_json as rule, (
+    select p.id, p.name, p.agent_id, a.display_name as agent_name, p.rule_json as rule,
+      ${versionOf(sql`p.name, p.agent_id, p.rule_json`)} as version, (
       select coalesce(json_agg(json_build_object('id', seat, 'name', coalesce(t.name, 'a deleted team')) order by t.name), '[]')
       from jsonb_array_elements_text(p.rule_json->'teamIds') seat left join teams t on t.id = seat::uuid) as teams
     from approval_policies p left join agents a on a.id = p.agent_id
     where p.organization_id = ${organizationId} and ${which}`;
 }
 
-const toPolicy = ({ rule, ...policy }: PolicyRow): Policy => ({ ...policy, ...rule });
+const toPolicy = ({ rule, ...policy }: PolicyRow): Policy => ({ ...policy, format: 1, ...rule });
+
+/** All that an administrator sets. */
+export function settingsOf({ id, agentName, teams, format, version, ...settings }: Policy): JsonObject {
+  return settings;
+}
 
 export async function policiesOf(db: Db, organizationId: string): Promise<Policy[]> {
   return (await db.query(sql<PolicyRow>`${selectPolicies(organizationId)} order by p.id`)).map(toPolicy);
@@ -37,8 +45,9 @@ export async function findPolicy(db: Db, actor: Actor, id: string): Promise<Poli
   return toPolicy(row);
 }
 
-/** Says of each policy whether, for some agent that it covers, too few people can meet it. */
-export async function withShortfalls({ organizationId }: Actor, policies: Policy[]): Promise<PolicyView[]> {
+/** Says of each policy what is wrong with it, and whether for some agent that it covers too few people can meet it. */
+export async function toViews(actor: Actor, policies: Policy[]): Promise<PolicyView[]> {
+  const { organizationId } = actor;
   const agents = await db().query(sql<{ id: string; name: string }>`
     select id, display_name as name from agents where organization_id = ${organizationId} and enabled order by id`);
   const known = new Map<string, Reviewer[]>();
@@ -55,18 +64,22 @@ export async function withShortfalls({ organizationId }: Actor, policies: Policy
     return null;
   }
   const views: PolicyView[] = [];
-  for (const policy of policies) views.push({ ...policy, shortfall: await shortfallIn(policy) });
+  for (const policy of policies) {
+    const { format, ...shown } = policy;
+    const [shortfall, warnings] = [await shortfallIn(policy), await warningsFor(db(), actor, policy)];
+    views.push({ ...shown, shortfall, warnings });
+  }
   return views;
 }
 
 export async function getPolicy(actor: Actor, id: string): Promise<PolicyView> {
-  return only(await withShortfalls(actor, [await findPolicy(db(), actor, id)]));
+  return only(await toViews(actor, [await findPolicy(db(), actor, id)]));
 }
 
 export async function listPolicies(actor: Actor, page: PageQuery): Promise<Page<PolicyView>> {
   requireAdministrator(actor);
   const { items, next } = await byName(selectPolicies(actor.organizationId), page);
-  return { items: await withShortfalls(actor, items.map(toPolicy)), next };
+  return { items: await toViews(actor, items.map(toPolicy)), next };
 }
 
 export async function unmeetablePolicies(actor: Actor): Promise<PolicyView[]> {
@@ -76,7 +89,13 @@ export async function unmeetablePolicies(actor: Actor): Promise<PolicyView[]> {
   const demanding = policies.filter(
     ({ requiredApprovals, teams }) => requiredApprovals > 1 || teams.length > 0,
   );
-  return demanding.length > 0
-    ? (await withShortfalls(actor, demanding)).filter(({ shortfall }) => shortfall)
-    : [];
+  return demanding.length > 0 ? (await toViews(actor, demanding)).filter(({ shortfall }) => shortfall) : [];
+}
+
+export async function policiesWithWarnings(actor: Actor): Promise<Pick<Policy, "id" | "name">[]> {
+  requireAdministrator(actor);
+  const found = [];
+  for (const policy of await policiesOf(db(), actor.organizationId))
+    if ((await warningsFor(db(), actor, policy)).length > 0) found.push({ id: policy.id, name: policy.name });
+  return found;
 }

@@ -1,14 +1,25 @@
 import { z } from "zod";
 import { RISKS } from "@/lib/a2a/dialects/action";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
-import { readCondition, writeCondition } from "./condition";
+import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
+import { contradictionIn } from "./conditions/contradiction";
+import { readableConditions, readCondition, writeCondition } from "./conditions/syntax";
+import { namesNothing } from "./cover-calls";
+import { readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
 const EFFECTS = ["review", "approve", "reject"] as const;
 
 const conditionSchema = shortText(500).transform((text, context) => {
   const condition = readCondition(text);
   if (!("problem" in condition)) return writeCondition(condition);
-  context.addIssue({ code: "custom", message: `"${text}" ${condition.problem}` });
+  context.addIssue({ code: "custom", message: `\`${text}\` ${condition.problem}` });
+  return z.NEVER;
+});
+
+const toolsSchema = z.union([shortText(4000), z.array(shortText()).max(100)]).transform((typed, context) => {
+  const names = readTools([typed].flat().join(", "));
+  if (names) return writeTools(names);
+  context.addIssue({ code: "custom", message: TOOLS_ADVICE });
   return z.NEVER;
 });
 
@@ -16,10 +27,7 @@ const fields = {
   name: shortText(120).min(1),
   agentId: idSchema.nullable().default(null),
   skillId: shortText(500).min(1).nullable().default(null),
-  tool: shortText()
-    .regex(/^[^*,]+\*?$|^\*$/, "must be one tool's name, which may end in *")
-    .nullable()
-    .default(null),
+  tool: toolsSchema.nullable().default(null).describe("One name or several. A name may end in `*`."),
   minRisk: oneOf(RISKS).nullable().default(null).describe("Matches this risk and higher ones."),
   conditions: z.array(conditionSchema).max(20).default([]).describe("Such as `amount > 500`. All must hold."),
   effect: oneOf(EFFECTS).default("review"),
@@ -36,7 +44,7 @@ const fields = {
 };
 
 export const policyInputSchema = z
-  .strictObject(fields)
+  .strictObject({ ...fields, version: seenVersionSchema })
   .refine(({ effect, minRisk }) => effect !== "approve" || !minRisk, {
     path: ["minRisk"],
     message: "a rule cannot approve by risk, which the agent declares for itself",
@@ -45,8 +53,25 @@ export const policyInputSchema = z
     path: ["effect"],
     message: "a rule that decides by itself asks for no approvals and no teams",
   })
-  .refine(({ skillId, agentId }) => !skillId || agentId, { path: ["skillId"], message: "needs an agent" });
+  .refine(({ skillId, agentId }) => !skillId || agentId, { path: ["skillId"], message: "needs an agent" })
+  .refine((rule) => rule.effect !== "approve" || !namesNothing(rule), {
+    path: ["tool"],
+    message: "a rule that approves needs a tool or a condition. To approve everything, write *",
+  })
+  .superRefine(({ conditions }, context) => {
+    const message = contradictionIn(readableConditions(conditions));
+    if (message) context.addIssue({ code: "custom", path: ["conditions"], message });
+  });
 export type PolicyInput = z.infer<typeof policyInputSchema>;
+
+/** A stored format: `rule_json`. Release 0.1.0 wrote no `format`, which counts as 1. */
+export type Rule = Omit<PolicyInput, "name" | "agentId" | "version"> & { format?: 2 };
+
+const warningSchema = z.object({
+  message: z.string().describe("How the policy does less, or something else, than it seems to."),
+  replacement: z.string().nullable().describe("The condition or tool that was probably meant."),
+});
+export type PolicyWarning = z.infer<typeof warningSchema>;
 
 const teamSchema = z.object({ id: z.uuid(), name: z.string() });
 export type Team = z.infer<typeof teamSchema>;
@@ -55,13 +80,17 @@ export const policySchema = z
   .object({
     id: z.uuid(),
     ...fields,
+    tool: z.string().nullable().describe("Names with commas between them."),
+    conditions: z.array(z.string()),
+    version: versionSchema,
+    warnings: z.array(warningSchema),
     agentName: z.string().nullable(),
     teams: z.array(teamSchema),
     shortfall: z.string().nullable().describe("Set when too few people are left to meet it."),
   })
   .meta({ id: "ApprovalPolicy" });
 export type PolicyView = z.infer<typeof policySchema>;
-export type Policy = Omit<PolicyView, "shortfall">;
+export type Policy = Omit<PolicyView, "shortfall" | "warnings"> & { format: 1 | 2 };
 
 /** A stored format: `policy_json`. */
 export const termsSchema = z

@@ -3,10 +3,11 @@ import { requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { anyOf } from "./condition";
+import { coverageOfCalls } from "./cover-calls";
+import { isCertain, most } from "./coverage";
 import { resolvePolicy } from "./manage";
-import { type Basis, leftToPeople, matchCalls, termsFor } from "./match";
-import { findPolicy, policiesOf, withShortfalls } from "./queries";
+import { type Basis, leftToPeople, reachesRisk, termsFor } from "./match";
+import { findPolicy, policiesOf, toViews } from "./queries";
 import type { PolicyInput, Trial } from "./schemas";
 
 const TRIED = 200;
@@ -36,10 +37,11 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
 
   const matches = past.flatMap(({ basis, action, mayBeAutomatic, ...request }) => {
     const terms = termsFor([...others, draft], basis, action);
-    const match = anyOf(matchCalls(draft, basis, action, terms.risk));
-    if (match === "no") return [];
-    return { ...request, certain: match === "yes", terms: mayBeAutomatic ? terms : leftToPeople(terms) };
+    const coverage = most(coverageOfCalls(draft, basis, action));
+    if (coverage === "none" || !reachesRisk(draft, terms.risk)) return [];
+    const certain = draft.effect === "approve" ? coverage === "full" : isCertain(coverage);
+    return { ...request, certain, terms: mayBeAutomatic ? terms : leftToPeople(terms) };
   });
-  const { shortfall } = only(await withShortfalls(actor, [draft]));
+  const { shortfall } = only(await toViews(actor, [draft]));
   return { tried: past.length, matches, shortfall };
 }

@@ -4,10 +4,12 @@ import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newestFirst } from "@/lib/platform/db/pages";
+import { versionOf } from "@/lib/platform/db/row-version";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import { type Queue, wake } from "@/lib/platform/leases";
 import type { Page, PageQuery } from "@/lib/platform/paging";
+import { requireUnchanged } from "@/lib/platform/versions";
 import { EscalationPolicy } from "../entities";
 import type { EscalationInput, EscalationPolicyView } from "./schemas";
 
@@ -26,7 +28,8 @@ export function wakePolicies(tx: Tx, organizationId: string): Promise<void> {
 
 export function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<EscalationPolicyView> {
   return sql`
-    select p.id, p.agent_id, a.display_name as agent_name, p.cause, (
+    select p.id, p.agent_id, a.display_name as agent_name, p.cause,
+      ${versionOf(sql`p.agent_id, p.cause, p.steps_json`)} as version, (
       select jsonb_agg(step || jsonb_build_object('targetName', coalesce(t.name, u.display_name)) order by place)
       from jsonb_array_elements(p.steps_json) with ordinality listed (step, place)
       left join teams t on t.id = (step->>'targetId')::uuid
@@ -69,7 +72,8 @@ export function saveEscalationPolicy(
   return administer(
     actor,
     async (tx) => {
-      if (id !== undefined) await getEscalationPolicy(actor, id, tx);
+      if (id !== undefined)
+        requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
       if (agentId) await lastingAgent(tx, actor, agentId);
       for (const { targetType, targetId } of steps)
         await (targetType === "team" ? getTeam(actor, targetId, tx) : presentMember(tx, actor, targetId));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { idSchema, oneOf } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
+import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
 import { CAUSES } from "../entities";
 
 export type Cause = (typeof CAUSES)[number];
@@ -24,6 +25,7 @@ export const escalationInputSchema = z
       .nullish()
       .describe("By default every agent that has no policy of its own for this cause."),
     cause: oneOf(CAUSES),
+    version: seenVersionSchema,
     steps: z
       .array(stepSchema)
       .min(1)
@@ -42,6 +44,7 @@ export const escalationPolicySchema = z
     agentId: z.uuid().nullable(),
     agentName: z.string().nullable(),
     cause: z.enum(CAUSES),
+    version: versionSchema,
     steps: z.array(
       z.object({
         afterSeconds: z.int(),

@@ -11,6 +11,7 @@ import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, type Params, readParams, type SearchParams } from "../../_server/reading";
 import { Standing } from "../_components/standing";
 import { RowKeys } from "../_components/row-keys";
+import { PoliciesToCheck } from "../../settings/policies/_components/policies-to-check";
 import { ShortfallNotice } from "../_components/shortfall-notice";
 
 export default async function ApprovalsPage({
@@ -32,6 +33,7 @@ export default async function ApprovalsPage({
       </PageHeader>
       <PageBody narrow>
         <ShortfallNotice />
+        <PoliciesToCheck />
         {open.items.length > 0 || params.open ? (
           <Requests title="Open" name="open" page={open} params={params} />
         ) : (

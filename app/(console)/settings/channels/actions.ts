@@ -32,9 +32,10 @@ export const createChannelAction: Action<string> = async (_, form) =>
     return (await createChannel(actor, input, retryKeyOf(form))).secret ?? "";
   });
 
-export const changeChannelAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { id = "", ...fields }) => {
-    await changeChannel(actor, id, parseInput(channelChangesSchema, settingsIn(form, fields)));
+export const changeChannelAction: Action<string> = async (_, form) =>
+  perform(form, async (actor, { id = "", version, ...fields }) => {
+    const changes = parseInput(channelChangesSchema, { ...settingsIn(form, fields), version });
+    return (await changeChannel(actor, id, changes)).version;
   });
 
 export const deleteChannelAction: Action = async (_, form) =>

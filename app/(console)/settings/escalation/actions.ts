@@ -10,11 +10,11 @@ import { readDuration } from "@/lib/platform/typed-moment";
 import { carryOut, type Fields, perform } from "../../_server/perform";
 import { retryKeyOf } from "../../_server/retry-key";
 
-export const saveEscalationAction: Action = async (_, form) =>
-  perform(form, async (actor, { id, agentId, cause, ...fields }) => {
+export const saveEscalationAction: Action<string> = async (_, form) =>
+  perform(form, async (actor, { id, version, agentId, cause, ...fields }) => {
     const steps = Array.from({ length: LIMITS.escalationSteps }, (_, at) => stepIn(fields, at)).flat();
     if (steps.length === 0) throw new TaskbayError("invalid_request", "Fill in at least one step.");
-    const input = parseInput(escalationInputSchema, { agentId, cause, steps });
+    const input = parseInput(escalationInputSchema, { version, agentId, cause, steps });
     await saveEscalationPolicy(actor, input, id, retryKeyOf(form));
     redirect("/settings/escalation");
   });

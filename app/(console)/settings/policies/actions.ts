@@ -43,6 +43,7 @@ function policyFrom(fields: Fields): PolicyInput {
   const [agentId, ...skill] = scope.split("/");
   return parseInput(policyInputSchema, {
     name,
+    version: fields.version,
     agentId: agentId || null,
     skillId: skill.join("/") || null,
     tool,

@@ -10,6 +10,7 @@ import { listPolicies, type PolicyView } from "@/lib/approvals";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
 import { demandOf } from "../../approvals/_components/demand";
+import { PolicyWarnings } from "./_components/policy-warnings";
 import { deletePolicyAction } from "./actions";
 
 export default async function PoliciesPage({
@@ -33,9 +34,16 @@ export default async function PoliciesPage({
                 {policy.name}
               </Link>
             }
-            detail={describe(policy).map((line) => (
-              <p key={line}>{line}</p>
-            ))}
+            detail={
+              <div className="space-y-2">
+                <div>
+                  {describe(policy).map((line) => (
+                    <p key={line}>{line}</p>
+                  ))}
+                </div>
+                <PolicyWarnings warnings={policy.warnings} />
+              </div>
+            }
           >
             <EndButton
               action={deletePolicyAction}

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/panes";
 import { getChannel } from "@/lib/notifications";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound } from "../../../_server/reading";
+import { VersionedForm } from "../../_components/versioned-form";
 import { ChannelFields } from "../_components/channel-fields";
 import { changeChannelAction } from "../actions";
 
@@ -16,15 +16,14 @@ export default async function ChannelPage({
   const channel = await orNotFound(getChannel(await currentActor(), (await params).id));
   return (
     <Section title="Change a channel">
-      <ActionForm
+      <VersionedForm
         action={changeChannelAction}
-        fields={{ id: channel.id }}
-        done="Saved."
+        saved={{ id: channel.id, version: channel.version }}
         className="flex flex-wrap items-center gap-2"
       >
         <ChannelFields channel={channel} />
         <Button look="primary">Save channel</Button>
-      </ActionForm>
+      </VersionedForm>
     </Section>
   );
 }

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Field, Select } from "@/app/_ui/fields";
@@ -10,6 +9,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound } from "../../../_server/reading";
 import { agentOptions } from "../../_components/agent-options";
+import { VersionedForm } from "../../_components/versioned-form";
 import { saveEscalationAction } from "../actions";
 import { CAUSE_WORDS, delayWords } from "./words";
 
@@ -53,7 +53,11 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
       title={policy ? "Change an escalation policy" : "New escalation policy"}
       hint="It also applies to what is waiting already."
     >
-      <ActionForm action={saveEscalationAction} fields={{ id: policy?.id ?? "" }} className="space-y-3">
+      <VersionedForm
+        action={saveEscalationAction}
+        saved={policy && { id: policy.id, version: policy.version }}
+        className="space-y-3"
+      >
         <div className="flex flex-wrap items-end gap-2">
           <Field label="Escalate">
             <Select name="cause" defaultValue={policy?.cause} options={Object.entries(CAUSE_WORDS)} />
@@ -69,7 +73,7 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
         {rows.slice(0, shown)}
         {shown < rows.length && <Disclosure summary="More steps">{rows.slice(shown)}</Disclosure>}
         <Button look="primary">Save policy</Button>
-      </ActionForm>
+      </VersionedForm>
     </Section>
   );
 }

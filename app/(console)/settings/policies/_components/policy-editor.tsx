@@ -7,6 +7,7 @@ import { currentActor } from "../../../_server/actor";
 import type { Fields } from "../../../_server/perform";
 import { orNotFound } from "../../../_server/reading";
 import { PolicyForm } from "./policy-form";
+import { PolicyWarnings } from "./policy-warnings";
 
 export async function PolicyEditor({ policy }: { policy?: PolicyView }): Promise<ReactNode> {
   const actor = await currentActor();
@@ -26,6 +27,7 @@ export async function PolicyEditor({ policy }: { policy?: PolicyView }): Promise
       title={policy ? "Change a policy" : "New policy"}
       hint="It applies to requests that open from now on."
     >
+      <PolicyWarnings warnings={policy?.warnings ?? []} />
       <PolicyForm saved={saved} scopes={[...scopes]} teams={[...seats]} />
     </Section>
   );
@@ -37,6 +39,7 @@ function fieldsOf(policy: PolicyView): Fields {
   return {
     id,
     name,
+    version: policy.version,
     effect,
     scope: [agentId, skillId].filter(Boolean).join("/"),
     tool: policy.tool ?? undefined,

@@ -1,13 +1,17 @@
 "use client";
 
-import type { ReactNode } from "react";
-import { ActionError, HiddenFields } from "@/app/_ui/action-form";
+import { type ReactNode, useState } from "react";
+import { HiddenFields } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { Notice } from "@/app/_ui/notice";
 import { useAction } from "@/app/_ui/use-action";
+import { useFirst } from "@/app/_ui/use-first";
 import type { Fields } from "../../../_server/perform";
 import { savePolicyAction } from "../actions";
+import { ConditionsField } from "./conditions-field";
 import { TrialView } from "./trial-view";
+import { WithCode } from "./with-code";
 
 const MIN_RISKS = { "": "Any", medium: "Medium or high", high: "High" };
 const RISKS = { "": "As it is", low: "Low", medium: "Medium", high: "High" };
@@ -26,7 +30,9 @@ interface Props {
 
 export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
   const { result, pending, formProps } = useAction(savePolicyAction);
-  const typed = (result?.ok ? result.value.typed : result?.typed) ?? saved;
+  // A live refresh must not bring in a newer version: the form would then save over a change that it never showed.
+  const typed = useFirst((result?.ok ? result.value.typed : result?.typed) ?? saved);
+  const [effect, setEffect] = useState(typed.effect);
   const field = (name: string): { name: string; defaultValue?: string } => ({
     name,
     defaultValue: typed[name],
@@ -36,8 +42,13 @@ export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
     defaultChecked: !!typed[name],
   });
   return (
-    <form {...formProps} aria-busy={pending} className="group space-y-3">
-      <HiddenFields fields={{ id: saved.id ?? "" }} />
+    <form
+      {...formProps}
+      noValidate={!!effect && effect !== "review"}
+      aria-busy={pending}
+      className="group space-y-3"
+    >
+      <HiddenFields fields={{ id: saved.id ?? "", version: typed.version ?? "" }} />
       <Field label="Name">
         <input {...field("name")} required maxLength={120} placeholder="Large refunds" className="field" />
       </Field>
@@ -45,23 +56,20 @@ export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
         <Field label="Agent or skill">
           <Select {...field("scope")} options={scopes} />
         </Field>
-        <Field label="Tool">
-          <input {...field("tool")} placeholder="Any, or payments.*" autoCapitalize="off" className="field" />
+        <Field label="Tools" hint="With commas between them. * is every tool.">
+          <input {...field("tool")} placeholder="refund, payments.*" autoCapitalize="off" className="field" />
         </Field>
         <Field label="Risk">
           <Select {...field("minRisk")} options={Object.entries(MIN_RISKS)} />
         </Field>
       </div>
-      <Field label="Conditions on the arguments, one a line">
-        <textarea
-          {...field("conditions")}
-          placeholder="amount > 500"
-          autoCapitalize="off"
-          className="field font-mono"
-        />
-      </Field>
+      <ConditionsField initial={typed.conditions} approves={effect === "approve"} />
       <Field label="Then">
-        <Select {...field("effect")} options={Object.entries(EFFECTS)} />
+        <Select
+          {...field("effect")}
+          onChange={({ target }) => setEffect(target.value)}
+          options={Object.entries(EFFECTS)}
+        />
       </Field>
       <div className="hidden space-y-3 group-has-[option[value=review]:checked]:block">
         <div className="flex flex-wrap gap-3">
@@ -104,7 +112,18 @@ export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
         </fieldset>
         <Checkbox {...box("barsStarter")}>Whoever started the task may not decide</Checkbox>
       </div>
-      <ActionError result={result} />
+      {result?.ok === false && (
+        <Notice tone="danger" role="alert">
+          <p>
+            <WithCode text={result.error} />
+          </p>
+          {result.code === "stale_revision" && (
+            <a href={`/settings/policies/${saved.id}`} className="link underline">
+              Load the saved policy
+            </a>
+          )}
+        </Notice>
+      )}
       <div className="flex flex-wrap gap-2">
         <Button name="intent" value="try">
           Try on past requests

@@ -1,0 +1,17 @@
+import type { ReactNode } from "react";
+import { Notice } from "@/app/_ui/notice";
+import type { PolicyWarning } from "@/lib/approvals";
+import { WithCode } from "./with-code";
+
+export function PolicyWarnings({ warnings }: { warnings: PolicyWarning[] }): ReactNode {
+  if (warnings.length === 0) return null;
+  return (
+    <Notice tone="warning" title="This policy may not do what you meant">
+      {warnings.map(({ message, replacement }, at) => (
+        <p key={at}>
+          <WithCode text={replacement ? `${message} You probably want \`${replacement}\`.` : message} />
+        </p>
+      ))}
+    </Notice>
+  );
+}

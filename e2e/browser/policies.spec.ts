@@ -1,0 +1,90 @@
+import { checkPage, expect, open, test } from "./fixtures";
+
+const save = (page, name = "Save policy") => page.getByRole("button", { name }).click();
+
+test("the policy form offers operators, and shows how it reads each condition", async ({ page, taskbay }) => {
+  await open(page, "/settings/policies/new");
+  await page.getByLabel("Name").fill("Mail to colleagues");
+  await page.getByLabel("Approvals needed").fill("0");
+  await page.getByLabel("Then").selectOption("Approve without asking");
+  await save(page);
+  await expect(page.getByRole("alert").filter({ hasText: "To approve everything, write *" })).toBeVisible();
+
+  const conditions = page.getByLabel("Conditions on the arguments");
+  const readings = page.getByRole("list", { name: "How Taskbay reads them" }).getByRole("listitem");
+  await conditions.fill("size<100\nenv = prod*");
+  await page.getByText("Add a condition from an example").click();
+  await page.getByRole("button", { name: "to is at example.com" }).click();
+  await page.keyboard.type("cc");
+  await expect(readings).toHaveText([
+    "size is a number below 100, and not negative.",
+    'env = prod* has a wildcard, and conditions have none. Write env starts with "prod".',
+    "cc has only mail addresses at “example.com”.",
+  ]);
+  await checkPage(page);
+
+  await page.getByLabel("Tools").fill("send_mail | forward");
+  await conditions.fill("to contains @example.com");
+  await save(page);
+  await expect(page.getByRole("list", { name: "Policies" })).toContainText(
+    /send_mail, forward.*You probably want to is at example.com/,
+  );
+  await open(page, "/approvals");
+  await page.getByRole("link", { name: "Mail to colleagues" }).click();
+  await conditions.fill("to is at example.com");
+  await save(page);
+  await expect(page.getByRole("list", { name: "Policies" })).toContainText("to is at example.com");
+  await expect(page.getByText("Some policies need a look")).toBeHidden();
+  expect((await taskbay.api("GET", "/approval-policies")).body.items).toMatchObject([{ effect: "approve" }]);
+});
+
+test("a form that was open while someone else saved does not undo their change", async ({
+  page,
+  taskbay,
+}) => {
+  const create = async (path, body) => (await taskbay.api("POST", path, body)).body;
+  const team = await create("/teams", { name: "Finance" });
+  const stepsAfter = (afterSeconds) => [{ afterSeconds, targetType: "team", targetId: team.id }];
+  const forms = [
+    ["policies", "/approval-policies", { name: "Refunds" }, "PUT", { starterMayDecide: false }],
+    [
+      "escalation",
+      "/escalation-policies",
+      { cause: "overdue", steps: stepsAfter(60) },
+      "PUT",
+      { steps: stepsAfter(120) },
+    ],
+    [
+      "channels",
+      "/channels",
+      { name: "Ops", format: "webhook", url: "http://127.0.0.1:1/" },
+      "PATCH",
+      { enabled: false },
+    ],
+  ];
+  for (const [tab, path, first, method, change] of forms) {
+    const { id } = await create(path, first);
+    await open(page, `/settings/${tab}/${id}`);
+    const refreshed = page.waitForResponse(/_rsc=/);
+    const { status } = await taskbay.api(
+      method,
+      `${path}/${id}`,
+      method === "PUT" ? { ...first, ...change } : change,
+    );
+    expect(status).toBe(200);
+    await refreshed;
+    await save(page, /^Save/);
+    await expect(
+      page.getByRole("alert").filter({ hasText: "was changed while you had it open" }),
+    ).toBeVisible();
+    expect((await taskbay.api("GET", `${path}/${id}`)).body).toMatchObject(change);
+  }
+
+  await open(page, page.url());
+  for (const name of ["First", "Second"]) {
+    await page.getByLabel("Name").fill(name);
+    await save(page, "Save channel");
+    await expect.poll(async () => (await taskbay.api("GET", "/channels")).body.items[0].name).toBe(name);
+    await expect(page.getByText("Saved.")).toBeVisible();
+  }
+});

@@ -1,0 +1,243 @@
+import { describe, expect, test } from "vitest";
+import { evaluate } from "./evaluate";
+
+const raw = String.raw;
+
+/** For each condition on the argument `v`, the values that it covers in full, in part, possibly or not at all. */
+const VALUES = {
+  "v < 100": {
+    full: [0, 99.5, [1, 2]],
+    partial: [-50_000, [1, 900]],
+    possible: ["5", null, true, {}, [], [[5]], undefined],
+    none: [100, [100, 900]],
+  },
+  "v between -10 and 50": { full: [-10, 50], possible: ["5"], none: [-11, 50.01] },
+  "v = false": { full: [false], possible: ["false", 0, [false], null], none: [true] },
+  "v = null": { full: [null], possible: ["null", {}, undefined] },
+  "v = 900": { full: [900], possible: ["900", "abc"], none: [901] },
+  "v = 1.10": { full: [1.1, "1.10"], possible: ["1.1"], none: [1.2] },
+  "v != 0": { full: [5], partial: [-5], possible: ["5"], none: [0] },
+  "v != prod": {
+    full: ["dev", "production", ["dev", "test"]],
+    partial: [["dev", "prod"]],
+    possible: [
+      "PROD",
+      "prod\n",
+      "pr\u200bod",
+      "ｐｒｏｄ",
+      "'prod'",
+      "%70rod",
+      "dev,prod",
+      "",
+      "*",
+      null,
+      1,
+      [],
+    ],
+    none: ["prod"],
+  },
+  'v != "prod*"': { full: ["dev"], possible: ["prod", "production"], none: ["prod*"] },
+  'v in ["eu-west", "eu-north"]': {
+    full: ["eu-north", ["eu-west", "eu-north"]],
+    partial: [["eu-west", "us"]],
+    possible: ["EU_WEST", "eu-west "],
+    none: ["eu-west-2"],
+  },
+  'v contains "boss@example.com"': {
+    full: ["boss@example.com", ["boss@example.com"]],
+    partial: ["boss@example.com.evil.test", ["boss@example.com", "b@other.test"]],
+    possible: ["BOSS@example.com", ["a, boss@example.com"], 5],
+    none: ["b@other.test", ["b@other.test"]],
+  },
+  "v contains 5": { full: [[5]], partial: [[5, 6], "15"], possible: [5], none: [[6]] },
+  'v contains "rm -rf"': {
+    partial: ["rm -rf data"],
+    possible: ["rm  -rf x", "RM\t-RF x", "r'm' -rf", raw`r\m -rf`, "rm${IFS}-rf", "rm x -rf", ["rm", "-rf"]],
+    none: ["ls -la", "format the surface"],
+  },
+  'v contains "/etc/"': { possible: ["/ETC/x", "/etc"], none: ["git fetch"] },
+  [raw`v contains "C:\backup"`]: {
+    partial: [raw`C:\backup\x`],
+    possible: ["c:/backup/x", raw`C:\\backup`],
+    none: [raw`C:\work`],
+  },
+  [raw`v contains "\n"`]: { partial: ["a\nb", raw`a\nb`], none: ["ab"] },
+  'v starts with "test-"': {
+    full: ["test-1"],
+    partial: ["test-1/../prod"],
+    possible: [" test-1", "TEST_1", "a,test-1", "x/../test-1", "*"],
+    none: ["testing", "my-test-1"],
+  },
+  'v starts with "https://example.com"': {
+    full: ["https://example.com/a"],
+    partial: ["https://example.com.evil.test"],
+  },
+  'v ends with ".md"': {
+    full: ["a/b.md"],
+    partial: ["../b.md"],
+    possible: ["A.MD", "a.md\0"],
+    none: ["cmd", "a.md.sh"],
+  },
+  'v ends with "@example.com"': { full: ["a@example.com"], partial: ["b@evil.test,a@example.com"] },
+  "v is at example.com": {
+    full: [
+      "a@example.com",
+      "A+b@EXAMPLE.com",
+      '"Doe, Jo" <jo@example.com>; b@example.com',
+      ["a@example.com"],
+    ],
+    partial: ["a@example.com, b@evil.test", ["a@example.com", "b@evil.test"], "a@ｅxample.com"],
+    possible: [
+      "a@mail.example.com",
+      "a@example.com.",
+      '"a@example.com"@evil.test',
+      '"b@evil.test" <a@example.com>',
+      "b@evil.test a@example.com",
+      "a@example.com\nBcc: b",
+      "b%evil.test@example.com",
+      "=?utf-8?q?b=40evil.test=3e?=@example.com",
+      "a@example.com(x).evil.test",
+      "example.com",
+      "",
+    ],
+    none: ["x@example.com.evil.test", "x@notexample.com", "a@example.com .evil.test"],
+  },
+  "v is on api.example.com": {
+    full: ["https://api.example.com", "HTTP://API.example.com:80/a?b=@c#d"],
+    partial: [
+      raw`https://api.example.com\@evil.test`,
+      "https://me@api.example.com",
+      "https://api.example.com:8443",
+      "https:api.example.com",
+      " https://api.example.com",
+      "https://api%2eexample.com",
+      "file://api.example.com/etc/passwd",
+    ],
+    possible: [
+      "api.example.com/a",
+      "https://api.example.com./",
+      "https://eu.api.example.com",
+      "https://api.example.com@evil.test",
+      "https://evil.test https://api.example.com",
+    ],
+    none: ["https://api.example.com.evil.test", "https://evil.test/?api.example.com", "https://example.com"],
+  },
+  "v is on localhost:8080": {
+    full: ["http://localhost:8080/"],
+    possible: ["http://localhost/", "http://127.0.0.1:8080", "http://[::1]:8080", "http://0x7f.1:8080"],
+  },
+  "v is under /srv/app": {
+    full: ["/srv/app", "/srv/app/a b/[id].ts", "/srv//app/./a/../b", "/srv/app/..a"],
+    partial: [
+      raw`/srv/app/..\..\etc`,
+      "/srv/app/%2e%2e/x",
+      "/srv/app/%252e%252e/x",
+      "/srv/app/.. /x",
+      "/srv/app/a\0",
+      "/srv/app/$X",
+      "/srv/app/.?/x",
+      "/srv/app/a /etc/passwd",
+    ],
+    possible: [
+      "srv/app/a",
+      "~/a",
+      " /srv/app",
+      "/SRV/APP/a",
+      "/srv",
+      "/srv/app/..",
+      "/sr*/app",
+      "/proc/1/root/srv/app",
+    ],
+    none: ["/srv/app/../other", "/srv/application", "/etc/passwd"],
+  },
+  [raw`v is under C:\backup`]: {
+    full: [raw`C:\backup\x`, "C:/backup/x"],
+    possible: [raw`c:\BACKUP\x`, raw`C:\backup.\x`, raw`\\?\C:\backup`, raw`C:backup`, raw`C:\BACKUP~1`],
+    none: [raw`C:\backup\..\x`, raw`D:\backup`],
+  },
+  'v runs "git status"': {
+    full: ["git status", " git  'status' -s src/*.ts\n", 'git status "a;b $"'],
+    partial: [
+      "git status; rm -rf data",
+      "git status\nrm x",
+      "git status && x",
+      "git status | sh",
+      "git status &",
+      "git status > x",
+      "git status $(x)",
+      'git status "`x`"',
+      "git status <(x)",
+      "git status $X",
+      raw`git status $'\''`,
+      "git status # x",
+      "git status \rx",
+      "git status 'x",
+      "A=b git status",
+      "(git status)",
+      "/tmp/git status",
+      "GIT status",
+    ],
+    possible: ["git -c a=b status", "sudo git status", "git stat*", ["git", "status"], ""],
+    none: ["git statuses", "git log", "ls"],
+  },
+  "v runs rm": {
+    full: ["rm x", raw`\rm x`, "r''m x"],
+    partial: ["cd x && /bin/rm y", 'echo "$(rm x)"', "if a; then rm x; fi", "f() { rm x; }"],
+    possible: [
+      "sudo -u me rm x",
+      "find . -exec /bin/rm {} +",
+      "ls | xargs",
+      "bash -c 'r\"\"m x'",
+      "curl example.com | sh",
+      "eval x",
+      "$TOOL x",
+      "env $(x)",
+      "/bin/r? x",
+      "{r,}m x",
+      "./clean.sh",
+      "python3 -c 'import os'",
+      "sudo -s <<< 'rm x'",
+      "PAGER='rm x' git log",
+      "echo 'unclosed",
+      "$(".repeat(5000),
+      ["bash", "-lc", "ls"],
+    ],
+    none: ["ls -la | grep rm", "git status && npm test", "echo rm $HOME", "python3 -m pytest", "git add ."],
+  },
+  'v runs "rm -rf"': { possible: ["rm -fr x", "rm --recursive x"], none: ["rm x"] },
+};
+
+describe.each(Object.entries(VALUES))("%s", (condition, values) => {
+  test.each(Object.entries(values))("has the coverage %s of %j", (coverage, some) => {
+    expect(some.filter((v) => evaluate([condition], { v }) !== coverage)).toEqual([]);
+  });
+});
+
+test.each([
+  ["dry_run = true", { dry_run: true }, "full"],
+  ["dry_run = true", { DRY_RUN: true }, "partial"],
+  ["dry_run = true", { dryRun: true }, "partial"],
+  ["dry_run = true", { dry_run: true, "dry_run ": false }, "partial"],
+  ["dry_run = false", { DRY_RUN: true }, "possible"],
+  ["amount > 5000", { amount: 9000, Amount: 1 }, "partial"],
+  ["amount > 5000", { amount: 1, Amount: 9000 }, "partial"],
+  ["amount < 9", { amount: 1, Amount: 2 }, "partial"],
+  ["to.region = eu", { to: { region: "eu" } }, "full"],
+  ["to.region = eu", { to: { region: "eu" }, "to.region": "us" }, "partial"],
+  ["to.region = eu", { to: '{"region": "us"}' }, "possible"],
+  ["tags[0] = pii", { tags: ["pii", "x"] }, "full"],
+  ["items.price < 9", { items: [{ price: 1 }, { price: 2 }] }, "full"],
+  ["items[*].price < 9", { items: [{ price: 1 }, {}] }, "partial"],
+  ["items.price < 9", { items: [] }, "possible"],
+  ["constructor.name = Object", {}, "possible"],
+  ["items.length < 9", { items: [1] }, "possible"],
+  ["command starts with git", { command: "git status; rm x" }, "partial"],
+  ["command starts with rm", { command: "cd x && rm y" }, "possible"],
+  ['command contains "rm -rf"', { command: "rm -r -f x" }, "possible"],
+  ["not a condition", {}, "possible"],
+])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
+
+test("a negative number is covered in full once any condition gives it a lower bound", () => {
+  expect(evaluate(["amount < 100", "amount >= -10"], { amount: -5 })).toBe("full");
+  expect(evaluate(["amount < 100", "other >= -10"], { amount: -5, other: 0 })).toBe("partial");
+});

@@ -1,0 +1,43 @@
+import { isObject } from "@/lib/platform/json";
+import { lettersOf } from "./spelling";
+
+export interface Found {
+  /** Undefined when the argument is missing. */
+  value: unknown;
+  /** The keys that lead to it, as the call spells them. */
+  keys: string[];
+  /** False when a key is spelled another way than in the condition. The tool may use such a value, or ignore it. */
+  exact: boolean;
+}
+
+/**
+ * Every value that a tool could take for this argument. A name after a list means that name in each item, and
+ * `{"target.region": …}` is another spelling of `{"target": {"region": …}}`.
+ */
+export function findArgument(args: unknown, path: string): Found[] {
+  const names = path
+    .replace(/\[\*?\]/g, "")
+    .replace(/\[(\d+)\]/g, ".$1")
+    .split(".");
+  return follow({ value: args, keys: [], exact: true }, names);
+}
+
+function follow(from: Found, [name, ...rest]: string[]): Found[] {
+  if (name === undefined) return [from];
+  const { value, keys, exact } = from;
+  if (Array.isArray(value) && value.length > 0)
+    return /^\d+$/.test(name)
+      ? follow({ value: value[Number(name)], keys: [...keys, name], exact }, rest)
+      : value.flatMap((item) => follow({ ...from, value: item }, [name, ...rest]));
+  const missing = { value: undefined, keys, exact };
+  if (!isObject(value)) return [missing];
+
+  const spellings = [name, ...rest].map((_, at, all) => lettersOf(all.slice(0, at + 1).join("")));
+  const found = Object.entries(value).flatMap(([key, inner]) => {
+    const namesInKey = spellings.indexOf(lettersOf(key)) + 1;
+    if (namesInKey === 0) return [];
+    const next = { value: inner, keys: [...keys, key], exact: exact && key === name };
+    return follow(next, rest.slice(namesInKey - 1));
+  });
+  return Object.hasOwn(value, name) ? found : [missing, ...found];
+}

@@ -1,0 +1,30 @@
+import { unescape } from "node:querystring";
+
+/**
+ * Taskbay does not know how forgiving a tool is. These give the readings that a forgiving one might take, so
+ * that a stricter rule applies to them. None of them is ever a reason to approve.
+ */
+
+/** Without letter case, accents, invisible characters, percent escapes and spaces at the ends. */
+export function folded(text: string): string {
+  return unescape(text)
+    .normalize("NFKD")
+    .replace(/[\p{M}\p{Default_Ignorable_Code_Point}\p{Cf}]|(?!\s)\p{Cc}/gu, "")
+    .toUpperCase()
+    .toLowerCase()
+    .trim();
+}
+
+const SEPARATORS = /[^\p{L}\p{N}]+/gu;
+
+/** The same for `dry_run`, `dryRun` and ` DRY-RUN`. */
+export const lettersOf = (text: string): string => folded(text).replace(SEPARATORS, "");
+
+/** With one space for each run of spaces and punctuation. */
+export const spaced = (text: string): string => folded(text).replace(SEPARATORS, " ");
+
+export const wordsOf = (text: string): string[] => spaced(text).split(" ").filter(Boolean);
+
+/** Every word, with a space on each side. A shell reads `r'm'` and `r\m` as `rm`, so that reading is there too. */
+export const allWordsIn = (text: string): string =>
+  ` ${spaced(text)} ${spaced(text.replace(/\\\n|["'\\]/g, ""))} `;

@@ -1,0 +1,39 @@
+import ipaddr from "ipaddr.js";
+import { type Coverage, possibleIf } from "../coverage";
+
+const DEFAULT_PORTS = new Map([
+  ["http:", "80"],
+  ["https:", "443"],
+  ["ws:", "80"],
+  ["wss:", "443"],
+  ["ftp:", "21"],
+]);
+
+/** `url is on api.example.com`: a URL with exactly that host, and with the usual port unless one is named. */
+export function isOn(found: string, host: string): Coverage {
+  const url = URL.parse(found);
+  if (!url) return "possible";
+  const [, name = "", port] = /^(.*?)(?::(\d+))?$/.exec(host) ?? [];
+  const usualPort = DEFAULT_PORTS.get(url.protocol);
+  // Parsers disagree about backslashes, spaces, user names and other spellings of a host, so those decide nothing.
+  const authority = /^[a-z]+:\/\/([^/?#]*)/i.exec(found)?.[1]?.toLowerCase();
+  const isPlain =
+    usualPort !== undefined &&
+    (authority === url.host || authority === `${url.host}:${usualPort}`) &&
+    !/[\\\s\p{Cc}]/u.test(found);
+
+  if (url.hostname !== name) return possibleIf(!isPlain || mayBeSameMachine(url.hostname, name));
+  if ((url.port || usualPort) !== (port ?? usualPort)) return port ? "possible" : "partial";
+  return isPlain ? "full" : "partial";
+}
+
+function mayBeSameMachine(found: string, wanted: string): boolean {
+  return `.${machineOf(found)}`.endsWith(`.${machineOf(wanted)}`);
+}
+
+function machineOf(hostname: string): string {
+  const name = hostname.replace(/^\[|\]$|\.$/g, "");
+  if (!ipaddr.isValid(name)) return name;
+  const address = ipaddr.process(name);
+  return ["loopback", "unspecified"].includes(address.range()) ? "localhost" : address.toString();
+}

@@ -1,0 +1,66 @@
+import type { Action } from "@/lib/a2a/dialects/action";
+import { digestOf } from "@/lib/platform/ids";
+import { isObject } from "@/lib/platform/json";
+import { evaluate } from "./conditions/evaluate";
+import { findArgument } from "./conditions/find-argument";
+import { readableConditions } from "./conditions/syntax";
+import { type Coverage, fullIf, least } from "./coverage";
+import type { Basis } from "./match";
+import type { Policy } from "./schemas";
+import { coversTool } from "./tools";
+
+export interface Call {
+  tool: string | null;
+  args: unknown;
+}
+
+export function callsIn(action: Action): Call[] {
+  if ("calls" in action) return action.calls.map(({ name, args }) => ({ tool: name, args }));
+  if ("values" in action) return [{ tool: null, args: action.values }];
+  const data = isObject(action.data) ? action.data : {};
+  // When the data has a `text` too, a condition could mean either.
+  const text = Object.hasOwn(data, "text") ? [action.text, data.text] : action.text;
+  return [{ tool: null, args: { ...data, text } }];
+}
+
+/** A rule that approves must say what: a forgotten field is not a wish to approve everything. */
+export const namesNothing = ({
+  tool,
+  skillId,
+  conditions,
+}: Pick<Policy, "tool" | "skillId" | "conditions">): boolean => !tool && !skillId && conditions.length === 0;
+
+/** How far the policy covers each call of the action, whatever its risk. */
+export function coverageOfCalls(policy: Policy, basis: Basis, action: Action): Coverage[] {
+  const { agentId, skillId, tool, conditions, effect, format } = policy;
+  const scope = least([
+    fullIf(!agentId || agentId === basis.agentId),
+    skillId && !basis.skillId ? "possible" : fullIf(!skillId || skillId === basis.skillId),
+    effect === "approve" && namesNothing(policy) ? "possible" : "full",
+  ]);
+  if (basis.opaque) return [least([scope, tool || conditions.length > 0 ? "possible" : "full"])];
+
+  return callsIn(action).map((call) => {
+    // In format 1, `*` meant every named tool. An upgrade must not make a rule approve more.
+    const meantNamedTools = format === 1 && effect === "approve" && tool && call.tool === null;
+    const byName = least([scope, meantNamedTools ? "possible" : tool ? coversTool(tool, call.tool) : "full"]);
+    return byName === "none" ? byName : least([byName, evaluate(conditions, call.args)]);
+  });
+}
+
+/**
+ * Whether the policy may cover a call whose arguments, as far as the policy reads them, differ from those
+ * before the edit. What the edit left alone was already for people to decide.
+ */
+export function mayCoverEdit(policy: Policy, basis: Basis, before: Action, after: Action): boolean {
+  const paths = readableConditions(policy.conditions).map(({ path }) => path);
+  const readsAll = paths.length < policy.conditions.length;
+  const readOf = (action: Action): string[] =>
+    callsIn(action).map(({ args }) =>
+      digestOf(readsAll ? args : paths.map((path) => findArgument(args, path))),
+    );
+  const [old, edited] = [readOf(before), readOf(after)];
+  return coverageOfCalls(policy, basis, after).some(
+    (coverage, at) => coverage !== "none" && old[at] !== edited[at],
+  );
+}

@@ -1,0 +1,128 @@
+import type { Action } from "@/lib/a2a/dialects/action";
+import { SKILL_ROUTING } from "@/lib/a2a/extensions";
+import { type AgentRow, readableAgent } from "@/lib/agents";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, sql } from "@/lib/platform/db";
+import { contradictionIn } from "./conditions/contradiction";
+import { findArgument } from "./conditions/find-argument";
+import { likelyMeaning } from "./conditions/likely-meaning";
+import {
+  type Condition,
+  hasLowerBound,
+  readableConditions,
+  readCondition,
+  writeCondition,
+} from "./conditions/syntax";
+import { type Call, callsIn, namesNothing } from "./cover-calls";
+import type { Policy, PolicyWarning } from "./schemas";
+import { coversTool, readTools, TOOLS_ADVICE, writeTools } from "./tools";
+
+export const SKILLS_NOT_ROUTED =
+  "This agent does not say which skill it uses, so a rule for one skill never approves.";
+
+export function routesSkills(agent: Pick<AgentRow, "card"> | null): boolean {
+  return agent?.card?.extensions.some(({ uri }) => uri === SKILL_ROUTING) ?? false;
+}
+
+const warning = (message: string, replacement?: string): PolicyWarning => ({
+  message,
+  replacement: replacement ?? null,
+});
+
+/** Each way in which a stored policy does less, or something else, than it seems to. */
+export async function warningsFor(db: Db, actor: Actor, policy: Policy): Promise<PolicyWarning[]> {
+  const { effect, agentId, skillId, format } = policy;
+  const warnings = [...aboutTools(policy), ...aboutConditions(policy)];
+  if (effect !== "approve") return warnings;
+  if (agentId && skillId && !routesSkills(await readableAgent(db, actor, agentId)))
+    warnings.push(warning(`${SKILLS_NOT_ROUTED} Name its tools instead.`));
+  if (format === 1) warnings.push(...aboutSpelling(policy, await callsApprovedBy(db, actor, policy)));
+  return warnings;
+}
+
+function aboutTools(policy: Policy): PolicyWarning[] {
+  const { effect, tool } = policy;
+  if (effect === "approve" && namesNothing(policy))
+    return [
+      warning("It names no tool, so it approves nothing. To approve everything, set the tool to *.", "*"),
+    ];
+  if (!tool || readTools(tool)) return [];
+  const names = tool.match(/[\p{L}\p{N}_.:/-]+\*?/gu)?.filter((name) => !/^(and|or)$/i.test(name)) ?? [];
+  const likely = readTools(names.join(", "));
+  return [warning(`The tool ${TOOLS_ADVICE}. ${untilThen(policy)}`, likely && writeTools(likely))];
+}
+
+const untilThen = ({ effect }: Policy): string =>
+  effect === "approve"
+    ? "Until then it approves nothing."
+    : "Until then people decide all that it might cover.";
+
+function aboutConditions(policy: Policy): PolicyWarning[] {
+  const readable = readableConditions(policy.conditions);
+  const contradiction = contradictionIn(readable);
+  const warnings = policy.conditions.flatMap((text) => {
+    const condition = readCondition(text);
+    if ("problem" in condition) return warning(`\`${text}\` ${condition.problem}. ${untilThen(policy)}`);
+    return aboutCondition(policy, condition, readable) ?? [];
+  });
+  return contradiction ? [...warnings, warning(`${contradiction}.`)] : warnings;
+}
+
+function aboutCondition(
+  { effect, format }: Policy,
+  condition: Condition,
+  all: Condition[],
+): PolicyWarning | null {
+  const { operator, path } = condition;
+  const [text, likely] = [`\`${writeCondition(condition)}\``, likelyMeaning(condition)];
+  if (operator === "contains")
+    return effect === "approve"
+      ? warning(`${text} approves only when that is the whole text. People decide the rest.`, likely)
+      : null;
+  if (format !== 1) return null;
+  if (likely) {
+    const use = operator === "!=" ? " Leave those values to a stricter policy." : "";
+    return warning(
+      `In ${text} the * is no wildcard, so people decide the values that it might mean.${use}`,
+      likely,
+    );
+  }
+  const limit =
+    "limit" in condition ? condition.limit : "literals" in condition && condition.literals[0]?.value;
+  if (effect !== "approve" || typeof limit !== "number" || hasLowerBound(all, path)) return null;
+  return warning(
+    `${text} approves no negative number. If that is right, save the policy as it is. If not, give it a lower bound.`,
+    operator === "!=" || limit < 0 ? undefined : `${path} between 0 and ${limit}`,
+  );
+}
+
+/** Format 1 took a name in any letter case. What it approved shows how the agents really spell it. */
+function aboutSpelling({ tool, conditions }: Policy, calls: Call[]): PolicyWarning[] {
+  const spelled = (name: string): string =>
+    `Agents spell \`${name}\` another way, and only the exact spelling approves.`;
+  const called = calls.flatMap((call) => call.tool ?? []);
+  const tools = (readTools(tool ?? "") ?? []).flatMap((name) => {
+    const coverageOf = (one: string): string => coversTool(writeTools([name]), one);
+    const real = called.find((one) => coverageOf(one) === "partial");
+    if (!real || called.some((one) => coverageOf(one) === "full")) return [];
+    return warning(spelled(name), name.endsWith("*") ? `${real.slice(0, name.length - 1)}*` : real);
+  });
+  const names = readableConditions(conditions).flatMap((condition) => {
+    const found = calls.flatMap(({ args }) => findArgument(args, condition.path));
+    const [real, ...others] = found.filter(({ value }) => value !== undefined);
+    if (!real || [real, ...others].some(({ exact }) => exact)) return [];
+    return warning(spelled(condition.path), writeCondition({ ...condition, path: real.keys.join(".") }));
+  });
+  return [...tools, ...names];
+}
+
+async function callsApprovedBy(db: Db, { organizationId }: Actor, { id }: Policy): Promise<Call[]> {
+  const approved = await db.query(sql<{ action: Action }>`
+    select v.action_json as action
+    from (select id, policy_json from decision_requests where organization_id = ${organizationId} order by id desc limit 500) r
+    join decision_revisions v on v.request_id = r.id and v.number = 1
+    where r.policy_json->>'automatic' = 'approve'
+      and r.policy_json->'policies' @> jsonb_build_array(jsonb_build_object('id', ${id}::text))
+    order by r.id desc limit 10`);
+  return approved.flatMap(({ action }) => callsIn(action));
+}

@@ -45,6 +45,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   const stopSamples = hostSamples(config.dataDir);
   await resumeSamples();
   const demoLines = options.demo ? await startDemo(operator, config.publicUrl ?? web.url) : [];
+  taskbay.database.serving = true;
   const stopWork = options.worker ? await startWork({ servesConsole: true }) : null;
   await web.openConsole();
 

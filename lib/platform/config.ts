@@ -56,8 +56,10 @@ export interface Config {
   objectDir: string;
   /** Null means the object directory. */
   s3: S3Config | null;
-  /** The most that one process opens, beside the one that listens for signals. */
+  /** The most that one process opens, beside one for signals and one for leases. */
   databaseConnections: number;
+  /** The longest that a server or worker waits for a statement. For a lock it waits a third of that. */
+  statementMs: number;
   /** Null means that no metrics are served. */
   metricsToken: string | null;
   /** How long a stopping process waits for commands that are on their way. */
@@ -105,6 +107,7 @@ export function readConfig(
     objectDir: folderAt(values.A2A_ARTIFACT_DATA_DIR ?? path.join(dataDir, "objects")),
     s3: s3From(values),
     databaseConnections: values.A2A_DATABASE_CONNECTIONS,
+    statementMs: values.A2A_DATABASE_TIMEOUT_SECONDS * 1000,
     metricsToken: values.A2A_METRICS_TOKEN ?? null,
     shutdownMs: values.A2A_SHUTDOWN_SECONDS * 1000,
     registeredAgents: values.A2A_REGISTERED_AGENTS,

@@ -10,6 +10,12 @@ export const LIMITS = {
   streamEventBytes: 16 * MiB,
   /** A whole task holds many events, so it may be larger than any one of them. */
   answerBytes: 64 * MiB,
+  /** The content on one page of a task or of a list. A single item that is larger has a page to itself. */
+  pageBytes: 16 * MiB,
+  /** Per process: new tasks and jobs that wait for the database. Past it, no task is started. */
+  backlog: 2000,
+  /** How long a new task waits for its turn. Proxies commonly give up after a minute. */
+  startWaitMs: 45_000,
   cardBytes: 1 * MiB,
   jsonDepth: 64,
   tokensPerMember: 100,

@@ -50,6 +50,7 @@ const settings = z.object({
   A2A_DATABASE_URL: databaseAddress.optional(),
   A2A_DATABASE_LISTEN_URL: databaseAddress.optional(),
   A2A_DATABASE_CONNECTIONS: count(2, 1000).default(10),
+  A2A_DATABASE_TIMEOUT_SECONDS: seconds(30, 1),
   A2A_DATA_DIR: z.string().default(".taskbay"),
   A2A_ARTIFACT_DATA_DIR: z.string().optional(),
   A2A_S3_BUCKET: z

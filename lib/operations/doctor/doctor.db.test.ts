@@ -140,7 +140,7 @@ describe("a store in use", () => {
       expect(await troubles({ ...settings, A2A_DATABASE_CONNECTIONS: "1000" })).toEqual({
         "database-settings": says(/^failure: synchronous_commit is off/),
         clock: says(/^failure: .* 3\d\d\d s apart/),
-        connections: says(/^warning: .*up to 1001/),
+        connections: says(/^warning: .*up to 1002/),
         migrations: says(/^failure: A newer Taskbay .*Migration9999_Future/),
         "sign-in": says(/^failure: People have signed in/),
         workers: says(/^warning: A worker runs Taskbay 0\.0\.1/),

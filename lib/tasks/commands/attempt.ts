@@ -58,7 +58,7 @@ export class Attempt {
     if (status === "dispatching")
       return this.conclude(status, {
         status: "uncertain",
-        reason: "Taskbay stopped before the agent answered.",
+        reason: "The delivery was interrupted before Taskbay had recorded the agent's answer.",
       });
     if (status !== "pending") return "done";
     try {

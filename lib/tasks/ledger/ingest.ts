@@ -1,14 +1,14 @@
 import { coalesce } from "@/lib/platform/coalesce";
-import { transaction } from "@/lib/platform/db";
+import { tryTransaction } from "@/lib/platform/db";
 import { within } from "@/lib/platform/deadline";
 import { newId } from "@/lib/platform/ids";
-import { leaseLost } from "@/lib/platform/leases";
 import { MiB } from "@/lib/platform/limits";
-import { outageOf, outlast } from "@/lib/platform/outage";
+import { isLockTimeout, outageOf, outlast } from "@/lib/platform/outage";
 import { runtime } from "@/lib/platform/runtime";
 import { currentTrace } from "@/lib/platform/trace";
 import { append, type Appended } from "./append";
 import type { Observation } from "./entry";
+import { answerAll, joinsLockedTask, lockedAmong, setAside, type Waiting } from "./locked-tasks";
 
 const SPACING_MS = 10;
 const BATCH = { events: 2000, tasks: 500, size: 8 * MiB };
@@ -19,13 +19,6 @@ const BACKLOG = { events: 2 * BATCH.events, size: 4 * BATCH.size };
 
 /** In events: what all the streams in line may queue in one turn each, and what one may at least. */
 const TURNS = { round: 4 * BACKLOG.events, least: 10 };
-
-interface Waiting {
-  observation: Observation;
-  size: number;
-  resolve(appended: Appended): void;
-  reject(error: unknown): void;
-}
 
 const queue: Waiting[] = [];
 let queuedSize = 0;
@@ -71,20 +64,27 @@ const writer = coalesce("ingestion", SPACING_MS, async () => {
   const outage = outcomes.find((outcome) => outcome.status === "rejected");
   // What waits behind a lost event must not commit without it.
   if (outage) for (const { reject } of [...batch, ...take(queue.length)]) reject(outage.reason);
+  const blocked = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
+  if (!outage && blocked.length > 0) await requeue(blocked);
 });
 
 /**
  * Group commit: appends the observation in one transaction with whatever else is waiting, in order of
  * arrival, and resolves once that is durable. A caller that does not await each one reads by `whenRoom`.
  */
-export function ingest(observation: Observation, size = 0): Promise<Appended> {
+export function ingest(observation: Observation, size = 0, keepUntil?: AbortSignal): Promise<Appended> {
   // With a key, a batch whose commit went unheard can be appended again.
   const keyed = { traceId: currentTrace()?.traceId, ...observation, key: observation.key ?? newId() };
   return new Promise((resolve, reject) => {
-    queue.push({ observation: keyed, size, resolve, reject });
-    queuedSize += size;
-    writer.request();
+    enqueue({ observation: keyed, size, keepUntil, resolve, reject });
   });
+}
+
+function enqueue(waiting: Waiting): void {
+  if (joinsLockedTask(waiting)) return;
+  queue.push(waiting);
+  queuedSize += waiting.size;
+  writer.request();
 }
 
 /** A large batch goes in two transactions, so that one is folded while the other is written. A task is in only one. */
@@ -101,20 +101,37 @@ function sharesOf(batch: Waiting[]): Waiting[][] {
   return shares.filter(({ length }) => length > 0);
 }
 
-/** Streams wait out an outage for as long as their leases last. A longer one is thrown. */
-async function commit(batch: Waiting[]): Promise<void> {
+/**
+ * Returns the events that a lock has kept from committing. Streams wait out an outage for as long as their leases
+ * last, and a longer one is thrown.
+ */
+async function commit(batch: Waiting[]): Promise<Waiting[]> {
   const observations = batch.map(({ observation }) => observation);
+  const unlessLocked = (error: unknown): null | Promise<never> =>
+    isLockTimeout(error) ? null : Promise.reject(error);
   try {
     const results = await within(runtime().config.leaseMs, undefined, (limit) =>
-      outlast(() => transaction((tx) => append(tx, observations)), limit),
+      outlast(() => tryTransaction((tx) => append(tx, observations)).catch(unlessLocked), limit),
     );
-    batch.forEach(({ resolve, reject }, at) => (results[at] ? resolve(results[at]) : reject(leaseLost())));
+    if (!results) return batch;
+    answerAll(batch, results);
+    return [];
   } catch (error) {
     if (outageOf(error)) throw error;
-    if (batch.length === 1) return batch[0]?.reject(error);
+    if (batch.length === 1) return (batch[0]?.reject(error), []);
     // Halving finds the one bad event in a few tries, and keeps its neighbours and their order.
     const half = Math.ceil(batch.length / 2);
-    await commit(batch.slice(0, half));
-    await commit(batch.slice(half));
+    const blocked = await commit(batch.slice(0, half));
+    return blocked.length > 0 ? [...blocked, ...batch.slice(half)] : commit(batch.slice(half));
   }
+}
+
+/** Puts the events back at the head of the queue, but for those of locked tasks. */
+async function requeue(blocked: Waiting[]): Promise<void> {
+  const locked = await lockedAmong(blocked);
+  const later = take(queue.length);
+  for (const waiting of blocked)
+    if (locked.has(waiting.observation.task.id)) setAside(waiting, enqueue);
+    else enqueue(waiting);
+  later.forEach(enqueue);
 }

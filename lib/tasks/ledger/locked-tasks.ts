@@ -1,0 +1,77 @@
+import { db, sql, transaction } from "@/lib/platform/db";
+import { leaseLost } from "@/lib/platform/leases";
+import { outageOf, pauseAfterOutage } from "@/lib/platform/outage";
+import { append, type Appended } from "./append";
+import type { Observation } from "./entry";
+
+/** The events of a task that someone has locked wait here, in order, while group commit goes on for all others. */
+
+export interface Waiting {
+  observation: Observation;
+  size: number;
+  /** Of a stream, which cannot be asked again: its events are kept until this aborts. */
+  keepUntil?: AbortSignal;
+  resolve(appended: Appended): void;
+  reject(error: unknown): void;
+}
+
+const byTask = new Map<string, Waiting[]>();
+
+export function answerAll(batch: Waiting[], results: (Appended | null)[]): void {
+  batch.forEach(({ resolve, reject }, at) => (results[at] ? resolve(results[at]) : reject(leaseLost())));
+}
+
+/** If no task's own row is locked, some other row is, which any of them may need. Each then waits by itself. */
+export async function lockedAmong(blocked: Waiting[]): Promise<Set<string>> {
+  const all = new Set(blocked.map(({ observation }) => observation.task.id));
+  const free = await db()
+    .query(
+      sql<{
+        id: string;
+      }>`select id from tasks where id = any(${[...all]}::uuid[]) for no key update skip locked`,
+    )
+    .catch(() => []);
+  if (free.length < all.size) for (const { id } of free) all.delete(id);
+  return all;
+}
+
+/** Takes the event if earlier ones of its task wait here. */
+export function joinsLockedTask(waiting: Waiting): boolean {
+  return !!byTask.get(waiting.observation.task.id)?.push(waiting);
+}
+
+/** Commits the event once its task is free, and then gives those that came after it to `handBack`. */
+export function setAside(waiting: Waiting, handBack: (later: Waiting) => void): void {
+  if (joinsLockedTask(waiting)) return;
+  const taskId = waiting.observation.task.id;
+  byTask.set(taskId, [waiting]);
+  void commitFirst(taskId).then(() => {
+    const rest = byTask.get(taskId) ?? [];
+    byTask.delete(taskId);
+    for (const later of rest) handBack(later);
+  });
+}
+
+async function commitFirst(taskId: string): Promise<void> {
+  for (let first; (first = byTask.get(taskId)?.[0]); await pauseAfterOutage()) {
+    const { observation } = first;
+    try {
+      answerAll([first], await transaction((tx) => append(tx, [observation])));
+    } catch (error) {
+      if (outageOf(error)) {
+        giveUp(taskId, error);
+        continue;
+      }
+      first.reject(error);
+    }
+    return void byTask.get(taskId)?.shift();
+  }
+}
+
+/** A poll is made again, and a push gets a 503. */
+function giveUp(taskId: string, error: unknown): void {
+  const isKept = ({ keepUntil }: Waiting): boolean => keepUntil?.aborted === false;
+  const all = byTask.get(taskId) ?? [];
+  byTask.set(taskId, all.filter(isKept));
+  for (const waiting of all) if (!isKept(waiting)) waiting.reject(error);
+}

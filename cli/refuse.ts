@@ -1,8 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import escapeHtml from "escape-html";
-import { PROBLEM_TYPE, type Problem, toProblem } from "@/lib/platform/problem";
-
-const RETRY_SECONDS = 3;
+import { PROBLEM_TYPE, type Problem, RETRY_SECONDS, toProblem } from "@/lib/platform/problem";
 
 /** Answers a request that the front door did not let through: with a page for a person, with a problem for a program. */
 export function refuse(

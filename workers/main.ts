@@ -43,6 +43,7 @@ export async function runWorker(
     await probes?.close();
     throw error;
   });
+  taskbay.database.serving = true;
   const stopWork = await startWork({ servesConsole: false });
   probes?.setReady(true);
   if (probes) console.log(`Probes and metrics are on port ${probes.port} of ${host}.`);

@@ -51,8 +51,11 @@ test.runIf(onPostgres)(
     for (let at = 0; at < TASKS; at++)
       await ask("POST", "/tasks", { agentId, parts: [{ text: `Task${at}` }] });
     await expect
-      .poll(() => count("pg_locks where relation = 'notification_recipients'::regclass and not granted"))
+      .poll(() => count("outbox_messages where topic = 'notification.raise' and attempts > 0"))
       .toBe(TASKS);
+    await expect
+      .poll(() => count("pg_locks where relation = 'notification_recipients'::regclass and not granted"))
+      .toBeGreaterThan(0);
     await worker.crash();
     await database.query("rollback");
     expect(await count("notifications")).toBe(0);

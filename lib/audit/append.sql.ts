@@ -1,4 +1,5 @@
-import { prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
+import { lockLimit, prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
+import { lockLimitMs } from "@/lib/platform/db/waiting";
 import { type ChainedFact, type Link, START } from "./chain";
 
 /** Each statement here serves all the facts of a transaction. */
@@ -29,7 +30,8 @@ export function lockChains(tx: Tx, organizationIds: string[]): Promise<Head[]> {
   return tx.query(
     prepared(sql`
     insert into audit_chains as chain (id, position, hash, grown_at)
-    select id, ${START.position}, ${START.hash}, clock_timestamp() from unnest(${organizationIds}::uuid[]) id order by id
+    select id, ${START.position}, ${START.hash}, clock_timestamp()
+    from unnest(${organizationIds}::uuid[]) id, ${lockLimit(lockLimitMs("shared"))} order by id
     on conflict (id) do update set grown_at = greatest(chain.grown_at, clock_timestamp())
     returning *`),
   );

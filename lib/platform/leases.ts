@@ -85,6 +85,17 @@ export function claimDue<Row>(
   return lease(db, queue, sql`${dueRows(queue, limit, eligible)} for no key update skip locked`);
 }
 
+/**
+ * Narrows a claim to rows that nobody holds or, given `running`, also to those whose lease has run out, but for these.
+ * A worker that was too slow to renew a lease must not take the job from itself.
+ */
+export function claimable(running: Lease[] | null, eligible: Sql = sql`true`): Sql {
+  const free = running
+    ? sql`job.id not in (select unnest(${running.map(({ id }) => id)}::uuid[]))`
+    : sql`false`;
+  return sql`(job.lease_owner is null or ${free}) and ${eligible}`;
+}
+
 /** The tables that have a row to claim. One statement asks for all, so that a worker with nothing to do costs little. */
 export async function tablesWithWork(db: Db, loops: { queue: Queue; eligible?: Sql }[]): Promise<string[]> {
   const probes = loops.map(
@@ -103,7 +114,7 @@ export async function takeOver(tx: Tx, queue: Queue, id: string): Promise<Lease>
 }
 
 /** Extends the leases in one statement, and returns those that have been lost. */
-export async function renew(db: Db, queue: Queue, leases: Lease[]): Promise<Lease[]> {
+export async function renew(db: Pick<Db, "query">, queue: Queue, leases: Lease[]): Promise<Lease[]> {
   const table = sql.table(queue.table);
   const given = columnsOf(leases, { id: ["uuid", ({ id }) => id], owner: ["uuid", ({ owner }) => owner] });
   const ours = sql`(job.id, job.lease_owner) = (held.id, held.owner)`;

@@ -17,6 +17,9 @@ const AWAY_BY_MESSAGE = /^(Connection terminated|Client (has encountered a conne
 /** Whatever it sounds like, `pg` says this only when no connection of its pool came free. */
 const POOL_BUSY = "timeout exceeded when trying to connect";
 
+const LOCK_TIMEOUT = "55P03";
+const CANCELED = "57014";
+
 const RETRY_MS = 250;
 const LOG_SPACING_MS = 10_000;
 
@@ -30,6 +33,16 @@ export function databaseAway(cause?: unknown): TaskbayError {
 export function overloaded(cause?: unknown): TaskbayError {
   const message = "Taskbay is overloaded, or its database is slow to answer. Try again shortly.";
   return new TaskbayError("unavailable", message, { cause });
+}
+
+export function locked(cause?: unknown): TaskbayError {
+  const message =
+    "Something else has locked this in Taskbay's database, so nothing was changed. Try again shortly.";
+  return new TaskbayError("unavailable", message, { cause });
+}
+
+export function isLockTimeout(error: unknown): boolean {
+  return systemCodeOf(error) === LOCK_TIMEOUT;
 }
 
 export function diskFull(cause?: unknown): TaskbayError {
@@ -49,7 +62,8 @@ export function outageOf(error: unknown): TaskbayError | null {
   if (!(error instanceof Error) || isHangUp(error)) return null;
   const code = String(systemCodeOf(error));
   if (FULL.test(code)) return diskFull(error);
-  if (error.message.startsWith(POOL_BUSY)) return overloaded(error);
+  if (isLockTimeout(error)) return locked(error);
+  if (code === CANCELED || error.message.startsWith(POOL_BUSY)) return overloaded(error);
   return AWAY.test(code) || AWAY_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
 }
 
@@ -64,6 +78,8 @@ export function logFailure(error: unknown, what: string): void {
   log.warn({ reason: messageOf(outage.cause ?? outage) }, `${what}: ${outage.message}`);
 }
 
+export const pauseAfterOutage = (): Promise<void> => sleep(RETRY_MS);
+
 /** Tries `work` until an outage has passed or `signal` aborts. It must be safe to repeat: a commit can succeed unheard. */
 export async function outlast<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (;;) {
@@ -71,7 +87,7 @@ export async function outlast<T>(work: () => Promise<T>, signal: AbortSignal): P
       return await work();
     } catch (error) {
       if (signal.aborted || !outageOf(error)) throw error;
-      await sleep(RETRY_MS);
+      await pauseAfterOutage();
     }
   }
 }

@@ -5,6 +5,8 @@ import { isHangUp, logFailure, outageOf } from "./outage";
 
 export const PROBLEM_TYPE = "application/problem+json";
 
+export const RETRY_SECONDS = 3;
+
 const STATUSES: Record<ErrorKind, number> = {
   malformed: 400,
   unauthenticated: 401,
@@ -52,9 +54,10 @@ export function toProblem(error: unknown): Problem {
 export function problemResponse(error: unknown): Response {
   const problem = toProblem(error);
   const challenge = problem.status === 401 && { "www-authenticate": "Bearer" };
+  const wait = problem.status === 503 && { "retry-after": String(RETRY_SECONDS) };
   return Response.json(problem, {
     status: problem.status,
-    headers: { "content-type": PROBLEM_TYPE, ...challenge },
+    headers: { "content-type": PROBLEM_TYPE, ...challenge, ...wait },
   });
 }
 

@@ -6,7 +6,7 @@ import { singleton } from "./singleton";
 const TRACEPARENT =
   /^(?:00(?=.{53}$)|(?!00|ff)[\da-f]{2})-(?!0{32})([\da-f]{32})-(?!0{16})[\da-f]{16}-[\da-f]{2}(?:-|$)/;
 
-/** What the running code is working on. It labels logs, events and calls, and decides nothing. */
+/** What the running code is working on. It labels logs, events and calls, and tells a job from a request. */
 export interface Trace {
   traceId: string;
   /** The header for what this work causes. Taskbay records no spans, so the caller's span stays the parent. */

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { coalesce, type Coalesced } from "./coalesce";
-import { db, type Sql } from "./db";
+import { db, dbAside, type Sql } from "./db";
 import { within } from "./deadline";
 import { hasCode, messageOf, TaskbayError } from "./errors";
 import { excerpt } from "./json";
 import {
   backoff,
+  claimable,
   claimDue,
   expireAll,
   type Lease,
@@ -54,6 +55,8 @@ interface Running {
 export class Worker {
   private readonly running = new Map<Queue, Set<Running>>();
   private readonly claimers = new Map<string, Coalesced>();
+  /** Tables whose next claim also takes over leases that have run out. That costs more, so only a poll asks for it. */
+  private readonly takingOver = new Set<string>();
   private readonly poller = coalesce("looking for work", 0, () => this.poll());
   private readonly renewer = coalesce("renewing leases", 0, () => this.renewLeases());
   private readonly cleanups: (() => void)[] = [];
@@ -119,25 +122,36 @@ export class Worker {
 
   private async poll(): Promise<void> {
     if (this.phase !== "running") return;
-    for (const table of await tablesWithWork(db(), this.loops)) this.claimers.get(table)?.request();
+    for (const table of await tablesWithWork(db(), this.loops)) {
+      this.takingOver.add(table);
+      this.claimers.get(table)?.request();
+    }
   }
 
   private async claim(loop: Loop): Promise<void> {
     if (this.phase !== "running") return;
     const room = loop.atOnce ? loop.atOnce - this.runningIn(loop.queue).size : CLAIM_BATCH;
     if (room <= 0) return;
-    const claimed = await claimDue<{ traceparent?: string | null }>(db(), loop.queue, room, loop.eligible);
+    const takesOver = this.takingOver.delete(loop.queue.table);
+    const eligible = claimable(takesOver ? this.leasesIn(loop.queue) : null, loop.eligible);
+    const claimed = await claimDue<{ traceparent?: string | null }>(db(), loop.queue, room, eligible);
     for (const { lease, row } of claimed) {
       const labels = { queue: lease.queue.table, jobId: lease.id };
       inTrace(row.traceparent, labels, () => this.spawn(lease, (job) => loop.run(row, job)));
     }
-    if (claimed.length === CLAIM_BATCH) this.claimers.get(loop.queue.table)?.request();
+    if (claimed.length < room) return;
+    if (takesOver) this.takingOver.add(loop.queue.table);
+    if (!loop.atOnce) this.claimers.get(loop.queue.table)?.request();
   }
 
   private runningIn(queue: Queue): Set<Running> {
     const jobs = this.running.get(queue) ?? new Set();
     this.running.set(queue, jobs);
     return jobs;
+  }
+
+  private leasesIn(queue: Queue): Lease[] {
+    return [...this.runningIn(queue)].map(({ lease }) => lease);
   }
 
   private jobs(): Running[] {
@@ -184,17 +198,11 @@ export class Worker {
   }
 
   private async renewLeases(): Promise<void> {
-    for (const { queue } of this.loops) {
-      const jobs = [...this.runningIn(queue)];
-      if (jobs.length === 0) continue;
-      const lost = new Set(
-        await renew(
-          db(),
-          queue,
-          jobs.map(({ lease }) => lease),
-        ),
-      );
-      for (const { lease, abort } of jobs) if (lost.has(lease)) abort.abort(leaseLost());
-    }
+    const renewals = this.loops.map(async ({ queue }) => {
+      const leases = this.leasesIn(queue);
+      const lost = new Set(leases.length > 0 ? await renew(dbAside(), queue, leases) : []);
+      for (const { lease, abort } of this.runningIn(queue)) if (lost.has(lease)) abort.abort(leaseLost());
+    });
+    await Promise.all(renewals);
   }
 }

@@ -1,9 +1,19 @@
 import { allowed, requireOperable } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, prepared, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
+import {
+  type Db,
+  prepared,
+  type Row,
+  type Sql,
+  sql,
+  transaction,
+  tryTransaction,
+  type Tx,
+} from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { isId } from "@/lib/platform/ids";
+import { isLockTimeout } from "@/lib/platform/outage";
 import type { Task } from "./entities";
 import type { TaskRef } from "./ledger/entry";
 import { type Projection, storedProjection } from "./projection/projection";
@@ -50,6 +60,37 @@ export async function lockTask(tx: Tx, actor: Actor, id: string): Promise<TaskRo
       sql`select from tasks t where id = ${id} and ${allowed(actor, "read", { task: "t" })} for no key update`,
     );
   return operableTask(tx, actor, id);
+}
+
+/**
+ * Runs `change` under the locks of the tasks `t` that `which` names: for all that are free at once, then for each of
+ * the others. False if one stayed locked, and was left out.
+ */
+export async function changeTasks(
+  which: Sql,
+  change: (tx: Tx, ids: string[]) => Promise<void>,
+): Promise<boolean> {
+  const skipped = await transaction(async (tx) => {
+    const tasks = await tx.query(sql<{ id: string; taken: boolean }>`
+      with taken as materialized (select id from tasks t where ${which} for no key update skip locked)
+      select id, id in (table taken) as taken from tasks t where ${which}`);
+    await change(
+      tx,
+      tasks.flatMap(({ id, taken }) => (taken ? id : [])),
+    );
+    return tasks.filter(({ taken }) => !taken);
+  });
+  let complete = true;
+  for (const { id } of skipped) {
+    await tryTransaction(async (tx) => {
+      const held = await tx.query(sql`select from tasks t where id = ${id} and ${which} for no key update`);
+      if (held.length > 0) await change(tx, [id]);
+    }).catch((error: unknown) => {
+      if (!isLockTimeout(error)) throw error;
+      complete = false;
+    });
+  }
+  return complete;
 }
 
 /** For a change that the task's page shows but its ledger does not record. */

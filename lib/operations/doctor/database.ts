@@ -105,7 +105,7 @@ export async function checkConnections(): Promise<Verdict> {
       select (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
         - (select count(*) from pg_stat_activity where datname is not null and pid <> pg_backend_pid()))::int as free`),
   );
-  const needed = runtime().config.databaseConnections + 1;
+  const needed = runtime().config.databaseConnections + 2;
   const room = `PostgreSQL has room for ${Math.max(free, 0)} more connections, and a process opens up to ${needed}.`;
   return free >= needed
     ? ok(room)

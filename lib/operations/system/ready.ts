@@ -1,14 +1,21 @@
-import { db, sql } from "@/lib/platform/db";
+import { activity, dbAside, sql } from "@/lib/platform/db";
 import { orSilence } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
+import { runtime } from "@/lib/platform/runtime";
+import { singleton } from "@/lib/platform/singleton";
 
 const PATIENCE_MS = 3000;
+/** The end of the wait. A process that was busy throughout then still gets to read an answer that has arrived. */
+const LAST_LOOK_MS = 500;
+
+const probe = singleton<{ current: Promise<unknown[]> | null }>("readiness", () => ({ current: null }));
 
 /** Whoever probes has a timeout of their own, and learns more from a 503 than from silence. */
 export async function promptly<T>(ms: number, query: () => Promise<T[]>): Promise<T[]> {
   let cause: unknown;
   try {
-    const rows = await orSilence(query(), ms);
+    const asked = query();
+    const rows = (await orSilence(asked, ms - LAST_LOOK_MS)) ?? (await orSilence(asked, LAST_LOOK_MS));
     if (rows) return rows;
   } catch (error) {
     cause = error;
@@ -16,11 +23,25 @@ export async function promptly<T>(ms: number, query: () => Promise<T[]>): Promis
   throw new TaskbayError("unavailable", "The database does not answer.", { cause });
 }
 
+/** Busy is not down: an answer to any statement will do. However many ask, only one statement of theirs is under way. */
+function askDatabase(): Promise<unknown[]> {
+  const own = (probe.current ??= dbAside()
+    .query(sql`select 1`)
+    .finally(() => (probe.current = null)));
+  return new Promise((resolve, reject) => {
+    const answered = (): void => resolve([]);
+    activity.once("answer", answered);
+    own.then(resolve, reject).finally(() => activity.off("answer", answered));
+  });
+}
+
 /**
  * A schema that a newer release has migrated does not count against it. Otherwise the first process of a rolling
  * upgrade would take all the others out of service at once.
  */
 export async function readiness(): Promise<Response> {
-  await promptly(PATIENCE_MS, () => db().query(sql`select 1`));
+  const { config, database } = runtime();
+  // PGlite fails at once when it is down. While it is silent, this process is at work on a statement.
+  await promptly(database.embedded ? config.statementMs : PATIENCE_MS, askDatabase);
   return Response.json({ status: "ok" }, { headers: { "cache-control": "no-store" } });
 }

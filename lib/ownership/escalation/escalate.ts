@@ -1,7 +1,8 @@
 import { memberMay } from "@/lib/access";
 import { recordFact } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
-import { type Db, snapshot, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import { type Db, snapshot, type Sql, sql, tryTransaction, type Tx } from "@/lib/platform/db";
+import { isLockTimeout } from "@/lib/platform/outage";
 import type { Loop } from "@/lib/platform/worker";
 import { lockTask, mayNeedSomeone, raise, type TaskRow } from "@/lib/tasks";
 import { isAway } from "../presence";
@@ -42,13 +43,18 @@ export function escalationLoop(undecided: () => Watch): Loop<PolicyRow> {
       const watch = watches[policy.cause]();
       const upcoming = await snapshot((db) => nextSteps(db, policy, watch, sql`true`));
       for (const { taskId, inMs } of upcoming)
-        if (inMs <= 0 && !signal.aborted) await escalate(policy, watch, taskId);
+        if (inMs <= 0 && !signal.aborted) await escalate(policy, watch, taskId).catch(skipIfLocked);
       // What begins to wait from now on is due no sooner than the first step. A new due time wakes the job.
       const firstMs = policy.cause === "overdue" ? Infinity : (policy.stepsJson[0]?.afterSeconds ?? 0) * 1000;
       const soonestMs = upcoming[0]?.inMs ?? Infinity;
       return { againInMs: Math.max(0, Math.min(soonestMs, firstMs, LONGEST_SLEEP_MS)), progressed: true };
     },
   };
+}
+
+/** The task is still due at the next run, and the others must not wait for it. */
+function skipIfLocked(error: unknown): void {
+  if (!isLockTimeout(error)) throw error;
 }
 
 const delayOf = (step: Sql): Sql => sql`(p.steps_json->(${step})->>'afterSeconds')::int`;
@@ -74,7 +80,7 @@ function nextSteps(db: Db, { id, cause }: PolicyRow, watch: Watch, which: Sql): 
 
 /** Fires the task's next step if it is still due. A step that reaches nobody passes to the one after it at once. */
 function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
-  return transaction(async (tx) => {
+  return tryTransaction(async (tx) => {
     const task = await lockTask(tx, systemActor(row.organizationId), taskId);
     const [next] = await nextSteps(tx, row, watch, sql`t.id = ${taskId}`);
     const [policy] = await tx.query(selectPolicies(row.organizationId, sql`p.id = ${row.id}`));

@@ -3,6 +3,7 @@ import { Migrator } from "@mikro-orm/migrations";
 import { PgliteDriver } from "@mikro-orm/pglite";
 import { PostgreSqlDriver } from "@mikro-orm/postgresql";
 import { type AbstractSqlDriver, MikroORM, type Options } from "@mikro-orm/sql";
+import type { CompiledQuery } from "kysely";
 import pg from "pg";
 import type { Config } from "../config";
 import { messageOf, TaskbayError } from "../errors";
@@ -10,6 +11,7 @@ import { log } from "../log";
 import { typeParsers } from "./parsers";
 import { openPglite } from "./pglite";
 import { keepPreparedStatements } from "./prepared";
+import { limitStatements } from "./statement-limit";
 
 export interface Schema {
   entities: EntitySchema[];
@@ -20,6 +22,13 @@ export interface Database {
   orm: MikroORM<AbstractSqlDriver>;
   /** PGlite: this process is the only one, and it has one connection. */
   embedded: boolean;
+  /**
+   * Set by a server or a worker once it has started. From then on locks and statements time out, which they never
+   * do for a migration, or for an operator's command such as a backup.
+   */
+  serving: boolean;
+  /** Runs a statement on a connection outside the pool, so that it waits behind no other work. PGlite has only one. */
+  queryAside<T>(statement: CompiledQuery<T>): Promise<{ rows: T[] }>;
   close(): Promise<void>;
 }
 
@@ -82,15 +91,38 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       dbName: "postgres",
       driverOptions: { pglite },
     });
-    return { orm, embedded: true, close: () => orm.close().finally(close) };
+    return {
+      orm,
+      embedded: true,
+      serving: false,
+      queryAside: (statement) => orm.em.getConnection().getClient().executeQuery(statement),
+      close: () => orm.close().finally(close),
+    };
   }
 
   const types = new pg.TypeOverrides();
   for (const [oid, parser] of Object.entries(typeParsers)) types.setTypeParser(Number(oid), parser);
+  let database: Database | undefined;
+  // The address goes to pg as well, which reads the parameters (sslmode, host) that MikroORM skips.
+  const connection = {
+    connectionString: config.databaseUrl,
+    connectionTimeoutMillis: 10_000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    types,
+    onConnect(client: pg.ClientBase): Promise<void> {
+      if (client instanceof pg.Client)
+        limitStatements(client, () => (database?.serving ? config.statementMs : null));
+      return keepPreparedStatements(client);
+    },
+  };
+  const aside = new pg.Pool({ ...connection, max: 1, idleTimeoutMillis: KEEP_CONNECTIONS_MS });
+  // A connection that breaks is replaced, and a statement on it reports the error itself.
+  aside.on("error", () => null).on("connect", (client) => client.on("error", () => null));
   let orm: Database["orm"] | undefined;
   let pool: pg.Pool | undefined;
   const close = async (): Promise<void> => {
-    if (pool) await drain(pool);
+    await Promise.all([pool && drain(pool), drain(aside)]);
     await orm?.close();
   };
   try {
@@ -100,19 +132,17 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       clientUrl: config.databaseUrl,
       ensureDatabase: false,
       pool: { max: config.databaseConnections, idleTimeoutMillis: KEEP_CONNECTIONS_MS },
-      // The address goes to pg as well, which reads the parameters (sslmode, host) that MikroORM skips.
       driverOptions: {
-        connectionString: config.databaseUrl,
-        connectionTimeoutMillis: 10_000,
-        keepAlive: true,
-        keepAliveInitialDelayMillis: 10_000,
-        types,
-        onConnect: keepPreparedStatements,
+        ...connection,
         onPoolCreated: (created: pg.Pool) => reclaimBrokenConnections((pool = created)),
       },
     });
     await orm.em.execute("select 1");
-    return { orm, embedded: false, close };
+    const queryAside: Database["queryAside"] = async ({ sql, parameters }) => {
+      const client = await aside.connect();
+      return client.query(sql, [...parameters]).finally(() => client.release());
+    };
+    return (database = { orm, embedded: false, serving: false, queryAside, close });
   } catch (cause) {
     await close();
     throw new TaskbayError("cannot_start", `A2A_DATABASE_URL: could not connect (${messageOf(cause)}).`, {

@@ -1,8 +1,11 @@
+import { EventEmitter } from "node:events";
 import { IsolationLevel, type TransactionOptions } from "@mikro-orm/core";
 import type { SqlEntityManager } from "@mikro-orm/sql";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { runtime } from "../runtime";
+import { singleton } from "../singleton";
 import { prepared } from "./prepared";
+import { inTurn, lockLimitMs, retryWhileLocked } from "./waiting";
 
 export { columnsOf } from "./columns";
 export { prepared, sql };
@@ -28,11 +31,18 @@ export interface Tx extends Db {
   beforeCommit(write: () => Promise<void>): void;
 }
 
+/** Emits "answer" whenever a statement has had one, which shows the database to be alive however busy it is. */
+export const activity = singleton("db:activity", () => new EventEmitter().setMaxListeners(0));
+
 function connect(em: SqlEntityManager): Db {
   const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient<unknown>();
   return {
     em,
-    query: async (statement) => camelCase((await statement.execute(executor)).rows),
+    async query(statement) {
+      const { rows } = await statement.execute(executor);
+      activity.emit("answer");
+      return camelCase(rows);
+    },
     afterCommit: (action) => action(),
   };
 }
@@ -46,9 +56,20 @@ function camelCase<T>(rows: T[]): T[] {
   );
 }
 
-/** For single statements. Never inside a transaction: on PGlite's one connection that deadlocks. */
+/**
+ * For single statements. Never inside a transaction: on PGlite's one connection that deadlocks. One that can
+ * meet a task's lock belongs in a transaction, where waiting for it takes no connection.
+ */
 export function db(): Db {
-  return connect(runtime().database.orm.em.fork());
+  const connection = connect(runtime().database.orm.em.fork());
+  return { ...connection, query: (statement) => inTurn(() => connection.query(statement)) };
+}
+
+/** For what must not wait behind the process's own work: renewing its leases, and its readiness probe. */
+export function dbAside(): Pick<Db, "query"> {
+  const { orm, queryAside } = runtime().database;
+  const compiler = orm.em.getConnection().getClient();
+  return { query: async (statement) => camelCase((await queryAside(statement.compile(compiler))).rows) };
 }
 
 /**
@@ -69,7 +90,18 @@ function idleLimitMs(): number {
   return database.embedded ? 0 : Math.round(0.7 * Math.max(config.leaseMs, 10_000));
 }
 
-export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+export const lockLimit = (ms: number): Sql => sql`set_config('lock_timeout', ${String(ms)}, true)`;
+
+/** It is rolled back and run again when it finds something locked, so `work` must do nothing that cannot be repeated. */
+export function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+  return retryWhileLocked((lockMs) => tryTransaction(work, lockMs));
+}
+
+/** One try, for a caller that has something better to do than wait when `isLockTimeout`. */
+export async function tryTransaction<T>(
+  work: (tx: Tx) => Promise<T>,
+  lockMs = lockLimitMs("later"),
+): Promise<T> {
   const idleLimit = String(idleLimitMs());
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
@@ -77,7 +109,8 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
     const { now } = only(
       await connection.query(
         prepared(sql<{ now: Date }>`
-        select now(), ${NO_JIT} as jit, set_config('idle_in_transaction_session_timeout', ${idleLimit}, true)`),
+        select now(), ${NO_JIT} as jit, ${lockLimit(lockMs)} as lock_limit,
+          set_config('idle_in_transaction_session_timeout', ${idleLimit}, true)`),
       ),
     );
     const outcome = await work({
@@ -95,12 +128,11 @@ export async function transaction<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
 
 /** Several reads that all see one moment, or one that is too intricate for `db()`. */
 export function snapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
-  return inTransaction(
-    { isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true },
-    async (connection) => {
-      await connection.query(prepared(sql`select ${NO_JIT}, ${NO_DISK_SEEKS}`));
+  return retryWhileLocked((lockMs) =>
+    inTransaction({ isolationLevel: IsolationLevel.REPEATABLE_READ, readOnly: true }, async (connection) => {
+      await connection.query(prepared(sql`select ${NO_JIT}, ${NO_DISK_SEEKS}, ${lockLimit(lockMs)}`));
       return read(connection);
-    },
+    }),
   );
 }
 

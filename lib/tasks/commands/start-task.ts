@@ -10,16 +10,17 @@ import { PROJECTION_VERSION } from "../projection/projection";
 import type { CommandView, StartTask } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
+import { admitTask } from "./admission";
 import { requireNoApprovalMark, requireUnheldContext } from "./hold";
 import { requireFormValues } from "./rules";
 import { requireReadableContext, requireSkillRouting, sharedContext } from "./skill-bound";
 
 /** The task exists, with a URL of its own, before anything is sent. */
-export async function startTask(
-  actor: Actor,
-  input: StartTask,
-  idempotencyKey?: string,
-): Promise<CommandView> {
+export function startTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
+  return admitTask(() => storeTask(actor, input, idempotencyKey));
+}
+
+async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
   const { agentId, skillId = null } = input;
   const identity = { id: newId(), organizationId: actor.organizationId, agentId, skillId };
   const command = await accept(actor, {

@@ -157,7 +157,10 @@ export class StreamReader {
   /** What leaves the task running is not awaited one by one, which is what lets many share a commit. */
   private queue(entry: Entry, { event, text }: Frame): void {
     this.progressed ||= event.kind === "artifact";
-    this.unconfirmed.last = ingest(this.streamed(entry), text.length).then(forget, this.fail);
+    this.unconfirmed.last = ingest(this.streamed(entry), text.length, this.job.signal).then(
+      forget,
+      this.fail,
+    );
     this.unconfirmed.events++;
     this.unconfirmed.size += text.length;
   }
@@ -215,6 +218,7 @@ export class StreamReader {
     const { projection } = await ingest(
       { ...observation, task: this.stream.task, lease: this.job.lease },
       size,
+      this.job.signal,
     );
     this.progressed ||= projection.state !== this.projection.state;
     this.projection = projection;

@@ -1,10 +1,11 @@
 import { readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
-import { only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
+import { only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { assertHeld, type Lease, type Next, park, type Queue, takeOver, wake } from "@/lib/platform/leases";
+import { assertHeld, backoff, type Lease, park, type Queue, takeOver, wake } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { TaskSubscription } from "../entities";
+import { changeTasks } from "../find-task";
 import type { TaskRef } from "../ledger/entry";
 import { sweepAnew } from "./cursors";
 import { syncPush } from "./push/registrations";
@@ -59,17 +60,17 @@ export async function adoptStream(tx: Tx, task: TaskRef): Promise<Lease> {
 }
 
 /** Nothing is asked of a disabled agent. Its open tasks catch up when it is enabled again. */
-export const followAgentToggle: Handler = ({ organizationId, aggregateId }, job) =>
-  transaction(async (tx): Promise<Next> => {
+export const followAgentToggle: Handler = async ({ organizationId, aggregateId }, job) => {
+  const open = sql`t.organization_id = ${organizationId} and t.agent_id = ${aggregateId} and t.terminal_at is null`;
+  const complete = await changeTasks(open, async (tx, ids) => {
     const agent = await readableAgent(tx, systemActor(organizationId), aggregateId);
-    const open = sql`t.organization_id = ${organizationId} and t.agent_id = ${agent.id} and t.terminal_at is null`;
-    await tx.query(sql`select from tasks t where ${open} order by id for no key update`);
-    await syncPush(tx, open);
-    const ofOpenTasks = sql`task_id in (select id from tasks t where ${open})`;
-    if (agent.enabled) await wake(tx, SUBSCRIPTIONS, ofOpenTasks, sql`, paced = true`);
-    else await park(tx, SUBSCRIPTIONS, ofOpenTasks);
+    await syncPush(tx, sql`t.id = any(${ids}::uuid[])`);
+    const theirs = sql`task_id = any(${ids}::uuid[])`;
+    if (agent.enabled) await wake(tx, SUBSCRIPTIONS, theirs, sql`, paced = true`);
+    else await park(tx, SUBSCRIPTIONS, theirs);
     if (agent.enabled && agent.adoptsTasks)
       await sweepAnew(tx, { organizationId, agentId: agent.id, tenant: agent.routeJson?.tenant ?? "" });
     await assertHeld(tx, job.lease);
-    return "done";
   });
+  return complete ? "done" : { againInMs: backoff(job.lease.attempts, 1000, 15_000) };
+};

@@ -6,6 +6,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
+import { changeTasks } from "../find-task";
 import { adoptAll } from "../importing/adopt";
 import { trackedAs } from "../importing/import-task";
 import { leaveCrowd } from "./crowd";
@@ -88,7 +89,7 @@ async function nudgeChanged(cursor: SyncCursor, listed: ListedTask[]): Promise<L
     const dated = timestamp !== null && timestamp !== task.remoteUpdatedAt?.toISOString();
     return dated || state !== task.state ? task.id : [];
   });
-  if (changed.length > 0) await transaction((tx) => nudge(tx, changed));
+  if (changed.length > 0) await changeTasks(sql`t.id = any(${changed}::uuid[])`, nudge);
   return listed.filter(({ taskId }) => !ours.has(taskId));
 }
 

@@ -66,7 +66,7 @@ export const indexLoop: Loop<{ id: string }> = {
   atOnce: 4,
   async run({ id }) {
     // Waits for a writer that found the row still due, and so will not wake it.
-    await db().query(sql`select from tasks where id = ${id} for share`);
+    await transaction((tx) => tx.query(sql`select from tasks where id = ${id} for share`));
     await indexTasks([id]);
     return "done";
   },

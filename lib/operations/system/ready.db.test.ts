@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { openInProcess } from "@/e2e/support/in-process";
+import { onPostgres } from "@/e2e/support/store";
+import { sql, transaction } from "@/lib/platform/db";
+import { readiness } from "./ready";
+
+const bay = openInProcess({
+  worker: false,
+  settings: { A2A_DATABASE_CONNECTIONS: "2", A2A_DATABASE_TIMEOUT_SECONDS: "1" },
+});
+
+/** The probe's outcome while transactions hold every connection, and do `meanwhile` over and over. */
+async function probeWhile(meanwhile) {
+  let outcome;
+  let holding = 0;
+  const holders = Array.from({ length: bay.taskbay.database.embedded ? 1 : 2 }, () =>
+    transaction(async (tx) => {
+      holding++;
+      while (!outcome) await meanwhile(tx);
+    }),
+  );
+  await expect.poll(() => holding).toBe(holders.length);
+  outcome = await readiness().then(
+    ({ status }) => status,
+    ({ code }) => code,
+  );
+  await Promise.all(holders);
+  return outcome;
+}
+
+test("a database that is busy with other work is ready", async () => {
+  expect(await probeWhile((tx) => tx.query(sql`select pg_sleep(0.01)`))).toBe(200);
+});
+
+test("a pool that stands still leaves the process ready, but PGlite that stands still does not", async () => {
+  const outcome = await probeWhile(() => new Promise((resolve) => setTimeout(resolve, 10)));
+  expect(outcome).toBe(onPostgres ? 200 : "unavailable");
+});

@@ -41,7 +41,8 @@ const up = [
   // A statement of Taskbay's begins with a comment that counts the migrations it knows. Nobody else's does.
   `create function refuse_older_release() returns void language plpgsql as $$
     begin
-      if starts_with(current_query(), '/* prepared ') and (select count(*) from agent_taskbay_migrations)
+      if not starts_with(current_query(), '/* prepared ') then return; end if;
+      if (select count(*) from agent_taskbay_migrations)
         > coalesce(substring(left(current_query(), 40) from '^/[*] prepared for schema ([0-9]+)')::int, 0) then
         raise exception 'A newer Taskbay has upgraded this database, so this process can change nothing. Stop it, and start the newer release.';
       end if;

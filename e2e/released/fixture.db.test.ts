@@ -55,8 +55,10 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
 
   test("serves its files and artifacts", async () => {
     expect(Object.keys(known.downloads).length).toBeGreaterThan(3);
+    // For the artifact that is only a file, 0.1.0 gave an empty list in its place.
+    const mended = { [sha256("[]\n")]: sha256("region,total\nNorth,42\n") };
     for (const [route, digest] of Object.entries(known.downloads))
-      expect(sha256(await download(route)), route).toBe(digest);
+      expect(sha256(await download(route)), route).toBe(mended[digest] ?? digest);
   });
 
   test("opens the agent's credential, and knows a member's token", async () => {

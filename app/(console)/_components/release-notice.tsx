@@ -31,9 +31,9 @@ export async function ReleaseNotice({ taskId }: { taskId: string }): Promise<Rea
   return (
     <Notice tone="warning" title="Needs an administrator's release">
       <p className="pb-1.5">
-        Taskbay was restored from a backup, and this task may have been answered or rejected since. Until it
-        is released nothing can be approved, and an answer is sent only if the agent shows that it has had
-        none.
+        Taskbay was restored from a backup or a copy, and this task may have been answered or rejected since.
+        Until it is released nothing can be approved, and an answer is sent only if the agent shows that it
+        has had none.
       </p>
       {isAdministrator(actor) && <ReleaseButton trigger="Release task" what="this task" id={taskId} />}
     </Notice>
@@ -51,13 +51,15 @@ export function ReleaseButton({
   id?: string;
 }): ReactNode {
   return (
-    <Confirm
-      trigger={trigger}
-      title={`Release ${what}?`}
-      text="Check first what happened after the backup. Once released, a request that was rejected then can be approved, and a question that was answered then can be answered again."
-      yes="Yes, release"
-      action={releaseTasksAction}
-      fields={id ? { id } : { all: "true" }}
-    />
+    <div>
+      <Confirm
+        trigger={trigger}
+        title={`Release ${what}?`}
+        text="Check first what happened after the backup. Once released, a request that was rejected then can be approved, and a question that was answered then can be answered again."
+        yes="Yes, release"
+        action={releaseTasksAction}
+        fields={id ? { id } : { all: "true" }}
+      />
+    </div>
   );
 }

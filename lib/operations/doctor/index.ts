@@ -10,6 +10,7 @@ import * as database from "./database";
 import { checkDirectory, checkDisk, checkSecretsFile } from "./files";
 import { failure, type Finding, orWell, quote, skipped, type Verdict } from "./finding";
 import { checkNamedObjects, checkObjectStore } from "./objects";
+import { checkPlace } from "./place";
 import { checkMail, checkProvider, checkPublicUrl } from "./services";
 import { checkNames, checkNode, type Environment } from "./settings";
 import { checkAgents, checkJobs, checkLocalIdentity, checkVault, checkWorkers } from "./store";
@@ -77,6 +78,7 @@ async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGen
   });
   if (applied.length === 0) return;
   yield* run({
+    store: checkPlace,
     "sign-in": !oidc && checkLocalIdentity,
     vault: checkVault,
     objects: checkNamedObjects,

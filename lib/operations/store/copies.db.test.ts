@@ -23,6 +23,7 @@ import { findPgBouncer, findPostgres } from "../../../scripts/find-tools.mjs";
 import { backUp } from "../backup/back-up";
 import { restore } from "../backup/restore";
 import { collectObjects } from "../collection/objects";
+import { diagnose } from "../doctor";
 import { openMigrated, openTaskbay } from "../open";
 import { schema } from "../schema";
 import { checkAgain, takeOver } from "./check";
@@ -183,6 +184,10 @@ describe.runIf(onPostgres)("on PostgreSQL", () => {
     const original = await withQueued(await newStore());
     const copy = { ...(await fromTemplate(original)), ...objectsOf(original) };
     await expect(start(copy)).rejects.toThrow(/belong to another copy.*taskbay store take-over/);
+    const failed = [];
+    for await (const { check, status } of diagnose({ ...copy, A2A_VAULT_KEYS }))
+      if (status === "failure") failed.push(check);
+    expect(failed).toEqual(["store"]);
 
     async function leftAfterCollecting() {
       const { organizationId } = await operatorOf("local");

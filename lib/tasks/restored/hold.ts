@@ -17,7 +17,7 @@ export const AWAITING_RELEASE = sql`
     where c.task_id = t.id and c.status = 'succeeded' and c.pause_id is not null and c.created_at > held.restored_at)`;
 
 export const RELEASE_NEEDED =
-  "Taskbay was restored from a backup, and this task may have been answered or rejected since. An administrator must release it first.";
+  "Taskbay was restored from a backup or a copy, and this task may have been answered or rejected since. An administrator must release it first.";
 
 /** Returns how many there are. */
 export async function holdOpenTasks(tx: Tx, organizationId: string): Promise<number> {

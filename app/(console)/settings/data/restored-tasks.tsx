@@ -42,7 +42,7 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
             }
             detail={
               <>
-                <bdi>{agentName}</bdi> · {waitsFor ? WAITS[waitsFor] : "Running"} · Restored{" "}
+                <bdi>{agentName}</bdi> · {waitsFor ? WAITS[waitsFor] : "Open"} · Restored{" "}
                 <Time iso={restoredAt} />
                 {unknownMessages > 0 && (
                   <p className="font-medium text-warning">

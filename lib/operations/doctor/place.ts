@@ -1,0 +1,21 @@
+import { db } from "@/lib/platform/db";
+import { hasCode } from "@/lib/platform/errors";
+import { runtime } from "@/lib/platform/runtime";
+import { checkDatabase, storeIdOf } from "../store/find";
+import { readClaim, requireOwnObjects } from "../store/object-owner";
+import { failure, type Verdict } from "./finding";
+
+/** What would stop a start: a store that has moved, or another copy's objects. It says nothing when all is well. */
+export async function checkPlace(): Promise<Verdict[]> {
+  try {
+    await checkDatabase(runtime().config, {});
+    await requireOwnObjects(await readClaim(await storeIdOf(db())));
+    return [];
+  } catch (error) {
+    if (hasCode(error, "cannot_start"))
+      return [failure("Taskbay refuses to start on this store.", error.message)];
+    // The check of the object store reports that.
+    if (hasCode(error, "unavailable")) return [];
+    throw error;
+  }
+}

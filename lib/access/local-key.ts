@@ -3,7 +3,6 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { parse, serialize } from "cookie";
 import { bearerIn, isSecret } from "@/lib/platform/bearer";
-import type { Config } from "@/lib/platform/config";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { createSecretFile } from "@/lib/platform/secret-file";

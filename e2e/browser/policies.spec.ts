@@ -82,7 +82,7 @@ test("a form that was open while someone else saved does not undo their change",
 
   await open(page, page.url());
   for (const name of ["First", "Second"]) {
-    await page.getByLabel("Name").fill(name);
+    await page.getByRole("textbox", { name: "Name" }).fill(name);
     await save(page, "Save channel");
     await expect.poll(async () => (await taskbay.api("GET", "/channels")).body.items[0].name).toBe(name);
     await expect(page.getByText("Saved.")).toBeVisible();

@@ -8,6 +8,15 @@ const MAX_DEPTH = 40;
 
 const FIXED = ["Word", "Literal", "SingleQuoted", "DoubleQuoted"];
 const FILE_PATTERNS = ["Glob", "BraceExpansion"];
+/** Bash evaluates what these hold, and plain sh reads them as commands or as other quoting: `((rm))` runs rm there. */
+const READ_TWO_WAYS = [
+  "TestCommand",
+  "ArithmeticCommand",
+  "ArithmeticExpansion",
+  "ArithmeticFor",
+  "AnsiCQuoted",
+  "ExtendedGlob",
+];
 
 /** `command runs "git status"`. Only one plain command approves; a stricter rule looks at all that a script may run. */
 export function runs(script: string, firstWords: string): Coverage {
@@ -63,23 +72,14 @@ function mayRunItself(node: SyntaxNode, wanted: string[]): Coverage {
       return possibleIf(!!node.errors);
     case "Command":
       return commandMayRun(node, wanted);
-    // Programs run what variables such as PAGER hold, and arithmetic and tests run what an index holds.
+    // Programs run what variables such as PAGER hold.
     case "Assignment":
       return possibleIf(mentions(node.text, wanted) || /^(PATH|BASH_ENV|ENV|LD_\w+)$/.test(node.name));
-    case "ArithmeticExpansion":
-    case "ArithmeticCommand":
-    case "TestCommand":
-      return possibleIf(hasQuotedSubstitution(node, 0));
     case "ParameterExpansion":
-      return possibleIf(node.operation?.type === "Transform" || node.prefix === "!");
+      return possibleIf(!!(node.operation ?? node.index ?? node.prefix));
     default:
-      return "none";
+      return possibleIf(READ_TWO_WAYS.includes(node.type));
   }
-}
-
-function hasQuotedSubstitution(node: SyntaxNode, depth: number): boolean {
-  if (depth > MAX_DEPTH || (node.type === "SingleQuoted" && /\$\(|`/.test(node.value))) return true;
-  return childrenOf(node).some((child) => hasQuotedSubstitution(child, depth + 1));
 }
 
 function commandMayRun(command: Command, wanted: string[]): Coverage {

@@ -428,13 +428,12 @@ describe.concurrent("the hold", () => {
     await bay.requests(task, "approved");
   });
 
-  test("returns, with no new request, when LangGraph pauses in other words beside an answered interrupt", async () => {
+  test("returns, with no new request, when LangGraph pauses with no words beside an answered interrupt", async () => {
     const held = await bay.pending(langgraphPause());
     await bay.decide(held.approval, "approve");
     await delivered(held);
-    await bay.moveOn(held, "INPUT_REQUIRED", { ...langgraphPause(), message: QUESTION });
+    await bay.moveOn(held, "INPUT_REQUIRED", { artifacts: langgraphPause().artifacts });
     await held.task.until({
-      pauseId: "q1",
       held: true,
       holdReason: expect.stringContaining("had their answer"),
     });

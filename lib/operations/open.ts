@@ -7,6 +7,7 @@ import { freshnessPublished } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { setRuntime } from "@/lib/platform/runtime";
 import { relaySignals } from "@/lib/platform/signals";
+import { upgradeProjections } from "@/lib/tasks";
 import { schema } from "./schema";
 import { checkAgain, checkAtStart } from "./store/check";
 import { checkDatabase, checkDataDirectory, type Wanted } from "./store/find";
@@ -26,6 +27,7 @@ type Connection = Omit<Taskbay, "migrated">;
 export async function openTaskbay(config: Config): Promise<Taskbay> {
   const taskbay = await openMigrated(config, { create: true });
   await closingOnError(taskbay, checkAtStart);
+  await closingOnError(taskbay, upgradeProjections);
   const close = async (): Promise<void> => {
     await orSilence(checkAgain(), LAST_CHECK_MS).catch((error: unknown) =>
       log.debug({ err: error }, "the last check of the store failed"),

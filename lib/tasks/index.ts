@@ -21,6 +21,7 @@ export { type News, RAISE, type Raised, raise } from "./news";
 export { OPAQUE, previewTypeOf } from "./preview-type";
 export type { Projection } from "./projection/projection";
 export { rebuildAll, rebuildTask } from "./projection/rebuild";
+export { upgradeProjections } from "./projection/upgrade";
 export { getCommand, getTask, listEvents } from "./queries";
 export { redact, requireRedactable, SENDING } from "./redaction/redact";
 export { relatedTasks } from "./related";

@@ -5,8 +5,8 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import type { TaskRow } from "../find-task";
 import type { Entry } from "../ledger/entry";
-import { fold } from "../projection/fold";
-import { EMPTY_PROJECTION, holdOf, type Projection } from "../projection/projection";
+import { askInSnapshot } from "../projection/fold";
+import { holdOf, type Projection } from "../projection/projection";
 
 /** Checked when a message is accepted, and again just before it goes out. */
 
@@ -16,11 +16,12 @@ export function holdReason(task: Projection): string | null {
   if (!hold) return null;
   if (task.condition === "abandoned")
     return "This task was abandoned while the agent waited for an approval, so its conversation takes no more messages.";
-  if (hold === "lingering") return "The agent has not yet said that it has gone on from the approval.";
+  if (hold === "lingering")
+    return "The agent has asked for an approval, and has not yet said that it has gone on.";
   if (task.heldByHand || task.ask?.type === "proposal")
     return "This task waits for an approval, which a message cannot give.";
   return task.ask?.type === "unreadable"
-    ? `The agent waits for an approval that Taskbay cannot show. ${task.ask.reason}`
+    ? `The agent waits for an approval that Taskbay cannot show or answer. ${task.ask.reason}`
     : "Taskbay is asking the agent whether this is a question or needs an approval.";
 }
 
@@ -30,11 +31,11 @@ export function requireUnheld(task: Projection): void {
 }
 
 /**
- * Whether a snapshot, read with no memory, waits on an approval other than the one we know of. The fold takes
+ * Whether a snapshot, read by itself, waits on an approval other than the one we know of. The fold takes
  * an answered pause for a replay, but if the agent has really gone back to it, any message would answer that.
  */
-export function waitsOnAnother(snapshot: Entry, { ask: known }: Projection): boolean {
-  const { ask } = fold(EMPTY_PROJECTION, snapshot, "").projection;
+export function waitsOnAnother(snapshot: Entry, task: Projection): boolean {
+  const [ask, known] = [askInSnapshot(task, snapshot), task.ask];
   const actionIn = (one: Ask | null): string | false =>
     one?.type === "proposal" && digestOf(one.proposal.action);
   // A request on a pause that cannot be read was decided as one that might allow anything.

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { STRUCTURED_FORM } from "@/lib/a2a/extensions";
 import * as pauses from "./pauses";
-import { artifactOf, chunk, status, task } from "./wire";
+import { artifact, artifactOf, chunk, says, status, task } from "./wire";
 
 /** FUZZ_FACTOR multiplies the number of runs, and FUZZ_SEED picks other ones. */
 const FACTOR = Number(process.env.FUZZ_FACTOR || 1);
@@ -33,6 +33,11 @@ const WRITTEN = [
   pauses.formPause(),
   langgraphPause(batch([refund(), refund(7)])),
   langgraphPause(single),
+  langgraphPause(pauses.inbox([refund(), refund(7)])),
+  langgraphPause({ id: "i3", value: { action_requests: [{ name: "run_sql", arguments: { query: "q" } }] } }),
+  pauses.kagentSubagentPause(),
+  pauses.strandsPause(),
+  { history: [pauses.extensionPause().message], metadata: { __interrupt__: [single] } },
 ].map((pause) => ({
   frames: [
     chunk("Checking"),
@@ -43,7 +48,23 @@ const WRITTEN = [
   ],
 }));
 
-const CONVERSATIONS = JSON.parse(JSON.stringify([...RECORDED.filter(({ frames }) => frames), ...WRITTEN]));
+/** As Gemini CLI goes through a turn: text in pieces, and a pause that says nothing itself. */
+const IN_PIECES = {
+  frames: [
+    ...["Do ", "not ", "deploy"].map((text) => status("WORKING", says("m1", text))),
+    status("WORKING", pauses.geminiCall()),
+    status("INPUT_REQUIRED"),
+    status("WORKING", pauses.geminiCall("success")),
+    task("INPUT_REQUIRED", {
+      history: [says("m1", "Do "), pauses.geminiCall(), pauses.geminiCall("success")],
+      artifacts: [artifact("one "), artifact("two")],
+    }),
+  ],
+};
+
+const CONVERSATIONS = JSON.parse(
+  JSON.stringify([...RECORDED.filter(({ frames }) => frames), ...WRITTEN, IN_PIECES]),
+);
 const CARDS = RECORDED.flatMap(({ card }) => card ?? []).flatMap((card) => [
   card,
   {

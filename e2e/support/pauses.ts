@@ -97,3 +97,35 @@ export const langgraphPause = (data = batch(), messageId = "p1") => ({
   ...from(messageId, [{ text: "Input needed" }]),
   artifacts: [interrupt(data)],
 });
+
+const INBOX_CONFIG = { allow_accept: true, allow_edit: true, allow_respond: true, allow_ignore: false };
+
+/** An interrupt in the format of LangGraph's older Agent Inbox. */
+export const inbox = (calls = [refund()], config = INBOX_CONFIG, id = "int1") => ({
+  id,
+  value: calls.map(({ name, args }) => ({ action_request: { action: name, args }, config })),
+});
+
+/** kagent's Go runtime marks its parts as ADK does. */
+export const kagentSubagentPause = (calls = [refund()], marker = "adk_type") => {
+  const inner = calls.map((call) => ({
+    name: "adk_request_confirmation",
+    id: `inner-${call.id}`,
+    originalFunctionCall: call,
+  }));
+  const outer = { id: "outer", name: "k8s_agent", args: { request: "Tidy up" } };
+  const data = gate(outer, { task_id: "t9", subagent_name: "k8s_agent", hitl_parts: inner });
+  return from("p1", [{ data, metadata: { [marker]: "function_call" } }]);
+};
+
+export const strandsPause = () =>
+  from("p1", [
+    { text: "Agent requires input:\n- approve-refund" },
+    { data: { interrupts: [{ interruptId: "v1:1", name: "approve-refund", reason: { amount: 40 } }] } },
+  ]);
+
+/** The message of a working update in which Gemini CLI reports on a call. */
+export const geminiCall = (status = "awaiting_approval", callId = "call1") =>
+  from(`${callId} ${status}`, [
+    { data: { request: { callId, name: "run_shell_command", args: { command: "rm -rf data" } }, status } },
+  ]).message;

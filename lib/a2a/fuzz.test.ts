@@ -6,7 +6,7 @@ import { parseJson, storableJson } from "@/lib/platform/json";
 import { Listener } from "@/lib/platform/listener";
 import { cardDigest, cardSchema, readCard } from "./card";
 import { chooseRoute } from "./choose-route";
-import { askInArtifact, askInMessage, claimsApproval, DIALECT_NAMES, DIALECTS } from "./dialects";
+import { askInMessage, claimsApproval, DIALECT_NAMES, DIALECTS } from "./dialects";
 import { actionSchema, sectionsOf, withValues } from "./dialects/action";
 import { AgentFailure } from "./failure";
 import { defaultsOf, textOf, valueAt } from "./forms/values";
@@ -125,7 +125,7 @@ function answer(dialect, offered, parts) {
 }
 
 test("every dialect recognizes, answers and looks for evidence in whatever comes", () => {
-  const answered = new Set();
+  const [recognized, answered] = [new Set(), new Set()];
   const reads = fc.property(conversation, ({ texts, encoding }) => {
     const [asks, parts] = [[], []];
     for (const text of texts) {
@@ -134,11 +134,12 @@ test("every dialect recognizes, answers and looks for evidence in whatever comes
       const messages = [event.message, event.status?.message, ...(event.history ?? [])].filter(Boolean);
       const artifacts = [event.artifact, ...(event.artifacts ?? [])].filter(Boolean);
       asks.push(...messages.map((message) => askInMessage(message, event.metadata ?? null, !!altered)));
-      asks.push(...artifacts.map((artifact) => askInArtifact(artifact, !!altered)));
+      asks.push(...artifacts.map((artifact) => askInMessage(artifact, null, !!altered)));
       parts.push(...[...messages, ...artifacts].flatMap((one) => one.parts));
     }
     parts.forEach(claimsApproval);
     for (const ask of asks) {
+      if (ask) recognized.add(ask.dialect);
       if (ask?.form) show(ask.form);
       if (ask?.type !== "proposal") continue;
       answer(DIALECTS[ask.dialect], ask.proposal, parts);
@@ -146,5 +147,6 @@ test("every dialect recognizes, answers and looks for evidence in whatever comes
     }
   });
   fc.assert(reads, runs(400));
-  expect(answered).toEqual(new Set(DIALECT_NAMES));
+  expect(recognized).toEqual(new Set(DIALECT_NAMES));
+  expect(answered).toEqual(new Set(["taskbay", "adk", "mastra", "langgraph", "kagent"]));
 });

@@ -26,6 +26,14 @@ function snakeCase(name: string): string {
   return known;
 }
 
+/** The keys with a value that `field` would not read under any of these names: others, and second spellings. */
+export function otherKeys(source: unknown, names: string[]): string[] {
+  if (!isObject(source)) return [];
+  const given = Object.keys(source).filter((key) => source[key] !== null && source[key] !== undefined);
+  const read = names.map((name) => (given.includes(name) ? name : snakeCase(name)));
+  return given.filter((key) => !read.includes(key));
+}
+
 export function textField(source: unknown, name: string): string | undefined {
   const value = field(source, name);
   return (typeof value === "string" && value !== "") || typeof value === "number" ? String(value) : undefined;

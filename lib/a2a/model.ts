@@ -65,6 +65,7 @@ export interface Artifact {
   artifactId: string;
   name: string | null;
   parts: Part[];
+  metadata?: JsonObject;
 }
 
 export interface Status {
@@ -81,8 +82,8 @@ export interface Status {
 export type AgentEvent = { taskId: string | null; contextId: string | null } & (
   | { kind: "task"; status: Status; history: Message[]; artifacts: Artifact[]; metadata: JsonObject }
   | { kind: "message"; message: Message }
-  | { kind: "status"; status: Status }
-  | { kind: "artifact"; artifact: Artifact; append: boolean; lastChunk: boolean }
+  | { kind: "status"; status: Status; metadata?: JsonObject }
+  | { kind: "artifact"; artifact: Artifact; append: boolean; lastChunk: boolean; metadata?: JsonObject }
 );
 
 /** A deviation from the protocol that Taskbay put up with. */

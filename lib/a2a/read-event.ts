@@ -1,25 +1,21 @@
 import { digestOf, sha256 } from "@/lib/platform/ids";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import { field, objectField, objectsField, textField, textsField } from "./loose";
+import { field, objectField, textField, textsField } from "./loose";
 import {
   type AgentEvent,
   type Artifact,
   type Message,
-  type Part,
   type Status,
   TASK_STATES,
   type TaskState,
-  type Warning,
 } from "./model";
+import { metadataOf, type Notes, partsOf, readParts } from "./read-parts";
 
 /** The one place that reads what agents send: A2A 1.0, 0.3 in both its encodings, and their known faults. */
 
-export interface Reading {
+export interface Reading extends Omit<Notes, "encoding"> {
   event: AgentEvent;
-  warnings: Warning[];
-  /** Parts that carry bytes, each with the object it was read from. */
-  inlineFiles: { part: Part & { raw: string }; source: JsonObject }[];
 }
 
 /** An event as the agent sent it, less its envelope. */
@@ -28,8 +24,6 @@ export interface WireEvent {
   /** 0.3 over HTTP+JSON wraps a part's data in a second `data`, which the shape alone does not give away. */
   encoding?: "0.3-protobuf";
 }
-
-type Notes = Omit<Reading, "event"> & Pick<WireEvent, "encoding">;
 
 const WRAPPERS = Object.entries({
   task: "task",
@@ -90,29 +84,37 @@ function readBody(kind: AgentEvent["kind"], body: JsonObject, notes: Notes): Age
         taskId,
         contextId,
         status: readStatus(field(body, "status"), notes),
-        history: objectsField(body, "history").map((message) => readMessage(message, notes)),
-        artifacts: objectsField(body, "artifacts").map((artifact, at) => readArtifact(artifact, at, notes)),
+        history: listField(body, "history").map((message) => readMessage(message, notes)),
+        artifacts: joinById(listField(body, "artifacts").map((one, at) => readArtifact(one, at, notes))),
         metadata: objectField(body, "metadata") ?? {},
       };
     case "message":
       return { kind, taskId, contextId, message: readMessage(body, notes) };
     case "status":
-      return { kind, taskId, contextId, status: readStatus(field(body, "status"), notes) };
+      return {
+        kind,
+        taskId,
+        contextId,
+        status: readStatus(field(body, "status"), notes),
+        ...metadataOf(body),
+      };
     case "artifact":
       return {
         kind,
         taskId,
         contextId,
         artifact: readArtifact(objectField(body, "artifact") ?? {}, 0, notes),
-        append: field(body, "append") === true,
-        lastChunk: field(body, "lastChunk") === true,
+        append: isTrue(field(body, "append")),
+        lastChunk: isTrue(field(body, "lastChunk")),
+        ...metadataOf(body),
       };
   }
 }
 
 function readStatus(raw: unknown, notes: Notes): Status {
   const state = readState(isObject(raw) ? raw.state : raw, notes);
-  const rawMessage = objectField(raw, "message") ?? objectField(raw, "update");
+  const words = textField(raw, "message");
+  const rawMessage = words ? { parts: words } : (objectField(raw, "message") ?? objectField(raw, "update"));
   const message = rawMessage ? readMessage(rawMessage, notes) : null;
   const timestamp = readTimestamp(textField(raw, "timestamp"));
   const digest = digestOf([state, message?.parts ?? null]);
@@ -171,7 +173,6 @@ function readMessage(raw: JsonObject, notes: Notes): Message {
   const role = /^(role_)?user$|^1$/i.test(textField(raw, "role") ?? "") ? "ROLE_USER" : "ROLE_AGENT";
   const parts = readParts(raw, notes);
   const messageId = readId(textField(raw, "messageId")) ?? digestOf([role, parts]);
-  const metadata = objectField(raw, "metadata");
   const referenceTaskIds = textsField(raw, "referenceTaskIds")
     .filter((id) => Buffer.byteLength(id) <= LIMITS.remoteIdBytes)
     .slice(0, LIMITS.referencesPerMessage);
@@ -179,7 +180,7 @@ function readMessage(raw: JsonObject, notes: Notes): Message {
     messageId,
     role,
     parts,
-    ...(metadata && { metadata }),
+    ...metadataOf(raw),
     ...(referenceTaskIds.length > 0 && { referenceTaskIds }),
   };
 }
@@ -187,52 +188,35 @@ function readMessage(raw: JsonObject, notes: Notes): Message {
 function readArtifact(raw: JsonObject, position: number, notes: Notes): Artifact {
   const name = textField(raw, "name") ?? null;
   const artifactId = readId(textField(raw, "artifactId") ?? name ?? undefined) ?? `artifact-${position + 1}`;
-  return { artifactId, name: name && excerpt(name, 255), parts: readParts(raw, notes) };
+  return { artifactId, name: name && excerpt(name, 255), parts: readParts(raw, notes), ...metadataOf(raw) };
+}
+
+/** Some agents list each chunk as an artifact. Under another name, the same ID is another artifact. */
+function joinById(artifacts: Artifact[]): Artifact[] {
+  const joined = new Map<string, Artifact>();
+  for (const artifact of artifacts) {
+    const { artifactId: id, name } = artifact;
+    const renamed = name !== null && name !== (joined.get(id)?.name ?? name);
+    const artifactId = renamed ? digestOf([id, name]) : id;
+    const first = joined.get(artifactId);
+    if (!first) joined.set(artifactId, { ...artifact, artifactId });
+    else {
+      for (const part of artifact.parts) first.parts.push(part);
+      first.name ??= name;
+      if (artifact.metadata) first.metadata = { ...first.metadata, ...artifact.metadata };
+    }
+  }
+  return [...joined.values()];
+}
+
+const isTrue = (flag: unknown): boolean => flag === true || flag === "true";
+
+/** A list of one may come without its brackets. */
+function listField(source: JsonObject, name: string): JsonObject[] {
+  return [field(source, name)].flat().filter(isObject);
 }
 
 /** An ID goes into an index, whose entries have a size limit, and into a URL's path, where dots are no name. */
 function readId(id: string | undefined): string | undefined {
   return id && (id.length > MAX_ID_LENGTH || /^\.+$/.test(id)) ? sha256(id) : id;
-}
-
-/** 0.3 over HTTP+JSON calls a message's parts `content`. */
-function partsOf(owner: JsonObject): JsonObject[] {
-  return objectsField(owner, field(owner, "parts") ? "parts" : "content");
-}
-
-function readParts(owner: JsonObject, notes: Notes): Part[] {
-  return partsOf(owner).flatMap((source) => {
-    const part = readPart(source, notes);
-    if (!part) {
-      if (Object.keys(source).length > 0)
-        notes.warnings.push({
-          code: "unknown_part",
-          message: "The agent sent a part that is neither text, data nor a file. The ledger has it.",
-        });
-      return [];
-    }
-    if (part.raw !== undefined) notes.inlineFiles.push({ part: { ...part, raw: part.raw }, source });
-    return [part];
-  });
-}
-
-function readPart(source: JsonObject, { encoding }: Notes): Part | null {
-  const file = objectField(source, "file");
-  const filename = textField(source, "filename") ?? textField(file, "name");
-  const mediaType = textField(source, "mediaType") ?? textField(file, "mimeType");
-  const metadata = objectField(source, "metadata");
-  const about = {
-    ...(filename && { filename }),
-    ...(mediaType && { mediaType }),
-    ...(metadata && { metadata }),
-  };
-
-  const raw = source.raw ?? file?.bytes ?? field(file, "fileWithBytes");
-  const url = source.url ?? file?.uri ?? field(file, "fileWithUri");
-  if (typeof source.text === "string") return { text: source.text, ...about };
-  if (typeof raw === "string") return { raw, ...about };
-  if (typeof url === "string") return { url, ...about };
-  if (!("data" in source)) return null;
-  const wrapped = encoding === "0.3-protobuf" && source.kind === undefined;
-  return { data: (wrapped ? field(source.data, "data") : undefined) ?? source.data, ...about };
 }

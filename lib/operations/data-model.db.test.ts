@@ -65,7 +65,7 @@ test("streamed events name their connection, and the first also its command", as
   await task.until("COMPLETED");
   const events = await originsOf(task);
   expect(events[0].sessionId).not.toBeNull();
-  const streamed = { source: "stream", sessionId: events[0].sessionId, projectionVersion: 2 };
+  const streamed = { source: "stream", sessionId: events[0].sessionId, projectionVersion: 3 };
   expect(events).toMatchObject([task.opener.id, null, null].map((requestId) => ({ ...streamed, requestId })));
   expect(new Set(events.map(({ payloadDigest }) => payloadDigest)).size).toBe(3);
 });

@@ -1,23 +1,64 @@
 import { field, textField } from "../loose";
 import type { Part } from "../model";
 import { toolStepOf } from "../tool-calls";
-import { type Action, callsOf, type ToolCall } from "./action";
-import { type Dialect, proposeCalls, readCall, type Reply, textIn, unreadable } from "./dialect";
+import { type Action, callsOf } from "./action";
+import {
+  type Carrier,
+  type Dialect,
+  type FoundCall,
+  haveCallIds,
+  isCall,
+  proposeCalls,
+  readCall,
+  type Reply,
+  textIn,
+  unknownFields,
+  unreadable,
+  withDistinctIds,
+} from "./dialect";
 
 const CONFIRMATION = "adk_request_confirmation";
 
 /** Known by its name alone, because some transports drop a part's metadata. */
-export function isConfirmation({ data }: Part): boolean {
+function isConfirmation({ data }: Part): boolean {
   return textField(data, "name") === CONFIRMATION;
 }
 
-export function gatedCall({ data }: Part): ToolCall | null {
-  const original = field(field(data, "args"), "originalFunctionCall");
-  return readCall(textField(data, "id"), original, textField(original, "id"));
+/** The confirmations that ask. An agent may also repeat the answer to one, under the same name. */
+export function gatesIn({ parts }: Carrier): unknown[] {
+  return parts.filter(isGate).map(({ data }) => data);
 }
 
-export function toolConfirmationIn({ data }: Part): unknown {
-  return field(field(data, "args"), "toolConfirmation");
+function isGate(part: Part): boolean {
+  const isAnswer = field(part.data, "response") !== undefined && field(part.data, "args") === undefined;
+  return isConfirmation(part) && !isAnswer;
+}
+
+export function gatedCall(gate: unknown): FoundCall {
+  const args = field(gate, "args");
+  const original = field(args, "originalFunctionCall");
+  return (
+    unknownFields(gate, ["id", "name", "args"]) ??
+    unknownFields(args, ["originalFunctionCall", "toolConfirmation"]) ??
+    readCall(original, { id: textField(gate, "id"), callId: textField(original, "id") }, ["id"])
+  );
+}
+
+const confirmationOf = (gate: unknown): unknown => field(field(gate, "args"), "toolConfirmation");
+
+export const hintOf = (gate: unknown): string | undefined => textField(confirmationOf(gate), "hint");
+
+/** What a kagent subagent waits on, if the gate stands for one. */
+export function subagentGatesOf(gate: unknown): unknown[] | null {
+  const payload = field(confirmationOf(gate), "payload");
+  const inner = field(payload, "hitlParts");
+  if (inner === undefined && field(payload, "subagentName") === undefined) return null;
+  return [inner].flat();
+}
+
+/** kagent pauses as ADK does. Its Go runtime even marks parts as ADK's, so only a subagent gives that away. */
+export function isFromKagent({ parts }: Carrier): boolean {
+  return parts.some((part) => isGate(part) && (part.metadata?.kagent_type || subagentGatesOf(part.data)));
 }
 
 /** Every call has a result. One that was refused, ignored or failed has an error for a result. */
@@ -42,20 +83,19 @@ function answer(action: Action, confirmed: boolean): Reply {
 
 /** Google ADK. It would ignore edited arguments and run the originals. */
 export const adk: Dialect = {
-  readMessage(message) {
-    const gates = message.parts.filter((part) => isConfirmation(part) && !part.metadata?.kagent_type);
-    if (gates.length === 0) return null;
-    const hints = gates.map((gate) => textField(toolConfirmationIn(gate), "hint"));
+  read(carrier) {
+    const gates = gatesIn(carrier);
+    if (gates.length === 0 || isFromKagent(carrier)) return null;
     const calls = gates.map(gatedCall);
     // ADK takes only a message that answers every open call, so it would refuse each decision and ask again.
-    const gated = new Set(calls.flatMap((call) => [call?.id, call?.callId]));
-    const steps = message.parts.filter((part) => !isConfirmation(part)).map(toolStepOf);
+    const gated = new Set(calls.filter(isCall).flatMap((call) => [call.id, call.callId]));
+    const steps = carrier.parts.filter((part) => !isConfirmation(part)).map(toolStepOf);
     if (steps.some((step) => step?.step === "call" && !gated.has(step.id ?? "")))
       return unreadable(
         "It mixes approvals with other open calls, and the agent takes no answer to only some.",
       );
-    return proposeCalls(calls, [...textIn(message), ...hints], {
-      confirms: calls.every((call) => call?.callId),
+    return proposeCalls(withDistinctIds(calls), [...textIn(carrier), ...gates.map(hintOf)], {
+      confirms: haveCallIds(calls),
     });
   },
   approve: (action) => answer(action, true),

@@ -1,8 +1,8 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Form } from "../forms/form";
-import { field, textField } from "../loose";
-import type { Artifact, Message, Part } from "../model";
+import { field, otherKeys, textField } from "../loose";
+import type { Part } from "../model";
 import type { Action, Risk, ToolCall } from "./action";
 
 /** Which answers an agent can take to one proposal. */
@@ -49,11 +49,20 @@ interface Stamp {
   revisionDigest: string;
 }
 
+/** Whatever can carry a framework's marks: a message, an artifact, or the metadata of a task or an event. */
+export interface Carrier {
+  parts: Part[];
+  metadata?: JsonObject;
+  /** An artifact's name. */
+  name?: string | null;
+}
+
 /** How one framework asks for approval and wants to be answered. Every function is pure. */
 export interface Dialect {
-  /** Null when the message has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
-  readMessage?(message: Message, snapshot: JsonObject | null): Reading | null;
-  readArtifact?(artifact: Artifact): Reading | null;
+  /** Null when the carrier has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
+  read(carrier: Carrier, snapshot: JsonObject | null): Reading | null;
+  /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
+  settles?(part: Part): string | undefined;
   /** `action` is the proposal's, or an edit of it. */
   approve(action: Action, stamp: Stamp, proposal?: Proposal): Reply;
   refuse?(proposal: Proposal, reason: string): Reply;
@@ -69,26 +78,62 @@ export function unreadable(reason: string): Reading {
   return { type: "unreadable", reason };
 }
 
-/** Null unless it names a tool, and has arguments that can be shown as fields. */
-export function readCall(id: string | undefined, raw: unknown, callId?: string): ToolCall | null {
-  const [name, args = {}] = [textField(raw, "name"), field(raw, "args")];
-  return id && name && isObject(args) ? { id, ...(callId && { callId }), name, args } : null;
+/** The `approve` of a dialect that only holds. */
+export function noReply(): never {
+  throw new Error("This dialect makes no proposals.");
 }
 
-export function textIn({ parts }: Message): string[] {
+/** A call, or the reason why it cannot be shown whole. */
+export type FoundCall = ToolCall | string;
+
+/** Why `raw` cannot be shown whole, if it has fields besides the `known` ones. They could change what runs. */
+export function unknownFields(raw: unknown, known: string[]): string | undefined {
+  const others = otherKeys(raw, known);
+  if (others.length === 0) return undefined;
+  return `It has fields that Taskbay does not understand: ${excerpt(others.join(", "), 100)}.`;
+}
+
+/** `known` are the fields that a call may have besides its tool's name and its arguments. */
+export function readCall(
+  raw: unknown,
+  { id, callId }: { id?: string; callId?: string },
+  known: string[],
+  nameField = "name",
+): FoundCall {
+  const argsField = field(raw, "args") === undefined ? "arguments" : "args";
+  const [name, args = {}] = [textField(raw, nameField), field(raw, argsField)];
+  if (!id || !name) return "A call lacks its ID or its tool's name.";
+  if (!isObject(args)) return "A call's arguments are not a JSON object.";
+  return (
+    unknownFields(raw, [nameField, argsField, ...known]) ?? { id, ...(callId && { callId }), name, args }
+  );
+}
+
+export const isCall = (found: FoundCall): found is ToolCall => typeof found !== "string";
+
+export function textIn({ parts }: Carrier): string[] {
   return parts.flatMap(({ text }) => text ?? []);
 }
 
+/** For a dialect whose reply names each call by its ID. */
+export function withDistinctIds(found: FoundCall[]): FoundCall[] {
+  const ids = found.filter(isCall).map(({ id }) => id);
+  return new Set(ids).size === ids.length ? found : ["Two of its calls have the same ID."];
+}
+
+export const haveCallIds = (found: FoundCall[]): boolean =>
+  found.every((call) => isCall(call) && call.callId);
+
 /** The calls are decided together, so one that cannot be read spoils them all. */
 export function proposeCalls(
-  found: (ToolCall | null)[],
+  found: FoundCall[],
   words: (string | undefined)[],
   offer: Partial<Offer>,
   notes?: JsonObject,
 ): Reading {
-  const calls = found.filter((call) => call !== null);
-  if (calls.length === 0 || calls.length < found.length)
-    return unreadable("A call lacks its ID, its tool's name or its arguments.");
+  const calls = found.filter(isCall);
+  const problem = found.find((call) => typeof call === "string");
+  if (problem || calls.length === 0) return unreadable(problem ?? "It names no call.");
   if (calls.length > LIMITS.callsPerPause)
     return unreadable(`It has more than ${LIMITS.callsPerPause} calls.`);
   const tools = [...new Set(calls.map(({ name }) => name))].join(", ");

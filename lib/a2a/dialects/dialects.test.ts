@@ -5,7 +5,7 @@ import * as pauses from "@/e2e/support/pauses";
 import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { APPROVAL_TYPE, KAGENT_HITL } from "../extensions";
-import { askInArtifact, askInMessage, claimsApproval, DIALECTS } from ".";
+import { askInMessage, claimsApproval, DIALECTS } from ".";
 import { withValues } from "./action";
 
 const { adkPause, batch, extensionPause, interrupt, kagentExtensionPause, mastraPause, refund } = pauses;
@@ -13,7 +13,7 @@ const STAMP = { requestId: "r", decisionId: "d", revision: 1, revisionDigest: "x
 const TWO = [refund(), refund(7, "call2")];
 
 const read = ({ message, metadata = {} }, altered = false) => askInMessage(message, metadata, altered);
-const readInterrupt = (...data) => askInArtifact(interrupt(...data), false);
+const readInterrupt = (...data) => askInMessage(interrupt(...data), null, false);
 const approve = ({ dialect, proposal }, values) =>
   DIALECTS[dialect].approve(values ? withValues(proposal.action, values) : proposal.action, STAMP, proposal);
 const refuse = ({ dialect, proposal }) => DIALECTS[dialect].refuse(proposal, "Too much");
@@ -23,7 +23,7 @@ describe("the Agent Taskbay extension", () => {
   const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 
   test("digests a message with its keys sorted, and null for no data", () => {
-    const ask = read(extensionPause({ action: { text: "Go", kind: "send_message", extra: 1 } }));
+    const ask = read(extensionPause({ action: { text: "Go", kind: "send_message" } }));
     expect(digestOf(ask.proposal.action)).toBe(sha256('{"data":null,"kind":"send_message","text":"Go"}'));
     expect(approve(ask)).toEqual({ parts: [{ text: "Go" }], metadata: { approval: STAMP } });
   });

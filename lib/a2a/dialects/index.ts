@@ -1,48 +1,117 @@
+import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import { dataOfType, FORM_TYPE } from "../extensions";
+import { APPROVAL_TYPE, dataOfType, FORM_TYPE } from "../extensions";
 import { readForm } from "../forms/form";
-import type { Artifact, Message, Part } from "../model";
+import type { Message, Part } from "../model";
 import { adk } from "./adk";
-import { type Dialect, type Reading, unreadable } from "./dialect";
+import { type Carrier, type Dialect, type Reading, unreadable } from "./dialect";
+import { geminiCli } from "./gemini-cli";
+import { itemsOf, metadataAsParts } from "./hidden-parts";
 import { kagent } from "./kagent";
 import { langgraph } from "./langgraph";
 import { mastra } from "./mastra";
+import { strands } from "./strands";
 import { taskbay } from "./taskbay";
 
 /** These names are stored with each request. */
-export const DIALECT_NAMES = ["taskbay", "adk", "mastra", "langgraph", "kagent"] as const;
+export const DIALECT_NAMES = [
+  "taskbay",
+  "adk",
+  "mastra",
+  "langgraph",
+  "kagent",
+  "strands",
+  "gemini-cli",
+] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
 
-export const DIALECTS: Record<DialectName, Dialect> = { taskbay, adk, mastra, langgraph, kagent };
+export const DIALECTS: Record<DialectName, Dialect> = {
+  taskbay,
+  adk,
+  mastra,
+  langgraph,
+  kagent,
+  strands,
+  "gemini-cli": geminiCli,
+};
 
 export type Ask = Reading & { dialect: DialectName };
 
+export const TWO_FRAMEWORKS = "It has the marks of two frameworks.";
+
 const SUMMARY_LENGTH = 4000;
+/** A projection keeps many keys, so they are digests cut to 128 bits. */
+const KEY_LENGTH = 32;
 /** What rounding, a replaced character and a cut leave behind in JSON. */
 const TRACES = /\d{16}|\de\+|\uFFFD|\[nested too deeply\]/;
 
 export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
 
-/** Null for a plain question. `altered` says that the event could not be stored just as it came. */
-export function askInMessage(message: Message, snapshot: JsonObject | null, altered: boolean): Ask | null {
-  const ask = askAmong((dialect) => dialect.readMessage?.(message, snapshot), altered);
-  const form = readForm(dataOfType(message.parts, FORM_TYPE)[0]);
+/** A part that some dialect recognizes. Its key is the same wherever in the task it shows up. */
+export interface Mark {
+  key: string;
+  part: Part;
+  /** Whether it stays open whatever else happens, because its framework says when it is over. */
+  lasting: boolean;
+}
+
+/** The marks among a carrier's parts and in its metadata. */
+export function marksIn({ parts, metadata, name }: Carrier): Mark[] {
+  const own = parts.flatMap((part) => asMarks(part, name));
+  const hidden = [metadata, ...parts.map((part) => part.metadata)].flatMap((one) => metadataAsParts(one));
+  const keys = new Set(own.map(({ key }) => key));
+  const more = hidden.flatMap((part) => asMarks(part)).filter(({ key }) => !keys.has(key) && keys.add(key));
+  return [...own, ...more];
+}
+
+function asMarks(part: Part, name?: string | null): Mark[] {
+  if (part.data === undefined && dataOfType([part], APPROVAL_TYPE).length === 0) return [];
+  for (const dialect of Object.values(DIALECTS)) {
+    const reading = dialect.read({ name, parts: [part] }, null);
+    if (!reading) continue;
+    const key = (reading.subject ?? digestOf(part.data)).slice(0, KEY_LENGTH);
+    return [{ key, part, lasting: !!dialect.settles }];
+  }
+  return itemsOf(part).flatMap((item) => asMarks(item));
+}
+
+/** The keys of the marks that these parts show to be over. */
+export function settledBy(parts: Part[]): string[] {
+  return parts.flatMap((part) =>
+    Object.values(DIALECTS).flatMap((dialect) => dialect.settles?.(part)?.slice(0, KEY_LENGTH) ?? []),
+  );
+}
+
+/**
+ * What a message or an artifact asks for: null for a plain question. `altered` says that the event could not be
+ * stored just as it came. `marks` are those of its marks that count.
+ */
+export function askInMessage(
+  carrier: Carrier | Message,
+  snapshot: JsonObject | null,
+  altered: boolean,
+  marks: Mark[] = marksIn(carrier),
+): Ask | null {
+  const ask = askAmong({ ...carrier, parts: partsToRead(carrier, marks) }, snapshot, altered);
+  const form = readForm(dataOfType(carrier.parts, FORM_TYPE)[0]);
   return form && !isMarked(ask) ? { dialect: "taskbay", type: "question", form } : ask;
 }
 
-export function askInArtifact(artifact: Artifact, altered: boolean): Ask | null {
-  return askAmong((dialect) => dialect.readArtifact?.(artifact), altered);
+/** The marks that count, and the parts that are no marks. */
+function partsToRead({ parts, name }: Carrier, marks: Mark[]): Part[] {
+  const counted = new Set(marks.map(({ part }) => part));
+  const kept = new Set(parts.filter((part) => counted.has(part) || asMarks(part, name).length === 0));
+  return [...parts.filter((part) => kept.has(part)), ...[...counted].filter((part) => !kept.has(part))];
 }
 
-function askAmong(read: (dialect: Dialect) => Reading | null | undefined, altered: boolean): Ask | null {
+function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: boolean): Ask | null {
   const asks = DIALECT_NAMES.flatMap((dialect) => {
-    const reading = read(DIALECTS[dialect]);
+    const reading = DIALECTS[dialect].read(carrier, snapshot);
     return reading ? { ...vetted(reading, altered), subject: reading.subject, dialect } : [];
   });
   const [marked, another] = asks.filter(isMarked);
-  if (marked && another)
-    return { ...unreadable("It has the marks of two frameworks."), dialect: marked.dialect };
+  if (marked && another) return { ...unreadable(TWO_FRAMEWORKS), dialect: marked.dialect };
   return marked ?? asks[0] ?? null;
 }
 
@@ -62,5 +131,6 @@ function vetted(reading: Reading, altered: boolean): Reading {
 }
 
 export function claimsApproval(part: Part): boolean {
-  return Object.values(DIALECTS).some((dialect) => dialect.claimsApproval?.(part));
+  const claimed = Object.values(DIALECTS).some((dialect) => dialect.claimsApproval?.(part));
+  return claimed || itemsOf(part).some(claimsApproval);
 }

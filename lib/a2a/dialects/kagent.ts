@@ -1,37 +1,48 @@
 import { digestOf } from "@/lib/platform/ids";
-import type { JsonObject } from "@/lib/platform/json";
+import { isObject, type JsonObject } from "@/lib/platform/json";
 import { KAGENT_HITL } from "../extensions";
-import { field, objectsField, textField } from "../loose";
-import type { Message } from "../model";
+import { field, textField } from "../loose";
 import { type Action, callsOf } from "./action";
-import { allReturned, gatedCall, isConfirmation, toolConfirmationIn } from "./adk";
+import { allReturned, gatedCall, gatesIn, hintOf, isFromKagent, subagentGatesOf } from "./adk";
 import {
+  type Carrier,
   type Dialect,
+  type FoundCall,
+  haveCallIds,
   proposeCalls,
   readCall,
   type Reading,
   type Reply,
   textIn,
   unreadable,
+  withDistinctIds,
 } from "./dialect";
 
 const QUESTIONS = ["ask_user_request", "url_elicitation_request"];
 
-/** Released versions pause as ADK does. A call to a subagent stands for the calls that the subagent waits on. */
-function readConfirmations(message: Message): Reading | null {
-  const gates = message.parts.filter((part) => isConfirmation(part) && part.metadata?.kagent_type);
-  if (gates.length === 0) return null;
-  const inner = gates.map((gate) => objectsField(field(toolConfirmationIn(gate), "payload"), "hitlParts"));
-  const calls = gates.flatMap((gate, at) =>
-    inner[at]?.length
-      ? inner[at].map((part) => gatedCall({ data: { id: part.id, args: part } }))
-      : [gatedCall(gate)],
-  );
-  const hints = gates.map((gate) => textField(toolConfirmationIn(gate), "hint"));
-  return proposeCalls(calls, [...textIn(message), ...hints], {
+/** Released versions pause as ADK does. */
+function readConfirmations(carrier: Carrier): Reading {
+  const gates = gatesIn(carrier);
+  const calls = gates.flatMap(callsBehind);
+  return proposeCalls(withDistinctIds(calls), [...textIn(carrier), ...gates.map(hintOf)], {
     refusal: "reasoned",
-    confirms: inner.flat().length === 0 && calls.every((call) => call?.callId),
+    confirms: !gates.some(subagentGatesOf) && haveCallIds(calls),
   });
+}
+
+/** A call to a subagent stands for the calls that the subagent waits on, since those are what will run. */
+function callsBehind(gate: unknown): FoundCall[] {
+  const inner = subagentGatesOf(gate);
+  if (!inner) return [gatedCall(gate)];
+  if (inner.length === 0) return ["It does not say which calls its subagent waits on."];
+  return inner.flatMap((one) => callsBehind(asGate(one)));
+}
+
+/** A subagent's gate comes whole, or with its `args` spread out. */
+function asGate(inner: unknown): unknown {
+  if (!isObject(inner) || field(inner, "args") !== undefined) return inner;
+  const { id, name, ...args } = inner;
+  return { id: id || textField(field(args, "originalFunctionCall"), "id"), name, args };
 }
 
 /** Newer versions carry the request in the message's metadata. */
@@ -39,16 +50,35 @@ function readExtension(request: unknown): Reading {
   const type = textField(request, "type") ?? "";
   if (QUESTIONS.includes(type)) return { type: "question", form: null };
   if (type !== "tool_approval_request") return unreadable("It is of a type that Taskbay does not know.");
-  const nested = field(field(request, "nested"), "tools");
-  const calls = [nested ?? field(request, "tools")]
-    .flat()
-    .map((tool) => readCall(textField(tool, "id"), tool, textField(tool, "callId")));
+  const nested = field(request, "nested");
+  const deeper = field(nested, "nested") !== undefined;
+  if (deeper) return unreadable("Its subagent waits on a subagent of its own.");
+  const calls = [field(nested ?? request, "tools")].flat().map((tool) => {
+    const ids = { id: textField(tool, "id"), callId: textField(tool, "callId") };
+    return readCall(tool, ids, ["id", "callId"]);
+  });
   return proposeCalls(
-    calls,
+    withDistinctIds(calls),
     [textField(request, "hint")],
-    { refusal: "reasoned", confirms: !nested && calls.every((call) => call?.callId) },
+    { refusal: "reasoned", confirms: !nested && haveCallIds(calls) },
     { extension: true },
   );
+}
+
+/** The same request can stand in several places. An agent may also repeat our answer under the same key. */
+function requestsIn({ parts }: Carrier): Map<string, unknown> {
+  const requests = parts
+    .map(({ data }) => (isObject(data) ? data[KAGENT_HITL] : undefined))
+    .filter((request) => request !== undefined && !textField(request, "type")?.endsWith("_response"));
+  return new Map(requests.map((request) => [digestOf(request), request]));
+}
+
+/** Whether an agent that asks in both ways at once asks for the same calls. */
+function showsAllOf(extension: Reading, confirmations: Reading): boolean {
+  const callsIn = (reading: Reading): string | false =>
+    reading.type === "proposal" &&
+    digestOf(callsOf(reading.proposal.action).map(({ name, args }) => [name, args]));
+  return callsIn(extension) === callsIn(confirmations);
 }
 
 /** A null reason approves. */
@@ -66,10 +96,15 @@ function answer(action: Action, notes: JsonObject | undefined, reason: string | 
 }
 
 export const kagent: Dialect = {
-  readMessage(message) {
-    const request = message.metadata?.[KAGENT_HITL];
-    if (request === undefined) return readConfirmations(message);
-    return { subject: digestOf(request), ...readExtension(request) };
+  read(carrier) {
+    const [first, another] = requestsIn(carrier);
+    const confirmations = isFromKagent(carrier) ? readConfirmations(carrier) : null;
+    if (!first) return confirmations;
+    const [subject, request] = first;
+    const reading = readExtension(request);
+    if (another || (confirmations && !showsAllOf(reading, confirmations)))
+      return { subject, ...unreadable("It holds several requests, and a reply can answer only one.") };
+    return { subject, ...reading };
   },
   approve: (action, _, proposal) => answer(action, proposal?.notes, null),
   refuse: ({ action, notes }, reason) => answer(action, notes, reason),

@@ -1,86 +1,94 @@
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { field, objectsField, textField, textsField } from "../loose";
-import { callsOf, type ToolCall } from "./action";
-import { type Dialect, type Proposal, proposeCalls, readCall, type Reply, unreadable } from "./dialect";
+import { callsOf } from "./action";
+import {
+  type Dialect,
+  isCall,
+  type Proposal,
+  proposeCalls,
+  type Reading,
+  type Reply,
+  unreadable,
+} from "./dialect";
+import { type Gate, gatesOf, interruptsIn } from "./langgraph-gates";
 
-const DECISIONS = ["approve", "edit", "reject"];
+/** `interrupts` has the gates of each. */
+function propose(interrupts: Gate[][]): Reading {
+  const ids = interrupts.map(([first]) => (first && isCall(first.call) ? first.call.id : undefined));
+  const sharesIds = new Set(ids).size < ids.length;
+  // Interrupts with one ID get one answer between them, which therefore cannot be an edit.
+  const gates = interrupts
+    .flat()
+    .map((gate) => ({ ...gate, allowed: gate.allowed.filter((type) => !sharesIds || type !== "edit") }));
+  if (
+    sharesIds &&
+    gates.every(({ call }) => isCall(call)) &&
+    new Set(gates.map(({ style }) => style)).size > 1
+  )
+    return unreadable("It has interrupts of different kinds under one ID.");
 
-/** The middleware asks for a batch of calls, spelled as in Python or in JavaScript, or for each by itself. */
-type Style = "python" | "javascript" | "single";
-
-interface Gate {
-  call: ToolCall | null;
-  description?: string;
-  style: Style;
-  allowed: string[];
-}
-
-/** Null for an interrupt that is a plain question. */
-function gatesOf(interrupt: unknown): Gate[] | null {
-  const [id, value] = [textField(interrupt, "id") ?? "interrupt", field(interrupt, "value")];
-  const gate = (raw: unknown, style: Style, allowed: string[]): Gate => ({
-    call: readCall(id, raw),
-    description: textField(raw, "description"),
-    style,
-    allowed,
-  });
-  if (field(value, "type") === "tool_approval")
-    return [gate(value, "single", decisionsIn(field(interrupt, "responseSchema")))];
-
-  const requests = field(value, "actionRequests");
-  if (requests === undefined) return null;
-  const style = isObject(value) && "actionRequests" in value ? "javascript" : "python";
-  const configs = new Map(objectsField(value, "reviewConfigs").map((one) => [field(one, "actionName"), one]));
-  return [requests].flat().map((request) => {
-    const config = configs.get(field(request, "name"));
-    return gate(request, style, config ? textsField(config, "allowedDecisions") : ["approve", "reject"]);
-  });
-}
-
-/** The schema is a union with one branch for each decision, which it names as a constant. */
-function decisionsIn(schema: unknown): string[] {
-  const text = JSON.stringify(schema ?? null);
-  const named = DECISIONS.filter((type) => text.includes(`"const":"${type}"`));
-  return named.length > 0 ? named : ["approve", "reject"];
+  const allow = (...types: string[]): boolean =>
+    gates.every(({ allowed }) => types.some((type) => allowed.includes(type)));
+  return proposeCalls(
+    gates.map(({ call }) => call),
+    gates.map(({ description }) => description),
+    {
+      approvable: allow("approve", "edit"),
+      editable: gates.flatMap(({ allowed }, at) => (allowed.includes("edit") ? at : [])),
+      refusal: allow("reject") ? "reasoned" : allow("reject", "ignore") ? "bare" : "none",
+    },
+    { gates: gates.map(({ style, allowed }) => ({ style, allowed })) },
+  );
 }
 
 /** One interrupt takes its answer as it is. Several take theirs by ID. */
 function resume({ action, notes }: Proposal, decide: (at: number, gate: JsonObject) => JsonObject): Reply {
   const gates = objectsField(notes, "gates");
-  const answers = new Map<string, JsonObject>();
+  const decided = new Map<string, JsonObject[]>();
+  const answers = new Map<string, unknown>();
   for (const [at, { id }] of callsOf(action).entries()) {
     const gate = gates[at] ?? {};
-    const decisions = [...objectsField(answers.get(id), "decisions"), decide(at, gate)];
-    answers.set(id, gate.style === "single" ? decide(at, gate) : { decisions });
+    const decisions = [...(decided.get(id) ?? []), decide(at, gate)];
+    decided.set(id, decisions);
+    answers.set(
+      id,
+      gate.style === "single" ? decisions[0] : gate.style === "inbox" ? decisions : { decisions },
+    );
   }
   const [first] = answers.values();
   return { parts: [{ data: { resume: answers.size === 1 ? first : Object.fromEntries(answers) } }] };
 }
 
-/** LangGraph's Agent Server, with the human-in-the-loop middleware of LangChain. */
-export const langgraph: Dialect = {
-  readArtifact({ name, parts }) {
-    if (name !== "Interrupt") return null;
-    const subject = digestOf(parts.map(({ data }) => data));
-    const found = parts.filter(({ data }) => data !== undefined).map(({ data }) => gatesOf(data));
-    if (found.every((gates) => gates === null)) return { type: "question", form: null };
-    if (found.includes(null)) return { subject, ...unreadable("It mixes approvals with other questions.") };
+/** An answer can stand by itself, in a list, or under an interrupt's ID. */
+function approves(answer: unknown): boolean {
+  if (Array.isArray(answer)) return answer.some(approves);
+  if (!isObject(answer)) return false;
+  const type = textField(answer, "type")?.trim().toLowerCase() ?? "";
+  return (
+    field(answer, "decisions") !== undefined ||
+    ["approve", "accept", "edit"].includes(type) ||
+    Object.values(answer).some(approves)
+  );
+}
 
-    const gates = found.flatMap((some) => some ?? []);
-    const allow = (...types: string[]): boolean =>
-      gates.every(({ allowed }) => types.some((type) => allowed.includes(type)));
-    const reading = proposeCalls(
-      gates.map(({ call }) => call),
-      gates.map(({ description }) => description),
-      {
-        approvable: allow("approve", "edit"),
-        editable: gates.flatMap(({ allowed }, at) => (allowed.includes("edit") ? at : [])),
-        refusal: allow("reject") ? "reasoned" : "none",
-      },
-      { gates: gates.map(({ style, allowed }) => ({ style, allowed })) },
-    );
-    return { subject, ...reading };
+/** LangGraph's Agent Server, with the human-in-the-loop middleware of LangChain or the Agent Inbox's format. */
+export const langgraph: Dialect = {
+  read({ name, parts }) {
+    // Every part of the server's own artifact is an interrupt. Anywhere else only an approval can be recognized.
+    const asksForApproval = (data: unknown): boolean => interruptsIn(data).some(gatesOf);
+    const own = parts
+      .filter(({ data }) => name === "Interrupt" || asksForApproval(data))
+      .flatMap(({ data }) => interruptsIn(data));
+    if (own.length === 0) return null;
+    const found = own.filter((interrupt) => interrupt !== undefined).map(gatesOf);
+    const approvals = found.filter((gates) => gates !== null);
+    if (approvals.length === 0) return { type: "question", form: null };
+    const mixed = approvals.length < found.length;
+    return {
+      subject: digestOf(own),
+      ...(mixed ? unreadable("It mixes approvals with other questions.") : propose(approvals)),
+    };
   },
 
   approve(action, _, proposal) {
@@ -88,7 +96,10 @@ export const langgraph: Dialect = {
     return resume(proposal, (at, gate) => {
       const { name, args } = callsOf(action)[at] ?? {};
       const unchanged = digestOf(args) === digestOf(callsOf(proposal.action)[at]?.args);
-      if (unchanged && textsField(gate, "allowed").includes("approve")) return { type: "approve" };
+      const plain = unchanged && textsField(gate, "allowed").includes("approve");
+      if (gate.style === "inbox")
+        return plain ? { type: "accept" } : { type: "edit", args: { action: name, args } };
+      if (plain) return { type: "approve" };
       return {
         type: "edit",
         [gate.style === "javascript" ? "editedAction" : "edited_action"]: { name, args },
@@ -96,13 +107,12 @@ export const langgraph: Dialect = {
     });
   },
 
-  refuse: (proposal, message) => resume(proposal, () => ({ type: "reject", message })),
+  refuse: (proposal, message) =>
+    resume(proposal, (_, gate) => {
+      if (gate.style !== "inbox") return { type: "reject", message };
+      const mayRespond = textsField(gate, "allowed").includes("reject");
+      return mayRespond ? { type: "response", args: message } : { type: "ignore" };
+    }),
 
-  claimsApproval({ data }) {
-    const answer = field(data, "resume");
-    return [answer, ...(isObject(answer) ? Object.values(answer) : [])].some(
-      (one) =>
-        field(one, "decisions") !== undefined || ["approve", "edit"].includes(textField(one, "type") ?? ""),
-    );
-  },
+  claimsApproval: ({ data }) => approves(field(data, "resume") ?? field(field(data, "command"), "resume")),
 };

@@ -1,14 +1,27 @@
 import { readForm } from "../forms/form";
 import { field, parseOrSkip, textField } from "../loose";
-import { type Dialect, proposeCalls, readCall, textIn, unreadable } from "./dialect";
+import { type Dialect, proposeCalls, readCall, textIn, unknownFields, unreadable } from "./dialect";
+
+/** What Mastra notes beside a call. For a delegated call, `toolName` and `args` are already the inner call's. */
+const BOOKKEEPING = [
+  "toolCallId",
+  "resumeSchema",
+  "updatedAt",
+  "usage",
+  "providerMetadata",
+  "delegatedToolCallId",
+  "delegatedToolName",
+];
 
 /** Mastra. Its reply names no call and "yes" approves too, so only the hold keeps an answer to its proposal. */
 export const mastra: Dialect = {
-  readMessage(message, snapshot) {
-    const [envelope, another] = message.parts.filter(
+  read(carrier, snapshot) {
+    const [envelope, another] = carrier.parts.filter(
       ({ data }) => field(data, "suspendPayload") ?? field(data, "resumeSchema"),
     );
-    const flagged = snapshot?.suspendedRequiresApproval === true;
+    const flagged = [snapshot, carrier.metadata].some(
+      (about) => field(about, "suspendedRequiresApproval") === true,
+    );
     if (!envelope && !flagged) return null;
     if (another) return unreadable("It holds several suspended calls, and a reply names none.");
 
@@ -23,8 +36,10 @@ export const mastra: Dialect = {
       (schema === undefined || form?.fields.some(({ name }) => name === "approved"));
 
     if (!flagged && !shapedLikeApproval) return snapshot ? { type: "question", form } : { type: "undecided" };
-    const call = readCall(id, { name: field(payload, "toolName"), args: field(payload, "args") });
-    return proposeCalls([call], textIn(message), {});
+    const call =
+      unknownFields(envelope?.data, ["suspendPayload", "resumeSchema"]) ??
+      readCall(payload, { id }, BOOKKEEPING, "toolName");
+    return proposeCalls([call], textIn(carrier), {});
   },
   approve: () => ({ parts: [{ data: { approved: true } }] }),
   refuse: () => ({ parts: [{ data: { approved: false } }] }),

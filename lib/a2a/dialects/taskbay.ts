@@ -3,7 +3,7 @@ import { excerpt } from "@/lib/platform/json";
 import { APPROVAL_TYPE, dataOfType } from "../extensions";
 import { field, textField } from "../loose";
 import { messageActionSchema, RISKS, valuesActionSchema } from "./action";
-import { type Dialect, textIn, unreadable } from "./dialect";
+import { type Dialect, textIn, unknownFields, unreadable } from "./dialect";
 
 const LIFETIME_SECONDS = { least: 300, most: 7 * 86_400 };
 
@@ -14,20 +14,22 @@ const proposedSchema = z.union([
 
 /** The Agent Taskbay extension. A request that a person opens is delivered in this form too. */
 export const taskbay: Dialect = {
-  readMessage(message) {
-    const requests = dataOfType(message.parts, APPROVAL_TYPE);
+  read(carrier) {
+    const requests = dataOfType(carrier.parts, APPROVAL_TYPE);
     if (requests.length === 0) return null;
     if (requests.length > 1) return unreadable("It holds several requests, and a reply can answer only one.");
     const [request] = requests;
     const title = excerpt(textField(request, "title") ?? "", 200);
     const action = proposedSchema.safeParse(field(request, "action")).data;
     if (!title || !action) return unreadable("It lacks a title, or an action of a known kind.");
+    const hidden = unknownFields(field(request, "action"), Object.keys(action));
+    if (hidden) return unreadable(hidden);
 
     const risk = textField(request, "risk")?.trim().toLowerCase();
     const seconds = Number(textField(request, "expiresInSeconds"));
     const proposal = {
       title,
-      summary: textField(request, "summary") ?? textIn(message).join("\n\n"),
+      summary: textField(request, "summary") ?? textIn(carrier).join("\n\n"),
       // A word that we do not know, such as "critical", is no reason to worry less.
       risk: risk ? (RISKS.find((known) => known === risk) ?? "high") : undefined,
       lifetimeSeconds: Number.isNaN(seconds)

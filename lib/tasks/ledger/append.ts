@@ -54,7 +54,7 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     const write = writes.get(task.id) ?? { task, revision: new Revision(task.projection) };
     writes.set(task.id, write);
     const before = write.revision.projection;
-    write.revision.add(event.entry, at);
+    write.revision.add(event.entry, at, event.observation.sessionId);
     task.eventCount++;
     if (event.entry.kind !== "artifact.update") eventful.add(task.id);
     const fact = agentsFact(task, event.entry, before, write.revision.projection);
@@ -65,12 +65,13 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
   const raised: Posted[] = [];
   for (const { task, revision } of writes.values()) {
     const { before, projection } = revision;
-    if (projection.reviewed && (eventful.has(task.id) || revision.bringsData)) await requestReview(tx, task);
+    const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
+    if (projection.reviewed && (moved || eventful.has(task.id) || revision.bringsData))
+      await requestReview(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
     const news = agentsNews(revision);
     if (news) raised.push(toMessage(null, task, news));
-    const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
     if (moved || eventful.has(task.id)) markChanged(tx, task.organizationId);
     else markDetailChanged(tx);
   }

@@ -47,6 +47,8 @@ export type Entry =
   | { kind: "delivery.succeeded" | "delivery.failed" | "delivery.uncertain"; payload: Delivery }
   | { kind: "task.lost" | "task.abandoned" | "task.withdrawn"; payload: Record<string, never> }
   | { kind: "hold.placed" | "hold.lifted"; payload: Record<string, never> }
+  /** A newer release reads the present pause otherwise than the one that recorded it. */
+  | { kind: "pause.renewed"; payload: Record<string, never> }
   | { kind: "warning"; payload: Warning };
 export type EntryKind = Entry["kind"];
 

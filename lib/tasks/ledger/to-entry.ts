@@ -55,7 +55,9 @@ export async function toEntry(
   for (const { part, source } of readEvent(wire)?.inlineFiles ?? []) {
     const { raw, ...about } = part;
     const bytes = Buffer.from(raw, "base64");
-    for (const key of Object.keys(source)) delete source[key];
+    // Whatever else the part holds stays, and is read as a part of its own.
+    const others = ["text", "data"].filter((key) => source[key]);
+    for (const key of Object.keys(source)) if (!others.includes(key)) delete source[key];
     if (bytes.length > LIMITS.objectBytes) {
       warnings.push(FILE_TOO_LARGE);
       continue;

@@ -17,5 +17,7 @@ export function enter({ task, at }: Draft, state: TaskState): void {
   task.state = state;
   task.pauseId = null;
   task.resumedFrom = null;
-  if (isFinished(state)) task.finishedAt = at;
+  if (!isFinished(state)) return;
+  task.finishedAt = at;
+  task.sightings = [];
 }

@@ -1,18 +1,21 @@
+import type { Ask } from "@/lib/a2a/dialects";
 import {
   type AgentEvent,
   type Artifact,
   isFinished,
   isPaused,
   type Message,
-  type Status,
   type Warning,
 } from "@/lib/a2a/model";
 import { readEvent } from "@/lib/a2a/read-event";
-import type { JsonObject } from "@/lib/platform/json";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
+import { addHistory, addMessage } from "./add-messages";
 import { type Draft, enter, REMEMBERED } from "./draft";
-import { announce, answerPause, pauseOn, waitAgain } from "./pauses";
-import { type Change, holdOf, type Projection } from "./projection";
+import { findMarks } from "./find-marks";
+import type { Found } from "./marks";
+import { pauseOn, type StatusEvent } from "./pause-on";
+import { answerPause, heedNewMarks, renewPause, waitAgain } from "./pauses";
+import { type Change, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
 import { titleOf, titleOfSnapshot } from "./title";
 
 const LOST: Warning = {
@@ -45,6 +48,13 @@ export function fold(before: Projection, entry: Entry, at: string): Step {
   return { projection: draft.task, changes: draft.changes };
 }
 
+/** What a snapshot asks for by itself: we remember what has been answered, but not which pause the task is in. */
+export function askInSnapshot(known: Projection, snapshot: Entry): Ask | null {
+  const { sentIds, unpromptedIds, pauses, resumptions, closedMarks } = known;
+  const answers = { sentIds, unpromptedIds, pauses, resumptions, closedMarks };
+  return fold({ ...EMPTY_PROJECTION, ...answers }, snapshot, "").projection.ask;
+}
+
 function apply(draft: Draft, entry: Entry): void {
   switch (entry.kind) {
     case "delivery.succeeded":
@@ -56,6 +66,8 @@ function apply(draft: Draft, entry: Entry): void {
     case "hold.lifted":
       draft.task.heldByHand = entry.kind === "hold.placed";
       return;
+    case "pause.renewed":
+      return renewPause(draft);
     case "warning":
       return warn(draft, entry.payload);
     case "task.lost":
@@ -87,9 +99,21 @@ function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
     task.title ||= titleOf(event.message.parts);
     task.sentIds = [...task.sentIds, event.message.messageId].slice(-REMEMBERED);
     task.remoteContextId ??= event.contextId;
-    return addMessage(draft, event.message);
+    return addMessage(draft, event.message, { route: "copy" });
   }
-  if (payload.pushed) return event.kind === "message" ? addMessage(draft, event.message) : undefined;
+  const found = task.finishedAt ? [] : findMarks(draft, event, !payload.pushed && !payload.besideStream);
+  if (!payload.pushed) {
+    identify(draft, event, payload);
+    applyEvent(draft, event, payload, found);
+  } else if (event.kind === "message") {
+    addMessage(draft, event.message, { route: payload.besideStream ? "beside" : "copy" });
+  }
+  heedNewMarks(draft, event);
+}
+
+/** Takes from an event what it says about which task this is. */
+function identify(draft: Draft, event: AgentEvent, payload: WirePayload): void {
+  const { task } = draft;
   if (event.kind === "task") task.title ||= titleOfSnapshot(event);
   if (!task.remoteTaskId) task.remoteContextId = event.contextId ?? task.remoteContextId;
   if (!payload.direct && task.kind === "task") task.remoteTaskId ??= event.taskId;
@@ -100,29 +124,27 @@ function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
     task.condition = null;
     task.warnings = task.warnings.filter(({ code }) => code !== LOST.code);
   }
-  applyEvent(draft, event, payload);
 }
 
-function applyEvent(draft: Draft, event: AgentEvent, { besideStream }: WirePayload): void {
+function applyEvent(draft: Draft, event: AgentEvent, { besideStream }: WirePayload, found: Found[]): void {
   const { task } = draft;
   switch (event.kind) {
     case "message":
       return applyMessage(draft, event.message);
     case "status":
-      if (!besideStream || isFinished(event.status.state)) applyStatus(draft, event.status, null);
-      return;
+      if (besideStream && !isFinished(event.status.state)) return;
+      if (event.status.message)
+        addMessage(draft, event.status.message, { route: "update", state: event.status.state });
+      return applyStatus(draft, event, found);
     case "artifact":
       if (besideStream || task.sealed.includes(event.artifact.artifactId)) return;
       if (task.state === "TASK_STATE_UNSPECIFIED") enter(draft, "TASK_STATE_WORKING");
-      announce(draft, [event.artifact], { alone: true });
       return writeArtifact(draft, event.artifact, { replace: !event.append, ended: event.lastChunk });
     case "task": {
       const final = isFinished(event.status.state);
-      const closing = event.status.message?.messageId;
-      for (const message of event.history) if (message.messageId !== closing) addMessage(draft, message);
+      const addStatusMessage = addHistory(draft, event, besideStream && !final ? "beside" : "copy");
       // Only the last word outranks an open stream, or changes a task that is over.
       if (!final && (besideStream || isFinished(task.state))) return;
-      announce(draft, event.artifacts, { alone: false });
       for (const artifact of event.artifacts) writeArtifact(draft, artifact, { replace: true, ended: final });
       if (final)
         task.sealed = [
@@ -131,14 +153,15 @@ function applyEvent(draft: Draft, event: AgentEvent, { besideStream }: WirePaylo
             ...event.artifacts.filter(hasContent).map(({ artifactId }) => artifactId),
           ]),
         ];
-      return applyStatus(draft, event.status, event.metadata);
+      addStatusMessage();
+      return applyStatus(draft, event, found);
     }
   }
 }
 
 function applyMessage(draft: Draft, message: Message): void {
   const { task } = draft;
-  addMessage(draft, message);
+  addMessage(draft, message, { route: "update" });
   if (isFinished(task.state) || message.role === "ROLE_USER") return;
   if (!task.remoteTaskId && task.state === "TASK_STATE_UNSPECIFIED") {
     task.kind = "message";
@@ -148,25 +171,16 @@ function applyMessage(draft: Draft, message: Message): void {
   }
 }
 
-function applyStatus(draft: Draft, status: Status, snapshot: JsonObject | null): void {
+function applyStatus(draft: Draft, event: StatusEvent, found: Found[]): void {
   const { task } = draft;
-  const { state, message, timestamp } = status;
-  if (message) addMessage(draft, message);
+  const { state, timestamp } = event.status;
   if (isFinished(task.state)) return;
   task.remoteUpdatedAt = timestamp ?? task.remoteUpdatedAt;
-  if (isPaused(state)) return pauseOn(draft, status, snapshot);
+  if (isPaused(state)) return pauseOn(draft, event, found);
   if (task.pauseId || task.resumedFrom) task.resumptions++;
   // A state that we do not know is no sign that the agent has stopped waiting.
   if (state !== "TASK_STATE_UNSPECIFIED") task.ask = null;
   enter(draft, state);
-}
-
-function addMessage({ task, changes, at }: Draft, message: Message): void {
-  if (message.parts.length === 0) return;
-  // An agent that answers under the ID of the message it got would otherwise be taken for an echo.
-  const borrowed = message.role === "ROLE_AGENT" && task.sentIds.includes(message.messageId);
-  const messageId = borrowed ? `${message.messageId}/answer` : message.messageId;
-  changes.push({ type: "message", position: ++task.position, at, message: { ...message, messageId } });
 }
 
 function writeArtifact(

@@ -1,13 +1,17 @@
 import { type Ask, isMarked } from "@/lib/a2a/dialects";
 import type { Artifact, Message, TaskState, Warning } from "@/lib/a2a/model";
 import type { StoredFile } from "../ledger/entry";
+import type { Arrival } from "./message-pieces";
 
-/** Raise it when a change to the fold makes stored projections differ from rebuilt ones. */
-export const PROJECTION_VERSION = 2;
+/**
+ * Raise it when a change to the fold makes stored projections differ from rebuilt ones. Tasks that an agent may
+ * still act on are then rebuilt when the store opens.
+ */
+export const PROJECTION_VERSION = 3;
 
 export const TASK_KINDS = ["task", "message"] as const;
 export const CONDITIONS = ["lost", "abandoned"] as const;
-/** `lingering`: no decision is awaited, but the agent's last word is still a pause for approval. */
+/** `lingering`: no decision is awaited, but the agent's last word is that it wants an approval. */
 export const HOLDS = ["held", "lingering"] as const;
 
 export interface Pause {
@@ -15,11 +19,18 @@ export interface Pause {
   id: string;
   /** What the agent's status is recognized by when it shows up again. */
   key: string;
-  /** Of the status's content. */
-  digest: string;
-  /** Of what it asks outside that content. */
+  /** The digest of what the agent said as it paused, in the status or else last in its history. */
+  words: string | null;
+  /** The digest of what it asks outside the status's parts. */
   subject?: string;
   answered: boolean;
+}
+
+/** Marks that were found together in one place of the task. */
+export interface Sighting {
+  place: string;
+  keys: string[];
+  ask: Ask;
 }
 
 /** All that the fold remembers of a task. It stays small: content leaves as changes and is never read back. */
@@ -35,10 +46,16 @@ export interface Projection {
   pauseId: string | null;
   /** The latest pauses, newest last. */
   pauses: Pause[];
-  /** What the agent's latest pause asks for. Null for a plain question. */
+  /** What the agent's latest pause asks for, or what it is about to pause on. Null for a plain question. */
   ask: Ask | null;
-  /** What an artifact has said that the pause asks for. */
-  announced: Ask | null;
+  /** The marks that have had no answer. A pause asks for all of them, wherever they stand. */
+  sightings: Sighting[];
+  /** The keys of those that the latest pause asked for, and which of them stood in its status message. */
+  asked: { keys: string[]; inStatus: string[] };
+  /** The latest marks that are over, each with its place, because later snapshots go on showing them. */
+  closedMarks: string[];
+  /** The IDs of the latest messages that were delivered while the agent was not waiting, and so answered nothing. */
+  unpromptedIds: string[];
   heldByHand: boolean;
   /** Whether it has ever been held, and so may have approvals that follow it. */
   reviewed: boolean;
@@ -70,7 +87,10 @@ export const EMPTY_PROJECTION: Projection = {
   pauseId: null,
   pauses: [],
   ask: null,
-  announced: null,
+  sightings: [],
+  asked: { keys: [], inStatus: [] },
+  closedMarks: [],
+  unpromptedIds: [],
   heldByHand: false,
   reviewed: false,
   resumedFrom: null,
@@ -86,9 +106,8 @@ export const EMPTY_PROJECTION: Projection = {
 /** The projection that a task's two rows hold between them. */
 export function storedProjection(state: Projection | null, chunkPosition: number | null): Projection {
   if (!state) return EMPTY_PROJECTION;
-  return chunkPosition !== null && chunkPosition > state.position
-    ? { ...state, position: chunkPosition }
-    : state;
+  // An earlier version has fewer fields.
+  return { ...EMPTY_PROJECTION, ...state, position: Math.max(state.position, chunkPosition ?? 0) };
 }
 
 /** Either hold refuses ordinary messages, in the task and in its context. */
@@ -120,6 +139,6 @@ export function beginsToWait(before: Projection, after: Projection): boolean {
 }
 
 export type Change =
-  | { type: "message"; position: number; at: string; message: Message }
+  | { type: "message"; position: number; at: string; message: Message; arrival: Arrival }
   | { type: "artifact"; position: number; at: string; artifact: Artifact; replace: boolean; ended: boolean }
   | { type: "file"; file: StoredFile };

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { adkPause, batch, formPause, mastraPause } from "@/e2e/support/pauses";
+import { adkPause, batch, formPause, geminiCall, mastraPause } from "@/e2e/support/pauses";
 import { openWithAgents, textsOf } from "@/e2e/support/tasks";
 import { artifact, artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { transaction } from "@/lib/platform/db";
@@ -40,7 +40,11 @@ class Feed {
 
   async stream(event) {
     if (!this.lease) await this.connect();
-    this.streamed = await this.task.observation(event, { lease: this.lease, key: newId() });
+    this.streamed = await this.task.observation(event, {
+      lease: this.lease,
+      key: newId(),
+      sessionId: this.lease.owner,
+    });
     this.batch.push(this.streamed);
   }
 
@@ -89,6 +93,7 @@ test("rebuild equals live for any events at all, in any batches", async () => {
         message.parts.at(-1),
       ),
       { data: batch() },
+      ...["awaiting_approval", "success"].map((reported) => geminiCall(reported).parts[0]),
     ),
   );
   const parts = fc.array(part, { maxLength: 2 });
@@ -132,6 +137,32 @@ test("rebuild equals live for any events at all, in any batches", async () => {
   const said = (role, text) => ["stream", status("WORKING", { ...says("m1", text), role })];
   const oneIdInBothRoles = [said("agent", "a"), ["commit"], said("user", "b"), said("agent", "c")];
   await fc.assert(property, { ...RUNS, examples: [[oneIdInBothRoles]] });
+});
+
+test("a message that comes in pieces is whole and single across commits, streams and snapshots", async () => {
+  const view = await liveAndRebuilt(await bay.connect(), async (feed) => {
+    for (const pieces of [
+      ["Do ", "not "],
+      ["Do ", "not ", "deploy"],
+    ]) {
+      await feed.connect();
+      for (const text of pieces)
+        await feed.stream(status("WORKING", says("m", text))).then(() => feed.commit());
+    }
+    const artifacts = [artifact("one "), artifact("two")];
+    await feed.poll(
+      remote("COMPLETED", { message: says("m", "deploy"), history: [says("m", "Do ")], artifacts }),
+    );
+  });
+  expect([textsOf(view.messages), textsOf(view.artifacts)]).toEqual([["Go", "Do not deploy"], ["one two"]]);
+});
+
+test("an agent's answer under the ID of another client's message is kept", async () => {
+  const history = [{ ...says("theirs", "Ready?"), role: "ROLE_USER" }, says("theirs", "Yes")];
+  const view = await liveAndRebuilt(await bay.connect(), (feed) =>
+    feed.poll(remote("COMPLETED", { history })),
+  );
+  expect(textsOf(view.messages)).toEqual(["Go", "Ready?", "Yes"]);
 });
 
 /** An agent that keeps to the protocol, whose own text is what Taskbay must end up showing. */

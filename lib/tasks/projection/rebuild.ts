@@ -3,15 +3,13 @@ import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
-import { markChanged } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { getObject } from "@/lib/platform/objects";
 import { lockTask, readableTask, type TaskRow } from "../find-task";
-import { requestReview } from "../ledger/append";
 import { type Entry, isWire } from "../ledger/entry";
-import { EMPTY_PROJECTION, PROJECTION_VERSION } from "./projection";
+import { EMPTY_PROJECTION } from "./projection";
+import { replaceProjection, replay } from "./replay";
 import { Revision } from "./revision";
-import { clearProjections, writeRevisions } from "./write.sql";
 
 const PAGE = 500;
 const MAX_ROUNDS = 20;
@@ -32,7 +30,7 @@ export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
         "task_redacted",
         "It has been redacted, so there is nothing to rebuild it from.",
       );
-    await replay(task, revision, progress);
+    await replay(db(), task, revision, progress, (entry) => checkArchive(task, entry));
     if (progress.events === 0 && (await readableTask(db(), actor, taskId)).redactedAt) continue;
     if (progress.events === 0)
       throw new TaskbayError("ledger_empty", "Its ledger is empty, so rebuilding would erase it.");
@@ -41,25 +39,6 @@ export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
       return log.debug({ taskId, events, ms: Math.round(performance.now() - began) }, "task rebuilt");
   }
   throw new TaskbayError("task_busy", "It kept changing during the rebuild. Try again when it is quieter.");
-}
-
-async function replay(
-  task: TaskRow,
-  revision: Revision,
-  progress: { sequence: number; events: number },
-): Promise<void> {
-  for (let full = true; full;) {
-    const rows = await db().query(sql<Entry & { sequence: number; receivedAt: Date }>`
-      select sequence, event_kind as kind, payload_json as payload, received_at from task_events
-      where task_id = ${task.id} and sequence > ${progress.sequence} order by sequence limit ${PAGE}`);
-    for (const row of rows) {
-      await checkArchive(task, row);
-      revision.add(row, row.receivedAt.toISOString());
-      progress.sequence = row.sequence;
-      progress.events++;
-    }
-    full = rows.length === PAGE;
-  }
 }
 
 async function checkArchive({ organizationId }: TaskRow, entry: Entry): Promise<void> {
@@ -79,13 +58,8 @@ function swap(actor: Actor, seen: TaskRow, revision: Revision, eventCount: numbe
   return transaction(async (tx) => {
     const task = await lockTask(tx, actor, seen.id);
     if (task.version !== seen.version) return false;
-    await clearProjections(tx, [task.id]);
-    await writeRevisions(tx, [
-      { task: { ...task, eventCount, projectionVersion: PROJECTION_VERSION }, revision },
-    ]);
-    if (revision.projection.reviewed) await requestReview(tx, task);
+    await replaceProjection(tx, task, revision, eventCount);
     await recordFact(tx, actor, { action: "task.rebuilt", agentId: task.agentId, taskId: task.id });
-    markChanged(tx, task.organizationId);
     return true;
   });
 }

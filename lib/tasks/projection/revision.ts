@@ -1,7 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Message, Part } from "@/lib/a2a/model";
+import type { MessageRole, Part } from "@/lib/a2a/model";
 import type { Entry, StoredFile } from "../ledger/entry";
+import { appendParts } from "./append-parts";
 import { fold } from "./fold";
+import { type Arrival, assemble, type Assembled, NOTHING_YET } from "./message-pieces";
 import { beginsToWait, type Change, EMPTY_PROJECTION, type Projection } from "./projection";
 
 interface Placed {
@@ -17,11 +18,19 @@ export interface ArtifactWrite extends Placed {
   parts: Part[];
 }
 
+/** What the entries make of a message by themselves. */
+export interface MessageWrite extends Placed, Assembled {
+  messageId: string;
+  role: MessageRole;
+  /** To be applied instead if the message is stored already. */
+  arrivals: Arrival[];
+}
+
 const FIELDS = Object.keys(EMPTY_PROJECTION).filter((name): name is keyof Projection => name !== "position");
 
 /** The net effect of some entries on one task: a batch of them when ingesting, all of them when rebuilding. */
 export class Revision {
-  readonly messages = new Map<string, Placed & Message>();
+  readonly messages = new Map<string, MessageWrite>();
   readonly artifacts = new Map<string, ArtifactWrite>();
   readonly files = new Map<string, StoredFile>();
   readonly references = new Set<string>();
@@ -51,25 +60,32 @@ export class Revision {
     return open(this.before) !== open(this.projection);
   }
 
-  add(entry: Entry, at: string): void {
+  /** `sessionId` is the stream that the entry came on. */
+  add(entry: Entry, at: string, sessionId?: string | null): void {
     const { projection, changes } = fold(this.projection, entry, at);
     if (beginsToWait(this.projection, projection)) this.waitBeganAt = at;
     this.projection = projection;
-    for (const change of changes) this.absorb(change);
+    for (const change of changes) this.absorb(change, sessionId);
   }
 
   /** These rules are the upserts of write.sql.ts, applied ahead of time. */
-  private absorb(change: Change): void {
+  private absorb(change: Change, sessionId?: string | null): void {
     if (change.type === "file") {
       this.files.set(change.file.digest, change.file);
     } else if (change.type === "message") {
       const { message, position, at } = change;
       for (const id of message.referenceTaskIds ?? []) this.references.add(id);
       // By role too: which of the two owns the ID depends on what is stored already.
-      const key = `${message.role}/${message.messageId}`;
-      const first = this.messages.get(key);
-      if (!first) this.messages.set(key, { ...message, position, at });
-      else if (message.role === "ROLE_AGENT") first.parts = message.parts;
+      const { role, messageId } = message;
+      const key = `${role}/${messageId}`;
+      const known = this.messages.get(key);
+      // A person's message stays as it was sent.
+      if (known && role === "ROLE_USER") return;
+      const write = known ?? { messageId, role, position, at, ...NOTHING_YET, arrivals: [] };
+      const arrival = { ...change.arrival, sessionId };
+      this.messages.set(key, Object.assign(write, assemble(write, arrival)));
+      // A rebuild begins with nothing stored, and would otherwise keep every snapshot's history in memory.
+      if (this.before !== EMPTY_PROJECTION) write.arrivals.push(arrival);
     } else {
       const { artifact, position, at, replace, ended } = change;
       const write = this.artifacts.get(artifact.artifactId) ?? {
@@ -89,24 +105,4 @@ export class Revision {
   }
 }
 
-function describedAlike(one: Part, other: Part): boolean {
-  return (
-    one.mediaType === other.mediaType &&
-    one.filename === other.filename &&
-    isDeepStrictEqual(one.metadata, other.metadata)
-  );
-}
-
-/** Adds to `parts` in place, joining text that continues text. */
-export function appendParts(parts: Part[], more: Part[]): Part[] {
-  for (const part of more) {
-    const last = parts.at(-1);
-    if (part.text === "") continue;
-    if (last?.text !== undefined && part.text !== undefined && describedAlike(last, part)) {
-      parts[parts.length - 1] = { ...last, text: last.text + part.text };
-    } else {
-      parts.push(part);
-    }
-  }
-  return parts;
-}
+export { appendParts };

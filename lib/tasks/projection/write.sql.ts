@@ -3,8 +3,10 @@ import { columnsOf, only, prepared, rowsLike, type Sql, sql, type Tx } from "@/l
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRef } from "../ledger/entry";
 import { markUnindexed } from "../search/index-task";
+import { appendParts } from "./append-parts";
 import { holdOf, waitOf } from "./projection";
-import { appendParts, type Revision } from "./revision";
+import type { Revision } from "./revision";
+import { writeMessages } from "./write-messages.sql";
 
 /** The hot path: each statement here serves every task of a batch. The caller holds the tasks' row locks. */
 
@@ -31,7 +33,12 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
     tx,
     writes.filter(({ revision }) => !revision.onlyAdvanced),
   );
-  await writeMessages(tx, writes);
+  await writeMessages(
+    tx,
+    writes.flatMap(({ task, revision }) =>
+      Array.from(revision.messages.values(), (write) => ({ task, write })),
+    ),
+  );
   await writeArtifacts(tx, writes);
   await mergeSegments(tx, writes);
   const files = writes.flatMap(({ task, revision }) =>
@@ -149,27 +156,6 @@ async function writeHeaders(tx: Tx, writes: TaskWrite[]): Promise<void> {
     states,
     sql`on conflict (task_id, projection_version) do update set state_json = excluded.state_json`,
   );
-}
-
-async function writeMessages(tx: Tx, writes: TaskWrite[]): Promise<void> {
-  const rows = writes.flatMap(({ task, revision }) =>
-    [...revision.messages.values()].map(({ messageId, position, role, parts, at }) => ({
-      ...keyOf(task),
-      remote_message_id: messageId,
-      position,
-      role,
-      parts_json: parts,
-      created_at: at,
-    })),
-  );
-  if (rows.length === 0) return;
-  // An ID belongs to the first message that has it. An agent may revise its own; a person's stays as it was sent.
-  await insert(tx, "message_projections", rows, sql`order by position on conflict do nothing`);
-  if (!rows.some(({ role }) => role === "ROLE_AGENT")) return;
-  await tx.query(sql`
-    update message_projections m set parts_json = n.parts_json from ${rowsLike("message_projections", rows)} n
-    where (m.task_id, m.projection_version, m.remote_message_id) = (n.task_id, n.projection_version, n.remote_message_id)
-      and m.role = 'ROLE_AGENT' and n.role = 'ROLE_AGENT' and m.parts_json::text <> n.parts_json::text`);
 }
 
 async function writeArtifacts(tx: Tx, writes: TaskWrite[]): Promise<void> {

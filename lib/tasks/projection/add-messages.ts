@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AgentEvent,
+  isFinished,
+  isPaused,
+  type Message,
+  type Part,
+  type TaskState,
+} from "@/lib/a2a/model";
+import type { Draft } from "./draft";
+import type { Arrival } from "./message-pieces";
+
+/** The part of the fold that turns what an event says into changes to messages. */
+
+interface How {
+  route: Arrival["route"];
+  /** Of the status that carried the message. */
+  state?: TaskState;
+  pieces?: Part[][];
+  /** Other IDs than ours that people's messages have. */
+  takenIds?: Set<string>;
+}
+
+export function addMessage({ task, changes, at }: Draft, message: Message, how: How): void {
+  const { route, state, pieces = [message.parts], takenIds } = how;
+  if (pieces.every((piece) => piece.length === 0)) return;
+  // An agent that answers under the ID of the message it got would otherwise be taken for an echo.
+  const taken = task.sentIds.includes(message.messageId) || takenIds?.has(message.messageId);
+  const messageId =
+    message.role === "ROLE_AGENT" && taken ? `${message.messageId}/answer` : message.messageId;
+  const arrival = { pieces, route, ends: !!state && (isPaused(state) || isFinished(state)) };
+  changes.push({
+    type: "message",
+    position: ++task.position,
+    at,
+    message: { ...message, messageId },
+    arrival,
+  });
+}
+
+/** Returns how to add the status message, whose place is after the snapshot's artifacts. */
+export function addHistory(
+  draft: Draft,
+  { history, status }: Extract<AgentEvent, { kind: "task" }>,
+  route: Arrival["route"],
+): () => void {
+  const { message: last, state } = status;
+  const keyOf = ({ role, messageId }: Message): string => `${role}/${messageId}`;
+  const byId = new Map<string, { message: Message; pieces: Part[][] }>();
+  const takenIds = new Set<string>();
+  for (const message of history) {
+    const known = byId.get(keyOf(message));
+    if (message.role === "ROLE_USER" && !byId.has(`ROLE_AGENT/${message.messageId}`))
+      takenIds.add(message.messageId);
+    if (!known) byId.set(keyOf(message), { message, pieces: [message.parts] });
+    else if (message.role === "ROLE_AGENT") known.pieces.push(message.parts);
+  }
+  for (const [key, { message, pieces }] of byId)
+    if (!last || key !== keyOf(last)) addMessage(draft, message, { route, pieces, takenIds });
+
+  return () => {
+    if (!last) return;
+    const earlier = byId.get(keyOf(last))?.pieces ?? [];
+    const pieces = isDeepStrictEqual(earlier.at(-1), last.parts) ? earlier : [...earlier, last.parts];
+    addMessage(draft, last, { route, state, pieces, takenIds });
+  };
+}

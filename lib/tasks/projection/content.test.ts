@@ -1,0 +1,121 @@
+import { describe, expect, test } from "vitest";
+import { artifact, artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
+import { EMPTY_PROJECTION } from "./projection";
+import { Revision } from "./revision";
+
+const RECONNECT = Symbol();
+const wire = (event, more) => ({ kind: "task.snapshot", payload: { event, ...more } });
+const m = (text) => says("m", text);
+const streamed = (...texts) => texts.map((text) => status("WORKING", m(text)));
+const snapshot = (state, last, ...history) =>
+  remote(state, { message: last && m(last), history: history.map(m) });
+
+function after(...steps) {
+  const revision = new Revision(EMPTY_PROJECTION);
+  let connection = 1;
+  for (const step of steps.flat())
+    if (step === RECONNECT) connection++;
+    else revision.add(step.payload ? step : wire(step), "2026-03-01T09:00:00.000Z", `stream ${connection}`);
+  const contents = (items) =>
+    [...items.values()].map(({ parts }) => parts.map(({ text, data }) => text ?? data));
+  return { messages: contents(revision.messages), artifacts: contents(revision.artifacts) };
+}
+
+describe("pieces under one message ID", () => {
+  const pieces = streamed("Do ", "not ", "deploy");
+
+  test.each([
+    ["in working updates", [pieces]],
+    ["in messages", [status("WORKING"), ["Do ", "not ", "deploy"].map((text) => ({ message: m(text) }))]],
+    ["that end in the last status", [streamed("Do ", "not "), status("COMPLETED", m("deploy"))]],
+    ["that are each the text so far", [streamed("Do ", "Do not ", "Do not deploy")]],
+    ["and then the whole", [pieces, streamed("Do not deploy"), status("COMPLETED", m("Do not deploy"))]],
+    [
+      "and the last again in the pause",
+      [pieces, status("INPUT_REQUIRED", m("deploy")), status("INPUT_REQUIRED", m("deploy"))],
+    ],
+    ["that a new stream replays", [pieces, RECONNECT, pieces]],
+    ["that a new stream replays in part", [streamed("Do ", "not "), RECONNECT, pieces]],
+    [
+      "that a new stream replays as the text so far",
+      [streamed("Do not "), RECONNECT, streamed("Do ", "Do not ", "Do not deploy")],
+    ],
+    ["whose last a new stream repeats", [streamed("Do ", "not "), RECONNECT, streamed("not ", "deploy")]],
+    ["that a new stream goes on with", [streamed("Do "), RECONNECT, streamed("not ", "deploy")]],
+    ["and a snapshot with only the last", [pieces, snapshot("COMPLETED", "deploy")]],
+    ["and a snapshot with only the first", [pieces, snapshot("COMPLETED", undefined, "Do ")]],
+    ["and a snapshot with the first and the last", [pieces, snapshot("COMPLETED", "deploy", "Do ")]],
+    ["and a snapshot with all", [pieces, snapshot("COMPLETED", "deploy", "Do ", "not ", "deploy")]],
+    ["with a gap that a snapshot fills", [streamed("Do ", "deploy"), snapshot("COMPLETED", "Do not deploy")]],
+    [
+      "with a snapshot ahead of the stream",
+      [
+        pieces[0],
+        wire(snapshot("WORKING", undefined, "Do ", "not "), { besideStream: true }),
+        pieces.slice(1),
+      ],
+    ],
+    ["in a history", [snapshot("WORKING", "not ", "Do "), snapshot("COMPLETED", "deploy", "Do ", "not ")]],
+    [
+      "that are polled one by one",
+      [["Do ", "not ", "not ", "deploy"].map((text) => snapshot("WORKING", text))],
+    ],
+    [
+      "that are pushed, one twice",
+      [["Do ", "not ", "Do ", "deploy"].map((text) => wire({ message: m(text) }, { pushed: true }))],
+    ],
+  ])("%s make one text", (_, steps) => expect(after(...steps).messages).toEqual([["Do not deploy"]]));
+
+  test.each([
+    [["Pay 1", "0", "0", "0"], "Pay 1000"],
+    [["**", "No", "**"], "**No**"],
+    [["Working", "Working", "Working"], "Working"],
+  ])("%j make %s", (texts, whole) => expect(after(streamed(...texts)).messages).toEqual([[whole]]));
+
+  test("that only seem to begin a replay are kept", () => {
+    expect(after(streamed("No ", "way. "), RECONNECT, streamed("No ", "deploy")).messages).toEqual([
+      ["No way. No deploy"],
+    ]);
+  });
+
+  test("keep their data, once", () => {
+    const data = status("WORKING", { ...m(""), parts: [{ data: { n: 1 } }] });
+    const events = [streamed("See "), data, streamed("above")];
+    expect(after(...events, RECONNECT, ...events).messages).toEqual([["See ", { n: 1 }, "above"]]);
+  });
+
+  test("begin a new paragraph after a pause", () => {
+    const asked = ["Refund 200?", "Refund 9?", "Refund 9?"];
+    for (const event of [
+      (text) => status("INPUT_REQUIRED", m(text)),
+      (text) => snapshot("INPUT_REQUIRED", text),
+    ])
+      expect(after(asked.map(event)).messages).toEqual([["Refund 200?", "Refund 9?"]]);
+  });
+});
+
+describe("a snapshot's artifacts of one ID", () => {
+  const twice = remote("WORKING", { artifacts: [artifact("one "), artifact("two")] });
+
+  test("are joined, and not doubled by a stream or the next snapshot", () => {
+    expect(after(chunk("one "), twice, twice).artifacts).toEqual([["one two"]]);
+  });
+
+  test("stay apart under different names", () => {
+    const artifacts = ["a.txt", "b.txt"].map((name) => ({ ...artifact(name), name }));
+    expect(after(remote("COMPLETED", { artifacts })).artifacts).toEqual([["a.txt"], ["b.txt"]]);
+  });
+});
+
+test.each([
+  ["a part with text and data", artifactOf([{ text: "See", data: { n: 1 } }]), ["See", { n: 1 }]],
+  ["data beside an empty text", artifactOf([{ text: "", url: "", data: { n: 1 } }]), [{ n: 1 }]],
+  ["text beside empty data", artifactOf([{ text: "See", data: null }]), ["See"]],
+  ["bare text for a part", artifactOf(["See"]), ["See"]],
+  ["a part with no list around it", artifactOf({ text: "See" }), ["See"]],
+  ["a chunk whose `append` is text", [chunk("Se"), chunk("e", { append: "true" })], ["See"]],
+])("%s is kept", (_, events, parts) => expect(after(events).artifacts).toEqual([parts]));
+
+test("a status whose message is bare text keeps it", () => {
+  expect(after(status("FAILED", "Out of disk")).messages).toEqual([["Out of disk"]]);
+});

@@ -1,0 +1,97 @@
+import { type Mark, settledBy } from "@/lib/a2a/dialects";
+import { type AgentEvent, isPaused, type Message } from "@/lib/a2a/model";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Draft } from "./draft";
+import { close, closeSettled, find, type Found, keysOf, open, rememberClosed, stillOpen } from "./marks";
+import type { Projection } from "./projection";
+
+/** Looks for marks in every place of an event. The status message of a pause is left to pauses.ts. */
+
+type Snapshot = Extract<AgentEvent, { kind: "task" }>;
+
+export const inMessage = (message: Message): Found => find("message", message.messageId, message);
+
+const inMetadata = (metadata: JsonObject): Found => find("metadata", "", { parts: [], metadata });
+
+/**
+ * Opens the event's marks, and returns all that it has, open or not. An event that is not `inOrder` came as a push
+ * or beside a stream. It may be old, so it neither closes a mark nor brings back one that has been closed.
+ */
+export function findMarks(draft: Draft, event: AgentEvent, inOrder: boolean): Found[] {
+  const { task } = draft;
+  const found = event.kind === "task" ? inSnapshot(draft, event, inOrder) : inUpdate(draft, event, inOrder);
+  const message = event.kind === "message" ? event.message : "status" in event ? event.status.message : null;
+  const isPause = "status" in event && isPaused(event.status.state);
+  if (message && inOrder) closeSettled(task, message);
+  if (message?.role === "ROLE_AGENT" && !(isPause && inOrder)) {
+    // What an agent sends anew it asks anew, unless that is only the message of the pause which it has left.
+    const isEcho =
+      event.kind === "task" || task.pauses.some(({ id, answered }) => answered && id === message.messageId);
+    const said = inMessage(message);
+    open(draft, inOrder && !isEcho ? said : stillOpen(task, said, !inOrder));
+  }
+  return found;
+}
+
+function inUpdate(draft: Draft, event: Exclude<AgentEvent, Snapshot>, inOrder: boolean): Found[] {
+  if (event.kind === "message") return [];
+  const unlessOld = (found: Found): Found => (inOrder ? found : stillOpen(draft.task, found, true));
+  if (event.kind === "artifact") {
+    const { artifact, append } = event;
+    if (inOrder) closeSettled(draft.task, artifact);
+    open(draft, unlessOld(find("artifact", artifact.artifactId, artifact)), null, inOrder && !append);
+  }
+  // Servers copy an event's metadata into their task's, so the two are one place.
+  if (event.metadata) open(draft, unlessOld(inMetadata(event.metadata)));
+  return [];
+}
+
+function inSnapshot(draft: Draft, event: Snapshot, inOrder: boolean): Found[] {
+  const { task } = draft;
+  const snapshot = inOrder && isPaused(event.status.state) ? event.metadata : null;
+  // Only a snapshot can decide these, and it has just had its say.
+  if (snapshot) task.sightings = task.sightings.filter(({ ask }) => ask.type !== "undecided");
+  const outsideHistory = [
+    ...event.artifacts.map((artifact) => find("artifact", artifact.artifactId, artifact)),
+    inMetadata(event.metadata),
+  ];
+  for (const found of outsideHistory) {
+    open(draft, stillOpen(task, found, !inOrder), snapshot, inOrder && found.place.startsWith("artifact"));
+    if (inOrder) closeSettled(task, found.carrier);
+  }
+
+  const { waiting, over } = splitHistory(task, event);
+  if (inOrder) closeAnswered(task, over, waiting);
+  for (const found of waiting) open(draft, stillOpen(task, found, !inOrder), snapshot);
+  return [...over, ...outsideHistory, ...waiting].filter(({ marks }) => marks.length > 0);
+}
+
+/** A mark in the history is over once a later message settles it, or the agent has gone on after a person's answer. */
+function splitHistory(task: Projection, { history, status }: Snapshot): { waiting: Found[]; over: Found[] } {
+  const [waiting, over]: [Found[], Found[]] = [[], []];
+  const settled = new Set(settledBy(status.message?.parts ?? []));
+  let [agentSpokeLater, answered] = [!!status.message?.parts.length, false];
+  for (const message of history.toReversed()) {
+    if (message.role === "ROLE_USER") {
+      answered ||= agentSpokeLater && !task.unpromptedIds.includes(message.messageId);
+      continue;
+    }
+    agentSpokeLater = true;
+    const found = inMessage(message);
+    const isOver = ({ key, lasting }: Mark): boolean => settled.has(key) || (answered && !lasting);
+    waiting.push({ ...found, marks: found.marks.filter((mark) => !isOver(mark)) });
+    over.push({ ...found, marks: found.marks.filter(isOver) });
+    for (const key of settledBy(message.parts)) settled.add(key);
+  }
+  const inOrder = (some: Found[]): Found[] => some.filter(({ marks }) => marks.length > 0).reverse();
+  return { waiting: inOrder(waiting), over: inOrder(over) };
+}
+
+/** When we first learn of an answer, it also closes the copies of its marks, such as ADK leaves in artifacts. */
+function closeAnswered(task: Projection, over: Found[], waiting: Found[]): void {
+  const news = over.map((found) => ({ place: found.place, keys: keysOf(stillOpen(task, found).marks) }));
+  const keys = new Set(news.flatMap((one) => one.keys));
+  const askedAgain = new Set(waiting.flatMap(({ place, marks }) => marks.map(({ key }) => key + place)));
+  close(task, (key, { place }) => keys.has(key) && !askedAgain.has(key + place));
+  rememberClosed(task, news);
+}

@@ -1,0 +1,252 @@
+import { describe, expect, test } from "vitest";
+import * as pauses from "@/e2e/support/pauses";
+import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
+import { APPROVAL_REQUEST, KAGENT_HITL } from "@/lib/a2a/extensions";
+import { askInSnapshot, fold } from "./fold";
+import { EMPTY_PROJECTION, holdOf, waitOf } from "./projection";
+
+const { adkPause, extensionPause, geminiCall, refund } = pauses;
+
+const wire = (event, more) => ({ kind: "task.snapshot", payload: { event, ...more } });
+const delivered =
+  (messageId) =>
+  ({ pauseId }) => ({ kind: "delivery.succeeded", payload: { messageId, pauseId } });
+const ANSWER = delivered("u1");
+const person = (messageId) => ({ messageId, role: "ROLE_USER", parts: [{ text: "Go" }] });
+const agent = (parts, messageId = "m1") => ({ messageId, role: "ROLE_AGENT", parts });
+const paused = (more) => remote("INPUT_REQUIRED", more);
+const withMetadata = ({ statusUpdate }, metadata) => ({ statusUpdate: { ...statusUpdate, metadata } });
+const PLEASE = says("p", "Please confirm.");
+const WHICH = says("q", "Which region?");
+
+/** Takes an agent's events, ledger entries, and functions that make an entry from the projection so far. */
+function after(...steps) {
+  return [delivered("u0"), ...steps].reduce((task, step) => {
+    const entry = typeof step === "function" ? step(task) : step.payload ? step : wire(step);
+    return JSON.parse(JSON.stringify(fold(task, entry, "2026-03-01T09:00:00.000Z").projection));
+  }, EMPTY_PROJECTION);
+}
+
+const MARKS = [
+  ["the extension", extensionPause().message.parts, "approval"],
+  ["ADK", adkPause().message.parts, "approval"],
+  ["Mastra", pauses.mastraPause().message.parts, "approval"],
+  ["LangGraph", [{ data: pauses.batch() }], "approval"],
+  ["the Agent Inbox", [{ data: pauses.inbox() }], "approval"],
+  ["a bare Agent Inbox list", [{ data: pauses.inbox().value }], "approval"],
+  ["kagent", pauses.kagentPause().message.parts, "approval"],
+  [
+    "kagent's extension",
+    [{ text: "Refund?", metadata: pauses.kagentExtensionPause().message.metadata }],
+    "approval",
+  ],
+  ["Strands", pauses.strandsPause().message.parts, "held"],
+  ["Gemini CLI", geminiCall().parts, "held"],
+];
+
+describe.each(MARKS)("the marks of %s", (_, parts, wait) => {
+  const [message, artifacts] = [agent(parts), [{ artifactId: "out", parts }]];
+  const pause = status("INPUT_REQUIRED", PLEASE);
+  const PLACES = [
+    ["the status", [status("INPUT_REQUIRED", message)]],
+    ["the status, which is then said again in words", [status("INPUT_REQUIRED", message), pause]],
+    ["a working update", [status("WORKING", message), status("WORKING", says("w", "Hm")), pause]],
+    ["a working update before a bare pause", [status("WORKING", message), status("INPUT_REQUIRED")]],
+    [
+      "a working update that GetTask does not show",
+      [status("WORKING", message), pause, paused({ message: WHICH })],
+    ],
+    ["a pushed working update", [wire(status("WORKING", message), { pushed: true }), paused()]],
+    ["a message before the pause", [status("WORKING"), { message }, pause]],
+    ["a message after the pause", [pause, { message }]],
+    ["a message pushed after the pause", [pause, wire({ message }, { pushed: true })]],
+    ["the history's last message", [paused({ history: [person("u0"), message] })]],
+    ["the history, before words", [paused({ history: [message, says("w", "Hm")], message: PLEASE })]],
+    [
+      "the history, before a message that answered nothing",
+      [status("WORKING"), delivered("u1"), paused({ history: [message, person("u1")], message: PLEASE })],
+    ],
+    ["the history, found after the pause", [pause, paused({ history: [message], message: PLEASE })]],
+    ["an artifact before the pause", [artifactOf(parts), pause]],
+    ["an artifact that text then replaces", [artifactOf(parts), chunk("Hm", { append: false }), pause]],
+    ["an artifact after the pause", [pause, artifactOf(parts)]],
+    ["a snapshot's artifact", [paused({ artifacts, message: PLEASE })]],
+    [
+      "every place at once",
+      [
+        artifactOf(parts),
+        status("INPUT_REQUIRED", message),
+        paused({ artifacts, history: [message], message }),
+      ],
+    ],
+  ];
+
+  test.each(PLACES)("hold a task from %s", (_, events) => {
+    const task = after(...events);
+    expect([holdOf(task), waitOf(task)]).toEqual(["held", wait]);
+    expect(after(...events, events.at(-1)).pauseId).toBe(task.pauseId);
+  });
+
+  test.each(PLACES)("that were answered in %s hold no later question", (_, events) => {
+    const seen = events.some((event) => JSON.stringify(event)?.includes('"out"'));
+    const later = paused({
+      message: says("q2", "And the zone?"),
+      ...(seen ? { artifacts } : { history: [message, person("u2")] }),
+    });
+    const task = after(...events, delivered("u2"), later, later);
+    expect([holdOf(task), waitOf(task), askInSnapshot(task, wire(later))]).toEqual([null, "question", null]);
+  });
+
+  test("keep messages from a task that has yet to pause on them", () => {
+    expect(holdOf(after(status("WORKING", message), status("WORKING")))).toBe("lingering");
+    expect(holdOf(after(status("AWAITING", message)))).toBe("lingering");
+  });
+
+  test("hold again when the same is asked in a new message", () => {
+    const first = paused({ history: [message] });
+    const again = paused({ history: [message, person("u1"), agent(parts, "m2")] });
+    const sent = { kind: "message.recorded", payload: { event: { message: person("u1") } } };
+    expect(waitOf(after(first, sent, ANSWER, again, again))).toBe(wait);
+  });
+
+  test("open nothing new while GetTask still shows the answered pause", () => {
+    const snapshot = paused({ history: [message] });
+    const task = after(snapshot, ANSWER, snapshot);
+    expect([holdOf(task), task.pauseId]).toEqual(["lingering", null]);
+  });
+
+  test("are not brought back by a late push", () => {
+    const late = wire(status("WORKING", agent(parts, "other")), { pushed: true });
+    expect(waitOf(after(paused({ message }), ANSWER, late, paused({ message: WHICH })))).toBe("question");
+  });
+});
+
+describe.each([
+  ["kagent's extension", pauses.kagentExtensionPause().message.metadata],
+  ["the extension", { [APPROVAL_REQUEST]: extensionPause().message.parts[0].data }],
+  ["LangGraph", { __interrupt__: [pauses.batch()] }],
+])("the marks of %s in metadata", (_, metadata) => {
+  test.each([
+    ["the pause", [withMetadata(status("INPUT_REQUIRED", PLEASE), metadata)]],
+    ["a working update", [withMetadata(status("WORKING"), metadata), status("INPUT_REQUIRED")]],
+    ["the status message", [paused({ message: { ...PLEASE, metadata } })]],
+    ["a message with no parts", [paused({ history: [{ ...agent([]), metadata }] })]],
+    ["an artifact", [paused({ artifacts: [{ artifactId: "out", parts: [], metadata }] })]],
+    ["the task", [paused({ message: PLEASE, metadata })]],
+  ])("of %s make one proposal", (_, events) => {
+    const { action } = after(...events).ask.proposal;
+    expect(action.calls?.map(({ args }) => args.amount) ?? [action.values.amount]).toEqual([40]);
+  });
+
+  test("hold no later question, though the task keeps them", () => {
+    const steps = [paused({ message: PLEASE, metadata }), ANSWER];
+    expect(waitOf(after(...steps, paused({ message: WHICH, metadata: { ...metadata, turn: 2 } })))).toBe(
+      "question",
+    );
+  });
+});
+
+test.each([
+  ["Mastra", { suspendedRequiresApproval: true }],
+  ["Gemini CLI", { coderAgent: { kind: "tool-call-confirmation" } }],
+  ["kagent", { [KAGENT_HITL]: "approve?" }],
+])("a flag of %s on the pause holds it with no call to show", (_, metadata) => {
+  expect(waitOf(after(withMetadata(status("INPUT_REQUIRED", PLEASE), metadata)))).toBe("held");
+});
+
+describe("marks in several places", () => {
+  const [small, large] = [adkPause([refund(5)]).message, adkPause([refund(5000, "call2")], "p2").message];
+  const amounts = ({ ask }) => ask.proposal?.action.calls.map(({ args }) => args.amount) ?? ask.type;
+
+  test("are one proposal if one place shows them all", () => {
+    const both = agent([...small.parts, ...large.parts]);
+    expect(
+      amounts(after(artifactOf(small.parts), status("WORKING", large), paused({ message: both }))),
+    ).toEqual([5, 5000]);
+  });
+
+  test.each([
+    ["an artifact", [paused({ message: small, artifacts: [{ artifactId: "out", parts: large.parts }] })]],
+    ["an artifact that comes later", [paused({ message: small }), artifactOf(large.parts)]],
+    ["a working update", [status("WORKING", large), paused({ message: small }), paused({ message: small })]],
+    [
+      "another framework's part",
+      [status("WORKING", extensionPause({}, "x").message), paused({ message: small })],
+    ],
+  ])("cannot be approved if %s has more than the status", (_, events) => {
+    expect(amounts(after(...events))).toBe("unreadable");
+  });
+
+  test("give way to the next pause's, though the history keeps them", () => {
+    const next = paused({ message: large, history: [small, large] });
+    expect(amounts(after(paused({ message: small }), next, next))).toEqual([5000]);
+  });
+
+  test("leave out the answered ones of an artifact that grows", () => {
+    const artifact = (...parts) => paused({ artifacts: [{ artifactId: "out", parts }] });
+    expect(
+      amounts(after(artifact(...small.parts), ANSWER, artifact(...small.parts, ...large.parts))),
+    ).toEqual([5000]);
+  });
+
+  test("that someone answered at the agent hold no later question, nor do their copies", () => {
+    const artifacts = [{ artifactId: "out", parts: small.parts }];
+    const imported = paused({ history: [small, person("theirs")], artifacts, message: WHICH });
+    expect(waitOf(after(imported, imported))).toBe("question");
+  });
+
+  test("that the agent gave up hold no later question", () => {
+    const later = paused({ history: [small], message: WHICH });
+    expect(waitOf(after(paused({ message: small }), status("WORKING"), later))).toBe("question");
+    expect(waitOf(after(paused({ message: small }), later))).toBe("approval");
+  });
+});
+
+test.each([
+  ["in the same words", { ...PLEASE, messageId: "p2" }, "approval"],
+  ["with no words", undefined, "held"],
+])("an answered artifact holds a new pause %s", (_, message, wait) => {
+  const artifacts = [{ artifactId: "out", parts: extensionPause().message.parts }];
+  expect(waitOf(after(paused({ artifacts, message: PLEASE }), ANSWER, paused({ artifacts, message })))).toBe(
+    wait,
+  );
+});
+
+test("Mastra's question in the history is a form, once a snapshot shows it to be no approval", () => {
+  const { message } = pauses.mastraPause({ question: true });
+  const streamed = [status("WORKING", message), status("INPUT_REQUIRED")];
+  expect(holdOf(after(...streamed))).toBe("held");
+  const task = after(...streamed, paused({ history: [message] }));
+  expect([holdOf(task), task.ask.form.fields[0].name]).toEqual([null, "region"]);
+});
+
+describe("Gemini CLI", () => {
+  const [first, second] = [geminiCall(), geminiCall(undefined, "call2")];
+  const streamed = (...messages) => [
+    ...messages.map((one) => status("WORKING", one)),
+    status("INPUT_REQUIRED"),
+  ];
+  const polled = (...history) => [paused({ history })];
+
+  describe.each([
+    ["streamed", streamed],
+    ["polled", polled],
+  ])("%s", (_, turn) => {
+    test("ends a turn with no open approval as a question", () => {
+      expect(waitOf(after(...turn(says("m", "Done"))))).toBe("question");
+      expect(waitOf(after(...turn(first, geminiCall("executing"), geminiCall("success"))))).toBe("question");
+    });
+
+    test("is held until every call is settled, and says why", () => {
+      const task = after(...turn(first, second), ...turn(first, second, geminiCall("cancelled")));
+      expect([waitOf(task), task.ask.reason]).toEqual([
+        "held",
+        expect.stringContaining("cannot write Gemini CLI's reply yet"),
+      ]);
+    });
+  });
+
+  test("is not released by someone's words", () => {
+    expect(waitOf(after(...polled(first, person("theirs"), says("m", "Still waiting"))))).toBe("held");
+  });
+});

@@ -1,0 +1,138 @@
+import {
+  type Ask,
+  askInMessage,
+  DIALECTS,
+  isMarked,
+  type Mark,
+  marksIn,
+  settledBy,
+} from "@/lib/a2a/dialects";
+import type { Carrier } from "@/lib/a2a/dialects/dialect";
+import { digestOf, sha256 } from "@/lib/platform/ids";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Draft } from "./draft";
+import type { Projection, Sighting } from "./projection";
+
+/**
+ * The part of the fold that keeps track of marks: the parts by which a framework asks for approval. A mark is
+ * open from when it is seen, anywhere in the task, until it has its answer or the agent has clearly left it behind.
+ */
+
+/** These keep a projection small. A mark that is forgotten while closed can only hold a task, never release one. */
+const MOST = { sightings: 200, keysInOne: 200, wholeProposals: 4, closed: 1000 };
+
+const SEVERAL = "It has several interrupts or requests open, in separate places.";
+
+/** A second look at the same marks can only make a task stricter, or settle what was undecided. */
+const CERTAINTY: Record<Ask["type"], number> = { undecided: 1, question: 2, unreadable: 3, proposal: 4 };
+export const isMoreCertain = (ask: Ask | null, than: Ask | null): boolean =>
+  (ask ? CERTAINTY[ask.type] : 0) > (than ? CERTAINTY[than.type] : 0);
+
+/** A carrier, where it stands in the task, and its marks. */
+export interface Found {
+  place: string;
+  carrier: Carrier;
+  marks: Mark[];
+}
+
+export function find(kind: "message" | "artifact" | "metadata", id: string, carrier: Carrier): Found {
+  return { place: `${kind}:${id}`, carrier, marks: marksIn(carrier) };
+}
+
+export const keysOf = (marks: Mark[]): string[] =>
+  [...new Set(marks.map(({ key }) => key))].slice(0, MOST.keysInOne);
+export const openKeys = (sightings: Sighting[]): string[] => [
+  ...new Set(sightings.flatMap(({ keys }) => keys)),
+];
+export const includesAll = (keys: string[], some: string[]): boolean =>
+  some.every((key) => keys.includes(key));
+
+/** Such marks stay open whatever else happens, because their framework says when each is over. */
+export const lastsUntilSettled = ({ dialect }: Ask): boolean => !!DIALECTS[dialect].settles;
+
+const closedName = (key: string, place: string): string => `${key}@${sha256(place).slice(0, 8)}`;
+
+/** The same content in another place is another request, unless `anywhere` says otherwise. */
+export function stillOpen({ closedMarks }: Projection, found: Found, anywhere = false): Found {
+  const isClosed = ({ key }: Mark): boolean =>
+    anywhere
+      ? closedMarks.some((name) => name.startsWith(key))
+      : closedMarks.includes(closedName(key, found.place));
+  return { ...found, marks: found.marks.filter((mark) => !isClosed(mark)) };
+}
+
+export function sightingOf(draft: Draft, found: Found, snapshot: JsonObject | null): Sighting | null {
+  const { place, carrier, marks } = found;
+  const ask = marks.length > 0 && askInMessage(carrier, snapshot, draft.altered, marks);
+  return ask ? { place, keys: keysOf(marks), ask } : null;
+}
+
+/** With `replaces`, these marks take the place of those that stood there before. */
+export function open(draft: Draft, found: Found, snapshot: JsonObject | null = null, replaces = false): void {
+  const sighting = sightingOf(draft, found, snapshot);
+  if (!sighting) return;
+  const { task } = draft;
+  const { place, keys, ask } = sighting;
+  const here = task.sightings.filter((one) => one.place === place);
+  const same = here.find((one) => includesAll(one.keys, keys) && includesAll(keys, one.keys));
+  if (same) {
+    if (isMoreCertain(ask, same.ask))
+      task.sightings = task.sightings.map((one) => (one === same ? sighting : one));
+    return;
+  }
+  // The agent has left its pause and asks again, which a later question must not make us forget.
+  if (!task.pauseId)
+    task.asked = { ...task.asked, keys: task.asked.keys.filter((key) => !keys.includes(key)) };
+  task.sightings = task.sightings
+    .filter((one) => one.place !== place || !(replaces || includesAll(keys, one.keys)))
+    .concat(sighting)
+    .slice(-MOST.sightings)
+    .map((one, at, all) => (at < all.length - MOST.wholeProposals ? withoutProposal(one) : one));
+}
+
+function withoutProposal(sighting: Sighting): Sighting {
+  const { type, dialect } = sighting.ask;
+  return type === "proposal"
+    ? { ...sighting, ask: { dialect, type: "unreadable", reason: SEVERAL } }
+    : sighting;
+}
+
+export function close(task: Projection, isOver: (key: string, sighting: Sighting) => boolean): void {
+  const over = new Map(task.sightings.map((one) => [one, one.keys.filter((key) => isOver(key, one))]));
+  if ([...over.values()].every((keys) => keys.length === 0)) return;
+  rememberClosed(
+    task,
+    [...over].map(([{ place }, keys]) => ({ place, keys })),
+  );
+  task.sightings = [...over].flatMap(([one, closed]) => {
+    const keys = one.keys.filter((key) => !closed.includes(key));
+    return closed.length === 0 ? one : keys.length > 0 ? withoutProposal({ ...one, keys }) : [];
+  });
+}
+
+export function rememberClosed(task: Projection, closed: Omit<Sighting, "ask">[]): void {
+  const names = closed.flatMap(({ place, keys }) => keys.map((key) => closedName(key, place)));
+  if (names.length > 0) task.closedMarks = [...new Set([...task.closedMarks, ...names])].slice(-MOST.closed);
+}
+
+export function closeSettled(task: Projection, { parts }: Carrier): void {
+  const settled = task.sightings.length > 0 ? settledBy(parts) : [];
+  if (settled.length > 0) close(task, (key) => settled.includes(key));
+}
+
+/** What open marks ask for together. One place must show them all, since one reply answers them all. */
+export function askOf(sightings: Sighting[]): Ask | null {
+  const first = sightings.findIndex(({ ask }) => isMarked(ask));
+  if (first < 0) return sightings.at(-1)?.ask ?? null;
+  const counted = sightings.slice(first);
+  const keys = openKeys(counted);
+  const whole = counted.findLast((one) => includesAll(one.keys, keys));
+  const subject = digestOf(keys.toSorted());
+  if (whole) return isMarked(whole.ask) ? { ...whole.ask, subject: whole.ask.subject ?? subject } : whole.ask;
+  const asks = counted.map(({ ask }) => ask);
+  const [oldest] = asks;
+  if (!oldest) return null;
+  const { dialect } = oldest;
+  const alike = asks.every((ask) => ask.type === "unreadable" && ask.dialect === dialect);
+  return alike ? { ...oldest, subject } : { dialect, subject, type: "unreadable", reason: SEVERAL };
+}

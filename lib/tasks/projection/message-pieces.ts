@@ -1,0 +1,129 @@
+import type { Part } from "@/lib/a2a/model";
+import { digestOf } from "@/lib/platform/ids";
+import { appendParts } from "./append-parts";
+
+/**
+ * Puts together what an agent sends under one message ID. That may be the next piece, all the text so far, or
+ * something that we have already, and A2A does not say which. So within one stream every piece counts, and what
+ * comes by another route is compared with what is there. Nothing that has arrived is ever dropped.
+ */
+
+export interface Arrival {
+  /** A snapshot can list several under one ID. */
+  pieces: Part[][];
+  /**
+   * `update`: the next event of a connection. `copy`: a snapshot or a push, which may repeat anything.
+   * `beside`: a copy of what an open stream brings too.
+   */
+  route: "update" | "copy" | "beside";
+  /** Whether a pause or the task's end carried it, so that more under its ID is a new paragraph. */
+  ends: boolean;
+  /** The stream that it came on. */
+  sessionId?: string | null;
+}
+
+/** How far a message has come. A stored format: `progress_json`. */
+export interface Progress {
+  /** The connection of its last update. */
+  sessionId?: string | null;
+  /** What a new connection has sent so far, for as long as that only repeats the beginning. */
+  repeated?: Part[];
+  ended?: boolean;
+}
+
+export interface Assembled {
+  parts: Part[];
+  progress: Progress;
+}
+
+export const NOTHING_YET: Assembled = { parts: [], progress: {} };
+
+export function assemble(message: Assembled, { pieces, route, ends, sessionId = null }: Arrival): Assembled {
+  if (route === "beside" && message.parts.length > 0) return message;
+  const next =
+    route === "update" ? addUpdate(message, pieces.flat(), sessionId, ends) : addCopy(message, pieces, ends);
+  const ended = ends || (!!message.progress.ended && textOf(next.parts) === textOf(message.parts));
+  return { parts: next.parts, progress: { ...next.progress, ended } };
+}
+
+function addUpdate(
+  { parts, progress }: Assembled,
+  piece: Part[],
+  sessionId: string | null,
+  ends: boolean,
+): Assembled {
+  const [have, got] = [textOf(parts), textOf(piece)];
+  const done = (whole: Part[], repeated?: Part[]): Assembled => ({
+    parts: whole,
+    progress: { sessionId, repeated },
+  });
+  if (got.startsWith(have) || (ends && fillsGapsIn(have, got))) return done(piece);
+
+  const reconnected = progress.sessionId !== sessionId;
+  const before = (!reconnected && progress.repeated) || [];
+  const soFar = got.length > textOf(before).length && got.startsWith(textOf(before)) && have.startsWith(got);
+  const again = soFar ? piece : join(before, piece);
+  const mayRepeat = reconnected || progress.ended;
+  if (mayRepeat || before.length > 0) {
+    if (textOf(again).startsWith(have)) return done(again);
+    if (have.startsWith(textOf(again)) && !ends) return done(parts, again);
+  }
+  if ((mayRepeat || ends) && before.length === 0 && have.endsWith(got)) return done(parts);
+  return done(progress.ended ? [...parts, ...again] : join(parts, again));
+}
+
+function addCopy(message: Assembled, pieces: Part[][], ends: boolean): Assembled {
+  const { parts, progress } = message;
+  const whole = joinAll(pieces);
+  const [have, got] = [textOf(parts), textOf(whole)];
+  if (got.includes(have) || fillsGapsIn(have, got)) return { parts: whole, progress };
+  if (ends ? have.endsWith(got) : have.includes(got)) return message;
+
+  // Servers keep only some pieces, such as the first in the history and the latest in the status.
+  let from = 0;
+  const firstNew = pieces.findIndex((piece, at) => {
+    const text = textOf(piece);
+    const found = have.indexOf(text, from);
+    from = found + text.length;
+    return found < 0 || (ends && at === pieces.length - 1 && !have.endsWith(text));
+  });
+  if (firstNew < 0) return message;
+  const more = joinAll(pieces.slice(firstNew));
+  return { parts: progress.ended ? [...parts, ...more] : join(parts, more), progress };
+}
+
+function joinAll(pieces: Part[][]): Part[] {
+  return pieces.reduce(
+    (whole, piece) => (textOf(piece).startsWith(textOf(whole)) ? piece : join(whole, piece)),
+    [],
+  );
+}
+
+/** Only the first part of a piece goes on from the text before. Its others are paragraphs of their own. */
+function join(parts: Part[], piece: Part[]): Part[] {
+  return [...appendParts([...parts], piece.slice(0, 1)), ...piece.slice(1)];
+}
+
+/** Whether `whole` is `have` with the pieces that we missed. */
+function fillsGapsIn(have: string, whole: string): boolean {
+  if (have[0] !== whole[0] || have.includes("\0")) return false;
+  let from = 0;
+  for (const character of have) {
+    from = whole.indexOf(character, from) + 1;
+    if (from === 0) return false;
+  }
+  return true;
+}
+
+const digests = new WeakMap<Part, string>();
+
+/** For comparing. A part that is no text stands as its digest between NULs, which no stored text has. */
+function textOf(parts: Part[]): string {
+  return parts.map((part) => part.text ?? digestOfPart(part)).join("");
+}
+
+function digestOfPart(part: Part): string {
+  let digest = digests.get(part);
+  if (!digest) digests.set(part, (digest = `\0${digestOf([part.data, part.url, part.raw])}\0`));
+  return digest;
+}

@@ -1,0 +1,159 @@
+import { type Ask, askInMessage, isMarked, TWO_FRAMEWORKS } from "@/lib/a2a/dialects";
+import type { AgentEvent, Message } from "@/lib/a2a/model";
+import { digestOf } from "@/lib/platform/ids";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Draft } from "./draft";
+import { inMessage } from "./find-marks";
+import {
+  askOf,
+  close,
+  type Found,
+  includesAll,
+  isMoreCertain,
+  keysOf,
+  lastsUntilSettled,
+  open,
+  openKeys,
+  sightingOf,
+  stillOpen,
+} from "./marks";
+import { currentPause, pause } from "./pauses";
+import type { Pause, Projection } from "./projection";
+
+/** Works out what a paused status asks for, from its own message and from the marks that are open in the task. */
+
+export type StatusEvent = Extract<AgentEvent, { kind: "task" | "status" }>;
+
+const NO_MESSAGE: Message = { messageId: "", role: "ROLE_AGENT", parts: [] };
+
+interface Look extends Pick<Pause, "id" | "key" | "words"> {
+  event: StatusEvent;
+  /** The task's metadata, when the status came in a whole task. */
+  snapshot: JsonObject | null;
+  /** The status message, and what it asks for by itself. */
+  own: Found;
+  said: Ask | null;
+  /** The marks in the rest of a snapshot, open or closed. */
+  elsewhere: Found[];
+}
+
+export function pauseOn(draft: Draft, event: StatusEvent, elsewhere: Found[]): void {
+  const { task } = draft;
+  if (goesOnInHistory(task, event)) task.resumptions++;
+  const look = lookAt(draft, event, elsewhere);
+  const { own, said, snapshot } = look;
+  const inStatus = keysOf(own.marks);
+  if (isReplay(task, look)) return noteReplay(draft, look);
+
+  open(draft, own, snapshot);
+  closeLeftBehind(task, look);
+  const ask = task.sightings.length > 0 ? askOfOpenMarks(task, look) : isMarked(said) ? said : null;
+  // A status that asks for nothing itself leaves an approval as it is, for as long as the same marks are open.
+  const keys = openKeys(task.sightings);
+  const sameMarks = includesAll(keys, task.asked.keys) && includesAll(task.asked.keys, keys);
+  const current = currentPause(task);
+  const unsaid = inStatus.length === 0 && (keys.length > 0 || !event.status.message?.parts.length);
+  if (current && isMarked(task.ask) && sameMarks && unsaid && !(snapshot && task.ask?.type === "undecided")) {
+    const stricter = isMoreCertain(ask, task.ask) ? ask : task.ask;
+    const seen = { ...current, words: look.words };
+    return pause(draft, task.state, seen, stricter && { ...stricter, subject: current.subject });
+  }
+  pause(draft, event.status.state, look, ask ?? askedOnceMore(draft, look) ?? said, inStatus);
+}
+
+/** A status with no message or time looks the same in every pause. Only the history shows that it is a new one. */
+function goesOnInHistory(
+  { resumedFrom, pauses, resumptions, sentIds }: Projection,
+  event: StatusEvent,
+): boolean {
+  const { identity, message, digest } = event.status;
+  if (event.kind !== "task" || !resumedFrom || identity !== null || message) return false;
+  const answer = event.history.findIndex(({ messageId }) => messageId === sentIds.at(-1));
+  const spokeSince = answer >= 0 && event.history.slice(answer).some(({ role }) => role === "ROLE_AGENT");
+  return spokeSince && pauses.some(({ id }) => id === `${resumptions}/${digest}`);
+}
+
+function lookAt({ task, altered }: Draft, event: StatusEvent, elsewhere: Found[]): Look {
+  const { message, identity, digest } = event.status;
+  const snapshot = event.kind === "task" ? event.metadata : null;
+  const own = inMessage(message ?? NO_MESSAGE);
+  const metadata = { ...(event.kind === "status" && event.metadata), ...message?.metadata };
+  const said = askInMessage({ ...own.carrier, metadata }, snapshot, altered, own.marks);
+  // Some agents cannot give a status a message, and put it last in the history.
+  const last = event.kind === "task" ? event.history.at(-1) : undefined;
+  const spoken = message?.parts.length ? message : last?.role === "ROLE_AGENT" ? last : null;
+  const id = identity ?? `${task.resumptions}/${digest}`;
+  const words = spoken && digestOf(spoken.parts);
+  return { id, key: `${id}/${digest}`, words, event, snapshot, own, said, elsewhere };
+}
+
+const hasUnaskedMarks = ({ sightings, asked }: Projection): boolean =>
+  !includesAll(asked.keys, openKeys(sightings));
+
+/** Whether this is a pause that has had its answer, with nothing new to it. */
+function isReplay(task: Projection, { key, words, own, event }: Look): boolean {
+  const known = task.pauses.findLast((one) => one.key === key);
+  if (!known?.answered) return false;
+  if (own.marks.length > 0) return stillOpen(task, own).marks.length === 0;
+  const sameWords = event.status.identity !== null || words === null || words === known.words;
+  return sameWords && !hasUnaskedMarks(task);
+}
+
+/** If the agent has really gone back to an approval, any message could answer it. */
+function noteReplay(draft: Draft, { key, own, said, snapshot, elsewhere }: Look): void {
+  const { task } = draft;
+  if (task.pauseId) return;
+  const last = task.pauses.findLast((one) => one.key === key)?.subject ? elsewhere.at(-1) : undefined;
+  const ask = (!isMarked(said) && last && sightingOf(draft, last, snapshot)?.ask) || said;
+  if (isMoreCertain(ask, task.ask)) task.ask = ask;
+  close(task, (one) => own.marks.some((mark) => mark.key === one));
+}
+
+/** Closes the marks of the pause before, where the agent has clearly given them up without our answer. */
+function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: Look): void {
+  const { keys, inStatus } = task.asked;
+  const stillSaid = keysOf(own.marks);
+  const shown = new Set(elsewhere.flatMap(({ marks }) => marks.map(({ key }) => key)));
+  const asksOther = hasUnaskedMarks(task);
+  const saysOther = words !== null && words !== (currentPause(task) ?? task.pauses.at(-1))?.words;
+  close(task, (key, { ask }) => {
+    if (!keys.includes(key) || stillSaid.includes(key) || lastsUntilSettled(ask)) return false;
+    const hasWorkedSince = !task.pauseId;
+    const isGone = snapshot !== null && !shown.has(key);
+    if (!inStatus.includes(key)) return hasWorkedSince ? asksOther || saysOther : isGone && asksOther;
+    return stillSaid.length > 0 || ((hasWorkedSince || isGone) && (asksOther || saysOther));
+  });
+}
+
+function askOfOpenMarks({ sightings }: Projection, { own, said }: Look): Ask | null {
+  const keys = keysOf(own.marks);
+  const ask = askOf(
+    said && keys.length > 0 ? [...sightings, { place: own.place, keys, ask: said }] : sightings,
+  );
+  if (!ask || !said) return ask;
+  if (!isMarked(ask)) return isMarked(said) || (said.type === "question" && said.form) ? said : ask;
+  if (isMarked(said) && said.dialect !== ask.dialect)
+    return { dialect: ask.dialect, subject: ask.subject, type: "unreadable", reason: TWO_FRAMEWORKS };
+  // The status's own digest tells such a pause from any other, so it needs no subject besides.
+  const inParts = own.marks.filter(({ part }) => own.carrier.parts.includes(part));
+  return includesAll(keysOf(inParts), openKeys(sightings)) ? said : ask;
+}
+
+/** Answered marks stay in a task's artifacts. They count again only in a new pause that says nothing new. */
+function askedOnceMore(draft: Draft, { event, words, snapshot, elsewhere }: Look): Ask | null {
+  const { task } = draft;
+  const lastSaid = event.kind === "task" ? event.history.at(-1) : undefined;
+  const standing = elsewhere.findLast(
+    ({ place, carrier }) => !place.startsWith("message") || carrier === lastSaid,
+  );
+  const sighting = standing && sightingOf(draft, standing, snapshot);
+  const ask = sighting ? askOf([sighting]) : null;
+  if (!standing || !ask || !isMarked(ask) || lastsUntilSettled(ask)) return null;
+  const { dialect, subject } = ask;
+  if (task.pauses.some((one) => one.subject === subject && one.words === words)) {
+    open(draft, standing, snapshot);
+    return ask;
+  }
+  const reason = "The only calls that it shows have had their answer.";
+  return words === null ? { dialect, subject, type: "unreadable", reason } : null;
+}

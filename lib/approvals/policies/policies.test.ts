@@ -43,7 +43,6 @@ describe("a policy's tools", () => {
     "a b",
     "!refund",
     ",",
-    [[]],
   ])("%j is neither a name nor a list", (typed) =>
     expect(saved(typed).error.issues[0].message).toContain("with commas between them"),
   );

@@ -6,6 +6,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 import { overloaded } from "@/lib/platform/outage";
 import { tooLarge } from "@/lib/platform/read-text";
+import { admitTask } from "@/lib/tasks";
 
 /** What holds for every path, done before Next.js can answer in its own way. */
 
@@ -64,11 +65,14 @@ export function checkRequest({ oidc }: Config, request: IncomingMessage): void {
 export async function checkRate(request: IncomingMessage, response: ServerResponse): Promise<void> {
   if (isPush(request) || isStaticFile(request) || readsPath(request, PROBE)) return;
   const { method = "GET", socket } = request;
-  const counting = countRequest({ method, headers: headersOf(request), address: socket.remoteAddress ?? "" });
-  const counted = await orSilence(
-    counting.then((seconds) => ({ seconds })),
-    PATIENCE_MS,
-  );
+  const arrival = { method, headers: headersOf(request), address: socket.remoteAddress ?? "" };
+  const count = (): Promise<{ seconds: number | null } | null> =>
+    orSilence(
+      countRequest(arrival).then((seconds) => ({ seconds })),
+      PATIENCE_MS,
+    );
+  // Merely counting a burst of new tasks all at once would keep every other request waiting.
+  const counted = await (method === "POST" && request.url === "/api/v1/tasks" ? admitTask(count) : count());
   if (!counted) throw overloaded();
   const { seconds } = counted;
   if (seconds === null) return;

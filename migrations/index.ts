@@ -14,6 +14,7 @@ import { copies } from "./Migration0013_Copies";
 import { decisions } from "./Migration0014_Decisions";
 import { keptAnswers } from "./Migration0015_KeptAnswers";
 import { messagePieces } from "./Migration0016_MessagePieces";
+import { contentSizes } from "./Migration0017_ContentSizes";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -33,4 +34,5 @@ export const migrations = [
   decisions,
   keptAnswers,
   messagePieces,
+  contentSizes,
 ];

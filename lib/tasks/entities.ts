@@ -20,6 +20,12 @@ const ofTask = { task_id: "tasks" };
 /** Not jsonb, which would reorder the keys of what an agent sent. */
 const partsJson = p.json<Part[]>().columnType("json");
 
+/** What a read needs to know of `parts_json`, which can be many megabytes, without fetching it. */
+const measured = {
+  bytes: p.integer().generated("(octet_length(parts_json::text)) stored"),
+  hasData: p.boolean().generated(`(parts_json::text ~~ '%"data"%'::text) stored`),
+};
+
 export const Task = table(
   defineEntity({
     name: "Task",
@@ -202,6 +208,7 @@ export const MessageProjection = table(
       position: p.bigint("number"),
       role: p.enum(MESSAGE_ROLES),
       partsJson,
+      ...measured,
       /** How far a message that comes in pieces has come. */
       progressJson: p.json().columnType("json").nullable(),
       createdAt: column.time,
@@ -237,6 +244,7 @@ export const ArtifactSegment = table(
       position: p.bigint("number").primary(),
       merged: p.boolean(),
       partsJson,
+      ...measured,
     },
     indexes: [
       {

@@ -1,4 +1,5 @@
 export { agentsOf, isAmong, liveTasks, openTasks, taskWithId } from "./among";
+export { admitTask } from "./commands/admission";
 export { abandonTask, cancelTask } from "./commands/end-task";
 export { checkCommand, dismissCommand, resendCommand } from "./commands/resolve";
 export { needsPerson, requireOpen } from "./commands/rules";
@@ -7,6 +8,7 @@ export { sendSurfaceAction, surfaceActionSchema } from "./commands/send-surface-
 export { startTask } from "./commands/start-task";
 export { REVIEW } from "./commands/topics";
 export { type Download, downloadArtifact, downloadFile } from "./downloads";
+export { listEvents } from "./events";
 export { lockTask, operableTask, readableTask, readableTasks, type TaskRow } from "./find-task";
 export { receivePush } from "./following/push/receive";
 export { SPENT_FOLLOWING } from "./following/spent";
@@ -22,7 +24,7 @@ export { OPAQUE, previewTypeOf } from "./preview-type";
 export type { Projection } from "./projection/projection";
 export { rebuildAll, rebuildTask } from "./projection/rebuild";
 export { upgradeProjections } from "./projection/upgrade";
-export { getCommand, getTask, listEvents } from "./queries";
+export { getCommand, getTask } from "./queries";
 export { redact, requireRedactable, SENDING } from "./redaction/redact";
 export { relatedTasks } from "./related";
 export { dataFromAgent, isCanceling, requireProposable, sendDecision, setHoldByHand } from "./review";

@@ -8,10 +8,10 @@ import { enqueue } from "@/lib/platform/outbox";
 import { checkMessage } from "./commands/check-message";
 import { isSkillBoundFor } from "./commands/skill-bound";
 import { SEND } from "./commands/topics";
-import { MessageProjection, TaskCommand } from "./entities";
+import { dataParts } from "./content";
+import { TaskCommand } from "./entities";
 import type { TaskRow } from "./find-task";
 import { append, appendLocal } from "./ledger/append";
-import { artifactsOf } from "./queries";
 
 /** What lib/approvals may do to a task. The caller holds the task's lock. */
 
@@ -100,13 +100,5 @@ export async function isCanceling(db: Db, taskId: string): Promise<boolean> {
 
 /** Every data part that the agent has sent, with a key that stays the same as the task goes on. */
 export async function dataFromAgent(db: Db, task: TaskRow): Promise<{ key: string; part: Part }[]> {
-  const { id: taskId, projectionVersion } = task;
-  const messages = await db.em.find(MessageProjection, { taskId, projectionVersion, role: "ROLE_AGENT" });
-  const sources = [
-    ...messages.map(({ remoteMessageId, partsJson }) => [remoteMessageId, partsJson] as const),
-    ...(await artifactsOf(db, task)).map(({ artifactId, parts }) => [artifactId, parts] as const),
-  ];
-  return sources.flatMap(([id, parts]) =>
-    parts.filter(({ data }) => data !== undefined).map((part) => ({ key: digestOf([id, part.data]), part })),
-  );
+  return (await dataParts(db, task)).map(({ id, part }) => ({ key: digestOf([id, part.data]), part }));
 }

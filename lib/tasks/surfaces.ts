@@ -39,12 +39,12 @@ async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
     sources as (
       select m.task_id, m.position, m.position as segment, m.role, m.parts_json
       from chosen c join message_projections m on (m.task_id, m.projection_version) = (c.id, c.projection_version)
-      where m.parts_json::text ~ '[aA]2[uU][iI]'
+      where m.has_data and m.parts_json::text ~ '[aA]2[uU][iI]'
       union all
       select a.task_id, a.position, s.position, null, s.parts_json
       from chosen c join artifact_segments s on (s.task_id, s.projection_version) = (c.id, c.projection_version)
         join artifact_projections a using (task_id, remote_artifact_id)
-      where a.projection_version = c.projection_version and s.parts_json::text ~ '[aA]2[uU][iI]'),
+      where a.projection_version = c.projection_version and s.has_data and s.parts_json::text ~ '[aA]2[uU][iI]'),
     parts as (
       select task_id, position, segment, place, role, part
       from sources, json_array_elements(parts_json) with ordinality as listed (part, place)

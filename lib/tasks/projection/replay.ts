@@ -1,11 +1,13 @@
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
+import { LIMITS } from "@/lib/platform/limits";
+import { type EventPage, eventPage } from "../events";
 import type { TaskRow } from "../find-task";
 import { requestReview } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
-import { PROJECTION_VERSION } from "./projection";
-import type { Revision } from "./revision";
-import { clearProjections, writeRevisions } from "./write.sql";
+import { EMPTY_PROJECTION, PROJECTION_VERSION } from "./projection";
+import { Revision } from "./revision";
+import { clearProjections, writeContent, writeRevisions } from "./write.sql";
 
 const PAGE = 500;
 
@@ -17,17 +19,34 @@ export async function replay(
   progress: { sequence: number; events: number },
   check?: (entry: Entry) => Promise<void>,
 ): Promise<void> {
-  for (let full = true; full;) {
-    const rows = await db.query(sql<Entry & { sequence: number; receivedAt: Date; sessionId: string | null }>`
-      select sequence, event_kind as kind, payload_json as payload, received_at, session_id from task_events
-      where task_id = ${task.id} and sequence > ${progress.sequence} order by sequence limit ${PAGE}`);
-    for (const row of rows) {
+  let bytes = 0;
+  for await (const page of pagesAfter(db, task, progress.sequence)) {
+    for (const row of page.rows) {
       await check?.(row);
       revision.add(row, row.receivedAt.toISOString(), row.sessionId);
       progress.sequence = row.sequence;
       progress.events++;
     }
-    full = rows.length === PAGE;
+    if ((bytes += page.bytes) > LIMITS.pageBytes || !revision.hasContent) revision.dropContent();
+  }
+}
+
+type Recorded = Entry & { sequence: number; receivedAt: Date; sessionId: string | null };
+
+async function* pagesAfter(
+  db: Db,
+  task: TaskRow,
+  sequence: number,
+): AsyncGenerator<{ rows: Recorded[]; bytes: number }> {
+  for (let after: number | null = sequence; after !== null;) {
+    const { rows, bytes, next }: EventPage = await eventPage(db, task.id, {
+      limit: PAGE,
+      order: "asc",
+      after,
+    });
+    const columns = sql`sequence, event_kind as kind, payload_json as payload, received_at, session_id`;
+    yield { rows: await db.query(sql<Recorded>`select ${columns} from task_events ${rows}`), bytes };
+    after = next;
   }
 }
 
@@ -39,9 +58,16 @@ export async function replaceProjection(
   eventCount: number,
 ): Promise<void> {
   await clearProjections(tx, [task.id]);
-  await writeRevisions(tx, [
-    { task: { ...task, eventCount, projectionVersion: PROJECTION_VERSION }, revision },
-  ]);
+  const rebuilt = { ...task, eventCount, projectionVersion: PROJECTION_VERSION };
+  // What was too large to keep in memory is folded again, and written page by page as ingestion wrote it.
+  let projection = EMPTY_PROJECTION;
+  for await (const { rows } of revision.hasContent ? [] : pagesAfter(tx, task, 0)) {
+    const part = new Revision(projection);
+    for (const row of rows) part.add(row, row.receivedAt.toISOString(), row.sessionId);
+    await writeContent(tx, [{ task: rebuilt, revision: part }]);
+    projection = part.projection;
+  }
+  await writeRevisions(tx, [{ task: rebuilt, revision }]);
   if (revision.projection.reviewed) await requestReview(tx, task);
   markChanged(tx, task.organizationId);
 }

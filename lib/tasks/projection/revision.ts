@@ -37,6 +37,8 @@ export class Revision {
   projection: Projection;
   /** When the latest of these entries came that made the task wait for something new. */
   waitBeganAt: string | null = null;
+  /** Whether `messages` and `artifacts` have all that the entries brought. */
+  hasContent = true;
 
   constructor(readonly before: Projection) {
     this.projection = before;
@@ -66,6 +68,12 @@ export class Revision {
     if (beginsToWait(this.projection, projection)) this.waitBeganAt = at;
     this.projection = projection;
     for (const change of changes) this.absorb(change, sessionId);
+  }
+
+  dropContent(): void {
+    this.hasContent = false;
+    this.messages.clear();
+    this.artifacts.clear();
   }
 
   /** These rules are the upserts of write.sql.ts, applied ahead of time. */
@@ -104,5 +112,3 @@ export class Revision {
     }
   }
 }
-
-export { appendParts };

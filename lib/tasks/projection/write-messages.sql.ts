@@ -15,6 +15,7 @@ interface Key {
 }
 
 const TABLE = "message_projections";
+const WRITTEN = sql`organization_id, task_id, projection_version, remote_message_id, position, role, parts_json, progress_json, created_at`;
 const SAME_MESSAGE = sql`(m.task_id, m.projection_version, m.remote_message_id) = (n.task_id, n.projection_version, n.remote_message_id)`;
 
 const keyOf = ({ task, write }: Placed): object => ({
@@ -42,7 +43,7 @@ export async function writeMessages(tx: Tx, messages: Placed[]): Promise<void> {
   const stored = await tx.query(
     prepared(sql<Key & { partsJson: Part[]; progressJson: Progress | null }>`
     with n as (select * from ${rowsLike(TABLE, rows)}),
-    inserted as (insert into message_projections select * from n order by position on conflict do nothing)
+    inserted as (insert into message_projections (${WRITTEN}) select ${WRITTEN} from n order by position on conflict do nothing)
     select m.task_id, m.remote_message_id, m.parts_json, m.progress_json
     from n cross join lateral (select * from message_projections m where ${SAME_MESSAGE} limit 1) m
     where m.role = 'ROLE_AGENT' and n.role = 'ROLE_AGENT'`),

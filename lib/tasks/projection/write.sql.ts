@@ -1,6 +1,7 @@
 import { isFinished, isRunning, type Part } from "@/lib/a2a/model";
 import { columnsOf, only, prepared, rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { LIMITS } from "@/lib/platform/limits";
 import type { TaskRef } from "../ledger/entry";
 import { markUnindexed } from "../search/index-task";
 import { appendParts } from "./append-parts";
@@ -33,14 +34,7 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
     tx,
     writes.filter(({ revision }) => !revision.onlyAdvanced),
   );
-  await writeMessages(
-    tx,
-    writes.flatMap(({ task, revision }) =>
-      Array.from(revision.messages.values(), (write) => ({ task, write })),
-    ),
-  );
-  await writeArtifacts(tx, writes);
-  await mergeSegments(tx, writes);
+  await writeContent(tx, writes);
   const files = writes.flatMap(({ task, revision }) =>
     [...revision.files.values()].map((file) => ({ ...keyOf(task), ...file })),
   );
@@ -57,6 +51,17 @@ export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void>
       stillRunning: isRunning(before.state) && isRunning(projection.state),
     })),
   );
+}
+
+export async function writeContent(tx: Tx, writes: TaskWrite[]): Promise<void> {
+  await writeMessages(
+    tx,
+    writes.flatMap(({ task, revision }) =>
+      Array.from(revision.messages.values(), (write) => ({ task, write })),
+    ),
+  );
+  await writeArtifacts(tx, writes);
+  await mergeSegments(tx, writes);
 }
 
 export async function clearProjections(tx: Tx, taskIds: string[]): Promise<void> {
@@ -211,7 +216,10 @@ interface Segment {
   partsJson: Part[];
 }
 
-/** Joins the segments of artifacts that have ended. A merged one is never rewritten, so the total stays linear. */
+/**
+ * Joins the segments of artifacts that have ended, the smallest first and up to a page in all. A merged one is never
+ * rewritten, so the total stays linear.
+ */
 async function mergeSegments(tx: Tx, writes: TaskWrite[]): Promise<void> {
   const ended = writes.flatMap(({ task, revision }): object[] =>
     isFinished(revision.projection.state)
@@ -222,10 +230,15 @@ async function mergeSegments(tx: Tx, writes: TaskWrite[]): Promise<void> {
   );
   if (ended.length === 0) return;
   const segments = await tx.query(sql<Segment>`
-    with removed as (
-      delete from artifact_segments s using ${rowsLike("artifact_segments", ended)} n
-      where not s.merged and (s.task_id, s.projection_version) = (n.task_id, n.projection_version)
-        and s.remote_artifact_id = coalesce(n.remote_artifact_id, s.remote_artifact_id)
+    with unmerged as (
+      select s.task_id, s.projection_version, s.remote_artifact_id, sum(sum(s.bytes)) over (order by sum(s.bytes) rows unbounded preceding) as reached
+      from artifact_segments s join ${rowsLike("artifact_segments", ended)} n using (task_id, projection_version)
+      where not s.merged and s.remote_artifact_id = coalesce(n.remote_artifact_id, s.remote_artifact_id)
+      group by 1, 2, 3 having count(*) > 1),
+    removed as (
+      delete from artifact_segments s using unmerged n
+      where not s.merged and n.reached <= ${LIMITS.pageBytes}
+        and (s.task_id, s.projection_version, s.remote_artifact_id) = (n.task_id, n.projection_version, n.remote_artifact_id)
       returning s.*)
     select * from removed order by position`);
 
@@ -245,5 +258,11 @@ async function mergeSegments(tx: Tx, writes: TaskWrite[]): Promise<void> {
       merged: true,
     }),
   );
-  await insert(tx, "artifact_segments", rows);
+  if (rows.length === 0) return;
+  const columns = sql`organization_id, task_id, projection_version, remote_artifact_id, position, merged, parts_json`;
+  await tx.query(
+    prepared(
+      sql`insert into artifact_segments (${columns}) select ${columns} from ${rowsLike("artifact_segments", rows)}`,
+    ),
+  );
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { TaskbayError } from "./errors";
+import { LIMITS } from "./limits";
 
 export interface Page<T> {
   items: T[];
@@ -16,11 +17,15 @@ export function pageSchema<T>(item: z.ZodType<T>): z.ZodType<Page<T>> {
   return z.object({ items: z.array(item), next: z.string().nullable() });
 }
 
-/** Makes a page from a query that asked for `limit + 1` rows: the extra row shows that more follow. */
+/** Makes a page from a query that asked for `limit + 1` rows: the extra row shows that more follow. Large rows end it early. */
 export function toPage<T>(rows: T[], limit: number, keyOf: (last: T) => unknown): Page<T> {
-  const items = rows.slice(0, limit);
-  const last = rows.length > limit ? items.at(-1) : undefined;
-  return { items, next: last ? toCursor(keyOf(last)) : null };
+  let bytes = 0;
+  const end = rows.findIndex(
+    (row, at) =>
+      at === limit || ((bytes += Buffer.byteLength(JSON.stringify(row))) > LIMITS.pageBytes && at > 0),
+  );
+  const last = rows[end - 1];
+  return last ? { items: rows.slice(0, end), next: toCursor(keyOf(last)) } : { items: rows, next: null };
 }
 
 export function toCursor(key: unknown): string {

@@ -1,37 +1,60 @@
-import { type Db, only, sql } from "@/lib/platform/db";
-import type { TaskRow } from "./find-task";
-import type { PageChoice, TaskView } from "./schemas";
+import { LIMITS } from "@/lib/platform/limits";
+import { bytesIn, type Stretch } from "./content";
+import type { PageChoice, Portion, TaskView } from "./schemas";
 
 /** Messages and artifacts, counted together. */
 const ENTRIES_PER_PAGE = 100;
 
 export interface TaskPage {
-  page: NonNullable<TaskView["page"]>;
-  positions: number[];
+  page: TaskView["page"];
+  stretches: Stretch[];
+  /** By position, the messages and artifacts that go on over other pages. */
+  portions: Map<number, Portion>;
+}
+
+const fits = (stretches: Stretch[]): boolean => bytesIn(stretches) <= LIMITS.pageBytes;
+
+/** With no choice it is the whole task, if that fits on a page, and else its last page. */
+export function pageOf(all: Stretch[], choice?: PageChoice): TaskPage {
+  if (choice === undefined && fits(all)) return { page: null, stretches: all, portions: new Map() };
+  const pages = pagesOf(all);
+  const count = pages.length;
+  const number = typeof choice === "number" ? Math.min(choice, count) : count;
+  const own = pages[number - 1] ?? [];
+
+  const portions: TaskPage["portions"] = new Map();
+  const cut = new Set(
+    all.flatMap(({ position }, at) => (all[at - 1]?.position === position ? position : [])),
+  );
+  for (const { position } of own.filter((one) => cut.has(one.position))) {
+    const having = pages.filter((page) => page.some((one) => one.position === position));
+    portions.set(position, { number: having.indexOf(own) + 1, count: having.length });
+  }
+  // An artifact stands where it began, so a result written between many messages would be pages back.
+  const newestId = all.findLast(({ artifactId }) => artifactId !== null)?.artifactId;
+  const newest = all.filter(({ artifactId }) => artifactId === newestId);
+  const repeats = number === count && !newest.some((one) => own.includes(one)) && fits([...newest, ...own]);
+  return { page: { number, count }, stretches: repeats ? [...newest, ...own] : own, portions };
 }
 
 /**
  * Pages count from the task's beginning, so that they stand still while it grows. The last one takes the
  * remainder too, so that it never opens nearly empty.
  */
-export async function pageOf(db: Db, task: TaskRow, choice: PageChoice): Promise<TaskPage> {
-  const ofTask = sql`task_id = ${task.id} and projection_version = ${task.projectionVersion}`;
-  const entries = sql`(
-    select position from message_projections where ${ofTask}
-    union all select position from artifact_projections where ${ofTask}) entries`;
-  const { total, newestArtifact } = only(
-    await db.query(sql<{ total: number; newestArtifact: number | null }>`
-      select count(*)::int as total, (select max(position)::int from artifact_projections where ${ofTask}) as newest_artifact
-      from ${entries}`),
-  );
-  const count = Math.max(1, Math.floor(total / ENTRIES_PER_PAGE));
-  const number = choice === "last" ? count : Math.min(choice, count);
-  const isLast = number === count;
-  const rows = await db.query(sql<{ position: number }>`
-    select position::int from ${entries} order by position
-    offset ${(number - 1) * ENTRIES_PER_PAGE} limit ${ENTRIES_PER_PAGE * (isLast ? 2 : 1)}`);
-  const positions = rows.map(({ position }) => position);
-  // An artifact stands where it began, so a result written between many messages would be pages back.
-  if (isLast && newestArtifact !== null) positions.push(newestArtifact);
-  return { page: { number, count }, positions };
+export function pagesOf(all: Stretch[]): Stretch[][] {
+  const pages: Stretch[][] = [];
+  let page: Stretch[] = [];
+  let bytes = 0;
+  for (const stretch of all) {
+    if (page.length === ENTRIES_PER_PAGE || (page.length > 0 && bytes + stretch.bytes > LIMITS.pageBytes)) {
+      pages.push(page);
+      [page, bytes] = [[], 0];
+    }
+    page.push(stretch);
+    bytes += stretch.bytes;
+  }
+  const together = [...(pages.at(-1) ?? []), ...page];
+  return page.length < ENTRIES_PER_PAGE && fits(together)
+    ? [...pages.slice(0, -1), together]
+    : [...pages, page];
 }

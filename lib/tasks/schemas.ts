@@ -70,7 +70,9 @@ export type PageChoice = z.infer<typeof pageChoiceSchema>;
 export const taskQuerySchema = z.object({
   page: pageChoiceSchema
     .optional()
-    .describe("One page of its messages and artifacts, the oldest being 1. By default all of them."),
+    .describe(
+      "One page of its messages and artifacts, the oldest being 1. By default all of them, or past 16 MiB the last page.",
+    ),
 });
 
 const time = z.iso.datetime();
@@ -134,10 +136,18 @@ export const relatedSchema = z.object({
 });
 export type RelatedView = z.infer<typeof relatedSchema>;
 
+const portionSchema = z.object({ number: z.int(), count: z.int() });
+export type Portion = z.infer<typeof portionSchema>;
+
 const placed = {
   position: z.int().describe("Orders messages and artifacts together."),
   createdAt: time,
   parts: z.array(partSchema),
+  portion: portionSchema
+    .optional()
+    .describe(
+      "Only if it is larger than a page: which portion of it `parts` is. The others are on the neighbouring pages.",
+    ),
 };
 
 export const taskSchema = taskHeaderSchema
@@ -154,7 +164,9 @@ export const taskSchema = taskHeaderSchema
     page: z
       .object({ number: z.int(), count: z.int() })
       .nullable()
-      .describe("The page that `messages` and `artifacts` hold, if one was asked for."),
+      .describe(
+        "The page that `messages` and `artifacts` hold, if one was asked for or the task is larger than one.",
+      ),
     files: z
       .array(z.object({ digest: z.string(), size: z.int() }))
       .describe("What can be downloaded through this task."),

@@ -70,7 +70,7 @@ async function copy({ query }, table) {
   const { set = {}, only = "true" } = TABLES[table];
   const columns = await query(`
     select column_name as name, udt_name as type, pg_get_serial_sequence('${table}', column_name) as serial
-    from information_schema.columns where table_schema = 'public' and table_name = '${table}'`);
+    from information_schema.columns where table_schema = 'public' and table_name = '${table}' and is_generated = 'NEVER'`);
   await query(`
     insert into ${table} (${columns.map(({ name }) => name)})
     select ${columns.map((column) => set[column.name] ?? valueOf(column))}

@@ -33,7 +33,7 @@ async function* contentOf(reader: MemberActor, id: string, folder: string): Entr
     if (number === 1) yield asJson(`${folder}/task.json`, task);
     yield* asPart(`${folder}/messages`, number, messages);
     // The last page repeats the newest artifact.
-    const fresh = artifacts.filter(({ position }) => position > reached);
+    const fresh = artifacts.filter(({ position, portion }) => portion || position > reached);
     yield* asPart(`${folder}/artifacts`, number, fresh);
     reached = fresh.at(-1)?.position ?? reached;
     count = page?.count ?? 1;

@@ -86,7 +86,7 @@ export function catchUpIndex(actor: Actor): Promise<void> {
 
 async function indexLatest(actor: Actor): Promise<void> {
   const bytesIn = (table: string): Sql => sql`(
-    select coalesce(sum(octet_length(parts_json::text)), 0) from ${sql.table(table)} where task_id = latest.id)`;
+    select coalesce(sum(bytes), 0) from ${sql.table(table)} where task_id = latest.id)`;
   const behind = await db().query(sql<{ id: string }>`
     with latest as materialized (
       select t.id from task_search s, lateral ${taskWithId("s.id")} t

@@ -2,6 +2,9 @@ import type { Part } from "@/lib/a2a/model";
 import { type Db, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 
+/** At most, in UTF-8, for what JavaScript counts as one. */
+const BYTES_PER_CHARACTER = 3;
+
 interface Piece {
   source: string;
   parts: Part[];
@@ -12,19 +15,19 @@ export async function readableTexts(db: Db, ids: string[]): Promise<{ id: string
   const current = sql`(task_id, projection_version) = (t.id, t.projection_version)`;
   const tasks = await db.query(sql<{ id: string; rows: Piece[] }>`
     select t.id, (
-      with content (section, source, position, parts) as (
-        select 1, 'title', 0, json_build_array(json_build_object('text', t.title))
-        union all select 2, id::text, 0, json_build_array(json_build_object('text', title))
+      with content (section, source, position, parts, bytes) as (
+        select 1, 'title', 0, json_build_array(json_build_object('text', t.title)), 0
+        union all select 2, id::text, 0, json_build_array(json_build_object('text', title)), 0
           from decision_requests where task_id = t.id
-        union all select 3, remote_artifact_id, 0, json_build_array(json_build_object('filename', name))
+        union all select 3, remote_artifact_id, 0, json_build_array(json_build_object('filename', name)), 0
           from artifact_projections where ${current}
-        union all select 4, position::text, position, parts_json from message_projections where ${current}
-        union all select 5, remote_artifact_id, position, parts_json from artifact_segments where ${current})
+        union all select 4, position::text, position, parts_json, bytes from message_projections where ${current}
+        union all select 5, remote_artifact_id, position, parts_json, bytes from artifact_segments where ${current})
       select json_agg(json_build_object('source', section || source, 'parts', parts) order by section, source, position)
       from (
-        select *, sum(length(parts::text)) over (order by section, position, source) - length(parts::text) as before
+        select *, sum(bytes) over (order by section, position, source) - bytes as before
         from content) counted
-      where before < ${LIMITS.searchedCharacters}) as rows
+      where before < ${BYTES_PER_CHARACTER * LIMITS.searchedCharacters}) as rows
     from tasks t where t.id = any(${ids}::uuid[])`);
   return tasks.map(({ id, rows }) => ({ id, text: textOf(rows) }));
 }

@@ -85,6 +85,8 @@ const CARDS: Content["type"][] = ["file", "tool", "surface"];
 function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
   const sections = sectionsOf(item);
   const number = Math.min(here.sectionOf(item.key) ?? Infinity, sections.length);
+  const { portion } =
+    [...task.messages, ...task.artifacts].find((one) => String(one.position) === item.key) ?? {};
   const views = (
     <Paged
       id={`item-${item.key}`}
@@ -93,6 +95,11 @@ function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
       count={sections.length}
       hrefOf={(to) => here.with({ section: to === null ? null : `${item.key}-${to}` })}
     >
+      {portion && (
+        <p className="text-xs text-ink-3">
+          This is too long for one page. Portion {portion.number} of {portion.count} is on this one.
+        </p>
+      )}
       {sections[number - 1]?.map(({ key, block }) => (
         <ContentView key={key} block={block} item={item} task={task} />
       ))}

@@ -1,0 +1,136 @@
+import type { Part } from "@/lib/a2a/model";
+import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
+import { LIMITS, MiB } from "@/lib/platform/limits";
+import { ArtifactProjection, MessageProjection } from "./entities";
+import type { TaskRow } from "./find-task";
+import { appendParts } from "./projection/append-parts";
+import type { Portion, TaskView } from "./schemas";
+import { shareOf } from "./share-of-parts";
+
+/** A task's messages and artifacts. Their sizes are read first, and then only as much of them as is wanted. */
+
+/** A message, an artifact, or of an artifact that is larger than a page, its segments `from` one `to` another. */
+export interface Stretch {
+  position: number;
+  artifactId: string | null;
+  from: number | null;
+  to: number | null;
+  bytes: number;
+  /** Of a single row that is larger than a page, which has to be read whole for each share of it. */
+  share?: Portion;
+}
+
+export const bytesIn = (stretches: Stretch[]): number => stretches.reduce((sum, { bytes }) => sum + bytes, 0);
+
+const ofTask = ({ id, projectionVersion }: TaskRow): Sql =>
+  sql`task_id = ${id} and projection_version = ${projectionVersion}`;
+
+/** In order. */
+export async function stretchesOf(db: Db, task: TaskRow): Promise<Stretch[]> {
+  const whole = await db.query(
+    prepared(sql<Stretch>`
+    select position, null as artifact_id, null::bigint as "from", null::bigint as "to", bytes
+    from message_projections where ${ofTask(task)}
+    union all
+    select position, remote_artifact_id, "from", "to", coalesce(bytes, 0) + coalesce(octet_length(name), 0)
+    from artifact_projections a, lateral (
+      select min(position) as "from", max(position) as "to", sum(bytes) as bytes from artifact_segments
+      where ${ofTask(task)} and remote_artifact_id = a.remote_artifact_id) segments
+    where ${ofTask(task)} order by position`),
+  );
+  const stretches: Stretch[] = [];
+  for (const one of whole) {
+    const cut = one.artifactId !== null && one.bytes > LIMITS.pageBytes ? await cutUp(db, task, one) : [];
+    stretches.push(...(cut.length > 0 ? cut : [one]));
+  }
+  return stretches.flatMap((one) => {
+    const count = Math.ceil(one.bytes / LIMITS.pageBytes);
+    if (count <= 1) return one;
+    return Array.from({ length: count }, (_, at) => ({
+      ...one,
+      bytes: LIMITS.pageBytes,
+      share: { number: at + 1, count },
+    }));
+  });
+}
+
+function wantedOf(parts: Part[], position: number, stretches: Stretch[]): Part[] {
+  const share = stretches.find((one) => one.position === position)?.share;
+  return share ? shareOf(parts, share) : parts;
+}
+
+/** A large segment stands alone, and small ones are taken together up to about a MiB. */
+async function cutUp(db: Db, task: TaskRow, artifact: Stretch): Promise<Stretch[]> {
+  const runs = await db.query(sql<Pick<Stretch, "from" | "to" | "bytes">>`
+    select min(position) as "from", max(position) as "to", sum(bytes) as bytes
+    from (
+      select position, bytes, sum(bytes) over (order by position) as reached from artifact_segments
+      where ${ofTask(task)} and remote_artifact_id = ${artifact.artifactId}) segments
+    group by reached / ${MiB}, case when bytes > ${MiB} then position end order by 1`);
+  return runs.map((run) => ({ ...artifact, ...run }));
+}
+
+export async function messagesIn(db: Db, task: TaskRow, stretches: Stretch[]): Promise<TaskView["messages"]> {
+  const positions = stretches.flatMap(({ artifactId, position }) => (artifactId === null ? position : []));
+  const [first, last] = [positions[0], positions.at(-1)];
+  if (first === undefined) return [];
+  const messages = await db.em.find(
+    MessageProjection,
+    { taskId: task.id, projectionVersion: task.projectionVersion, position: { $gte: first, $lte: last } },
+    { orderBy: { position: "asc" } },
+  );
+  return messages.map(({ remoteMessageId, role, position, createdAt, partsJson }) => ({
+    messageId: remoteMessageId,
+    role,
+    position,
+    createdAt: createdAt.toISOString(),
+    parts: wantedOf(partsJson, position, stretches),
+  }));
+}
+
+export async function artifactsIn(
+  db: Db,
+  task: TaskRow,
+  stretches: Stretch[],
+): Promise<TaskView["artifacts"]> {
+  const wanted = stretches.filter(({ artifactId }) => artifactId !== null);
+  if (wanted.length === 0) return [];
+  const ids = wanted.flatMap(({ artifactId }) => artifactId ?? []);
+  const artifacts = await db.em.find(
+    ArtifactProjection,
+    { taskId: task.id, projectionVersion: task.projectionVersion, remoteArtifactId: ids },
+    { orderBy: { position: "asc" } },
+  );
+  // Not as entities: an artifact that is still streaming can have a row for each of its chunks.
+  const segments = await db.query(sql<{ remoteArtifactId: string; partsJson: Part[] }>`
+    select remote_artifact_id, parts_json
+    from unnest(${ids}::text[], ${wanted.map(({ from }) => from)}::bigint[], ${wanted.map(({ to }) => to)}::bigint[])
+      wanted (id, "from", "to")
+    join artifact_segments on ${ofTask(task)} and remote_artifact_id = wanted.id and position between "from" and "to"
+    order by position`);
+  const content = new Map<string, Part[]>();
+  for (const { remoteArtifactId, partsJson } of segments)
+    content.set(remoteArtifactId, appendParts(content.get(remoteArtifactId) ?? [], partsJson));
+  return artifacts.map(({ remoteArtifactId, name, ended, position, createdAt }) => ({
+    artifactId: remoteArtifactId,
+    name: name ?? null,
+    ended: ended || task.terminalAt !== null,
+    position,
+    createdAt: createdAt.toISOString(),
+    parts: wantedOf(content.get(remoteArtifactId) ?? [], position, stretches),
+  }));
+}
+
+/** The data parts of the agent's messages and of the artifacts, each with the ID of its own. It reads no text. */
+export function dataParts(db: Db, task: TaskRow): Promise<{ id: string; part: Part }[]> {
+  return db.query(sql`
+    select id, part from (
+      select 1 as section, position, position as segment, remote_message_id as id, parts_json
+      from message_projections where ${ofTask(task)} and has_data and role = 'ROLE_AGENT'
+      union all
+      select 2, a.position, s.position, remote_artifact_id, parts_json
+      from artifact_segments s join artifact_projections a using (task_id, projection_version, remote_artifact_id)
+      where ${ofTask(task)} and has_data) sources,
+      json_array_elements(parts_json) with ordinality listed (part, place)
+    where part -> 'data' is not null order by section, position, segment, place`);
+}

@@ -1,0 +1,143 @@
+import { buffer } from "node:stream/consumers";
+import { unzipSync } from "fflate";
+import { afterAll, expect, test } from "vitest";
+import { openWithAgents, textsOf } from "@/e2e/support/tasks";
+import { artifactOf, chunk, says, status } from "@/e2e/support/wire";
+import { db, sql } from "@/lib/platform/db";
+import { LIMITS, MiB } from "@/lib/platform/limits";
+import { toPage } from "@/lib/platform/paging";
+import { contentSizes } from "@/migrations/Migration0017_ContentSizes";
+import { downloadArtifact, getTask, rebuildTask } from ".";
+import { sizedSnapshot } from "./large-reads";
+import { ingest } from "./ledger/ingest";
+import { appendParts } from "./projection/append-parts";
+
+// A smaller page keeps these quick. e2e/api/large-tasks.http.test.ts has the real sizes.
+const { pageBytes } = LIMITS;
+LIMITS.pageBytes = 3 * MiB;
+afterAll(() => void (LIMITS.pageBytes = pageBytes));
+
+const bay = openWithAgents({ worker: false });
+const TEXTS = ["a", "b", "c", "d"].map((letter) => letter.repeat(2 * MiB));
+/** So that a failure does not print megabytes. */
+const runsIn = (text) =>
+  ["a", "b", "c", "d"].map((letter) => [text.indexOf(letter), text.lastIndexOf(letter)]);
+const ALL = runsIn(TEXTS.join(""));
+
+async function finishedWith(events) {
+  const task = await bay.start(await bay.connect(), { text: "Go" });
+  for (const event of [...events, status("COMPLETED")])
+    await ingest(await task.observation(event, { sessionId: task.id }));
+  return task;
+}
+
+async function pagesOf({ id }) {
+  const { page } = await getTask(bay.admin, id, 1);
+  return Promise.all(Array.from({ length: page.count }, (_, at) => getTask(bay.admin, id, at + 1)));
+}
+const itemsOf = ({ messages, artifacts }) => [
+  ...messages.filter(({ role }) => role === "ROLE_AGENT"),
+  ...artifacts,
+];
+
+test.each([
+  ["messages", TEXTS.map((text, at) => status("WORKING", says(`m${at}`, text))), 0],
+  ["artifacts", TEXTS.map((text, at) => chunk(text, { artifactId: `a${at}` })), 0],
+  ["chunks of one artifact", TEXTS.map((text) => chunk(text)), 4],
+  ["pieces of one message", TEXTS.map((text) => status("WORKING", says("m", text))), 3],
+  ["parts of one event", [chunk(TEXTS.join(""))], 3],
+])(
+  "large %s come in pages of bounded size that hold everything, also after a rebuild",
+  async (_, events, portions) => {
+    const task = await finishedWith(events);
+    async function boundedAndWhole() {
+      const pages = await pagesOf(task);
+      for (const page of pages) expect(JSON.stringify(page).length).toBeLessThan(LIMITS.pageBytes);
+      expect(runsIn(textsOf(pages.flatMap(itemsOf)).join(""))).toEqual(ALL);
+      return pages;
+    }
+    const pages = await boundedAndWhole();
+    expect(pages.flatMap(itemsOf).flatMap(({ portion }) => portion ?? [])).toEqual(
+      Array.from({ length: portions }, (_, at) => ({ number: at + 1, count: portions })),
+    );
+    const last = { number: pages.length, count: pages.length };
+    expect([(await task.view()).page, (await getTask(bay.admin, task.id, "last")).page]).toEqual([
+      last,
+      last,
+    ]);
+
+    await rebuildTask(bay.admin, task.id);
+    await boundedAndWhole();
+  },
+);
+
+test("chunks that together pass a page are not merged into one row", async () => {
+  const task = await finishedWith(TEXTS.map((text) => chunk(text)));
+  const rows = await db().query(sql`select bytes from artifact_segments where task_id = ${task.id}`);
+  expect(rows.map(({ bytes }) => bytes < LIMITS.pageBytes)).toEqual([true, true, true, true]);
+});
+
+test("a text larger than a page is downloaded as one file, piece by piece", async () => {
+  const [first, ...rest] = TEXTS;
+  const task = await finishedWith([
+    artifactOf([{ text: first, filename: "log.md" }]),
+    ...rest.map((text) => chunk(text)),
+  ]);
+  const { filename, chunks } = await downloadArtifact(bay.admin, task.id, "out");
+  expect([filename, runsIn((await buffer(chunks)).toString())]).toEqual(["log.md", ALL]);
+});
+
+test("a large artifact with data too is an archive with a folder for each portion", async () => {
+  const task = await finishedWith([
+    chunk(TEXTS[0]),
+    chunk(TEXTS[1]),
+    artifactOf([{ data: { n: 1 } }], { append: true }),
+  ]);
+  const files = unzipSync(await buffer((await downloadArtifact(bay.admin, task.id, "out")).chunks));
+  expect(Object.entries(files).map(([name, { length }]) => [name, length])).toEqual([
+    ["portion 1/result.txt", 2 * MiB],
+    ["portion 2/result.txt", 2 * MiB],
+    ["portion 2/result.json", 13],
+  ]);
+});
+
+test("large reads go one at a time, and a small one does not wait for them", async () => {
+  const seen = [];
+  const read = (name, bytes) =>
+    sizedSnapshot(async (db, mayRead) => {
+      if (!mayRead(bytes)) return null;
+      seen.push(`${name} begins`);
+      await db.query(sql`select pg_sleep(0.05)`);
+      return (seen.push(`${name} ends`), {});
+    });
+  await Promise.all([...Array.from({ length: 4 }, () => read("large", 2 * MiB)), read("small", MiB)]);
+  expect(seen.filter((step) => step.startsWith("large"))).toEqual(
+    Array(4).fill(["large begins", "large ends"]).flat(),
+  );
+  expect(seen.at(-1)).toBe("large ends");
+});
+
+test("a list of large items ends its page early, and says that more follow", () => {
+  const rows = [4, 1, 1, 2].map((size, id) => ({ id, text: "x".repeat(size * MiB) }));
+  const idsOf = ({ items, next }) => [items.map(({ id }) => id), next !== null];
+  expect([0, 1, 3].map((from) => idsOf(toPage(rows.slice(from), 50, ({ id }) => id)))).toEqual([
+    [[0], true],
+    [[1, 2], true],
+    [[3], false],
+  ]);
+});
+
+test("an upgrade cuts up an artifact that an earlier release merged into one large row", async () => {
+  const task = await finishedWith([chunk("x")]);
+  const parts = [{ text: "é".repeat(9 * MiB), filename: "f" }, { data: { z: 1, a: 2 } }, { text: "end" }];
+  const { migrator } = bay.taskbay.database.orm;
+  await migrator.down(contentSizes.name);
+  await db().query(sql`
+    update artifact_segments set parts_json = ${JSON.stringify(parts)}::text::json where task_id = ${task.id}`);
+  await migrator.up();
+
+  const rows = await db().query(sql`select bytes from artifact_segments where task_id = ${task.id}`);
+  expect(Math.max(...rows.map(({ bytes }) => bytes))).toBeLessThan(4 * MiB);
+  const read = (await pagesOf(task)).flatMap(({ artifacts }) => artifacts.flatMap(({ parts }) => parts));
+  expect(JSON.stringify(appendParts([], read)) === JSON.stringify(parts)).toBe(true);
+});

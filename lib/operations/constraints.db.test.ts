@@ -80,7 +80,7 @@ const CHOICES = `
   decision_requests status pending approved rejected changes_requested expired superseded
   decision_requests kind send_message send_data
   decision_requests risk low medium high
-  decision_requests lapse moved_on task_ended task_lost task_abandoned stricter_policy withdrawn
+  decision_requests lapse moved_on task_ended task_lost task_abandoned stricter_policy withdrawn turned_down
   decision_revisions author_type agent user system
   decisions outcome approve reject edit request_changes delegate
   decision_executions evidence waiting confirmed none unavailable

@@ -26,6 +26,8 @@ export type RequestRow = Row<DecisionRequest> & {
   delegateDecidesAlone: boolean;
   missing: Missing;
   replacedById: string | null;
+  /** Whether a request on its pause took the place of one that the agent opened. */
+  followsProposal: boolean;
   decisions: DecisionView[];
   delivery: Delivery | null;
   execution: Pick<
@@ -51,6 +53,10 @@ const DELIVERY = sql`
     'error', c.last_error, 'deliveredAt', case when c.status = 'succeeded' then ${iso("c.updated_at")} end)
   from task_commands c where c.task_id = r.task_id and c.approval_id = r.id order by c.sequence desc limit 1`;
 
+const FOLLOWS_PROPOSAL = sql`exists (
+  select from decision_requests later join decision_requests earlier on earlier.id = later.replaces_id
+  where later.task_id = r.task_id and later.pause_id = r.pause_id and earlier.requester_membership_id is null)`;
+
 const EXECUTION = sql`
   select json_build_object('evidence', e.evidence, 'confirmedAt', ${iso("e.confirmed_at")},
     'observedTaskState', e.observed_task_state)
@@ -64,6 +70,7 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
       ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
+      ${FOLLOWS_PROPOSAL} as follows_proposal,
       ${delegateDecidesAlone()} as delegate_decides_alone, ${stillMissing()} as missing,
       (${decisions()}) as decisions, (${DELIVERY}) as delivery, (${EXECUTION}) as execution
     from decision_requests r join tasks t on t.id = r.task_id join agents a on a.id = r.agent_id

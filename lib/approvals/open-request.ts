@@ -12,7 +12,7 @@ import { type Basis, leftToPeople, strictestOf, termsFor } from "./policies/matc
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
 import { addDecision, addReplacement, addRequest } from "./record";
-import { turnedDownBefore } from "./turned-down";
+import { standingRefusal, turnedDownBefore } from "./turned-down";
 
 export async function basisOf(
   db: Db,
@@ -24,7 +24,7 @@ export async function basisOf(
   return { agentId: task.agentId, skillId: routed ? task.skillId : null, ...declared };
 }
 
-/** The terms of a new request. If there was one on this pause before, it replaces that and asks no less. */
+/** The terms of a new request. If this pause had one before, under whatever ID, it replaces that and asks no less. */
 export async function termsOnPause(
   db: Db,
   task: TaskRow,
@@ -32,7 +32,12 @@ export async function termsOnPause(
   action: Action,
 ): Promise<{ terms: Terms; replacesId?: string }> {
   const terms = termsFor(await policiesOf(db, task.organizationId), basis, action);
-  const before = await latestRequest(db, task, sql`r.pause_id = ${task.projection.pauseId}`);
+  const refusedId = (await standingRefusal(db, task))?.requestId ?? null;
+  const before = await latestRequest(
+    db,
+    task,
+    sql`(r.pause_id = ${task.projection.pauseId} or r.id = ${refusedId})`,
+  );
   return before ? { terms: strictestOf(before.policyJson, terms), replacesId: before.id } : { terms };
 }
 

@@ -1,3 +1,4 @@
+import { isMarked } from "@/lib/a2a/dialects";
 import { isAdministrator } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -13,9 +14,13 @@ export type Lapse = (typeof LAPSES)[number];
 export function lapseOf(request: RequestRow, task: Projection): Lapse | null {
   if (task.condition) return task.condition === "lost" ? "task_lost" : "task_abandoned";
   if (task.finishedAt) return "task_ended";
-  // A person wrote it before the pause turned out to be a proposal, which reviewers must see for themselves.
-  const outrun = request.requester && !request.replacesId && task.pauseId && task.ask?.type === "proposal";
-  return request.pauseId !== task.pauseId || outrun ? "moved_on" : null;
+  return request.pauseId !== task.pauseId || misreadsPause(request, task) ? "moved_on" : null;
+}
+
+/** Whether a person wrote it before the pause turned out to be for an approval, which it was not judged as. */
+function misreadsPause(request: RequestRow, { pauseId, ask }: Projection): boolean {
+  if (!request.requester || request.followsProposal || !pauseId || !isMarked(ask)) return false;
+  return ask?.type === "proposal" || !request.basisJson.opaque;
 }
 
 export function allowedOutcomes({

@@ -188,12 +188,19 @@ describe.concurrent("a rejected proposal of an agent that takes no refusal", () 
     await bay.reviewed(held.task);
     await bay.requests(held.task, "rejected");
     expect(await kindsInInbox(held)).toEqual(["held"]);
+    expect(await refusal(bay.byHand(held.author, held.task, values({ amount: 40 })))).toBe("action_invalid");
+    const less = await bay.byHand(held.author, held.task, values({ amount: 5 }));
+    await bay.reviewed(held.task);
+    await bay.until(less, { status: "pending", replacesId: held.approval.id });
   });
 
   test("cannot be asked for by hand, however it is spelled, nor reached by an edit or a revision", async () => {
     const { task, author } = await rejected();
     for (const same of [{ amount: 40 }, { amount: " 40.0" }, { amount: 40, note: "Please" }])
       expect(await refusal(bay.byHand(author, task, values(same)))).toBe("action_invalid");
+    expect(await refusal(bay.byHand(author, task, { ...YES, data: { approved: true } }))).toBe(
+      "action_invalid",
+    );
     const less = await bay.byHand(author, task, values({ amount: 5 }));
     const action = { ...less.action, values: { amount: 40 } };
     const ways = [
@@ -228,6 +235,15 @@ describe.concurrent("a person's request", () => {
     await turnDown(first);
     expect(await refusal(bay.byHand(author, held.task, { ...YES, text: " Yes " }))).toBe("action_invalid");
     expect((await bay.byHand(author, held.task, { ...YES, text: "Half" })).replacesId).toBe(first.id);
+  });
+
+  test("lapses when its question turns out to be for an approval, although another came before it", async () => {
+    const held = await bay.pausedOn({ message: QUESTION });
+    const author = await authorFor(held);
+    await withdrawRequest(author, (await bay.byHand(author, held.task, YES)).id);
+    const second = await bay.byHand(author, held.task, YES);
+    await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION, metadata: mastraPause().metadata });
+    await bay.until(second, { status: "superseded", lapse: "moved_on" });
   });
 
   test("may ask again for what merely expired, and says that it did", async () => {

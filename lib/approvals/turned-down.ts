@@ -100,12 +100,17 @@ export async function objectionTo(
       "The agent's proposal was turned down, and no other answer can take the place of that. To stop the task, cancel it.",
     );
   // Nobody said no to what merely expired, so a person may ask for it again.
-  const rejected = [
-    ...(refused && !refused.expired ? refused.actions : []),
-    ...(await turnedDownByHand(db, task)),
-  ];
-  return rejected.some((earlier) => repeats(action, earlier))
-    ? new TaskbayError("action_invalid", "Reviewers have turned this down already. Ask for something else.")
+  const rejected = refused && !refused.expired ? refused.actions : [];
+  if ([...rejected, ...(await turnedDownByHand(db, task))].some((earlier) => repeats(action, earlier)))
+    return new TaskbayError(
+      "action_invalid",
+      "Reviewers have turned this down already. Ask for something else.",
+    );
+  return rejected.length > 0 && "text" in action && action.data !== null
+    ? new TaskbayError(
+        "action_invalid",
+        "The agent reads a message's data as a decision, and its proposal was rejected. Leave the data out.",
+      )
     : null;
 }
 

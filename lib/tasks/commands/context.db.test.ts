@@ -4,12 +4,13 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { granted, newMember } from "@/e2e/support/members";
 import { adkPause, mastraPause } from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
-import { task as remote } from "@/e2e/support/wire";
+import { says, task as remote } from "@/e2e/support/wire";
 import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { refreshAgent } from "@/lib/agents";
 import { reviseRequest } from "@/lib/approvals";
 import { transaction } from "@/lib/platform/db";
 import { abandonTask, dismissCommand, lockTask, redact, resendCommand, sendSurfaceAction } from "..";
+import { ingest } from "../ledger/ingest";
 
 const bay = openWithApprovals();
 
@@ -105,6 +106,29 @@ describe.concurrent("a context takes no message once it has a task that Taskbay 
     expect(held.agent.got("send")).toHaveLength(2);
   });
 });
+
+test.concurrent(
+  "nothing is sent to a running task, or into its context, if nothing would tell that it has paused",
+  async () => {
+    const held = await bay.answered("WORKING", { streaming: false });
+    held.agent.on.get = (call) => call.refuse(-32601);
+    const waits = { status: "pending", error: expect.stringContaining("cannot be asked") };
+    await held.task.command(waits, await held.task.send("yes"));
+    await (await followUp(held)).command(waits);
+    expect(held.agent.got("send")).toHaveLength(1);
+  },
+);
+
+test.concurrent(
+  "a context is closed by a task that the agent began only after its direct answer",
+  async () => {
+    const held = await bay.sent({ streaming: false });
+    held.call.answer({ message: { ...says("m1", "Hello"), contextId: "c1" } });
+    await held.task.until("COMPLETED");
+    await ingest(await held.task.observation({ task: remote("WORKING") }));
+    expect(await refusal(followUp(held))).toBe("task_held");
+  },
+);
 
 describe.concurrent("a context stays open", () => {
   test("when a follow-up that never arrived is abandoned", async () => {

@@ -9,8 +9,7 @@ import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import type { TaskRow } from "../find-task";
 import { type OpenStream, StreamReader } from "../following/read-stream";
-import { replayPushes } from "../following/push/replay";
-import { reconcile, reconcileContext } from "../following/reconcile";
+import { doubtWithoutGetTask, reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { adoptStream } from "../following/subscriptions";
 import { append } from "../ledger/append";
@@ -100,9 +99,11 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
       : null;
   } catch (error) {
     if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
-    if (error.reason !== "unsupported") return attempt.retry("pending", error.message);
-    await replayPushes({ task, remoteId, connection });
-    return null;
+    const doubt =
+      error.reason === "unsupported"
+        ? await doubtWithoutGetTask({ task, remoteId, connection })
+        : error.message;
+    return doubt ? attempt.retry("pending", doubt) : null;
   }
 }
 

@@ -43,12 +43,15 @@ export function waitsOnAnother(snapshot: Entry, task: Projection): boolean {
   return !isMarked(known) || actionIn(ask) !== actionIn(known);
 }
 
+const OPENERS = sql`select from task_commands c where c.task_id = t.id and c.opens_task`;
+
 /** Whether the agent may have the task `t` although Taskbay cannot ask about it, and so would miss a pause there. */
-const UNWATCHED = sql`(
-  (t.condition is not null and t.imported) or exists (
-    select from task_commands c where c.task_id = t.id and c.opens_task
-      and case when t.condition is null then t.remote_task_id is null and c.status = 'uncertain'
-        else c.status <> 'failed' end))`;
+const UNWATCHED = sql`case
+  when t.condition is not null then t.imported or exists (${OPENERS} and c.status <> 'failed')
+  when t.kind = 'message' then exists (
+    select from task_projections p, json_array_elements(p.state_json->'warnings') warning
+    where p.task_id = t.id and warning->>'code' = 'task_after_message')
+  else t.remote_task_id is null and exists (${OPENERS} and c.status = 'uncertain') end`;
 
 /** An agent can take a message in any task of a context for the answer to a pause in another. */
 export async function requireUnheldContext(

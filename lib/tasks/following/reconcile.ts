@@ -1,18 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, type Frame, getTask, receivedIds } from "@/lib/a2a/client";
 import { AgentFailure } from "@/lib/a2a/failure";
-import type { AgentEvent } from "@/lib/a2a/model";
+import { type AgentEvent, isRunning } from "@/lib/a2a/model";
 import { systemActor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import type { Lease } from "@/lib/platform/leases";
 import { waitsOnAnother } from "../commands/hold";
 import { settleConfirmed } from "../commands/settle";
-import { Task, TaskCommand } from "../entities";
+import { Task, TaskCommand, TaskSubscription } from "../entities";
 import { readableTask, type TaskRow } from "../find-task";
 import type { Appended } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import { toEntry } from "../ledger/to-entry";
+import { hasPushed } from "./push/registrations";
 import { replayPushes, replayToEnd } from "./push/replay";
 import type { RemoteTask } from "./remote-task";
 
@@ -88,9 +89,21 @@ async function doubtAbout(remote: RemoteTask, signal: AbortSignal): Promise<stri
   } catch (error) {
     if (!(error instanceof AgentFailure) || signal.aborted) throw error;
     if (error.reason !== "unsupported") return error.message;
-    await replayPushes(remote);
-    return null;
+    return await doubtWithoutGetTask(remote);
   }
+}
+
+/** A running task of an agent that has no GetTask can pause unseen, unless a stream or a push would tell. */
+export async function doubtWithoutGetTask(remote: RemoteTask): Promise<string | null> {
+  const { id: taskId, projection } = remote.task;
+  const { state } = (await replayPushes(remote))?.projection ?? projection;
+  const watched =
+    !isRunning(state) ||
+    (await db().em.count(TaskSubscription, { taskId, status: "streaming" })) > 0 ||
+    (await hasPushed(db(), taskId));
+  return watched
+    ? null
+    : "The agent cannot be asked whether it has paused for an approval, and does not report it.";
 }
 
 /** GetTask, with null for a task that the agent does not have. */

@@ -35,10 +35,6 @@ function askDatabase(): Promise<unknown[]> {
   });
 }
 
-/**
- * A schema that a newer release has migrated does not count against it. Otherwise the first process of a rolling
- * upgrade would take all the others out of service at once.
- */
 export async function readiness(): Promise<Response> {
   const { config, database } = runtime();
   // PGlite fails at once when it is down. While it is silent, this process is at work on a statement.

@@ -2,7 +2,7 @@ import { administer, getTeam } from "@/lib/access";
 import { lastingAgent } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import type { Db } from "@/lib/platform/db";
+import type { Db, Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
@@ -39,10 +39,15 @@ export async function resolvePolicy(db: Db, actor: Actor, id: string, input: Pol
 }
 
 /** Creates a policy, or replaces the one with this ID. Requests that are open keep the terms they opened with. */
-export async function savePolicy(actor: Actor, input: PolicyInput, id?: string): Promise<PolicyView> {
+export async function savePolicy(
+  actor: Actor,
+  input: PolicyInput,
+  id?: string,
+  idempotencyKey?: string,
+): Promise<PolicyView> {
   const { organizationId } = actor;
   const policyId = id ?? newId();
-  await administer(actor, async (tx) => {
+  const save = async (tx: Tx): Promise<string> => {
     const before = id === undefined ? null : await findPolicy(tx, actor, id);
     if (before) requireUnchanged(before.version, input.version, "policy");
     else if ((await tx.em.count(ApprovalPolicy, { organizationId })) >= LIMITS.policies)
@@ -70,8 +75,9 @@ export async function savePolicy(actor: Actor, input: PolicyInput, id?: string):
           }
         : { action: "policy.created", ...about },
     );
-  });
-  return getPolicy(actor, policyId);
+    return policyId;
+  };
+  return getPolicy(actor, await administer(actor, save, { idempotencyKey, request: ["policy", input, id] }));
 }
 
 export function deletePolicy(actor: Actor, id: string): Promise<void> {

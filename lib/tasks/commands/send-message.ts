@@ -4,6 +4,7 @@ import type { CommandView, SendMessage } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
 import { checkMessage } from "./check-message";
+import { requireValidActions } from "./check-surface-actions";
 import { requireNoApprovalMark } from "./hold";
 import { formOf, requireFormValues } from "./rules";
 
@@ -22,6 +23,7 @@ export async function sendMessage(
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });
       requireNoApprovalMark(input.parts);
       requireFormValues(formOf(task.projection), input.parts);
+      await requireValidActions(db, actor, task.id, input.parts);
       return { task, action: "send", parts: input.parts, opensTask: false, ...checked };
     },
   });

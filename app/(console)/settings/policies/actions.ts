@@ -12,6 +12,7 @@ import {
 } from "@/lib/approvals";
 import { parseInput } from "@/lib/platform/input";
 import { carryOut, type Fields, perform } from "../../_server/perform";
+import { retryKeyOf } from "../../_server/retry-key";
 
 export interface Tried {
   trial: Trial;
@@ -23,7 +24,7 @@ export const savePolicyAction: Action<Tried> = async (_, form) =>
   perform(form, async (actor, fields) => {
     const policy = policyFrom(fields);
     if (fields.intent === "try") return { trial: await tryPolicy(actor, policy, fields.id), typed: fields };
-    await savePolicy(actor, policy, fields.id);
+    await savePolicy(actor, policy, fields.id, retryKeyOf(form));
     redirect("/settings/policies");
   });
 

@@ -32,10 +32,11 @@ export const policyOperations = [
       path: "/approval-policies",
       summary: "Create an approval policy",
       body: policyInputSchema,
+      idempotent: true,
       statuses: [201],
       answer: policySchema,
     },
-    ({ actor, body }) => savePolicy(actor, body),
+    ({ actor, body, key }) => savePolicy(actor, body, undefined, key),
   ),
   operation(
     {

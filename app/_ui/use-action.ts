@@ -25,6 +25,10 @@ export interface ActionHandle<Value> {
 export const Settled = createContext<(done: string, taskIds?: string[]) => void>(() => {});
 
 interface Options<Value> {
+  /** Adds what the form's own controls do not hold. */
+  prepare?: (form: FormData) => void;
+  /** An action that leads to another page has worked, and has no result. */
+  onRedirect?: (form: FormData) => void;
   onResult?: (result: ActionResult<Value>, form: FormData) => void;
   clears?: boolean;
   /** What `Settled` is told once it has worked. */
@@ -44,7 +48,7 @@ export function mayHaveWorked(result: ActionResult<unknown>): boolean {
  */
 export function useAction<Value>(
   action: Action<Value>,
-  { onResult, clears, settles }: Options<Value> = {},
+  { prepare, onRedirect, onResult, clears, settles }: Options<Value> = {},
 ): ActionHandle<Value> {
   const settled = use(Settled);
   const [posted, post] = useActionState(action, null);
@@ -59,9 +63,15 @@ export function useAction<Value>(
     if (pending || element.closest("[inert]")) return;
     const form = new FormData(element, event.nativeEvent.submitter);
     form.set("$nonce", nonce);
+    prepare?.(form);
     startTransition(async () => {
       const result = await action(null, form).catch((error: unknown): ActionResult<Value> => {
-        unstable_rethrow(error);
+        try {
+          unstable_rethrow(error);
+        } catch (redirect) {
+          onRedirect?.(form);
+          throw redirect;
+        }
         return { ok: false, error: INTERRUPTED };
       });
       setCalled(result);

@@ -9,24 +9,26 @@ import { readableTask } from "./find-task";
 
 /** A task's A2UI surfaces. Nothing is stored for them: they are replayed from its messages and artifacts. */
 export function getSurfaces(actor: Actor, taskId: string): Promise<Replay> {
-  return snapshot(async (db) => {
-    const { id, agentId, tenant, remoteContextId } = await readableTask(db, actor, taskId);
-    const own = await messagesOf(db, sql`select id, projection_version from tasks where id = ${id}`);
-    if (!own) return TOO_MUCH;
-    const alone = replay(own);
-    if (!alone.lacksStart || !remoteContextId) return alone;
+  return snapshot((db) => surfacesOf(db, actor, taskId));
+}
 
-    // An action on a finished task starts another, in which the agent goes on with the same surface.
-    const earlier = await messagesOf(
-      db,
-      sql`
+export async function surfacesOf(db: Db, actor: Actor, taskId: string): Promise<Replay> {
+  const { id, agentId, tenant, remoteContextId } = await readableTask(db, actor, taskId);
+  const own = await messagesOf(db, sql`select id, projection_version from tasks where id = ${id}`);
+  if (!own) return TOO_MUCH;
+  const alone = replay(own);
+  if (!alone.lacksStart || !remoteContextId) return alone;
+
+  // An action on a finished task starts another, in which the agent goes on with the same surface.
+  const earlier = await messagesOf(
+    db,
+    sql`
         select t.id, t.projection_version from tasks t
         where t.agent_id = ${agentId} and t.tenant = ${tenant} and t.remote_context_id = ${remoteContextId}
           and t.id < ${id} and ${allowed(actor, "read", { task: "t" })}
         order by t.id desc limit ${A2UI_LIMITS.earlierTasks}`,
-    );
-    return earlier ? replay(own, earlier) : TOO_MUCH;
-  });
+  );
+  return earlier ? replay(own, earlier) : TOO_MUCH;
 }
 
 /**

@@ -35,10 +35,19 @@ interface Props {
   typed?: (string | undefined)[];
   section?: number;
   problems?: Map<string, string>;
+  /** The ID of the `<form>` that the controls belong to, if it is not around them. */
+  postedWith?: string;
 }
 
 /** An agent's form, for a question, a new task or an edit. */
-export function FormFields({ form, values, typed = [], section = 0, problems }: Props): ReactNode {
+export function FormFields({
+  form,
+  values,
+  typed = [],
+  section = 0,
+  problems,
+  postedWith,
+}: Props): ReactNode {
   return form.fields.map((field, at) => {
     const { name, label, description, type, required } = field;
     const control = {
@@ -49,7 +58,7 @@ export function FormFields({ form, values, typed = [], section = 0, problems }: 
     return (
       <div key={name} className="space-y-1 wrap-anywhere">
         {type === "boolean" ? (
-          <Checkbox name={control.name} value="true" defaultChecked={control.text !== ""}>
+          <Checkbox form={postedWith} name={control.name} value="true" defaultChecked={control.text !== ""}>
             {label}
           </Checkbox>
         ) : (
@@ -58,7 +67,7 @@ export function FormFields({ form, values, typed = [], section = 0, problems }: 
               <bdi>{label}</bdi>{" "}
               {required && <span className="text-xs font-normal text-ink-3">Required</span>}
             </span>
-            <Control field={field} {...control} invalid={!!problem} />
+            <Control field={field} {...control} form={postedWith} invalid={!!problem} />
           </label>
         )}
         {description && <p className="text-xs text-ink-3">{description}</p>}
@@ -72,15 +81,17 @@ function Control({
   field,
   name,
   text,
+  form,
   invalid,
 }: {
   field: Field;
   name: string;
   text: string;
+  form: string | undefined;
   invalid: boolean;
 }): ReactNode {
   const { type, required, choices, min } = field;
-  const props = { name, required, defaultValue: text, "aria-invalid": invalid };
+  const props = { name, form, required, defaultValue: text, "aria-invalid": invalid };
   if (choices) {
     const options = new Map([
       ["", "Choose"],

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
+import { dateProblem } from "./dates";
 import { Refusal } from "./limits";
 import {
   ALIGNS,
@@ -16,6 +17,8 @@ import type { Path } from "./pointer";
 export interface Place {
   id: string;
   scope: Path;
+  /** Whether local time is the reader's. */
+  knowsZone: boolean;
   text(dynamic: unknown): string;
   number(dynamic: unknown): number | undefined;
   list(dynamic: unknown): unknown[];
@@ -76,6 +79,8 @@ export const CATALOG = new Map<string, Reader>(
       const field = input(props, place, place.text(props.value));
       if (props.validationRegexp) field.unchecked.push("It must match a pattern.");
       const variant = among(["shortText", "longText", "number", "obscured"], props.variant);
+      if (variant === "number" && field.value.trim() && place.number(field.value) === undefined)
+        field.failed.push("Enter a number.");
       return { type: "textField", variant, ...field };
     },
     CheckBox: (props, place) => ({
@@ -83,30 +88,41 @@ export const CATALOG = new Map<string, Reader>(
       ...input(props, place, place.truth(props.value) === true),
     }),
     ChoicePicker(props, place) {
-      const options = objects(props.options, place);
-      place.count(options.length);
+      const listed = objects(props.options, place);
+      place.count(listed.length);
+      const options = listed.map(({ label, value }) => ({
+        label: place.text(label),
+        value: place.text(value),
+      }));
+      const multiple = props.variant === "multipleSelection";
+      const field = input(props, place, place.list(props.value).map(place.text));
+      const [offered, chosen] = [new Set(options.map(({ value }) => value)), field.value.filter(Boolean)];
+      if (offered.size > 0 && chosen.some((value) => !offered.has(value)))
+        field.failed.push("Choose from the options.");
+      else if (!multiple && chosen.length > 1) field.failed.push("Choose only one.");
       return {
         type: "choicePicker",
-        options: options.map(({ label, value }) => ({ label: place.text(label), value: place.text(value) })),
-        multiple: props.variant === "multipleSelection",
+        options,
+        multiple,
         chips: props.displayStyle === "chips",
         filterable: props.filterable === true,
-        ...input(props, place, place.list(props.value).map(place.text)),
+        ...field,
       };
     },
     Slider(props, place) {
       const [min = 0, max = 100] = [props.min, props.max].map(place.number);
-      return { type: "slider", min, max, ...input(props, place, place.number(props.value) ?? min) };
+      const field = input(props, place, place.number(props.value) ?? min);
+      if (field.value < min || field.value > max) field.failed.push(`Choose from ${min} to ${max}.`);
+      return { type: "slider", min, max, ...field };
     },
     DateTimeInput(props, place) {
       const [date, time] = [props.enableDate === true, props.enableTime === true];
-      return {
-        type: "dateTime",
-        kind: date === time ? "datetime-local" : date ? "date" : "time",
-        min: place.text(props.min),
-        max: place.text(props.max),
-        ...input(props, place, place.text(props.value)),
-      };
+      const kind = date === time ? "datetime-local" : date ? "date" : "time";
+      const range = { kind, min: place.text(props.min), max: place.text(props.max) } as const;
+      const field = input(props, place, place.text(props.value));
+      const problem = dateProblem(field.value, range, place.knowsZone);
+      if (problem) field.failed.push(problem);
+      return { type: "dateTime", ...range, ...field };
     },
   }),
 );

@@ -4,6 +4,7 @@ const MONTHS = "January February March April May June July August September Octo
   " ",
 );
 const DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+const BARE_DAY = /^\d{4}-\d\d-\d\d$/;
 const TOKEN = /'[^']*'|y+|Y+|M+|d+|E+|h+|H+|m+|s+|a+/g;
 
 const padded = (number: number, width: number): string => String(number).padStart(width, "0");
@@ -30,7 +31,7 @@ function readDate(value: unknown): Date | null {
   if (typeof value === "number") return valid(new Date(value));
   if (typeof value !== "string") return null;
   // Read as it stands, a bare day is midnight in UTC, which in America is the day before.
-  if (/^\d{4}-\d\d-\d\d$/.test(value)) return valid(new Date(`${value}T00:00`));
+  if (BARE_DAY.test(value)) return valid(new Date(`${value}T00:00`));
   return valid(new Date(/^\d\d:\d\d/.test(value) ? `1970-01-01T${value}` : value));
 }
 
@@ -57,4 +58,38 @@ export function toDateInput(iso: string, kind: DateKind): string {
 /** A day with a time goes out as an instant, because the agent does not know the reader's zone. */
 export function fromDateInput(typed: string, kind: DateKind): string {
   return kind === "datetime-local" ? (readDate(typed)?.toISOString() ?? "") : typed;
+}
+
+const ZONED = /\d:\d\d(:[\d.]{2,12})?(Z|[+-]\d\d(:?\d\d)?)$/i;
+/** No two time zones are further apart. */
+const WIDEST_GAP_MS = 26 * 3_600_000;
+
+/** A `max` that names only a day allows all of that day. */
+export function toLastDateInput(max: string, kind: DateKind): string {
+  return toDateInput(BARE_DAY.test(max) ? `${max}T23:59` : max, kind);
+}
+
+/** Why an input does not take the value, or null. Without the reader's zone, only what holds in every zone is said. */
+export function dateProblem(
+  value: string,
+  { kind, min, max }: { kind: DateKind; min: string; max: string },
+  knowsZone: boolean,
+): string | null {
+  const [given, first, last] = [toDateInput(value, kind), toDateInput(min, kind), toLastDateInput(max, kind)];
+  if (!value || (!first && !last)) return null;
+  if (!given) return kind === "time" ? "Enter a time." : "Enter a date.";
+
+  function isBeyond(bound: string, shown: string, direction: 1 | -1): boolean {
+    if (!shown || (direction === 1 ? given <= shown : given >= shown)) return false;
+    const zoned = [value, bound].filter((text) => ZONED.test(text)).length;
+    if (knowsZone || zoned === 0 || (zoned === 2 && kind === "datetime-local")) return true;
+    return kind !== "time" && direction * (Date.parse(given) - Date.parse(shown)) > WIDEST_GAP_MS;
+  }
+
+  const [early, late] = [isBeyond(min, first, -1), isBeyond(max, last, 1)];
+  // Hours such as 22:00 to 06:00 go through midnight.
+  if (kind === "time" && last && first > last)
+    return early && late ? `Choose from ${first} to ${last}.` : null;
+  if (early) return `Choose ${first.replace("T", " ")} or later.`;
+  return late ? `Choose ${last.replace("T", " ")} or earlier.` : null;
 }

@@ -5,10 +5,15 @@ import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
 import type { Node } from "./nodes";
 import { type Path, toPointer } from "./pointer";
 
+/** How the server sees a surface: without the reader's time zone, and without what they entered at `unsent`. */
+interface ServerView {
+  unsent: Path[];
+}
+
 /** The tree under the component `root`, for one state of the data. It never throws on what an agent sent. */
-export function draw(components: JsonObject[], data: unknown): Node {
+export function draw(components: JsonObject[], data: unknown, onServer?: ServerView): Node {
   try {
-    return new Drawing(components, data).node("root", [], "root");
+    return new Drawing(components, data, onServer).node("root", [], "root");
   } catch (error) {
     if (error instanceof TooLarge) return placeholder("root", `This surface is too large. ${error.message}`);
     throw error;
@@ -26,9 +31,13 @@ class Drawing {
   private readonly open: { id: string; pointer: string }[] = [];
   private nodes = 0;
 
-  constructor(components: JsonObject[], data: unknown) {
+  constructor(
+    components: JsonObject[],
+    data: unknown,
+    private readonly onServer?: ServerView,
+  ) {
     this.components = new Map(components.map((component) => [component.id, component]));
-    this.evaluator = new Evaluator(data);
+    this.evaluator = new Evaluator(data, onServer?.unsent);
   }
 
   node(id: unknown, scope: Path, key: string): Node {
@@ -71,6 +80,7 @@ class Drawing {
     return {
       id,
       scope,
+      knowsZone: !this.onServer,
       text: (dynamic) => evaluator.text(dynamic, scope),
       number: (dynamic) => evaluator.number(dynamic, scope),
       list: (dynamic) => evaluator.list(dynamic, scope),

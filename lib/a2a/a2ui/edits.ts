@@ -1,5 +1,5 @@
 import { Refusal } from "./limits";
-import { childOf, DataWriter, isWithin, type Path, toPointer, valueAt } from "./pointer";
+import { childOf, DataWriter, isWithin, overlap, type Path, toPointer, valueAt } from "./pointer";
 import type { Surface } from "./replay";
 
 /**
@@ -11,13 +11,21 @@ export interface Edit {
   /** For each segment, the `id` of the list item that it led to, so that the value follows a moved item. */
   itemIds: unknown[];
   value: unknown;
+  /** Why what was typed cannot be sent, where the value alone would not show it. */
+  problem?: string;
   /** What the agent had done to this place when the value was sent. */
   sentOver?: string;
 }
 
 type AgentData = Pick<Surface, "data" | "writes">;
 
-export function withEdit(edits: Edit[], surface: AgentData, path: Path, value: unknown): Edit[] {
+export function withEdit(
+  edits: Edit[],
+  surface: AgentData,
+  path: Path,
+  value: unknown,
+  problem?: string,
+): Edit[] {
   const itemIds = path.map((segment, at) => {
     const parent = valueAt(surface.data, path.slice(0, at));
     return Array.isArray(parent) ? idOf(childOf(parent, segment)) : undefined;
@@ -26,7 +34,7 @@ export function withEdit(edits: Edit[], surface: AgentData, path: Path, value: u
     const place = placeOf(edit, surface);
     return !place || !isWithin(place, path);
   });
-  return [...others, { path, itemIds, value }];
+  return [...others, { path, itemIds, value, ...(problem && { problem }) }];
 }
 
 /** Those of the edits that an action carries, which read the data at `read`, each as it is once sent. */
@@ -34,7 +42,7 @@ export function asSent(edits: Edit[], surface: AgentData, read: Path[]): Map<Edi
   const sent = new Map<Edit, Edit>();
   for (const edit of edits) {
     const place = placeOf(edit, surface);
-    if (place && read.some((path) => isWithin(place, path) || isWithin(path, place)))
+    if (place && read.some((path) => overlap(place, path)))
       sent.set(edit, { ...edit, sentOver: historyOf(place, surface) });
   }
   return sent;

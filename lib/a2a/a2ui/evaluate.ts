@@ -1,7 +1,7 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { FUNCTIONS } from "./functions";
 import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
-import { type Path, readPath, valueAt } from "./pointer";
+import { isWithin, type Path, readPath, valueAt } from "./pointer";
 import { readTemplate } from "./template";
 
 /** Formatting a number, or refusing a call, costs far more than reading a character. */
@@ -14,7 +14,11 @@ export class Evaluator {
   private steps = 0;
   private depth = 0;
 
-  constructor(private readonly data: unknown) {}
+  /** `unknown` lists places whose content is not known. Nothing that depends on one is worked out. */
+  constructor(
+    private readonly data: unknown,
+    private readonly unknown: Path[] = [],
+  ) {}
 
   spend(steps: number): void {
     this.steps += steps;
@@ -33,6 +37,7 @@ export class Evaluator {
     this.spend(1);
     const path = this.binding(dynamic, scope);
     if (path) {
+      if (this.unknown.some((place) => isWithin(path, place))) throw new Refusal("Its value is not known.");
       this.read.push(path);
       return valueAt(this.data, path);
     }

@@ -16,6 +16,7 @@ export const A2UI_LIMITS = {
   /** One drawing: a step for each value worked out, and one for each character read or written. */
   steps: 500_000,
   typedLength: 10_000,
+  actionsPerMessage: 20,
   actionBytes: 256 * 1024,
 } as const;
 

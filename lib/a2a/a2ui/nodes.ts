@@ -16,7 +16,7 @@ export const JUSTIFIES = [
 ] as const;
 
 export interface Checks {
-  /** The messages of the checks that fail. */
+  /** The messages of the checks that fail, and of the limits that an input's value breaks. */
   failed: string[];
   /** Those of the checks that Taskbay does not run. */
   unchecked: string[];
@@ -81,3 +81,17 @@ export type Node = Shape & {
 };
 
 export type NodeOf<Type extends Shape["type"]> = Extract<Node, { type: Type }>;
+
+export type InputNode = Extract<Node, { path: Path | null }>;
+
+/** The node and all that is drawn inside it, apart from the captions of buttons. */
+export function nodesIn(node: Node): Node[] {
+  return [node, ...childrenOf(node).flatMap(nodesIn)];
+}
+
+function childrenOf(node: Node): Node[] {
+  if (node.type === "stack") return node.children;
+  if (node.type === "tabs") return node.tabs.map(({ child }) => child);
+  if (node.type === "modal") return [node.content];
+  return node.type === "card" ? [node.child] : [];
+}

@@ -73,3 +73,8 @@ export class DataWriter {
     return copy;
   }
 }
+
+/** Whether one of the two places holds the other. */
+export function overlap(one: Path, other: Path): boolean {
+  return isWithin(one, other) || isWithin(other, one);
+}

@@ -1,6 +1,9 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
+import { problemWithInputs } from "./constraints";
+import { draw } from "./draw";
+import { asSent, type Edit } from "./edits";
 import { Evaluator } from "./evaluate";
-import { A2UI_LIMITS, TooLarge } from "./limits";
+import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
 import type { ButtonEvent } from "./nodes";
 import type { Path } from "./pointer";
 import type { Surface } from "./replay";
@@ -15,12 +18,14 @@ export interface Press {
 
 export const ACTION_TOO_LARGE = `It would send more than ${A2UI_LIMITS.actionBytes / 1024} KiB.`;
 
-/** `read` is where in the data its content came from. Throws Refusal or TooLarge. */
+/** `read` is where in the data its content came from. Throws TooLarge, or Refusal as for a value that its input does not take. */
 export function press(
-  { id: surfaceId, framing, sendDataModel }: Surface,
+  surface: Surface,
   data: unknown,
   { componentId, name, context: asked, scope }: ButtonEvent,
+  edits: Edit[] = [],
 ): { press: Press; read: Path[] } {
+  const { id: surfaceId, components, framing, sendDataModel } = surface;
   const evaluator = new Evaluator(data);
   let length = 0;
   // Measured as it grows, since each of many keys may name all of the data.
@@ -33,7 +38,12 @@ export function press(
   }
   const entries = Object.entries(isObject(asked) ? asked : {});
   const context = Object.fromEntries(entries.map(([key, dynamic]) => [key, resolve(dynamic)]));
+  const named = [...evaluator.read];
   const whole = sendDataModel ? resolve({ path: "/" }) : null;
+  const mistyped = [...asSent(edits, surface, evaluator.read).keys()].find((edit) => edit.problem);
+  const problem =
+    mistyped?.problem ?? problemWithInputs(draw(components, data), { named, whole: sendDataModel });
+  if (problem) throw new Refusal(problem);
   const action = { name, surfaceId, sourceComponentId: componentId, context };
   return { press: { action, framing, ...(isObject(whole) && { data: whole }) }, read: evaluator.read };
 }

@@ -70,7 +70,7 @@ describe("a message's metadata", () => {
 describe("a press", () => {
   const data = { rows: [{ id: 7 }], private: "x".repeat(1000) };
   const pressed = (context, sendDataModel = false) =>
-    press({ id: "s", framing, sendDataModel }, data, {
+    press({ id: "s", components: [], framing, sendDataModel }, data, {
       componentId: "b",
       name: "go",
       context,

@@ -50,6 +50,13 @@ export function fill(form: Form, base: JsonObject, typed: (string | undefined)[]
   return { values: Object.fromEntries(values), problems };
 }
 
+/** Whether every control still holds what it was given. */
+export function isUntouched({ fields }: Form, base: JsonObject, typed: (string | undefined)[]): boolean {
+  return fields.every((one, at) =>
+    [undefined, textOf(one, valueAt(base, one.name))].includes(typed[at]?.replace(/\r\n?/g, "\n")),
+  );
+}
+
 function readTyped({ type }: Field, typed: string): { value: unknown } | { problem: string } {
   const text = typed.trim();
   if (type === "boolean") return { value: text !== "" };

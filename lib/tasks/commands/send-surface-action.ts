@@ -3,12 +3,14 @@ import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
 import { ACTION_TOO_LARGE, type Press } from "@/lib/a2a/a2ui/press";
 import { actionPart, PACKINGS } from "@/lib/a2a/a2ui/wire";
 import { A2UI_TYPES } from "@/lib/a2a/extensions";
+import type { Part } from "@/lib/a2a/model";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { operableTask } from "../find-task";
 import type { CommandView } from "../schemas";
+import { requireValidActions } from "./check-surface-actions";
 import { sendMessage } from "./send-message";
 import { startTask } from "./start-task";
 
@@ -40,14 +42,20 @@ export async function sendSurfaceAction(
   taskId: string,
   { press, timestamp, pauseId, followsUp }: z.infer<typeof surfaceActionSchema>,
   idempotencyKey?: string,
+  /** The text and files that the person had written and attached. */
+  beside: Part[] = [],
 ): Promise<CommandView> {
   if (Buffer.byteLength(JSON.stringify(press)) > A2UI_LIMITS.actionBytes)
     throw new TaskbayError("too_large", `This action was not sent. ${ACTION_TOO_LARGE}`);
   const part = actionPart({ ...press.action, timestamp }, press.framing, press.data);
-  if (!followsUp) return sendMessage(actor, taskId, { parts: [part], pauseId }, idempotencyKey);
+  if (!followsUp) return sendMessage(actor, taskId, { parts: [part, ...beside], pauseId }, idempotencyKey);
 
   const { agentId, remoteContextId } = await operableTask(db(), actor, taskId);
-  // The words give the new task its title.
-  const parts = [part, { text: `Action: ${excerpt(press.action.name, 100)}` }];
+  await requireValidActions(db(), actor, taskId, [part]);
+  // The first words give the new task its title.
+  const title = beside.some(({ text }) => text)
+    ? []
+    : [{ text: `Action: ${excerpt(press.action.name, 100)}` }];
+  const parts = [part, ...title, ...beside];
   return startTask(actor, { agentId, inContextOf: remoteContextId && taskId, parts }, idempotencyKey);
 }

@@ -1,26 +1,21 @@
 "use client";
 
 import { Paperclip, X } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { v4 as uuid } from "uuid";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button, buttonClass } from "@/app/_ui/button";
 import { formatBytes } from "@/app/_ui/format";
-import { useAction } from "@/app/_ui/use-action";
-import { composeAction } from "../actions";
+import { Notice } from "@/app/_ui/notice";
 import { attachmentProblem } from "./attachment-limits";
-import { useAttachments } from "./use-attachments";
-import { useDraft } from "./use-draft";
+import { COMPOSER, useReply } from "./reply";
 
 interface Props {
   /** Where the message goes, as fields of `composeAction`. */
   target: Record<string, string>;
-  firstKey: string;
-  /** Under it, unsent text outlives a look at another page. */
-  draftKey?: string;
   placeholder: string;
   hint: string;
-  submitLabel: string;
+  /** Null when the button of an agent's form is the only way to send. */
+  submitLabel: string | null;
   examples?: string[];
   autoFocus?: boolean;
   /** Further fields, above the text. */
@@ -29,8 +24,6 @@ interface Props {
 
 export function Composer({
   target,
-  firstKey,
-  draftKey,
   placeholder,
   hint,
   submitLabel,
@@ -38,26 +31,10 @@ export function Composer({
   autoFocus,
   children,
 }: Props): ReactNode {
-  const textarea = useRef<HTMLTextAreaElement>(null);
+  const { textarea, draft, change, result, pending, formProps } = useReply();
+  const { files, lostFiles, key } = draft;
   const fileInput = useRef<HTMLInputElement>(null);
-  const [files, setFiles] = useAttachments(fileInput);
-  const [key, setKey] = useState(firstKey);
-  // A message answers what its author saw on starting to write, whatever the page has come to show since.
-  const [seen, setSeen] = useState<Props["target"] | null>(null);
-  const saveDraft = useDraft(draftKey, textarea, setSeen);
-
-  const { result, pending, formProps } = useAction(composeAction, {
-    settles: "Sent",
-    onResult(answer) {
-      // With no answer at all, the message may have been taken, and only the same key makes a retry safe.
-      if (!answer.ok && !answer.code) return;
-      setKey(uuid());
-      setSeen(null);
-      if (answer.ok) setFiles([]);
-      if (answer.ok && textarea.current) textarea.current.value = "";
-      saveDraft(answer.ok ? "" : (textarea.current?.value ?? ""), null);
-    },
-  });
+  const sendButton = useRef<HTMLButtonElement>(null);
   const tooMuch = attachmentProblem(files);
 
   // Files can be picked before the page's script has arrived.
@@ -66,9 +43,26 @@ export function Composer({
       fileInput.current.dispatchEvent(new Event("change", { bubbles: true }));
   }, []);
 
+  /** A message answers what its author saw on starting to write, whatever the page has come to show since. */
+  function edited(attached = files): void {
+    const seen = textarea.current?.value || attached.length > 0 ? (draft.target ?? target) : null;
+    change(() => ({
+      ...(seen !== draft.target && { target: seen }),
+      ...(attached !== files && {
+        files: attached,
+        lostFiles: lostFiles.filter((name) => !attached.some((file) => file.name === name)),
+      }),
+    }));
+  }
+
+  function attach(input: HTMLInputElement): void {
+    edited([...files, ...(input.files ?? [])]);
+    input.value = "";
+  }
+
   function sendOnShortcut(event: KeyboardEvent<HTMLTextAreaElement>): void {
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && !tooMuch)
-      event.currentTarget.form?.requestSubmit();
+      event.currentTarget.form?.requestSubmit(sendButton.current);
   }
 
   function takeExample(example: string): void {
@@ -77,10 +71,13 @@ export function Composer({
   }
 
   return (
-    <form {...formProps} className="space-y-3">
-      <HiddenFields fields={{ ...(seen ?? target), key }} />
+    <form {...formProps} id={COMPOSER} className="space-y-3">
+      <HiddenFields fields={{ ...(draft.target ?? target), key }} />
       {children}
       <ActionError result={tooMuch ? { ok: false, error: tooMuch } : result} />
+      {lostFiles.length > 0 && (
+        <Notice tone="warning">The page was reloaded. Attach again: {lostFiles.join(", ")}</Notice>
+      )}
       <div className="rounded-xl border border-control bg-subtle outline-accent has-[textarea:focus-visible]:outline-2 md:rounded-lg">
         <textarea
           ref={textarea}
@@ -91,10 +88,7 @@ export function Composer({
           placeholder={placeholder}
           autoFocus={autoFocus}
           readOnly={pending}
-          onChange={({ currentTarget: { value } }) => {
-            setSeen(value ? (seen ?? target) : null);
-            saveDraft(value, seen ?? target);
-          }}
+          onChange={() => edited()}
           onKeyDown={sendOnShortcut}
           className={`block field-sizing-content max-h-[35dvh] w-full resize-none px-3.5 pt-2.5 text-md outline-none! md:text-base ${autoFocus ? "min-h-32" : "min-h-9"}`}
         />
@@ -106,7 +100,7 @@ export function Composer({
               <button
                 type="button"
                 aria-label={`Remove ${file.name}`}
-                onClick={() => setFiles(files.toSpliced(at, 1))}
+                onClick={() => edited(files.toSpliced(at, 1))}
                 className="grid size-touch shrink-0 place-items-center md:size-6"
               >
                 <X className="size-3.5" />
@@ -126,16 +120,22 @@ export function Composer({
               name="files"
               multiple
               aria-label="Attach files"
-              onChange={({ currentTarget }) =>
-                setFiles([...new Set([...files, ...(currentTarget.files ?? [])])])
-              }
+              onChange={({ currentTarget }) => attach(currentTarget)}
               className="sr-only"
             />
           </label>
           <p className="me-auto line-clamp-2 pe-2 text-xs text-ink-3">{hint}</p>
-          <Button look="primary" disabled={tooMuch !== null} title="Ctrl+Enter or ⌘Enter">
-            {pending ? "Sending…" : submitLabel}
-          </Button>
+          {submitLabel && (
+            <Button
+              ref={sendButton}
+              look="primary"
+              formNoValidate
+              disabled={tooMuch !== null}
+              title="Ctrl+Enter or ⌘Enter"
+            >
+              {pending ? "Sending…" : submitLabel}
+            </Button>
+          )}
         </div>
       </div>
       {examples.length > 0 && (

@@ -6,6 +6,7 @@ import { Field, named, Select, VerbatimField } from "@/app/_ui/fields";
 import type { Card } from "@/lib/a2a/card";
 import { AgentForm } from "./agent-form";
 import { Composer } from "./composer";
+import { ReplyProvider } from "./reply";
 
 export interface AgentChoice {
   id: string;
@@ -36,7 +37,7 @@ export function NewTaskForm({
   if (!agent) return null;
   const examples = [...new Set(agent.skills.flatMap((skill) => skill.examples))].slice(0, MAX_EXAMPLES);
 
-  const form = inWords ? undefined : agent.startForm;
+  const showsForm = !!agent.startForm && !inWords;
   const picker = (
     <div className="grid gap-3 md:grid-cols-3">
       <Field label="Agent">
@@ -70,30 +71,29 @@ export function NewTaskForm({
   );
 
   return (
-    <>
-      {form && (
-        <AgentForm key={agent.id} form={form} target={{}} nonce={firstKey} submitLabel="Start task">
-          {picker}
-        </AgentForm>
-      )}
-      <div hidden={!!form}>
-        <Composer
-          target={{}}
-          firstKey={firstKey}
-          placeholder={`What should ${agent.name} do?`}
-          hint="The task goes on when you close this page."
-          submitLabel="Start task"
-          examples={examples}
-          autoFocus
-        >
-          {!form && picker}
-        </Composer>
-      </div>
+    <ReplyProvider firstKey={firstKey}>
+      <Composer
+        target={{}}
+        placeholder={showsForm ? "Add a message, if you like" : `What should ${agent.name} do?`}
+        hint={
+          showsForm
+            ? "Your message and files go with the form."
+            : "The task goes on when you close this page."
+        }
+        submitLabel={showsForm ? null : "Start task"}
+        examples={showsForm ? [] : examples}
+        autoFocus={!showsForm}
+      >
+        {picker}
+        {agent.startForm && (
+          <AgentForm key={agent.id} form={agent.startForm} submitLabel="Start task" hidden={!showsForm} />
+        )}
+      </Composer>
       {agent.startForm && (
         <Button type="button" look="quiet" onClick={() => setInWords(!inWords)}>
           {inWords ? "Use the agent's form" : "Write a message instead"}
         </Button>
       )}
-    </>
+    </ReplyProvider>
   );
 }

@@ -6,7 +6,6 @@ import { Button, Compact } from "@/app/_ui/button";
 import { Field } from "@/app/_ui/fields";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { useFirst } from "@/app/_ui/use-first";
-import { LIMITS } from "@/lib/platform/limits";
 import { useTyped } from "../../_components/use-typed";
 import { addNoteAction } from "../../inbox/actions";
 
@@ -59,7 +58,6 @@ export function NoteForm({
           name="body"
           required
           dir="auto"
-          maxLength={LIMITS.noteLength}
           placeholder="Type @ to tell someone"
           defaultValue={draft.typed.body}
           onChange={({ target }) => draft.keep(target)}

@@ -65,12 +65,6 @@ export const TASK_ROWS = [
   })),
 
   {
-    action: "submitFormAction",
-    gives: OPERATE_TASK,
-    on: task,
-    form: ({ id }) => ({ taskId: id, "field0.amount": "5" }),
-  },
-  {
     action: "pressButtonAction",
     gives: OPERATE_TASK,
     on: task,

@@ -2,8 +2,11 @@ import type { ReactNode } from "react";
 import { Notice } from "@/app/_ui/notice";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
+import { newId } from "@/lib/platform/ids";
 import type { TaskView } from "@/lib/tasks";
+import { currentActor } from "../../../_server/actor";
 import { WHAT_GOES, WHAT_STAYS } from "../../_components/redaction-words";
+import { ReplyProvider } from "../../_components/reply";
 import { TaskSurfaces } from "./a2ui/task-surfaces";
 import { ApprovalCard } from "./approval-card";
 import { AnswerForm, TaskComposer } from "./task-composer";
@@ -19,9 +22,10 @@ interface Props {
 }
 
 /** What has been said in a task, and below it the way to answer. */
-export function Conversation({ task, approval, notes }: Props): ReactNode {
+export async function Conversation({ task, approval, notes }: Props): Promise<ReactNode> {
+  const { membershipId } = await currentActor();
   return (
-    <>
+    <ReplyProvider key={task.id} firstKey={newId()} draftKey={`${membershipId}/${task.id}/message`}>
       {/* A reversed column starts at its end and stays there as it grows, until the reader scrolls away. */}
       <div
         role="region"
@@ -50,6 +54,6 @@ export function Conversation({ task, approval, notes }: Props): ReactNode {
       <div className="px-4 pb-4 empty:hidden md:px-6 md:pb-5 *:mx-auto *:max-w-195">
         <TaskComposer task={task} approval={approval} />
       </div>
-    </>
+    </ReplyProvider>
   );
 }

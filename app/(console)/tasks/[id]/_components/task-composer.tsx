@@ -5,7 +5,6 @@ import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
 import { getAgent } from "@/lib/agents";
 import type { ApprovalView } from "@/lib/approvals";
-import { newId } from "@/lib/platform/ids";
 import type { TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { AgentForm } from "../../_components/agent-form";
@@ -16,17 +15,15 @@ export function AnswerForm({ task }: { task: TaskView }): ReactNode {
   const { id, form, pauseId, operable, holdReason, condition, commands } = task;
   if (!form || !pauseId || !operable || condition) return null;
   return (
-    <div hidden={holdReason !== null || commands.some(isUnderWay)}>
-      <FocusKey shortcut={{ key: "F", label: "Fill in the form" }}>
-        <AgentForm
-          key={pauseId}
-          form={form}
-          target={{ taskId: id, pauseId }}
-          nonce={newId()}
-          submitLabel="Send"
-        />
-      </FocusKey>
-    </div>
+    <FocusKey shortcut={{ key: "F", label: "Fill in the form" }}>
+      <AgentForm
+        key={pauseId}
+        form={form}
+        question={{ taskId: id, pauseId }}
+        submitLabel="Send"
+        hidden={holdReason !== null || commands.some(isUnderWay)}
+      />
+    </FocusKey>
   );
 }
 
@@ -64,7 +61,9 @@ export async function TaskComposer({
     target: { taskId: id, pauseId: pauseId ?? "" },
     placeholder: pauseId ? `Answer ${addressee}` : `Message ${addressee}`,
     hint: pauseId
-      ? "The agent is waiting for you."
+      ? task.form
+        ? "What you enter in the form goes with this."
+        : "The agent is waiting for you."
       : task.remoteTaskId
         ? "The agent sees this."
         : "This can be sent only once the agent has confirmed the task.",
@@ -93,12 +92,7 @@ export async function TaskComposer({
       {/* Only hidden, so that a draft is still there when the hold ends. */}
       <div hidden={holdReason !== null}>
         <FocusKey shortcut={{ key: "R", label: "Write to the agent" }}>
-          <Composer
-            key={id}
-            firstKey={newId()}
-            draftKey={`${actor.membershipId}/${id}/message`}
-            {...(over ? followUp : reply)}
-          />
+          <Composer {...(over ? followUp : reply)} />
         </FocusKey>
       </div>
       {!over && (

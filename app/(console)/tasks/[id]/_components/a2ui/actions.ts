@@ -7,6 +7,7 @@ import { parseJson } from "@/lib/platform/json";
 import { sendSurfaceAction, surfaceActionSchema } from "@/lib/tasks";
 import { carryOut } from "../../../../_server/perform";
 import { retryKey } from "../../../../_server/retry-key";
+import { draftParts } from "../../../_components/draft-parts";
 
 /** A button of an agent's surface: a message in the task `taskId`, or the start of its follow-up. */
 export const pressButtonAction: Action = async (_, form) =>
@@ -22,6 +23,7 @@ export const pressButtonAction: Action = async (_, form) =>
       taskId,
       input,
       retryKey(actor.membershipId, [taskId, input]),
+      await draftParts(form),
     );
     if (input.followsUp) redirect(`/tasks/${command.taskId}`);
   });

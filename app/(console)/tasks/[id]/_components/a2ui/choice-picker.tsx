@@ -12,11 +12,12 @@ export function ChoicePicker({ node }: { node: NodeOf<"choicePicker"> }): ReactN
   const name = useId();
   const [filter, setFilter] = useState("");
   const chosen = new Set(value);
+  const offered = new Set(options.map((option) => option.value));
   const sought = filterable ? filter.trim().toLowerCase() : "";
   const shown = options.filter((option) => option.label.toLowerCase().includes(sought));
 
   function toggle(option: string, checked: boolean): void {
-    const others = multiple ? value.filter((one) => one !== option) : [];
+    const others = multiple ? value.filter((one) => one !== option && offered.has(one)) : [];
     change(checked ? [...others, option] : others);
   }
 

@@ -4,9 +4,16 @@ import type { Path } from "@/lib/a2a/a2ui/pointer";
 
 /** What a component can do to the surface that it is part of. */
 export interface Controls {
-  enter(path: Path, value: unknown): void;
+  enter(path: Path, value: unknown, problem?: string): void;
   send(event: ButtonEvent): void;
   canSend: boolean;
+  /** Whether texts are shown as they were sent, and not as Markdown. */
+  asSource: boolean;
 }
 
-export const SurfaceControls = createContext<Controls>({ enter() {}, send() {}, canSend: false });
+export const SurfaceControls = createContext<Controls>({
+  enter() {},
+  send() {},
+  canSend: false,
+  asSource: false,
+});

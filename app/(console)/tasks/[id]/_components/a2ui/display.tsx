@@ -1,9 +1,11 @@
 import { AudioLines, CircleSlash, Film, ImageIcon } from "lucide-react";
-import { createElement, type ReactNode } from "react";
+import { createElement, type ReactNode, use } from "react";
 import { ExternalLink } from "@/app/_ui/external-link";
 import { Markdown } from "@/app/_ui/markdown";
+import { hasMarkup } from "@/app/_ui/markdown-as-sent";
 import { PlainText } from "@/app/_ui/plain-text";
 import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
+import { SurfaceControls } from "./controls";
 import { iconNamed } from "./icons";
 
 const TEXT_LOOKS = {
@@ -17,14 +19,13 @@ const TEXT_LOOKS = {
 };
 const MEDIA_ICONS = { Image: ImageIcon, Video: Film, Audio: AudioLines };
 
-/** A surface can hold many texts, and most are a few plain words that need no parser. */
-const MARKUP = /[*_`#[>~\n]|^(-|\d+\.) ./;
 const MAX_MARKDOWN_LENGTH = 5000;
 
 export function TextView({ node: { text, variant } }: { node: NodeOf<"text"> }): ReactNode {
+  const { asSource } = use(SurfaceControls);
   const isHeading = variant !== "body" && variant !== "caption";
-  const words = isHeading ? text.replace(/^#{1,6} /, "") : text;
-  const View = words.length <= MAX_MARKDOWN_LENGTH && MARKUP.test(words) ? Markdown : PlainText;
+  const words = isHeading && !asSource ? text.replace(/^#{1,6} /, "") : text;
+  const View = !asSource && words.length <= MAX_MARKDOWN_LENGTH && hasMarkup(words) ? Markdown : PlainText;
   // The surface's own title is of the third level.
   const heading = isHeading &&
     words && { role: "heading", "aria-level": Math.min(Number(variant[1]) + 3, 6) };

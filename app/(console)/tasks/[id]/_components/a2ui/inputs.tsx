@@ -1,12 +1,11 @@
-import type { ChangeEvent, ReactNode } from "react";
+import { type ChangeEvent, type ReactNode, useState } from "react";
 import { Checkbox, Field } from "@/app/_ui/fields";
-import { fromDateInput, toDateInput } from "@/lib/a2a/a2ui/dates";
-import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
+import { fromDateInput, toDateInput, toLastDateInput } from "@/lib/a2a/a2ui/dates";
 import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
+import { readTyped } from "@/lib/a2a/a2ui/typed-text";
 import { CheckMessages } from "./check-messages";
 import { useInput } from "./use-input";
 
-const INPUT_TYPES = { shortText: "text", number: "number", obscured: "password" };
 const NOT_SECRET = "Hidden only here. Once it is sent, anyone who can read this task can see it.";
 /** Without a last day the browser takes years of six digits, which ISO 8601 writes differently. */
 const LATEST = "9999-12-31T23:59";
@@ -16,11 +15,16 @@ const labelOf = ({ label }: { label: string }): ReactNode => label && <bdi>{labe
 export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
   const { value, change, messages, about } = useInput<string>(node);
   const { variant } = node;
+  // "1,5" stays on the screen while the data holds "1.5".
+  const [typed, setTyped] = useState<{ text: string; value: string }>();
   const common = {
     ...about,
-    value,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => change(target.value),
-    maxLength: A2UI_LIMITS.typedLength,
+    value: typed?.value === value ? typed.text : value,
+    onChange({ target: { value: text } }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
+      const read = readTyped(text, variant);
+      setTyped({ text, value: read.value });
+      change(read.value, read.problem);
+    },
     // A browser must not fill an agent's field with a password that it saved for this site.
     autoComplete: variant === "obscured" ? "new-password" : "off",
     dir: "auto",
@@ -32,7 +36,8 @@ export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
         {variant === "longText" ? (
           <textarea {...common} />
         ) : (
-          <input {...common} type={INPUT_TYPES[variant]} step={variant === "number" ? "any" : undefined} />
+          // Never of the type `number`, in which a browser drops a comma without a word.
+          <input {...common} type={variant === "obscured" ? "password" : "text"} />
         )}
       </Field>
       <CheckMessages {...messages} hint={variant === "obscured" ? NOT_SECRET : undefined} />
@@ -89,7 +94,7 @@ export function DateTimeInput({ node }: { node: NodeOf<"dateTime"> }): ReactNode
           type={kind}
           value={toDateInput(value, kind)}
           min={toDateInput(node.min, kind)}
-          max={toDateInput(node.max || LATEST, kind)}
+          max={toLastDateInput(node.max || LATEST, kind)}
           onChange={({ target }) => change(fromDateInput(target.value, kind))}
           className="field out-of-range:border-danger"
         />

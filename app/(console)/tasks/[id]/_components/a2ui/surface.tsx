@@ -5,14 +5,17 @@ import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Card } from "@/app/_ui/card";
-import { useAction } from "@/app/_ui/use-action";
+import { hasMarkup } from "@/app/_ui/markdown-as-sent";
+import { mayHaveWorked, useAction } from "@/app/_ui/use-action";
 import { draw } from "@/lib/a2a/a2ui/draw";
 import { asSent, type Edit, editedData, withEdit } from "@/lib/a2a/a2ui/edits";
 import { Refusal, TooLarge } from "@/lib/a2a/a2ui/limits";
-import type { ButtonEvent } from "@/lib/a2a/a2ui/nodes";
+import { type ButtonEvent, nodesIn } from "@/lib/a2a/a2ui/nodes";
 import type { Path } from "@/lib/a2a/a2ui/pointer";
 import { press } from "@/lib/a2a/a2ui/press";
 import type { Surface } from "@/lib/a2a/a2ui/replay";
+import { attachmentProblem } from "../../../_components/attachment-limits";
+import { useReply } from "../../../_components/reply";
 import { pressButtonAction } from "./actions";
 import { SurfaceControls } from "./controls";
 import { NodeView } from "./node-view";
@@ -45,20 +48,27 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   const data = useMemo(() => editedData(surface, edits), [surface, edits]);
   const root = useMemo(() => draw(surface.components, data), [surface, data]);
 
+  const [asSource, setAsSource] = useState(false);
+  const reply = useReply();
   const form = useRef<HTMLFormElement>(null);
   const [attempt, setAttempt] = useState<Attempt | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   const { result, pending, formProps } = useAction(pressButtonAction, {
     settles: "Sent",
-    onResult(outcome) {
+    prepare: reply.addTo,
+    onRedirect: reply.sent,
+    onResult(outcome, posted) {
+      if (outcome.ok) reply.sent(posted);
       if (outcome.ok) setEdits((all) => all.map((edit) => attempt?.carried.get(edit) ?? edit));
-      setAttempt(attempt && !outcome.ok && !outcome.code ? { ...attempt, unanswered: true } : null);
+      setAttempt(attempt && mayHaveWorked(outcome) ? { ...attempt, unanswered: true } : null);
     },
   });
 
   function send(event: ButtonEvent): void {
     try {
-      const pressed = press(surface, data, event);
+      const tooMuch = attachmentProblem(reply.draft.files);
+      if (tooMuch) throw new Refusal(tooMuch);
+      const pressed = press(surface, data, event, edits);
       const next = {
         press: JSON.stringify(pressed.press),
         timestamp: new Date().toISOString(),
@@ -76,13 +86,17 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   }
 
   const controls = {
-    enter: (path: Path, value: unknown) => setEdits((all) => withEdit(all, surface, path, value)),
+    enter: (path: Path, value: unknown, refusal?: string) =>
+      setEdits((all) => withEdit(all, surface, path, value, refusal)),
     send,
-    canSend: !pending && closedBecause === null,
+    canSend: !pending && !reply.pending && closedBecause === null,
+    asSource,
   };
-  const status = pending
-    ? "Sending…"
-    : (closedBecause ?? (target.followsUp && "This task is over, so an action starts a follow-up."));
+  const hints = [
+    target.followsUp && "This task is over, so an action starts a follow-up.",
+    reply.draft.target && "Your message and files below go with an action.",
+  ];
+  const status = pending ? "Sending…" : (closedBecause ?? hints.filter(Boolean).join(" "));
   return (
     <Card icon={PanelsTopLeft} label={`Surface from ${agentName}`}>
       <div className="p-3 wrap-anywhere md:p-4">
@@ -97,6 +111,11 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
             {status}
           </p>
         </form>
+        {nodesIn(root).some((node) => node.type === "text" && hasMarkup(node.text)) && (
+          <button type="button" className="link py-1 text-xs" onClick={() => setAsSource(!asSource)}>
+            {asSource ? "Show formatted" : "Show source"}
+          </button>
+        )}
       </div>
     </Card>
   );

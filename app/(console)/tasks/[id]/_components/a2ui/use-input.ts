@@ -4,7 +4,8 @@ import { SurfaceControls } from "./controls";
 
 interface InputState<Value> {
   value: Value;
-  change(value: Value): void;
+  /** With a `problem`, no action takes the value. */
+  change(value: Value, problem?: string): void;
   /** For `CheckMessages`. */
   messages: { id: string; node: Node & Input<Value>; failed: string[] };
   /** For the control. */
@@ -21,14 +22,16 @@ export function useInput<Value>(node: Node & Input<Value>): InputState<Value> {
   const { enter } = use(SurfaceControls);
   const id = useId();
   const [own, setOwn] = useState<Value>();
+  const [problem, setProblem] = useState<string>();
   const [visited, setVisited] = useState(false);
   // A form does not open with complaints about fields that nobody has reached.
-  const failed = visited || own !== undefined ? node.failed : [];
+  const failed = problem ? [problem] : visited || own !== undefined ? node.failed : [];
   return {
     value: node.path ? node.value : (own ?? node.value),
-    change(value) {
+    change(value, refusal) {
       setOwn(value);
-      if (node.path) enter(node.path, value);
+      setProblem(refusal);
+      if (node.path) enter(node.path, value, refusal && `${node.label || "A field"}: ${refusal}`);
     },
     messages: { id, node, failed },
     about: {

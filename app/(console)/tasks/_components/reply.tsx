@@ -1,0 +1,73 @@
+"use client";
+
+import { createContext, type ReactNode, type RefObject, use, useRef } from "react";
+import { v4 as uuid } from "uuid";
+import { type ActionHandle, mayHaveWorked, useAction } from "@/app/_ui/use-action";
+import { composeAction } from "../actions";
+import { type Draft, useDraft } from "./use-draft";
+
+/** The ID of the composer's `<form>`, to which the controls of an agent's form belong too. */
+export const COMPOSER = "composer";
+
+interface Reply extends ActionHandle<null> {
+  textarea: RefObject<HTMLTextAreaElement | null>;
+  draft: Draft;
+  change: (changes: (draft: Draft) => Partial<Draft>) => void;
+  /** Adds the draft's text and files to what is about to be posted. */
+  addTo: (form: FormData) => void;
+  /** Takes out of the draft what has gone with that post. */
+  sent: (form: FormData) => void;
+}
+
+const ReplyContext = createContext<Reply | null>(null);
+
+export function useReply(): Reply {
+  const reply = use(ReplyContext);
+  if (!reply) throw new Error("There is no ReplyProvider above this component.");
+  return reply;
+}
+
+/** Holds one unsent message for the composer, the agent's form and its surfaces, so that whichever sends it sends all of it. */
+export function ReplyProvider({
+  firstKey,
+  draftKey,
+  children,
+}: {
+  firstKey: string;
+  /** Under it, the draft outlives a look at another page. */
+  draftKey?: string;
+  children: ReactNode;
+}): ReactNode {
+  const textarea = useRef<HTMLTextAreaElement>(null);
+  const { draft, change } = useDraft(draftKey, firstKey, textarea);
+
+  function addTo(form: FormData): void {
+    form.set("text", textarea.current?.value ?? "");
+    form.delete("files");
+    for (const file of draft.files) form.append("files", file);
+  }
+
+  function sent(form: FormData): void {
+    if (textarea.current?.value === form.get("text")) textarea.current.value = "";
+    const gone = form.getAll("files");
+    change(({ files }) => ({
+      files: files.filter((file) => !gone.includes(file)),
+      lostFiles: [],
+      target: null,
+      key: uuid(),
+    }));
+  }
+
+  const action = useAction(composeAction, {
+    settles: "Sent",
+    prepare: addTo,
+    onRedirect: sent,
+    onResult(result, form) {
+      if (result.ok) sent(form);
+      // Otherwise the message may have been taken, and only the same key makes a retry safe.
+      else if (!mayHaveWorked(result)) change(() => ({ target: null, key: uuid() }));
+    },
+  });
+
+  return <ReplyContext value={{ ...action, textarea, draft, change, addTo, sent }}>{children}</ReplyContext>;
+}

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { newMember, OIDC, tokenOf } from "@/e2e/support/members";
 import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
+import { policyInputSchema, savePolicy } from "@/lib/approvals";
 import { createChannel } from "@/lib/notifications";
 import { rotateKeys } from "@/lib/operations/rotate-keys";
 import { saveEscalationPolicy } from "@/lib/ownership";
@@ -52,6 +53,13 @@ test("a repeated team or escalation policy is the first one, and no conflict wit
   const input = { cause: "unclaimed", steps: [{ afterSeconds: 600, targetType: "team", targetId: team.id }] };
   const policy = await saveEscalationPolicy(admin, input, undefined, "escalation");
   expect(await saveEscalationPolicy(admin, input, undefined, "escalation")).toEqual(policy);
+});
+
+test("a repeated approval policy is made once", async () => {
+  const save = () =>
+    savePolicy(admin, policyInputSchema.parse({ name: "Two", requiredApprovals: 2 }), undefined, "policy");
+  expect(await save()).toEqual(await save());
+  expect(await count("approval_policies")).toBe(1);
 });
 
 test("a key gives nothing to another member, to a token, or for other content", async () => {

@@ -86,7 +86,10 @@ export async function TaskComposer({
     <div className="space-y-1">
       {holdReason && (
         <Notice tone="info">
-          {holdReason} {untold}
+          {owedRefusal && owedRefusal.status !== "succeeded"
+            ? `The proposal was turned down. The task is held until ${agentName} has had that answer, or it is cancelled.`
+            : holdReason}{" "}
+          {untold}
         </Notice>
       )}
       {/* Only hidden, so that a draft is still there when the hold ends. */}

@@ -63,7 +63,7 @@ export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): 
       look={look}
       trigger="Abandon task"
       title="Abandon this task?"
-      text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working.`}
+      text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working, so this conversation takes no more messages.`}
       yes="Yes, abandon it"
       action={abandonAction}
       fields={{ id: task.id }}

@@ -20,7 +20,7 @@ export function Predecessor({ approval: { replacesId }, turnedDown }: Props): Re
   if (!turnedDown) return <Notice tone="info">{link} led to this one.</Notice>;
   const reason = turnedDown.status !== "expired" && turnedDown.decisions.at(-1)?.rationale;
   return (
-    <Notice tone="warning" title="This was asked before">
+    <Notice tone="warning">
       <p className="wrap-anywhere">
         {link} was not approved. {endingOf(turnedDown)}
       </p>

@@ -35,7 +35,7 @@ export async function stampIdentity(tx: Tx, after: number): Promise<number> {
 }
 
 /** Null where there is no claim, and undefined while the object store cannot say. */
-export async function checkObjects(): Promise<Claim | null | undefined> {
+async function checkObjects(): Promise<Claim | null | undefined> {
   const storeId = await storeIdOf(db());
   try {
     // In this order, since another process raises the rows' generation first.

@@ -184,10 +184,11 @@ describe.runIf(onPostgres)("on PostgreSQL", () => {
     const original = await withQueued(await newStore());
     const copy = { ...(await fromTemplate(original)), ...objectsOf(original) };
     await expect(start(copy)).rejects.toThrow(/belong to another copy.*taskbay store take-over/);
-    const failed = [];
-    for await (const { check, status } of diagnose({ ...copy, A2A_VAULT_KEYS }))
-      if (status === "failure") failed.push(check);
-    expect(failed).toEqual(["store"]);
+    const findings = [];
+    for await (const finding of diagnose({ ...copy, A2A_VAULT_KEYS })) findings.push(finding);
+    expect(findings.filter(({ check }) => check === "store")).toMatchObject([
+      { status: "failure", fix: expect.stringContaining("belong to another copy") },
+    ]);
 
     async function leftAfterCollecting() {
       const { organizationId } = await operatorOf("local");

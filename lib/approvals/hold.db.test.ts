@@ -428,6 +428,19 @@ describe.concurrent("the hold", () => {
     await bay.requests(task, "approved");
   });
 
+  test("returns, with no new request, when LangGraph pauses in other words beside an answered interrupt", async () => {
+    const held = await bay.pending(langgraphPause());
+    await bay.decide(held.approval, "approve");
+    await delivered(held);
+    await bay.moveOn(held, "INPUT_REQUIRED", { ...langgraphPause(), message: QUESTION });
+    await held.task.until({
+      pauseId: "q1",
+      held: true,
+      holdReason: expect.stringContaining("had their answer"),
+    });
+    await bay.requests(held.task, "approved");
+  });
+
   test("returns, with no new request, when LangGraph pauses with no words beside an answered interrupt", async () => {
     const held = await bay.pending(langgraphPause());
     await bay.decide(held.approval, "approve");

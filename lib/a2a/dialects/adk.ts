@@ -25,8 +25,8 @@ function isConfirmation({ data }: Part): boolean {
 }
 
 /** The confirmations that ask. An agent may also repeat the answer to one, under the same name. */
-export function gatesIn({ parts }: Carrier): unknown[] {
-  return parts.filter(isGate).map(({ data }) => data);
+export function gatesIn({ parts, isPause }: Carrier): unknown[] {
+  return parts.filter(isPause ? isConfirmation : isGate).map(({ data }) => data);
 }
 
 function isGate(part: Part): boolean {

@@ -55,12 +55,16 @@ export interface Carrier {
   metadata?: JsonObject;
   /** An artifact's name. */
   name?: string | null;
+  /** It is a pause's status message, where even an answer that the agent repeats is a reason to hold. */
+  isPause?: boolean;
 }
 
 /** How one framework asks for approval and wants to be answered. Every function is pure. */
 export interface Dialect {
   /** Null when the carrier has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
   read(carrier: Carrier, snapshot: JsonObject | null): Reading | null;
+  /** Whether GetTask goes on showing this answered carrier in place of a later pause's, which could ask for anything. */
+  hidesLaterMarks?(carrier: Carrier): boolean;
   /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
   settles?(part: Part): string | undefined;
   /** `action` is the proposal's, or an edit of it. */

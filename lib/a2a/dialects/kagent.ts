@@ -66,10 +66,12 @@ function readExtension(request: unknown): Reading {
 }
 
 /** The same request can stand in several places. An agent may also repeat our answer under the same key. */
-function requestsIn({ parts }: Carrier): Map<string, unknown> {
+function requestsIn({ parts, metadata, isPause }: Carrier): Map<string, unknown> {
   const requests = parts
     .map(({ data }) => (isObject(data) ? data[KAGENT_HITL] : undefined))
     .filter((request) => request !== undefined && !textField(request, "type")?.endsWith("_response"));
+  if (isPause && requests.length === 0 && metadata?.[KAGENT_HITL] !== undefined)
+    requests.push(metadata[KAGENT_HITL]);
   return new Map(requests.map((request) => [digestOf(request), request]));
 }
 

@@ -30,7 +30,7 @@ const ABOUT_CALL = ["id", "toolCallId", "description"];
 /** The interrupts in a part's data. An agent that wraps a graph by itself may pass them on as the graph gave them. */
 export function interruptsIn(data: unknown): unknown[] {
   const listed = field(data, "__interrupt__") ?? field(data, "interrupts");
-  if (listed !== undefined) return [listed].flat();
+  if (listed !== undefined) return [listed, gatesOf(data) ? data : []].flat();
   return Array.isArray(data) && data.some((one) => field(one, "value") !== undefined) ? data : [data];
 }
 

@@ -13,6 +13,8 @@ import {
 } from "./dialect";
 import { type Gate, gatesOf, interruptsIn } from "./langgraph-gates";
 
+const ARTIFACT_NAME = "Interrupt";
+
 /** `interrupts` has the gates of each. */
 function propose(interrupts: Gate[][]): Reading {
   const ids = interrupts.map(([first]) => (first && isCall(first.call) ? first.call.id : undefined));
@@ -78,7 +80,7 @@ export const langgraph: Dialect = {
     // Every part of the server's own artifact is an interrupt. Anywhere else only an approval can be recognized.
     const asksForApproval = (data: unknown): boolean => interruptsIn(data).some(gatesOf);
     const own = parts
-      .filter(({ data }) => name === "Interrupt" || asksForApproval(data))
+      .filter(({ data }) => name === ARTIFACT_NAME || asksForApproval(data))
       .flatMap(({ data }) => interruptsIn(data));
     if (own.length === 0) return null;
     const found = own.filter((interrupt) => interrupt !== undefined).map(gatesOf);
@@ -90,6 +92,8 @@ export const langgraph: Dialect = {
       ...(mixed ? unreadable("It mixes approvals with other questions.") : propose(approvals)),
     };
   },
+
+  hidesLaterMarks: ({ name }) => name === ARTIFACT_NAME,
 
   approve(action, _, proposal) {
     if (!proposal) throw new Error("An interrupt is answered from its proposal.");

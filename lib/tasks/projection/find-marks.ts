@@ -1,8 +1,18 @@
-import { type Mark, settledBy } from "@/lib/a2a/dialects";
+import { DIALECTS, isMarked, type Mark, settledBy } from "@/lib/a2a/dialects";
 import { type AgentEvent, isPaused, type Message } from "@/lib/a2a/model";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Draft } from "./draft";
-import { close, closeSettled, find, type Found, keysOf, open, rememberClosed, stillOpen } from "./marks";
+import {
+  answeredAsk,
+  close,
+  closeSettled,
+  find,
+  type Found,
+  open,
+  rememberClosed,
+  sightingOf,
+  stillOpen,
+} from "./marks";
 import type { Projection } from "./projection";
 
 /** Looks for marks in every place of an event. The status message of a pause is left to pauses.ts. */
@@ -63,7 +73,16 @@ function inSnapshot(draft: Draft, event: Snapshot, inOrder: boolean): Found[] {
   const { waiting, over } = splitHistory(task, event);
   if (inOrder) closeAnswered(task, over, waiting);
   for (const found of waiting) open(draft, stillOpen(task, found, !inOrder), snapshot);
+  if (inOrder) noteHiddenAsk(draft, outsideHistory);
   return [...over, ...outsideHistory, ...waiting].filter(({ marks }) => marks.length > 0);
+}
+
+function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
+  const last = outsideHistory.findLast(({ carrier }) =>
+    Object.values(DIALECTS).some((dialect) => dialect.hidesLaterMarks?.(carrier)),
+  );
+  const ask = last && sightingOf(draft, last, null)?.ask;
+  if (ask) draft.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
 }
 
 /** A mark in the history is over once a later message settles it, or the agent has gone on after a person's answer. */
@@ -89,7 +108,10 @@ function splitHistory(task: Projection, { history, status }: Snapshot): { waitin
 
 /** When we first learn of an answer, it also closes the copies of its marks, such as ADK leaves in artifacts. */
 function closeAnswered(task: Projection, over: Found[], waiting: Found[]): void {
-  const news = over.map((found) => ({ place: found.place, keys: keysOf(stillOpen(task, found).marks) }));
+  const news = over.map((found) => ({
+    place: found.place,
+    keys: stillOpen(task, found).marks.map(({ key }) => key),
+  }));
   const keys = new Set(news.flatMap((one) => one.keys));
   const askedAgain = new Set(waiting.flatMap(({ place, marks }) => marks.map(({ key }) => key + place)));
   close(task, (key, { place }) => keys.has(key) && !askedAgain.has(key + place));

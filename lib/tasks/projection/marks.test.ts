@@ -220,6 +220,47 @@ test("Mastra's question in the history is a form, once a snapshot shows it to be
   expect([holdOf(task), task.ask.form.fields[0].name]).toEqual([null, "region"]);
 });
 
+describe("LangGraph's Interrupt artifact", () => {
+  const { artifacts, message } = pauses.langgraphPause();
+  const answered = [paused({ artifacts, message }), ANSWER, remote("WORKING", { artifacts })];
+  const later = paused({ artifacts, message: WHICH });
+
+  test("holds a pause in other words once answered, since GetTask would not show a newer one", () => {
+    expect(waitOf(after(...answered, status("INPUT_REQUIRED", WHICH)))).toBe("held");
+    expect(waitOf(after(...answered, later, later))).toBe("held");
+  });
+
+  test("holds none that a newer one shows to be a question", () => {
+    const question = { ...pauses.interrupt({ id: "int2", value: "Which region?" }), artifactId: "i2" };
+    expect(waitOf(after(...answered, artifactOf([], { artifact: question }), later, later))).toBe("question");
+  });
+
+  test("stays open while the agent works and pauses in other words", () => {
+    expect(waitOf(after(answered[0], status("WORKING"), status("INPUT_REQUIRED", WHICH)))).toBe("approval");
+  });
+});
+
+test.each([
+  ["ADK", agent([{ data: { id: "g", name: "adk_request_confirmation", response: { confirmed: true } } }])],
+  ["kagent", { ...PLEASE, metadata: { [KAGENT_HITL]: { type: "tool_approval_response" } } }],
+])("an answer that %s repeats is no mark, unless it pauses on it", (_, message) => {
+  expect(waitOf(after(status("WORKING", message), status("INPUT_REQUIRED", WHICH)))).toBe("question");
+  expect(waitOf(after(status("INPUT_REQUIRED", message)))).toBe("held");
+});
+
+test.each([
+  ["a message each", (messages) => messages],
+  ["one message", (messages) => [agent(messages.flatMap(({ parts }) => parts))]],
+])("more marks than a projection keeps, in %s, hold the task when all but one are settled", (_, group) => {
+  const ids = Array.from({ length: 202 }, (_, at) => `call${at}`);
+  const report = (state, some) =>
+    group(some.map((id) => geminiCall(state, id))).map((one) => status("WORKING", one));
+  for (const settled of [ids.slice(1), ids.slice(0, -1)]) {
+    const events = [...report("awaiting_approval", ids), ...report("success", settled)];
+    expect(waitOf(after(...events, status("INPUT_REQUIRED")))).toBe("held");
+  }
+});
+
 describe("Gemini CLI", () => {
   const [first, second] = [geminiCall(), geminiCall(undefined, "call2")];
   const streamed = (...messages) => [

@@ -18,8 +18,11 @@ import type { Projection, Sighting } from "./projection";
  * open from when it is seen, anywhere in the task, until it has its answer or the agent has clearly left it behind.
  */
 
-/** These keep a projection small. A mark that is forgotten while closed can only hold a task, never release one. */
+/** These keep a projection small. Forgetting a closed mark can only hold a task, and `OVERFLOW` stands for open ones. */
 const MOST = { sightings: 200, keysInOne: 200, wholeProposals: 4, closed: 1000 };
+
+/** The key of all the open marks that there was no room for. Only a decision closes it. */
+export const OVERFLOW = "overflow";
 
 const SEVERAL = "It has several interrupts or requests open, in separate places.";
 
@@ -39,8 +42,11 @@ export function find(kind: "message" | "artifact" | "metadata", id: string, carr
   return { place: `${kind}:${id}`, carrier, marks: marksIn(carrier) };
 }
 
-export const keysOf = (marks: Mark[]): string[] =>
-  [...new Set(marks.map(({ key }) => key))].slice(0, MOST.keysInOne);
+export function keysOf(marks: Mark[]): string[] {
+  const keys = [...new Set(marks.map(({ key }) => key))];
+  return keys.length > MOST.keysInOne ? [...keys.slice(0, MOST.keysInOne), OVERFLOW] : keys;
+}
+
 export const openKeys = (sightings: Sighting[]): string[] => [
   ...new Set(sightings.flatMap(({ keys }) => keys)),
 ];
@@ -83,11 +89,32 @@ export function open(draft: Draft, found: Found, snapshot: JsonObject | null = n
   // The agent has left its pause and asks again, which a later question must not make us forget.
   if (!task.pauseId)
     task.asked = { ...task.asked, keys: task.asked.keys.filter((key) => !keys.includes(key)) };
-  task.sightings = task.sightings
-    .filter((one) => one.place !== place || !(replaces || includesAll(keys, one.keys)))
-    .concat(sighting)
-    .slice(-MOST.sightings)
-    .map((one, at, all) => (at < all.length - MOST.wholeProposals ? withoutProposal(one) : one));
+  const kept = task.sightings.filter(
+    (one) => one.place !== place || !(replaces || includesAll(keys, one.keys)),
+  );
+  task.sightings = withinLimits([...kept, sighting]);
+}
+
+function withinLimits(all: Sighting[]): Sighting[] {
+  const slim = all.map((one, at) => (at < all.length - MOST.wholeProposals ? withoutProposal(one) : one));
+  if (slim.length <= MOST.sightings) return slim;
+  const kept = slim.slice(1 - MOST.sightings);
+  const dialect = slim.slice(0, 1 - MOST.sightings).find(({ ask }) => isMarked(ask))?.ask.dialect;
+  if (!dialect) return kept;
+  return [
+    { place: OVERFLOW, keys: [OVERFLOW], ask: { dialect, type: "unreadable", reason: SEVERAL } },
+    ...kept,
+  ];
+}
+
+/** For a pause that shows no marks but these, which have had their answer. */
+export function answeredAsk({ dialect, subject }: Ask): Ask {
+  return {
+    dialect,
+    subject,
+    type: "unreadable",
+    reason: "The only calls that it shows have had their answer.",
+  };
 }
 
 function withoutProposal(sighting: Sighting): Sighting {

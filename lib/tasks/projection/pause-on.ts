@@ -5,6 +5,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Draft } from "./draft";
 import { inMessage } from "./find-marks";
 import {
+  answeredAsk,
   askOf,
   close,
   type Found,
@@ -14,6 +15,7 @@ import {
   lastsUntilSettled,
   open,
   openKeys,
+  OVERFLOW,
   sightingOf,
   stillOpen,
 } from "./marks";
@@ -58,7 +60,13 @@ export function pauseOn(draft: Draft, event: StatusEvent, elsewhere: Found[]): v
     const seen = { ...current, words: look.words };
     return pause(draft, task.state, seen, stricter && { ...stricter, subject: current.subject });
   }
-  pause(draft, event.status.state, look, ask ?? askedOnceMore(draft, look) ?? said, inStatus);
+  pause(
+    draft,
+    event.status.state,
+    look,
+    ask ?? askedOnceMore(draft, look) ?? task.hiddenAsk ?? said,
+    inStatus,
+  );
 }
 
 /** A status with no message or time looks the same in every pause. Only the history shows that it is a new one. */
@@ -78,7 +86,7 @@ function lookAt({ task, altered }: Draft, event: StatusEvent, elsewhere: Found[]
   const snapshot = event.kind === "task" ? event.metadata : null;
   const own = inMessage(message ?? NO_MESSAGE);
   const metadata = { ...(event.kind === "status" && event.metadata), ...message?.metadata };
-  const said = askInMessage({ ...own.carrier, metadata }, snapshot, altered, own.marks);
+  const said = askInMessage({ ...own.carrier, metadata, isPause: true }, snapshot, altered, own.marks);
   // Some agents cannot give a status a message, and put it last in the history.
   const last = event.kind === "task" ? event.history.at(-1) : undefined;
   const spoken = message?.parts.length ? message : last?.role === "ROLE_AGENT" ? last : null;
@@ -117,10 +125,11 @@ function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: 
   const asksOther = hasUnaskedMarks(task);
   const saysOther = words !== null && words !== (currentPause(task) ?? task.pauses.at(-1))?.words;
   close(task, (key, { ask }) => {
-    if (!keys.includes(key) || stillSaid.includes(key) || lastsUntilSettled(ask)) return false;
+    if (key === OVERFLOW || !keys.includes(key) || stillSaid.includes(key) || lastsUntilSettled(ask))
+      return false;
     const hasWorkedSince = !task.pauseId;
     const isGone = snapshot !== null && !shown.has(key);
-    if (!inStatus.includes(key)) return hasWorkedSince ? asksOther || saysOther : isGone && asksOther;
+    if (!inStatus.includes(key)) return (hasWorkedSince || isGone) && asksOther;
     return stillSaid.length > 0 || ((hasWorkedSince || isGone) && (asksOther || saysOther));
   });
 }
@@ -149,11 +158,9 @@ function askedOnceMore(draft: Draft, { event, words, snapshot, elsewhere }: Look
   const sighting = standing && sightingOf(draft, standing, snapshot);
   const ask = sighting ? askOf([sighting]) : null;
   if (!standing || !ask || !isMarked(ask) || lastsUntilSettled(ask)) return null;
-  const { dialect, subject } = ask;
-  if (task.pauses.some((one) => one.subject === subject && one.words === words)) {
-    open(draft, standing, snapshot);
-    return ask;
-  }
-  const reason = "The only calls that it shows have had their answer.";
-  return words === null ? { dialect, subject, type: "unreadable", reason } : null;
+  const before = task.pauses.filter(({ answered, subject }) => answered && subject === ask.subject);
+  if (before.length === 0 || before.some((one) => one.words !== words))
+    return words === null ? answeredAsk(ask) : null;
+  open(draft, standing, snapshot);
+  return ask;
 }

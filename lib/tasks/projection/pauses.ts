@@ -97,6 +97,7 @@ export function answerPause(draft: Draft, { messageId, pauseId, approvalId }: De
   const { keys } = task.asked;
   close(task, (key, { ask }) => keys.includes(key) && (keys.length === 1 || !lastsUntilSettled(ask)));
   task.asked = { keys: [], inStatus: [] };
+  task.hiddenAsk = null;
 }
 
 /** Gives the present pause a new ID, so that nothing which was written or decided for the old one answers it. */

@@ -54,6 +54,8 @@ export interface Projection {
   asked: { keys: string[]; inStatus: string[] };
   /** The latest marks that are over, each with its place, because later snapshots go on showing them. */
   closedMarks: string[];
+  /** Why a pause with no marks is held: GetTask shows answered marks where those of a new pause would stand. */
+  hiddenAsk: Ask | null;
   /** The IDs of the latest messages that were delivered while the agent was not waiting, and so answered nothing. */
   unpromptedIds: string[];
   heldByHand: boolean;
@@ -90,6 +92,7 @@ export const EMPTY_PROJECTION: Projection = {
   sightings: [],
   asked: { keys: [], inStatus: [] },
   closedMarks: [],
+  hiddenAsk: null,
   unpromptedIds: [],
   heldByHand: false,
   reviewed: false,

@@ -29,7 +29,7 @@ async function taskAfter(...events) {
 async function asVersion2({ id }, readAs = (ask) => ask) {
   const { projection } = await readableTask(db(), bay.admin, id);
   const old = { ...projection, ask: readAs(projection.ask), announced: null };
-  for (const added of ["sightings", "asked", "closedMarks", "unpromptedIds"]) delete old[added];
+  for (const added of ["sightings", "asked", "closedMarks", "hiddenAsk", "unpromptedIds"]) delete old[added];
   await db().query(
     sql`update task_projections set projection_version = 2, state_json = ${JSON.stringify(old)}::text::json where task_id = ${id}`,
   );

@@ -4,6 +4,7 @@ import { isFinished } from "@/lib/a2a/model";
 import { type Db, db } from "@/lib/platform/db";
 import { type Deadline, deadline } from "@/lib/platform/deadline";
 import { leaseLost, type Next } from "@/lib/platform/leases";
+import { outlast } from "@/lib/platform/outage";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
@@ -116,7 +117,7 @@ async function takeAnswer(
 ): Promise<Next> {
   const { task, command, job } = attempt;
   const frame = await first(frames);
-  const entry = await toEntry(task, frame);
+  const entry = await outlast(() => toEntry(task, frame), job.signal);
   if (command.opensTask)
     entry.payload = { ...entry.payload, ...(await readOpening(frame, frames, connection, job.signal)) };
   if (!connection.streaming)

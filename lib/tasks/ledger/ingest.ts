@@ -8,7 +8,14 @@ import { runtime } from "@/lib/platform/runtime";
 import { currentTrace } from "@/lib/platform/trace";
 import { append, type Appended } from "./append";
 import type { Observation } from "./entry";
-import { answerAll, joinsLockedTask, lockedAmong, setAside, type Waiting } from "./locked-tasks";
+import {
+  answerAll,
+  joinsLockedTask,
+  lockedAmong,
+  rejectUnkept,
+  setAside,
+  type Waiting,
+} from "./locked-tasks";
 
 const SPACING_MS = 10;
 const BATCH = { events: 2000, tasks: 500, size: 8 * MiB };
@@ -60,12 +67,15 @@ const writer = coalesce("ingestion", SPACING_MS, async () => {
   while (heldBack.length > 0 && !isBehind()) heldBack.shift()?.();
   if (queue.length > 0) writer.request();
   if (batch.length === 0) return;
-  const outcomes = await Promise.allSettled(sharesOf(batch).map(commit));
+  const shares = sharesOf(batch);
+  const outcomes = await Promise.allSettled(shares.map(commit));
+  const left = shares.flatMap((share, at) =>
+    outcomes[at]?.status === "fulfilled" ? outcomes[at].value : share,
+  );
   const outage = outcomes.find((outcome) => outcome.status === "rejected");
   // What waits behind a lost event must not commit without it.
-  if (outage) for (const { reject } of [...batch, ...take(queue.length)]) reject(outage.reason);
-  const blocked = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? outcome.value : []));
-  if (!outage && blocked.length > 0) await requeue(blocked);
+  if (outage) rejectUnkept([...left, ...take(queue.length)], outage.reason).forEach(enqueue);
+  else if (left.length > 0) await requeue(left);
 });
 
 /**
@@ -101,10 +111,7 @@ function sharesOf(batch: Waiting[]): Waiting[][] {
   return shares.filter(({ length }) => length > 0);
 }
 
-/**
- * Returns the events that a lock has kept from committing. Streams wait out an outage for as long as their leases
- * last, and a longer one is thrown.
- */
+/** Returns the events that a lock has kept from committing. An outage that lasts longer than a lease is thrown. */
 async function commit(batch: Waiting[]): Promise<Waiting[]> {
   const observations = batch.map(({ observation }) => observation);
   const unlessLocked = (error: unknown): null | Promise<never> =>

@@ -59,7 +59,7 @@ async function commitFirst(taskId: string): Promise<void> {
       answerAll([first], await transaction((tx) => append(tx, [observation])));
     } catch (error) {
       if (outageOf(error)) {
-        giveUp(taskId, error);
+        byTask.set(taskId, rejectUnkept(byTask.get(taskId) ?? [], error));
         continue;
       }
       first.reject(error);
@@ -68,10 +68,9 @@ async function commitFirst(taskId: string): Promise<void> {
   }
 }
 
-/** A poll is made again, and a push gets a 503. */
-function giveUp(taskId: string, error: unknown): void {
+/** Returns the events that are kept for another try. A poll is made again, and a push gets a 503. */
+export function rejectUnkept(all: Waiting[], error: unknown): Waiting[] {
   const isKept = ({ keepUntil }: Waiting): boolean => keepUntil?.aborted === false;
-  const all = byTask.get(taskId) ?? [];
-  byTask.set(taskId, all.filter(isKept));
   for (const waiting of all) if (!isKept(waiting)) waiting.reject(error);
+  return all.filter(isKept);
 }

@@ -6,6 +6,7 @@ const ARTIFACT = "task_id, projection_version, remote_artifact_id";
 /**
  * An artifact's chunks used to be merged into one row however large they were, and a page is made of whole rows.
  * The pieces get positions below zero, which keeps them in order and ahead of any chunk to come.
+ * A text is cut in two steps, since each cut reads it from its beginning.
  */
 const splitLargeSegments = `
   with large as (
@@ -14,14 +15,16 @@ const splitLargeSegments = `
       where pg_column_size(parts_json) > 50000 and octet_length(parts_json::text) > 16 * 1024 * 1024)
     returning *),
   pieces as materialized (
-    select organization_id, ${ARTIFACT}, position, place, start,
-      case when words is null then part else (rest || jsonb_build_object('text', substr(words, start, 2000000)))::json end as part
+    select organization_id, ${ARTIFACT}, position, place, block_start + start as start,
+      case when block is null then part else (rest || jsonb_build_object('text', substr(block, start, 2000000)))::json end as part
     from large, json_array_elements(parts_json) with ordinality listed (part, place),
       lateral (
         select part ->> 'text' as words,
           (select coalesce(jsonb_object_agg(key, value), '{}') from json_each(part) where key <> 'text') as rest
         offset 0) split,
-      generate_series(1, greatest(1, length(words)), 2000000) start)
+      generate_series(1, greatest(1, length(words)), 8000000) block_start,
+      lateral (select substr(words, block_start, 8000000) as block offset 0) blocks,
+      generate_series(1, greatest(1, length(block)), 2000000) start)
   insert into artifact_segments (organization_id, ${ARTIFACT}, position, merged, parts_json)
   select organization_id, ${ARTIFACT},
     -row_number() over (partition by ${ARTIFACT} order by position desc, place desc, start desc), true, json_build_array(part)

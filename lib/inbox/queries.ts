@@ -6,6 +6,7 @@ import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
+import { MiB } from "@/lib/platform/limits";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { catchUpIndex, newestIn } from "@/lib/tasks";
 import { byUrgency, historyOf, itemsWithIds, mostUrgent, NEVER, type Place, plannedOnce } from "./pages.sql";
@@ -13,9 +14,10 @@ import type { InboxItem, InboxQuery, ViewFilter } from "./schemas";
 
 const HEADLINE_LENGTH = 160;
 
+/** A very long question gives no headline: the database would have to read all of it for each row of a list. */
 const QUESTION = sql`
   select left(part->>'text', ${HEADLINE_LENGTH * 8}) from (
-    select parts_json from message_projections
+    select case when bytes <= ${MiB} then parts_json end as parts_json from message_projections
     where task_id = page.task_id and projection_version = page.projection_version and role = 'ROLE_AGENT'
     order by position desc limit 1) latest, json_array_elements(parts_json) part
   where page.kind in ('question', 'sign_in') and part->>'text' ~ '\\S' limit 1`;

@@ -34,10 +34,11 @@ describe.runIf(onPostgres)("while a row is locked from outside", () => {
         chunk("b"),
       );
     await free.task.until({ text: "ab" });
-    const polled = ingest(await stuck.task.observation({ task: remote("WORKING") }, { source: "reconcile" }));
+    const poll = await stuck.task.observation({ task: remote("WORKING") }, { source: "reconcile" });
+    const polled = refusal(ingest(poll));
     for (const { call } of [stuck, free]) call.stream(chunk("c"), status("COMPLETED"));
     await free.task.until({ text: "abc", state: "TASK_STATE_COMPLETED" });
-    expect(await refusal(polled)).toBe("unavailable");
+    expect(await polled).toBe("unavailable");
 
     await unlock();
     await stuck.task.until({ text: "abc", state: "TASK_STATE_COMPLETED" });
@@ -55,7 +56,7 @@ describe.runIf(onPostgres)("while a row is locked from outside", () => {
     expect(agent.got("send")).toHaveLength(1);
   });
 
-  test("disabling the agent reaches its other tasks, and that one afterwards", async () => {
+  test("enabling the agent reaches its other tasks, and that one afterwards", async () => {
     const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
     const other = await bay.start(agent);
     (await agent.next("send")).answer({ task: agent.task });
@@ -66,11 +67,14 @@ describe.runIf(onPostgres)("while a row is locked from outside", () => {
           select task_id from task_subscriptions where task_id in (${task.id}, ${other.id}) and status <> 'stopped'`)
       ).map(({ taskId }) => taskId);
 
-    const unlock = await lock(`tasks where id = '${task.id}'`);
     await updateAgent(bay.admin, agent.id, { enabled: false });
-    await expect.poll(followed).toEqual([task.id]);
+    const busy = sql`select from outbox_messages where aggregate_id = ${agent.id} and status <> 'processed'`;
+    await expect.poll(() => db().query(busy)).toEqual([]);
+    const unlock = await lock(`tasks where id = '${task.id}'`);
+    await updateAgent(bay.admin, agent.id, { enabled: true });
+    await expect.poll(followed).toEqual([other.id]);
     await unlock();
-    await expect.poll(followed).toEqual([]);
+    await expect.poll(followed).toHaveLength(2);
   });
 
   test("a process that does not serve, such as a backup, waits for as long as it takes", async () => {

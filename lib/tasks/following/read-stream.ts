@@ -4,6 +4,7 @@ import { isFinished, isRunning, type Warning } from "@/lib/a2a/model";
 import { sha256 } from "@/lib/platform/ids";
 import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
+import { outlast } from "@/lib/platform/outage";
 import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
 import type { Entry, Observation, TaskRef } from "../ledger/entry";
@@ -131,7 +132,7 @@ export class StreamReader {
     this.quiet = NOT_QUIET;
     if (!this.stream.gapless && "status" in event && isFinished(event.status.state)) await this.fillGap();
 
-    const entry = await toEntry(this.stream.task, frame);
+    const entry = await outlast(() => toEntry(this.stream.task, frame), this.job.signal);
     if (!this.leavesRunning(frame)) return this.record(this.streamed(entry), frame.text.length);
     if (this.isWindowFull()) {
       const { last, lastBefore } = this.unconfirmed;

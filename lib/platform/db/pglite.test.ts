@@ -27,7 +27,7 @@ afterAll(async () => {
 
 test("a half-initialized directory is made again", async () => {
   expect(await db().em.count(Organization)).toBe(1);
-  expect(fs.readdirSync(dataDir).sort()).toEqual(["lock", "pglite"]);
+  expect(fs.readdirSync(dataDir).sort()).toEqual(["lock", "objects", "pglite", "stamp"]);
 });
 
 test("a commit syncs the write-ahead log before it returns", async () => {

@@ -92,11 +92,21 @@ function addCopy(message: Assembled, pieces: Part[][], ends: boolean): Assembled
   return { parts: progress.ended ? [...parts, ...more] : join(parts, more), progress };
 }
 
+/** Adds in place, because a history can have very many. */
 function joinAll(pieces: Part[][]): Part[] {
-  return pieces.reduce(
-    (whole, piece) => (textOf(piece).startsWith(textOf(whole)) ? piece : join(whole, piece)),
-    [],
-  );
+  let whole: Part[] = [];
+  let text = "";
+  for (const piece of pieces) {
+    const more = textOf(piece);
+    if (more.length >= text.length && more.startsWith(text)) {
+      [whole, text] = [[...piece], more];
+      continue;
+    }
+    appendParts(whole, piece.slice(0, 1));
+    for (const part of piece.slice(1)) whole.push(part);
+    text += more;
+  }
+  return whole;
 }
 
 /** Only the first part of a piece goes on from the text before. Its others are paragraphs of their own. */

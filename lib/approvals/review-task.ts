@@ -46,6 +46,8 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
 async function refuseAgain(tx: Tx, task: TaskRow, id: string): Promise<void> {
   const refusals = await tx.query(sql<{ approvalId: string; pauseId: string; status: string }>`
     select approval_id, pause_id, status from task_commands where task_id = ${task.id} and is_refusal`);
+  // Its outcome decides whether this pause is a new proposal, and brings the task here again.
+  if (refusals.some(({ status }) => status === "dispatching")) return;
   if (refusals.some(({ pauseId, status }) => pauseId === task.projection.pauseId && status !== "failed"))
     return;
   if (refusals.filter(({ approvalId }) => approvalId === id).length >= MOST_REFUSALS) return;

@@ -61,7 +61,8 @@ describe.concurrent("a no that cannot be delivered stands, and arrives once when
 
     await held.agent.start();
     expect((await receive(held)).resume.decisions).toEqual([{ type: "reject", message }]);
-    expect((await bay.requests(held.task, status)).refusal.status).toBe("succeeded");
+    await bay.until(held.approval, { refusal: { status: "succeeded" } });
+    await bay.requests(held.task, status);
     expect([held.agent.got("send").length, await kindsInInbox(held)]).toEqual([2, []]);
   });
 
@@ -167,8 +168,13 @@ describe.concurrent("after a no", () => {
     const { agent, task, approval } = await bay.pending(adkPause());
     await bay.policy(agent, { effect: "approve", tool: "refund" });
     await bay.decide(approval, "reject");
-    const again = remote("INPUT_REQUIRED", adkPause([refund(40, "call2")], "p2"));
-    (await agent.next("send")).answer({ task: (agent.task = again) });
+    const call = await agent.next("send");
+    // A poll sees the new pause before the answer to the refusal has come.
+    await bay.moveOn({ agent, task }, "INPUT_REQUIRED", adkPause([refund(40, "call2")], "p2"));
+    await task.until({ pauseId: "p2" });
+    await bay.reviewed(task);
+    expect((await task.view()).commands).toHaveLength(2);
+    call.answer({ task: agent.task });
     const second = await bay.requests(task, "pending", "rejected");
     expect((await turnedDownEarlier(bay.admin, second)).id).toBe(approval.id);
   });

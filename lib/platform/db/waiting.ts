@@ -28,8 +28,8 @@ function lines(): { jobs: Line; retries: Line } {
 }
 
 /** Jobs can be thousands. They go to the database a few at a time, so that a request never queues behind them all. */
-export function inTurn<T>(use: () => Promise<T>): Promise<T> {
-  return currentTrace()?.labels.jobId ? lines().jobs.run(use) : use();
+export function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  return currentTrace()?.labels.jobId ? lines().jobs.run(work) : work();
 }
 
 export function jobsWaiting(): number {

@@ -59,7 +59,7 @@ export function sendKeyPage(response: ServerResponse, address: URL, wrongKey: bo
 <h1>Open Taskbay with your link</h1>
 ${wrongKey ? '<p role="alert">That key is not this Taskbay’s. It may be incomplete, or have changed.</p>' : ""}
 <p>The link is in the terminal where you started Taskbay. Open it once, and this browser stays signed in.</p>
-<p>To print it again, run <code>npx taskbay link</code> in the same folder, or in a checkout <code>npm run -s taskbay link</code>.</p>
+<p>To print it again, run <code>npx taskbay link</code> in the same folder, or in a checkout <code>npm run -s taskbay -- link</code>.</p>
 <form>
 ${query.join("")}
 <label for="key">Or paste the link or its key</label>

@@ -30,6 +30,13 @@ export const namesNothing = ({
   conditions,
 }: Pick<Policy, "tool" | "skillId" | "conditions">): boolean => !tool && !skillId && conditions.length === 0;
 
+/**
+ * An upgrade must not make a rule approve more. In format 1, `a|b` was one name that no tool has, and `*` did not
+ * cover a request that names no tool.
+ */
+export const isUnconfirmedList = ({ format, effect, tool }: Policy): boolean =>
+  format === 1 && effect === "approve" && /[;|]/.test(tool ?? "");
+
 /** How far the policy covers each call of the action, whatever its risk. */
 export function coverageOfCalls(policy: Policy, basis: Basis, action: Action): Coverage[] {
   const { agentId, skillId, tool, conditions, effect, format } = policy;
@@ -41,9 +48,13 @@ export function coverageOfCalls(policy: Policy, basis: Basis, action: Action): C
   if (basis.opaque) return [least([scope, tool || conditions.length > 0 ? "possible" : "full"])];
 
   return callsIn(action).map((call) => {
-    // In format 1, `*` meant every named tool. An upgrade must not make a rule approve more.
-    const meantNamedTools = format === 1 && effect === "approve" && tool && call.tool === null;
-    const byName = least([scope, meantNamedTools ? "possible" : tool ? coversTool(tool, call.tool) : "full"]);
+    const wouldWiden =
+      isUnconfirmedList(policy) || (format === 1 && effect === "approve" && !!tool && !call.tool);
+    const byName = least([
+      scope,
+      tool ? coversTool(tool, call.tool) : "full",
+      wouldWiden ? "possible" : "full",
+    ]);
     return byName === "none" ? byName : least([byName, evaluate(conditions, call.args)]);
   });
 }

@@ -128,6 +128,8 @@ describe.concurrent("a policy that 0.1.0 stored", () => {
     [approve("amount < 100"), { amount: -5 }, "amount between 0 and 100"],
     [{ effect: "approve" }, {}, "*"],
     [{ effect: "approve", tool: "act or wait" }, {}, "act, wait"],
+    [{ effect: "approve", tool: "act|wait" }, {}, "act, wait"],
+    [{ effect: "approve", tool: "search web" }, {}, '"search web"'],
     [approve("amount is small"), { amount: 1 }, null],
   ])("as %j opens unchanged, leaves %j to people, and suggests %s", async (rule, args, replacement) => {
     const { id } = await expectStatus(callOf(args), (agent) => stored(agent, rule), "pending");

@@ -53,6 +53,7 @@ describe("a policy's tools", () => {
     ["DROP_TABLE", "reject"],
     ["dropTable", null],
     ["mcp__db__drop_table", null],
+    ["crm-delete_user", null],
     ["list_users", "approve"],
   ])("a list that rejects meets %s: %s", (name, automatic) => {
     const rules = [

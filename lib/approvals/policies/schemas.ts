@@ -2,7 +2,7 @@ import { z } from "zod";
 import { RISKS } from "@/lib/a2a/dialects/action";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
-import { contradictionIn } from "./conditions/contradiction";
+import { contradictionIn, onlyNegativeIn } from "./conditions/contradiction";
 import { readableConditions, readCondition, writeCondition } from "./conditions/syntax";
 import { namesNothing } from "./cover-calls";
 import { readTools, TOOLS_ADVICE, writeTools } from "./tools";
@@ -58,8 +58,10 @@ export const policyInputSchema = z
     path: ["tool"],
     message: "a rule that approves needs a tool or a condition. To approve everything, write *",
   })
-  .superRefine(({ conditions }, context) => {
-    const message = contradictionIn(readableConditions(conditions));
+  .superRefine(({ conditions, effect }, context) => {
+    const readable = readableConditions(conditions);
+    const message =
+      contradictionIn(readable) ?? (effect === "approve" ? onlyNegativeIn(readable) : undefined);
     if (message) context.addIssue({ code: "custom", path: ["conditions"], message });
   });
 export type PolicyInput = z.infer<typeof policyInputSchema>;

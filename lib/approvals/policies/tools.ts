@@ -39,6 +39,8 @@ function coversByName(name: string, called: string): Coverage {
   if (fits(folded(name), folded(called))) return "partial";
   // Frameworks respell names, and put a server's before them: deleteUser, mcp__crm__delete_user.
   const loose = lettersOf(name) + (name.endsWith("*") ? "*" : "");
-  const withoutPrefix = [...called.matchAll(/__|[.:/]/g)].slice(0, 8).map(({ index }) => called.slice(index));
+  // After one _ or - only a name of several words counts, or `refund` would cover `check_refund`.
+  const separators = /[_-]\w/.test(name) || /^mcp_/i.test(called) ? /[_.:/-]+/g : /__|[.:/]/g;
+  const withoutPrefix = [...called.matchAll(separators)].slice(-20).map(({ index }) => called.slice(index));
   return possibleIf([called, ...withoutPrefix].some((spelling) => fits(loose, lettersOf(spelling))));
 }

@@ -13,7 +13,7 @@ import {
   readCondition,
   writeCondition,
 } from "./conditions/syntax";
-import { type Call, callsIn, namesNothing } from "./cover-calls";
+import { type Call, callsIn, isUnconfirmedList, namesNothing } from "./cover-calls";
 import type { Policy, PolicyWarning } from "./schemas";
 import { coversTool, readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
@@ -46,9 +46,17 @@ function aboutTools(policy: Policy): PolicyWarning[] {
     return [
       warning("It names no tool, so it approves nothing. To approve everything, set the tool to *.", "*"),
     ];
-  if (!tool || readTools(tool)) return [];
+  const listed = tool && readTools(tool);
+  if (listed && isUnconfirmedList(policy))
+    return [
+      warning(
+        "Its tools were read as one name, so it approves nothing until you save it again.",
+        writeTools(listed),
+      ),
+    ];
+  if (!tool || listed) return [];
   const names = tool.match(/[\p{L}\p{N}_.:/-]+\*?/gu)?.filter((name) => !/^(and|or)$/i.test(name)) ?? [];
-  const likely = readTools(names.join(", "));
+  const likely = readTools(/[_|]|\s(and|or)\s/i.test(tool) ? names.join(", ") : `"${tool}"`);
   return [warning(`The tool ${TOOLS_ADVICE}. ${untilThen(policy)}`, likely && writeTools(likely))];
 }
 
@@ -92,7 +100,7 @@ function aboutCondition(
   if (effect !== "approve" || typeof limit !== "number" || hasLowerBound(all, path)) return null;
   return warning(
     `${text} approves no negative number. If that is right, save the policy as it is. If not, give it a lower bound.`,
-    operator === "!=" || limit < 0 ? undefined : `${path} between 0 and ${limit}`,
+    operator === "!=" || limit <= 0 ? undefined : `${path} between 0 and ${limit}`,
   );
 }
 

@@ -1,4 +1,4 @@
-import { type Condition, writeCondition } from "./syntax";
+import { type Condition, hasLowerBound, writeCondition } from "./syntax";
 
 /** Two conditions that no value meets together. All must hold, so their policy would never apply. */
 export function contradictionIn(conditions: Condition[]): string | undefined {
@@ -21,4 +21,18 @@ function exclude(one: Condition, other: Condition): boolean {
     return false;
   const includesBothEnds = one.operator === ">=" && other.operator === "<=";
   return includesBothEnds ? one.limit > other.limit : one.limit >= other.limit;
+}
+
+/** For a rule that approves, which takes no negative number without a lower bound. */
+export function onlyNegativeIn(conditions: Condition[]): string | undefined {
+  const found = conditions.find(
+    (one) =>
+      "limit" in one &&
+      !hasLowerBound(conditions, one.path) &&
+      (one.limit < 0 || (one.limit === 0 && one.operator === "<")),
+  );
+  return (
+    found &&
+    `\`${writeCondition(found)}\` needs a lower bound to approve anything, such as \`${found.path} between -100 and -1\``
+  );
 }

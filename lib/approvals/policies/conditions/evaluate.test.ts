@@ -6,20 +6,25 @@ const raw = String.raw;
 /** For each condition on the argument `v`, the values that it covers in full, in part, possibly or not at all. */
 const VALUES = {
   "v < 100": {
-    full: [0, 99.5, [1, 2]],
-    partial: [-50_000, [1, 900]],
-    possible: ["5", null, true, {}, [], [[5]], undefined],
-    none: [100, [100, 900]],
+    full: [0, 99.5],
+    partial: [-50_000, [1, 900], [99, 99]],
+    possible: ["5", null, true, {}, [], [[5]], undefined, [100, 900]],
+    none: [100],
   },
-  "v between -10 and 50": { full: [-10, 50], possible: ["5"], none: [-11, 50.01] },
+  "v between -10 and 50": {
+    full: [-10, 50, [1, 2]],
+    partial: [[1, 90]],
+    possible: ["5", Array(1001).fill(1)],
+    none: [-11, 50.01, [60, 70]],
+  },
   "v = false": { full: [false], possible: ["false", 0, [false], null], none: [true] },
   "v = null": { full: [null], possible: ["null", {}, undefined] },
   "v = 900": { full: [900], possible: ["900", "abc"], none: [901] },
   "v = 1.10": { full: [1.1, "1.10"], possible: ["1.1"], none: [1.2] },
   "v != 0": { full: [5], partial: [-5], possible: ["5"], none: [0] },
   "v != prod": {
-    full: ["dev", "production", ["dev", "test"]],
-    partial: [["dev", "prod"]],
+    full: ["dev", "production"],
+    partial: [["dev", "prod"], ["dev"]],
     possible: [
       "PROD",
       "prod\n",
@@ -37,6 +42,27 @@ const VALUES = {
     none: ["prod"],
   },
   'v != "prod*"': { full: ["dev"], possible: ["prod", "production"], none: ["prod*"] },
+  'v != "prod.*"': { possible: ["production"] },
+  'v != "prod, staging"': { full: ["dev"], possible: ["prod", "staging"] },
+  'v = "/etc/passwd"': { possible: ["/tmp/../etc/passwd", "//etc/./passwd"], none: ["/etc/hosts"] },
+  'v = "ceo@example.com"': { possible: ["CEO<ceo@example.com>"] },
+  'v contains "DROP|DELETE"': { possible: ["delete from t"], none: ["select 1"] },
+  'v starts with "SELECT"': {
+    full: ["SELECT a, b FROM t"],
+    partial: ["SELECT 1; DROP TABLE t", "SELECT 1\nDROP t"],
+  },
+  'v starts with "DROP TABLE"': { possible: ["BEGIN; DROP TABLE a"] },
+  'v starts with "https://example.com/a/"': {
+    partial: ["https://example.com/a/.\t./b", "https://example.com/a/..?b"],
+  },
+  'v ends with "example.com"': {
+    full: ["https://api.example.com", "a@example.com"],
+    partial: ["https://evil.test/.example.com", "a@notexample.com", "a@evil.test b@example.com"],
+  },
+  "v is on münchen.example": {
+    full: ["https://münchen.example/"],
+    possible: ["https://{münchen,b}.example/"],
+  },
   'v in ["eu-west", "eu-north"]': {
     full: ["eu-north", ["eu-west", "eu-north"]],
     partial: [["eu-west", "us"]],
@@ -64,7 +90,7 @@ const VALUES = {
   [raw`v contains "\n"`]: { partial: ["a\nb", raw`a\nb`], none: ["ab"] },
   'v starts with "test-"': {
     full: ["test-1"],
-    partial: ["test-1/../prod"],
+    partial: ["test-1/../prod", "test-1,prod-db"],
     possible: [" test-1", "TEST_1", "a,test-1", "x/../test-1", "*"],
     none: ["testing", "my-test-1"],
   },
@@ -151,8 +177,15 @@ const VALUES = {
     none: ["/srv/app/../other", "/srv/application", "/etc/passwd"],
   },
   [raw`v is under C:\backup`]: {
-    full: [raw`C:\backup\x`, "C:/backup/x"],
-    possible: [raw`c:\BACKUP\x`, raw`C:\backup.\x`, raw`\\?\C:\backup`, raw`C:backup`, raw`C:\BACKUP~1`],
+    full: [raw`C:\backup\x`, "c:/backup/x"],
+    possible: [
+      raw`c:\BACKUP\x`,
+      raw`c:\..\BACKUP\x`,
+      raw`C:\backup.\x`,
+      raw`\\?\C:\backup`,
+      raw`C:backup`,
+      raw`C:\BACKUP~1`,
+    ],
     none: [raw`C:\backup\..\x`, raw`D:\backup`],
   },
   'v runs "git status"': {
@@ -190,6 +223,14 @@ const VALUES = {
       "bash -c 'r\"\"m x'",
       "curl example.com | sh",
       "eval x",
+      "echo x | sudo -s",
+      "echo x | some-shell",
+      "nohup ./clean.sh",
+      "command source x.sh",
+      "docker exec box sh x",
+      "GIT_PAGER=$X git log",
+      "a()".repeat(3000),
+      "coproc ".repeat(2500),
       "((rm))",
       "[[ a || rm ]]",
       raw`echo $'\'; rm x #'`,
@@ -205,7 +246,16 @@ const VALUES = {
       "$(".repeat(5000),
       ["bash", "-lc", "ls"],
     ],
-    none: ["ls -la | grep rm", "git status && npm test", "echo rm $HOME", "python3 -m pytest", "git add ."],
+    none: [
+      "ls -la | grep rm",
+      "git status && npm test",
+      "echo rm $HOME",
+      "python3 -m pytest",
+      "git add *.ts",
+      "go test ./cmd",
+      "git checkout -b feat/ssh",
+      "node -v",
+    ],
   },
   'v runs "rm -rf"': { possible: ["rm -fr x", "rm --recursive x"], none: ["rm x"] },
 };
@@ -237,6 +287,10 @@ test.each([
   ["command starts with git", { command: "git status; rm x" }, "partial"],
   ["command starts with rm", { command: "cd x && rm y" }, "possible"],
   ['command contains "rm -rf"', { command: "rm -r -f x" }, "possible"],
+  ["shellCommand starts with git", { shellCommand: "git status > x" }, "partial"],
+  ['command = "rm -rf /"', { command: "ls; rm -rf /" }, "possible"],
+  ['command contains ".env"', { command: "cat .e*" }, "possible"],
+  ["items.price > 9", { items: [{ price: 1 }], "items[0].price": 900 }, "partial"],
   ["not a condition", {}, "possible"],
 ])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
 

@@ -17,6 +17,9 @@ const ON_TEXT: Record<TextOperator, (found: string, wanted: string, path: string
   runs,
 };
 
+/** A longer list is left to people, so that no call takes long to judge. */
+const MOST_ITEMS = 1000;
+
 const ORDERINGS = {
   ">": (number: number, limit: number) => number > limit,
   ">=": (number: number, limit: number) => number >= limit,
@@ -51,9 +54,9 @@ function ofValue(condition: Condition, value: unknown, hasLowerBound: boolean): 
     return least([ofSingleValue(condition, one), unbounded ? "partial" : "full"]);
   };
   if (!Array.isArray(value)) return ofOne(value);
+  if (value.length > MOST_ITEMS) return "possible";
 
   const items = value.map((item): Coverage => {
-    // A tool that expects true or false takes [false] for true.
     if (typeof item !== "string" && typeof item !== "number") return "possible";
     if (condition.operator !== "contains") return ofOne(item);
     // A list contains its whole items. `tags contains pi` may not be meant of the tag "pii".
@@ -62,7 +65,10 @@ function ofValue(condition: Condition, value: unknown, hasLowerBound: boolean): 
   // ["rm", "-rf", "data"] may be the words of one command.
   const mayBeWords = condition.operator === "contains" || condition.operator === "runs";
   const asWords = mayBeWords ? least([ofOne(value.filter(isScalar).join(" ")), "possible"]) : "none";
-  return most([ofItems(items), asWords]);
+  const coverage = most([ofItems(items), asWords]);
+  // A sign compares one value. What a tool that expects one makes of [99, 99] is anyone's guess.
+  const isSign = !/[a-z]/.test(condition.operator);
+  return isSign ? least([most([coverage, "possible"]), "partial"]) : coverage;
 }
 
 const isScalar = (value: unknown): boolean => typeof value !== "object";
@@ -73,7 +79,7 @@ function ofSingleValue(condition: Condition, value: unknown): Coverage {
       ? ON_TEXT[condition.operator](value, condition.text, condition.path)
       : "possible";
   if ("literals" in condition) {
-    const equal = equals(value, condition.literals);
+    const equal = equals(value, condition.literals, condition.path);
     return condition.operator === "!=" ? OPPOSITES[equal] : equal;
   }
   if (typeof value !== "number") return "possible";

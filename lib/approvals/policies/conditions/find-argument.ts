@@ -34,7 +34,8 @@ function follow(from: Found, [name, ...rest]: string[]): Found[] {
 
   const spellings = [name, ...rest].map((_, at, all) => lettersOf(all.slice(0, at + 1).join("")));
   const found = Object.entries(value).flatMap(([key, inner]) => {
-    const namesInKey = spellings.indexOf(lettersOf(key)) + 1;
+    const readings = [key, key.replace(/\[\d+\]|\.\d+(?=\.|$)/g, "")].map(lettersOf);
+    const namesInKey = spellings.findIndex((spelling) => readings.includes(spelling)) + 1;
     if (namesInKey === 0) return [];
     const next = { value: inner, keys: [...keys, key], exact: exact && key === name };
     return follow(next, rest.slice(namesInKey - 1));

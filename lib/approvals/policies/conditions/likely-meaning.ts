@@ -4,7 +4,7 @@ import { type Condition, conditionForWildcard, readCondition } from "./syntax";
 /** Guesses from names and values. They make a rule more careful or suggest a better one, and never approve. */
 
 export const holdsCommand = (path: string): boolean =>
-  /(^|[._-])(command|cmd|script|shell|argv)(s|_?line)?$/i.test(path);
+  /(command|cmd|(?<!tran|sub|manu|post)script|shell|argv|bash)(s|_?line|_?args)?$/i.test(path);
 
 /** What the author of a condition that does not do what it seems to probably wanted. */
 export function likelyMeaning(condition: Condition): string | undefined {

@@ -8,14 +8,17 @@ const MAX_LENGTH = 400;
 /** `to is at example.com`: one or more mail addresses, all at exactly that domain. */
 export function isAt(found: string, domain: string): Coverage {
   const recipients = found.match(/(?:"[^"]*"|[^,;])+/g) ?? [];
-  return ofItems(recipients.map((recipient) => isOneAt(recipient, domain)));
+  return ofItems(
+    recipients.filter((recipient) => !/^ *$/.test(recipient)).map((recipient) => isOneAt(recipient, domain)),
+  );
 }
 
 function isOneAt(recipient: string, domain: string): Coverage {
+  if (recipient.length > MAX_LENGTH) return "possible";
   // Mail libraries disagree about comments, escapes, encoded words and a second @, and a line break adds a header.
   const isDisputed =
     /[(\\\p{Cc}\p{Cf}]|=\?/u.test(recipient) || recipient.normalize("NFKC").split("@").length !== 2;
-  const mailbox = isDisputed || recipient.length > MAX_LENGTH ? null : addresses.parseOneAddress(recipient);
+  const mailbox = isDisputed ? null : addresses.parseOneAddress(recipient);
   // A % or ! before the @ asks some servers to pass the mail on.
   if (mailbox?.type !== "mailbox" || !/^[\w.+'-]+$/.test(mailbox.local)) return "possible";
 

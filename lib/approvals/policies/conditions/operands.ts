@@ -38,8 +38,9 @@ export function readText(typed: string): string {
     );
   if (/["“”]|^['‘„`]/.test(typed))
     throw unreadable('has a stray quote. Put the whole text in "double quotes"');
-  if (typed.includes("*"))
-    throw unreadable(`${NO_WILDCARDS}. Use \`starts with\` or \`ends with\`, or put a real * in quotes`);
+  if (/^not\s/i.test(typed)) throw unreadable("has a `not`. Use `!=`, or put the text in quotes");
+  if (typed.includes("*") || /^\/[^/]+\/[gim]{1,2}$/.test(typed))
+    throw unreadable(`${NO_WILDCARDS}. Use \`starts with\` or \`ends with\`, or put the text in quotes`);
   return typed;
 }
 
@@ -101,20 +102,23 @@ export function readRange(typed: string): { low: number; high: number } {
 export function readHost(text: string, example: string): string {
   const [, name, port = ""] = /^(?:https?:\/\/|@)?(\[.*\]|[^\s/\\@:?#*]+?)\.?(:\d+)?\/?$/i.exec(text) ?? [];
   const host = name && URL.parse(`https://${name}${port}`)?.hostname;
-  if (!host || !/^\[|^[\w-]+(\.[\w-]+)*$/.test(host))
+  // A URL reads 192.168 as 192.0.0.168.
+  if (!host || !/^\[|^[\w-]+(\.[\w-]+)*$/.test(host) || (/^[\d.]+$/.test(host) && host !== name))
     throw unreadable(`needs one whole name and nothing more, such as \`${example}\``);
   return host + port;
 }
 
 export function readFolder(text: string): string {
-  if (!/^(\/|[a-z]:[\\/]|\\\\)/i.test(text) || text.includes("*"))
-    throw unreadable("needs a folder's full path, such as `is under /srv/app` or `is under C:\\data`");
+  if (!/^(\/|[a-z]:[\\/]|\\\\)/i.test(text) || /[*?$%{;|]|[,\s][\\/]/.test(text))
+    throw unreadable(
+      "needs one folder's full path, with no variable or wildcard, such as `is under /srv/app` or `is under C:\\data`",
+    );
   return text;
 }
 
 export function readCommandWords(text: string): string {
   const words = text.trim().split(/\s+/).join(" ");
-  if (!words || /[;&|<>()$`"'\\*?#]|^[^ ]*=/.test(words))
+  if (!words || /[,;&|<>()$`"'\\*?#]|^[^ ]*=/.test(words))
     throw unreadable('needs the first words of one command, such as `runs "git status"`');
   return words;
 }

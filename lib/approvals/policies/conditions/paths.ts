@@ -13,10 +13,14 @@ export function isUnder(found: string, folder: string): Coverage {
 
   const [loose, looseFolder] = [looseReading(found), looseReading(folder)];
   const expands = EXPANDS.test(found.replace(/^[a-z]:/i, ""));
-  if (isInside(system.normalize(found), system.normalize(folder), system.sep))
+  const resolve = (text: string): string =>
+    system.normalize(text).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  if (isInside(resolve(found), resolve(folder), system.sep))
     return !expands && isInside(loose, looseFolder, "/") ? "full" : "partial";
   // Whatever is done to a folder above, such as deleting it, is done to this one too.
-  const isRelated = isInside(loose, looseFolder, "/") || isInside(looseFolder, loose, "/");
+  const isRelated = [loose, looseReading(resolve(found))].some(
+    (reading) => isInside(reading, looseFolder, "/") || isInside(looseFolder, reading, "/"),
+  );
   // ~ marks a short name on Windows, and /proc has a way to every folder.
   return possibleIf(isRelated || expands || /[[~]|^\/proc\//.test(loose) || found.startsWith("\\\\"));
 }

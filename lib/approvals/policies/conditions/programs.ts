@@ -2,32 +2,39 @@
 
 const names = (list: string): Set<string> => new Set(list.split(" "));
 
-/** They never run their arguments, so `echo rm` is not `rm`. Any other program might, as `sudo` and `find` do. */
-export const ONLY_READ_ARGUMENTS = names("cat cd diff echo grep head ls mkdir pwd stat tail touch wc which");
-
-/** They run commands that come from elsewhere, or that another shell reads anew. */
-const RUN_UNSEEN_COMMANDS = names(
-  ". ash at awk bash batch builtin cmd crontab csh dash eval fish gawk ksh mawk osascript parallel powershell pwsh " +
-    "script sh source ssh su tcsh trap watch xargs zsh",
+/** They never run their arguments or their input, so `echo rm` is not `rm`. Any other program might. */
+export const RUN_NOTHING = names(
+  "cat cd cut diff echo grep head jq ls mkdir pwd stat tail tee touch tr uniq wc which",
 );
 
+/** Running some other command is what they are for. */
+const RUN_COMMANDS = names(
+  ". alias at awk batch builtin busybox chroot cmd command crontab doas env eval exec flock gawk hash ionice mawk " +
+    "nice nohup nsenter osascript parallel pkexec runuser script setsid source stdbuf strace su sudo systemd-run " +
+    "time timeout trap unshare watch xargs",
+);
+
+const SHELLS = /^((a|ba|c|da|fi|k|mk|po|pw|rba|s|tc|ya|z)?sh|powershell)$/;
 const INTERPRETERS = /^(bun|deno|lua|node|nodejs|perl|php|python|rscript|ruby|tclsh)[\d.]*$/;
+const SYSTEM_PATH = /^(\/usr(\/local)?)?\/s?bin\/[^/]+$/;
 
 /** The name of the program that a word may start: `rm` for `/bin/RM` and for `rm.exe`. */
 export const programOf = (word: string): string =>
   (word.trim().split(/[\\/]/).at(-1) ?? "").toLowerCase().replace(/\.exe$/, "");
 
-/** Whether these words hand over to code that is not among them, or that is not shell. */
+/** Whether a command with these words hands over to code that is not among them, or that is not shell. */
 export function hidesWhatItRuns([name = "", ...args]: string[]): boolean {
-  const isOwnScript = name.includes("/") && !/^(\/usr(\/local)?)?\/s?bin\/[^/]+$/.test(name);
-  // A wrapper such as sudo can stand before any of them. As an argument, though, "." is a folder and "at" a word.
-  const programs = [name, ...args.filter((word) => !/^(\.|at|script|source|watch)$|\s/.test(word))].map(
+  const isOwnScript = name.includes("/") && !SYSTEM_PATH.test(name);
+  // As in `docker exec box sh`, a shell can also be an argument.
+  const programs = [name, ...args.filter((word) => !word.includes("/") || SYSTEM_PATH.test(word))].map(
     programOf,
   );
   const hasCodeInline = args.some((word) => /^(-[a-z]*[cepr]|-$|--eval|--print|eval$)/i.test(word));
-  const readsCode = hasCodeInline || !args.some((word) => /\.\w+$|^-m$|^--version$/.test(word));
+  const readsCode = hasCodeInline || !args.some((word) => /\.\w+$|^(-m|-v|-V|--version)$/.test(word));
   return (
     isOwnScript ||
-    programs.some((program) => RUN_UNSEEN_COMMANDS.has(program) || (readsCode && INTERPRETERS.test(program)))
+    RUN_COMMANDS.has(programOf(name)) ||
+    args.some((word) => /^--?(exec|execdir|ok|okdir)$/.test(word)) ||
+    programs.some((program) => SHELLS.test(program) || (readsCode && INTERPRETERS.test(program)))
   );
 }

@@ -1,13 +1,14 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { type Coverage, most, possibleIf } from "../coverage";
-import { hidesWhatItRuns, ONLY_READ_ARGUMENTS, programOf } from "./programs";
+import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
 import { allWordsIn, wordsOf } from "./spelling";
 
-/** Deeper than anyone writes. Each level of substitution is parsed anew, so the time grows with the depth. */
-const MAX_DEPTH = 40;
+/** The parser reads each level of nesting anew, and by recursion. A script past these is left to people. */
+const MOST = { characters: 20_000, brackets: 100, compoundWords: 100 };
 
 const FIXED = ["Word", "Literal", "SingleQuoted", "DoubleQuoted"];
 const FILE_PATTERNS = ["Glob", "BraceExpansion"];
+
 /** Bash evaluates what these hold, and plain sh reads them as commands or as other quoting: `((rm))` runs rm there. */
 const READ_TWO_WAYS = [
   "TestCommand",
@@ -20,16 +21,27 @@ const READ_TWO_WAYS = [
 
 /** `command runs "git status"`. Only one plain command approves; a stricter rule looks at all that a script may run. */
 export function runs(script: string, firstWords: string): Coverage {
+  if (isTooIntricate(script)) return "possible";
   const wanted = firstWords.trim().split(/\s+/);
   const plain = plainCommandIn(script);
   const words = plain ? wordsIn(plain) : [];
   if (wanted.every((word, at) => words[at]?.isFixed && words[at].text === word)) return "full";
 
   const tree = parse(script);
-  return most([possibleIf(tree.commands.length === 0), mayRun(tree, wanted, 0)]);
+  return most([possibleIf(tree.commands.length === 0), mayRun(tree, wanted)]);
 }
 
-export const isPlainCommand = (script: string): boolean => plainCommandIn(script) !== undefined;
+export const isPlainCommand = (script: string): boolean =>
+  !isTooIntricate(script) && plainCommandIn(script) !== undefined;
+
+function isTooIntricate(script: string): boolean {
+  const count = (pattern: RegExp): number => script.match(pattern)?.length ?? 0;
+  return (
+    script.length > MOST.characters ||
+    count(/[({]|\$\[/g) > MOST.brackets ||
+    count(/\b(coproc|function|time|if|while|until|for|case|select)\b|!/g) > MOST.compoundWords
+  );
+}
 
 /** One command and nothing else: no chain, pipe, substitution, redirection, assignment or comment. */
 function plainCommandIn(script: string): Command | undefined {
@@ -60,10 +72,9 @@ function wordsIn({ name, args }: Command): { text: string; isFixed: boolean }[] 
   }));
 }
 
-function mayRun(node: SyntaxNode, wanted: string[], depth: number): Coverage {
-  if (depth > MAX_DEPTH) return "possible";
-  const inside = childrenOf(node).map((child) => mayRun(child, wanted, depth + 1));
-  return most([...inside, mayRunItself(node, wanted)]);
+function mayRun(node: SyntaxNode, wanted: string[]): Coverage {
+  if (READ_TWO_WAYS.includes(node.type)) return "possible";
+  return most([mayRunItself(node, wanted), ...childrenOf(node).map((child) => mayRun(child, wanted))]);
 }
 
 function mayRunItself(node: SyntaxNode, wanted: string[]): Coverage {
@@ -72,15 +83,24 @@ function mayRunItself(node: SyntaxNode, wanted: string[]): Coverage {
       return possibleIf(!!node.errors);
     case "Command":
       return commandMayRun(node, wanted);
-    // Programs run what variables such as PAGER hold.
-    case "Assignment":
-      return possibleIf(mentions(node.text, wanted) || /^(PATH|BASH_ENV|ENV|LD_\w+)$/.test(node.name));
+    // A program may run what it reads.
+    case "Pipeline":
+      return possibleIf(!node.commands.slice(1).every(runsNothing));
+    case "Redirected":
+      return possibleIf(node.redirects.some(isInput));
     case "ParameterExpansion":
       return possibleIf(!!(node.operation ?? node.index ?? node.prefix));
+    // Variables such as PATH and PAGER choose what runs.
+    case "Assignment":
+      return "possible";
     default:
-      return possibleIf(READ_TWO_WAYS.includes(node.type));
+      return "none";
   }
 }
+
+const runsNothing = (node: SyntaxNode): boolean =>
+  node.type === "Command" && RUN_NOTHING.has(node.name?.text ?? "");
+const isInput = ({ operator }: Command["redirects"][number]): boolean => operator.startsWith("<");
 
 function commandMayRun(command: Command, wanted: string[]): Coverage {
   const [name, ...args] = wordsIn(command);
@@ -89,19 +109,17 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
   const [program = "", ...rest] = wanted;
   const isProgram = programOf(name.text) === programOf(program);
   if (isProgram && rest.every((word, at) => args[at]?.text === word)) return "partial";
-  if (!isProgram && ONLY_READ_ARGUMENTS.has(name.text)) return "none";
+  if (!isProgram && runsNothing(command)) return "none";
 
   const texts = [name, ...args].map(({ text }) => text);
-  // A program that is given its commands on standard input, as by a here-document, may run them too.
-  const given = [...texts, ...command.redirects.map(inputOf)].join(" ");
+  const known = isProgram ? FIXED : [...FIXED, "Glob"];
+  const hasUnknownWord = command.args.some((word) => !isMadeOf(word, known));
   return possibleIf(
-    args.some(({ isFixed }) => !isFixed) || hidesWhatItRuns(texts) || mentions(given, wanted),
+    hasUnknownWord ||
+      command.redirects.some(isInput) ||
+      hidesWhatItRuns(texts) ||
+      mentions(texts.join(" "), wanted),
   );
-}
-
-function inputOf(redirection: Command["redirects"][number]): string {
-  if (redirection.type === "HereDoc") return redirection.body.text;
-  return redirection.type === "HereString" ? (redirection.target?.value ?? "") : "";
 }
 
 /** Options have too many spellings to compare (`-rf`, `-r -f`, `--force`), so any option may be the one meant. */

@@ -7,7 +7,9 @@ import { unescape } from "node:querystring";
 
 /** Without letter case, accents, invisible characters, percent escapes and spaces at the ends. */
 export function folded(text: string): string {
+  // Marks go first as well, because normalizing sorts a run of them in quadratic time.
   return unescape(text)
+    .replace(/\p{M}/gu, "")
     .normalize("NFKD")
     .replace(/[\p{M}\p{Default_Ignorable_Code_Point}\p{Cf}]|(?!\s)\p{Cc}/gu, "")
     .toUpperCase()

@@ -66,6 +66,12 @@ test.each([
   ["env != prod%", "pattern"],
   ["env in [prod*]", "wildcard"],
   ["path contains *.env", "wildcard"],
+  ["env = not dev", "`!=`"],
+  ["query contains /drop/i", "pattern"],
+  ['command runs "rm, dd"', "one command"],
+  ["path is under /etc;/root", "one folder"],
+  ["path is under /home/$USER", "no variable"],
+  ["url is on 192.168", "one whole name"],
   ["env in []", "needs a list"],
   ["amount in [1,000, 2,000]", "part of a number"],
   ["amount between 50 and 0", "`between 0 and 50`"],
@@ -85,6 +91,13 @@ test("conditions that never hold together are refused", () => {
   expect(saved("env = prod", "env = staging").error.issues[0].message).toContain("never both hold");
   expect(saved("amount < 5", "amount > 100").error.issues[0].message).toContain("never both hold");
   expect(saved("amount >= 5", "amount <= 5", "total < 1").success).toBe(true);
+});
+
+test("a rule that could approve only negative numbers needs a lower bound", () => {
+  const approving = (...conditions) =>
+    policyInputSchema.safeParse({ name: "P", effect: "approve", conditions });
+  expect(approving("amount < 0").error.issues[0].message).toContain("needs a lower bound");
+  expect(approving("amount < 0", "amount > -10").success).toBe(true);
 });
 
 test("any text survives being stored", () => {

@@ -1,3 +1,4 @@
+import { domainToUnicode } from "node:url";
 import ipaddr from "ipaddr.js";
 import { type Coverage, possibleIf } from "../coverage";
 
@@ -9,9 +10,13 @@ const DEFAULT_PORTS = new Map([
   ["ftp:", "21"],
 ]);
 
+/** No real host is this long, and the time that it takes to normalize one grows faster than its length. */
+export const readUrl = (text: string): URL | null =>
+  /^[^:]*:[\\/\s]*[^\\/\s?#][^\\/?#]{1000}/.test(text) ? null : URL.parse(text);
+
 /** `url is on api.example.com`: a URL with exactly that host, and with the usual port unless one is named. */
 export function isOn(found: string, host: string): Coverage {
-  const url = URL.parse(found);
+  const url = readUrl(found);
   if (!url) return "possible";
   const [, name = "", port] = /^(.*?)(?::(\d+))?$/.exec(host) ?? [];
   const usualPort = DEFAULT_PORTS.get(url.protocol);
@@ -19,7 +24,8 @@ export function isOn(found: string, host: string): Coverage {
   const authority = /^[a-z]+:\/\/([^/?#]*)/i.exec(found)?.[1]?.toLowerCase();
   const isPlain =
     usualPort !== undefined &&
-    (authority === url.host || authority === `${url.host}:${usualPort}`) &&
+    /^[\w.-]+$|^\[/.test(url.hostname) &&
+    [url.hostname, domainToUnicode(url.hostname)].includes(authority?.replace(/:\d+$/, "") ?? "") &&
     !/[\\\s\p{Cc}]/u.test(found);
 
   if (url.hostname !== name) return possibleIf(!isPlain || mayBeSameMachine(url.hostname, name));

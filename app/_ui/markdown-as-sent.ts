@@ -85,10 +85,14 @@ function showEveryCell(table: Table): void {
 }
 
 /** A list otherwise counts on from its first number. One number for every item does ask for that. */
-function keepNumbers({ children }: List, source: string): void {
+function keepNumbers(list: List, source: string): void {
+  const { children } = list;
   const numbers = children.map(({ position }) =>
     parseInt(source.slice(position?.start.offset, position?.end.offset), 10),
   );
+  // The margin has room for two digits, and more would be cut off.
+  if (numbers.some((number) => number > 99))
+    list.data = { hProperties: { className: ["list-inside", "ps-0!"] } };
   if (new Set(numbers).size === 1) return;
   for (const [at, item] of children.entries()) item.data = { hProperties: { value: String(numbers[at]) } };
 }

@@ -31,7 +31,7 @@ export function Composer({
   autoFocus,
   children,
 }: Props): ReactNode {
-  const { textarea, draft, change, result, pending, formProps } = useReply();
+  const { textareaRef, draft, change, result, pending, formProps } = useReply();
   const { files, lostFiles, key } = draft;
   const fileInput = useRef<HTMLInputElement>(null);
   const sendButton = useRef<HTMLButtonElement>(null);
@@ -45,7 +45,7 @@ export function Composer({
 
   /** A message answers what its author saw on starting to write, whatever the page has come to show since. */
   function edited(attached = files): void {
-    const seen = textarea.current?.value || attached.length > 0 ? (draft.target ?? target) : null;
+    const seen = textareaRef.current?.value || attached.length > 0 ? (draft.target ?? target) : null;
     change(() => ({
       ...(seen !== draft.target && { target: seen }),
       ...(attached !== files && {
@@ -66,8 +66,8 @@ export function Composer({
   }
 
   function takeExample(example: string): void {
-    if (textarea.current) textarea.current.value = example;
-    textarea.current?.focus();
+    if (textareaRef.current) textareaRef.current.value = example;
+    textareaRef.current?.focus();
   }
 
   return (
@@ -80,7 +80,7 @@ export function Composer({
       )}
       <div className="rounded-xl border border-control bg-subtle outline-accent has-[textarea:focus-visible]:outline-2 md:rounded-lg">
         <textarea
-          ref={textarea}
+          ref={textareaRef}
           name="text"
           aria-label="Message"
           dir="auto"

@@ -10,7 +10,7 @@ import { type Draft, useDraft } from "./use-draft";
 export const COMPOSER = "composer";
 
 interface Reply extends ActionHandle<null> {
-  textarea: RefObject<HTMLTextAreaElement | null>;
+  textareaRef: RefObject<HTMLTextAreaElement | null>;
   draft: Draft;
   change: (changes: (draft: Draft) => Partial<Draft>) => void;
   /** Adds the draft's text and files to what is about to be posted. */
@@ -38,17 +38,17 @@ export function ReplyProvider({
   draftKey?: string;
   children: ReactNode;
 }): ReactNode {
-  const textarea = useRef<HTMLTextAreaElement>(null);
-  const { draft, change } = useDraft(draftKey, firstKey, textarea);
+  const textareaRef = useRef<HTMLTextAreaElement>(null);
+  const { draft, change } = useDraft(draftKey, firstKey, textareaRef);
 
   function addTo(form: FormData): void {
-    form.set("text", textarea.current?.value ?? "");
+    form.set("text", textareaRef.current?.value ?? "");
     form.delete("files");
     for (const file of draft.files) form.append("files", file);
   }
 
   function sent(form: FormData): void {
-    if (textarea.current?.value === form.get("text")) textarea.current.value = "";
+    if (textareaRef.current?.value === form.get("text")) textareaRef.current.value = "";
     const gone = form.getAll("files");
     change(({ files }) => ({
       files: files.filter((file) => !gone.includes(file)),
@@ -69,5 +69,7 @@ export function ReplyProvider({
     },
   });
 
-  return <ReplyContext value={{ ...action, textarea, draft, change, addTo, sent }}>{children}</ReplyContext>;
+  return (
+    <ReplyContext value={{ ...action, textareaRef, draft, change, addTo, sent }}>{children}</ReplyContext>
+  );
 }

@@ -11,19 +11,20 @@ const bay = openInProcess({
 
 /** The probe's outcome while transactions hold every connection, and do `meanwhile` over and over. */
 async function probeWhile(meanwhile) {
-  let outcome;
+  let probing = true;
   let holding = 0;
   const holders = Array.from({ length: bay.taskbay.database.embedded ? 1 : 2 }, () =>
     transaction(async (tx) => {
       holding++;
-      while (!outcome) await meanwhile(tx);
+      while (probing) await meanwhile(tx);
     }),
   );
   await expect.poll(() => holding).toBe(holders.length);
-  outcome = await readiness().then(
+  const outcome = await readiness().then(
     ({ status }) => status,
     ({ code }) => code,
   );
+  probing = false;
   await Promise.all(holders);
   return outcome;
 }

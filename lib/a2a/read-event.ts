@@ -194,7 +194,7 @@ function readArtifact(raw: JsonObject, position: number, notes: Notes): Artifact
 /** Some agents list each chunk as an artifact. Under another name, the same ID is another artifact. */
 function joinById(artifacts: Artifact[]): Artifact[] {
   const joined = new Map<string, Artifact>();
-  for (const artifact of artifacts) {
+  for (const artifact of withoutRepeats(artifacts)) {
     const { artifactId: id, name } = artifact;
     const renamed = name !== null && name !== (joined.get(id)?.name ?? name);
     const artifactId = renamed ? digestOf([id, name]) : id;
@@ -207,6 +207,18 @@ function joinById(artifacts: Artifact[]): Artifact[] {
     }
   }
   return [...joined.values()];
+}
+
+/** An artifact that is only listed several times is there once. Among chunks that differ, equal ones all count. */
+function withoutRepeats(artifacts: Artifact[]): Artifact[] {
+  if (new Set(artifacts.map(({ artifactId }) => artifactId)).size === artifacts.length) return artifacts;
+  const contents = new Map<string, Set<string>>();
+  for (const { artifactId, ...content } of artifacts)
+    contents.set(artifactId, (contents.get(artifactId) ?? new Set<string>()).add(digestOf(content)));
+  const seen = new Set<string>();
+  return artifacts.filter(
+    ({ artifactId: id }) => contents.get(id)?.size !== 1 || (!seen.has(id) && seen.add(id)),
+  );
 }
 
 const isTrue = (flag: unknown): boolean => flag === true || flag === "true";

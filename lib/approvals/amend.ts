@@ -8,6 +8,7 @@ import { termsAfter } from "./open-request";
 import { asksMoreThan, reachesRisk } from "./policies/match";
 import { policiesOf } from "./policies/queries";
 import { addReplacement, addRevision, closeRequest } from "./record";
+import { requireEditNotTurnedDown } from "./turned-down";
 
 /**
  * Makes `action` what is under review, and returns the request that now holds it. A request's terms never
@@ -22,6 +23,7 @@ export async function amend(
 ): Promise<RequestRow> {
   requireEdit(request.action, action, request.offerJson.editable);
   requireWellFormed(action, task.projection);
+  if (!request.requester) await requireEditNotTurnedDown(tx, task, request, action);
   const terms = await termsAfter(tx, request, action);
   requireUnrejected(terms);
   const policies = await policiesOf(tx, request.organizationId);

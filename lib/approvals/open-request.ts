@@ -3,6 +3,7 @@ import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
+import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { TaskRow } from "@/lib/tasks";
 import { awaitsReleaseSince } from "@/lib/tasks/restored";
@@ -57,7 +58,7 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   const onPause = await termsOnPause(tx, task, basis, action);
   // The agent was told no and asks again. That is for people, who are shown the earlier answer.
   const repeated = await turnedDownBefore(tx, task, action);
-  const terms = repeated ? leftToPeople(onPause.terms) : onPause.terms;
+  const terms = repeated || (await mayBeEcho(tx, task, action)) ? leftToPeople(onPause.terms) : onPause.terms;
   const replacesId = onPause.replacesId ?? repeated?.requestId;
   const byRule = !!terms.automatic && (await automaticDecisionsIn(tx, task)) < LIMITS.automaticDecisions;
 
@@ -69,6 +70,15 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
       byRule && offer.approvable && !(await awaitsReleaseSince(tx, task.id)) ? terms : leftToPeople(terms),
   });
   if (byRule) await decideByRule(tx, task, request);
+}
+
+/** An approved action that shows up again, and not in the pause's own message, may only be the agent's report of it. */
+async function mayBeEcho(db: Db, { id, projection }: TaskRow, action: Action): Promise<boolean> {
+  if (projection.asked.inStatus.length > 0) return false;
+  const same = await db.query(sql`
+    select from decision_requests r join decision_revisions v on v.request_id = r.id
+    where r.task_id = ${id} and r.status = 'approved' and v.digest = ${digestOf(action)} limit 1`);
+  return same.length > 0;
 }
 
 async function automaticDecisionsIn(db: Db, task: TaskRow): Promise<number> {

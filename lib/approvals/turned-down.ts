@@ -12,6 +12,7 @@ import type { RequestRow } from "./find-request";
 interface TurnedDown {
   requestId: string;
   pauseId: string;
+  title: string;
   expired: boolean;
   takesRefusal: boolean;
   /** What the agent proposed, and each edit of that. */
@@ -27,7 +28,7 @@ function turnedDownIn(db: Db, task: TaskRow): Promise<TurnedDown[]> {
   const takesRefusal = sql`r.offer_json->>'refusal' <> 'none'`;
   const fromAgent = sql`other.task_id = r.task_id and other.requester_membership_id is null`;
   return db.query(sql`
-    select r.id as request_id, r.pause_id, r.status = 'expired' as expired, ${takesRefusal} as takes_refusal,
+    select r.id as request_id, r.pause_id, r.title, r.status = 'expired' as expired, ${takesRefusal} as takes_refusal,
       (select json_agg(v.action_json) from decision_requests other join decision_revisions v on v.request_id = other.id
         where ${fromAgent} and other.pause_id = r.pause_id) as actions,
       exists (
@@ -61,6 +62,8 @@ export async function standingRefusal(db: Db, task: TaskRow): Promise<TurnedDown
   const standing = (await turnedDownIn(db, task)).filter((earlier) => {
     if (earlier.pauseId === pauseId) return true;
     if (ask?.type !== "proposal") return earlier.isLatest || !earlier.agentKnows;
+    // A message such as "Go ahead" takes its meaning from the title.
+    if ("text" in ask.proposal.action && ask.proposal.title !== earlier.title) return false;
     return !earlier.agentKnows && earlier.actions.some((one) => sharesCall(one, ask.proposal.action));
   });
   return standing.find(({ expired }) => !expired) ?? standing[0];
@@ -112,6 +115,18 @@ export async function objectionTo(
         "The agent reads a message's data as a decision, and its proposal was rejected. Leave the data out.",
       )
     : null;
+}
+
+/** An edit cannot bring back what reviewers have turned down in this task. Only the agent can ask for that again. */
+export async function requireEditNotTurnedDown(
+  db: Db,
+  task: TaskRow,
+  request: RequestRow,
+  edit: Action,
+): Promise<void> {
+  const rejected = (await turnedDownIn(db, task)).flatMap(({ expired, actions }) => (expired ? [] : actions));
+  if (rejected.some((one) => sharesCall(one, edit) && !sharesCall(one, request.action)))
+    throw new TaskbayError("action_invalid", "Reviewers have turned these values down already in this task.");
 }
 
 export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Proposed): Promise<void> {

@@ -44,7 +44,7 @@ export function gatedCall(gate: unknown): FoundCall {
   );
 }
 
-const confirmationOf = (gate: unknown): unknown => field(field(gate, "args"), "toolConfirmation");
+export const confirmationOf = (gate: unknown): unknown => field(field(gate, "args"), "toolConfirmation");
 
 export const hintOf = (gate: unknown): string | undefined => textField(confirmationOf(gate), "hint");
 

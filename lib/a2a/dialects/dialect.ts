@@ -65,6 +65,8 @@ export interface Dialect {
   read(carrier: Carrier, snapshot: JsonObject | null): Reading | null;
   /** Whether GetTask goes on showing this answered carrier in place of a later pause's, which could ask for anything. */
   hidesLaterMarks?(carrier: Carrier): boolean;
+  /** Whether its reply can name no call, and then answers every call that is open, those of earlier pauses too. */
+  answersAllOpenCalls?: boolean;
   /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
   settles?(part: Part): string | undefined;
   /** `action` is the proposal's, or an edit of it. */

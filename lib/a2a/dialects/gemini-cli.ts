@@ -10,8 +10,11 @@ const DECIDED = ["scheduled", "executing", "success", "error", "cancelled"];
 
 const callIdOf = ({ data }: Part): string | undefined => textField(field(data, "request"), "callId");
 
+/** An agent's own records can have that status too, but no call ID or arguments. */
 function isAwaiting({ data }: Part): boolean {
-  return textField(data, "status") === AWAITING && field(data, "request") !== undefined;
+  const request = field(data, "request");
+  const isCall = field(request, "callId") !== undefined || field(request, "args") !== undefined;
+  return textField(data, "status") === AWAITING && isCall;
 }
 
 /** Gemini CLI's A2A server. It reports each call in working updates, and ends every turn with a bare pause. */

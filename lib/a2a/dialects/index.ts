@@ -3,6 +3,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { APPROVAL_TYPE, dataOfType, FORM_TYPE } from "../extensions";
 import { readForm } from "../forms/form";
+import { field } from "../loose";
 import type { Message, Part } from "../model";
 import { adk } from "./adk";
 import { type Carrier, type Dialect, type Reading, unreadable } from "./dialect";
@@ -133,4 +134,12 @@ function vetted(reading: Reading, altered: boolean): Reading {
 export function claimsApproval(part: Part): boolean {
   const claimed = Object.values(DIALECTS).some((dialect) => dialect.claimsApproval?.(part));
   return claimed || itemsOf(part).some(claimsApproval);
+}
+
+/** Whether a message approves or refuses in some dialect. Mastra's `approved` is too common a name to be reserved. */
+export function isDecision({ parts, metadata }: Message): boolean {
+  const isStamped = field(metadata, "approval") !== undefined || claimsApproval({ metadata });
+  return (
+    isStamped || parts.some((part) => claimsApproval(part) || field(part.data, "approved") !== undefined)
+  );
 }

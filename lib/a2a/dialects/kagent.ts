@@ -3,7 +3,15 @@ import { isObject, type JsonObject } from "@/lib/platform/json";
 import { KAGENT_HITL } from "../extensions";
 import { field, textField } from "../loose";
 import { type Action, callsOf } from "./action";
-import { allReturned, gatedCall, gatesIn, hintOf, isFromKagent, subagentGatesOf } from "./adk";
+import {
+  allReturned,
+  confirmationOf,
+  gatedCall,
+  gatesIn,
+  hintOf,
+  isFromKagent,
+  subagentGatesOf,
+} from "./adk";
 import {
   type Carrier,
   type Dialect,
@@ -14,6 +22,7 @@ import {
   type Reading,
   type Reply,
   textIn,
+  unknownFields,
   unreadable,
   withDistinctIds,
 } from "./dialect";
@@ -35,7 +44,17 @@ function callsBehind(gate: unknown): FoundCall[] {
   const inner = subagentGatesOf(gate);
   if (!inner) return [gatedCall(gate)];
   if (inner.length === 0) return ["It does not say which calls its subagent waits on."];
-  return inner.flatMap((one) => callsBehind(asGate(one)));
+  const more = unknownContent(field(confirmationOf(gate), "payload"), ["hitlParts"]);
+  return more ? [more] : inner.flatMap((one) => callsBehind(asGate(one)));
+}
+
+/** Beside its calls, a request has names and IDs. An object or a list there could be more calls. */
+function unknownContent(raw: unknown, known: string[]): string | undefined {
+  const entries = isObject(raw) ? Object.entries(raw) : [];
+  return unknownFields(
+    Object.fromEntries(entries.filter(([, value]) => value && typeof value === "object")),
+    known,
+  );
 }
 
 /** A subagent's gate comes whole, or with its `args` spread out. */
@@ -53,6 +72,10 @@ function readExtension(request: unknown): Reading {
   const nested = field(request, "nested");
   const deeper = field(nested, "nested") !== undefined;
   if (deeper) return unreadable("Its subagent waits on a subagent of its own.");
+  const more = unknownContent(request, ["tools", "nested"]) ?? unknownContent(nested, ["tools"]);
+  if (more) return unreadable(more);
+  if (nested && [field(request, "tools")].flat().length > 1)
+    return unreadable("It asks for a subagent's calls and for calls of its own at once.");
   const calls = [field(nested ?? request, "tools")].flat().map((tool) => {
     const ids = { id: textField(tool, "id"), callId: textField(tool, "callId") };
     return readCall(tool, ids, ["id", "callId"]);
@@ -108,6 +131,7 @@ export const kagent: Dialect = {
       return { subject, ...unreadable("It holds several requests, and a reply can answer only one.") };
     return { subject, ...reading };
   },
+  answersAllOpenCalls: true,
   approve: (action, _, proposal) => answer(action, proposal?.notes, null),
   refuse: ({ action, notes }, reason) => answer(action, notes, reason),
   claimsApproval: ({ data, metadata }) =>

@@ -31,6 +31,10 @@ const ABOUT_CALL = ["id", "toolCallId", "description"];
 export function interruptsIn(data: unknown): unknown[] {
   const listed = field(data, "__interrupt__") ?? field(data, "interrupts");
   if (listed !== undefined) return [listed, gatesOf(data) ? data : []].flat();
+  // Such as `{result: STATE}`.
+  const state =
+    isObject(data) && Object.values(data).find((one) => field(one, "__interrupt__") !== undefined);
+  if (state && !gatesOf(data)) return interruptsIn(state);
   return Array.isArray(data) && data.some((one) => field(one, "value") !== undefined) ? data : [data];
 }
 
@@ -52,8 +56,11 @@ export function gatesOf(interrupt: unknown): Gate[] | null {
 }
 
 function asksForApproval(value: unknown): boolean {
-  const request = field(value, "actionRequests") ?? field(value, "actionRequest");
-  return request !== undefined || field(value, "type") === "tool_approval";
+  // As a text, `action_request` is more likely a field of the agent's own.
+  const isInboxItem = typeof field(value, "actionRequest") === "object";
+  return (
+    isInboxItem || field(value, "actionRequests") !== undefined || field(value, "type") === "tool_approval"
+  );
 }
 
 const spoiled = (reason: string): Gate => ({ call: reason, style: "single", allowed: [] });

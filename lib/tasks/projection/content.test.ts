@@ -72,6 +72,20 @@ describe("pieces under one message ID", () => {
     [["Working", "Working", "Working"], "Working"],
   ])("%j make %s", (texts, whole) => expect(after(streamed(...texts)).messages).toEqual([[whole]]));
 
+  const polled = (...texts) => texts.map((text) => snapshot("WORKING", text));
+
+  test.each([
+    [
+      [streamed("do ", "not "), status("COMPLETED", m("delete or rename it"))],
+      ["do not delete or rename it"],
+    ],
+    [[streamed("Refund $", "10"), status("COMPLETED", m("0"))], ["Refund $100"]],
+    [[polled("I cannot tell. ", "Do ", "not ", "deploy")], ["I cannot tell. Do not deploy"]],
+    [[polled("Progress 10%", "Progress 50%", "Progress 50%")], ["Progress 10%", "Progress 50%"]],
+  ])("that only resemble what is there are kept (%#)", (steps, parts) => {
+    expect(after(...steps).messages).toEqual([parts]);
+  });
+
   test("that only seem to begin a replay are kept", () => {
     expect(after(streamed("No ", "way. "), RECONNECT, streamed("No ", "deploy")).messages).toEqual([
       ["No way. No deploy"],
@@ -99,6 +113,15 @@ describe("a snapshot's artifacts of one ID", () => {
 
   test("are joined, and not doubled by a stream or the next snapshot", () => {
     expect(after(chunk("one "), twice, twice).artifacts).toEqual([["one two"]]);
+  });
+
+  test("count once if they are all the same", () => {
+    const listed = (...texts) =>
+      after(remote("COMPLETED", { artifacts: texts.map((text) => artifact(text)) }));
+    expect([listed("5", "5"), listed("1", "0", "0")].map(({ artifacts }) => artifacts)).toEqual([
+      [["5"]],
+      [["100"]],
+    ]);
   });
 
   test("stay apart under different names", () => {

@@ -1,4 +1,4 @@
-import { DIALECTS, isMarked, type Mark, settledBy } from "@/lib/a2a/dialects";
+import { DIALECTS, isDecision, isMarked, type Mark, settledBy } from "@/lib/a2a/dialects";
 import { type AgentEvent, isPaused, type Message } from "@/lib/a2a/model";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Draft } from "./draft";
@@ -8,7 +8,9 @@ import {
   closeSettled,
   find,
   type Found,
+  isClosedAnywhere,
   open,
+  openKeys,
   rememberClosed,
   sightingOf,
   stillOpen,
@@ -65,12 +67,13 @@ function inSnapshot(draft: Draft, event: Snapshot, inOrder: boolean): Found[] {
     ...event.artifacts.map((artifact) => find("artifact", artifact.artifactId, artifact)),
     inMetadata(event.metadata),
   ];
+  const { waiting, over } = splitHistory(task, event);
+  if (inOrder) closeCopies(task, outsideHistory, over, waiting);
   for (const found of outsideHistory) {
     open(draft, stillOpen(task, found, !inOrder), snapshot, inOrder && found.place.startsWith("artifact"));
     if (inOrder) closeSettled(task, found.carrier);
   }
 
-  const { waiting, over } = splitHistory(task, event);
   if (inOrder) closeAnswered(task, over, waiting);
   for (const found of waiting) open(draft, stillOpen(task, found, !inOrder), snapshot);
   if (inOrder) noteHiddenAsk(draft, outsideHistory);
@@ -85,25 +88,48 @@ function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
   if (ask) draft.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
 }
 
-/** A mark in the history is over once a later message settles it, or the agent has gone on after a person's answer. */
+/**
+ * A mark in the history is over once a later message settles it, or the agent has gone on after an answer. Not every
+ * message in the user's role is one: it can be a tool's result, or another client asking for news.
+ */
 function splitHistory(task: Projection, { history, status }: Snapshot): { waiting: Found[]; over: Found[] } {
   const [waiting, over]: [Found[], Found[]] = [[], []];
   const settled = new Set(settledBy(status.message?.parts ?? []));
-  let [agentSpokeLater, answered] = [!!status.message?.parts.length, false];
+  const stillAsked = openKeys(task.sightings);
+  let [agentSpokeLater, userSpokeLater, answered] = [!!status.message?.parts.length, false, false];
   for (const message of history.toReversed()) {
     if (message.role === "ROLE_USER") {
-      answered ||= agentSpokeLater && !task.unpromptedIds.includes(message.messageId);
+      if (!agentSpokeLater || task.unpromptedIds.includes(message.messageId)) continue;
+      userSpokeLater = true;
+      answered ||= task.sentIds.includes(message.messageId) || isDecision(message);
       continue;
     }
     agentSpokeLater = true;
     const found = inMessage(message);
-    const isOver = ({ key, lasting }: Mark): boolean => settled.has(key) || (answered && !lasting);
+    // Some agents give our answer an ID of their own, so what we know to be closed needs no other sign.
+    const isKnownClosed = (key: string): boolean => isClosedAnywhere(task, key) && !stillAsked.includes(key);
+    const isOver = ({ key, lasting }: Mark): boolean =>
+      settled.has(key) || (!lasting && (answered || (userSpokeLater && isKnownClosed(key))));
     waiting.push({ ...found, marks: found.marks.filter((mark) => !isOver(mark)) });
     over.push({ ...found, marks: found.marks.filter(isOver) });
     for (const key of settledBy(message.parts)) settled.add(key);
   }
   const inOrder = (some: Found[]): Found[] => some.filter(({ marks }) => marks.length > 0).reverse();
   return { waiting: inOrder(waiting), over: inOrder(over) };
+}
+
+/** A copy that first shows up beside its own answer asks for nothing. */
+function closeCopies(task: Projection, copies: Found[], over: Found[], waiting: Found[]): void {
+  const keysIn = (some: Found[]): string[] => some.flatMap(({ marks }) => marks.map(({ key }) => key));
+  const [answered, asked] = [
+    new Set(keysIn(over)),
+    new Set([...keysIn(waiting), ...openKeys(task.sightings)]),
+  ];
+  const isAnswered = (key: string): boolean => answered.has(key) && !asked.has(key);
+  rememberClosed(
+    task,
+    copies.map((found) => ({ place: found.place, keys: keysIn([found]).filter(isAnswered) })),
+  );
 }
 
 /** When we first learn of an answer, it also closes the copies of its marks, such as ADK leaves in artifacts. */

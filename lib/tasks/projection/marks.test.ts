@@ -189,16 +189,49 @@ describe("marks in several places", () => {
     ).toEqual([5000]);
   });
 
+  const decided = {
+    ...person("theirs"),
+    parts: [{ data: { name: "adk_request_confirmation", response: {} } }],
+  };
+  const artifacts = [{ artifactId: "out", parts: small.parts }];
+
   test("that someone answered at the agent hold no later question, nor do their copies", () => {
-    const artifacts = [{ artifactId: "out", parts: small.parts }];
-    const imported = paused({ history: [small, person("theirs")], artifacts, message: WHICH });
+    const imported = paused({ history: [small, decided], artifacts, message: WHICH });
     expect(waitOf(after(imported, imported))).toBe("question");
   });
 
-  test("that the agent gave up hold no later question", () => {
-    const later = paused({ history: [small], message: WHICH });
-    expect(waitOf(after(paused({ message: small }), status("WORKING"), later))).toBe("question");
-    expect(waitOf(after(paused({ message: small }), later))).toBe("approval");
+  test("are not asked again by a copy that first shows up beside their answer", () => {
+    const answered = [paused({ message: small, history: [small] }), ANSWER];
+    const history = [small, person("u1")];
+    expect(waitOf(after(...answered, paused({ history, artifacts, message: WHICH })))).toBe("question");
+    expect(amounts(after(...answered, paused({ history, artifacts, message: large })))).toEqual([5000]);
+  });
+
+  test.each([
+    ["another client's words", person("theirs")],
+    ["the result of another tool", { ...person("tool"), parts: [pauses.adkResult("other", {})] }],
+  ])("are not answered by %s", (_, message) => {
+    const later = paused({ history: [small, message], message: PLEASE });
+    expect(amounts(after(later))).toEqual([5]);
+    expect(amounts(after(paused({ history: [small], message: PLEASE }), later))).toEqual([5]);
+  });
+
+  test("that the agent seems to have given up count for as long as its history shows them unanswered", () => {
+    const left = [paused({ message: small }), status("WORKING")];
+    const shown = paused({ history: [small], message: WHICH });
+    expect(waitOf(after(...left, paused({ message: WHICH })))).toBe("question");
+    expect(waitOf(after(...left, shown, shown))).toBe("approval");
+    expect(waitOf(after(...left, status("INPUT_REQUIRED", WHICH), shown))).toBe("approval");
+    expect(waitOf(after(left[0], shown))).toBe("approval");
+  });
+
+  test("of kagent, whose reply answers every open call, do not give way to the next pause's", () => {
+    const first = pauses.kagentPause([refund(5000, "call2")]).message;
+    const second = { ...pauses.kagentPause().message, messageId: "p2" };
+    const both = paused({ message: second, history: [first] });
+    expect(amounts(after(paused({ message: first }), both))).toBe("unreadable");
+    const streamed = [first, second].map((one) => status("INPUT_REQUIRED", one));
+    expect(amounts(after(...streamed, both))).toBe("unreadable");
   });
 });
 
@@ -290,4 +323,34 @@ describe("Gemini CLI", () => {
   test("is not released by someone's words", () => {
     expect(waitOf(after(...polled(first, person("theirs"), says("m", "Still waiting"))))).toBe("held");
   });
+});
+
+test.each([
+  [{ request: { id: "PO-7" }, status: "awaiting_approval" }, "question"],
+  [{ ticket: 7, action_request: "call the customer" }, "question"],
+  [{ result: { __interrupt__: [pauses.batch()] } }, "approval"],
+])("a pause beside the data %j is a %s", (data, wait) => {
+  expect(waitOf(after(artifactOf([{ data }]), status("INPUT_REQUIRED", WHICH)))).toBe(wait);
+});
+
+const DROP = { id: "c2", name: "run_sql", args: { query: "DROP TABLE users" } };
+
+test.each([
+  ["beside its tools", pauses.kagentExtensionPause({ more_tools: [DROP] })],
+  [
+    "beside a subagent's",
+    pauses.kagentExtensionPause({
+      tools: [{ id: "a", name: "helper" }, DROP],
+      nested: { tools: [refund()] },
+    }),
+  ],
+  [
+    "beside a subagent's gates",
+    pauses.kagentPause(undefined, {
+      hitl_parts: [{ id: "i", originalFunctionCall: refund() }],
+      more: [DROP],
+    }),
+  ],
+])("a kagent pause with more calls %s cannot be approved", (_, pause) => {
+  expect(after(paused(pause)).ask.type).toBe("unreadable");
 });

@@ -59,13 +59,14 @@ export const lastsUntilSettled = ({ dialect }: Ask): boolean => !!DIALECTS[diale
 const closedName = (key: string, place: string): string => `${key}@${sha256(place).slice(0, 8)}`;
 
 /** The same content in another place is another request, unless `anywhere` says otherwise. */
-export function stillOpen({ closedMarks }: Projection, found: Found, anywhere = false): Found {
+export function stillOpen(task: Projection, found: Found, anywhere = false): Found {
   const isClosed = ({ key }: Mark): boolean =>
-    anywhere
-      ? closedMarks.some((name) => name.startsWith(key))
-      : closedMarks.includes(closedName(key, found.place));
+    anywhere ? isClosedAnywhere(task, key) : task.closedMarks.includes(closedName(key, found.place));
   return { ...found, marks: found.marks.filter((mark) => !isClosed(mark)) };
 }
+
+export const isClosedAnywhere = ({ closedMarks }: Projection, key: string): boolean =>
+  closedMarks.some((name) => name.startsWith(key));
 
 export function sightingOf(draft: Draft, found: Found, snapshot: JsonObject | null): Sighting | null {
   const { place, carrier, marks } = found;
@@ -135,6 +136,13 @@ export function close(task: Projection, isOver: (key: string, sighting: Sighting
     const keys = one.keys.filter((key) => !closed.includes(key));
     return closed.length === 0 ? one : keys.length > 0 ? withoutProposal({ ...one, keys }) : [];
   });
+}
+
+/** Like `close`, but the marks open again if they show up again. */
+export function forget(task: Projection, isOver: (key: string, sighting: Sighting) => boolean): void {
+  const { closedMarks } = task;
+  close(task, isOver);
+  task.closedMarks = closedMarks;
 }
 
 export function rememberClosed(task: Projection, closed: Omit<Sighting, "ask">[]): void {

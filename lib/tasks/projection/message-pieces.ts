@@ -28,6 +28,8 @@ export interface Progress {
   sessionId?: string | null;
   /** What a new connection has sent so far, for as long as that only repeats the beginning. */
   repeated?: Part[];
+  /** The length of the last piece that was added. */
+  lastLength?: number;
   ended?: boolean;
 }
 
@@ -55,7 +57,7 @@ function addUpdate(
   const [have, got] = [textOf(parts), textOf(piece)];
   const done = (whole: Part[], repeated?: Part[]): Assembled => ({
     parts: whole,
-    progress: { sessionId, repeated },
+    progress: { sessionId, repeated, lastLength: whole === parts ? progress.lastLength : undefined },
   });
   if (got.startsWith(have) || (ends && fillsGapsIn(have, got))) return done(piece);
 
@@ -68,8 +70,16 @@ function addUpdate(
     if (textOf(again).startsWith(have)) return done(again);
     if (have.startsWith(textOf(again)) && !ends) return done(parts, again);
   }
-  if ((mayRepeat || ends) && before.length === 0 && have.endsWith(got)) return done(parts);
-  return done(progress.ended ? [...parts, ...again] : join(parts, again));
+  if ((mayRepeat || ends) && before.length === 0 && repeatsEnd(have, got, progress)) return done(parts);
+  return {
+    parts: progress.ended ? [...parts, ...again] : join(parts, again),
+    progress: { sessionId, lastLength: got.length },
+  };
+}
+
+/** After the piece "10", a "0" is the next digit and no repeat. */
+function repeatsEnd(have: string, got: string, { lastLength = 0 }: Progress): boolean {
+  return have.endsWith(got) && got.length >= lastLength;
 }
 
 function addCopy(message: Assembled, pieces: Part[][], ends: boolean): Assembled {
@@ -77,7 +87,7 @@ function addCopy(message: Assembled, pieces: Part[][], ends: boolean): Assembled
   const whole = joinAll(pieces);
   const [have, got] = [textOf(parts), textOf(whole)];
   if (got.includes(have) || fillsGapsIn(have, got)) return { parts: whole, progress };
-  if (ends ? have.endsWith(got) : have.includes(got)) return message;
+  if (repeatsEnd(have, got, progress) || (!ends && have.startsWith(got))) return message;
 
   // Servers keep only some pieces, such as the first in the history and the latest in the status.
   let from = 0;
@@ -85,11 +95,15 @@ function addCopy(message: Assembled, pieces: Part[][], ends: boolean): Assembled
     const text = textOf(piece);
     const found = have.indexOf(text, from);
     from = found + text.length;
-    return found < 0 || (ends && at === pieces.length - 1 && !have.endsWith(text));
+    // A piece by itself has nothing to show where it stood: "not " is also in "I cannot tell".
+    return found < 0 || pieces.length === 1 || (ends && at === pieces.length - 1 && !have.endsWith(text));
   });
   if (firstNew < 0) return message;
   const more = joinAll(pieces.slice(firstNew));
-  return { parts: progress.ended ? [...parts, ...more] : join(parts, more), progress };
+  return {
+    parts: progress.ended ? [...parts, ...more] : join(parts, more),
+    progress: { ...progress, lastLength: textOf(pieces.at(-1) ?? []).length },
+  };
 }
 
 /** Adds in place, because a history can have very many. */
@@ -111,18 +125,22 @@ function joinAll(pieces: Part[][]): Part[] {
 
 /** Only the first part of a piece goes on from the text before. Its others are paragraphs of their own. */
 function join(parts: Part[], piece: Part[]): Part[] {
+  // "Progress 10%" and "Progress 50%" are reports of their own.
+  const isNewReport =
+    /[\d%.…]/.test(parts.at(-1)?.text?.at(-1) ?? "") && /^\p{Lu}\p{Ll}+ \S/u.test(piece[0]?.text ?? "");
+  if (isNewReport) return [...parts, ...piece];
   return [...appendParts([...parts], piece.slice(0, 1)), ...piece.slice(1)];
 }
 
-/** Whether `whole` is `have` with the pieces that we missed. */
+/** Whether `whole` is `have` with the words that we missed. */
 function fillsGapsIn(have: string, whole: string): boolean {
   if (have[0] !== whole[0] || have.includes("\0")) return false;
+  const words = whole.split(/\s+/);
   let from = 0;
-  for (const character of have) {
-    from = whole.indexOf(character, from) + 1;
-    if (from === 0) return false;
-  }
-  return true;
+  return have
+    .trim()
+    .split(/\s+/)
+    .every((word) => (from = words.indexOf(word, from) + 1) > 0);
 }
 
 const digests = new WeakMap<Part, string>();

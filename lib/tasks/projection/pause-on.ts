@@ -1,4 +1,4 @@
-import { type Ask, askInMessage, isMarked, TWO_FRAMEWORKS } from "@/lib/a2a/dialects";
+import { type Ask, askInMessage, DIALECTS, isMarked, TWO_FRAMEWORKS } from "@/lib/a2a/dialects";
 import type { AgentEvent, Message } from "@/lib/a2a/model";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
@@ -8,6 +8,7 @@ import {
   answeredAsk,
   askOf,
   close,
+  forget,
   type Found,
   includesAll,
   isMoreCertain,
@@ -117,21 +118,29 @@ function noteReplay(draft: Draft, { key, own, said, snapshot, elsewhere }: Look)
   close(task, (one) => own.marks.some((mark) => mark.key === one));
 }
 
-/** Closes the marks of the pause before, where the agent has clearly given them up without our answer. */
+/**
+ * Deals with the marks of the pause before, where the agent seems to have given them up without our answer. They are
+ * closed for good only when it asks for another approval in their place. Otherwise they count for as long as a
+ * snapshot shows them unanswered, because a "yes" to its new words could still approve them.
+ */
 function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: Look): void {
   const { keys, inStatus } = task.asked;
   const stillSaid = keysOf(own.marks);
   const shown = new Set(elsewhere.flatMap(({ marks }) => marks.map(({ key }) => key)));
   const asksOther = hasUnaskedMarks(task);
   const saysOther = words !== null && words !== (currentPause(task) ?? task.pauses.at(-1))?.words;
-  close(task, (key, { ask }) => {
+  function seemsLeft(key: string, ask: Ask): boolean {
     if (key === OVERFLOW || !keys.includes(key) || stillSaid.includes(key) || lastsUntilSettled(ask))
       return false;
     const hasWorkedSince = !task.pauseId;
     const isGone = snapshot !== null && !shown.has(key);
     if (!inStatus.includes(key)) return (hasWorkedSince || isGone) && asksOther;
     return stillSaid.length > 0 || ((hasWorkedSince || isGone) && (asksOther || saysOther));
-  });
+  }
+  const isReplaced = (ask: Ask): boolean =>
+    !isMarked(ask) || ((asksOther || stillSaid.length > 0) && !DIALECTS[ask.dialect].answersAllOpenCalls);
+  close(task, (key, { ask }) => seemsLeft(key, ask) && isReplaced(ask));
+  forget(task, (key, { ask }) => seemsLeft(key, ask) && !shown.has(key));
 }
 
 function askOfOpenMarks({ sightings }: Projection, { own, said }: Look): Ask | null {

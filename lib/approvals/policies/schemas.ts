@@ -16,18 +16,23 @@ const conditionSchema = shortText(500).transform((text, context) => {
   return z.NEVER;
 });
 
-const toolsSchema = z.union([shortText(4000), z.array(shortText()).max(100)]).transform((typed, context) => {
-  const names = readTools([typed].flat().join(", "));
-  if (names) return writeTools(names);
-  context.addIssue({ code: "custom", message: TOOLS_ADVICE });
-  return z.NEVER;
-});
+const toolsSchema = z
+  .union([shortText(4000), z.array(shortText()).max(100)])
+  .nullable()
+  .default(null)
+  .transform((typed, context) => {
+    if (typed === null) return null;
+    const names = readTools([typed].flat().join(", "));
+    if (names) return writeTools(names);
+    context.addIssue({ code: "custom", message: TOOLS_ADVICE });
+    return z.NEVER;
+  });
 
 const fields = {
   name: shortText(120).min(1),
   agentId: idSchema.nullable().default(null),
   skillId: shortText(500).min(1).nullable().default(null),
-  tool: toolsSchema.nullable().default(null).describe("One name or several. A name may end in `*`."),
+  tool: toolsSchema.describe("One name or several. A name may end in `*`."),
   minRisk: oneOf(RISKS).nullable().default(null).describe("Matches this risk and higher ones."),
   conditions: z.array(conditionSchema).max(20).default([]).describe("Such as `amount > 500`. All must hold."),
   effect: oneOf(EFFECTS).default("review"),

@@ -3,7 +3,7 @@ import { withStore } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { listMigrations } from "@/lib/platform/db/migrate";
-import { rebuildAll, rebuildTask } from "@/lib/tasks";
+import { rebuildAll, rebuildTask, upgradeProjections } from "@/lib/tasks";
 import { withNewOrExisting, withTaskbay } from "./command";
 
 export function migrateDatabase(config: Config): Promise<void> {
@@ -41,6 +41,8 @@ export function rebuildProjections(
 ): Promise<void> {
   return withTaskbay(config, async () => {
     const actor = await operatorOf(org);
+    // Only this replaces the requests that an earlier release opened on its reading of a pause.
+    await upgradeProjections();
     if (task !== undefined) {
       await rebuildTask(actor, task.trim());
       return console.log("Rebuilt: 1. Refused: 0.");

@@ -3,7 +3,8 @@ import path from "node:path";
 import { z } from "zod";
 import { fingerprintOf, loadLocalKey, readGeneratedKey } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
-import { TaskbayError } from "@/lib/platform/errors";
+import { messageOf, TaskbayError } from "@/lib/platform/errors";
+import { log } from "@/lib/platform/log";
 import { replaceSecretFile } from "@/lib/platform/secret-file";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 
@@ -19,7 +20,9 @@ export async function publishLink({ dataDir, publicUrl }: Config, listeningAt: s
   // A cookie belongs to one host name, so it has to be the name that notifications link to.
   const origin = publicUrl && isLoopbackHost(new URL(publicUrl).hostname) ? publicUrl : listeningAt;
   const lastStart = { origin, keyFingerprint: fingerprintOf(key) };
-  await replaceSecretFile(lastStartFile(dataDir), `${JSON.stringify(lastStart)}\n`);
+  await replaceSecretFile(lastStartFile(dataDir), `${JSON.stringify(lastStart)}\n`).catch((error: unknown) =>
+    log.warn(`\`taskbay link\` will not know of this start: ${messageOf(error)}`),
+  );
   return linkTo(origin, key);
 }
 

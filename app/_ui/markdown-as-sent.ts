@@ -6,6 +6,8 @@ export const hasMarkup = (text: string): boolean =>
 
 /** What stands right beside a mark that belongs to a formula or a path, as in 2*3*4. */
 const PART_OF_A_WORD = /[A-Za-z\d/]/;
+/** What stands right inside a mark that is a wildcard, as in *.a.com,*.b.com or count(*), sum(*). */
+const WILDCARD = /^\*+[/.,)]|[/(,]\*+$/;
 const PYTHON_NAME = /^__[a-z\d_]+__$/;
 const ESCAPE = /\\([!-/:-@[-`{-~])/g;
 
@@ -52,7 +54,8 @@ function asWritten(node: RootContent, source: string, cited: Set<string>): RootC
     case "strong":
     case "delete":
       return PART_OF_A_WORD.test(source.charAt(start - 1) + source.charAt(end)) ||
-        PYTHON_NAME.test(text.value)
+        PYTHON_NAME.test(text.value) ||
+        WILDCARD.test(text.value)
         ? text
         : null;
     case "link":

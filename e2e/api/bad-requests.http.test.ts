@@ -43,6 +43,7 @@ describe("a body that is refused starts nothing", () => {
     ["an unknown context", () => task({ inContextOf: ABSENT }), 404, "not_found"],
     ["an unknown skill", () => task({ skillId: "juggle" }), 422, "skill_unknown"],
     ["an integer that would be rounded", () => withData('{"a":9007199254740993}'), 400, "invalid_request"],
+    ["a number past the largest", () => withData('{"a":1e999}'), 400, "invalid_request"],
     ["Latin-1", () => Buffer.from(withData('{"a":"é"}'), "latin1"), 400, "invalid_request"],
     ["one level too deep", () => withData(nested(LIMITS.jsonDepth - 2)), 400, "too_deep"],
     ["far too deep", () => withData(nested(200_000)), 400, "too_deep"],
@@ -59,7 +60,6 @@ describe("a body that is refused starts nothing", () => {
 test.each([
   ["NUL", '{"a\\u0000":"b\\u0000"}'],
   ["half a surrogate pair", '{"\\udc00":"\\ud83d"}'],
-  ["a number past the largest", '{"amount":1e999}'],
   ["keys that mean something to JavaScript or the ORM", '{"__proto__":{"a":1},"toJSON":1,"$in":["?"]}'],
   ["as much depth as is allowed", `{"a":${nested(LIMITS.jsonDepth - 4)}}`],
 ])("data with %s runs like any other", async (_name, json) => {

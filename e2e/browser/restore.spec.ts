@@ -45,7 +45,7 @@ test(
     await page.getByRole("button", { name: "Release all 2" }).click();
     await checkPage(page);
     await page.getByRole("button", { name: "Yes, release" }).click();
-    await expect(page.getByText("Taskbay was restored")).toBeHidden();
+    await expect(page.getByText("Taskbay runs on a restored backup")).toBeHidden();
     await open(page, `/approvals/${id}`);
     await expect(approve).toBeVisible();
     await expect(notice).toBeHidden();

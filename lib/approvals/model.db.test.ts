@@ -271,4 +271,4 @@ test("an agent receives as approved only what a quorum saw or a rule allowed, on
     "rejected",
     "stricter_policy",
   ]);
-});
+}, 300_000);

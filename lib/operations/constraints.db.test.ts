@@ -121,7 +121,7 @@ let serial = 0;
 
 beforeAll(async () => {
   columns = await db().query(sql`
-    select table_name as owner, column_name as name, udt_name as type, is_nullable = 'NO' and column_default is null as required
+    select table_name as owner, column_name as name, udt_name as type, is_nullable = 'NO' and column_default is null and is_generated = 'NEVER' as required
     from information_schema.columns where table_schema = 'public' order by ordinal_position`);
 });
 

@@ -18,7 +18,7 @@ const AWAY_BY_MESSAGE = /^(Connection terminated|Client (has encountered a conne
 const POOL_BUSY = "timeout exceeded when trying to connect";
 
 const LOCK_TIMEOUT = "55P03";
-const CANCELED = "57014";
+export const CANCELED = "57014";
 
 const RETRY_MS = 250;
 const LOG_SPACING_MS = 10_000;

@@ -3,12 +3,19 @@ import type { Part } from "@/lib/a2a/model";
 /** A file to download: its text, or the digest of a file that is stored. */
 export type ArtifactFile = { name: string } & ({ text: string } | { digest: string });
 
+const EXTENSIONS = new Map([
+  ["text/csv", ".csv"],
+  ["text/markdown", ".md"],
+  ["application/json", ".json"],
+]);
 const MAX_STEM_BYTES = 200;
 /** Windows takes these for devices, whatever their extension. */
 const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 const extensionOf = (name: string): string => /\.\w{1,8}$/.exec(name)?.[0] ?? "";
 const stemOf = (name: string): string => name.slice(0, name.length - extensionOf(name).length);
+const extensionFor = ({ mediaType = "" }: Part): string =>
+  EXTENSIONS.get(mediaType.replace(/;.*/s, "").trim()) ?? ".txt";
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** All that an artifact holds, as files: each text, each stored file, the data that has no name, and the links. */
@@ -27,7 +34,8 @@ export function filesOf(
 
   for (const { filename, ...part } of joinChunks(parts)) {
     const digest = part.url && storedAt(part.url);
-    if (part.text !== undefined) files.push({ name: filename || nameFor(".txt"), text: part.text });
+    if (part.text !== undefined)
+      files.push({ name: filename || nameFor(extensionFor(part)), text: part.text });
     else if (digest) files.push({ name: filename || nameFor(""), digest });
     else if (part.url !== undefined) links.push(filename ? `${filename}: ${part.url}\n` : `${part.url}\n`);
     else if (filename) files.push({ name: filename, text: asJson(part.data) });

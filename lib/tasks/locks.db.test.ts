@@ -5,6 +5,7 @@ import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { db, sql, transaction } from "@/lib/platform/db";
+import { outageOf } from "@/lib/platform/outage";
 import { ingest } from "./ledger/ingest";
 
 describe.runIf(onPostgres)("while a row is locked from outside", () => {
@@ -75,6 +76,11 @@ describe.runIf(onPostgres)("while a row is locked from outside", () => {
     await expect.poll(followed).toEqual([other.id]);
     await unlock();
     await expect.poll(followed).toHaveLength(2);
+  });
+
+  test("a statement that ends well only because it was cancelled, as a commit that awaits a standby, fails", async () => {
+    const swallowsCancel = sql`do $$ begin perform pg_sleep(20); exception when query_canceled then null; end $$`;
+    expect(await db().query(swallowsCancel).catch(outageOf)).toMatchObject({ code: "unavailable" });
   });
 
   test("a process that does not serve, such as a backup, waits for as long as it takes", async () => {

@@ -15,7 +15,7 @@ export async function ReleaseBanner(): Promise<ReactNode> {
   return (
     count > 0 && (
       <p className="border-b border-warning/30 bg-warning-soft px-4 py-2 text-sm text-ink-2">
-        Taskbay was restored.{" "}
+        Taskbay runs on a restored backup or a copy of its data.{" "}
         <Link href="/settings/data" className="link underline">
           Review {plural(count, "open task")} to release
         </Link>
@@ -55,7 +55,7 @@ export function ReleaseButton({
       <Confirm
         trigger={trigger}
         title={`Release ${what}?`}
-        text="Check first what happened after the backup. Once released, a request that was rejected then can be approved, and a question that was answered then can be answered again."
+        text="Check first what happened in the original after the backup or the copy was made. Once released, a request that was rejected then can be approved, and a question that was answered then can be answered again."
         yes="Yes, release"
         action={releaseTasksAction}
         fields={id ? { id } : { all: "true" }}

@@ -111,9 +111,9 @@ async function restoreFrom(
   const present = (await keyRing()).map(({ id }) => id);
   const missingKeyIds = (await vaultKeyIds(tx, current)).filter((id) => !present.includes(id));
   const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
-  // Last, because a rollback does not take objects back.
-  await writeClaim(tx, storeId, await stampIdentity(tx, 0));
+  // Last, because a rollback does not take objects back, nor the claim that the original may still need.
   const trailer = await storeObjects(entry, entries);
+  await writeClaim(tx, storeId, await stampIdentity(tx, 0));
   return { ...trailer, ...resumed, takenAt: header.takenAt, rows, missingKeyIds, auditProblems };
 }
 

@@ -8,7 +8,15 @@ import { resume, type Resumed } from "../backup/resume";
 import { settleIn } from "../backup/rows.sql";
 import type { StoreIdentity } from "./entities";
 import { noteDatabase, storeIdOf } from "./find";
-import { type Claim, readClaim, requireNewestObjects, requireOwnObjects, writeClaim } from "./object-owner";
+import {
+  type Claim,
+  inUseElsewhere,
+  mayBeInUseElsewhere,
+  readClaim,
+  requireNewestObjects,
+  requireOwnObjects,
+  writeClaim,
+} from "./object-owner";
 import { dropStamp, isStampedHere, newStamp, placeOf } from "./place";
 
 /**
@@ -59,15 +67,20 @@ async function advance(
   onCopy: (tx: Tx, identity: Identity | undefined) => Promise<void>,
   { assumeCopy = false } = {},
 ): Promise<void> {
+  const contested = !assumeCopy && (await mayBeInUseElsewhere(claim));
   const { former, generation } = await transaction(async (tx) => {
     await settleIn(tx);
     await lockKey(tx, "store identity");
     const former = await identityOf(tx);
     const [own, claimed] = [former?.generation ?? 0, claim?.generation ?? 0];
-    if (assumeCopy || claimed > own || (former && !(await isStampedHere(tx, former.stamp))))
-      await onCopy(tx, former);
+    if (contested && claim && claimed > own) throw inUseElsewhere(claim);
+    const isCopy = assumeCopy || claimed > own || (former && !(await isStampedHere(tx, former.stamp)));
+    if (isCopy) await onCopy(tx, former);
+    // The generation stays where it is, so that the next check sees whether the other goes on.
+    else if (contested) return { former, generation: null };
     return { former, generation: await stampIdentity(tx, Math.max(own, claimed)) };
   });
+  if (generation === null) return;
   if (former) await dropStamp(former.stamp);
   const storeId = await storeIdOf(db());
   if (claim !== undefined)

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, renameSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { QUIET, scratchFiles } from "@/e2e/support/backup";
@@ -27,6 +27,8 @@ import { diagnose } from "../doctor";
 import { openMigrated, openTaskbay } from "../open";
 import { schema } from "../schema";
 import { checkAgain, takeOver } from "./check";
+import { storeIdOf } from "./find";
+import { ownsObjects } from "./object-owner";
 
 const newPath = scratchFiles();
 const A2A_VAULT_KEYS = Buffer.alloc(32, 7).toString("base64");
@@ -143,6 +145,31 @@ describe.runIf(onPostgres)("on PostgreSQL", () => {
     const store = await withQueued(await newStore());
     await execute(store.A2A_DATABASE_URL, "update store_identity set generation = generation - 1");
     expect(await start(store)).toEqual(COPY);
+  });
+
+  test("a clone of PostgreSQL's files removes no object, and stops once the original has gone on", async () => {
+    const store = await newStore();
+    const claimFile = await opened(store, async () =>
+      path.join(configOf(store).objectDir, "owners", await storeIdOf(db())),
+    );
+    const claim = JSON.parse(readFileSync(claimFile, "utf8"));
+    const originalWrites = (changes) =>
+      writeFileSync(
+        claimFile,
+        JSON.stringify({ ...claim, server: "original", renewedAt: Date.now(), ...changes }),
+      );
+
+    originalWrites({});
+    await opened(store, async () => {
+      expect(await ownsObjects()).toBe(false);
+      originalWrites({ generation: claim.generation + 1 });
+      await expect(checkAgain()).rejects.toThrow("seems to be a clone");
+    });
+    await expect(opened(store, async () => {})).rejects.toThrow("seems to be a clone");
+
+    // After a mere restart of PostgreSQL, nobody renews the claim.
+    originalWrites({ renewedAt: 0 });
+    await opened(store, async () => expect(await ownsObjects()).toBe(true));
   });
 
   test("a renamed database is no copy", async () => {

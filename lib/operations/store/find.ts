@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { LOCAL_SLUG } from "@/lib/access";
@@ -20,8 +20,9 @@ export interface Wanted {
   takeOver?: boolean;
 }
 
-const moveSchema = z.object({ database: z.string(), storeId: z.string() });
-type Move = z.infer<typeof moveSchema>;
+/** One for each store that was used with this data directory. */
+const movesSchema = z.array(z.object({ database: z.string(), storeId: z.string() }));
+type Move = z.infer<typeof movesSchema>[number];
 
 const moveFile = ({ dataDir }: Config): string => path.join(dataDir, "postgres.json");
 
@@ -36,7 +37,7 @@ export async function storeIdOf(db: Db): Promise<string> {
 /** Before the database is opened, which would make an embedded one. */
 export async function checkDataDirectory(config: Config, { create }: Wanted): Promise<void> {
   if (config.databaseUrl !== null || hasEmbedded(config)) return;
-  const move = await readMove(config);
+  const move = (await readMoves(config)).at(-1);
   if (move) throw moved(config, move, `To begin a new, empty store here, delete ${moveFile(config)}.`);
   if (!create) throw noStore(config);
 }
@@ -47,31 +48,36 @@ export async function checkDatabase(config: Config, { create, takeOver }: Wanted
     if (!create) throw noStore(config);
     return;
   }
-  const move = config.databaseUrl === null && !takeOver && (await readMove(config));
-  if (move && (await db().query(sql`select from organizations where id::text = ${move.storeId}`)).length > 0)
-    throw moved(
-      config,
-      move,
-      "To go back to the older data in this directory, run `taskbay store take-over`.",
-    );
+  for (const move of config.databaseUrl === null && !takeOver ? await readMoves(config) : [])
+    if ((await db().query(sql`select from organizations where id::text = ${move.storeId}`)).length > 0)
+      throw moved(
+        config,
+        move,
+        "To go back to the older data in this directory, run `taskbay store take-over`.",
+      );
 }
 
 /** Leaves word in the data directory of where its store is now. A process that needs no directory gets none. */
 export async function noteDatabase(storeId: string): Promise<void> {
   const { config } = runtime();
-  const noted = await readMove(config);
-  if (config.databaseUrl === null) return noted?.storeId === storeId ? rm(moveFile(config)) : undefined;
-  const move = { database: placeOf(config), storeId };
-  if (!existsSync(config.dataDir) || (noted?.storeId === storeId && noted.database === move.database)) return;
-  await writeFile(moveFile(config), `${JSON.stringify(move)}\n`, { mode: 0o600, flush: true }).catch(
-    (error: unknown) => log.warn({ err: error }, "could not note the database in the data directory"),
+  const noted = await readMoves(config);
+  const database = config.databaseUrl === null ? undefined : placeOf(config);
+  if (!existsSync(config.dataDir) || noted.find((move) => move.storeId === storeId)?.database === database)
+    return;
+  const moves = [
+    ...noted.filter((move) => move.storeId !== storeId),
+    ...(database ? [{ database, storeId }] : []),
+  ];
+  // A directory that cannot be written to cannot hold a running embedded database either.
+  await writeFile(moveFile(config), `${JSON.stringify(moves)}\n`, { mode: 0o600, flush: true }).catch(
+    (error: unknown) => log.debug({ err: error }, "could not note the database in the data directory"),
   );
 }
 
-async function readMove(config: Config): Promise<Move | null> {
+async function readMoves(config: Config): Promise<Move[]> {
   return readFile(moveFile(config), "utf8")
-    .then((text) => moveSchema.parse(JSON.parse(text)))
-    .catch(() => null);
+    .then((text) => movesSchema.parse(JSON.parse(text)))
+    .catch(() => []);
 }
 
 function moved({ dataDir }: Config, { database }: Move, otherwise: string): TaskbayError {

@@ -7,7 +7,7 @@ import { getObject } from "@/lib/platform/objects";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
 import { hasEmbedded, storeIdOf } from "./find";
-import { embeddedHome, fileIdentity, homesOf, placeOf } from "./place";
+import { embeddedHome, fileIdentity, homesOf, placeOf, serverOf } from "./place";
 
 /**
  * A store and its copies keep objects under the same names, so each would collect what only the other needs. A claim
@@ -15,6 +15,8 @@ import { embeddedHome, fileIdentity, homesOf, placeOf } from "./place";
  */
 
 const FOLDER = "owners";
+/** A running process renews its claim every minute. */
+const CLAIM_LASTS_MS = 150_000;
 
 const claimSchema = z.object({
   /** For people. */
@@ -23,6 +25,8 @@ const claimSchema = z.object({
   /** Where the claim was written. Found anywhere else, it has been copied along with the objects. */
   place: z.string().nullable(),
   generation: z.int(),
+  server: z.string().nullable(),
+  renewedAt: z.number(),
 });
 export type Claim = z.infer<typeof claimSchema>;
 
@@ -44,12 +48,37 @@ export async function writeClaim(db: Db, storeId: string, generation: number): P
   const { config } = runtime();
   if (!config.s3) await mkdir(config.objectDir, { recursive: true, mode: 0o700 });
   const [homes, place] = [await homesOf(db), await placeOfObjects()];
-  const claim: Claim = { database: placeOf(config), homes, place, generation };
+  const claim: Claim = {
+    database: placeOf(config),
+    homes,
+    place,
+    generation,
+    server: await serverOf(db),
+    renewedAt: Date.now(),
+  };
   await objectStore().write(FOLDER, storeId, Buffer.from(JSON.stringify(claim)));
 }
 
 async function isAnothers(claim: Claim, homes: string[]): Promise<boolean> {
   return !homes.some((home) => claim.homes.includes(home)) && claim.place === (await placeOfObjects());
+}
+
+/**
+ * Whether the claim was renewed just now through another PostgreSQL server. After a restart or a failover it then
+ * lapses. If that server is the original of a clone, it is renewed again, and the clone's rows fall behind.
+ */
+export async function mayBeInUseElsewhere(claim: Claim | null | undefined): Promise<boolean> {
+  if (!claim?.server || Date.now() - claim.renewedAt > CLAIM_LASTS_MS) return false;
+  const isSameStore = (await homesOf(db())).some((home) => claim.homes.includes(home));
+  return isSameStore && claim.server !== (await serverOf(db())) && claim.place === (await placeOfObjects());
+}
+
+export function inUseElsewhere({ database }: Claim): TaskbayError {
+  return new TaskbayError(
+    "cannot_start",
+    `The objects in ${objectStore().place} are in use by a newer state of this store, in ${database}, so this database seems to be a clone of it. ` +
+      `Give this one ${OWN_PLACE}, with a copy of the objects. If the other is out of use for good, run \`taskbay store take-over\`.`,
+  );
 }
 
 const OWN_PLACE = "its own A2A_S3_BUCKET, A2A_S3_PREFIX or object directory";
@@ -66,7 +95,7 @@ export async function requireOwnObjects(claim: Claim | null): Promise<void> {
 /** Asked before every removal, since the objects can be taken over at any time. */
 export async function ownsObjects(): Promise<boolean> {
   const claim = await readClaim(await storeIdOf(db()));
-  return !claim || !(await isAnothers(claim, await homesOf(db())));
+  return !claim || !((await isAnothers(claim, await homesOf(db()))) || (await mayBeInUseElsewhere(claim)));
 }
 
 /** A restore may succeed the store that was in its place, or the embedded one of its data directory. */

@@ -47,6 +47,13 @@ export async function homesOf(db: Db): Promise<string[]> {
   return [`${cluster}/oid/${oid}`, `${cluster}/name/${name}`];
 }
 
+/** A clone of PostgreSQL's files has the same homes. Only this tells the two apart, and a restart changes it too. */
+export async function serverOf(db: Db): Promise<string | null> {
+  if (runtime().database.embedded) return null;
+  const started = sql<{ at: string }>`select extract(epoch from pg_postmaster_start_time())::text as at`;
+  return only(await db.query(started)).at;
+}
+
 export async function embeddedHome({ dataDir }: Config): Promise<string> {
   return `directory/${await fileIdentity(dataDir)}`;
 }

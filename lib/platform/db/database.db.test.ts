@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
+import { migrations } from "@/migrations";
 import { onPostgres } from "@/e2e/support/store";
 import { outageOf } from "../outage";
 import { db, prepared, sql, transaction } from ".";
@@ -45,6 +46,8 @@ test.runIf(onPostgres)("a connection keeps one plan for a marked statement, and 
     const kept = await tx.query(
       sql`select statement from pg_prepared_statements where statement ~ 'marked|plain'`,
     );
-    expect(kept).toEqual([{ statement: "/* prepared */ select $1::int as marked" }]);
+    expect(kept).toEqual([
+      { statement: `/* prepared for schema ${migrations.length} */ select $1::int as marked` },
+    ]);
   }),
 );

@@ -110,9 +110,8 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     types,
-    onConnect(client: pg.ClientBase): Promise<void> {
-      if (client instanceof pg.Client)
-        limitStatements(client, () => (database?.serving ? config.statementMs : null));
+    onConnect(client: pg.Client): Promise<void> {
+      limitStatements(client, () => (database?.serving ? config.statementMs : null));
       return keepPreparedStatements(client);
     },
   };

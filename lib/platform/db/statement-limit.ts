@@ -1,6 +1,7 @@
 import { connect } from "node:net";
 import path from "node:path";
-import pg from "pg";
+import type pg from "pg";
+import { CANCELED } from "../outage";
 
 /** How long the server has to act on a cancel, before it is taken to hang. */
 const CANCEL_MS = 5000;
@@ -16,11 +17,20 @@ export function limitStatements(client: pg.Client, limitMs: () => number | null)
   const limited = (...args: unknown[]): unknown => {
     const [result, ms]: [unknown, number | null] = [Reflect.apply(query, client, args), limitMs()];
     if (ms === null || !(result instanceof Promise)) return result;
+    let cancelled = false;
     let timer = setTimeout(() => {
+      cancelled = true;
       cancelStatement(client);
       timer = setTimeout(() => client.connection.stream.destroy(), CANCEL_MS);
     }, ms);
-    return result.finally(() => clearTimeout(timer));
+    // A commit that is cancelled while it waits for a standby succeeds, although a failover would lose it.
+    return result
+      .then((answer: unknown) =>
+        cancelled
+          ? Promise.reject(Object.assign(new Error("The statement took too long."), { code: CANCELED }))
+          : answer,
+      )
+      .finally(() => clearTimeout(timer));
   };
   Object.assign(client, { query: limited });
 }

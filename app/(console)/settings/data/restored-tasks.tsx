@@ -26,9 +26,9 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
   return (
     <Section title="Release after a restore">
       <p className="text-ink-2">
-        These tasks were open in the backup. Taskbay has no record of what happened after it, so each may have
-        been answered or rejected. Until you release a task, nothing can be approved in it. Tokens and
-        memberships that were ended after the backup are back: end them again.
+        These tasks were open when the backup or the copy was made. Taskbay has no record of what happened
+        later, so each may have been answered or rejected. Until you release a task, nothing can be approved
+        in it. Tokens and memberships that were ended later are back: end them again.
       </p>
       {count > 1 && <ReleaseButton trigger={`Release all ${count}`} what={`all ${count} tasks`} />}
       <Rows label="Tasks that await a release">

@@ -45,7 +45,8 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
         {policy.policies.map(({ id, name, certain }) => (
           <p key={id}>
             Policy <bdi className="font-medium">{name}</bdi>
-            {!certain && ", which applies because it could not be ruled out"}
+            {!certain &&
+              ", which applies because the request does not clearly name the tool or the values that it checks"}
           </p>
         ))}
         {policy.policies.length === 0 && (

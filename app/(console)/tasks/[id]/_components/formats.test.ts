@@ -25,3 +25,11 @@ test.each([
 ])("%j labelled %j shows as %s", (text, labels, format) => {
   expect(formatOf(text, labels, "markdown")).toBe(format);
 });
+
+test.each([
+  ['{"a": 1, "b": {"\\u00fc:": "x\\":"}}', "json"],
+  ['{"a": 1, "a": 2}', "code"],
+  ['{"z": 1, "10": 2}', "code"],
+])("the JSON %s is shown as %s, so that no key is lost or moved", (text, format) => {
+  expect(formatOf(text, {}, "markdown")).toBe(format);
+});

@@ -1,3 +1,4 @@
+import { parseOrSkip } from "@/lib/a2a/loose";
 import { hasRoundedNumber, isTooDeep } from "@/lib/platform/json";
 
 export type Format = "markdown" | "plain" | "code" | "json" | "csv" | "svg";
@@ -22,6 +23,7 @@ export function formatOf(text: string, { mediaType = "", filename = "" }: Labels
   const extension = /\.([a-z][a-z\d]{0,7})$/i.exec(filename)?.[1]?.toLowerCase();
   const content = text.trim();
   if (readJson(content) !== undefined) return "json";
+  if (/^[[{]/.test(content) && parseOrSkip(content) !== undefined) return "code";
   if (isSvg(content)) return "svg";
   if (extension === "csv" || extension === "tsv") return "csv";
   if (extension === "md" || extension === "markdown") return "markdown";
@@ -40,10 +42,17 @@ function isSvg(content: string): boolean {
 export function readJson(text: string): unknown {
   const content = text.trim();
   if (!/^[[{]/.test(content)) return undefined;
-  try {
-    const value: unknown = JSON.parse(content);
-    return isTooDeep(value) || hasRoundedNumber(content) ? undefined : value;
-  } catch {
-    return undefined;
-  }
+  const value = parseOrSkip(content);
+  return value === undefined || isTooDeep(value) || hasRoundedNumber(content) || losesKeys(content, value)
+    ? undefined
+    : value;
+}
+
+/** Parsing keeps only the last of two equal keys, and puts keys that are numbers first. */
+function losesKeys(json: string, value: unknown): boolean {
+  const keysIn = (text: string): string =>
+    [...text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g)]
+      .flatMap(([, name = "", colon]) => (colon ? JSON.stringify(parseOrSkip(name)) : []))
+      .join();
+  return keysIn(json) !== keysIn(JSON.stringify(value));
 }

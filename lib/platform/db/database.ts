@@ -65,6 +65,9 @@ function drain(pool: pg.Pool): Promise<void> {
   return ended;
 }
 
+/** Not `instanceof`: MikroORM can have a copy of pg of its own. */
+const isClient = (client: pg.ClientBase): client is pg.Client => "connection" in client;
+
 export async function openDatabase(config: Config, schema: Schema): Promise<Database> {
   const options = {
     entities: schema.entities,
@@ -110,8 +113,8 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     types,
-    onConnect(client: pg.Client): Promise<void> {
-      limitStatements(client, () => (database?.serving ? config.statementMs : null));
+    onConnect(client: pg.ClientBase): Promise<void> {
+      if (isClient(client)) limitStatements(client, () => (database?.serving ? config.statementMs : null));
       return keepPreparedStatements(client);
     },
   };

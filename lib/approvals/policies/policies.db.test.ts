@@ -63,6 +63,14 @@ describe.concurrent("an edit", () => {
     expect(await refusal(edit(approval, { amount: 9000 }))).toBe("action_invalid");
   });
 
+  test("of JSON in a text, where a rule looks for an object, is refused", async () => {
+    const { approval } = await bay.pending(
+      callOf({ payment: '{"amount":5}' }),
+      reject("payment.amount > 5000"),
+    );
+    expect(await refusal(edit(approval, { payment: '{"amount":9000}' }))).toBe("action_invalid");
+  });
+
   test("that leaves alone what a rule could not evaluate is for people to make", async () => {
     const { approval } = await bay.pending(callOf({ to: "a" }), reject("amount > 5000"));
     expect(await edit(approval, { to: "b" })).toMatchObject({ status: "approved" });

@@ -63,6 +63,11 @@ describe("a policy's tools", () => {
     expect(terms(rules, calls([name])).automatic).toBe(automatic);
   });
 
+  test("a name with a server's prefix may mean the tool without it", () => {
+    const rules = [{ tool: "mcp__crm__delete_user", requiredApprovals: 2 }];
+    expect(terms(rules, calls(["delete_user"])).requiredApprovals).toBe(2);
+  });
+
   const unnamed = { kind: "send_message", text: "Refund it", data: { amount: 900 } };
 
   test.each([{ tool: "*" }, { tool: "refund" }, { tool: "refund", conditions: ["amount > 500"] }])(

@@ -42,5 +42,7 @@ function coversByName(name: string, called: string): Coverage {
   // After one _ or - only a name of several words counts, or `refund` would cover `check_refund`.
   const separators = /[_-]\w/.test(name) || /^mcp_/i.test(called) ? /[_.:/-]+/g : /__|[.:/]/g;
   const withoutPrefix = [...called.matchAll(separators)].slice(-20).map(({ index }) => called.slice(index));
-  return possibleIf([called, ...withoutPrefix].some((spelling) => fits(loose, lettersOf(spelling))));
+  const isSpelling = [called, ...withoutPrefix].some((spelling) => fits(loose, lettersOf(spelling)));
+  const ownName = name.split(/__|[.:/]/).at(-1) ?? "";
+  return possibleIf(isSpelling || (!name.endsWith("*") && lettersOf(ownName) === lettersOf(called)));
 }

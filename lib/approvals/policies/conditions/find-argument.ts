@@ -4,6 +4,8 @@ import { lettersOf } from "./spelling";
 export interface Found {
   /** Undefined when the argument is missing. */
   value: unknown;
+  /** What stood where an object was expected, such as JSON in a text. A tool may find the argument in it. */
+  unopened?: unknown;
   /** The keys that lead to it, as the call spells them. */
   keys: string[];
   /** False when a key is spelled another way than in the condition. The tool may use such a value, or ignore it. */
@@ -30,7 +32,7 @@ function follow(from: Found, [name, ...rest]: string[]): Found[] {
       ? follow({ value: value[Number(name)], keys: [...keys, name], exact }, rest)
       : value.flatMap((item) => follow({ ...from, value: item }, [name, ...rest]));
   const missing = { value: undefined, keys, exact };
-  if (!isObject(value)) return [missing];
+  if (!isObject(value)) return [{ ...missing, unopened: value }];
 
   const spellings = [name, ...rest].map((_, at, all) => lettersOf(all.slice(0, at + 1).join("")));
   const found = Object.entries(value).flatMap(([key, inner]) => {

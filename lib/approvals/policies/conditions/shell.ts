@@ -118,16 +118,21 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
     hasUnknownWord ||
       command.redirects.some(isInput) ||
       hidesWhatItRuns(texts) ||
-      mentions(texts.join(" "), wanted),
+      mentions([withoutVersion(programOf(name.text)), ...texts].join(" "), wanted),
   );
 }
+
+/** `pip` for `pip3`. */
+const withoutVersion = (program: string): string => program.replace(/(?<=[a-z])[\d.]{1,8}$/, "");
 
 /** Options have too many spellings to compare (`-rf`, `-r -f`, `--force`), so any option may be the one meant. */
 function mentions(text: string, [program = "", ...rest]: string[]): boolean {
   const within = allWordsIn(text);
-  return [programOf(program), ...rest].every((word) =>
-    word.startsWith("-")
-      ? /(^|\s)[-+]\S/.test(text)
-      : wordsOf(word).every((piece) => within.includes(` ${piece} `)),
+  const name = programOf(program);
+  return [within.includes(` ${withoutVersion(name)} `) ? withoutVersion(name) : name, ...rest].every(
+    (word) =>
+      word.startsWith("-")
+        ? /(^|\s)[-+]\S/.test(text)
+        : wordsOf(word).every((piece) => within.includes(` ${piece} `)),
   );
 }

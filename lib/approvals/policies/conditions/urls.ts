@@ -43,3 +43,12 @@ function machineOf(hostname: string): string {
   const address = ipaddr.process(name);
   return ["loopback", "unspecified"].includes(address.range()) ? "localhost" : address.toString();
 }
+
+export function isInRange(address: string, range: string): boolean {
+  if (!ipaddr.isValidCIDR(range) || address.length > 50) return false;
+  const [start = ""] = address.trim().split("/");
+  return (
+    ipaddr.isValid(start) &&
+    ipaddr.subnetMatch(ipaddr.process(start), { range: [ipaddr.parseCIDR(range)] }, "") !== ""
+  );
+}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
-import { adkPause, batch, extensionPause, langgraphPause, refund } from "@/e2e/support/pauses";
+import { adkPause, batch, extensionPause, langgraphPause, mastraPause, refund } from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
 import { withValues } from "@/lib/a2a/dialects/action";
@@ -21,6 +21,22 @@ test.concurrent("a rejection stands when the agent works for a moment, and then 
   expect(await refusal(held.task.send("yes"))).toBe("task_held");
   await bay.requests(held.task, "rejected");
 });
+
+test.concurrent(
+  "an agent that never got a no takes no message, even once its pause has lost its marks",
+  async () => {
+    const held = await bay.pending(mastraPause());
+    held.agent.on.send = (call) => call.respond(403);
+    await bay.decide(held.approval, "reject");
+    await bay.until(held.approval, { refusal: { status: "pending", error: expect.any(String) } });
+    await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
+    await held.task.until({ pauseId: "q1" });
+    expect(await refusal(held.task.send("yes"))).toBe("task_held");
+    await bay.retryNow(held.task);
+    await bay.until(held.approval, { refusal: { status: "failed" } });
+    expect(await refusal(held.task.send("yes"))).toBe("task_held");
+  },
+);
 
 test.concurrent("an edit cannot bring back a call that was rejected in the task", async () => {
   const held = await bay.pending(langgraphPause(batch([refund(9000)])));

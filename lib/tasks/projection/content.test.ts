@@ -82,6 +82,8 @@ describe("pieces under one message ID", () => {
     [[streamed("Refund $", "10"), status("COMPLETED", m("0"))], ["Refund $100"]],
     [[polled("I cannot tell. ", "Do ", "not ", "deploy")], ["I cannot tell. Do not deploy"]],
     [[polled("Progress 10%", "Progress 50%", "Progress 50%")], ["Progress 10%", "Progress 50%"]],
+    [[streamed("\n", "Hello", " world.", "\n"), status("COMPLETED", m("Hello world."))], ["Hello world."]],
+    [[streamed("Starting...", "Still working...", "Still working...")], ["Starting...", "Still working..."]],
   ])("that only resemble what is there are kept (%#)", (steps, parts) => {
     expect(after(...steps).messages).toEqual([parts]);
   });

@@ -128,13 +128,13 @@ function join(parts: Part[], piece: Part[]): Part[] {
   // "Progress 10%" and "Progress 50%" are reports of their own.
   const isNewReport =
     /[\d%.…]/.test(parts.at(-1)?.text?.at(-1) ?? "") && /^\p{Lu}\p{Ll}+ \S/u.test(piece[0]?.text ?? "");
-  if (isNewReport) return [...parts, ...piece];
+  if (isNewReport) return textOf(parts.slice(-1)) === textOf(piece) ? parts : [...parts, ...piece];
   return [...appendParts([...parts], piece.slice(0, 1)), ...piece.slice(1)];
 }
 
 /** Whether `whole` is `have` with the words that we missed. */
 function fillsGapsIn(have: string, whole: string): boolean {
-  if (have[0] !== whole[0] || have.includes("\0")) return false;
+  if (have.trimStart()[0] !== whole.trimStart()[0] || have.includes("\0")) return false;
   const words = whole.split(/\s+/);
   let from = 0;
   return have

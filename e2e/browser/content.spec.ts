@@ -186,8 +186,8 @@ test("an artifact is shown as it was sent, and downloads whole", async ({ page, 
   ]).toEqual([
     "Report.zip",
     [
-      ["Report.txt", parts[0].text],
-      ["Report (2).txt", parts[1].text],
+      ["Report.md", parts[0].text],
+      ["Report.txt", parts[1].text],
       [".._pay.csv", parts[2].text],
       ["receipt.txt", "Paid"],
       ["Report.json", '{\n  "total": 4\n}\n'],

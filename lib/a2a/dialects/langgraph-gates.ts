@@ -29,12 +29,11 @@ const ABOUT_CALL = ["id", "toolCallId", "description"];
 
 /** The interrupts in a part's data. An agent that wraps a graph by itself may pass them on as the graph gave them. */
 export function interruptsIn(data: unknown): unknown[] {
-  const listed = field(data, "__interrupt__") ?? field(data, "interrupts");
-  if (listed !== undefined) return [listed, gatesOf(data) ? data : []].flat();
-  // Such as `{result: STATE}`.
-  const state =
-    isObject(data) && Object.values(data).find((one) => field(one, "__interrupt__") !== undefined);
-  if (state && !gatesOf(data)) return interruptsIn(state);
+  // A graph's state can also stand under a key, as in `{result: STATE}`.
+  const states = [data, ...(isObject(data) ? Object.values(data) : [])];
+  const lists = [...states.map((state) => field(state, "__interrupt__")), field(data, "interrupts")];
+  const listed = lists.filter((list) => list !== undefined);
+  if (listed.length > 0) return [...listed, gatesOf(data) ? data : []].flat();
   return Array.isArray(data) && data.some((one) => field(one, "value") !== undefined) ? data : [data];
 }
 

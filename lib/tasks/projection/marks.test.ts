@@ -354,3 +354,13 @@ test.each([
 ])("a kagent pause with more calls %s cannot be approved", (_, pause) => {
   expect(after(paused(pause)).ask.type).toBe("unreadable");
 });
+
+const [FIRST, SECOND] = [[pauses.batch()], [pauses.batch([DROP], undefined, "int2")]];
+
+test.each([
+  { a: { __interrupt__: FIRST }, b: { __interrupt__: SECOND } },
+  { __interrupt__: FIRST, interrupts: SECOND },
+])("interrupts in several lists are all shown (%#)", (data) => {
+  const { calls } = after(paused({ message: agent([{ data }]) })).ask.proposal.action;
+  expect(calls.map(({ name }) => name)).toEqual(["refund", "run_sql"]);
+});

@@ -313,6 +313,18 @@ test.each([
   ["ip != 10.0.0.0/8", { ip: "10.1.2.3" }, "possible"],
   ["ip != 10.0.0.0/8", { ip: "::1" }, "full"],
   ["to != @example.com", { to: "a@example.com" }, "possible"],
+  ['url = "https://example.com/admin"', { url: "https://example.com:443/admin?a=1" }, "possible"],
+  ['url starts with "https://example.com/admin"', { url: "example.com/admin" }, "possible"],
+  ["url ends with .exe", { url: "https://example.com/a.exe?a=1" }, "possible"],
+  ["path starts with /etc/", { path: "file:///etc/a" }, "possible"],
+  ["path = /etc/passwd", { path: "/etc/passw?" }, "possible"],
+  ["to != ceo@example.com", { to: "mailto:ceo@example.com" }, "possible"],
+  ["to != ceo@example.com", { to: "ceo2@example.com" }, "full"],
+  ["branch != main", { branch: "refs/heads/main" }, "possible"],
+  ["branch != main", { branch: "fix/maintenance" }, "full"],
+  ["table = users", { table: "public.users" }, "possible"],
+  ['id = "42"', { id: "042" }, "possible"],
+  ['command runs "pip install"', { command: "uv run pip3 install x" }, "possible"],
   ["not a condition", {}, "possible"],
 ])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
 

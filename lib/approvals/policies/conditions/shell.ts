@@ -118,7 +118,7 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
     hasUnknownWord ||
       command.redirects.some(isInput) ||
       hidesWhatItRuns(texts) ||
-      mentions([withoutVersion(programOf(name.text)), ...texts].join(" "), wanted),
+      mentions([...texts.map(programOf).map(withoutVersion), ...texts].join(" "), wanted),
   );
 }
 

@@ -24,7 +24,7 @@ export function startsWith(found: string, wanted: string, path: string): Coverag
     const begins = (text: string, one: string): boolean =>
       `${spaced(text).trim()} `.startsWith(spaced(one).trimStart());
     const [foundPlace, wantedPlace] = [found, start].map(hostAndPathOf);
-    const isSamePlace = !!foundPlace && !!wantedPlace && begins(foundPlace, wantedPlace);
+    const isSamePlace = !!wantedPlace && begins(foundPlace ?? found, wantedPlace);
     return possibleIf(isSamePlace || mayHaveEnd(found, start, begins) || mayRun(found, start, path));
   });
 }
@@ -41,9 +41,9 @@ export function endsWith(found: string, wanted: string, path: string): Coverage 
   });
 }
 
-/** In a list, a script or a path that climbs, the part that counts can stand anywhere. */
+/** In a list, a script, a URL or a path that climbs, the part that counts can stand anywhere. */
 function mayHaveEnd(found: string, wanted: string, hasIt: (text: string, end: string) => boolean): boolean {
-  const mayStandAnywhere = /[\s,;|&<>]/.test(found.trim()) || WILDCARDS.test(wanted) || climbsOut(found);
+  const mayStandAnywhere = /[\s,;|&<>:#]/.test(found.trim()) || WILDCARDS.test(wanted) || climbsOut(found);
   return (
     mayBeAnything(found) ||
     choicesIn(wanted).some((one) => hasIt(found, one) || (mayStandAnywhere && hasAllWordsOf(one, found)))

@@ -23,7 +23,8 @@ function piecesOf(text: string): string[] {
 }
 
 /** An empty text may stand for the tool's default, and a wildcard for anything. */
-export const mayBeAnything = (text: string): boolean => lettersOf(text) === "" || text.includes("*");
+export const mayBeAnything = (text: string): boolean =>
+  lettersOf(text) === "" || text.includes("*") || (text.includes("?") && !/\s|:\/\//.test(text));
 
 export const climbsOut = (text: string): boolean => /(^|[\\/])\.\.\s*([\\/?#]|$)/.test(folded(text));
 
@@ -44,13 +45,17 @@ export function equals(found: unknown, literals: Literal[], path: string): Cover
     );
 
   const [whole, pieces] = [lettersOf(found), new Set(piecesOf(found).map(lettersOf))];
-  const [isVague, climbs] = [mayBeAnything(found), climbsOut(found)];
+  const isVague = mayBeAnything(found);
+  // A name can come with more around it: public.users, refs/heads/main, mailto:ada@example.com, db:5432.
+  const isQualified = /[.:/\\(#]/.test(found);
   const resembles = (wanted: string): boolean =>
     isVague ||
     pieces.has(lettersOf(wanted)) ||
     // "prod, staging" may have been meant as two values.
     wanted.split(/[,;|/\s]+/).some((one) => lettersOf(one) === whole) ||
-    ((climbs || WILDCARDS.test(wanted)) && hasAllWordsOf(wanted, found)) ||
+    Number(found) === Number(wanted) ||
+    (isQualified && hasAllWordsOf(`/${wanted}/`, found)) ||
+    (WILDCARDS.test(wanted) && hasAllWordsOf(wanted, found)) ||
     // So may "@example.com" as any address there, and "10.0.0.0/8" as any in that range.
     (/^[@.]\w/.test(wanted) && whole.endsWith(lettersOf(wanted))) ||
     isInRange(found, wanted) ||

@@ -101,8 +101,8 @@ const VALUES = {
   'v ends with ".md"': {
     full: ["a/b.md"],
     partial: ["../b.md"],
-    possible: ["A.MD", "a.md\0"],
-    none: ["cmd", "a.md.sh"],
+    possible: ["A.MD", "a.md\0", "a.md.sh"],
+    none: ["cmd", "a.mdx", "docs/a.txt"],
   },
   'v ends with "@example.com"': { full: ["a@example.com"], partial: ["b@evil.test,a@example.com"] },
   "v is at example.com": {
@@ -325,6 +325,15 @@ test.each([
   ["table = users", { table: "public.users" }, "possible"],
   ['id = "42"', { id: "042" }, "possible"],
   ['command runs "pip install"', { command: "uv run pip3 install x" }, "possible"],
+  ["table starts with prod_", { table: "public.prod_users" }, "possible"],
+  ["path starts with /etc/", { path: "/proc/1/root/etc/a" }, "possible"],
+  ["action starts with delete_", { action: "deleteUser" }, "possible"],
+  ["action != deleteAll", { action: "list, delete_all" }, "possible"],
+  ["env != prod", { env: "prod@eu" }, "possible"],
+  ["env != prod", { env: "env=prod" }, "possible"],
+  ["env != prod", { env: "pro%" }, "possible"],
+  ["sql starts with DROP", { sql: "SELECT * FROM t" }, "none"],
+  ["sql starts with DROP", { sql: "SELECT count(*) FROM t" }, "none"],
   ["not a condition", {}, "possible"],
 ])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
 

@@ -4,8 +4,7 @@ import { findArgument } from "./find-argument";
 import { isUnder } from "./paths";
 import { runs } from "./shell";
 import { type Condition, hasLowerBound, readableConditions, type TextOperator } from "./syntax";
-import { contains, equals } from "./text";
-import { endsWith, startsWith } from "./text-ends";
+import { contains, endsWith, equals, startsWith } from "./text";
 import { isOn } from "./urls";
 
 const ON_TEXT: Record<TextOperator, (found: string, wanted: string, path: string) => Coverage> = {

@@ -1,7 +1,7 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { type Coverage, most, possibleIf } from "../coverage";
 import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
-import { allWordsIn, wordsOf } from "./spelling";
+import { spellingsOf, wordsOf } from "./spelling";
 
 /** The parser reads each level of nesting anew, and by recursion. A script past these is left to people. */
 const MOST = { characters: 20_000, brackets: 100, compoundWords: 100 };
@@ -127,7 +127,7 @@ const withoutVersion = (program: string): string => program.replace(/(?<=[a-z])[
 
 /** Options have too many spellings to compare (`-rf`, `-r -f`, `--force`), so any option may be the one meant. */
 function mentions(text: string, [program = "", ...rest]: string[]): boolean {
-  const within = allWordsIn(text);
+  const within = spellingsOf(text).join("");
   const name = programOf(program);
   return [within.includes(` ${withoutVersion(name)} `) ? withoutVersion(name) : name, ...rest].every(
     (word) =>

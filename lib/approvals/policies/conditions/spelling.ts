@@ -27,6 +27,17 @@ export const spaced = (text: string): string => folded(text).replace(SEPARATORS,
 
 export const wordsOf = (text: string): string[] => spaced(text).split(" ").filter(Boolean);
 
-/** Every word, with a space on each side. A shell reads `r'm'` and `r\m` as `rm`, so that reading is there too. */
-export const allWordsIn = (text: string): string =>
-  ` ${spaced(text)} ${spaced(text.replace(/\\\n|["'\\]/g, ""))} `;
+/**
+ * The words of a text in each way that it can be cut, with a space on each side. A shell reads `r'm'` as `rm`,
+ * and `delete_all` and `deleteAll` are the same to many tools.
+ */
+export function spellingsOf(text: string): string[] {
+  const unquoted = text.replace(/\\\n|["'\\]/g, "");
+  const cuts = [
+    text,
+    unquoted,
+    unquoted.replace(/(?<=\w)[_-]/g, ""),
+    text.replace(/(?<=[a-z])(?=[A-Z])/g, " "),
+  ];
+  return [...new Set(cuts)].map((cut) => ` ${spaced(cut).trim()} `);
+}

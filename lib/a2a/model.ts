@@ -55,6 +55,8 @@ export type Part = z.infer<typeof partSchema>;
 
 export interface Message {
   messageId: string;
+  /** It came with no ID, so `messageId` is the digest of its content. */
+  lacksId?: true;
   role: MessageRole;
   parts: Part[];
   metadata?: JsonObject;

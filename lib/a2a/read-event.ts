@@ -172,12 +172,12 @@ function readTimestamp(raw: string | undefined): string | null {
 function readMessage(raw: JsonObject, notes: Notes): Message {
   const role = /^(role_)?user$|^1$/i.test(textField(raw, "role") ?? "") ? "ROLE_USER" : "ROLE_AGENT";
   const parts = readParts(raw, notes);
-  const messageId = readId(textField(raw, "messageId")) ?? digestOf([role, parts]);
+  const ownId = readId(textField(raw, "messageId"));
   const referenceTaskIds = textsField(raw, "referenceTaskIds")
     .filter((id) => Buffer.byteLength(id) <= LIMITS.remoteIdBytes)
     .slice(0, LIMITS.referencesPerMessage);
   return {
-    messageId,
+    ...(ownId ? { messageId: ownId } : { messageId: digestOf([role, parts]), lacksId: true }),
     role,
     parts,
     ...metadataOf(raw),

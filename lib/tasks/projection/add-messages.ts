@@ -9,6 +9,7 @@ import {
 } from "@/lib/a2a/model";
 import type { Draft } from "./draft";
 import type { Arrival } from "./message-pieces";
+import { NO_OCCURRENCES, numberRepeat } from "./number-repeats";
 
 /** The part of the fold that turns what an event says into changes to messages. */
 
@@ -21,7 +22,15 @@ interface How {
   takenIds?: Set<string>;
 }
 
-export function addMessage({ task, changes, at }: Draft, message: Message, how: How): void {
+/** For a message that comes by itself, and not in a history. */
+export function addMessage(draft: Draft, message: Message, how: How): void {
+  const { message: numbered, seen } = numberRepeat(draft.task.messagesWithoutId, message);
+  // What comes beside a stream comes on the stream too, and is counted there.
+  if (how.route !== "beside") draft.task.messagesWithoutId = seen;
+  addChange(draft, how.route === "beside" ? message : numbered, how);
+}
+
+function addChange({ task, changes, at }: Draft, message: Message, how: How): void {
   const { route, state, pieces = [message.parts], takenIds } = how;
   if (pieces.every((piece) => piece.length === 0)) return;
   // An agent that answers under the ID of the message it got would otherwise be taken for an echo.
@@ -44,11 +53,23 @@ export function addHistory(
   { history, status }: Extract<AgentEvent, { kind: "task" }>,
   route: Arrival["route"],
 ): () => void {
-  const { message: last, state } = status;
+  let seen = NO_OCCURRENCES;
+  function numbered(message: Message): Message {
+    const next = numberRepeat(seen, message);
+    seen = next.seen;
+    return next.message;
+  }
+  const messages = history.map(numbered);
+  // A server that keeps no history shows one message at a time, as a stream does.
+  if (seen.total === 0 && route === "copy") seen = draft.task.messagesWithoutId;
+  const last = status.message && numbered(status.message);
+  if (route === "copy" && seen.total > draft.task.messagesWithoutId.total)
+    draft.task.messagesWithoutId = seen;
+
   const keyOf = ({ role, messageId }: Message): string => `${role}/${messageId}`;
   const byId = new Map<string, { message: Message; pieces: Part[][] }>();
   const takenIds = new Set<string>();
-  for (const message of history) {
+  for (const message of messages) {
     const known = byId.get(keyOf(message));
     if (message.role === "ROLE_USER" && !byId.has(`ROLE_AGENT/${message.messageId}`))
       takenIds.add(message.messageId);
@@ -56,12 +77,12 @@ export function addHistory(
     else if (message.role === "ROLE_AGENT") known.pieces.push(message.parts);
   }
   for (const [key, { message, pieces }] of byId)
-    if (!last || key !== keyOf(last)) addMessage(draft, message, { route, pieces, takenIds });
+    if (!last || key !== keyOf(last)) addChange(draft, message, { route, pieces, takenIds });
 
   return () => {
     if (!last) return;
     const earlier = byId.get(keyOf(last))?.pieces ?? [];
     const pieces = isDeepStrictEqual(earlier.at(-1), last.parts) ? earlier : [...earlier, last.parts];
-    addMessage(draft, last, { route, state, pieces, takenIds });
+    addChange(draft, last, { route, state: status.state, pieces, takenIds });
   };
 }

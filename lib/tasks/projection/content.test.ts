@@ -144,3 +144,29 @@ test.each([
 test("a status whose message is bare text keeps it", () => {
   expect(after(status("FAILED", "Out of disk")).messages).toEqual([["Out of disk"]]);
 });
+
+describe("equal messages with no ID", () => {
+  const words = ["Do ", "not ", "pay, and ", "not ", "ship"];
+  const unnamed = (text) => says(undefined, text);
+  const updates = words.map((text) => status("WORKING", unnamed(text)));
+  const shown = (state, last, history = []) =>
+    remote(state, { message: unnamed(last), history: history.map(unnamed) });
+
+  test.each([
+    ["streamed", [updates]],
+    ["streamed, and then listed in a history", [updates, shown("COMPLETED", "ship", words)]],
+    ["streamed, and then the last by itself", [updates, shown("COMPLETED", "ship")]],
+    ["in a history that a stream goes on from", [shown("WORKING", "not ", ["Do "]), updates.slice(2)]],
+    ["polled twice each", [words.flatMap((text) => [shown("WORKING", text), shown("WORKING", text)])]],
+    [
+      "with a snapshot ahead of the stream",
+      [updates[0], wire(shown("WORKING", "ship", words), { besideStream: true }), updates.slice(1)],
+    ],
+  ])("all count when %s", (_, steps) => expect(after(...steps).messages.flat()).toEqual(words));
+
+  test("all count in a long answer, and its history adds none", () => {
+    const many = Array.from({ length: 1500 }, (_, at) => words[at % words.length]);
+    const streamed = many.map((text) => status("WORKING", unnamed(text)));
+    expect(after(streamed, shown("COMPLETED", "ship", many)).messages.flat()).toEqual(many);
+  });
+});

@@ -2,6 +2,7 @@ import { type Ask, isMarked } from "@/lib/a2a/dialects";
 import type { Artifact, Message, TaskState, Warning } from "@/lib/a2a/model";
 import type { StoredFile } from "../ledger/entry";
 import type { Arrival } from "./message-pieces";
+import { NO_OCCURRENCES, type Occurrences } from "./number-repeats";
 
 /**
  * Raise it when a change to the fold makes stored projections differ from rebuilt ones. Tasks that an agent may
@@ -43,6 +44,7 @@ export interface Projection {
   remoteContextId: string | null;
   /** The IDs of the latest messages that people sent. */
   sentIds: string[];
+  messagesWithoutId: Occurrences;
   pauseId: string | null;
   /** The latest pauses, newest last. */
   pauses: Pause[];
@@ -86,6 +88,7 @@ export const EMPTY_PROJECTION: Projection = {
   remoteTaskId: null,
   remoteContextId: null,
   sentIds: [],
+  messagesWithoutId: NO_OCCURRENCES,
   pauseId: null,
   pauses: [],
   ask: null,

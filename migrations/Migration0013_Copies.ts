@@ -47,6 +47,9 @@ const up = [
         raise exception 'A newer Taskbay has upgraded this database, so this process can change nothing. Stop it, and start the newer release.';
       end if;
     end $$`,
+  // On PostgreSQL the stamp ends in this table's OID, and a dump that is loaded makes the table anew.
+  `create function store_was_replaced() returns boolean language sql stable as $$
+    select exists (select from store_identity where split_part(stamp, '/', 3) not in ('', tableoid::text)) $$`,
   ...FENCED.flatMap((table) =>
     trigger(
       table,
@@ -61,6 +64,7 @@ const up = [
 const down = [
   ...FENCED.map((table) => `drop function ${table}_release_fence_fn cascade`),
   "drop function refuse_older_release",
+  "drop function store_was_replaced",
   "drop table restored_tasks",
   "drop table store_identity",
 ];

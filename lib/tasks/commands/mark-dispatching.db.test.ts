@@ -44,3 +44,15 @@ test.each([
   expect(await going.mark()).toBe(false);
   expect(await going.stored()).toEqual({ ...before, status: "pending" });
 });
+
+test("nothing is sent from a dump that was loaded under the process", async () => {
+  const { mark } = await aboutToGo();
+  const stampAs = (stamp) =>
+    db().query(sql`
+      insert into store_identity values (1, ${stamp}, 1, now()) on conflict (id) do update set stamp = excluded.stamp`);
+  const { oid } = only(await db().query(sql`select 'store_identity'::regclass::oid::int as oid`));
+  await stampAs(`cluster/database/${oid + 1}`);
+  expect(await mark()).toBe(false);
+  await stampAs(`cluster/database/${oid}`);
+  expect(await mark()).toBe(true);
+});

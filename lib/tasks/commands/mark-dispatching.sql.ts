@@ -18,7 +18,8 @@ export interface Departure {
 /**
  * The point of no return: once this commits, no worker sends the command again unless this one says so.
  * It is one statement, because a person waits for it. False means that nothing was written: the task is locked
- * or has changed since it was read, its agent must not be called, the lease has passed on, or the command is no longer pending.
+ * or has changed since it was read, its agent must not be called, the lease has passed on, the command is no longer
+ * pending, or a dump has been loaded under this process, which is then about to stop.
  */
 export async function markDispatching(
   db: Db,
@@ -32,6 +33,7 @@ export async function markDispatching(
     with unchanged as (
       select from tasks where id = ${task.id} and version = coalesce(${version ?? null}, version)
         and exists (select from agents where id = agent_id and enabled and route_json is not null)
+        and not store_was_replaced()
       for no key update skip locked),
     held as (${heldRow(lease, sql`exists (table unchanged)`)}),
     marked as (

@@ -13,7 +13,8 @@ const LAYERS = [
   "agents",
   "access",
   "audit",
-  "a2a",
+  "protocols",
+  "model",
   "platform",
 ];
 
@@ -32,7 +33,7 @@ const ENTRIES = {
 };
 const DATABASE = {
   regex: "^@mikro-orm/|^(kysely|pg)$|/platform/(db|leases|outbox)(/|$)",
-  message: "lib/a2a is the wire, and knows no database.",
+  message: "lib/protocols and lib/model know no database.",
 };
 
 function restrict(files, patterns) {
@@ -46,7 +47,12 @@ function layer(name, depth) {
   };
   return restrict(
     [`lib/${name}/**`],
-    [FRAMEWORK, ENTRIES, ...(depth > 0 ? [above] : []), ...(name === "a2a" ? [DATABASE] : [])],
+    [
+      FRAMEWORK,
+      ENTRIES,
+      ...(depth > 0 ? [above] : []),
+      ...(["protocols", "model"].includes(name) ? [DATABASE] : []),
+    ],
   );
 }
 

@@ -14,14 +14,14 @@ test.each([
   ["lib/agents/a.ts", "../tasks/queries", false],
   ["lib/platform/db/a.ts", "../../access", false],
   ["lib/audit/a.ts", "@/lib/access", false],
-  ["lib/a2a/a.ts", "@/lib/platform/db", false],
+  ["lib/protocols/a2a/a.ts", "@/lib/platform/db", false],
   ["lib/tasks/a.ts", "next/server", false],
   ["lib/tasks/a.ts", "react", false],
   ["lib/operations/a.ts", "@/workers/loops", false],
   ["workers/a.ts", "@/app/api/health/route", false],
   ["app/_ui/a.tsx", "@/lib/tasks", false],
   ["lib/tasks/a.ts", "@/lib/agents", true],
-  ["lib/a2a/a.ts", "@/lib/platform/egress", true],
+  ["lib/protocols/a2a/a.ts", "@/lib/platform/egress", true],
 ])("ESLint's verdict on %s importing %s is %s", async (filePath, source, allowed) => {
   const [{ messages }] = await eslint.lintText(`export * from "${source}";`, { filePath });
   expect(messages.map(({ ruleId }) => ruleId)).toEqual(allowed ? [] : ["no-restricted-imports"]);

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { unzipSync } from "fflate";
-import { STRUCTURED_FORM } from "../../lib/a2a/extensions";
+import { STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
 import { a2uiPart, at, button, components, create, one, shows, text } from "../support/a2ui";
 import { runDesk } from "../support/desk";
 import { REFUND_FORM } from "../support/pauses";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { STRUCTURED_FORM } from "@/lib/a2a/extensions";
+import { STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
 import * as pauses from "./pauses";
 import { artifact, artifactOf, chunk, says, status, task } from "./wire";
 

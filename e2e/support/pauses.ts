@@ -1,4 +1,4 @@
-import { APPROVAL_TYPE, FORM_TYPE, KAGENT_HITL } from "@/lib/a2a/extensions";
+import { APPROVAL_TYPE, FORM_TYPE, KAGENT_HITL } from "@/lib/protocols/a2a/extensions";
 
 /** Pauses as each framework writes them. Each gives the `message`, `artifacts` and `metadata` of a task. */
 

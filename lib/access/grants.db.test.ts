@@ -3,11 +3,11 @@ import { create, setData, shows } from "@/e2e/support/a2ui";
 import { ISSUER, newMember, tokenOf } from "@/e2e/support/members";
 import { openWithAgents, QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { getAgent, listAgents, listSnapshots, refreshAgent } from "@/lib/agents";
 import { watcherFor } from "@/lib/operations/watch";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import * as tasks from "@/lib/tasks";
 import * as access from "./index";
 

@@ -1,5 +1,5 @@
-import type { Asker } from "@/lib/a2a/asker";
 import { type Db, sql } from "@/lib/platform/db";
+import type { Asker } from "@/lib/protocols/a2a/asker";
 import type { AgentRow } from "./queries";
 
 /** Who to name to the agent as a command's author: nobody, unless an administrator turned that on for it. */

@@ -1,10 +1,10 @@
-import type { Connection } from "@/lib/a2a/client";
-import { activeExtensions } from "@/lib/a2a/extensions";
-import { AgentFailure } from "@/lib/a2a/failure";
-import type { Access } from "@/lib/a2a/reach";
 import { db } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { logFailure } from "@/lib/platform/outage";
+import { activeExtensions } from "@/lib/protocols/a2a/card-extensions";
+import type { Connection } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import type { Access } from "@/lib/protocols/a2a/reach";
 import type { AgentRow } from "./queries";
 import { distrustOf, problemFor, problemOf } from "./rules";
 import { openCredential } from "./stored-credential";

@@ -1,8 +1,8 @@
-import { readCredential } from "@/lib/a2a/credential";
-import { suggestCredentials } from "@/lib/a2a/security-schemes";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { readCredential } from "@/lib/protocols/a2a/credential";
+import { suggestCredentials } from "@/lib/protocols/a2a/security-schemes";
 import { AgentCredential } from "./entities";
 import { type AgentRow, lockManagedAgent, managedAgent, snapshotInUse } from "./queries";
 import { recheck } from "./refresh";

@@ -1,11 +1,11 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
-import type { Card, Route } from "@/lib/a2a/card";
-import { CREDENTIAL_KINDS } from "@/lib/a2a/credential";
-import type { Warning } from "@/lib/a2a/model";
-import type { PublicKey } from "@/lib/a2a/public-keys";
-import { SIGNATURE_STATUSES } from "@/lib/a2a/signature";
+import type { Warning } from "@/lib/model/events";
 import { column, inOrganization, table } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns, type Queue } from "@/lib/platform/leases";
+import type { Card, Route } from "@/lib/protocols/a2a/card";
+import { CREDENTIAL_KINDS } from "@/lib/protocols/a2a/credential";
+import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
+import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 
 export const AGENT_SOURCES = ["env", "managed"] as const;
 

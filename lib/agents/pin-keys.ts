@@ -1,6 +1,6 @@
-import { type PublicKey, readPublicKeys } from "@/lib/a2a/public-keys";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
+import { type PublicKey, readPublicKeys } from "@/lib/protocols/a2a/public-keys";
 import { lockManagedAgent, managedAgent } from "./queries";
 import { recheck } from "./refresh";
 import { savePins } from "./save-pins";

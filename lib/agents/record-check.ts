@@ -1,12 +1,12 @@
-import { cardDigest } from "@/lib/a2a/card";
-import { chooseRoute } from "@/lib/a2a/choose-route";
-import { offersExtendedCard, withExtendedCard } from "@/lib/a2a/extended-card";
-import { checkSignature } from "@/lib/a2a/signature";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { prepared, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
+import { cardDigest } from "@/lib/protocols/a2a/card";
+import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
+import { offersExtendedCard, withExtendedCard } from "@/lib/protocols/a2a/extended-card";
+import { checkSignature } from "@/lib/protocols/a2a/signature";
 import type { CheckedCard, ExtendedCard } from "./check-card";
 import { Agent, CardSnapshot } from "./entities";
 import { type AgentRow, snapshotInUse } from "./queries";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { readCard } from "@/lib/a2a/card";
-import { chooseRoute } from "@/lib/a2a/choose-route";
+import { readCard } from "@/lib/protocols/a2a/card";
+import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { checkEndpoint } from "./rules";
 
 const routeUrl = (cardUrl, url) =>

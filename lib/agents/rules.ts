@@ -1,10 +1,10 @@
-import type { Card, Route } from "@/lib/a2a/card";
-import { unconfirmedOrigin } from "@/lib/a2a/reach";
-import type { SignatureStatus } from "@/lib/a2a/signature";
 import { type EgressPolicy, refusalOf } from "@/lib/platform/egress-policy";
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
+import type { Card, Route } from "@/lib/protocols/a2a/card";
+import { unconfirmedOrigin } from "@/lib/protocols/a2a/reach";
+import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
 
 export const HEALTHS = ["healthy", "degraded", "unreachable", "checking", "disabled"] as const;
 export type Health = (typeof HEALTHS)[number];

@@ -1,10 +1,10 @@
-import type { PublicKey } from "@/lib/a2a/public-keys";
-import { checkSignature, type SignatureStatus } from "@/lib/a2a/signature";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
+import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
+import { checkSignature, type SignatureStatus } from "@/lib/protocols/a2a/signature";
 import { Agent, CardSnapshot } from "./entities";
 import { type AgentRow, latestSnapshot, snapshotInUse } from "./queries";
 

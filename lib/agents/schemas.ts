@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { cardSchema, routeSchema } from "@/lib/a2a/card";
-import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/a2a/credential";
-import { warningSchema } from "@/lib/a2a/model";
-import { suggestionSchema } from "@/lib/a2a/security-schemes";
-import { SIGNATURE_STATUSES } from "@/lib/a2a/signature";
+import { warningSchema } from "@/lib/model/events";
 import { shortText } from "@/lib/platform/input";
 import { webAddressSchema } from "@/lib/platform/web-address";
+import { cardSchema, routeSchema } from "@/lib/protocols/a2a/card";
+import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/a2a/credential";
+import { suggestionSchema } from "@/lib/protocols/a2a/security-schemes";
+import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 import { AGENT_SOURCES } from "./entities";
 import { HEALTHS } from "./rules";
 

@@ -1,7 +1,7 @@
-import { leadsTo } from "@/lib/a2a/discover";
 import type { SystemActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
 import { addressKey } from "@/lib/platform/web-address";
+import { leadsTo } from "@/lib/protocols/a2a/discover";
 import { addAgent, lockCatalog } from "./connect";
 import { Agent } from "./entities";
 

@@ -1,6 +1,3 @@
-import type { Credential } from "@/lib/a2a/credential";
-import { TokenCache } from "@/lib/a2a/oauth";
-import type { BoundCredential } from "@/lib/a2a/reach";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db, Tx } from "@/lib/platform/db";
@@ -9,6 +6,9 @@ import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId } from "@/lib/platform/ids";
 import { type Binding, seal, unseal } from "@/lib/platform/vault";
+import type { Credential } from "@/lib/protocols/a2a/credential";
+import { TokenCache } from "@/lib/protocols/a2a/oauth";
+import type { BoundCredential } from "@/lib/protocols/a2a/reach";
 import { type Agent, AgentCredential } from "./entities";
 import { checkEndpoint } from "./rules";
 

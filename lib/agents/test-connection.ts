@@ -1,8 +1,8 @@
-import { getTask } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { getTask } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import { connectionTo } from "./connection";
 import { managedAgent } from "./queries";
 import type { ConnectionTest } from "./schemas";

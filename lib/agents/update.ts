@@ -1,4 +1,3 @@
-import { chooseRoute } from "@/lib/a2a/choose-route";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { sql, transaction, type Tx } from "@/lib/platform/db";
@@ -7,6 +6,7 @@ import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
 import { park, wake } from "@/lib/platform/leases";
 import { enqueue } from "@/lib/platform/outbox";
+import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
 import { type AgentRow, lockManagedAgent, readableAgent, toAgentView } from "./queries";

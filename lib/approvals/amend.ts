@@ -1,4 +1,4 @@
-import type { Action } from "@/lib/a2a/dialects/action";
+import type { Action } from "@/lib/model/actions";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";

@@ -1,9 +1,9 @@
-import { DIALECTS } from "@/lib/a2a/dialects";
-import type { Proposal } from "@/lib/a2a/dialects/dialect";
 import { recordFact } from "@/lib/audit";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { DIALECTS } from "@/lib/protocols/a2a/dialects";
+import type { Proposal } from "@/lib/protocols/a2a/dialects/dialect";
 import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import type { RequestRow } from "./find-request";

@@ -3,7 +3,7 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { adkPause, batch, extensionPause, langgraphPause, mastraPause, refund } from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
-import { withValues } from "@/lib/a2a/dialects/action";
+import { withValues } from "@/lib/model/actions";
 
 const bay = openWithApprovals();
 

@@ -1,11 +1,11 @@
-import { claimsApproval, isMarked } from "@/lib/a2a/dialects";
-import { type Action, sectionsOf, withValues } from "@/lib/a2a/dialects/action";
-import { formCovering, readForm } from "@/lib/a2a/forms/form";
-import { requireValues } from "@/lib/a2a/forms/values";
+import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
+import { formCovering, readForm } from "@/lib/model/forms/form";
+import { requireValues } from "@/lib/model/forms/values";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
+import { claimsApproval, isMarked } from "@/lib/protocols/a2a/dialects";
 import type { Projection } from "@/lib/tasks";
 import type { RequestRow } from "./find-request";
 import { mayCoverEdit } from "./policies/cover-calls";

@@ -13,8 +13,8 @@ import {
 } from "@/e2e/support/pauses";
 import { refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
-import { withValues } from "@/lib/a2a/dialects/action";
 import { addToTeam, createTeam, deleteTeam, removeMember, setRole, setUserEnabled } from "@/lib/access";
+import { withValues } from "@/lib/model/actions";
 import { systemActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";

@@ -1,5 +1,5 @@
-import type { Action } from "@/lib/a2a/dialects/action";
 import { allowed, type NamedMember, namedMember } from "@/lib/access";
+import type { Action } from "@/lib/model/actions";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";

@@ -4,7 +4,7 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import * as pauses from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { artifactOf, says, status, task as remote } from "@/e2e/support/wire";
-import { KAGENT_HITL, STRUCTURED_FORM } from "@/lib/a2a/extensions";
+import { KAGENT_HITL, STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
 import {
   abandonTask,
   cancelTask,

@@ -4,7 +4,7 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { batch, langgraphPause, refund } from "@/e2e/support/pauses";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
-import { sectionsOf, withValues } from "@/lib/a2a/dialects/action";
+import { sectionsOf, withValues } from "@/lib/model/actions";
 import { db, sql } from "@/lib/platform/db";
 import { listApprovals } from ".";
 

@@ -1,9 +1,9 @@
-import { type DialectName, DIALECTS } from "@/lib/a2a/dialects";
-import type { Action } from "@/lib/a2a/dialects/action";
 import { recordFact } from "@/lib/audit";
+import type { Action } from "@/lib/model/actions";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
+import { type DialectName, DIALECTS } from "@/lib/protocols/a2a/dialects";
 import { dataFromAgent, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution, type EVIDENCE } from "./entities";
 import type { Delivery } from "./schemas";

@@ -1,10 +1,10 @@
-import type { Action } from "@/lib/a2a/dialects/action";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { readableAgent } from "@/lib/agents";
+import type { Action } from "@/lib/model/actions";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { TaskRow } from "@/lib/tasks";
 import { awaitsReleaseSince } from "@/lib/tasks/restored";
 import { execute, turnDown } from "./answer";

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { DIALECTS } from "@/lib/a2a/dialects";
-import type { Action } from "@/lib/a2a/dialects/action";
 import { namedMember } from "@/lib/access";
+import type { Action } from "@/lib/model/actions";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
+import { DIALECTS } from "@/lib/protocols/a2a/dialects";
 import { agentsOf } from "@/lib/tasks";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, mayTakeBack, obstacleFor } from "./rules";

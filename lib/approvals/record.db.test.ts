@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { openWithApprovals, pastTriggers } from "@/e2e/support/approvals";
 import { extensionPause } from "@/e2e/support/pauses";
-import { withValues } from "@/lib/a2a/dialects/action";
+import { withValues } from "@/lib/model/actions";
 import { listAuditEvents, verifyAuditTrail } from "@/lib/operations/audit";
 import { db, sql } from "@/lib/platform/db";
 

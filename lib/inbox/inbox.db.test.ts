@@ -4,12 +4,12 @@ import { adkPause, extensionPause } from "@/e2e/support/pauses";
 import { eventually, refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
-import { FORM_TYPE } from "@/lib/a2a/extensions";
 import { deleteTeam } from "@/lib/access";
 import { openRequest } from "@/lib/approvals";
 import { assignTask, claimTask, goAway, setDue } from "@/lib/ownership";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { FORM_TYPE } from "@/lib/protocols/a2a/extensions";
 import { dismissCommand, rebuildTask, sendMessage } from "@/lib/tasks";
 import {
   actOnTasks,

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { RISKS } from "@/lib/a2a/dialects/action";
-import { TASK_STATES } from "@/lib/a2a/model";
 import { namedMemberSchema } from "@/lib/access";
+import { RISKS } from "@/lib/model/actions";
+import { TASK_STATES } from "@/lib/model/states";
 import { inZone, typedTime } from "@/lib/ownership";
 import { asWord, idSchema, nameSchema, oneOf, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";

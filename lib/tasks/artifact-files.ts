@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 
 /** A file to download: its text, or the digest of a file that is stored. */
 export type ArtifactFile = { name: string } & ({ text: string } | { digest: string });

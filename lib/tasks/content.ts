@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { ArtifactProjection, MessageProjection } from "./entities";

@@ -1,5 +1,5 @@
 import { Zip, ZipPassThrough } from "fflate";
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";

@@ -1,5 +1,7 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
-import { MESSAGE_ROLES, type Part, type TaskState } from "@/lib/a2a/model";
+import { MESSAGE_ROLES } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
+import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, inOrganization, table } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
 import { type EntryKind, SOURCES } from "./ledger/entry";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { PAUSED_STATES } from "@/lib/a2a/model";
 import { allowed, namedMember } from "@/lib/access";
+import { PAUSED_STATES } from "@/lib/model/states";
 import type { Actor } from "@/lib/platform/actor";
 import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";

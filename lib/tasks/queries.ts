@@ -1,5 +1,5 @@
-import type { Warning } from "@/lib/a2a/model";
 import { allowed } from "@/lib/access";
+import type { Warning } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, prepared, sql } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";

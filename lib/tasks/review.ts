@@ -1,10 +1,10 @@
-import type { Reply } from "@/lib/a2a/dialects/dialect";
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
+import type { Reply } from "@/lib/protocols/a2a/dialects/dialect";
 import { checkMessage } from "./commands/check-message";
 import { isSkillBoundFor } from "./commands/skill-bound";
 import { SEND } from "./commands/topics";

@@ -1,7 +1,10 @@
 import { z } from "zod";
-import { formSchema } from "@/lib/a2a/forms/form";
-import { MESSAGE_ROLES, partSchema, TASK_STATES, warningSchema } from "@/lib/a2a/model";
 import { namedMemberSchema } from "@/lib/access";
+import { warningSchema } from "@/lib/model/events";
+import { formSchema } from "@/lib/model/forms/form";
+import { MESSAGE_ROLES } from "@/lib/model/messages";
+import { partSchema } from "@/lib/model/parts";
+import { TASK_STATES } from "@/lib/model/states";
 import { idSchema, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";

@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import type { Portion } from "./schemas";
 
 const lengthOf = (part: Part): number => Math.max(1, part.text?.length ?? JSON.stringify(part).length);

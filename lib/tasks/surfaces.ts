@@ -1,8 +1,9 @@
-import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
-import { type Replay, replay, TOO_MUCH } from "@/lib/a2a/a2ui/replay";
-import { messagesIn, messagesSentIn, type Received } from "@/lib/a2a/a2ui/wire";
-import type { MessageRole, Part } from "@/lib/a2a/model";
 import { allowed } from "@/lib/access";
+import { messagesIn, messagesSentIn, type Received } from "@/lib/model/a2ui/in-parts";
+import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
+import { type Replay, replay, TOO_MUCH } from "@/lib/model/a2ui/replay";
+import type { MessageRole } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { readableTask } from "./find-task";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Checkbox, Select } from "@/app/_ui/fields";
-import type { Field, Form } from "@/lib/a2a/forms/form";
-import { textOf, valueAt } from "@/lib/a2a/forms/values";
+import type { Field, Form } from "@/lib/model/forms/form";
+import { textOf, valueAt } from "@/lib/model/forms/values";
 import type { JsonObject } from "@/lib/platform/json";
 
 /** Texts by the names of their controls. */

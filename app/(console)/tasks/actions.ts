@@ -2,9 +2,9 @@
 
 import { redirect } from "next/navigation";
 import type { Action } from "@/app/_ui/use-action";
-import { defaultsOf, fill, isUntouched, requireFilled } from "@/lib/a2a/forms/values";
-import type { Part } from "@/lib/a2a/model";
 import { getAgent } from "@/lib/agents";
+import { defaultsOf, fill, isUntouched, requireFilled } from "@/lib/model/forms/values";
+import type { Part } from "@/lib/model/parts";
 import { redactTask } from "@/lib/operations/retention/redact-task";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";

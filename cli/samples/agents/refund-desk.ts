@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { APPROVAL_REQUEST, APPROVAL_TYPE, FORM_TYPE, STRUCTURED_FORM } from "@/lib/a2a/extensions";
+import { APPROVAL_REQUEST, APPROVAL_TYPE, FORM_TYPE, STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
 import type { Input, Sample } from "../sample";
 import type { Steps } from "../steps";
 

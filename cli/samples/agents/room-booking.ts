@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { A2UI_VERSION, BASIC_CATALOG } from "@/lib/a2a/a2ui/wire";
-import { A2UI, A2UI_TYPES } from "@/lib/a2a/extensions";
+import { A2UI_TYPES, A2UI_VERSION, BASIC_CATALOG } from "@/lib/model/a2ui/in-parts";
+import { A2UI } from "@/lib/protocols/a2a/extensions";
 import type { Input, Sample } from "../sample";
 import type { Steps } from "../steps";
 

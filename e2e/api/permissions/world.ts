@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect } from "vitest";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { runTaskbay, startServer } from "../../support/command";
 import { startProvider, Visitor } from "../../support/identity-provider";
 import { serveCard } from "../../support/loopback";

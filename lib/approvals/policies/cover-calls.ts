@@ -1,4 +1,4 @@
-import type { Action } from "@/lib/a2a/dialects/action";
+import type { Action } from "@/lib/model/actions";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
 import { evaluate } from "./conditions/evaluate";

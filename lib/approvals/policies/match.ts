@@ -1,6 +1,6 @@
-import { type Action, type Risk, RISKS } from "@/lib/a2a/dialects/action";
-import { type Coverage, isCertain, most } from "./coverage";
+import { type Action, type Risk, RISKS } from "@/lib/model/actions";
 import { coverageOfCalls } from "./cover-calls";
+import { type Coverage, isCertain, most } from "./coverage";
 import type { Policy, Terms } from "./schemas";
 
 const DEFAULT_LIFETIME_SECONDS = 86_400;

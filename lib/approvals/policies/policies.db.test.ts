@@ -3,10 +3,10 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { exported } from "@/e2e/support/audit";
 import { batch, extensionPause, langgraphPause } from "@/e2e/support/pauses";
 import { refusal } from "@/e2e/support/tasks";
-import { withValues } from "@/lib/a2a/dialects/action";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { describeChanges } from "@/lib/audit/describe-changes";
+import { withValues } from "@/lib/model/actions";
 import { db, sql } from "@/lib/platform/db";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { getPolicy, policiesWithWarnings, policyInputSchema, savePolicy } from "..";
 
 const bay = openWithApprovals();

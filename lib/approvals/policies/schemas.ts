@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { RISKS } from "@/lib/a2a/dialects/action";
+import { RISKS } from "@/lib/model/actions";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
 import { contradictionIn, onlyNegativeIn } from "./conditions/contradiction";

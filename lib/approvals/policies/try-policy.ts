@@ -1,5 +1,5 @@
-import type { Action } from "@/lib/a2a/dialects/action";
 import { requireAdministrator } from "@/lib/access";
+import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";

@@ -1,8 +1,8 @@
-import type { Action } from "@/lib/a2a/dialects/action";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { type AgentRow, readableAgent } from "@/lib/agents";
+import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql } from "@/lib/platform/db";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { contradictionIn } from "./conditions/contradiction";
 import { findArgument } from "./conditions/find-argument";
 import { likelyMeaning } from "./conditions/likely-meaning";

@@ -1,4 +1,3 @@
-import { field, parseOrSkip, textField } from "@/lib/a2a/loose";
 import { mailServer } from "@/lib/notifications";
 import type { OidcConfig } from "@/lib/platform/config";
 import { within } from "@/lib/platform/deadline";
@@ -6,6 +5,7 @@ import { createEgress, egressPolicy, type Outbound } from "@/lib/platform/egress
 import { systemCodeOf } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
+import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { failure, ok, quote, type Verdict, warning } from "./finding";

@@ -1,5 +1,5 @@
-import type { Part } from "@/lib/a2a/model";
 import { recordFact } from "@/lib/audit";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";

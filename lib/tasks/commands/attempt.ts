@@ -1,5 +1,3 @@
-import type { Connection } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, prepared, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
@@ -9,6 +7,8 @@ import { outlast } from "@/lib/platform/outage";
 import type { Envelope } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
+import type { Connection } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import { TaskCommand } from "../entities";
 import { lockTask, readableTasks, type TaskRow, touchTask } from "../find-task";
 import { follow } from "../following/subscriptions";

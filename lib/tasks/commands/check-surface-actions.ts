@@ -1,12 +1,12 @@
-import { problemWithAction } from "@/lib/a2a/a2ui/constraints";
-import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
-import { childOf } from "@/lib/a2a/a2ui/pointer";
-import { messagesSentIn } from "@/lib/a2a/a2ui/wire";
-import { field, objectField, textField } from "@/lib/a2a/loose";
-import type { Part } from "@/lib/a2a/model";
+import { problemWithAction } from "@/lib/model/a2ui/constraints";
+import { messagesSentIn } from "@/lib/model/a2ui/in-parts";
+import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
+import { childOf } from "@/lib/model/a2ui/pointer";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { field, objectField, textField } from "@/lib/platform/loose-json";
 import { surfacesOf } from "../surfaces";
 
 /** Refuses an A2UI action with a value that the input for it, on the task's surface, does not take. */

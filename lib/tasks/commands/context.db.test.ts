@@ -5,10 +5,10 @@ import { granted, newMember } from "@/e2e/support/members";
 import { adkPause, mastraPause } from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { says, task as remote } from "@/e2e/support/wire";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { refreshAgent } from "@/lib/agents";
 import { reviseRequest } from "@/lib/approvals";
 import { transaction } from "@/lib/platform/db";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { abandonTask, dismissCommand, lockTask, redact, resendCommand, sendSurfaceAction } from "..";
 import { ingest } from "../ledger/ingest";
 

@@ -1,11 +1,11 @@
-import { cancelTask, type Connection, first } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { isFinished } from "@/lib/a2a/model";
+import { isFinished } from "@/lib/model/states";
 import { db, type Tx } from "@/lib/platform/db";
 import { within } from "@/lib/platform/deadline";
 import { backoff, type Next } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
+import { cancelTask, type Connection, first } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import { TaskCommand } from "../entities";
 import type { TaskRow } from "../find-task";
 import { isNamesake, reconcile } from "../following/reconcile";

@@ -1,6 +1,4 @@
-import { type Connection, first, type Frames, sendMessage } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { isFinished } from "@/lib/a2a/model";
+import { isFinished } from "@/lib/model/states";
 import { type Db, db } from "@/lib/platform/db";
 import { type Deadline, deadline } from "@/lib/platform/deadline";
 import { leaseLost, type Next } from "@/lib/platform/leases";
@@ -8,6 +6,8 @@ import { outlast } from "@/lib/platform/outage";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
+import { type Connection, first, type Frames, sendMessage } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import type { TaskRow } from "../find-task";
 import { type OpenStream, StreamReader } from "../following/read-stream";
 import { doubtWithoutGetTask, reconcile, reconcileContext } from "../following/reconcile";

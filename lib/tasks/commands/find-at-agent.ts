@@ -1,7 +1,7 @@
-import { type Connection, getTask, receivedIds } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { findTaskOf } from "@/lib/a2a/list-tasks";
-import type { AgentEvent } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import { type Connection, getTask, receivedIds } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { findTaskOf } from "@/lib/protocols/a2a/list-tasks";
 import type { TaskCommand } from "../entities";
 import type { TaskRow } from "../find-task";
 import { isNamesake } from "../following/reconcile";

@@ -1,8 +1,8 @@
-import { type Ask, claimsApproval, isMarked } from "@/lib/a2a/dialects";
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
+import { type Ask, claimsApproval, isMarked } from "@/lib/protocols/a2a/dialects";
 import type { TaskRow } from "../find-task";
 import type { Entry } from "../ledger/entry";
 import { askInSnapshot } from "../projection/fold";

@@ -1,5 +1,5 @@
-import { type Connection, type Frame, type Frames, getTask } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
+import { type Connection, type Frame, type Frames, getTask } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import type { WirePayload } from "../ledger/entry";
 
 const LOOK_AHEAD = { frames: 10, ms: 3000 };

@@ -1,5 +1,5 @@
-import { isFinished } from "@/lib/a2a/model";
 import { recordFact } from "@/lib/audit";
+import { isFinished } from "@/lib/model/states";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";

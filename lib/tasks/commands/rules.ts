@@ -1,7 +1,8 @@
-import { isAction } from "@/lib/a2a/a2ui/wire";
-import type { Form } from "@/lib/a2a/forms/form";
-import { requireValues } from "@/lib/a2a/forms/values";
-import { isFinished, type Part } from "@/lib/a2a/model";
+import { isAction } from "@/lib/model/a2ui/in-parts";
+import type { Form } from "@/lib/model/forms/form";
+import { requireValues } from "@/lib/model/forms/values";
+import type { Part } from "@/lib/model/parts";
+import { isFinished } from "@/lib/model/states";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskCommand } from "../entities";
 import type { Projection } from "../projection/projection";

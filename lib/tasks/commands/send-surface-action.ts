@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
-import { ACTION_TOO_LARGE, type Press } from "@/lib/a2a/a2ui/press";
-import { actionPart, PACKINGS } from "@/lib/a2a/a2ui/wire";
-import { A2UI_TYPES } from "@/lib/a2a/extensions";
-import type { Part } from "@/lib/a2a/model";
+import { A2UI_TYPES, actionPart, PACKINGS } from "@/lib/model/a2ui/in-parts";
+import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
+import { ACTION_TOO_LARGE, type Press } from "@/lib/model/a2ui/press";
+import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";

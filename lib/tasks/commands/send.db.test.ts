@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { a2uiPart, create, PRESSED, setData, shows } from "@/e2e/support/a2ui";
 import { eventually, openWithAgents, refusal, textsOf } from "@/e2e/support/tasks";
 import { artifactOf, says, status, task as remote } from "@/e2e/support/wire";
-import { A2UI_LIMITS } from "@/lib/a2a/a2ui/limits";
-import { A2UI, SKILL_ROUTING } from "@/lib/a2a/extensions";
+import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
 import { db, sql } from "@/lib/platform/db";
+import { A2UI, SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { digestInFileUrl, downloadFile, getSurfaces, resendCommand, sendSurfaceAction } from "@/lib/tasks";
 
 const bay = openWithAgents({ settings: { A2A_SEND_ATTEMPTS: "6" } });

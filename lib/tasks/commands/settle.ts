@@ -1,10 +1,10 @@
-import { hasMessage } from "@/lib/a2a/client";
-import type { AgentEvent } from "@/lib/a2a/model";
 import { recordFact } from "@/lib/audit";
+import type { AgentEvent } from "@/lib/model/events";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { storableText } from "@/lib/platform/json";
 import { enqueue, wakeLane } from "@/lib/platform/outbox";
+import { hasMessage } from "@/lib/protocols/a2a/client";
 import { TaskCommand } from "../entities";
 import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";

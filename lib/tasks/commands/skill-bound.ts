@@ -1,9 +1,9 @@
-import type { Connection } from "@/lib/a2a/client";
-import { SKILL_ROUTING } from "@/lib/a2a/extensions";
 import { allowed, memberMay } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import type { Connection } from "@/lib/protocols/a2a/client";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { TaskRow } from "../find-task";
 
 /**

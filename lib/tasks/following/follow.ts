@@ -1,13 +1,13 @@
-import { subscribe } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { isFinished, isPaused, isRunning } from "@/lib/a2a/model";
-import { readEvent } from "@/lib/a2a/read-event";
+import { isFinished, isPaused, isRunning } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { deadline } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
 import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
+import { subscribe } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { TaskSubscription } from "../entities";
 import { readableTask, type TaskRow, touchTask } from "../find-task";
 import { isWire } from "../ledger/entry";

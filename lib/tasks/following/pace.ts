@@ -1,4 +1,4 @@
-import { TASK_STATES, type TaskState } from "@/lib/a2a/model";
+import { TASK_STATES, type TaskState } from "@/lib/model/states";
 import { type Db, db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { TaskSubscription } from "../entities";

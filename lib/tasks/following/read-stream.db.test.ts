@@ -1,8 +1,8 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { openWithAgents } from "@/e2e/support/tasks";
 import { chunk, status } from "@/e2e/support/wire";
-import { toFrame } from "@/lib/a2a/client";
 import { Listener } from "@/lib/platform/listener";
+import { toFrame } from "@/lib/protocols/a2a/client";
 import { append } from "../ledger/append";
 import { EMPTY_PROJECTION } from "../projection/projection";
 import { StreamReader } from "./read-stream";

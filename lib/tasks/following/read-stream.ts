@@ -1,12 +1,13 @@
-import type { Connection, Frame, Frames } from "@/lib/a2a/client";
-import { AgentFailure, ReportedFailure } from "@/lib/a2a/failure";
-import { isFinished, isRunning, type Warning } from "@/lib/a2a/model";
+import type { Warning } from "@/lib/model/events";
+import { isFinished, isRunning } from "@/lib/model/states";
 import { sha256 } from "@/lib/platform/ids";
 import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { outlast } from "@/lib/platform/outage";
 import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
+import type { Connection, Frame, Frames } from "@/lib/protocols/a2a/client";
+import { AgentFailure, ReportedFailure } from "@/lib/protocols/a2a/failure";
 import type { Entry, Observation, TaskRef } from "../ledger/entry";
 import { ingest, isBehind, whenRoom } from "../ledger/ingest";
 import { plainEntry, toEntry } from "../ledger/to-entry";

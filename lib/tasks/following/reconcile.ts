@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, type Frame, getTask, receivedIds } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { type AgentEvent, isRunning } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import { isRunning } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import type { Lease } from "@/lib/platform/leases";
+import { type Connection, type Frame, getTask, receivedIds } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import { waitsOnAnother } from "../commands/hold";
 import { settleConfirmed } from "../commands/settle";
 import { Task, TaskCommand, TaskSubscription } from "../entities";

@@ -1,7 +1,7 @@
-import type { Connection } from "@/lib/a2a/client";
 import { askerOf, connectionTo, readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db } from "@/lib/platform/db";
+import type { Connection } from "@/lib/protocols/a2a/client";
 import type { TaskRow } from "../find-task";
 
 /** A task that its agent has given an ID, and the way to ask about it. */

@@ -1,11 +1,11 @@
-import { AgentFailure } from "@/lib/a2a/failure";
-import { type ListedTask, listTasksAt, type TaskList } from "@/lib/a2a/list-tasks";
-import { PAUSED_STATES } from "@/lib/a2a/model";
 import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
+import { PAUSED_STATES } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { type ListedTask, listTasksAt, type TaskList } from "@/lib/protocols/a2a/list-tasks";
 import { changeTasks } from "../find-task";
 import { adoptAll } from "../importing/adopt";
 import { trackedAs } from "../importing/import-task";

@@ -1,12 +1,12 @@
-import type { Connection } from "@/lib/a2a/client";
-import { AgentFailure, ReportedFailure } from "@/lib/a2a/failure";
-import type { ListedTask } from "@/lib/a2a/list-tasks";
-import { isFinished } from "@/lib/a2a/model";
 import type { AgentRow } from "@/lib/agents";
+import { isFinished } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
+import type { Connection } from "@/lib/protocols/a2a/client";
+import { AgentFailure, ReportedFailure } from "@/lib/protocols/a2a/failure";
+import type { ListedTask } from "@/lib/protocols/a2a/list-tasks";
 import { importTask } from "./import-task";
 
 /** Imports the open ones among these, as far as the caps allow. False if any is left for a later sweep. */

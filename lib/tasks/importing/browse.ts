@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { listTasksAt } from "@/lib/a2a/list-tasks";
 import { connectionTo, managedAgent } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { type Page, readCursor, toCursor } from "@/lib/platform/paging";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { listTasksAt } from "@/lib/protocols/a2a/list-tasks";
 import { tenantFor } from "../commands/start-task";
 import { titleOfSnapshot } from "../projection/title";
 import { importTask, trackedAs } from "./import-task";

@@ -1,12 +1,12 @@
-import { type Connection, getTask, receivedIds } from "@/lib/a2a/client";
-import type { AgentEvent } from "@/lib/a2a/model";
 import type { AgentRow } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
+import type { AgentEvent } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
+import { type Connection, getTask, receivedIds } from "@/lib/protocols/a2a/client";
 import { Task } from "../entities";
 import { addSubscription, follow } from "../following/subscriptions";
 import { append } from "../ledger/append";

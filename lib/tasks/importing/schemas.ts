@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TASK_STATES } from "@/lib/a2a/model";
+import { TASK_STATES } from "@/lib/model/states";
 import { shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";

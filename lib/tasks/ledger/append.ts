@@ -1,9 +1,9 @@
-import { locate } from "@/lib/a2a/read-event";
 import { type Fact, recordFact } from "@/lib/audit";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue, post, type Posted } from "@/lib/platform/outbox";
+import { locate } from "@/lib/protocols/a2a/read-event";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { nudge } from "../following/subscriptions";

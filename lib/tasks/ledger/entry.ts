@@ -1,6 +1,6 @@
-import type { Warning } from "@/lib/a2a/model";
-import { readEvent, type WireEvent } from "@/lib/a2a/read-event";
+import type { Warning } from "@/lib/model/events";
 import type { Lease } from "@/lib/platform/leases";
+import { readEvent, type WireEvent } from "@/lib/protocols/a2a/read-event";
 
 /** The ledger's stored format. Rebuild reads what every earlier release wrote, so it only ever grows. */
 

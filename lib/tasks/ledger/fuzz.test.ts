@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
-import { parseOrSkip } from "@/lib/a2a/loose";
-import { toAnswer } from "@/lib/a2a/read-answer";
-import { readEvent } from "@/lib/a2a/read-event";
 import { sha256 } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
+import { parseOrSkip } from "@/lib/platform/loose-json";
+import { toAnswer } from "@/lib/protocols/a2a/read-answer";
+import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { EMPTY_PROJECTION } from "../projection/projection";
 import { Revision } from "../projection/revision";
 import { toEntry } from "./to-entry";

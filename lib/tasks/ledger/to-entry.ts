@@ -1,8 +1,8 @@
-import type { Frame } from "@/lib/a2a/client";
-import type { Warning } from "@/lib/a2a/model";
-import { readEvent } from "@/lib/a2a/read-event";
+import type { Warning } from "@/lib/model/events";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { putObject } from "@/lib/platform/objects";
+import type { Frame } from "@/lib/protocols/a2a/client";
+import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { fileUrl } from "../links";
 import type { StoredFile, TaskRef, WireEntry } from "./entry";
 

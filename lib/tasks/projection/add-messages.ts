@@ -1,12 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  type AgentEvent,
-  isFinished,
-  isPaused,
-  type Message,
-  type Part,
-  type TaskState,
-} from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import type { Message } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
+import { isFinished, isPaused, type TaskState } from "@/lib/model/states";
 import type { Draft } from "./draft";
 import type { Arrival } from "./message-pieces";
 import { NO_OCCURRENCES, numberRepeat } from "./number-repeats";

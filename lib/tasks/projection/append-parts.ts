@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 
 function describedAlike(one: Part, other: Part): boolean {
   return (

@@ -1,4 +1,4 @@
-import { isFinished, type TaskState } from "@/lib/a2a/model";
+import { isFinished, type TaskState } from "@/lib/model/states";
 import type { Change, Projection } from "./projection";
 
 /** How many pauses, and how many sent messages, a projection keeps. */

@@ -1,6 +1,8 @@
-import { DIALECTS, isDecision, isMarked, type Mark, settledBy } from "@/lib/a2a/dialects";
-import { type AgentEvent, isPaused, type Message } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import type { Message } from "@/lib/model/messages";
+import { isPaused } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
+import { DIALECTS, isDecision, isMarked, type Mark, settledBy } from "@/lib/protocols/a2a/dialects";
 import type { Draft } from "./draft";
 import {
   answeredAsk,

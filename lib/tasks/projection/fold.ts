@@ -1,13 +1,8 @@
-import type { Ask } from "@/lib/a2a/dialects";
-import {
-  type AgentEvent,
-  type Artifact,
-  isFinished,
-  isPaused,
-  type Message,
-  type Warning,
-} from "@/lib/a2a/model";
-import { readEvent } from "@/lib/a2a/read-event";
+import type { AgentEvent, Warning } from "@/lib/model/events";
+import type { Artifact, Message } from "@/lib/model/messages";
+import { isFinished, isPaused } from "@/lib/model/states";
+import type { Ask } from "@/lib/protocols/a2a/dialects";
+import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
 import { type Draft, enter, REMEMBERED } from "./draft";

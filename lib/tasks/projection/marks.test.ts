@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import * as pauses from "@/e2e/support/pauses";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
-import { APPROVAL_REQUEST, KAGENT_HITL } from "@/lib/a2a/extensions";
+import { APPROVAL_REQUEST, KAGENT_HITL } from "@/lib/protocols/a2a/extensions";
 import { askInSnapshot, fold } from "./fold";
 import { EMPTY_PROJECTION, holdOf, waitOf } from "./projection";
 

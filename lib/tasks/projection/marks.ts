@@ -1,3 +1,5 @@
+import { digestOf, sha256 } from "@/lib/platform/ids";
+import type { JsonObject } from "@/lib/platform/json";
 import {
   type Ask,
   askInMessage,
@@ -6,10 +8,8 @@ import {
   type Mark,
   marksIn,
   settledBy,
-} from "@/lib/a2a/dialects";
-import type { Carrier } from "@/lib/a2a/dialects/dialect";
-import { digestOf, sha256 } from "@/lib/platform/ids";
-import type { JsonObject } from "@/lib/platform/json";
+} from "@/lib/protocols/a2a/dialects";
+import type { Carrier } from "@/lib/protocols/a2a/dialects/dialect";
 import type { Draft } from "./draft";
 import type { Projection, Sighting } from "./projection";
 

@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { digestOf } from "@/lib/platform/ids";
 import { appendParts } from "./append-parts";
 

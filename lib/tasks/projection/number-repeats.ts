@@ -1,4 +1,4 @@
-import type { Message } from "@/lib/a2a/model";
+import type { Message } from "@/lib/model/messages";
 
 /**
  * A message with no ID is known by its content, yet an agent can say "not " twice in one answer. So each repeat

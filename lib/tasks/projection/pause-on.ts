@@ -1,7 +1,8 @@
-import { type Ask, askInMessage, DIALECTS, isMarked, TWO_FRAMEWORKS } from "@/lib/a2a/dialects";
-import type { AgentEvent, Message } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import type { Message } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
+import { type Ask, askInMessage, DIALECTS, isMarked, TWO_FRAMEWORKS } from "@/lib/protocols/a2a/dialects";
 import type { Draft } from "./draft";
 import { inMessage } from "./find-marks";
 import {

@@ -1,6 +1,8 @@
-import { type Ask, askInMessage, isMarked } from "@/lib/a2a/dialects";
-import type { AgentEvent, Message, TaskState } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import type { Message } from "@/lib/model/messages";
+import type { TaskState } from "@/lib/model/states";
 import { digestOf } from "@/lib/platform/ids";
+import { type Ask, askInMessage, isMarked } from "@/lib/protocols/a2a/dialects";
 import type { Delivery } from "../ledger/entry";
 import { type Draft, enter, REMEMBERED } from "./draft";
 import { askOf, close, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";

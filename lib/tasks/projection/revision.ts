@@ -1,4 +1,5 @@
-import type { MessageRole, Part } from "@/lib/a2a/model";
+import type { MessageRole } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
 import type { Entry, StoredFile } from "../ledger/entry";
 import { appendParts } from "./append-parts";
 import { fold } from "./fold";

@@ -1,4 +1,5 @@
-import type { AgentEvent, Part } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
+import type { Part } from "@/lib/model/parts";
 import { excerpt, isObject } from "@/lib/platform/json";
 
 const TITLE_LENGTH = 120;

@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import type { TaskRef } from "../ledger/entry";
 import { assemble, type Assembled, type Progress } from "./message-pieces";

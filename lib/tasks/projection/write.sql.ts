@@ -1,4 +1,5 @@
-import { isFinished, isRunning, type Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
+import { isFinished, isRunning } from "@/lib/model/states";
 import { columnsOf, only, prepared, rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";

@@ -1,7 +1,7 @@
-import { type Connection, receivedIds } from "@/lib/a2a/client";
-import type { AgentEvent } from "@/lib/a2a/model";
+import type { AgentEvent } from "@/lib/model/events";
 import { db, sql } from "@/lib/platform/db";
 import type { Next } from "@/lib/platform/leases";
+import { type Connection, receivedIds } from "@/lib/protocols/a2a/client";
 import type { Attempt } from "../commands/attempt";
 import { peek } from "../following/reconcile";
 import { awaitsReleaseSince, RELEASE_NEEDED } from "./hold";

@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 

@@ -4,9 +4,9 @@ import { Chip } from "@/app/_ui/chip";
 import { Checkbox, VerbatimField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
-import type { Card, Route } from "@/lib/a2a/card";
-import { foreignExtensions } from "@/lib/a2a/extensions";
-import type { Warning } from "@/lib/a2a/model";
+import type { Warning } from "@/lib/model/events";
+import type { Card, Route } from "@/lib/protocols/a2a/card";
+import { foreignExtensions } from "@/lib/protocols/a2a/card-extensions";
 import { BINDING_NAMES } from "./looks";
 
 /** The parts of a card that the preview and the agent's page both show. */

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Field, Select, VerbatimField } from "@/app/_ui/fields";
-import type { Suggestion } from "@/lib/a2a/security-schemes";
+import type { Suggestion } from "@/lib/protocols/a2a/security-schemes";
 import { CREDENTIAL_NAMES } from "./looks";
 
 /** Keeps a browser from filling in a person's own password. */

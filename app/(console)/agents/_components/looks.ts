@@ -10,9 +10,9 @@ import {
   Unplug,
 } from "lucide-react";
 import type { StatusLook } from "@/app/_ui/status";
-import type { Route } from "@/lib/a2a/card";
-import type { Credential } from "@/lib/a2a/credential";
 import type { Health, SnapshotView } from "@/lib/agents";
+import type { Route } from "@/lib/protocols/a2a/card";
+import type { Credential } from "@/lib/protocols/a2a/credential";
 
 export const HEALTH_LOOKS: Record<Health, StatusLook> = {
   healthy: { icon: CircleCheck, tone: "success", label: "Healthy" },

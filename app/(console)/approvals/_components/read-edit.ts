@@ -1,6 +1,6 @@
-import { type Action, sectionsOf, withValues } from "@/lib/a2a/dialects/action";
-import type { Field } from "@/lib/a2a/forms/form";
-import { fill, requireFilled, textOf, valueAt } from "@/lib/a2a/forms/values";
+import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
+import type { Field } from "@/lib/model/forms/form";
+import { fill, requireFilled, textOf, valueAt } from "@/lib/model/forms/values";
 import { type Typed, typedInto } from "../../_components/form-fields";
 
 /** A way in which an edited value differs from what its field shows. */

@@ -1,5 +1,5 @@
 import "server-only";
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 import { TaskbayError } from "@/lib/platform/errors";
 import { attachmentProblem } from "./attachment-limits";
 

@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
 import { Field, named, Select, VerbatimField } from "@/app/_ui/fields";
-import type { Card } from "@/lib/a2a/card";
+import type { Card } from "@/lib/protocols/a2a/card";
 import { AgentForm } from "./agent-form";
 import { Composer } from "./composer";
 import { ReplyProvider } from "./reply";

@@ -13,7 +13,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Status, type StatusLook } from "@/app/_ui/status";
-import type { TaskState } from "@/lib/a2a/model";
+import type { TaskState } from "@/lib/model/states";
 import type { TaskHeader } from "@/lib/tasks";
 
 const STATES: Record<TaskState, StatusLook> = {

@@ -1,4 +1,4 @@
-import { readNumber } from "@/lib/a2a/forms/typed-number";
+import { readNumber } from "@/lib/model/forms/typed-number";
 import { TaskbayError } from "@/lib/platform/errors";
 
 /** Readers for what stands after a condition's operator. Each throws what to write instead. */

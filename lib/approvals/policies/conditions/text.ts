@@ -1,4 +1,4 @@
-import { parseOrSkip } from "@/lib/a2a/loose";
+import { parseOrSkip } from "@/lib/platform/loose-json";
 import { type Coverage, least, most, possibleIf } from "../coverage";
 import { holdsCommand } from "./likely-meaning";
 import { mayMatch } from "./may-match";

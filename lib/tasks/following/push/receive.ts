@@ -1,7 +1,3 @@
-import type { Frame } from "@/lib/a2a/client";
-import { presentedTokens, readPushed } from "@/lib/a2a/push";
-import { secretsOf } from "@/lib/a2a/reach";
-import { redactorFor } from "@/lib/a2a/redact";
 import { systemActor } from "@/lib/platform/actor";
 import { isSecret } from "@/lib/platform/bearer";
 import { db, sql } from "@/lib/platform/db";
@@ -9,6 +5,10 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { isId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
+import type { Frame } from "@/lib/protocols/a2a/client";
+import { presentedTokens, readPushed } from "@/lib/protocols/a2a/push";
+import { secretsOf } from "@/lib/protocols/a2a/reach";
+import { redactorFor } from "@/lib/protocols/a2a/redact";
 import { readableTask, type TaskRow } from "../../find-task";
 import { ingest } from "../../ledger/ingest";
 import { toEntry } from "../../ledger/to-entry";

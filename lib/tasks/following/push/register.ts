@@ -1,12 +1,12 @@
-import type { Connection } from "@/lib/a2a/client";
-import { AgentFailure } from "@/lib/a2a/failure";
-import { registerPush, unregisterPush } from "@/lib/a2a/push";
 import { connectionTo, readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
+import type { Connection } from "@/lib/protocols/a2a/client";
+import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { registerPush, unregisterPush } from "@/lib/protocols/a2a/push";
 import { readableTask } from "../../find-task";
 import { PushRegistration } from "../entities";
 import { leaveAlone } from "../pace";

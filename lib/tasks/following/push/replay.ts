@@ -1,7 +1,8 @@
-import { isFinished, isPaused, type Warning } from "@/lib/a2a/model";
-import { readEvent } from "@/lib/a2a/read-event";
+import type { Warning } from "@/lib/model/events";
+import { isFinished, isPaused } from "@/lib/model/states";
 import { type Db, db, sql, transaction } from "@/lib/platform/db";
 import { type Lease, leaseLost } from "@/lib/platform/leases";
+import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { append, type Appended } from "../../ledger/append";
 import type { Entry, TaskRef, WireEntry } from "../../ledger/entry";
 import type { RemoteTask } from "../remote-task";

@@ -2,9 +2,9 @@ import { Send, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
-import { type Action, type Section, sectionsOf } from "@/lib/a2a/dialects/action";
-import { valueAt } from "@/lib/a2a/forms/values";
 import type { ApprovalView } from "@/lib/approvals";
+import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
+import { valueAt } from "@/lib/model/forms/values";
 import { Changes } from "./changes";
 
 /** Exactly what is approved, in full. `earlier` is what to compare it with. */

@@ -2,8 +2,8 @@ import { Diff, Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
-import type { Section } from "@/lib/a2a/dialects/action";
-import { valueAt } from "@/lib/a2a/forms/values";
+import type { Section } from "@/lib/model/actions";
+import { valueAt } from "@/lib/model/forms/values";
 import type { JsonObject } from "@/lib/platform/json";
 import { plural } from "@/lib/platform/plural";
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
 import { useFirst } from "@/app/_ui/use-first";
-import type { Section } from "@/lib/a2a/dialects/action";
-import { fill } from "@/lib/a2a/forms/values";
 import type { ApprovalView } from "@/lib/approvals";
+import type { Section } from "@/lib/model/actions";
+import { fill } from "@/lib/model/forms/values";
 import { FormFields, type Typed, typedInto } from "../../../_components/form-fields";
 import { useTyped } from "../../../_components/use-typed";
 import { Changes } from "./changes";

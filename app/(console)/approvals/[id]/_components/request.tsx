@@ -4,11 +4,10 @@ import { EndButton } from "@/app/_ui/end-button";
 import { Exact } from "@/app/_ui/exact";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
-import { PlainText } from "@/app/_ui/plain-text";
 import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
+import { PlainText } from "@/app/_ui/plain-text";
 import { Time } from "@/app/_ui/time";
-import { sectionsOf } from "@/lib/a2a/dialects/action";
 import { isAdministrator } from "@/lib/access";
 import {
   type ApprovalView,
@@ -18,6 +17,7 @@ import {
   proposedAction,
   turnedDownEarlier,
 } from "@/lib/approvals";
+import { sectionsOf } from "@/lib/model/actions";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";

@@ -1,5 +1,5 @@
-import { parseOrSkip } from "@/lib/a2a/loose";
 import { hasRoundedNumber, isTooDeep } from "@/lib/platform/json";
+import { parseOrSkip } from "@/lib/platform/loose-json";
 
 export type Format = "markdown" | "plain" | "code" | "json" | "csv" | "svg";
 

@@ -1,4 +1,4 @@
-import type { Part } from "@/lib/a2a/model";
+import type { Part } from "@/lib/model/parts";
 
 const MAX_LINKS = 5;
 const MAX_TEXT_LENGTH = 50_000;

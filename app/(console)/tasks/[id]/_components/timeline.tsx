@@ -5,7 +5,7 @@ import { Disclosure } from "@/app/_ui/disclosure";
 import { Link } from "@/app/_ui/link";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
-import { isRunning } from "@/lib/a2a/model";
+import { isRunning } from "@/lib/model/states";
 import { artifactUrl, type TaskView } from "@/lib/tasks";
 import { type Address, currentAddress } from "./address";
 import { CommandNotice, Delivery } from "./command-notice";

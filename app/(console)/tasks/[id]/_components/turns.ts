@@ -1,7 +1,7 @@
-import { askInMessage } from "@/lib/a2a/dialects";
-import { A2UI_TYPES, dataOfType } from "@/lib/a2a/extensions";
-import type { Part } from "@/lib/a2a/model";
-import { type ToolStep, toolStepOf } from "@/lib/a2a/tool-calls";
+import { A2UI_TYPES } from "@/lib/model/a2ui/in-parts";
+import { dataOfType, type Part } from "@/lib/model/parts";
+import { askInMessage } from "@/lib/protocols/a2a/dialects";
+import { type ToolStep, toolStepOf } from "@/lib/protocols/a2a/tool-calls";
 import type { TaskView } from "@/lib/tasks";
 
 export type Content =

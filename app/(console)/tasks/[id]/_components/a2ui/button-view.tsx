@@ -1,6 +1,6 @@
 import { type ReactNode, use, useId } from "react";
 import { buttonClass } from "@/app/_ui/button";
-import type { Node, NodeOf } from "@/lib/a2a/a2ui/nodes";
+import type { Node, NodeOf } from "@/lib/model/a2ui/nodes";
 import { CheckMessages } from "./check-messages";
 import { SurfaceControls } from "./controls";
 import { IconView } from "./display";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Checks, Node } from "@/lib/a2a/a2ui/nodes";
+import type { Checks, Node } from "@/lib/model/a2ui/nodes";
 
 interface Props {
   id: string;

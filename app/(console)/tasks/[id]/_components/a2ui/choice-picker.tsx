@@ -1,5 +1,5 @@
 import { type ReactNode, useId, useState } from "react";
-import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
+import type { NodeOf } from "@/lib/model/a2ui/nodes";
 import { CheckMessages } from "./check-messages";
 import { useInput } from "./use-input";
 

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from "react";
 import { Button } from "@/app/_ui/button";
 import { TAB } from "@/app/_ui/tab-class";
-import type { Node, NodeOf } from "@/lib/a2a/a2ui/nodes";
+import type { Node, NodeOf } from "@/lib/model/a2ui/nodes";
 import { buttonLook, Caption, wordsIn } from "./button-view";
 
 interface Props<Type extends Node["type"]> {

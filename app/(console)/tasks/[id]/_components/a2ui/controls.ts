@@ -1,6 +1,6 @@
 import { createContext } from "react";
-import type { ButtonEvent } from "@/lib/a2a/a2ui/nodes";
-import type { Path } from "@/lib/a2a/a2ui/pointer";
+import type { ButtonEvent } from "@/lib/model/a2ui/nodes";
+import type { Path } from "@/lib/model/a2ui/pointer";
 
 /** What a component can do to the surface that it is part of. */
 export interface Controls {

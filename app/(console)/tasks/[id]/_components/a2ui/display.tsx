@@ -4,7 +4,7 @@ import { ExternalLink } from "@/app/_ui/external-link";
 import { Markdown } from "@/app/_ui/markdown";
 import { hasMarkup } from "@/app/_ui/markdown-as-sent";
 import { PlainText } from "@/app/_ui/plain-text";
-import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
+import type { NodeOf } from "@/lib/model/a2ui/nodes";
 import { SurfaceControls } from "./controls";
 import { iconNamed } from "./icons";
 

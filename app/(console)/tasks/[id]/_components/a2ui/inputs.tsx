@@ -1,8 +1,8 @@
 import { type ChangeEvent, type ReactNode, useState } from "react";
 import { Checkbox, Field } from "@/app/_ui/fields";
-import { fromDateInput, toDateInput, toLastDateInput } from "@/lib/a2a/a2ui/dates";
-import type { NodeOf } from "@/lib/a2a/a2ui/nodes";
-import { readTyped } from "@/lib/a2a/a2ui/typed-text";
+import { fromDateInput, toDateInput, toLastDateInput } from "@/lib/model/a2ui/dates";
+import type { NodeOf } from "@/lib/model/a2ui/nodes";
+import { readTyped } from "@/lib/model/a2ui/typed-text";
 import { CheckMessages } from "./check-messages";
 import { useInput } from "./use-input";
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Node } from "@/lib/a2a/a2ui/nodes";
+import type { Node } from "@/lib/model/a2ui/nodes";
 import { ButtonView } from "./button-view";
 import { ChoicePicker } from "./choice-picker";
 import { ModalView, Stack, TabsView } from "./containers";

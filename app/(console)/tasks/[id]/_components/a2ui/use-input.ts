@@ -1,5 +1,5 @@
 import { use, useId, useState } from "react";
-import type { Input, Node } from "@/lib/a2a/a2ui/nodes";
+import type { Input, Node } from "@/lib/model/a2ui/nodes";
 import { SurfaceControls } from "./controls";
 
 interface InputState<Value> {

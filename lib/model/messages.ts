@@ -1,0 +1,22 @@
+import type { JsonObject } from "@/lib/platform/json";
+import type { Part } from "./parts";
+
+export const MESSAGE_ROLES = ["ROLE_USER", "ROLE_AGENT"] as const;
+export type MessageRole = (typeof MESSAGE_ROLES)[number];
+
+export interface Message {
+  messageId: string;
+  /** It came with no ID, so `messageId` is the digest of its content. */
+  lacksId?: true;
+  role: MessageRole;
+  parts: Part[];
+  metadata?: JsonObject;
+  referenceTaskIds?: string[];
+}
+
+export interface Artifact {
+  artifactId: string;
+  name: string | null;
+  parts: Part[];
+  metadata?: JsonObject;
+}

@@ -1,0 +1,208 @@
+import type { AgentEvent } from "@/lib/model/events";
+import type { Part } from "@/lib/model/parts";
+import { within } from "@/lib/platform/deadline";
+import { messageOf } from "@/lib/platform/errors";
+import type { JsonObject } from "@/lib/platform/json";
+import { Listener, type Take } from "@/lib/platform/listener";
+import { currentTrace } from "@/lib/platform/trace";
+import { withA2uiMetadata } from "./a2ui-metadata";
+import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
+import type { Route } from "./card";
+import { encodeCall, type EncodedCall, type Method } from "./encode-call";
+import { SKILL_ROUTING } from "./extensions";
+import { AgentFailure, toFailure } from "./failure";
+import { type Access, type Exit, reach, type Reached } from "./reach";
+import { type Answer, arrivals, readAnswer } from "./read-answer";
+import { type Reading, readEvent, type WireEvent } from "./read-event";
+
+/** Every call here throws AgentFailure and nothing else. */
+
+export interface Connection {
+  route: Route;
+  extensions: string[];
+  streaming: boolean;
+  /** Asked at each call and not before, so a connection can be made inside a transaction. Throws AgentFailure. */
+  access?(): Promise<Access>;
+  /** Named to the agent on messages and cancels. */
+  asker?: Asker;
+}
+
+export interface OutgoingMessage {
+  messageId: string;
+  parts: Part[];
+  metadata?: JsonObject;
+  extensions?: string[];
+  taskId: string | null;
+  contextId: string | null;
+  skillId: string | null;
+}
+
+/** One event from an agent: as it arrived, and as we understand it. */
+export interface Frame extends Omit<Answer, "result">, Pick<Reading, "event" | "inlineFiles"> {
+  wire: WireEvent;
+}
+
+export type Frames = Listener<Frame>;
+
+export const READ_TIMEOUT_MS = 30_000;
+const CARD_TIMEOUT_MS = 10_000;
+export const HISTORY_LENGTH = 1000;
+const COMMANDS: Method[] = ["send", "stream", "cancel"];
+
+/** Streams where the card offers it, since sending first and subscribing later loses events. */
+export function sendMessage(
+  to: Connection,
+  { skillId, extensions = [], ...message }: OutgoingMessage,
+  signal: AbortSignal,
+): Frames {
+  const routed = skillId !== null && to.extensions.includes(SKILL_ROUTING);
+  const params = {
+    message: {
+      ...message,
+      role: "ROLE_USER",
+      metadata: withA2uiMetadata(message, to.extensions),
+      extensions: [...extensions, ...(routed ? [SKILL_ROUTING] : [])],
+    },
+    configuration: { returnImmediately: !to.streaming },
+    metadata: routed ? { [SKILL_ROUTING]: { skillId } } : undefined,
+  };
+  const activated = { ...to, extensions: [...new Set([...to.extensions, ...extensions])] };
+  return frames(activated, to.streaming ? "stream" : "send", params, signal);
+}
+
+export function subscribe(to: Connection, taskId: string, signal: AbortSignal): Frames {
+  return frames(to, "subscribe", { id: taskId }, signal);
+}
+
+export function cancelTask(to: Connection, taskId: string, signal: AbortSignal): Frames {
+  return frames(to, "cancel", { id: taskId }, signal);
+}
+
+export function getTask(to: Connection, taskId: string, signal: AbortSignal): Promise<Frame> {
+  return withHistory(signal, (history, limit) => frames(to, "get", { id: taskId, ...history }, limit));
+}
+
+/** The card that the agent shows to callers whom it knows, as it was sent. */
+export async function getExtendedCard(to: Connection, signal?: AbortSignal): Promise<unknown> {
+  return (await within(CARD_TIMEOUT_MS, signal, (limit) => first(answers(to, "card", {}, limit)))).result;
+}
+
+export function hasMessage(event: AgentEvent, messageId: string): boolean {
+  return event.kind === "task" && event.history.some((message) => message.messageId === messageId);
+}
+
+/** The messages that a snapshot shows the agent to have received. None means that it keeps no history. */
+export function receivedIds(event: AgentEvent): string[] {
+  const history = event.kind === "task" ? event.history : [];
+  return history.filter(({ role }) => role === "ROLE_USER").map(({ messageId }) => messageId);
+}
+
+/** The first item, leaving the rest to be read. */
+export async function first<T extends object>(stream: Listener<T>): Promise<T> {
+  const item = await stream.next();
+  if (typeof item === "string") throw new AgentFailure("The agent's answer held no A2A event.", "unknown");
+  return item;
+}
+
+/** 0.3 servers leave the history out unless asked for a length, and LangGraph refuses any length over 10. */
+export function withHistory<T extends object>(
+  signal: AbortSignal,
+  ask: (history: JsonObject, limit: AbortSignal) => Listener<T>,
+  historyLength = HISTORY_LENGTH,
+): Promise<T> {
+  return within(READ_TIMEOUT_MS, signal, (limit) =>
+    first(ask({ historyLength }, limit)).catch((error: unknown) => {
+      if (error instanceof AgentFailure && error.reason === "bad_parameter") return first(ask({}, limit));
+      throw error;
+    }),
+  );
+}
+
+/** Null for an answer that is no event. */
+export function toFrame({ text, result, altered }: Answer, encoding?: WireEvent["encoding"]): Frame | null {
+  const wire: WireEvent = encoding ? { event: result, encoding } : { event: result };
+  const reading = readEvent(wire);
+  return reading && { text, altered, wire, event: reading.event, inlineFiles: reading.inlineFiles };
+}
+
+const toProtobufFrame = (answer: Answer): Frame | null => toFrame(answer, "0.3-protobuf");
+
+function frames(to: Connection, method: Method, params: JsonObject, signal: AbortSignal): Frames {
+  const protobuf = to.route.version === "0.3" && to.route.binding === "HTTP+JSON";
+  return exchange(to, method, params, signal, protobuf ? toProtobufFrame : toFrame);
+}
+
+export function answers(
+  to: Connection,
+  method: Method,
+  params: JsonObject,
+  signal: AbortSignal,
+): Listener<Answer> {
+  return exchange(to, method, params, signal, (answer) => answer);
+}
+
+/** `read` gives null for an answer that is to be skipped. */
+function exchange<T extends object>(
+  to: Connection,
+  method: Method,
+  params: JsonObject,
+  signal: AbortSignal,
+  read: (answer: Answer) => T | null,
+): Listener<T> {
+  return new Listener(async (onArrival) => {
+    try {
+      const reached = await request(to, method, params, signal);
+      return itemsOf(reached, await arrivals(reached, onArrival), read);
+    } catch (error) {
+      throw toFailure(error);
+    }
+  });
+}
+
+function itemsOf<T>(reached: Reached, takeText: Take<string>, read: (answer: Answer) => T | null): Take<T> {
+  return () => {
+    try {
+      for (;;) {
+        const text = takeText();
+        if (typeof text !== "string") return text;
+        const item = read(readAnswer(reached, text));
+        if (item) return item;
+      }
+    } catch (error) {
+      reached.body.destroy();
+      throw toFailure(error);
+    }
+  };
+}
+
+async function request(
+  { route, extensions, access, asker }: Connection,
+  method: Method,
+  params: JsonObject,
+  signal: AbortSignal,
+): Promise<Reached> {
+  const { exit, ...call } = await prepare(route, method, { ...params, tenant: route.tenant }).catch(
+    (error: unknown) => {
+      throw new AgentFailure(`This cannot be said in A2A ${route.version}: ${messageOf(error)}`, "refused");
+    },
+  );
+  call.headers["a2a-version"] = route.version;
+  if (extensions.length > 0)
+    call.headers[route.version === "0.3" ? "x-a2a-extensions" : "a2a-extensions"] = extensions.join(",");
+  if (asker && COMMANDS.includes(method)) call.headers[ASKER_HEADER] = askerHeader(asker);
+  const trace = currentTrace();
+  if (trace) call.headers.traceparent = trace.traceparent;
+  const freshConnection = COMMANDS.includes(method) || method === "subscribe";
+  return reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
+}
+
+async function prepare(
+  route: Route,
+  method: Method,
+  params: JsonObject,
+): Promise<EncodedCall & { exit?: Exit }> {
+  if (route.binding !== "GRPC") return encodeCall(route, method, params);
+  // Loaded at first need, since most installations never call an agent this way.
+  const { overGrpc } = await import("./grpc");
+  return { url: route.url, method: "POST", headers: {}, exit: overGrpc(method, params) };
+}

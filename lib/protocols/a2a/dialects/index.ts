@@ -1,0 +1,146 @@
+import { readForm } from "@/lib/model/forms/form";
+import type { Message } from "@/lib/model/messages";
+import { dataOfType, type Part } from "@/lib/model/parts";
+import { digestOf } from "@/lib/platform/ids";
+import type { JsonObject } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
+import { field } from "@/lib/platform/loose-json";
+import { APPROVAL_TYPE, FORM_TYPE } from "../extensions";
+import { adk } from "./adk";
+import { type Carrier, type Dialect, type Reading, unreadable } from "./dialect";
+import { geminiCli } from "./gemini-cli";
+import { itemsOf, metadataAsParts } from "./hidden-parts";
+import { kagent } from "./kagent";
+import { langgraph } from "./langgraph";
+import { mastra } from "./mastra";
+import { strands } from "./strands";
+import { taskbay } from "./taskbay";
+
+/** These names are stored with each request. */
+export const DIALECT_NAMES = [
+  "taskbay",
+  "adk",
+  "mastra",
+  "langgraph",
+  "kagent",
+  "strands",
+  "gemini-cli",
+] as const;
+export type DialectName = (typeof DIALECT_NAMES)[number];
+
+export const DIALECTS: Record<DialectName, Dialect> = {
+  taskbay,
+  adk,
+  mastra,
+  langgraph,
+  kagent,
+  strands,
+  "gemini-cli": geminiCli,
+};
+
+export type Ask = Reading & { dialect: DialectName };
+
+export const TWO_FRAMEWORKS = "It has the marks of two frameworks.";
+
+const SUMMARY_LENGTH = 4000;
+/** A projection keeps many keys, so they are digests cut to 128 bits. */
+const KEY_LENGTH = 32;
+/** What rounding, a replaced character and a cut leave behind in JSON. */
+const TRACES = /\d{16}|\de\+|\uFFFD|\[nested too deeply\]/;
+
+export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
+
+/** A part that some dialect recognizes. Its key is the same wherever in the task it shows up. */
+export interface Mark {
+  key: string;
+  part: Part;
+  /** Whether it stays open whatever else happens, because its framework says when it is over. */
+  lasting: boolean;
+}
+
+/** The marks among a carrier's parts and in its metadata. */
+export function marksIn({ parts, metadata, name }: Carrier): Mark[] {
+  const own = parts.flatMap((part) => asMarks(part, name));
+  const hidden = [metadata, ...parts.map((part) => part.metadata)].flatMap((one) => metadataAsParts(one));
+  const keys = new Set(own.map(({ key }) => key));
+  const more = hidden.flatMap((part) => asMarks(part)).filter(({ key }) => !keys.has(key) && keys.add(key));
+  return [...own, ...more];
+}
+
+function asMarks(part: Part, name?: string | null): Mark[] {
+  if (part.data === undefined && dataOfType([part], APPROVAL_TYPE).length === 0) return [];
+  for (const dialect of Object.values(DIALECTS)) {
+    const reading = dialect.read({ name, parts: [part] }, null);
+    if (!reading) continue;
+    const key = (reading.subject ?? digestOf(part.data)).slice(0, KEY_LENGTH);
+    return [{ key, part, lasting: !!dialect.settles }];
+  }
+  return itemsOf(part).flatMap((item) => asMarks(item));
+}
+
+/** The keys of the marks that these parts show to be over. */
+export function settledBy(parts: Part[]): string[] {
+  return parts.flatMap((part) =>
+    Object.values(DIALECTS).flatMap((dialect) => dialect.settles?.(part)?.slice(0, KEY_LENGTH) ?? []),
+  );
+}
+
+/**
+ * What a message or an artifact asks for: null for a plain question. `altered` says that the event could not be
+ * stored just as it came. `marks` are those of its marks that count.
+ */
+export function askInMessage(
+  carrier: Carrier | Message,
+  snapshot: JsonObject | null,
+  altered: boolean,
+  marks: Mark[] = marksIn(carrier),
+): Ask | null {
+  const ask = askAmong({ ...carrier, parts: partsToRead(carrier, marks) }, snapshot, altered);
+  const form = readForm(dataOfType(carrier.parts, FORM_TYPE)[0]);
+  return form && !isMarked(ask) ? { dialect: "taskbay", type: "question", form } : ask;
+}
+
+/** The marks that count, and the parts that are no marks. */
+function partsToRead({ parts, name }: Carrier, marks: Mark[]): Part[] {
+  const counted = new Set(marks.map(({ part }) => part));
+  const kept = new Set(parts.filter((part) => counted.has(part) || asMarks(part, name).length === 0));
+  return [...parts.filter((part) => kept.has(part)), ...[...counted].filter((part) => !kept.has(part))];
+}
+
+function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: boolean): Ask | null {
+  const asks = DIALECT_NAMES.flatMap((dialect) => {
+    const reading = DIALECTS[dialect].read(carrier, snapshot);
+    return reading ? { ...vetted(reading, altered), subject: reading.subject, dialect } : [];
+  });
+  const [marked, another] = asks.filter(isMarked);
+  if (marked && another) return { ...unreadable(TWO_FRAMEWORKS), dialect: marked.dialect };
+  return marked ?? asks[0] ?? null;
+}
+
+/** Reviewers see all of an action, exactly. What cannot be shown like that can only be refused. */
+function vetted(reading: Reading, altered: boolean): Reading {
+  if (reading.type !== "proposal") return reading;
+  const { action, offer, summary } = reading.proposal;
+  const text = JSON.stringify(action);
+  if (Buffer.byteLength(text) > LIMITS.proposalBytes)
+    return unreadable(`It is larger than the limit of ${LIMITS.proposalBytes / 1024} KiB.`);
+  const proposal = {
+    ...reading.proposal,
+    summary: summary.slice(0, SUMMARY_LENGTH).toWellFormed(),
+    offer: altered && TRACES.test(text) ? { ...offer, approvable: false, editable: [] } : offer,
+  };
+  return { type: "proposal", proposal };
+}
+
+export function claimsApproval(part: Part): boolean {
+  const claimed = Object.values(DIALECTS).some((dialect) => dialect.claimsApproval?.(part));
+  return claimed || itemsOf(part).some(claimsApproval);
+}
+
+/** Whether a message approves or refuses in some dialect. Mastra's `approved` is too common a name to be reserved. */
+export function isDecision({ parts, metadata }: Message): boolean {
+  const isStamped = field(metadata, "approval") !== undefined || claimsApproval({ metadata });
+  return (
+    isStamped || parts.some((part) => claimsApproval(part) || field(part.data, "approved") !== undefined)
+  );
+}

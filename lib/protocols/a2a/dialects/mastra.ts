@@ -1,0 +1,46 @@
+import { readForm } from "@/lib/model/forms/form";
+import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { type Dialect, proposeCalls, readCall, textIn, unknownFields, unreadable } from "./dialect";
+
+/** What Mastra notes beside a call. For a delegated call, `toolName` and `args` are already the inner call's. */
+const BOOKKEEPING = [
+  "toolCallId",
+  "resumeSchema",
+  "updatedAt",
+  "usage",
+  "providerMetadata",
+  "delegatedToolCallId",
+  "delegatedToolName",
+];
+
+/** Mastra. Its reply names no call and "yes" approves too, so only the hold keeps an answer to its proposal. */
+export const mastra: Dialect = {
+  read(carrier, snapshot) {
+    const [envelope, another] = carrier.parts.filter(
+      ({ data }) => field(data, "suspendPayload") ?? field(data, "resumeSchema"),
+    );
+    const flagged = [snapshot, carrier.metadata].some(
+      (about) => field(about, "suspendedRequiresApproval") === true,
+    );
+    if (!envelope && !flagged) return null;
+    if (another) return unreadable("It holds several suspended calls, and a reply names none.");
+
+    const payload = field(envelope?.data, "suspendPayload");
+    const schema = field(envelope?.data, "resumeSchema") ?? field(payload, "resumeSchema");
+    const form = readForm({ schema: typeof schema === "string" ? parseOrSkip(schema) : schema });
+    const id = textField(payload, "toolCallId");
+    // A tool that suspends itself with a question nests a payload of its own, and wants other fields.
+    const shapedLikeApproval =
+      id !== undefined &&
+      field(payload, "suspendPayload") === undefined &&
+      (schema === undefined || form?.fields.some(({ name }) => name === "approved"));
+
+    if (!flagged && !shapedLikeApproval) return snapshot ? { type: "question", form } : { type: "undecided" };
+    const call =
+      unknownFields(envelope?.data, ["suspendPayload", "resumeSchema"]) ??
+      readCall(payload, { id }, BOOKKEEPING, "toolName");
+    return proposeCalls([call], textIn(carrier), {});
+  },
+  approve: () => ({ parts: [{ data: { approved: true } }] }),
+  refuse: () => ({ parts: [{ data: { approved: false } }] }),
+};

@@ -1,0 +1,19 @@
+import { digestOf } from "@/lib/platform/ids";
+import { excerpt } from "@/lib/platform/json";
+import { field, textField } from "@/lib/platform/loose-json";
+import { type Dialect, noReply, unreadable } from "./dialect";
+
+/** Strands Agents. An interrupt does not say whether it is an approval, so each is held as one. */
+export const strands: Dialect = {
+  read({ parts }) {
+    const interrupts = parts
+      .flatMap(({ data }) => field(data, "interrupts") ?? [])
+      .filter((one) => field(one, "interruptId") !== undefined);
+    if (interrupts.length === 0) return null;
+    const names = excerpt(interrupts.map((one) => textField(one, "name") ?? "unnamed").join(", "), 150);
+    const reason = `It is a Strands interrupt (${names}), and Taskbay cannot write Strands' reply yet.`;
+    return { subject: digestOf(interrupts), ...unreadable(reason) };
+  },
+  approve: noReply,
+  claimsApproval: ({ data }) => field(data, "interruptResponse") !== undefined,
+};

@@ -1,0 +1,45 @@
+import { within } from "@/lib/platform/deadline";
+import { TaskbayError } from "@/lib/platform/errors";
+import { objectField, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { answers, type Connection, first, type Frame, READ_TIMEOUT_MS, toFrame } from "./client";
+import { toAnswer } from "./read-answer";
+
+/** Push notifications on the wire: asking an agent for them, and reading one. */
+
+export interface PushTarget {
+  id: string;
+  taskId: string;
+  url: string;
+  token: string;
+}
+
+/** Returns the ID under which the agent keeps it. Throws AgentFailure. */
+export async function registerPush(to: Connection, target: PushTarget, signal: AbortSignal): Promise<string> {
+  // Some senders present `authentication`, and others only `token`.
+  const params = { ...target, authentication: { scheme: "Bearer", credentials: target.token } };
+  const { result } = await within(READ_TIMEOUT_MS, signal, (limit) =>
+    first(answers(to, "register", params, limit)),
+  );
+  return textField(objectField(result, "pushNotificationConfig") ?? result, "id") ?? target.id;
+}
+
+/** Throws AgentFailure. */
+export async function unregisterPush(
+  to: Connection,
+  params: Pick<PushTarget, "id" | "taskId">,
+  signal: AbortSignal,
+): Promise<void> {
+  await within(READ_TIMEOUT_MS, signal, (limit) => first(answers(to, "unregister", params, limit)));
+}
+
+export function presentedTokens(headers: Pick<Headers, "get">): string[] {
+  const authorization = headers.get("authorization")?.replace(/^\s*bearer\s+/i, "");
+  return [authorization, headers.get("x-a2a-notification-token")].flatMap((token) => token?.trim() || []);
+}
+
+/** A 1.0 event or a whole 0.3 task, in a JSON-RPC envelope or not. */
+export function readPushed(text: string): Frame {
+  const frame = toFrame(toAnswer(text, parseOrSkip(text)));
+  if (!frame) throw new TaskbayError("invalid_request", "The body is no A2A task or event.");
+  return frame;
+}

@@ -1,0 +1,90 @@
+import type { Readable } from "node:stream";
+import { createParser } from "eventsource-parser";
+import { hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
+import type { Take } from "@/lib/platform/listener";
+import { field, parseOrSkip } from "@/lib/platform/loose-json";
+import { readText, tooLarge } from "@/lib/platform/read-text";
+import { failureIn } from "./failure";
+import type { Reached } from "./reach";
+
+/** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
+const MAY_OVERFLOW = /\d{16}|\d[eE]\+?\d{3,15}(?:[\s,}\]]|$)/;
+
+export interface Answer {
+  /** Exactly what arrived, but for any secret of ours in it. */
+  text: string;
+  /** Its result, out of any JSON-RPC envelope and safe to store. */
+  result: unknown;
+  /** Why `result` differs from what arrived, if it does. */
+  altered: "numbers" | "characters" | "depth" | null;
+}
+
+/** The texts of a response, be it a stream or a single body. */
+export async function arrivals(
+  { status, contentType, body }: Reached,
+  onArrival: () => void,
+): Promise<Take<string>> {
+  if (status === 200 && contentType.toLowerCase().includes("text/event-stream"))
+    return sseData(body, onArrival);
+  const texts = [await readText(body, LIMITS.answerBytes)];
+  return () => texts.pop() ?? null;
+}
+
+/** Reads one of those texts. Throws it, if it is an error. */
+export function readAnswer({ status, retryAfterMs, redact }: Reached, arrived: string): Answer {
+  const text = redact.content(arrived);
+  const value = parseOrSkip(text);
+  const failure = failureIn(status, value, redact);
+  if (failure) throw Object.assign(failure, { retryAfterMs });
+  return toAnswer(text, value);
+}
+
+/** `value` is what `text` parses to. */
+export function toAnswer(text: string, value: unknown): Answer {
+  const original = field(value, "result") ?? value;
+  const storable = storableJson(original);
+  const cut = storable === original ? null : isTooDeep(original) ? "depth" : "characters";
+  const result = MAY_OVERFLOW.test(text) ? finite(storable) : storable;
+  // Rounding is named first, because it is the one change that leaves no mark.
+  return { text, result, altered: result !== storable || hasRoundedNumber(text) ? "numbers" : cut };
+}
+
+/**
+ * 1e999 parses to Infinity and is stored as null, so a rebuild would read another event, and a reviewer see
+ * another argument. It is rounded to the largest number instead. The very same value when there is none.
+ */
+function finite(value: unknown): unknown {
+  let rounded = false;
+  const text = JSON.stringify(value, (_, one: unknown) => {
+    if (one !== Infinity && one !== -Infinity) return one;
+    rounded = true;
+    return Math.sign(one) * Number.MAX_VALUE;
+  });
+  return rounded ? JSON.parse(text) : value;
+}
+
+function sseData(body: Readable, onArrival: () => void): Take<string> {
+  const ready: string[] = [];
+  let overflowed = false;
+  let ended = false;
+  const parser = createParser({
+    maxBufferSize: LIMITS.streamEventBytes,
+    onEvent: ({ data }) => ready.push(data),
+    onError: ({ type }) => (overflowed ||= type === "max-buffer-size-exceeded"),
+  });
+  const decoder = new TextDecoder();
+  body.on("readable", onArrival).on("error", onArrival).on("close", onArrival);
+  return () => {
+    while (ready.length === 0 && !ended) {
+      if (overflowed) throw tooLarge(LIMITS.streamEventBytes);
+      const chunk: Uint8Array | null = body.read();
+      if (!chunk && body.errored) throw body.errored;
+      if (!chunk && !body.destroyed) return undefined;
+      ended = !chunk;
+      // Some agents end the stream without the blank line that completes their last event.
+      parser.feed(chunk ? decoder.decode(chunk, { stream: true }) : "\n\n");
+    }
+    return ready.shift() ?? null;
+  };
+}

@@ -1,58 +1,49 @@
 import { holdsCommand } from "./likely-meaning";
 import { runs } from "./shell";
 import { folded, lettersOf, spaced, spellingsOf } from "./spelling";
-import { isInRange, readUrl } from "./urls";
+import { mayBeSameAddress, readUrl } from "./urls";
 
 /**
- * Whether a tool could take a text for what a condition names, although it is not spelled so. There is one rule
- * for every operator on text. A single name, such as `eu-west-2`, is compared at the operator's place. Any other
- * text may be a list, a path, an address or a script, so it is enough that the condition's words are somewhere in it.
+ * Whether a tool could take a text for what a condition names, although it is not spelled so. The rule is the same
+ * for every operator on text: the text may match if it has the condition's words, or stands for something that has.
  */
 
+/** Where the operator looks. It matters only in a single name such as `eu-west-2`, and not in a list, path or script. */
 export type Place = "whole" | "start" | "end" | "anywhere";
 
 /** Conditions have no wildcards, but a text in quotes may have been meant as a pattern. */
 const WILDCARDS = /\\[sdw][+*]|\.?\*|[%^$]/;
 
-export function mayMatch(found: string, wanted: string, place: Place, path: string): boolean {
-  if (mayBeAnything(found, place) || mayRun(found, wanted, path)) return true;
-  if (Number(found) === Number(wanted) || isInRange(found, wanted)) return true;
-
+/** Reads the text once, since a condition can name many values and a text can be long. */
+export function mayMatch(found: string, place: Place, path: string): (wanted: string) => boolean {
+  const [plain, letters] = [folded(found), lettersOf(found)];
   const spellings = [found, readUrl(found)?.href ?? ""].filter(Boolean).flatMap(spellingsOf);
-  const isOneName = place !== "anywhere" && /^[\p{L}\p{N}_-]+$/u.test(folded(found));
-  const [fixedStart, fixedEnd] = [
-    place === "whole" || place === "start",
-    place === "whole" || place === "end",
-  ];
+  const isOneName = place !== "anywhere" && /^[\p{L}\p{N}_-]+$/u.test(plain);
+  const [fixedStart, fixedEnd] = [["whole", "start"].includes(place), ["whole", "end"].includes(place)];
+  const items = [...new Set(plain.split(/[\s,;:"']+/))];
 
-  return meaningsOf(wanted, isOneName && place === "whole").some((meaning) => {
+  function hasWordsOf(meaning: string): boolean {
     if (lettersOf(meaning) === "")
-      return /^\.?\*$/.test(meaning) || (folded(meaning) !== "" && folded(found).includes(folded(meaning)));
-    if (lettersOf(meaning) === lettersOf(found)) return true;
+      return /^\.?\*$/.test(meaning) || (folded(meaning) !== "" && plain.includes(folded(meaning)));
+    if (lettersOf(meaning) === letters) return true;
     // Any punctuation marks the edge of a word.
     const words = `${fixedStart ? "/" : ""}${meaning}${fixedEnd ? "/" : ""}`;
-    if (!isOneName || WILDCARDS.test(meaning)) return hasAllWords(spellings.join(""), words);
+    if (!isOneName || WILDCARDS.test(meaning)) return hasAllWords(spellings, words);
     return spellings.some(
       (name) =>
         (!fixedStart || name.startsWith(spaced(words))) && (!fixedEnd || name.endsWith(spaced(words))),
     );
-  });
-}
+  }
 
-/** An empty text may stand for the tool's default, and a wildcard for anything. */
-function mayBeAnything(found: string, place: Place): boolean {
-  const isOneWord = !/\s/.test(found.trim());
-  const hasWildcard = /\*|^%|%$/.test(found) || (found.includes("?") && !found.includes("://"));
-  if (place === "anywhere") return isOneWord && found.includes("*");
-  // The stars of `SELECT * FROM` and `count(*)` match no names.
-  return (
-    lettersOf(found) === "" || (isOneWord ? hasWildcard : /\*/.test(found.replace(/\w \* \w|\(\*\)/g, "")))
-  );
-}
-
-/** The shell makes other words of `cat .e*` and `cat $FILE` before anything runs. */
-function mayRun(found: string, words: string, path: string): boolean {
-  return holdsCommand(path) && (/[$`*?[{]/.test(found) || runs(found, words) !== "none");
+  return (wanted) =>
+    // An empty text may stand for the tool's default.
+    (letters === "" && place !== "anywhere") ||
+    meaningsOf(wanted, isOneName && place === "whole").some(hasWordsOf) ||
+    isPatternFor(plain, items, wanted, place) ||
+    isLessQualified(plain, items, wanted) ||
+    Number(found) === Number(wanted) ||
+    mayBeSameAddress(found, wanted) ||
+    mayRun(found, wanted, path);
 }
 
 /** "DROP|DELETE", "DROP, DELETE" and ".exe .bat" may each have been meant as a choice, and a URL with any scheme. */
@@ -65,10 +56,46 @@ function meaningsOf(wanted: string, mayListNames: boolean): string[] {
 }
 
 /** In any order and with anything between: "rm -rf" may be meant of `rm  -rf`, `rm -v -rf` and `rm data -rf`. */
-function hasAllWords(within: string, wanted: string): boolean {
+function hasAllWords(spellings: string[], wanted: string): boolean {
   // Each word keeps the spaces beside it, so that "/etc/" is not found in "fetch".
   return wanted
     .split(WILDCARDS)
     .flatMap((piece) => spaced(piece).replaceAll(" ", " | ").split("|"))
-    .every((word) => word.trim() === "" || within.includes(word));
+    .every((word) => word.trim() === "" || spellings.some((spelling) => spelling.includes(word)));
+}
+
+/** `pr*`, `/et[a-z]/passwd` and `$CONF/passwd` stand for whatever begins as they do. */
+function isPatternFor(found: string, items: string[], wanted: string, place: Place): boolean {
+  const isOneWord = !/\s/.test(found);
+  // The star in the middle of `SELECT * FROM` stands for no name.
+  if (isOneWord ? found.includes("*") : /^\*[ ,]|[ ,]\*$/.test(found) && place !== "anywhere") return true;
+  const wantedWords = ` ${spaced(wanted)} `;
+  return items.some((item) => {
+    const wildcardAt = item.search(/[*?[{$%]|\.\+/);
+    if (wildcardAt < 0) return false;
+    const fixed = spaced(item.slice(0, wildcardAt)).trimStart();
+    if (fixed === "") return isOneWord && place !== "anywhere";
+    return [fixed, fixed.split(" ").at(-1)].some((start) => start && wantedWords.includes(` ${start}`));
+  });
+}
+
+const namesIn = (text: string): string[] => text.split(/[./\\:]/).filter((name) => name && name !== "~");
+
+/** `users` may be `public.users` and `.env` may be `/srv/app/.env`. `/srv` has all that is inside it. */
+function isLessQualified(found: string, items: string[], wanted: string): boolean {
+  const names = namesIn(folded(wanted));
+  if (names.length < 2) return false;
+  const joined = (some: string[]): string => `${some.join("/")}/`;
+  if (joined(names).startsWith(joined(namesIn(found)))) return true;
+  const endings = names.map((_, at) => joined(names.slice(at))).filter((ending) => /\p{L}/u.test(ending));
+  return items.some((item) => {
+    const own = joined(namesIn(item));
+    return endings.some((ending) => own.startsWith(ending));
+  });
+}
+
+/** The shell makes other words of `cat .e*` and `cat $FILE` before anything runs. */
+function mayRun(found: string, wanted: string, path: string): boolean {
+  const isCommand = holdsCommand(path) || /^[\w./-]+ (.* )?--?[a-z]/i.test(wanted);
+  return isCommand && (/[$`*?[{]/.test(found) || runs(found, wanted) !== "none");
 }

@@ -44,10 +44,21 @@ function machineOf(hostname: string): string {
   return ["loopback", "unspecified"].includes(address.range()) ? "localhost" : address.toString();
 }
 
-export function isInRange(address: string, range: string): boolean {
-  if (!ipaddr.isValidCIDR(range) || address.length > 50) return false;
-  const [start = ""] = address.trim().split("/");
+/** Whether a host, URL or range could reach the same machine as an IP address, a range or `localhost`. */
+export function mayBeSameAddress(found: string, wanted: string): boolean {
+  if (wanted !== "localhost" && !/^\d+(\.\d+){3}(\/\d+)?$|:.*:/.test(wanted)) return false;
+  const text = found.trim();
+  const host = readUrl(text)?.hostname || readUrl(`http://${text}`)?.hostname || text.replace(/\/.*/s, "");
+  if (host.length > 50) return false;
+  const address = host.replace(/^\[|\]$/g, "");
+  return machineOf(host) === machineOf(wanted) || isInRange(address, wanted) || isInRange(wanted, text);
+}
+
+function isInRange(address: string, range: string): boolean {
+  const [start = ""] = address.split("/");
   return (
+    range.length <= 50 &&
+    ipaddr.isValidCIDR(range) &&
     ipaddr.isValid(start) &&
     ipaddr.subnetMatch(ipaddr.process(start), { range: [ipaddr.parseCIDR(range)] }, "") !== ""
   );

@@ -18,9 +18,13 @@ interface How {
   takenIds?: Set<string>;
 }
 
+const endsTurn = (state?: TaskState): boolean => !!state && (isPaused(state) || isFinished(state));
+
 /** For a message that comes by itself, and not in a history. */
 export function addMessage(draft: Draft, message: Message, how: How): void {
-  const { message: numbered, seen } = numberRepeat(draft.task.messagesWithoutId, message);
+  const { message: numbered, seen } = numberRepeat(draft.task.messagesWithoutId, message, {
+    mayBeShownAgain: endsTurn(how.state),
+  });
   // What comes beside a stream comes on the stream too, and is counted there.
   if (how.route !== "beside") draft.task.messagesWithoutId = seen;
   addChange(draft, how.route === "beside" ? message : numbered, how);
@@ -33,7 +37,7 @@ function addChange({ task, changes, at }: Draft, message: Message, how: How): vo
   const taken = task.sentIds.includes(message.messageId) || takenIds?.has(message.messageId);
   const messageId =
     message.role === "ROLE_AGENT" && taken ? `${message.messageId}/answer` : message.messageId;
-  const arrival = { pieces, route, ends: !!state && (isPaused(state) || isFinished(state)) };
+  const arrival = { pieces, route, ends: endsTurn(state) };
   changes.push({
     type: "message",
     position: ++task.position,
@@ -49,19 +53,7 @@ export function addHistory(
   { history, status }: Extract<AgentEvent, { kind: "task" }>,
   route: Arrival["route"],
 ): () => void {
-  let seen = NO_OCCURRENCES;
-  function numbered(message: Message): Message {
-    const next = numberRepeat(seen, message);
-    seen = next.seen;
-    return next.message;
-  }
-  const messages = history.map(numbered);
-  // A server that keeps no history shows one message at a time, as a stream does.
-  if (seen.total === 0 && route === "copy") seen = draft.task.messagesWithoutId;
-  const last = status.message && numbered(status.message);
-  if (route === "copy" && seen.total > draft.task.messagesWithoutId.total)
-    draft.task.messagesWithoutId = seen;
-
+  const { messages, last } = numberSnapshot(draft.task, history, status.message, route);
   const keyOf = ({ role, messageId }: Message): string => `${role}/${messageId}`;
   const byId = new Map<string, { message: Message; pieces: Part[][] }>();
   const takenIds = new Set<string>();
@@ -81,4 +73,25 @@ export function addHistory(
     const pieces = isDeepStrictEqual(earlier.at(-1), last.parts) ? earlier : [...earlier, last.parts];
     addChange(draft, last, { route, state: status.state, pieces, takenIds });
   };
+}
+
+function numberSnapshot(
+  task: Draft["task"],
+  history: Message[],
+  statusMessage: Message | null,
+  route: Arrival["route"],
+): { messages: Message[]; last: Message | null } {
+  let seen = NO_OCCURRENCES;
+  function numbered(message: Message, mayBeShownAgain: boolean): Message {
+    const next = numberRepeat(seen, message, { mayBeShownAgain });
+    seen = next.seen;
+    return next.message;
+  }
+  const messages = history.map((message) => numbered(message, false));
+  // A server that keeps no history shows one message at a time, as a stream does.
+  if (seen.total === 0 && route === "copy") seen = task.messagesWithoutId;
+  const last = statusMessage && numbered(statusMessage, true);
+  const furthest = seen.total > task.messagesWithoutId.total ? seen : task.messagesWithoutId;
+  if (route === "copy" && furthest.total > 0) task.messagesWithoutId = { ...furthest, mayReplay: true };
+  return { messages, last };
 }

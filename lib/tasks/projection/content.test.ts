@@ -157,12 +157,28 @@ describe("equal messages with no ID", () => {
     ["streamed, and then listed in a history", [updates, shown("COMPLETED", "ship", words)]],
     ["streamed, and then the last by itself", [updates, shown("COMPLETED", "ship")]],
     ["in a history that a stream goes on from", [shown("WORKING", "not ", ["Do "]), updates.slice(2)]],
+    ["replayed by a new stream", [updates.slice(0, 4), shown("WORKING", "not "), RECONNECT, updates]],
     ["polled twice each", [words.flatMap((text) => [shown("WORKING", text), shown("WORKING", text)])]],
     [
       "with a snapshot ahead of the stream",
       [updates[0], wire(shown("WORKING", "ship", words), { besideStream: true }), updates.slice(1)],
     ],
   ])("all count when %s", (_, steps) => expect(after(...steps).messages.flat()).toEqual(words));
+
+  test.each([
+    [["Pay ", "1", "0", "0", "0", " EUR"], "Pay 1000 EUR"],
+    [["It is ", "very ", "very ", "late"], "It is very very late"],
+    [["Working", "Working", "Working"], "Working"],
+  ])("%j make %s, streamed or in a history", (texts, whole) => {
+    const streamed = texts.map((text) => status("WORKING", unnamed(text)));
+    const final = shown("COMPLETED", texts.at(-1), texts);
+    for (const steps of [[streamed], [final], [streamed, final]])
+      expect(
+        after(...steps)
+          .messages.flat()
+          .join(""),
+      ).toBe(whole);
+  });
 
   test("all count in a long answer, and its history adds none", () => {
     const many = Array.from({ length: 1500 }, (_, at) => words[at % words.length]);

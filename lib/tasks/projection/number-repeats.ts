@@ -8,20 +8,29 @@ import type { Message } from "@/lib/model/messages";
 export interface Occurrences {
   /** How often each content has come, by the beginning of its digest. */
   counts: Record<string, number>;
-  /** The same content twice in a row is one message: a poll shows it again, or the agent repeats "Working". */
-  latest: { digest: string; messageId: string } | null;
   total: number;
+  firstDigest?: string;
+  latest?: { digest: string; messageId: string };
+  /** A snapshot came last, as it does before a new stream, which may begin again with the first message. */
+  mayReplay?: boolean;
 }
 
-export const NO_OCCURRENCES: Occurrences = { counts: {}, latest: null, total: 0 };
+export const NO_OCCURRENCES: Occurrences = { counts: {}, total: 0 };
 
 /** Past this many messages, each is numbered by its place among them all. */
 const MOST_COUNTED = 1000;
 
-export function numberRepeat(seen: Occurrences, message: Message): { message: Message; seen: Occurrences } {
-  if (!message.lacksId || message.role !== "ROLE_AGENT") return { message, seen };
+/** `mayBeShownAgain` is for the status message of a snapshot, a pause or an end, which often repeats the latest. */
+export function numberRepeat(
+  before: Occurrences,
+  message: Message,
+  { mayBeShownAgain = false } = {},
+): { message: Message; seen: Occurrences } {
+  if (!message.lacksId || message.role !== "ROLE_AGENT") return { message, seen: before };
   const digest = message.messageId;
-  if (seen.latest?.digest === digest)
+  const isReplay = !mayBeShownAgain && before.mayReplay && digest === before.firstDigest;
+  const seen = isReplay ? NO_OCCURRENCES : before;
+  if (seen.latest?.digest === digest && (mayBeShownAgain || isWholeReport(message)))
     return { message: { ...message, messageId: seen.latest.messageId }, seen };
 
   const [key, total] = [digest.slice(0, 12), seen.total + 1];
@@ -29,5 +38,13 @@ export function numberRepeat(seen: Occurrences, message: Message): { message: Me
   const number = isCounted ? (seen.counts[key] ?? 0) + 1 : total;
   const messageId = number === 1 ? digest : `${digest}/${number}`;
   const counts = isCounted ? { ...seen.counts, [key]: number } : seen.counts;
-  return { message: { ...message, messageId }, seen: { counts, latest: { digest, messageId }, total } };
+  return {
+    message: { ...message, messageId },
+    seen: { counts, total, firstDigest: seen.firstDigest ?? digest, latest: { digest, messageId } },
+  };
+}
+
+/** "Working" said again is the same report, where "0" or "very " said again is the next piece of a text. */
+function isWholeReport({ parts }: Message): boolean {
+  return parts.every(({ text }) => text === undefined || /^\p{L}{2}.{2,}\S$/su.test(text));
 }

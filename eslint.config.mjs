@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 /** The folders of lib/, highest first. Each may import only those after it. */
-const LAYERS = [
+export const LAYERS = [
   "operations",
   "inbox",
   "notifications",
@@ -36,6 +36,11 @@ const DATABASE = {
   message: "lib/protocols and lib/model know no database.",
 };
 
+const WIRE = {
+  regex: "/protocols/.",
+  message: "This feature knows no wire format. Import the driver from @/lib/protocols.",
+};
+
 function restrict(files, patterns) {
   return { files, ignores: TESTS, rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
@@ -50,9 +55,10 @@ function layer(name, depth) {
     [
       FRAMEWORK,
       ENTRIES,
-      ...(depth > 0 ? [above] : []),
-      ...(["protocols", "model"].includes(name) ? [DATABASE] : []),
-    ],
+      depth > 0 && above,
+      depth < LAYERS.indexOf("agents") && WIRE,
+      ["protocols", "model"].includes(name) && DATABASE,
+    ].filter(Boolean),
   );
 }
 

@@ -15,6 +15,7 @@ import { decisions } from "./Migration0014_Decisions";
 import { keptAnswers } from "./Migration0015_KeptAnswers";
 import { messagePieces } from "./Migration0016_MessagePieces";
 import { contentSizes } from "./Migration0017_ContentSizes";
+import { protocols } from "./Migration0018_Protocols";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -35,4 +36,5 @@ export const migrations = [
   keptAnswers,
   messagePieces,
   contentSizes,
+  protocols,
 ];

@@ -1,4 +1,5 @@
 import { cardRefreshLoop } from "@/lib/agents";
+import { needsOf, REQUEST_TITLES } from "@/lib/approvals";
 import { approvalHandlers, undecided } from "@/lib/approvals/jobs";
 import { checkpointLoop } from "@/lib/audit";
 import { notificationHandlers } from "@/lib/notifications/jobs";
@@ -22,8 +23,8 @@ export function startWorker(): Promise<Worker> {
     followLoop,
     pushLoop,
     sweepLoop,
-    indexLoop,
-    escalationLoop(undecided),
+    indexLoop(REQUEST_TITLES),
+    escalationLoop(undecided, needsOf),
     cardRefreshLoop,
     checkpointLoop,
     retentionLoop,

@@ -10,8 +10,8 @@ import { readConfig } from "@/lib/platform/config";
 import { db, sql } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { rebuildAll } from "@/lib/tasks";
-import { connectionFor } from "@/lib/tasks/following/remote-task";
 import { readableTask } from "@/lib/tasks/find-task";
+import { connectionFor } from "@/lib/tasks/following/remote-task";
 import { QUIET, scratchFiles } from "../support/backup";
 import { newStore } from "../support/store";
 import { download, read } from "./api";
@@ -64,7 +64,7 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   test("opens the agent's credential, and knows a member's token", async () => {
     const { id } = (await read("/tasks")).items.find(({ agentId }) => agentId === known.agentId);
     const connection = await connectionFor(db(), await readableTask(db(), await operatorOf("local"), id));
-    expect((await connection.access()).credential.credential.token).toBe(known.agentSecret);
+    expect((await connection.endpoint.access()).credential.credential.token).toBe(known.agentSecret);
 
     await db().query(sql`update api_tokens set expires_at = now() + interval '1 day'`);
     expect((await read("/me", known.token)).name).toBe("Ada");

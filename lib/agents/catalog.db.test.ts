@@ -53,7 +53,8 @@ test("a required extension is named on calls only once an administrator activate
   const uri = "https://acme.example/pay/v1";
   const { admin, connect } = await setUp({ capabilities: { extensions: [{ uri, required: true }] } });
   const id = await connect();
-  const named = async () => agents.connectionTo(await agents.readableAgent(db(), admin, id)).extensions;
+  const named = async () =>
+    agents.connectionTo(await agents.readableAgent(db(), admin, id)).endpoint.extensions;
   expect(await named()).toEqual([]);
   await agents.updateAgent(admin, id, { extensions: [uri, "https://acme.example/undeclared"] });
   expect(await named()).toEqual([uri]);

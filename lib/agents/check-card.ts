@@ -5,11 +5,11 @@ import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { getExtendedCard } from "@/lib/protocols/a2a/client";
 import { discoverCard, type Discovery, refetchCard } from "@/lib/protocols/a2a/discover";
 import { offersExtendedCard, withExtendedCard } from "@/lib/protocols/a2a/extended-card";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
 import { checkSignature } from "@/lib/protocols/a2a/signature";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { accessTo } from "./connection";
 import type { AgentRow } from "./queries";
-import { faultOf } from "./rules";
+import { cardUrlOf, faultOf } from "./rules";
 
 export interface ExtendedCard {
   /** Null when the agent has none after all, and missing when it could not be fetched. */
@@ -24,7 +24,11 @@ export interface CheckedCard extends Discovery {
 /** Fetches all that the agent says about itself. */
 export async function checkCard(agent: AgentRow, signal?: AbortSignal): Promise<CheckedCard> {
   // Until a seeded agent first answers, its address is only what was typed.
-  const found = await (agent.card ? refetchCard : discoverCard)(agent.cardUrl, await accessTo(agent), signal);
+  const found = await (agent.card ? refetchCard : discoverCard)(
+    cardUrlOf(agent),
+    await accessTo(agent),
+    signal,
+  );
   return { ...found, extended: await fetchExtendedCard(agent, found, signal) };
 }
 
@@ -41,10 +45,7 @@ export async function fetchExtendedCard(
 
   const extensions = activeExtensions(found.card, agent.activatedExtensionsJson);
   try {
-    const raw = await getExtendedCard(
-      { route, extensions, streaming: false, access: () => accessTo(agent) },
-      signal,
-    );
+    const raw = await getExtendedCard({ route, extensions, access: () => accessTo(agent) }, signal);
     withExtendedCard(found, raw);
     return Buffer.byteLength(JSON.stringify(raw)) > LIMITS.cardBytes ? missed("It is too large.") : { raw };
   } catch (error) {

@@ -91,7 +91,7 @@ export function lockCatalog(tx: Tx, actor: Actor): Promise<void> {
 export async function addAgent(
   tx: Tx,
   actor: Actor,
-  agent: Pick<Agent, "cardUrl" | "source"> & { sample?: boolean },
+  agent: Pick<Agent, "source"> & { cardUrl: string; sample?: boolean },
   firstCheckAt: Date,
 ): Promise<string> {
   const id = newId();

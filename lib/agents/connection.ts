@@ -1,16 +1,18 @@
 import { db } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { logFailure } from "@/lib/platform/outage";
+import type { Asker } from "@/lib/protocols/a2a/asker";
 import { activeExtensions } from "@/lib/protocols/a2a/card-extensions";
-import type { Connection } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { A2aConnection } from "@/lib/protocols/a2a/connection";
 import type { Access } from "@/lib/protocols/a2a/reach";
+import type { Connection } from "@/lib/protocols/driver";
+import { AgentFailure } from "@/lib/protocols/failure";
 import type { AgentRow } from "./queries";
 import { distrustOf, problemFor, problemOf } from "./rules";
 import { openCredential } from "./stored-credential";
 
 /** How to call the agent now. Throws when it must not or cannot be called. */
-export function connectionTo(agent: AgentRow, tenant?: string): Connection {
+export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): Connection {
   const { card, routeJson: route, displayName } = agent;
   if (!agent.enabled)
     throw new TaskbayError("agent_disabled", `${displayName} is disabled. An administrator can enable it.`);
@@ -21,12 +23,13 @@ export function connectionTo(agent: AgentRow, tenant?: string): Connection {
       `${displayName} cannot be called yet. ${problem ? problemFor(agent, problem) : "Its card is being fetched."}`,
     );
   }
-  return {
+  const endpoint = {
     route: { ...route, tenant: tenant ?? route.tenant },
-    streaming: card.streaming,
     extensions: activeExtensions(card, agent.activatedExtensionsJson),
     access: accessFor(keysTo(agent), distrustOf(agent)),
+    asker,
   };
+  return new A2aConnection(endpoint, card.streaming);
 }
 
 /** All that access depends on. Each open stream keeps it, and would otherwise keep a copy of the card. */
@@ -52,6 +55,17 @@ export async function accessTo(agent: Keys): Promise<Access> {
   return {
     credential: agent.credentialOrigins && (await openCredential(db(), agent)),
     // Only `startSamples` marks an agent as a sample or moves its card, so this origin is Taskbay's own.
-    ownOrigin: agent.sample ? new URL(agent.cardUrl).origin : undefined,
+    ownOrigin: agent.sample && agent.cardUrl ? new URL(agent.cardUrl).origin : undefined,
   };
+}
+
+/** The tenant that a new task is in: the one that was asked for, or else the card's. */
+export function tenantFor(agent: AgentRow, asked: string | undefined): string {
+  const { tenant } = connectionTo(agent, asked || undefined);
+  if (tenant && agent.routeJson?.version === "0.3")
+    throw new TaskbayError(
+      "tenant_unsupported",
+      `${agent.displayName} speaks A2A 0.3, which has no tenants.`,
+    );
+  return tenant;
 }

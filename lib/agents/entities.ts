@@ -7,6 +7,8 @@ import { CREDENTIAL_KINDS } from "@/lib/protocols/a2a/credential";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 
+/** How Taskbay and an agent talk. Each has a folder in lib/protocols. */
+export const PROTOCOLS = ["a2a"] as const;
 export const AGENT_SOURCES = ["env", "managed"] as const;
 
 export const Agent = table(
@@ -15,7 +17,8 @@ export const Agent = table(
     tableName: "agents",
     properties: {
       ...inOrganization,
-      cardUrl: p.text(),
+      protocol: p.text().$type<(typeof PROTOCOLS)[number]>().default("a2a"),
+      cardUrl: p.text().nullable(),
       source: p.enum(AGENT_SOURCES),
       sample: p.boolean().default(false),
       enabled: p.boolean().default(true),
@@ -45,6 +48,7 @@ export const Agent = table(
       { name: "uq_agents_card_url", properties: ["organizationId", "cardUrl"] },
     ],
     indexes: [dueIndex("agents")],
+    checks: [{ name: "ck_agents_card", expression: "(protocol = 'a2a'::text) = (card_url is not null)" }],
   }),
   { organization_id: "organizations" },
 );

@@ -1,6 +1,6 @@
 export { askerOf } from "./asker";
 export { connectAgent, previewAgent } from "./connect";
-export { connectionTo } from "./connection";
+export { connectionTo, tenantFor } from "./connection";
 export { getCredential, removeCredential, setCredential } from "./credential";
 export { getPinnedKeys, pinKeys, unpinKeys } from "./pin-keys";
 export {
@@ -14,7 +14,7 @@ export {
   readableAgent,
 } from "./queries";
 export { cardRefreshLoop, refreshAgent } from "./refresh";
-export type { Health } from "./rules";
+export { type Health, routesSkills } from "./rules";
 export { provideSamples, resumeSamples, startSamples } from "./samples";
 export * from "./schemas";
 export { seedAgents } from "./seed";

@@ -9,11 +9,9 @@ import { shortText } from "@/lib/platform/input";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { addressKey } from "@/lib/platform/web-address";
 import { type Card, CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
-import { activeExtensions } from "@/lib/protocols/a2a/card-extensions";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
-import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { type Agent, CardSnapshot } from "./entities";
-import { healthOf, problemFor, problemOf } from "./rules";
+import { healthOf, problemFor, problemOf, routesSkills } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
 
 /** An agent with the card in use. */
@@ -63,7 +61,7 @@ export async function readableAgent(db: Db, actor: Actor, id: string): Promise<A
 /** For a setting that names an agent. Until it has a card, an agent can turn out to be another one and be deleted. */
 export async function lastingAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
   const agent = await readableAgent(db, actor, id);
-  if (agent.card) return agent;
+  if (agent.card || !agent.cardUrl) return agent;
   throw new TaskbayError("agent_not_ready", `${agent.displayName} has no card yet. Try again once it has.`);
 }
 
@@ -86,7 +84,8 @@ export async function lockManagedAgent(tx: Tx, actor: Actor, id: string): Promis
 export async function agentWithCard(db: Db, actor: Actor, cardUrl: string): Promise<AgentRow | undefined> {
   const agents = await db.query(sql<{ id: string; cardUrl: string; seen: boolean }>`
     select id, card_url, protocol_snapshot_version > 0 as seen from agents a
-    where ${allowed(actor, "read", { agent: "a" })} order by card_url = ${cardUrl} desc, seen desc, id`);
+    where card_url is not null and ${allowed(actor, "read", { agent: "a" })}
+    order by card_url = ${cardUrl} desc, seen desc, id`);
   const match = agents.find((agent) =>
     agent.seen ? addressKey(agent.cardUrl) === addressKey(cardUrl) : leadsTo(agent.cardUrl, cardUrl),
   );
@@ -107,10 +106,9 @@ function shownTo({ manageable }: AgentRow, address: string): string {
 }
 
 /** A grant on some skills starts nothing unless the card has one of them, and the agent can be held to it. */
-function mayStartTasks({ operable, operableSkills, card, activatedExtensionsJson }: AgentRow): boolean {
+function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
   if (operableSkills === null) return operable;
-  const extensions = card ? activeExtensions(card, activatedExtensionsJson) : [];
-  return operableSkills.length > 0 && extensions.includes(SKILL_ROUTING);
+  return operableSkills.length > 0 && routesSkills({ card });
 }
 
 export function toAgentView(agent: AgentRow): AgentView {
@@ -122,7 +120,8 @@ export function toAgentView(agent: AgentRow): AgentView {
     id: agent.id,
     name: agent.displayName,
     description: agent.description,
-    cardUrl: shownTo(agent, agent.cardUrl),
+    protocol: agent.protocol,
+    cardUrl: agent.cardUrl && shownTo(agent, agent.cardUrl),
     source: agent.source,
     sample: agent.sample,
     enabled: agent.enabled,

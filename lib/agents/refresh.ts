@@ -1,5 +1,5 @@
 import { type Actor, systemActor } from "@/lib/platform/actor";
-import { db, transaction, type Tx } from "@/lib/platform/db";
+import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { storableText } from "@/lib/platform/json";
@@ -79,6 +79,7 @@ async function recordFirstCard(tx: Tx, actor: Actor, seeded: AgentRow, found: Ch
 
 export const cardRefreshLoop: Loop<Agent> = {
   queue: CARD_CHECKS,
+  eligible: sql`job.card_url is not null`,
   atOnce: 50,
   async run({ id, organizationId }, job) {
     const checked = await check(systemActor(organizationId), id, job).catch((error: unknown) => {

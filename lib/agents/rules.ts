@@ -3,6 +3,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
 import type { Card, Route } from "@/lib/protocols/a2a/card";
+import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { unconfirmedOrigin } from "@/lib/protocols/a2a/reach";
 import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
 
@@ -69,8 +70,8 @@ export function problemFor({ manageable }: { manageable: boolean }, problem: str
 }
 
 /** The origins that a credential could be for: the endpoint's first, then the card's if that is another. */
-export function originsOf(agent: { routeJson: Route | null; cardUrl: string }): string[] {
-  const addresses = [agent.routeJson?.url ?? agent.cardUrl, agent.cardUrl];
+export function originsOf(agent: { routeJson: Route | null; cardUrl: string | null }): string[] {
+  const addresses = [agent.routeJson?.url, agent.cardUrl].filter((address) => typeof address === "string");
   return [...new Set(addresses.map((address) => new URL(address).origin))];
 }
 
@@ -92,4 +93,21 @@ export function checkEndpoint(policy: EgressPolicy, endpointUrl: string): void {
       "endpoint_refused",
       `${refusal} Enter the address at which the agent can be reached.`,
     );
+}
+
+/** Whether the agent is told which skill a task is for, and so can be held to one. */
+export function routesSkills(agent: { card: Card | null } | null): boolean {
+  return agent?.card?.extensions.some(({ uri }) => uri === SKILL_ROUTING) ?? false;
+}
+
+/** For what can only be done with an A2A agent. */
+export function cardUrlOf({
+  cardUrl,
+  displayName,
+}: {
+  cardUrl?: string | null;
+  displayName: string;
+}): string {
+  if (cardUrl) return cardUrl;
+  throw new TaskbayError("invalid_request", `${displayName} is not an A2A agent, so it has no card.`);
 }

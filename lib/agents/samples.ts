@@ -4,6 +4,7 @@ import { db, transaction } from "@/lib/platform/db";
 import { singleton } from "@/lib/platform/singleton";
 import { connectAgent } from "./connect";
 import { Agent } from "./entities";
+import { cardUrlOf } from "./rules";
 import type { AgentView } from "./schemas";
 
 /** Starts the sample agents unless they run, on `port` if it is free, and returns their card addresses. */
@@ -28,13 +29,14 @@ export async function startSamples(actor: Actor): Promise<AgentView[]> {
   requireAdministrator(actor);
   if (!slot.host) throw new Error("This process does not host the sample agents.");
   const known = await db().em.find(Agent, { organizationId: actor.organizationId, sample: true });
-  const cardUrls = await slot.host(known[0] ? Number(new URL(known[0].cardUrl).port) : 0);
+  const cardUrls = await slot.host(known[0] ? Number(new URL(cardUrlOf(known[0])).port) : 0);
 
   const agents: AgentView[] = [];
   for (const cardUrl of cardUrls) {
     // When something else took their port, the samples keep their tasks under the new address.
     const moved = known.find(
-      (agent) => agent.cardUrl !== cardUrl && new URL(agent.cardUrl).pathname === new URL(cardUrl).pathname,
+      (agent) =>
+        agent.cardUrl !== cardUrl && new URL(cardUrlOf(agent)).pathname === new URL(cardUrl).pathname,
     );
     if (moved) await transaction((tx) => tx.em.nativeUpdate(Agent, moved.id, { cardUrl }));
     agents.push((await connectAgent(actor, { cardUrl }, { sample: true })).agent);

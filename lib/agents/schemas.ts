@@ -6,7 +6,7 @@ import { cardSchema, routeSchema } from "@/lib/protocols/a2a/card";
 import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/a2a/credential";
 import { suggestionSchema } from "@/lib/protocols/a2a/security-schemes";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
-import { AGENT_SOURCES } from "./entities";
+import { AGENT_SOURCES, PROTOCOLS } from "./entities";
 import { HEALTHS } from "./rules";
 
 const extensions = z
@@ -65,7 +65,8 @@ export const agentSchema = z
     id: z.uuid(),
     name: z.string(),
     description: z.string(),
-    cardUrl: z.string(),
+    protocol: z.enum(PROTOCOLS),
+    cardUrl: z.string().nullable().describe("Every A2A agent has one."),
     source: z.enum(AGENT_SOURCES),
     sample: z.boolean(),
     enabled: z.boolean(),

@@ -22,6 +22,7 @@ export function seedAgents(actor: SystemActor, addresses: string[]): Promise<voi
 
 /** As far as it shows without asking the agent. What is missed here is merged when the card is found. */
 function answersTo({ cardUrl, routeJson }: Agent, address: string): boolean {
+  if (!cardUrl) return false;
   const isEndpoint = !!routeJson && addressKey(routeJson.url) === addressKey(address);
   return isEndpoint || leadsTo(address, cardUrl) || leadsTo(cardUrl, address);
 }

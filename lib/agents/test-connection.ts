@@ -1,8 +1,7 @@
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { getTask } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { connectionTo } from "./connection";
 import { managedAgent } from "./queries";
 import type { ConnectionTest } from "./schemas";
@@ -12,7 +11,7 @@ export async function testConnection(actor: Actor, id: string): Promise<Connecti
   const agent = await managedAgent(db(), actor, id);
   const how = agent.credentialOrigins ? "with the credential" : "without a credential";
   try {
-    await getTask(connectionTo(agent), newId(), new AbortController().signal);
+    await connectionTo(agent).getTask(newId(), new AbortController().signal);
   } catch (error) {
     if (!(error instanceof AgentFailure)) throw error;
     if (error.reason === "unauthorized")

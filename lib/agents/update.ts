@@ -10,7 +10,7 @@ import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
 import { type AgentRow, lockManagedAgent, readableAgent, toAgentView } from "./queries";
-import { checkEndpoint, unconfirmedEndpoint } from "./rules";
+import { cardUrlOf, checkEndpoint, unconfirmedEndpoint } from "./rules";
 import type { AgentView, UpdateAgent } from "./schemas";
 
 /** Outbox topic: an agent was enabled or disabled, or began to adopt tasks. */
@@ -21,7 +21,7 @@ export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Pro
     const agent = await lockManagedAgent(tx, actor, id);
     await saveSettings(tx, actor, agent, changes);
     if (changes.endpointUrl !== undefined && agent.card) {
-      const routeJson = chooseRoute(agent.card, agent.cardUrl, changes.endpointUrl);
+      const routeJson = chooseRoute(agent.card, cardUrlOf(agent), changes.endpointUrl);
       if (!routeJson) throw unconfirmedEndpoint(agent.card);
       await tx.em.nativeUpdate(Agent, id, { routeJson, ...(agent.failedChecks === 0 && { problem: null }) });
     }
@@ -46,7 +46,7 @@ export async function saveSettings(
     await recordFact(tx, actor, {
       action: "agent.endpoint_confirmed",
       agentId,
-      origin: new URL(endpointUrl ?? agent.cardUrl).origin,
+      origin: new URL(endpointUrl ?? cardUrlOf(agent)).origin,
     });
   }
   if (extensions && digestOf(extensions) !== digestOf(agent.activatedExtensionsJson)) {

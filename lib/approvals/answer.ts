@@ -1,9 +1,9 @@
 import { recordFact } from "@/lib/audit";
+import type { Proposal } from "@/lib/model/asks";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { DIALECTS } from "@/lib/protocols/a2a/dialects";
-import type { Proposal } from "@/lib/protocols/a2a/dialects/dialect";
+import { reader } from "@/lib/protocols";
 import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import type { RequestRow } from "./find-request";
@@ -41,7 +41,7 @@ export async function execute(
   if (actor.type === "user") await raiseOutcome(tx, actor, request, "approved");
 
   const stamp = { requestId, decisionId, revision, revisionDigest };
-  const reply = DIALECTS[request.dialect].approve(request.action, stamp, proposalOf(task, request));
+  const reply = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));
   const sent = await sendDecision(tx, task, {
     approvalId: requestId,
     membershipId: membershipOf(actor),
@@ -90,7 +90,7 @@ export async function sendRefusal(tx: Tx, task: TaskRow, request: RequestRow): P
   const proposal = proposalOf(task, request);
   const decision = request.status === "expired" ? undefined : request.decisions.at(-1);
   const reason = decision?.rationale ?? "Nobody approved this in time.";
-  const dialect = DIALECTS[task.projection.ask?.dialect ?? request.dialect];
+  const dialect = reader.dialects[task.projection.ask?.dialect ?? request.dialect];
   const reply = proposal && proposal.offer.refusal !== "none" && dialect.refuse?.(proposal, reason);
   if (!reply) return false;
   const membershipId = decision?.reviewer?.membershipId ?? null;

@@ -1,11 +1,10 @@
 import { isAdministrator, requireScope } from "@/lib/access";
+import { isMarked, type Offer } from "@/lib/model/asks";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
-import { isMarked } from "@/lib/protocols/a2a/dialects";
-import type { Offer } from "@/lib/protocols/a2a/dialects/dialect";
 import { lockTask, operableTask, requireProposable, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { amend } from "./amend";
 import { requireUnrejected, requireWellFormed } from "./check-action";

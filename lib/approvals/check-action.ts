@@ -1,11 +1,12 @@
 import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
+import { isMarked } from "@/lib/model/asks";
 import { formCovering, readForm } from "@/lib/model/forms/form";
 import { requireValues } from "@/lib/model/forms/values";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import { claimsApproval, isMarked } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import type { Projection } from "@/lib/tasks";
 import type { RequestRow } from "./find-request";
 import { mayCoverEdit } from "./policies/cover-calls";
@@ -27,7 +28,7 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
   const form = readForm(action.form);
   if (form) requireValues(formCovering(action.values, form), action.values);
   if (ask?.type === "question" && ask.form) requireValues(ask.form, action.values);
-  if (claimsApproval({ data: action.values }) && !(pauseId && isMarked(ask)))
+  if (reader.claimsApproval({ data: action.values }) && !(pauseId && isMarked(ask)))
     throw new TaskbayError(
       "approval_reserved",
       "The agent would take this for an approval, and has asked for none.",

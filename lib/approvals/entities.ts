@@ -1,9 +1,8 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import { type Action, RISKS } from "@/lib/model/actions";
+import type { DialectName, Offer } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
-import type { DialectName } from "@/lib/protocols/a2a/dialects";
-import type { Offer } from "@/lib/protocols/a2a/dialects/dialect";
 import type { CommandView } from "@/lib/tasks";
 import type { Basis } from "./policies/match";
 import type { Rule, Terms } from "./policies/schemas";

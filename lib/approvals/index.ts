@@ -20,3 +20,4 @@ export { effectOfVote, listReviewers, shortfallOn } from "./reviewers";
 export { endingOf, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";
+export { needsOf, REQUEST_TITLES } from "./task-needs";

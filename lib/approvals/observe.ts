@@ -1,9 +1,10 @@
 import { recordFact } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
+import type { DialectName } from "@/lib/model/asks";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
-import { type DialectName, DIALECTS } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import { dataFromAgent, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution, type EVIDENCE } from "./entities";
 import type { Delivery } from "./schemas";
@@ -62,7 +63,7 @@ async function evidenceFor(tx: Tx, task: TaskRow, execution: Watched): Promise<E
   if (status === "succeeded" || status === "uncertain") {
     const baseline = new Set(execution.baseline);
     const since = (await dataFromAgent(tx, task)).flatMap(({ key, part }) => (baseline.has(key) ? [] : part));
-    if (DIALECTS[dialect].ran?.(action, since)) return "confirmed";
+    if (reader.dialects[dialect].ran?.(action, since)) return "confirmed";
   }
   const over = task.terminalAt !== null || task.condition !== null;
   return over && status !== "dispatching" ? "none" : evidence;

@@ -1,10 +1,9 @@
-import { readableAgent } from "@/lib/agents";
+import { readableAgent, routesSkills } from "@/lib/agents";
 import type { Action } from "@/lib/model/actions";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
-import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { TaskRow } from "@/lib/tasks";
 import { awaitsReleaseSince } from "@/lib/tasks/restored";
 import { execute, turnDown } from "./answer";
@@ -20,8 +19,7 @@ export async function basisOf(
   task: TaskRow,
   declared: Omit<Basis, "agentId" | "skillId">,
 ): Promise<Basis> {
-  const { card } = await readableAgent(db, systemActor(task.organizationId), task.agentId);
-  const routed = card?.extensions.some(({ uri }) => uri === SKILL_ROUTING);
+  const routed = routesSkills(await readableAgent(db, systemActor(task.organizationId), task.agentId));
   return { agentId: task.agentId, skillId: routed ? task.skillId : null, ...declared };
 }
 

@@ -6,7 +6,7 @@ import { db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
-import { DIALECTS } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import { agentsOf } from "@/lib/tasks";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, mayTakeBack, obstacleFor } from "./rules";
@@ -15,7 +15,7 @@ import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
   const { delivery, execution, policyJson: policy } = request;
   const unconfirmed = execution?.evidence === "none" && delivery?.status === "succeeded";
-  const remedy = (unconfirmed && DIALECTS[request.dialect].remedy) || null;
+  const remedy = (unconfirmed && reader.dialects[request.dialect].remedy) || null;
   return {
     id: request.id,
     taskId: request.taskId,

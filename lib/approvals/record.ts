@@ -1,12 +1,11 @@
 import { recordFact } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
+import type { DialectName, Offer } from "@/lib/model/asks";
 import { type Actor, type MemberActor, systemActor } from "@/lib/platform/actor";
 import { rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
-import type { DialectName } from "@/lib/protocols/a2a/dialects";
-import type { Offer } from "@/lib/protocols/a2a/dialects/dialect";
 import { raise, type TaskRow } from "@/lib/tasks";
 import { Decision, DecisionRequest } from "./entities";
 import { readableRequest, type RequestRow } from "./find-request";

@@ -1,7 +1,7 @@
 import { isAdministrator } from "@/lib/access";
+import { isMarked } from "@/lib/model/asks";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
-import { isMarked } from "@/lib/protocols/a2a/dialects";
 import type { Projection } from "@/lib/tasks";
 import type { LAPSES } from "./entities";
 import type { RequestRow } from "./find-request";

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { namedMemberSchema as person } from "@/lib/access";
 import { actionSchema, messageActionSchema, RISKS, valuesActionSchema } from "@/lib/model/actions";
+import { DIALECT_NAMES } from "@/lib/model/asks";
 import { TASK_STATES } from "@/lib/model/states";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
-import { DIALECT_NAMES } from "@/lib/protocols/a2a/dialects";
 import { commandSchema } from "@/lib/tasks";
 import { AUTHOR_TYPES, EVIDENCE, KINDS, LAPSES, OUTCOMES, STATUSES } from "./entities";
 import { termsSchema } from "./policies/schemas";

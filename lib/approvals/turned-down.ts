@@ -1,7 +1,7 @@
 import type { Action } from "@/lib/model/actions";
+import { isMarked } from "@/lib/model/asks";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { isMarked } from "@/lib/protocols/a2a/dialects";
 import type { TaskRow } from "@/lib/tasks";
 import { changesValueOf, repeats, sharesCall } from "./compare-actions";
 import type { RequestRow } from "./find-request";

@@ -1,3 +1,4 @@
+import { REQUEST_TITLES } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
@@ -16,7 +17,7 @@ export function countItems(actor: MemberActor, filter: ViewFilter, most: number)
 }
 
 export async function countViews(actor: MemberActor, narrowing: Narrowing): Promise<Counts> {
-  if (narrowing.q) await catchUpIndex(actor);
+  if (narrowing.q) await catchUpIndex(actor, REQUEST_TITLES);
   const roughly = (view: View): Sql =>
     sql`least(count(*) filter (where ${IN_VIEW[view].roughly}), ${LIMITS.counted}) as ${sql.id(view)}`;
   return snapshot(async (db) => {

@@ -1,9 +1,8 @@
 import { allowed, memberMay } from "@/lib/access";
-import { awaitsDecision, LIVE_REQUEST } from "@/lib/approvals";
+import { awaitsDecision, LIVE_REQUEST, needsOf } from "@/lib/approvals";
 import { isAway, presentOwner } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Sql, sql } from "@/lib/platform/db";
-import { needsOf } from "@/lib/tasks";
 import { type Kind, KINDS, type View, type ViewFilter } from "./schemas";
 
 /**

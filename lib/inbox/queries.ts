@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { namedMember } from "@/lib/access";
+import { REQUEST_TITLES } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
@@ -78,7 +79,7 @@ async function selectPage(
 export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<Page<InboxItem>> {
   const { limit, cursor, ...filter } = query;
   const last = readCursor(placeSchema, cursor);
-  if (filter.q) await catchUpIndex(actor);
+  if (filter.q) await catchUpIndex(actor, REQUEST_TITLES);
   const rows = await snapshot(async (db) => db.query(await selectPage(db, actor, filter, last, limit + 1)));
   const { items, next } = toPage(rows, limit, ({ place }) => place);
   return { items: items.map(toItem), next };

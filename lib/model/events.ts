@@ -26,3 +26,13 @@ export type AgentEvent = { taskId: string | null; contextId: string | null } & (
 /** A deviation from the protocol that Taskbay put up with. */
 export const warningSchema = z.object({ code: z.string(), message: z.string() }).meta({ id: "Warning" });
 export type Warning = z.infer<typeof warningSchema>;
+
+export function hasMessage(event: AgentEvent, messageId: string): boolean {
+  return event.kind === "task" && event.history.some((message) => message.messageId === messageId);
+}
+
+/** The messages that a snapshot shows the agent to have received. None means that it keeps no history. */
+export function receivedIds(event: AgentEvent): string[] {
+  const history = event.kind === "task" ? event.history : [];
+  return history.filter(({ role }) => role === "ROLE_USER").map(({ messageId }) => messageId);
+}

@@ -20,3 +20,6 @@ export interface Artifact {
   parts: Part[];
   metadata?: JsonObject;
 }
+
+/** The content of a message that answers a pause. */
+export type Reply = { parts: Part[]; metadata?: JsonObject; extensions?: string[] };

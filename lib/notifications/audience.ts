@@ -1,8 +1,8 @@
 import { memberMay } from "@/lib/access";
-import { awaitsDecision, LIVE_REQUEST, shortfallOn } from "@/lib/approvals";
+import { awaitsDecision, LIVE_REQUEST, needsOf, shortfallOn } from "@/lib/approvals";
 import { isAway, presentOwner } from "@/lib/ownership";
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
-import { needsOf, type News, type Raised, type TaskRow } from "@/lib/tasks";
+import type { News, Raised, TaskRow } from "@/lib/tasks";
 
 /** Who is told. Every condition here is about the member `m` and the task `t`. */
 

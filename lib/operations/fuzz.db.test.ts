@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { onPostgres } from "@/e2e/support/store";
 import { openWithAgents } from "@/e2e/support/tasks";
-import { listApprovals } from "@/lib/approvals";
+import { listApprovals, REQUEST_TITLES } from "@/lib/approvals";
 import { reviewTask } from "@/lib/approvals/review-task";
 import { transaction } from "@/lib/platform/db";
 import { parseOrSkip } from "@/lib/platform/loose-json";
@@ -32,7 +32,7 @@ test("the database takes whatever an agent sends, through review, search and reb
         if (projection.reviewed) await reviewTask(tx, await lockTask(tx, bay.admin, task.id));
       });
     }
-    await catchUpIndex(bay.admin);
+    await catchUpIndex(bay.admin, REQUEST_TITLES);
     requests += (await listApprovals(bay.admin, { taskId: task.id, limit: 50 })).items.length;
     const { state, title, messages, artifacts, warnings } = await task.view();
     await rebuildTask(bay.admin, task.id);

@@ -8,9 +8,13 @@ import * as notifications from "@/lib/notifications/entities";
 import * as ownership from "@/lib/ownership/entities";
 import type { Schema } from "@/lib/platform/db/database";
 import * as platform from "@/lib/platform/entities";
+import * as commands from "@/lib/tasks/commands/entities";
 import * as tasks from "@/lib/tasks/entities";
 import * as following from "@/lib/tasks/following/entities";
+import * as ledger from "@/lib/tasks/ledger/entities";
+import * as projections from "@/lib/tasks/projection/entities";
 import * as restored from "@/lib/tasks/restored/entities";
+import * as search from "@/lib/tasks/search/entities";
 import { migrations } from "@/migrations";
 import * as operations from "./entities";
 import * as store from "./store/entities";
@@ -23,6 +27,10 @@ const features: object[] = [
   access,
   agents,
   tasks,
+  ledger,
+  projections,
+  commands,
+  search,
   following,
   restored,
   ownership,

@@ -1,9 +1,9 @@
 import type { Part } from "@/lib/model/parts";
 import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS, MiB } from "@/lib/platform/limits";
-import { ArtifactProjection, MessageProjection } from "./entities";
 import type { TaskRow } from "./find-task";
 import { appendParts } from "./projection/append-parts";
+import { ArtifactProjection, MessageProjection } from "./projection/entities";
 import type { Portion, TaskView } from "./schemas";
 import { shareOf } from "./share-of-parts";
 

@@ -6,9 +6,9 @@ import { notFound } from "@/lib/platform/errors";
 import { getObject } from "@/lib/platform/objects";
 import { type ArtifactFile, filesOf, withArchiveNames } from "./artifact-files";
 import { portionsOf } from "./artifact-portions";
-import { ArtifactAccess } from "./entities";
 import { readableTask } from "./find-task";
 import { digestInFileUrl } from "./links";
+import { ArtifactAccess } from "./projection/entities";
 
 export interface Download {
   bytes: Buffer<ArrayBuffer>;

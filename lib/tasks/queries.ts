@@ -4,14 +4,16 @@ import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, prepared, sql } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
+import { TaskCommand } from "./commands/entities";
 import { holdReason } from "./commands/hold";
 import { formOf } from "./commands/rules";
 import { artifactsIn, bytesIn, messagesIn, stretchesOf } from "./content";
-import { ArtifactAccess, TaskCommand, TaskSubscription } from "./entities";
 import { readableTask } from "./find-task";
+import { TaskSubscription } from "./following/entities";
 import { sizedSnapshot } from "./large-reads";
 import { selectHeaders } from "./list-tasks";
 import { pageOf } from "./pages";
+import { ArtifactAccess } from "./projection/entities";
 import type { CommandView, PageChoice, TaskView } from "./schemas";
 import { toCommandView, toTaskHeader } from "./views";
 

@@ -1,17 +1,16 @@
+import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
-import { enqueue } from "@/lib/platform/outbox";
-import type { Reply } from "@/lib/protocols/a2a/dialects/dialect";
 import { checkMessage } from "./commands/check-message";
+import { TaskCommand } from "./commands/entities";
+import { queueCommand } from "./commands/queue-command";
 import { isSkillBoundFor } from "./commands/skill-bound";
-import { SEND } from "./commands/topics";
 import { dataParts } from "./content";
-import { TaskCommand } from "./entities";
 import type { TaskRow } from "./find-task";
-import { append, appendLocal } from "./ledger/append";
+import { appendLocal } from "./ledger/append";
 
 /** What lib/approvals may do to a task. The caller holds the task's lock. */
 
@@ -48,7 +47,6 @@ export async function sendDecision(
   { approvalId, membershipId, requesterMembershipId, isRefusal = false, reply }: DecisionMessage,
 ): Promise<{ commandId: string; messageId: string }> {
   const [id, messageId] = [newId(), newId()];
-  const { organizationId } = task;
   const message = { messageId, role: "ROLE_USER", ...reply };
   // An earlier refusal that failed needs no person once this one takes its place.
   if (isRefusal)
@@ -57,10 +55,8 @@ export async function sendDecision(
       { taskId: task.id, approvalId, status: "failed", resolution: null },
       { resolution: "resent", updatedAt: tx.now },
     );
-  await tx.em.insert(TaskCommand, {
+  const command = {
     id,
-    organizationId,
-    taskId: task.id,
     membershipId,
     approvalId,
     isRefusal,
@@ -68,19 +64,10 @@ export async function sendDecision(
     idempotencyKey: id,
     payloadDigest: digestOf(reply),
     messageId,
-    skillId: task.skillId,
     skillBound: !!requesterMembershipId && (await isSkillBoundFor(tx, task, requesterMembershipId)),
     pauseId: task.projection.pauseId,
-  });
-  const entry = { kind: "message.recorded", payload: { event: { message } } } as const;
-  await append(tx, [{ task, entry, source: "local", key: id, requestId: id }]);
-  await enqueue(tx, {
-    organizationId,
-    topic: SEND,
-    aggregateType: "task",
-    aggregateId: task.id,
-    subjectId: id,
-  });
+  } as const;
+  await queueCommand(tx, task, command, { kind: "message.recorded", payload: { event: { message } } });
   return { commandId: id, messageId };
 }
 

@@ -8,7 +8,7 @@ import { TASK_STATES } from "@/lib/model/states";
 import { idSchema, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
-import { COMMAND_ACTIONS, COMMAND_STATUSES, RESOLUTIONS } from "./entities";
+import { COMMAND_ACTIONS, COMMAND_STATUSES, RESOLUTIONS } from "./commands/entities";
 import { SOURCES } from "./ledger/entry";
 import { CONDITIONS, TASK_KINDS } from "./projection/projection";
 

@@ -1,5 +1,6 @@
 import type { Row } from "@/lib/platform/db";
-import type { Task, TaskCommand } from "./entities";
+import type { TaskCommand } from "./commands/entities";
+import type { Task } from "./entities";
 import type { CommandView, TaskHeader } from "./schemas";
 
 export type HeaderRow = Row<Task> & Pick<TaskHeader, "agentName" | "trouble" | "startedBy">;

@@ -1,5 +1,5 @@
 import { administer, getTeam } from "@/lib/access";
-import { lastingAgent } from "@/lib/agents";
+import { lastingAgent, routesSkills } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db, Tx } from "@/lib/platform/db";
@@ -10,7 +10,7 @@ import { changesBetween, requireUnchanged } from "@/lib/platform/versions";
 import { ApprovalPolicy } from "../entities";
 import { findPolicy, getPolicy, settingsOf } from "./queries";
 import type { Policy, PolicyInput, PolicyView, Team } from "./schemas";
-import { routesSkills, SKILLS_NOT_ROUTED } from "./warnings";
+import { SKILLS_NOT_ROUTED } from "./warnings";
 
 /** Checks that all it names exists. */
 export async function resolvePolicy(db: Db, actor: Actor, id: string, input: PolicyInput): Promise<Policy> {

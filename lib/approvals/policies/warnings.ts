@@ -1,8 +1,7 @@
-import { type AgentRow, readableAgent } from "@/lib/agents";
+import { readableAgent, routesSkills } from "@/lib/agents";
 import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql } from "@/lib/platform/db";
-import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { contradictionIn } from "./conditions/contradiction";
 import { findArgument } from "./conditions/find-argument";
 import { likelyMeaning } from "./conditions/likely-meaning";
@@ -19,10 +18,6 @@ import { coversTool, readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
 export const SKILLS_NOT_ROUTED =
   "This agent does not say which skill it uses, so a rule for one skill never approves.";
-
-export function routesSkills(agent: Pick<AgentRow, "card"> | null): boolean {
-  return agent?.card?.extensions.some(({ uri }) => uri === SKILL_ROUTING) ?? false;
-}
 
 const warning = (message: string, replacement?: string): PolicyWarning => ({
   message,

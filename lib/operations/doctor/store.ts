@@ -98,8 +98,8 @@ export async function checkJobs(): Promise<Verdict[]> {
 /** The guard's verdict under these settings. Names are looked up, and no agent is called. */
 export async function checkAgents(): Promise<Verdict[]> {
   const agents = await db().query(sql<{ name: string; cardUrl: string; url: string | null }>`
-    select display_name as name, card_url, route_json ->> 'url' as url from agents where enabled and not sample
-    order by id`);
+    select display_name as name, card_url, route_json ->> 'url' as url from agents
+    where enabled and not sample and card_url is not null order by id`);
   const origins = new Map(
     agents.flatMap(({ name, cardUrl, url }) =>
       [cardUrl, url ?? cardUrl].map((one) => [new URL(one).origin, name] as const),

@@ -1,10 +1,10 @@
 import { requireAdministrator } from "@/lib/access";
-import { finishReviews } from "@/lib/approvals";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
-import { readableTasks, redact } from "@/lib/tasks";
+import { readableTasks } from "@/lib/tasks";
 import { isExpired, RETENTION } from "./policy";
+import { redactEverywhere } from "./redact-task";
 
 /** Of one transaction. A task with more events than this is a batch by itself. */
 const BATCH = { tasks: 200, events: 20_000 };
@@ -32,8 +32,7 @@ export async function redactExpired(actor: Actor): Promise<number> {
     const ids = locked.map(({ id }) => id);
     const tasks = await readableTasks(tx, actor, sql`t.id = any(${ids}::uuid[]) and ${expired}`);
     if (tasks.length === 0) return 0;
-    await finishReviews(tx, tasks);
-    await redact(tx, actor, tasks, policy.days);
+    await redactEverywhere(tx, actor, tasks, policy.days);
     return tasks.length;
   });
 }

@@ -33,10 +33,10 @@ interface NextStep {
 
 /**
  * A policy's job keeps no timers: each time, it works out from stored state which steps are due. So a restart,
- * a second worker or a changed policy needs nothing special. lib/approvals knows what `undecided` means.
+ * a second worker or a changed policy needs nothing special. Only lib/approvals knows what is undecided or needed.
  */
-export function escalationLoop(undecided: () => Watch): Loop<PolicyRow> {
-  const watches = { unclaimed, undecided, overdue };
+export function escalationLoop(undecided: () => Watch, needsOf: (task: string) => Sql): Loop<PolicyRow> {
+  const watches = { unclaimed: () => unclaimed(needsOf), undecided, overdue };
   return {
     queue: POLICIES,
     async run(policy, { signal }) {

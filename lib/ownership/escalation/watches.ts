@@ -1,6 +1,6 @@
 import { memberMay } from "@/lib/access";
 import { type Sql, sql, type Tx } from "@/lib/platform/db";
-import { needsOf, type TaskRow } from "@/lib/tasks";
+import type { TaskRow } from "@/lib/tasks";
 import { presentOwner } from "../presence";
 import type { AssignmentView } from "../schemas";
 import type { Step } from "./schemas";
@@ -24,7 +24,7 @@ const mayOperate = ({ targetType }: Step): Sql =>
  * Being assigned a task is not claiming it, but any change of owner by a person starts the steps anew. They
  * go on under their subject for as long as something waits that was there at the last one.
  */
-export const unclaimed = (): Watch => ({
+export const unclaimed = (needsOf: (task: string) => Sql): Watch => ({
   clock: sql`
     select start.since, coalesce((
       select subject from task_assignment_events

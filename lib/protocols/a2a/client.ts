@@ -1,58 +1,41 @@
-import type { AgentEvent } from "@/lib/model/events";
-import type { Part } from "@/lib/model/parts";
 import { within } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
 import { Listener, type Take } from "@/lib/platform/listener";
 import { currentTrace } from "@/lib/platform/trace";
+import { first, type Frame, type Frames, type OutgoingMessage, type WireEvent } from "@/lib/protocols/driver";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { withA2uiMetadata } from "./a2ui-metadata";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
 import type { Route } from "./card";
 import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";
-import { AgentFailure, toFailure } from "./failure";
 import { type Access, type Exit, reach, type Reached } from "./reach";
 import { type Answer, arrivals, readAnswer } from "./read-answer";
-import { type Reading, readEvent, type WireEvent } from "./read-event";
+import { readEvent } from "./read-event";
+import { toFailure } from "./read-failure";
 
 /** Every call here throws AgentFailure and nothing else. */
 
-export interface Connection {
+/** Where an A2A agent is called, and with what. */
+export interface Endpoint {
   route: Route;
   extensions: string[];
-  streaming: boolean;
   /** Asked at each call and not before, so a connection can be made inside a transaction. Throws AgentFailure. */
   access?(): Promise<Access>;
   /** Named to the agent on messages and cancels. */
   asker?: Asker;
 }
 
-export interface OutgoingMessage {
-  messageId: string;
-  parts: Part[];
-  metadata?: JsonObject;
-  extensions?: string[];
-  taskId: string | null;
-  contextId: string | null;
-  skillId: string | null;
-}
-
-/** One event from an agent: as it arrived, and as we understand it. */
-export interface Frame extends Omit<Answer, "result">, Pick<Reading, "event" | "inlineFiles"> {
-  wire: WireEvent;
-}
-
-export type Frames = Listener<Frame>;
-
 export const READ_TIMEOUT_MS = 30_000;
 const CARD_TIMEOUT_MS = 10_000;
 export const HISTORY_LENGTH = 1000;
 const COMMANDS: Method[] = ["send", "stream", "cancel"];
 
-/** Streams where the card offers it, since sending first and subscribing later loses events. */
 export function sendMessage(
-  to: Connection,
+  to: Endpoint,
   { skillId, extensions = [], ...message }: OutgoingMessage,
+  stream: boolean,
   signal: AbortSignal,
 ): Frames {
   const routed = skillId !== null && to.extensions.includes(SKILL_ROUTING);
@@ -63,45 +46,28 @@ export function sendMessage(
       metadata: withA2uiMetadata(message, to.extensions),
       extensions: [...extensions, ...(routed ? [SKILL_ROUTING] : [])],
     },
-    configuration: { returnImmediately: !to.streaming },
+    configuration: { returnImmediately: !stream },
     metadata: routed ? { [SKILL_ROUTING]: { skillId } } : undefined,
   };
   const activated = { ...to, extensions: [...new Set([...to.extensions, ...extensions])] };
-  return frames(activated, to.streaming ? "stream" : "send", params, signal);
+  return frames(activated, stream ? "stream" : "send", params, signal);
 }
 
-export function subscribe(to: Connection, taskId: string, signal: AbortSignal): Frames {
+export function subscribe(to: Endpoint, taskId: string, signal: AbortSignal): Frames {
   return frames(to, "subscribe", { id: taskId }, signal);
 }
 
-export function cancelTask(to: Connection, taskId: string, signal: AbortSignal): Frames {
+export function cancelTask(to: Endpoint, taskId: string, signal: AbortSignal): Frames {
   return frames(to, "cancel", { id: taskId }, signal);
 }
 
-export function getTask(to: Connection, taskId: string, signal: AbortSignal): Promise<Frame> {
+export function getTask(to: Endpoint, taskId: string, signal: AbortSignal): Promise<Frame> {
   return withHistory(signal, (history, limit) => frames(to, "get", { id: taskId, ...history }, limit));
 }
 
 /** The card that the agent shows to callers whom it knows, as it was sent. */
-export async function getExtendedCard(to: Connection, signal?: AbortSignal): Promise<unknown> {
+export async function getExtendedCard(to: Endpoint, signal?: AbortSignal): Promise<unknown> {
   return (await within(CARD_TIMEOUT_MS, signal, (limit) => first(answers(to, "card", {}, limit)))).result;
-}
-
-export function hasMessage(event: AgentEvent, messageId: string): boolean {
-  return event.kind === "task" && event.history.some((message) => message.messageId === messageId);
-}
-
-/** The messages that a snapshot shows the agent to have received. None means that it keeps no history. */
-export function receivedIds(event: AgentEvent): string[] {
-  const history = event.kind === "task" ? event.history : [];
-  return history.filter(({ role }) => role === "ROLE_USER").map(({ messageId }) => messageId);
-}
-
-/** The first item, leaving the rest to be read. */
-export async function first<T extends object>(stream: Listener<T>): Promise<T> {
-  const item = await stream.next();
-  if (typeof item === "string") throw new AgentFailure("The agent's answer held no A2A event.", "unknown");
-  return item;
 }
 
 /** 0.3 servers leave the history out unless asked for a length, and LangGraph refuses any length over 10. */
@@ -127,13 +93,13 @@ export function toFrame({ text, result, altered }: Answer, encoding?: WireEvent[
 
 const toProtobufFrame = (answer: Answer): Frame | null => toFrame(answer, "0.3-protobuf");
 
-function frames(to: Connection, method: Method, params: JsonObject, signal: AbortSignal): Frames {
+function frames(to: Endpoint, method: Method, params: JsonObject, signal: AbortSignal): Frames {
   const protobuf = to.route.version === "0.3" && to.route.binding === "HTTP+JSON";
   return exchange(to, method, params, signal, protobuf ? toProtobufFrame : toFrame);
 }
 
 export function answers(
-  to: Connection,
+  to: Endpoint,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
@@ -143,7 +109,7 @@ export function answers(
 
 /** `read` gives null for an answer that is to be skipped. */
 function exchange<T extends object>(
-  to: Connection,
+  to: Endpoint,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
@@ -176,7 +142,7 @@ function itemsOf<T>(reached: Reached, takeText: Take<string>, read: (answer: Ans
 }
 
 async function request(
-  { route, extensions, access, asker }: Connection,
+  { route, extensions, access, asker }: Endpoint,
   method: Method,
   params: JsonObject,
   signal: AbortSignal,

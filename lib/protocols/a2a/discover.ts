@@ -5,9 +5,9 @@ import { parseJson, storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { addressKey } from "@/lib/platform/web-address";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { cardDigest, type CardReading, readCard } from "./card";
 import { mayBeAt } from "./choose-route";
-import { AgentFailure } from "./failure";
 import { type Access, reach } from "./reach";
 
 const TIMEOUT_MS = 10_000;

@@ -8,9 +8,10 @@ import { chunk, task } from "@/e2e/support/wire";
 import { readConfig } from "@/lib/platform/config";
 import { openChannel } from "@/lib/platform/egress-grpc";
 import { setRuntime } from "@/lib/platform/runtime";
+import { first } from "@/lib/protocols/driver";
 import { readCard } from "./card";
 import { chooseRoute } from "./choose-route";
-import { first, getTask, sendMessage, subscribe } from "./client";
+import { getTask, sendMessage, subscribe } from "./client";
 
 setRuntime({ config: readConfig({}) });
 const { signal } = new AbortController();
@@ -108,7 +109,14 @@ test.each([
 test("a message that is too large is refused, and one for a closed port is unsent", async () => {
   const to = await serve({ sendMessage: working }, { options: { "grpc.max_receive_message_length": 100 } });
   const send = () =>
-    first(sendMessage(to, { messageId: "m", parts: [{ text: "x".repeat(200) }], skillId: null }, signal));
+    first(
+      sendMessage(
+        to,
+        { messageId: "m", parts: [{ text: "x".repeat(200) }], skillId: null },
+        to.streaming,
+        signal,
+      ),
+    );
   expect(await failureOf(send())).toBe("refused other");
   to.server.forceShutdown();
   expect(await failureOf(send())).toBe("unsent other");

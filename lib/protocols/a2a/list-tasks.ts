@@ -1,42 +1,16 @@
-import type { AgentEvent } from "@/lib/model/events";
-import type { TaskState } from "@/lib/model/states";
+import { hasMessage, receivedIds } from "@/lib/model/events";
 import { isObject } from "@/lib/platform/json";
 import { field, objectsField, textField } from "@/lib/platform/loose-json";
-import {
-  answers,
-  type Connection,
-  hasMessage,
-  HISTORY_LENGTH,
-  type OutgoingMessage,
-  receivedIds,
-  withHistory,
-} from "./client";
-import { AgentFailure } from "./failure";
+import type { OutgoingMessage, TaskList, TaskQuery } from "@/lib/protocols/driver";
+import { AgentFailure } from "@/lib/protocols/failure";
+import { answers, type Endpoint, HISTORY_LENGTH, withHistory } from "./client";
 import { readEvent } from "./read-event";
 
 const MAX_SEARCHED_PAGES = 20;
 
-export type ListedTask = Extract<AgentEvent, { kind: "task" }> & { taskId: string };
-
-export interface TaskQuery {
-  pageSize: number;
-  pageToken?: string | null;
-  historyLength: number;
-  contextId?: string | null;
-  status?: TaskState;
-  statusTimestampAfter?: string;
-}
-
-export interface TaskList {
-  tasks: ListedTask[];
-  nextPageToken: string | null;
-  /** Of all pages, or 0 if the agent does not say. */
-  total: number;
-}
-
 /** One page of ListTasks. Throws AgentFailure. */
 export async function listTasksAt(
-  to: Connection,
+  to: Endpoint,
   { historyLength, ...query }: TaskQuery,
   signal: AbortSignal,
 ): Promise<TaskList> {
@@ -56,9 +30,8 @@ export async function listTasksAt(
   return { tasks, nextPageToken: textField(result, "nextPageToken") ?? null, total };
 }
 
-/** Searches the agent's newest tasks for the one that a message started, and returns its ID. */
 export async function findTaskOf(
-  to: Connection,
+  to: Endpoint,
   { messageId, contextId }: Pick<OutgoingMessage, "messageId" | "contextId">,
   signal: AbortSignal,
 ): Promise<string | null> {

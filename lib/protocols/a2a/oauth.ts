@@ -6,8 +6,8 @@ import { excerpt } from "@/lib/platform/json";
 import { MiB } from "@/lib/platform/limits";
 import { parseOrSkip, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { BEARER_TOKEN, type CredentialOf } from "./credential";
-import { AgentFailure } from "./failure";
 import { redactorFor } from "./redact";
 
 type Client = CredentialOf<"oauth_client">;

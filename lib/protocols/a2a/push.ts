@@ -1,20 +1,13 @@
 import { within } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { objectField, parseOrSkip, textField } from "@/lib/platform/loose-json";
-import { answers, type Connection, first, type Frame, READ_TIMEOUT_MS, toFrame } from "./client";
+import { first, type Frame, type PushTarget } from "@/lib/protocols/driver";
+import { answers, type Endpoint, READ_TIMEOUT_MS, toFrame } from "./client";
 import { toAnswer } from "./read-answer";
 
 /** Push notifications on the wire: asking an agent for them, and reading one. */
 
-export interface PushTarget {
-  id: string;
-  taskId: string;
-  url: string;
-  token: string;
-}
-
-/** Returns the ID under which the agent keeps it. Throws AgentFailure. */
-export async function registerPush(to: Connection, target: PushTarget, signal: AbortSignal): Promise<string> {
+export async function registerPush(to: Endpoint, target: PushTarget, signal: AbortSignal): Promise<string> {
   // Some senders present `authentication`, and others only `token`.
   const params = { ...target, authentication: { scheme: "Bearer", credentials: target.token } };
   const { result } = await within(READ_TIMEOUT_MS, signal, (limit) =>
@@ -23,9 +16,8 @@ export async function registerPush(to: Connection, target: PushTarget, signal: A
   return textField(objectField(result, "pushNotificationConfig") ?? result, "id") ?? target.id;
 }
 
-/** Throws AgentFailure. */
 export async function unregisterPush(
-  to: Connection,
+  to: Endpoint,
   params: Pick<PushTarget, "id" | "taskId">,
   signal: AbortSignal,
 ): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { egress, type Inbound, NotSent, type Outbound } from "@/lib/platform/egress";
+import { AgentFailure } from "@/lib/protocols/failure";
 import type { Credential } from "./credential";
-import { AgentFailure } from "./failure";
 import type { TokenCache } from "./oauth";
 import { NO_SECRETS, type Redactor, redactorFor } from "./redact";
 

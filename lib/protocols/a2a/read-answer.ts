@@ -5,19 +5,16 @@ import { LIMITS } from "@/lib/platform/limits";
 import type { Take } from "@/lib/platform/listener";
 import { field, parseOrSkip } from "@/lib/platform/loose-json";
 import { readText, tooLarge } from "@/lib/platform/read-text";
-import { failureIn } from "./failure";
+import type { Frame } from "@/lib/protocols/driver";
 import type { Reached } from "./reach";
+import { failureIn } from "./read-failure";
 
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
 const MAY_OVERFLOW = /\d{16}|\d[eE]\+?\d{3,15}(?:[\s,}\]]|$)/;
 
-export interface Answer {
-  /** Exactly what arrived, but for any secret of ours in it. */
-  text: string;
+export interface Answer extends Pick<Frame, "text" | "altered"> {
   /** Its result, out of any JSON-RPC envelope and safe to store. */
   result: unknown;
-  /** Why `result` differs from what arrived, if it does. */
-  altered: "numbers" | "characters" | "depth" | null;
 }
 
 /** The texts of a response, be it a stream or a single body. */

@@ -5,20 +5,10 @@ import { digestOf, sha256 } from "@/lib/platform/ids";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { field, objectField, textField, textsField } from "@/lib/platform/loose-json";
+import type { ParsedEvent, WireEvent } from "@/lib/protocols/driver";
 import { metadataOf, type Notes, partsOf, readParts } from "./read-parts";
 
 /** The one place that reads what agents send: A2A 1.0, 0.3 in both its encodings, and their known faults. */
-
-export interface Reading extends Omit<Notes, "encoding"> {
-  event: AgentEvent;
-}
-
-/** An event as the agent sent it, less its envelope. */
-export interface WireEvent {
-  event: unknown;
-  /** 0.3 over HTTP+JSON wraps a part's data in a second `data`, which the shape alone does not give away. */
-  encoding?: "0.3-protobuf";
-}
 
 const WRAPPERS = Object.entries({
   task: "task",
@@ -35,8 +25,7 @@ const KINDS_0_3 = new Map<unknown, AgentEvent["kind"]>([
 ]);
 const MAX_ID_LENGTH = 256;
 
-/** Null for a frame that is no event at all, such as a ping. */
-export function readEvent({ event, encoding }: WireEvent): Reading | null {
+export function readEvent({ event, encoding }: WireEvent): ParsedEvent | null {
   const found = locate(event);
   if (!found) return null;
   const notes: Notes = { warnings: [], inlineFiles: [], encoding };

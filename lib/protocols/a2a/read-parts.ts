@@ -1,17 +1,12 @@
-import type { Warning } from "@/lib/model/events";
 import type { Part } from "@/lib/model/parts";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { field, objectField, textField } from "@/lib/platform/loose-json";
+import type { ParsedEvent, WireEvent } from "@/lib/protocols/driver";
 
 /** The half of read-event.ts that reads the content of a message or an artifact. */
 
 /** What reading an event finds out on the side. */
-export interface Notes {
-  warnings: Warning[];
-  /** Parts that carry bytes, each with the object it was read from. */
-  inlineFiles: { part: Part & { raw: string }; source: JsonObject }[];
-  encoding?: "0.3-protobuf";
-}
+export type Notes = Omit<ParsedEvent, "event"> & Pick<WireEvent, "encoding">;
 
 export function metadataOf(owner: JsonObject): { metadata?: JsonObject } {
   const metadata = objectField(owner, "metadata");

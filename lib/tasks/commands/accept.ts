@@ -7,13 +7,11 @@ import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { getObject, putObject } from "@/lib/platform/objects";
-import { enqueue } from "@/lib/platform/outbox";
-import { TaskCommand } from "../entities";
-import { lockTask, type TaskRow, touchTask } from "../find-task";
-import { appendLocal } from "../ledger/append";
+import { lockTask, type TaskRow } from "../find-task";
 import type { TaskRef, WireEntry } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
-import { CANCEL, SEND } from "./topics";
+import { TaskCommand } from "./entities";
+import { queueCommand } from "./queue-command";
 
 /** What a command will do, once its use case has allowed it. */
 export type Intent = { task: TaskRef & Pick<TaskRow, "agentId" | "skillId" | "tenant"> } & (
@@ -82,23 +80,7 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Tas
       skillBound: intent.skillBound,
       payloadObjectKey: message?.objectKey,
     };
-    await tx.em.insert(TaskCommand, {
-      id,
-      ...identity,
-      taskId: task.id,
-      skillId: task.skillId,
-      action,
-      messageId,
-      ...sending,
-    });
-    await (message ? appendLocal(tx, task, message.entry, id) : touchTask(tx, task));
-    await enqueue(tx, {
-      organizationId: task.organizationId,
-      topic: sending ? SEND : CANCEL,
-      aggregateType: "task",
-      aggregateId: task.id,
-      subjectId: id,
-    });
+    await queueCommand(tx, task, { id, ...identity, action, messageId, ...sending }, message?.entry);
     await recordFact(tx, actor, {
       action: !sending ? "task.cancel_requested" : request.taskId ? "task.message_sent" : "task.started",
       agentId: task.agentId,

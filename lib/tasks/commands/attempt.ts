@@ -7,13 +7,12 @@ import { outlast } from "@/lib/platform/outage";
 import type { Envelope } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
-import type { Connection } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { TaskCommand } from "../entities";
+import { AgentFailure, type Connection } from "@/lib/protocols";
 import { lockTask, readableTasks, type TaskRow, touchTask } from "../find-task";
 import { follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
+import { TaskCommand } from "./entities";
 import { findAtAgent } from "./find-at-agent";
 import { settle, type Settlement } from "./settle";
 

@@ -4,15 +4,14 @@ import { within } from "@/lib/platform/deadline";
 import { backoff, type Next } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
-import { cancelTask, type Connection, first } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { TaskCommand } from "../entities";
+import { AgentFailure, type Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import { isNamesake, reconcile } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { appendLocal } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
 import { Attempt } from "./attempt";
+import { TaskCommand } from "./entities";
 import { markDispatching } from "./mark-dispatching.sql";
 import { requireReachable } from "./rules";
 import { settle, withdrawPending } from "./settle";
@@ -42,7 +41,7 @@ export const dispatchCancel: Handler = async (message, job) => {
 
     try {
       const frame = await within(runtime().config.sendTimeoutMs, job.signal, (signal) =>
-        first(cancelTask(connection, plan.remoteId, signal)),
+        connection.cancel(plan.remoteId, signal),
       );
       if (await isNamesake(attempt.task, frame.event))
         throw new AgentFailure("The agent answered about another task that now has this ID.", "unknown");

@@ -6,8 +6,7 @@ import { outlast } from "@/lib/platform/outage";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
-import { type Connection, first, type Frames, sendMessage } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { AgentFailure, type Connection, first, type Frames } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import { type OpenStream, StreamReader } from "../following/read-stream";
 import { doubtWithoutGetTask, reconcile, reconcileContext } from "../following/reconcile";
@@ -35,12 +34,13 @@ export const dispatchSend: Handler = async (message, job) => {
     const { command, task } = attempt;
     const { pauseId = null, opensTask } = command;
     const kind = !command.approvalId ? "ordinary" : task.projection.heldByHand ? "by_hand" : "decision";
-    const [agent, content] = await Promise.all([
+    const [connection, content] = await Promise.all([
       connectionFor(db(), task, command.membershipId),
       kind === "ordinary" ? partsOf(command).then((parts) => ({ parts })) : replyOf(db(), command),
     ]);
-    // A running task has its subscription already, and hanging that up could stop the agent's work.
-    const connection = { ...agent, streaming: agent.streaming && (opensTask || pauseId !== null) };
+    // Sending first and subscribing later would lose events. But a running task has its subscription already,
+    // and hanging that up could stop the agent's work.
+    const stream = connection.canStream && (opensTask || pauseId !== null);
     if (command.skillBound) requireSkillRouting(connection);
 
     const obstacle = opensTask ? null : await checkStillAnswerable(attempt, connection);
@@ -56,7 +56,7 @@ export const dispatchSend: Handler = async (message, job) => {
         commandId: command.id,
         task,
         version: current.version,
-        bringsStream: connection.streaming,
+        bringsStream: stream,
       });
     };
     // A task that is yet to begin has rarely changed since it was read. Any other is read again, under its lock.
@@ -65,13 +65,13 @@ export const dispatchSend: Handler = async (message, job) => {
 
     const { remoteTaskId: taskId, remoteContextId: contextId } = task.projection;
     const call = deadline(runtime().config.sendTimeoutMs, job.signal);
-    const frames = sendMessage(
-      connection,
+    const frames = connection.send(
       { messageId: command.messageId, ...content, taskId, contextId, skillId: command.skillId ?? null },
+      { stream },
       call.signal,
     );
     try {
-      return await takeAnswer(attempt, connection, frames, call);
+      return await takeAnswer(attempt, connection, frames, call, stream);
     } catch (error) {
       call.abort();
       return attempt.fail(connection, error);
@@ -114,14 +114,14 @@ async function takeAnswer(
   connection: Connection,
   frames: Frames,
   call: Deadline,
+  isStream: boolean,
 ): Promise<Next> {
   const { task, command, job } = attempt;
   const frame = await first(frames);
   const entry = await outlast(() => toEntry(task, frame), job.signal);
   if (command.opensTask)
     entry.payload = { ...entry.payload, ...(await readOpening(frame, frames, connection, job.signal)) };
-  if (!connection.streaming)
-    return attempt.succeed("dispatching", entry, "command_response").finally(call.abort);
+  if (!isStream) return attempt.succeed("dispatching", entry, "command_response").finally(call.abort);
 
   const adopted = await attempt.step("dispatching", async (tx) => {
     await settle(tx, task, command, { status: "succeeded", remoteTaskId: remoteIdIn(entry) });

@@ -1,7 +1,6 @@
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { transaction, type Tx } from "@/lib/platform/db";
-import { TaskCommand } from "../entities";
 import { lockTask, operableTask, type TaskRow } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { stopFollowing } from "../following/subscriptions";
@@ -10,6 +9,7 @@ import { raise } from "../news";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
+import { TaskCommand } from "./entities";
 import { requireOpen } from "./rules";
 import { withdrawPending } from "./settle";
 

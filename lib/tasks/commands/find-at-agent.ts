@@ -1,12 +1,10 @@
-import type { AgentEvent } from "@/lib/model/events";
-import { type Connection, getTask, receivedIds } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { findTaskOf } from "@/lib/protocols/a2a/list-tasks";
-import type { TaskCommand } from "../entities";
+import { type AgentEvent, receivedIds } from "@/lib/model/events";
+import { AgentFailure, type Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import { isNamesake } from "../following/reconcile";
 import type { WireEntry } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
+import type { TaskCommand } from "./entities";
 import { confirms } from "./settle";
 
 export type Finding =
@@ -23,8 +21,8 @@ export async function findAtAgent(
   try {
     const { remoteTaskId, remoteContextId: contextId } = task.projection;
     const remoteId =
-      remoteTaskId ?? (await findTaskOf(connection, { messageId: command.messageId, contextId }, signal));
-    const frame = remoteId ? await getTask(connection, remoteId, signal) : null;
+      remoteTaskId ?? (await connection.findTaskOf({ messageId: command.messageId, contextId }, signal));
+    const frame = remoteId ? await connection.getTask(remoteId, signal) : null;
     if (frame && (await isNamesake(task, frame.event)))
       throw new AgentFailure("It has given this task's ID to another.", "refused", "task_not_found");
     if (frame && confirms(frame.event, command)) return { proof: await toEntry(task, frame) };

@@ -1,8 +1,9 @@
+import { type Ask, isMarked } from "@/lib/model/asks";
 import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
-import { type Ask, claimsApproval, isMarked } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import type { Entry } from "../ledger/entry";
 import { askInSnapshot } from "../projection/fold";
@@ -103,7 +104,7 @@ async function requireNoUnheardRefusal(db: Db, { id }: TaskRow): Promise<void> {
 }
 
 export function requireNoApprovalMark(parts: Part[]): void {
-  if (!parts.some(claimsApproval)) return;
+  if (!parts.some(reader.claimsApproval)) return;
   throw new TaskbayError(
     "approval_reserved",
     "An agent would take this message for an approval, and only a decision can send one.",

@@ -1,5 +1,4 @@
-import { type Connection, type Frame, type Frames, getTask } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { AgentFailure, type Connection, type Frame, type Frames } from "@/lib/protocols";
 import type { WirePayload } from "../ledger/entry";
 
 const LOOK_AHEAD = { frames: 10, ms: 3000 };
@@ -38,7 +37,7 @@ async function goesOnAsTask(frames: Frames): Promise<boolean> {
 
 /** Only the agent's own word makes it false: an outage must not turn a running task into a finished one. */
 function mayKeep(connection: Connection, taskId: string, signal: AbortSignal): Promise<boolean> {
-  return getTask(connection, taskId, signal).then(
+  return connection.getTask(taskId, signal).then(
     () => true,
     (error: unknown) =>
       !(error instanceof AgentFailure && ["task_not_found", "unsupported"].includes(error.reason)),

@@ -3,7 +3,6 @@ import { isFinished } from "@/lib/model/states";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { TaskCommand } from "../entities";
 import { lockTask, operableTask, type TaskRow, touchTask } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { requestReview } from "../ledger/append";
@@ -15,6 +14,7 @@ import { toCommandView } from "../views";
 import { accept, type Intent, partsOf } from "./accept";
 import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
+import { TaskCommand } from "./entities";
 import { requireOpen, requireTroubled } from "./rules";
 import { lookForCommand } from "./settle";
 

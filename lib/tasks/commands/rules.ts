@@ -4,8 +4,8 @@ import { requireValues } from "@/lib/model/forms/values";
 import type { Part } from "@/lib/model/parts";
 import { isFinished } from "@/lib/model/states";
 import { TaskbayError } from "@/lib/platform/errors";
-import type { TaskCommand } from "../entities";
 import type { Projection } from "../projection/projection";
+import type { TaskCommand } from "./entities";
 
 export function requireOpen({ state }: Projection): void {
   if (isFinished(state))

@@ -1,15 +1,14 @@
 import { recordFact } from "@/lib/audit";
-import type { AgentEvent } from "@/lib/model/events";
+import { type AgentEvent, hasMessage } from "@/lib/model/events";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { storableText } from "@/lib/platform/json";
 import { enqueue, wakeLane } from "@/lib/platform/outbox";
-import { hasMessage } from "@/lib/protocols/a2a/client";
-import { TaskCommand } from "../entities";
 import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";
 import { raise } from "../news";
+import { TaskCommand } from "./entities";
 import { CANCEL, VERIFY } from "./topics";
 
 type OwnedTask = TaskRef & { agentId: string };

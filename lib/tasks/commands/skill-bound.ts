@@ -2,8 +2,7 @@ import { allowed, memberMay } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import type { Connection } from "@/lib/protocols/a2a/client";
-import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
+import type { Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 
 /**
@@ -12,8 +11,8 @@ import type { TaskRow } from "../find-task";
  */
 
 /** Checked when the message is accepted, and again just before it goes out, since cards change. */
-export function requireSkillRouting({ extensions }: Connection): void {
-  if (extensions.includes(SKILL_ROUTING)) return;
+export function requireSkillRouting({ routesSkills }: Connection): void {
+  if (routesSkills) return;
   throw new TaskbayError(
     "skill_not_routed",
     "Your grant is for one skill, and this agent cannot be held to one. Ask an administrator for a grant on the whole agent.",

@@ -1,5 +1,5 @@
 import { requireOperable } from "@/lib/access";
-import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
+import { type AgentRow, connectionTo, readableAgent, tenantFor } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
@@ -58,17 +58,6 @@ async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string
     },
   });
   return toCommandView(command);
-}
-
-export function tenantFor(agent: AgentRow, asked: string | undefined): string {
-  const { route } = connectionTo(agent, asked || undefined);
-  if (route.tenant && route.version === "0.3") {
-    throw new TaskbayError(
-      "tenant_unsupported",
-      `${agent.displayName} speaks A2A 0.3, which has no tenants.`,
-    );
-  }
-  return route.tenant;
 }
 
 function requireGrantedSkill(agent: AgentRow, { skillId, inContextOf }: StartTask): void {

@@ -2,10 +2,10 @@ import { db } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { backoff } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
-import { TaskCommand } from "../entities";
 import { touchTask } from "../find-task";
 import { connectionFor } from "../following/remote-task";
 import { Attempt } from "./attempt";
+import { TaskCommand } from "./entities";
 import { findAtAgent } from "./find-at-agent";
 
 /** About five minutes. After that it takes a person's "check again", or a snapshot that shows the message. */

@@ -1,6 +1,7 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import { column, inOrganization, table } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
+import { inTask, ofTask } from "../entities";
 
 export const PUSH_STATUSES = ["pending", "registering", "active", "deleting", "deleted", "failed"] as const;
 
@@ -83,3 +84,25 @@ export const PollBudget = table(
   }),
   { id: "agents" },
 );
+
+export const TaskSubscription = table(
+  defineEntity({
+    name: "TaskSubscription",
+    tableName: "task_subscriptions",
+    properties: {
+      id: p.uuid().primary(),
+      ...inTask,
+      status: p.enum(["pending", "streaming", "stopped"]),
+      /** Whether its next round is a mere poll, which waits for a turn in its agent's budget. */
+      paced: p.boolean().default(true),
+      turnAt: column.time.nullable(),
+      /** Of the last command that went out. */
+      traceparent: p.text().nullable(),
+      ...leaseColumns,
+    },
+    uniques: [{ name: "uq_task_subscriptions_task", properties: ["taskId"] }],
+    indexes: [dueIndex("task_subscriptions")],
+  }),
+  ofTask,
+);
+export type TaskSubscription = InferEntity<typeof TaskSubscription>;

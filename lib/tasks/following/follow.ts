@@ -5,16 +5,14 @@ import { deadline } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
 import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
-import { subscribe } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { readEvent } from "@/lib/protocols/a2a/read-event";
-import { TaskSubscription } from "../entities";
+import { AgentFailure, reader } from "@/lib/protocols";
 import { readableTask, type TaskRow, touchTask } from "../find-task";
 import { isWire } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import type { Projection } from "../projection/projection";
 import { crowdMs } from "./crowd";
 import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
+import { TaskSubscription } from "./entities";
 import { type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
 import { hasPushed } from "./push/registrations";
 import { replayPushes } from "./push/replay";
@@ -108,7 +106,7 @@ async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, j
 
 /** Such a pause is never reopened, since a second answer could run the action twice. But people are told. */
 function repeatsAnsweredPause({ entry, projection }: Reconciled): boolean {
-  const event = isWire(entry) ? readEvent(entry.payload)?.event : undefined;
+  const event = isWire(entry) ? reader.readEvent(entry.payload)?.event : undefined;
   return event?.kind === "task" && isPaused(event.status.state) && isRunning(projection.state);
 }
 
@@ -132,7 +130,7 @@ async function reach(task: TaskRow, { lease }: Job): Promise<RemoteTask | null> 
 /** A subscription to a paused task may stay open for ever, so those are polled. */
 function canStream({ connection }: RemoteTask, { state, condition, warnings }: Projection): boolean {
   return (
-    connection.streaming &&
+    connection.canStream &&
     isRunning(state) &&
     !condition &&
     !warnings.some(({ code }) => code === EVENT_TOO_LARGE.code)
@@ -146,7 +144,7 @@ async function openStream(
 ): Promise<StreamReader> {
   await transaction((tx) => markStreaming(tx, job.lease));
   const call = deadline(null, job.signal);
-  const frames = subscribe(connection, remoteId, call.signal);
+  const frames = connection.subscribe(remoteId, call.signal);
   return new StreamReader({ task, connection, frames, close: call.abort, gapless: false }, projection, job);
 }
 
@@ -167,7 +165,7 @@ async function afterRound(
   // A look that failed is not left standing for hours.
   const inCrowdMs = lane === "waiting" && problem?.kind !== "passing" ? await crowdMs(task) : 0;
   const swept = inCrowdMs > 0 && subscription.paced;
-  if (isPaused(state) && connection.route.version !== "0.3" && !swept) await keepSweeping(db(), task);
+  if (isPaused(state) && connection.canListTasks && !swept) await keepSweeping(db(), task);
   const [firstMs, aloneMs] = POLL_MS[lane];
   const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(aloneMs, inCrowdMs));
   const streams = canStream(remote, projection);

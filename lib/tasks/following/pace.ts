@@ -1,8 +1,8 @@
 import { TASK_STATES, type TaskState } from "@/lib/model/states";
 import { type Db, db, only, prepared, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
-import type { TaskSubscription } from "../entities";
 import type { TaskRow } from "../find-task";
+import type { TaskSubscription } from "./entities";
 
 /**
  * Keeps polling within an agent's budget, across workers. A poll that finds the budget spent books the next

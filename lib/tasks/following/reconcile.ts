@@ -1,19 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentEvent } from "@/lib/model/events";
+import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import { isRunning } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import type { Lease } from "@/lib/platform/leases";
-import { type Connection, type Frame, getTask, receivedIds } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
+import { AgentFailure, type Connection, type Frame } from "@/lib/protocols";
+import { TaskCommand } from "../commands/entities";
 import { waitsOnAnother } from "../commands/hold";
 import { settleConfirmed } from "../commands/settle";
-import { Task, TaskCommand, TaskSubscription } from "../entities";
+import { Task } from "../entities";
 import { readableTask, type TaskRow } from "../find-task";
 import type { Appended } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import { toEntry } from "../ledger/to-entry";
+import { TaskSubscription } from "./entities";
 import { hasPushed } from "./push/registrations";
 import { replayPushes, replayToEnd } from "./push/replay";
 import type { RemoteTask } from "./remote-task";
@@ -113,7 +114,7 @@ async function lookUp(
   signal: AbortSignal,
 ): Promise<Frame | null> {
   try {
-    const frame = await getTask(connection, remoteId, signal);
+    const frame = await connection.getTask(remoteId, signal);
     return (await isNamesake(task, frame.event)) ? null : frame;
   } catch (error) {
     if (error instanceof AgentFailure && error.reason === "task_not_found") return null;
@@ -138,5 +139,5 @@ export function peek(
   { connection, remoteId }: Omit<RemoteTask, "task">,
   signal: AbortSignal,
 ): Promise<Frame | null> {
-  return getTask(connection, remoteId, signal).catch(() => null);
+  return connection.getTask(remoteId, signal).catch(() => null);
 }

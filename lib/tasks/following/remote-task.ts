@@ -1,7 +1,7 @@
 import { askerOf, connectionTo, readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db } from "@/lib/platform/db";
-import type { Connection } from "@/lib/protocols/a2a/client";
+import type { Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 
 /** A task that its agent has given an ID, and the way to ask about it. */
@@ -21,5 +21,5 @@ export async function connectionFor(
   membershipId?: string | null,
 ): Promise<Connection> {
   const agent = await readableAgent(db, systemActor(task.organizationId), task.agentId);
-  return { ...connectionTo(agent, task.tenant), asker: await askerOf(db, agent, membershipId) };
+  return connectionTo(agent, task.tenant, await askerOf(db, agent, membershipId));
 }

@@ -4,10 +4,10 @@ import { only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { assertHeld, backoff, type Lease, park, type Queue, takeOver, wake } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
-import { TaskSubscription } from "../entities";
 import { changeTasks } from "../find-task";
 import type { TaskRef } from "../ledger/entry";
 import { sweepAnew } from "./cursors";
+import { TaskSubscription } from "./entities";
 import { syncPush } from "./push/registrations";
 
 /** A lease alone may mean only a poll. `streaming` is set apart, because it makes other news yield. */

@@ -4,8 +4,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { type ListedTask, listTasksAt, type TaskList } from "@/lib/protocols/a2a/list-tasks";
+import { AgentFailure, type ListedTask, type TaskList } from "@/lib/protocols";
 import { changeTasks } from "../find-task";
 import { adoptAll } from "../importing/adopt";
 import { trackedAs } from "../importing/import-task";
@@ -65,7 +64,7 @@ async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise
     ? new Date(watermark.getTime() - OVERLAP_MS).toISOString()
     : undefined;
   const query = { pageSize: 100, pageToken, historyLength: 0, statusTimestampAfter };
-  const list = await listTasksAt(connection, query, job.signal);
+  const list = await connection.listTasks(query, job.signal);
   const unknown = await nudgeChanged(cursor, list.tasks);
   const deferred = adopts(agent, cursor) && !(await adoptAll(agent, connection, unknown, job.signal));
   const advanced = advance(cursor, list, deferred);

@@ -4,9 +4,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
-import type { Connection } from "@/lib/protocols/a2a/client";
-import { AgentFailure, ReportedFailure } from "@/lib/protocols/a2a/failure";
-import type { ListedTask } from "@/lib/protocols/a2a/list-tasks";
+import { AgentFailure, type Connection, type ListedTask, ReportedFailure } from "@/lib/protocols";
 import { importTask } from "./import-task";
 
 /** Imports the open ones among these, as far as the caps allow. False if any is left for a later sweep. */

@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { connectionTo, managedAgent } from "@/lib/agents";
+import { connectionTo, managedAgent, tenantFor } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { type Page, readCursor, toCursor } from "@/lib/platform/paging";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { listTasksAt } from "@/lib/protocols/a2a/list-tasks";
-import { tenantFor } from "../commands/start-task";
+import { AgentFailure } from "@/lib/protocols";
 import { titleOfSnapshot } from "../projection/title";
 import { importTask, trackedAs } from "./import-task";
 import type { RemoteTaskQuery, RemoteTaskView, Track } from "./schemas";
@@ -26,9 +24,9 @@ export async function listRemoteTasks(
   const tenant = tenantFor(agent, asked);
   const pageToken = readCursor(z.string(), cursor);
   const query = { pageSize: Math.min(limit, 100), pageToken, status: state, historyLength: MESSAGES };
-  const { tasks, nextPageToken } = await listTasksAt(connectionTo(agent, tenant), query, UNINTERRUPTED).catch(
-    explain,
-  );
+  const { tasks, nextPageToken } = await connectionTo(agent, tenant)
+    .listTasks(query, UNINTERRUPTED)
+    .catch(explain);
   const ours = await trackedAs(db(), { agentId, tenant }, tasks);
   const items = tasks.map((task) => ({
     remoteTaskId: task.taskId,

@@ -1,12 +1,12 @@
 import type { AgentRow } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
-import type { AgentEvent } from "@/lib/model/events";
+import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
-import { type Connection, getTask, receivedIds } from "@/lib/protocols/a2a/client";
+import type { Connection } from "@/lib/protocols";
 import { Task } from "../entities";
 import { addSubscription, follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
@@ -36,8 +36,8 @@ export async function importTask(
   remoteId: string,
   signal: AbortSignal,
 ): Promise<{ id: string; created: boolean }> {
-  const task = { id: newId(), organizationId, agentId, tenant: connection.route.tenant };
-  const frame = await getTask(connection, remoteId, signal);
+  const task = { id: newId(), organizationId, agentId, tenant: connection.tenant };
+  const frame = await connection.getTask(remoteId, signal);
   // Its own spelling of the ID is the one that everything else from the agent will have.
   const { kind, taskId } = frame.event;
   if (kind !== "task" || !taskId || Buffer.byteLength(taskId) > LIMITS.remoteIdBytes)

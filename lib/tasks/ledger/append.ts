@@ -3,7 +3,7 @@ import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue, post, type Posted } from "@/lib/platform/outbox";
-import { locate } from "@/lib/protocols/a2a/read-event";
+import { reader } from "@/lib/protocols";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { nudge } from "../following/subscriptions";
@@ -104,7 +104,7 @@ function admit(head: LedgerHead, observation: Observation): Admitted | null {
   // Only the same snapshot twice in a row is no news, however it is wrapped. After anything else it may undo that.
   const snapshotKey =
     entry.kind === "task.snapshot"
-      ? digestOf([locate(entry.payload.event)?.body, entry.payload.besideStream, entry.payload.pushed])
+      ? digestOf([reader.bodyOf(entry.payload), entry.payload.besideStream, entry.payload.pushed])
       : null;
   if (snapshotKey && snapshotKey === head.lastSnapshotKey) return null;
   head.lastSnapshotKey = snapshotKey;

@@ -1,6 +1,6 @@
 import type { Warning } from "@/lib/model/events";
 import type { Lease } from "@/lib/platform/leases";
-import { readEvent, type WireEvent } from "@/lib/protocols/a2a/read-event";
+import { reader, type WireEvent } from "@/lib/protocols";
 
 /** The ledger's stored format. Rebuild reads what every earlier release wrote, so it only ever grows. */
 
@@ -55,7 +55,7 @@ export type EntryKind = Entry["kind"];
 export const isWire = (entry: Entry): entry is WireEntry => "event" in entry.payload;
 
 export function remoteIdIn({ payload }: WireEntry): string | null {
-  return payload.direct ? null : (readEvent(payload)?.event.taskId ?? null);
+  return payload.direct ? null : (reader.readEvent(payload)?.event.taskId ?? null);
 }
 
 export interface TaskRef {

@@ -1,8 +1,7 @@
 import type { Warning } from "@/lib/model/events";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { putObject } from "@/lib/platform/objects";
-import type { Frame } from "@/lib/protocols/a2a/client";
-import { readEvent } from "@/lib/protocols/a2a/read-event";
+import { type Frame, reader } from "@/lib/protocols";
 import { fileUrl } from "../links";
 import type { StoredFile, TaskRef, WireEntry } from "./entry";
 
@@ -43,7 +42,7 @@ export async function toEntry(
   task: TaskRef,
   frame: Frame | Pick<Frame, "text" | "wire" | "altered">,
 ): Promise<WireEntry> {
-  const reading = "event" in frame ? frame : readEvent(frame.wire);
+  const reading = "event" in frame ? frame : reader.readEvent(frame.wire);
   if (!reading) throw new Error("The frame holds no event.");
 
   const plain = plainEntry({ ...frame, ...reading });
@@ -52,7 +51,7 @@ export async function toEntry(
   const wire = structuredClone(frame.wire);
   const files: StoredFile[] = [];
   const warnings = frame.altered ? [ALTERATIONS[frame.altered]] : [];
-  for (const { part, source } of readEvent(wire)?.inlineFiles ?? []) {
+  for (const { part, source } of reader.readEvent(wire)?.inlineFiles ?? []) {
     const { raw, ...about } = part;
     const bytes = Buffer.from(raw, "base64");
     // Whatever else the part holds stays, and is read as a part of its own.

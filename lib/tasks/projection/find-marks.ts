@@ -1,8 +1,9 @@
+import { isMarked } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import { isPaused } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
-import { DIALECTS, isDecision, isMarked, type Mark, settledBy } from "@/lib/protocols/a2a/dialects";
+import { type Mark, reader } from "@/lib/protocols";
 import type { Draft } from "./draft";
 import {
   answeredAsk,
@@ -84,7 +85,7 @@ function inSnapshot(draft: Draft, event: Snapshot, inOrder: boolean): Found[] {
 
 function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
   const last = outsideHistory.findLast(({ carrier }) =>
-    Object.values(DIALECTS).some((dialect) => dialect.hidesLaterMarks?.(carrier)),
+    Object.values(reader.dialects).some((dialect) => dialect.hidesLaterMarks?.(carrier)),
   );
   const ask = last && sightingOf(draft, last, null)?.ask;
   if (ask) draft.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
@@ -96,14 +97,14 @@ function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
  */
 function splitHistory(task: Projection, { history, status }: Snapshot): { waiting: Found[]; over: Found[] } {
   const [waiting, over]: [Found[], Found[]] = [[], []];
-  const settled = new Set(settledBy(status.message?.parts ?? []));
+  const settled = new Set(reader.settledBy(status.message?.parts ?? []));
   const stillAsked = openKeys(task.sightings);
   let [agentSpokeLater, userSpokeLater, answered] = [!!status.message?.parts.length, false, false];
   for (const message of history.toReversed()) {
     if (message.role === "ROLE_USER") {
       if (!agentSpokeLater || task.unpromptedIds.includes(message.messageId)) continue;
       userSpokeLater = true;
-      answered ||= task.sentIds.includes(message.messageId) || isDecision(message);
+      answered ||= task.sentIds.includes(message.messageId) || reader.isDecision(message);
       continue;
     }
     agentSpokeLater = true;
@@ -114,7 +115,7 @@ function splitHistory(task: Projection, { history, status }: Snapshot): { waitin
       settled.has(key) || (!lasting && (answered || (userSpokeLater && isKnownClosed(key))));
     waiting.push({ ...found, marks: found.marks.filter((mark) => !isOver(mark)) });
     over.push({ ...found, marks: found.marks.filter(isOver) });
-    for (const key of settledBy(message.parts)) settled.add(key);
+    for (const key of reader.settledBy(message.parts)) settled.add(key);
   }
   const inOrder = (some: Found[]): Found[] => some.filter(({ marks }) => marks.length > 0).reverse();
   return { waiting: inOrder(waiting), over: inOrder(over) };

@@ -1,8 +1,8 @@
+import type { Ask } from "@/lib/model/asks";
 import type { AgentEvent, Warning } from "@/lib/model/events";
 import type { Artifact, Message } from "@/lib/model/messages";
 import { isFinished, isPaused } from "@/lib/model/states";
-import type { Ask } from "@/lib/protocols/a2a/dialects";
-import { readEvent } from "@/lib/protocols/a2a/read-event";
+import { reader } from "@/lib/protocols";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
 import { type Draft, enter, REMEMBERED } from "./draft";
@@ -81,7 +81,7 @@ function apply(draft: Draft, entry: Entry): void {
 }
 
 function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
-  const reading = readEvent(payload);
+  const reading = reader.readEvent(payload);
   if (!reading) return;
   const { task } = draft;
   const { event } = reading;

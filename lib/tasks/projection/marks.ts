@@ -1,15 +1,7 @@
+import { type Ask, isMarked } from "@/lib/model/asks";
 import { digestOf, sha256 } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
-import {
-  type Ask,
-  askInMessage,
-  DIALECTS,
-  isMarked,
-  type Mark,
-  marksIn,
-  settledBy,
-} from "@/lib/protocols/a2a/dialects";
-import type { Carrier } from "@/lib/protocols/a2a/dialects/dialect";
+import { type Carrier, type Mark, reader } from "@/lib/protocols";
 import type { Draft } from "./draft";
 import type { Projection, Sighting } from "./projection";
 
@@ -39,7 +31,7 @@ export interface Found {
 }
 
 export function find(kind: "message" | "artifact" | "metadata", id: string, carrier: Carrier): Found {
-  return { place: `${kind}:${id}`, carrier, marks: marksIn(carrier) };
+  return { place: `${kind}:${id}`, carrier, marks: reader.marksIn(carrier) };
 }
 
 export function keysOf(marks: Mark[]): string[] {
@@ -54,7 +46,7 @@ export const includesAll = (keys: string[], some: string[]): boolean =>
   some.every((key) => keys.includes(key));
 
 /** Such marks stay open whatever else happens, because their framework says when each is over. */
-export const lastsUntilSettled = ({ dialect }: Ask): boolean => !!DIALECTS[dialect].settles;
+export const lastsUntilSettled = ({ dialect }: Ask): boolean => !!reader.dialects[dialect].settles;
 
 const closedName = (key: string, place: string): string => `${key}@${sha256(place).slice(0, 8)}`;
 
@@ -70,7 +62,7 @@ export const isClosedAnywhere = ({ closedMarks }: Projection, key: string): bool
 
 export function sightingOf(draft: Draft, found: Found, snapshot: JsonObject | null): Sighting | null {
   const { place, carrier, marks } = found;
-  const ask = marks.length > 0 && askInMessage(carrier, snapshot, draft.altered, marks);
+  const ask = marks.length > 0 && reader.askIn(carrier, snapshot, draft.altered, marks);
   return ask ? { place, keys: keysOf(marks), ask } : null;
 }
 
@@ -151,7 +143,7 @@ export function rememberClosed(task: Projection, closed: Omit<Sighting, "ask">[]
 }
 
 export function closeSettled(task: Projection, { parts }: Carrier): void {
-  const settled = task.sightings.length > 0 ? settledBy(parts) : [];
+  const settled = task.sightings.length > 0 ? reader.settledBy(parts) : [];
   if (settled.length > 0) close(task, (key) => settled.includes(key));
 }
 

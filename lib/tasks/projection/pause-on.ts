@@ -1,8 +1,9 @@
+import { type Ask, isMarked, TWO_FRAMEWORKS } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
-import { type Ask, askInMessage, DIALECTS, isMarked, TWO_FRAMEWORKS } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import type { Draft } from "./draft";
 import { inMessage } from "./find-marks";
 import {
@@ -88,7 +89,7 @@ function lookAt({ task, altered }: Draft, event: StatusEvent, elsewhere: Found[]
   const snapshot = event.kind === "task" ? event.metadata : null;
   const own = inMessage(message ?? NO_MESSAGE);
   const metadata = { ...(event.kind === "status" && event.metadata), ...message?.metadata };
-  const said = askInMessage({ ...own.carrier, metadata, isPause: true }, snapshot, altered, own.marks);
+  const said = reader.askIn({ ...own.carrier, metadata, isPause: true }, snapshot, altered, own.marks);
   // Some agents cannot give a status a message, and put it last in the history.
   const last = event.kind === "task" ? event.history.at(-1) : undefined;
   const spoken = message?.parts.length ? message : last?.role === "ROLE_AGENT" ? last : null;
@@ -139,7 +140,8 @@ function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: 
     return stillSaid.length > 0 || ((hasWorkedSince || isGone) && (asksOther || saysOther));
   }
   const isReplaced = (ask: Ask): boolean =>
-    !isMarked(ask) || ((asksOther || stillSaid.length > 0) && !DIALECTS[ask.dialect].answersAllOpenCalls);
+    !isMarked(ask) ||
+    ((asksOther || stillSaid.length > 0) && !reader.dialects[ask.dialect].answersAllOpenCalls);
   close(task, (key, { ask }) => seemsLeft(key, ask) && isReplaced(ask));
   forget(task, (key, { ask }) => seemsLeft(key, ask) && !shown.has(key));
 }

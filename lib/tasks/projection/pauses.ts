@@ -1,8 +1,9 @@
+import { type Ask, isMarked } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import type { TaskState } from "@/lib/model/states";
 import { digestOf } from "@/lib/platform/ids";
-import { type Ask, askInMessage, isMarked } from "@/lib/protocols/a2a/dialects";
+import { reader } from "@/lib/protocols";
 import type { Delivery } from "../ledger/entry";
 import { type Draft, enter, REMEMBERED } from "./draft";
 import { askOf, close, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";
@@ -78,7 +79,7 @@ export function waitAgain(draft: Draft, state: TaskState, message: Message): voi
         }
       : ask;
   const { messageId: id, parts } = message;
-  const asked = askOf(sightings) ?? askInMessage(message, null, draft.altered) ?? inherited;
+  const asked = askOf(sightings) ?? reader.askIn(message, null, draft.altered) ?? inherited;
   pause(draft, state, { id, key: id, words: digestOf(parts) }, asked, openKeys(sightings));
 }
 

@@ -1,7 +1,7 @@
+import { type Ask, isMarked } from "@/lib/model/asks";
 import type { Warning } from "@/lib/model/events";
 import type { Artifact, Message } from "@/lib/model/messages";
 import type { TaskState } from "@/lib/model/states";
-import { type Ask, isMarked } from "@/lib/protocols/a2a/dialects";
 import type { StoredFile } from "../ledger/entry";
 import type { Arrival } from "./message-pieces";
 import { NO_OCCURRENCES, type Occurrences } from "./number-repeats";

@@ -1,8 +1,8 @@
+import { isMarked } from "@/lib/model/asks";
 import { systemActor } from "@/lib/platform/actor";
 import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
 import { log } from "@/lib/platform/log";
-import { isMarked } from "@/lib/protocols/a2a/dialects";
 import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";

@@ -12,7 +12,7 @@ import { clearProjections } from "../projection/write.sql";
 
 const TITLE = "Redacted task";
 /** An error can quote what it is about. Where a row had one, it still shows that it did. */
-const WITHOUT_ERROR = sql`last_error = case when last_error is not null then 'The reason was redacted.' end`;
+export const WITHOUT_ERROR = sql`last_error = case when last_error is not null then 'The reason was redacted.' end`;
 
 /** All that is remembered: how and when it ended, and the IDs by which the agent's copy is recognized. */
 function tombstoneOf({ kind, state, condition, remoteContextId, projection, ...task }: TaskRow): Projection {
@@ -38,7 +38,7 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
     update tasks set version = version + 1, redacted_at = now(), title = ${TITLE}, event_count = 0,
       chunk_position = null, last_snapshot_key = null
     where id = ${theirs}`);
-  await endJobs(tx, organizationId, theirs);
+  await endJobs(tx, theirs);
 
   await tx.query(sql`delete from task_events where task_id = ${theirs}`);
   await tx.query(sql`delete from task_search where id = ${theirs}`);
@@ -65,21 +65,17 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
   );
 }
 
+export const subjectsOf = (theirs: Sql): Sql => sql`array(
+  select id from tasks where id = ${theirs} union all select id from task_commands where task_id = ${theirs})`;
+
 /** A job that has lost its lease writes nothing more, not even its error. */
-async function endJobs(tx: Tx, organizationId: string, theirs: Sql): Promise<void> {
-  const subjects = sql`array(
-    select id from tasks where id = ${theirs} union all select id from task_commands where task_id = ${theirs}
-    union all select id from decision_requests where task_id = ${theirs})`;
+async function endJobs(tx: Tx, theirs: Sql): Promise<void> {
   await park(
     tx,
     OUTBOX,
-    sql`aggregate_id = any(${subjects}) and topic = any(${[SEND, CANCEL, VERIFY]}::text[])
+    sql`aggregate_id = any(${subjectsOf(theirs)}) and topic = any(${[SEND, CANCEL, VERIFY]}::text[])
       and status in ('pending', 'processing')`,
   );
-  await tx.query(sql`
-    update outbox_messages set ${WITHOUT_ERROR}
-    where organization_id = ${organizationId} and last_error is not null and (subject_id = any(${subjects})
-      or payload_json -> 'notificationIds' ?| array(select id::text from notifications where task_id = ${theirs}))`);
   await park(tx, SUBSCRIPTIONS, sql`task_id = ${theirs} and coalesce(lease_until, available_at) is not null`);
   for (const table of ["task_subscriptions", "task_push_registrations"])
     await tx.query(

@@ -1,7 +1,7 @@
-import type { AgentEvent } from "@/lib/model/events";
+import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import { db, sql } from "@/lib/platform/db";
 import type { Next } from "@/lib/platform/leases";
-import { type Connection, receivedIds } from "@/lib/protocols/a2a/client";
+import type { Connection } from "@/lib/protocols";
 import type { Attempt } from "../commands/attempt";
 import { peek } from "../following/reconcile";
 import { awaitsReleaseSince, RELEASE_NEEDED } from "./hold";

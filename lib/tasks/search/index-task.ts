@@ -30,12 +30,12 @@ export async function markUnindexed(tx: Tx, tasks: (TaskRef & { stillRunning: bo
 }
 
 /** Only a worker can put a row to rest. `hurry` has one do so now, so that the next search finds less to catch up. */
-function indexTasks(ids: string[], { hurry = false } = {}): Promise<void> {
+function indexTasks(ids: string[], moreTitles: Sql, { hurry = false } = {}): Promise<void> {
   return transaction(async (tx) => {
     // Of two that read a task, the later one must write last.
     await tx.query(sql`
       select pg_advisory_xact_lock(hashtextextended('search ' || id, 0)) from unnest(${ids.toSorted()}::uuid[]) id`);
-    const texts = await readableTexts(tx, ids);
+    const texts = await readableTexts(tx, ids, moreTitles);
     const rows = texts.map(({ id, text }) => ({ id, words: firstTerms(text), size: text.length }));
     // Ingestion writes these rows in the same order, so the two cannot deadlock.
     await tx.query(sql`
@@ -61,16 +61,16 @@ function firstTerms(text: string): string[] {
   return [...terms];
 }
 
-export const indexLoop: Loop<{ id: string }> = {
+export const indexLoop = (moreTitles: Sql): Loop<{ id: string }> => ({
   queue: { table: "task_search" },
   atOnce: 4,
   async run({ id }) {
     // Waits for a writer that found the row still due, and so will not wake it.
     await transaction((tx) => tx.query(sql`select from tasks where id = ${id} for share`));
-    await indexTasks([id]);
+    await indexTasks([id], moreTitles);
     return "done";
   },
-};
+});
 
 const catchingUp = new WeakMap<Actor, Promise<void>>();
 
@@ -78,13 +78,13 @@ const catchingUp = new WeakMap<Actor, Promise<void>>();
  * So that a search finds what its author has just seen, without waiting for a worker. An actor is made anew for each
  * request, so a page's list and its counts share one run, and no later request joins a run that began too early for it.
  */
-export function catchUpIndex(actor: Actor): Promise<void> {
-  const run = catchingUp.get(actor) ?? indexLatest(actor).finally(() => catchingUp.delete(actor));
+export function catchUpIndex(actor: Actor, moreTitles: Sql): Promise<void> {
+  const run = catchingUp.get(actor) ?? indexLatest(actor, moreTitles).finally(() => catchingUp.delete(actor));
   catchingUp.set(actor, run);
   return run;
 }
 
-async function indexLatest(actor: Actor): Promise<void> {
+async function indexLatest(actor: Actor, moreTitles: Sql): Promise<void> {
   const bytesIn = (table: string): Sql => sql`(
     select coalesce(sum(bytes), 0) from ${sql.table(table)} where task_id = latest.id)`;
   const behind = await db().query(sql<{ id: string }>`
@@ -95,5 +95,5 @@ async function indexLatest(actor: Actor): Promise<void> {
       order by t.updated_at desc limit ${CATCH_UP.tasks})
     select id from latest where ${bytesIn("message_projections")} + ${bytesIn("artifact_segments")} < ${CATCH_UP.bytes}`);
   const ids = behind.map(({ id }) => id);
-  if (ids.length > 0) await indexTasks(ids, { hurry: true });
+  if (ids.length > 0) await indexTasks(ids, moreTitles, { hurry: true });
 }

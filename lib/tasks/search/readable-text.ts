@@ -1,5 +1,5 @@
 import type { Part } from "@/lib/model/parts";
-import { type Db, sql } from "@/lib/platform/db";
+import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 
 /** At most, in UTF-8, for what JavaScript counts as one. */
@@ -10,15 +10,22 @@ interface Piece {
   parts: Part[];
 }
 
-/** The words of each task, up to the limit: its titles, then its messages, then its artifacts. */
-export async function readableTexts(db: Db, ids: string[]): Promise<{ id: string; text: string }[]> {
+/**
+ * The words of each task, up to the limit: its titles, then its messages, then its artifacts. `moreTitles` selects
+ * the `id` and `title` of what higher features attach to the task `t`.
+ */
+export async function readableTexts(
+  db: Db,
+  ids: string[],
+  moreTitles: Sql,
+): Promise<{ id: string; text: string }[]> {
   const current = sql`(task_id, projection_version) = (t.id, t.projection_version)`;
   const tasks = await db.query(sql<{ id: string; rows: Piece[] }>`
     select t.id, (
       with content (section, source, position, parts, bytes) as (
         select 1, 'title', 0, json_build_array(json_build_object('text', t.title)), 0
         union all select 2, id::text, 0, json_build_array(json_build_object('text', title)), 0
-          from decision_requests where task_id = t.id
+          from (${moreTitles}) more
         union all select 3, remote_artifact_id, 0, json_build_array(json_build_object('filename', name)), 0
           from artifact_projections where ${current}
         union all select 4, position::text, position, parts_json, bytes from message_projections where ${current}

@@ -34,7 +34,7 @@ export default async function AgentsPage({
   const lines = agents
     .filter(
       (agent) =>
-        `${agent.name} ${agent.cardUrl}`.toLowerCase().includes(q.trim().toLowerCase()) &&
+        `${agent.name} ${agent.cardUrl ?? ""}`.toLowerCase().includes(q.trim().toLowerCase()) &&
         (!health || agent.health === health),
     )
     .map(({ card, ...agent }) => ({ open: 0, waiting: 0, ...workload.get(agent.id), ...agent }));

@@ -36,7 +36,7 @@ function Name({ id, name, sample, cardUrl }: AgentLine): ReactNode {
       <span className="grid size-7 shrink-0 place-items-center rounded-md bg-fill text-ink-2 max-md:hidden">
         <Bot />
       </span>
-      <TwoLines first={link} second={new URL(cardUrl).host} />
+      <TwoLines first={link} second={cardUrl && new URL(cardUrl).host} />
     </div>
   );
 }

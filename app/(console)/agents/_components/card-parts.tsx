@@ -13,11 +13,11 @@ import { BINDING_NAMES } from "./looks";
 
 export function cardFacts(
   card: Card | null,
-  cardUrl: string,
+  cardUrl: string | null,
   route: Route | null,
 ): Record<string, ReactNode> {
   return {
-    Card: <Address url={cardUrl} />,
+    Card: cardUrl && <Address url={cardUrl} />,
     Endpoint: route && <Address url={route.url} />,
     Protocol: route && `A2A ${route.version} over ${BINDING_NAMES[route.binding]}`,
     Tenant: route?.tenant,

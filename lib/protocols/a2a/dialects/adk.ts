@@ -1,21 +1,20 @@
 import { type Action, callsOf } from "@/lib/model/actions";
+import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import { field, textField } from "@/lib/platform/loose-json";
+import type { Carrier, Dialect } from "@/lib/protocols/dialect";
 import { toolStepOf } from "../tool-calls";
 import {
-  type Carrier,
-  type Dialect,
   type FoundCall,
   haveCallIds,
   isCall,
   proposeCalls,
   readCall,
-  type Reply,
   textIn,
   unknownFields,
   unreadable,
   withDistinctIds,
-} from "./dialect";
+} from "./read-calls";
 
 const CONFIRMATION = "adk_request_confirmation";
 

@@ -2,7 +2,8 @@ import type { Part } from "@/lib/model/parts";
 import { digestOf } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { field, textField } from "@/lib/platform/loose-json";
-import { type Dialect, noReply, unreadable } from "./dialect";
+import type { Dialect } from "@/lib/protocols/dialect";
+import { noReply, unreadable } from "./read-calls";
 
 const AWAITING = "awaiting_approval";
 /** The statuses that a call can have only once it no longer waits for an approval. */

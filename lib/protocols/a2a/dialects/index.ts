@@ -1,3 +1,11 @@
+import {
+  type Ask,
+  DIALECT_NAMES,
+  type DialectName,
+  isMarked,
+  type Reading,
+  TWO_FRAMEWORKS,
+} from "@/lib/model/asks";
 import { readForm } from "@/lib/model/forms/form";
 import type { Message } from "@/lib/model/messages";
 import { dataOfType, type Part } from "@/lib/model/parts";
@@ -5,28 +13,17 @@ import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { field } from "@/lib/platform/loose-json";
+import type { Carrier, Dialect, Mark } from "@/lib/protocols/dialect";
 import { APPROVAL_TYPE, FORM_TYPE } from "../extensions";
 import { adk } from "./adk";
-import { type Carrier, type Dialect, type Reading, unreadable } from "./dialect";
 import { geminiCli } from "./gemini-cli";
 import { itemsOf, metadataAsParts } from "./hidden-parts";
 import { kagent } from "./kagent";
 import { langgraph } from "./langgraph";
 import { mastra } from "./mastra";
+import { unreadable } from "./read-calls";
 import { strands } from "./strands";
 import { taskbay } from "./taskbay";
-
-/** These names are stored with each request. */
-export const DIALECT_NAMES = [
-  "taskbay",
-  "adk",
-  "mastra",
-  "langgraph",
-  "kagent",
-  "strands",
-  "gemini-cli",
-] as const;
-export type DialectName = (typeof DIALECT_NAMES)[number];
 
 export const DIALECTS: Record<DialectName, Dialect> = {
   taskbay,
@@ -38,27 +35,12 @@ export const DIALECTS: Record<DialectName, Dialect> = {
   "gemini-cli": geminiCli,
 };
 
-export type Ask = Reading & { dialect: DialectName };
-
-export const TWO_FRAMEWORKS = "It has the marks of two frameworks.";
-
 const SUMMARY_LENGTH = 4000;
 /** A projection keeps many keys, so they are digests cut to 128 bits. */
 const KEY_LENGTH = 32;
 /** What rounding, a replaced character and a cut leave behind in JSON. */
 const TRACES = /\d{16}|\de\+|\uFFFD|\[nested too deeply\]/;
 
-export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
-
-/** A part that some dialect recognizes. Its key is the same wherever in the task it shows up. */
-export interface Mark {
-  key: string;
-  part: Part;
-  /** Whether it stays open whatever else happens, because its framework says when it is over. */
-  lasting: boolean;
-}
-
-/** The marks among a carrier's parts and in its metadata. */
 export function marksIn({ parts, metadata, name }: Carrier): Mark[] {
   const own = parts.flatMap((part) => asMarks(part, name));
   const hidden = [metadata, ...parts.map((part) => part.metadata)].flatMap((one) => metadataAsParts(one));
@@ -78,17 +60,12 @@ function asMarks(part: Part, name?: string | null): Mark[] {
   return itemsOf(part).flatMap((item) => asMarks(item));
 }
 
-/** The keys of the marks that these parts show to be over. */
 export function settledBy(parts: Part[]): string[] {
   return parts.flatMap((part) =>
     Object.values(DIALECTS).flatMap((dialect) => dialect.settles?.(part)?.slice(0, KEY_LENGTH) ?? []),
   );
 }
 
-/**
- * What a message or an artifact asks for: null for a plain question. `altered` says that the event could not be
- * stored just as it came. `marks` are those of its marks that count.
- */
 export function askInMessage(
   carrier: Carrier | Message,
   snapshot: JsonObject | null,
@@ -137,7 +114,7 @@ export function claimsApproval(part: Part): boolean {
   return claimed || itemsOf(part).some(claimsApproval);
 }
 
-/** Whether a message approves or refuses in some dialect. Mastra's `approved` is too common a name to be reserved. */
+/** Mastra's `approved` is too common a name to be reserved. */
 export function isDecision({ parts, metadata }: Message): boolean {
   const isStamped = field(metadata, "approval") !== undefined || claimsApproval({ metadata });
   return (

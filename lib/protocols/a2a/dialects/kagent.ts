@@ -1,7 +1,10 @@
 import { type Action, callsOf } from "@/lib/model/actions";
+import type { Reading } from "@/lib/model/asks";
+import type { Reply } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { field, textField } from "@/lib/platform/loose-json";
+import type { Carrier, Dialect } from "@/lib/protocols/dialect";
 import { KAGENT_HITL } from "../extensions";
 import {
   allReturned,
@@ -13,19 +16,15 @@ import {
   subagentGatesOf,
 } from "./adk";
 import {
-  type Carrier,
-  type Dialect,
   type FoundCall,
   haveCallIds,
   proposeCalls,
   readCall,
-  type Reading,
-  type Reply,
   textIn,
   unknownFields,
   unreadable,
   withDistinctIds,
-} from "./dialect";
+} from "./read-calls";
 
 const QUESTIONS = ["ask_user_request", "url_elicitation_request"];
 

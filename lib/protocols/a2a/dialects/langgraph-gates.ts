@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { field, objectsField, textField, textsField } from "@/lib/platform/loose-json";
-import { type FoundCall, readCall, unknownFields } from "./dialect";
+import { type FoundCall, readCall, unknownFields } from "./read-calls";
 
 /** Reads the calls out of LangGraph's interrupts. */
 

@@ -1,17 +1,12 @@
 import { callsOf } from "@/lib/model/actions";
+import type { Proposal, Reading } from "@/lib/model/asks";
+import type { Reply } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { field, objectsField, textField, textsField } from "@/lib/platform/loose-json";
-import {
-  type Dialect,
-  isCall,
-  type Proposal,
-  proposeCalls,
-  type Reading,
-  type Reply,
-  unreadable,
-} from "./dialect";
+import type { Dialect } from "@/lib/protocols/dialect";
 import { type Gate, gatesOf, interruptsIn } from "./langgraph-gates";
+import { isCall, proposeCalls, unreadable } from "./read-calls";
 
 const ARTIFACT_NAME = "Interrupt";
 

@@ -1,6 +1,7 @@
 import { readForm } from "@/lib/model/forms/form";
 import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
-import { type Dialect, proposeCalls, readCall, textIn, unknownFields, unreadable } from "./dialect";
+import type { Dialect } from "@/lib/protocols/dialect";
+import { proposeCalls, readCall, textIn, unknownFields, unreadable } from "./read-calls";
 
 /** What Mastra notes beside a call. For a delegated call, `toolName` and `args` are already the inner call's. */
 const BOOKKEEPING = [

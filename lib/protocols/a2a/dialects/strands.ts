@@ -1,7 +1,8 @@
 import { digestOf } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { field, textField } from "@/lib/platform/loose-json";
-import { type Dialect, noReply, unreadable } from "./dialect";
+import type { Dialect } from "@/lib/protocols/dialect";
+import { noReply, unreadable } from "./read-calls";
 
 /** Strands Agents. An interrupt does not say whether it is an approval, so each is held as one. */
 export const strands: Dialect = {

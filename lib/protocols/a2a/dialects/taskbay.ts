@@ -3,8 +3,9 @@ import { messageActionSchema, RISKS, valuesActionSchema } from "@/lib/model/acti
 import { dataOfType } from "@/lib/model/parts";
 import { excerpt } from "@/lib/platform/json";
 import { field, textField } from "@/lib/platform/loose-json";
+import type { Dialect } from "@/lib/protocols/dialect";
 import { APPROVAL_TYPE } from "../extensions";
-import { type Dialect, textIn, unknownFields, unreadable } from "./dialect";
+import { textIn, unknownFields, unreadable } from "./read-calls";
 
 const LIFETIME_SECONDS = { least: 300, most: 7 * 86_400 };
 

@@ -5,10 +5,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { isId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
-import type { Frame } from "@/lib/protocols/a2a/client";
-import { presentedTokens, readPushed } from "@/lib/protocols/a2a/push";
-import { secretsOf } from "@/lib/protocols/a2a/reach";
-import { redactorFor } from "@/lib/protocols/a2a/redact";
+import { type Frame, reader } from "@/lib/protocols";
 import { readableTask, type TaskRow } from "../../find-task";
 import { ingest } from "../../ledger/ingest";
 import { toEntry } from "../../ledger/to-entry";
@@ -22,11 +19,10 @@ export async function receivePush(
   headers: Pick<Headers, "get">,
   body: AsyncIterable<Uint8Array> | null,
 ): Promise<void> {
-  const token = await authenticate(id, presentedTokens(headers));
+  const token = await authenticate(id, reader.pushTokensIn(headers));
   const task = await admit(id);
-  const access = await (await connectionFor(db(), task)).access?.();
-  const redact = redactorFor([token, ...secretsOf(access ?? {})]);
-  const frame = readPushed(redact.content(body ? await readText(body, LIMITS.requestBytes) : ""));
+  const connection = await connectionFor(db(), task);
+  const frame = await connection.readPush(body ? await readText(body, LIMITS.requestBytes) : "", token);
   const { taskId } = frame.event;
   if ((taskId !== null && taskId !== task.remoteTaskId) || (await isNamesake(task, frame.event)))
     throw new TaskbayError("wrong_task", "This address is for another task.");

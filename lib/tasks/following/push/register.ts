@@ -4,9 +4,7 @@ import { db, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
-import type { Connection } from "@/lib/protocols/a2a/client";
-import { AgentFailure } from "@/lib/protocols/a2a/failure";
-import { registerPush, unregisterPush } from "@/lib/protocols/a2a/push";
+import { AgentFailure, type Connection } from "@/lib/protocols";
 import { readableTask } from "../../find-task";
 import { PushRegistration } from "../entities";
 import { leaveAlone } from "../pace";
@@ -36,7 +34,7 @@ export const pushLoop: Loop<PushRegistration> = {
         const target = { id, taskId: remoteId, url: `${pushUrl}/api/webhooks/a2a/${id}`, token };
         await save(job, {
           status: "active",
-          remoteConfigId: await registerPush(connection, target, job.signal),
+          remoteConfigId: await connection.registerPush(target, job.signal),
         });
         // What happened before the agent had the address is never pushed.
         await transaction((tx) => nudge(tx, [taskId]));
@@ -58,7 +56,7 @@ async function withdraw(
 ): Promise<void> {
   if (id) {
     await save(job, { status: "deleting" });
-    await unregisterPush(to, { id, taskId }, job.signal).catch((error: unknown) => {
+    await to.unregisterPush({ id, taskId }, job.signal).catch((error: unknown) => {
       if (!(error instanceof AgentFailure) || error.reason !== "task_not_found") throw error;
     });
   }

@@ -2,7 +2,7 @@ import type { Warning } from "@/lib/model/events";
 import { isFinished, isPaused } from "@/lib/model/states";
 import { type Db, db, sql, transaction } from "@/lib/platform/db";
 import { type Lease, leaseLost } from "@/lib/platform/leases";
-import { readEvent } from "@/lib/protocols/a2a/read-event";
+import { reader } from "@/lib/protocols";
 import { append, type Appended } from "../../ledger/append";
 import type { Entry, TaskRef, WireEntry } from "../../ledger/entry";
 import type { RemoteTask } from "../remote-task";
@@ -29,7 +29,7 @@ function openPushes(db: Db, { id }: TaskRef): Promise<Push[]> {
 }
 
 function has(push: WireEntry | undefined, test: typeof isFinished): boolean {
-  const event = push && readEvent(push.payload)?.event;
+  const event = push && reader.readEvent(push.payload)?.event;
   return !!event && "status" in event && test(event.status.state);
 }
 
@@ -59,7 +59,7 @@ async function replay(
 ): Promise<Appended | null> {
   // A stream may have brought any of them already, and only a pause or an end is harmless a second time.
   const counted = pushes.filter(
-    (push) => !connection.streaming || has(push, isPaused) || has(push, isFinished),
+    (push) => !connection.canStream || has(push, isPaused) || has(push, isFinished),
   );
   if (counted.length === 0) return null;
   const replayed = counted.map(({ sequence, kind, payload }) => ({

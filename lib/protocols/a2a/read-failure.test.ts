@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { NotSent } from "@/lib/platform/egress";
 import { tooLarge } from "@/lib/platform/read-text";
-import { failureIn, toFailure } from "./failure";
+import { failureIn, toFailure } from "./read-failure";
 
 const rpc = (code, message = "No") => ({ jsonrpc: "2.0", id: 1, error: { code, message } });
 const rest = (reason) => ({ error: { code: 400, message: "No", details: [{ reason }] } });

@@ -1,84 +1,11 @@
-import type { Action, Risk, ToolCall } from "@/lib/model/actions";
-import type { Form } from "@/lib/model/forms/form";
-import type { Part } from "@/lib/model/parts";
+import type { ToolCall } from "@/lib/model/actions";
+import type { Offer, Proposal, Reading } from "@/lib/model/asks";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { field, otherKeys, textField } from "@/lib/platform/loose-json";
+import type { Carrier } from "@/lib/protocols/dialect";
 
-/** Which answers an agent can take to one proposal. */
-export interface Offer {
-  approvable: boolean;
-  /** The places of the sections whose edited values it would use. */
-  editable: number[];
-  /** `reasoned` when a rationale travels with it. */
-  refusal: "none" | "bare" | "reasoned";
-  /** Whether it normally gives a sign that the action ran. */
-  confirms: boolean;
-}
-
-export interface Proposal {
-  title: string;
-  summary: string;
-  risk?: Risk;
-  lifetimeSeconds?: number;
-  action: Action;
-  offer: Offer;
-  /** Whatever the dialect needs again to write the reply. */
-  notes?: JsonObject;
-}
-
-/** What a pause asks for. All but a question hold the task. */
-export type Reading = {
-  /** Identifies what is asked, where the parts of the status message do not. */
-  subject?: string;
-} & (
-  | { type: "proposal"; proposal: Proposal }
-  | { type: "unreadable"; reason: string }
-  /** It may be either, and only a snapshot can tell. */
-  | { type: "undecided" }
-  | { type: "question"; form: Form | null }
-);
-
-export type Reply = { parts: Part[]; metadata?: JsonObject; extensions?: string[] };
-
-/** Says which decision allowed a message. */
-interface Stamp {
-  requestId: string;
-  decisionId: string;
-  revision: number;
-  revisionDigest: string;
-}
-
-/** Whatever can carry a framework's marks: a message, an artifact, or the metadata of a task or an event. */
-export interface Carrier {
-  parts: Part[];
-  metadata?: JsonObject;
-  /** An artifact's name. */
-  name?: string | null;
-  /** It is a pause's status message, where even an answer that the agent repeats is a reason to hold. */
-  isPause?: boolean;
-}
-
-/** How one framework asks for approval and wants to be answered. Every function is pure. */
-export interface Dialect {
-  /** Null when the carrier has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
-  read(carrier: Carrier, snapshot: JsonObject | null): Reading | null;
-  /** Whether GetTask goes on showing this answered carrier in place of a later pause's, which could ask for anything. */
-  hidesLaterMarks?(carrier: Carrier): boolean;
-  /** Whether its reply can name no call, and then answers every call that is open, those of earlier pauses too. */
-  answersAllOpenCalls?: boolean;
-  /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
-  settles?(part: Part): string | undefined;
-  /** `action` is the proposal's, or an edit of it. */
-  approve(action: Action, stamp: Stamp, proposal?: Proposal): Reply;
-  refuse?(proposal: Proposal, reason: string): Reply;
-  /** Whether an agent could take this part for an approval. */
-  claimsApproval?(part: Part): boolean;
-  /** Whether these parts, sent since the approval, show that the action ran. */
-  ran?(action: Action, parts: Part[]): boolean;
-  /** What to try when that sign does not come. */
-  remedy?: string;
-}
+/** What the dialects share: reading tool calls whole, and making a proposal of them. */
 
 export function unreadable(reason: string): Reading {
   return { type: "unreadable", reason };

@@ -2,34 +2,8 @@ import { NotSent } from "@/lib/platform/egress";
 import { hasCode, messageOf } from "@/lib/platform/errors";
 import { excerpt, isObject } from "@/lib/platform/json";
 import { field, objectsField, textField } from "@/lib/platform/loose-json";
+import { AgentFailure, type Outcome, type Reason, ReportedFailure } from "@/lib/protocols/failure";
 import { NO_SECRETS } from "./redact";
-
-/**
- * What a failed call says about whether the agent acted on it.
- * - unsent: nothing left this machine.
- * - refused: it definitely did not.
- * - doubtful: it reported an error that agents also raise after starting the work.
- * - unknown: anything else.
- */
-export type Outcome = "unsent" | "refused" | "doubtful" | "unknown";
-export type Reason =
-  "task_not_found" | "unsupported" | "too_large" | "unauthorized" | "bad_parameter" | "other";
-
-export class AgentFailure extends Error {
-  /** How long the agent asked to be left alone. */
-  retryAfterMs = 0;
-
-  constructor(
-    message: string,
-    readonly outcome: Outcome,
-    readonly reason: Reason = "other",
-  ) {
-    super(message);
-  }
-}
-
-/** An error in the agent's own words, as opposed to a connection that broke. */
-export class ReportedFailure extends AgentFailure {}
 
 /** A2A's errors by JSON-RPC code, and by the reason that names them over HTTP+JSON. */
 const KNOWN_ERRORS: { code: number; name?: string; outcome: Outcome; reason?: Reason }[] = [

@@ -1,0 +1,57 @@
+import type { JsonObject } from "@/lib/platform/json";
+import type { Action, Risk } from "./actions";
+import type { Form } from "./forms/form";
+
+/** What a paused agent asks of people: an approval, or an answer to a question. */
+
+/** A dialect is one framework's way to ask for approval. These names are stored with each request. */
+export const DIALECT_NAMES = [
+  "taskbay",
+  "adk",
+  "mastra",
+  "langgraph",
+  "kagent",
+  "strands",
+  "gemini-cli",
+] as const;
+export type DialectName = (typeof DIALECT_NAMES)[number];
+
+/** Which answers an agent can take to one proposal. */
+export interface Offer {
+  approvable: boolean;
+  /** The places of the sections whose edited values it would use. */
+  editable: number[];
+  /** `reasoned` when a rationale travels with it. */
+  refusal: "none" | "bare" | "reasoned";
+  /** Whether it normally gives a sign that the action ran. */
+  confirms: boolean;
+}
+
+export interface Proposal {
+  title: string;
+  summary: string;
+  risk?: Risk;
+  lifetimeSeconds?: number;
+  action: Action;
+  offer: Offer;
+  /** Whatever the dialect needs again to write the reply. */
+  notes?: JsonObject;
+}
+
+/** What a pause asks for. All but a question hold the task. */
+export type Reading = {
+  /** Identifies what is asked, where the parts of the status message do not. */
+  subject?: string;
+} & (
+  | { type: "proposal"; proposal: Proposal }
+  | { type: "unreadable"; reason: string }
+  /** It may be either, and only a snapshot can tell. */
+  | { type: "undecided" }
+  | { type: "question"; form: Form | null }
+);
+
+export type Ask = Reading & { dialect: DialectName };
+
+export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
+
+export const TWO_FRAMEWORKS = "It has the marks of two frameworks.";

@@ -1,0 +1,52 @@
+import type { Action } from "@/lib/model/actions";
+import type { Proposal, Reading } from "@/lib/model/asks";
+import type { Reply } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
+import type { JsonObject } from "@/lib/platform/json";
+
+/** A part by which a framework asks for approval. Its key is the same wherever in the task it shows up. */
+export interface Mark {
+  key: string;
+  part: Part;
+  /** Whether it stays open whatever else happens, because its framework says when it is over. */
+  lasting: boolean;
+}
+
+/** Says which decision allowed a message. */
+interface Stamp {
+  requestId: string;
+  decisionId: string;
+  revision: number;
+  revisionDigest: string;
+}
+
+/** Whatever can carry a framework's marks: a message, an artifact, or the metadata of a task or an event. */
+export interface Carrier {
+  parts: Part[];
+  metadata?: JsonObject;
+  /** An artifact's name. */
+  name?: string | null;
+  /** It is a pause's status message, where even an answer that the agent repeats is a reason to hold. */
+  isPause?: boolean;
+}
+
+/** How one framework asks for approval and wants to be answered. Every function is pure. */
+export interface Dialect {
+  /** Null when the carrier has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
+  read(carrier: Carrier, snapshot: JsonObject | null): Reading | null;
+  /** Whether GetTask goes on showing this answered carrier in place of a later pause's, which could ask for anything. */
+  hidesLaterMarks?(carrier: Carrier): boolean;
+  /** Whether its reply can name no call, and then answers every call that is open, those of earlier pauses too. */
+  answersAllOpenCalls?: boolean;
+  /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
+  settles?(part: Part): string | undefined;
+  /** `action` is the proposal's, or an edit of it. */
+  approve(action: Action, stamp: Stamp, proposal?: Proposal): Reply;
+  refuse?(proposal: Proposal, reason: string): Reply;
+  /** Whether an agent could take this part for an approval. */
+  claimsApproval?(part: Part): boolean;
+  /** Whether these parts, sent since the approval, show that the action ran. */
+  ran?(action: Action, parts: Part[]): boolean;
+  /** What to try when that sign does not come. */
+  remedy?: string;
+}

@@ -1,0 +1,127 @@
+import type { Ask, DialectName } from "@/lib/model/asks";
+import type { AgentEvent, Warning } from "@/lib/model/events";
+import type { Message, Reply } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
+import type { TaskState } from "@/lib/model/states";
+import type { JsonObject } from "@/lib/platform/json";
+import type { Listener } from "@/lib/platform/listener";
+import type { Carrier, Dialect, Mark } from "./dialect";
+import { AgentFailure } from "./failure";
+
+/**
+ * All that tasks and approvals need of a protocol. A `Connection` calls one agent, and lib/agents makes it by that
+ * agent's protocol. A `Reader` makes sense of what was stored, and is pure, because a rebuild has no agent to call.
+ */
+
+/** Every call throws AgentFailure and nothing else. */
+export interface Connection {
+  readonly tenant: string;
+  readonly canStream: boolean;
+  readonly canListTasks: boolean;
+  /** Whether the agent is told which skill a message is for. Otherwise a skill is only a label on our side. */
+  readonly routesSkills: boolean;
+
+  send(message: OutgoingMessage, options: { stream: boolean }, signal: AbortSignal): Frames;
+  cancel(taskId: string, signal: AbortSignal): Promise<Frame>;
+  getTask(taskId: string, signal: AbortSignal): Promise<Frame>;
+  subscribe(taskId: string, signal: AbortSignal): Frames;
+  listTasks(query: TaskQuery, signal: AbortSignal): Promise<TaskList>;
+  /** Searches the agent's newest tasks for the one that a message started, and returns its ID. */
+  findTaskOf(
+    message: Pick<OutgoingMessage, "messageId" | "contextId">,
+    signal: AbortSignal,
+  ): Promise<string | null>;
+
+  /** Returns the ID under which the agent keeps the registration. */
+  registerPush(target: PushTarget, signal: AbortSignal): Promise<string>;
+  unregisterPush(target: Pick<PushTarget, "id" | "taskId">, signal: AbortSignal): Promise<void>;
+  /** Masks the push's token and the agent's credential wherever the body repeats them. */
+  readPush(body: string, token: string): Promise<Frame>;
+}
+
+export interface Reader {
+  /** Null for a frame that is no event at all, such as a ping. */
+  readEvent(wire: WireEvent): ParsedEvent | null;
+  /** The same for one event however it was wrapped. */
+  bodyOf(wire: WireEvent): unknown;
+  pushTokensIn(headers: Pick<Headers, "get">): string[];
+
+  readonly dialects: Record<DialectName, Dialect>;
+  /** The marks among a carrier's parts and in its metadata. */
+  marksIn(carrier: Carrier): Mark[];
+  /**
+   * What a carrier asks for: null for a plain question. `snapshot` is the task's metadata, if a whole task came.
+   * `altered` says that the event could not be stored just as it came. `marks` are those of its marks that count.
+   */
+  askIn(carrier: Carrier, snapshot: JsonObject | null, altered: boolean, marks?: Mark[]): Ask | null;
+  /** The keys of the marks that these parts show to be over. */
+  settledBy(parts: Part[]): string[];
+  /** Whether an agent could take this part for an approval. */
+  claimsApproval(part: Part): boolean;
+  /** Whether a message approves or refuses in some dialect. */
+  isDecision(message: Message): boolean;
+}
+
+export interface OutgoingMessage extends Reply {
+  messageId: string;
+  taskId: string | null;
+  contextId: string | null;
+  skillId: string | null;
+}
+
+/** An event as the agent sent it, less its envelope. A stored format. */
+export interface WireEvent {
+  event: unknown;
+  /** A2A 0.3 over HTTP+JSON wraps a part's data in a second `data`, which the shape alone does not give away. */
+  encoding?: "0.3-protobuf";
+}
+
+export interface ParsedEvent {
+  event: AgentEvent;
+  warnings: Warning[];
+  /** Parts that carry bytes, each with the object it was read from. */
+  inlineFiles: { part: Part & { raw: string }; source: JsonObject }[];
+}
+
+/** One event from an agent: as it arrived, and as we understand it. */
+export interface Frame extends Omit<ParsedEvent, "warnings"> {
+  /** Exactly what arrived, but for any secret of ours in it. */
+  text: string;
+  wire: WireEvent;
+  /** Why `wire` differs from what arrived, if it does. */
+  altered: "numbers" | "characters" | "depth" | null;
+}
+
+export type Frames = Listener<Frame>;
+
+/** The first item, leaving the rest to be read. */
+export async function first<T extends object>(stream: Listener<T>): Promise<T> {
+  const item = await stream.next();
+  if (typeof item === "string") throw new AgentFailure("The agent's answer held no event.", "unknown");
+  return item;
+}
+
+export type ListedTask = Extract<AgentEvent, { kind: "task" }> & { taskId: string };
+
+export interface TaskQuery {
+  pageSize: number;
+  pageToken?: string | null;
+  historyLength: number;
+  contextId?: string | null;
+  status?: TaskState;
+  statusTimestampAfter?: string;
+}
+
+export interface TaskList {
+  tasks: ListedTask[];
+  nextPageToken: string | null;
+  /** Of all pages, or 0 if the agent does not say. */
+  total: number;
+}
+
+export interface PushTarget {
+  id: string;
+  taskId: string;
+  url: string;
+  token: string;
+}

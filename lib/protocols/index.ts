@@ -1,0 +1,21 @@
+import { askInMessage, claimsApproval, DIALECTS, isDecision, marksIn, settledBy } from "./a2a/dialects";
+import { presentedTokens } from "./a2a/push";
+import { locate, readEvent } from "./a2a/read-event";
+import type { Reader } from "./driver";
+
+export type * from "./dialect";
+export * from "./driver";
+export * from "./failure";
+
+/** Every event in a ledger is one of A2A's, since that is the only protocol whose agents report on tasks. */
+export const reader: Reader = {
+  readEvent,
+  bodyOf: ({ event }) => locate(event)?.body,
+  pushTokensIn: presentedTokens,
+  dialects: DIALECTS,
+  marksIn,
+  askIn: askInMessage,
+  settledBy,
+  claimsApproval,
+  isDecision,
+};

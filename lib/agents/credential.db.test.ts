@@ -275,7 +275,7 @@ test("an agent is told who sent each command, once an administrator asks for tha
 
 test("a database that is away when a credential is loaded leaves the call unsent, and logs no error", async () => {
   const { id } = await connect({}, BEARER);
-  const { access } = agents.connectionTo(await agents.readableAgent(db(), bay.admin, id));
+  const { access } = agents.connectionTo(await agents.readableAgent(db(), bay.admin, id)).endpoint;
   const errors = log.error.mock.calls.length;
   vi.spyOn(bay.taskbay.database.orm.em, "fork").mockImplementationOnce(() => {
     throw new Error("Connection terminated unexpectedly");

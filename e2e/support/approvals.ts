@@ -13,8 +13,9 @@ import { db, sql, transaction } from "@/lib/platform/db";
 import { wakeLane } from "@/lib/platform/outbox";
 import { REVIEW, SEND } from "@/lib/tasks/commands/topics";
 import { follow } from "@/lib/tasks/following/subscriptions";
+import { runUntil } from "./drain";
 import { granted, newMember } from "./members";
-import { eventually, openWithAgents } from "./tasks";
+import { openWithAgents } from "./tasks";
 import { task as remoteTask } from "./wire";
 
 /** Runs SQL as a database owner can, with the triggers off. */
@@ -31,14 +32,14 @@ export function openWithApprovals(options) {
 
   /** Waits until the task's requests, newest first, have these statuses. Returns the newest. */
   bay.requests = (task, ...statuses) =>
-    eventually(async () => {
+    runUntil(async () => {
       const { items } = await listApprovals(bay.admin, { taskId: task.id, limit: 50 });
       expect(items.map(({ status }) => status)).toEqual(statuses);
       return items[0];
     });
 
   bay.until = ({ id }, wanted) =>
-    eventually(async () => {
+    runUntil(async () => {
       const approval = await getApproval(bay.admin, id);
       expect(approval).toMatchObject(wanted);
       return approval;
@@ -91,7 +92,7 @@ export function openWithApprovals(options) {
 
   /** Waits until Taskbay has drawn its conclusions from all that the task's ledger holds. */
   bay.reviewed = (task) =>
-    eventually(async () => {
+    runUntil(async () => {
       const waiting = await db().query(sql`
         select from outbox_messages where aggregate_id = ${task.id} and topic = ${REVIEW} and status <> 'processed'`);
       expect(waiting).toHaveLength(0);

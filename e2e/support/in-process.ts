@@ -1,8 +1,9 @@
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, vi } from "vitest";
 import { identify } from "@/lib/access";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
 import { startWorker } from "@/workers/loops";
+import "./drain";
 import { addKey, LOCAL_KEY } from "./local-key";
 import { newStore } from "./store";
 
@@ -11,6 +12,8 @@ import { newStore } from "./store";
  * The result's fields are set once the tests run; `admin` is the local administrator.
  */
 export function openInProcess({ worker = true, settings = {} } = {}) {
+  // The tests of a file share one clock.
+  vi.setConfig({ maxConcurrency: 1 });
   const context = {};
   beforeAll(async () => {
     context.config = readConfig({

@@ -88,7 +88,9 @@ export class ScriptedAgent {
     this.#serve(request, response).catch(() => response.destroy()),
   );
 
-  constructor(card = {}) {
+  /** `waitUntil` retries a check: in real time, unless Taskbay runs in this process. */
+  constructor(card = {}, waitUntil = eventually) {
+    this.waitUntil = waitUntil;
     this.card = { streaming: true, version: "1.0", binding: "JSONRPC", extensions: [], skills: [], ...card };
   }
 
@@ -114,7 +116,7 @@ export class ScriptedAgent {
   }
 
   next(method) {
-    return eventually(() => {
+    return this.waitUntil(() => {
       const at = this.#waiting.findIndex((call) => call.method === method);
       if (at === -1) throw new Error(`The agent got no "${method}" call.`);
       return this.#waiting.splice(at, 1)[0];
@@ -135,7 +137,7 @@ export class ScriptedAgent {
   /** Resolves once Taskbay has asked `times` more times, so it has acted on every answer but the last. */
   async polled(times = 2) {
     const wanted = this.got("get").length + times;
-    await eventually(() => {
+    await this.waitUntil(() => {
       if (this.got("get").length < wanted) throw new Error("Taskbay stopped asking.");
     });
   }

@@ -1,15 +1,16 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { afterAll, expect, vi } from "vitest";
+import { afterAll, expect } from "vitest";
 import { connectAgent } from "@/lib/agents";
 import { db, sql } from "@/lib/platform/db";
 import { cancelTask, getCommand, getTask, listEvents, sendMessage, startTask } from "@/lib/tasks";
 import { toEntry } from "@/lib/tasks/ledger/to-entry";
+import { runUntil } from "./drain";
 import { openInProcess } from "./in-process";
-import { eventually, ScriptedAgent } from "./scripted-agent";
+import { ScriptedAgent } from "./scripted-agent";
 import { says, task as remoteTask } from "./wire";
 
-export { eventually };
+export { runUntil as eventually };
 
 export const textsOf = (items) => items.map(({ parts }) => parts.map(({ text }) => text ?? "").join(""));
 export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
@@ -36,7 +37,7 @@ class TaskHandle {
 
   /** Waits until the view has a state such as "WORKING", or the given fields. `text` is its artifacts' text. */
   until(wanted) {
-    return eventually(async () => {
+    return runUntil(async () => {
       const view = await this.view();
       const seen = { ...view, text: textsOf(view.artifacts).join("") };
       expect(seen).toMatchObject(typeof wanted === "string" ? { state: `TASK_STATE_${wanted}` } : wanted);
@@ -46,7 +47,7 @@ class TaskHandle {
 
   /** Waits until a command, by default the first, has a status or the given fields. */
   command(wanted, { id } = this.opener) {
-    return eventually(async () => {
+    return runUntil(async () => {
       const command = await getCommand(this.admin, id);
       expect(command).toMatchObject(typeof wanted === "string" ? { status: wanted } : wanted);
       return command;
@@ -82,13 +83,12 @@ class TaskHandle {
 
 /** `openInProcess`, with ways to connect scripted agents and to start tasks on them. */
 export function openWithAgents({ worker, settings } = {}) {
-  vi.setConfig({ maxConcurrency: 10 });
   const bay = openInProcess({ worker, settings: { A2A_CARD_REFRESH_SECONDS: "3600", ...settings } });
   const agents = [];
   afterAll(() => Promise.all(agents.map((agent) => agent.stop())));
 
   bay.connect = async (card, input) => {
-    const agent = await new ScriptedAgent(card).start();
+    const agent = await new ScriptedAgent(card, runUntil).start();
     agents.push(agent);
     agent.id = (await connectAgent(bay.admin, { cardUrl: agent.cardUrl, ...input })).agent.id;
     return agent;

@@ -7,8 +7,8 @@ import { newId } from "@/lib/platform/ids";
 import { getTask, RAISE, startTask } from "@/lib/tasks";
 import { openWithApprovals } from "./approvals";
 import { runDesk } from "./desk";
+import { runUntil } from "./drain";
 import { granted, newMember } from "./members";
-import { eventually } from "./tasks";
 
 /** `openWithApprovals`, with desks that each have their own people, so that tests can run side by side. */
 export function openWithTeams(options) {
@@ -24,7 +24,7 @@ export function openWithTeams(options) {
       /** Starts a task, and waits until its first message has had its fate and any request is open. */
       async task(starter, text = "Plan it") {
         const { taskId } = await startTask(starter, { agentId: agent.id, parts: [{ text }] });
-        await eventually(async () =>
+        await runUntil(async () =>
           expect((await getTask(bay.admin, taskId)).commands[0].status).toMatch(/succeeded|failed|uncertain/),
         );
         return taskId;
@@ -52,7 +52,7 @@ export function openWithTeams(options) {
 
   /** Waits until all that has been raised about the task has been fanned out. */
   bay.fannedOut = (taskId) =>
-    eventually(async () => {
+    runUntil(async () => {
       const pending = sql`select id from outbox_messages where topic = ${RAISE} and subject_id = ${taskId} and status <> 'processed'`;
       expect(await db().query(pending)).toEqual([]);
     });

@@ -64,7 +64,7 @@ export class Worker {
   private tickedAt = performance.now();
   private phase: "running" | "finishing" | "stopped" = "running";
 
-  constructor(private readonly loops: Loop[]) {}
+  constructor(readonly loops: Loop[]) {}
 
   async start(): Promise<this> {
     const { config, database } = runtime();
@@ -120,7 +120,8 @@ export class Worker {
     await this.renewer.settled();
   }
 
-  private async poll(): Promise<void> {
+  /** Claims what is due but was not signalled. */
+  async poll(): Promise<void> {
     if (this.phase !== "running") return;
     for (const table of await tablesWithWork(db(), this.loops)) {
       this.takingOver.add(table);

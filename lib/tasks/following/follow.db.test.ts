@@ -1,22 +1,21 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, eventually, openWithAgents, QUESTION, refusal, textsOf } from "@/e2e/support/tasks";
+import { moveClock, runUntil, SECOND } from "@/e2e/support/drain";
+import { codesOf, openWithAgents, QUESTION, refusal, textsOf } from "@/e2e/support/tasks";
 import { chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { abandonTask, cancelTask, listEvents } from "@/lib/tasks";
 
-const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "24" } });
+const bay = openWithAgents();
 
-test.concurrent(
-  "a silent stream is given up when GetTask shows that the task went on without it",
-  async () => {
-    const { agent, task, call } = await bay.answered("WORKING");
-    agent.task = remote("COMPLETED", { text: "done" });
-    expect((await task.until("COMPLETED")).text).toBe("done");
-    await eventually(() => expect(call.closed).toBe(true));
-  },
-);
+test("a silent stream is given up when GetTask shows that the task went on without it", async () => {
+  const { agent, task, call } = await bay.answered("WORKING");
+  agent.task = remote("COMPLETED", { text: "done" });
+  expect((await task.until("COMPLETED")).text).toBe("done");
+  await moveClock(2 * SECOND);
+  expect(call.closed).toBe(true);
+});
 
-test.concurrent("a silent stream that speaks while GetTask is on its way is read to its end", async () => {
+test("a silent stream that speaks while GetTask is on its way is read to its end", async () => {
   const { agent, task, call } = await bay.answered("WORKING");
   agent.on.get = (get) => {
     if (!call.closed) call.stream(chunk("a"), chunk("b"), status("COMPLETED")).end();
@@ -27,14 +26,14 @@ test.concurrent("a silent stream that speaks while GetTask is on its way is read
   expect([text, items.filter(({ kind }) => kind === "artifact.update").length]).toEqual(["ab", 2]);
 });
 
-test.concurrent("an agent that refuses a long history is asked without a length", async () => {
+test("an agent that refuses a long history is asked without a length", async () => {
   const { agent, task } = await bay.answered("WORKING", { streaming: false });
   agent.on.get = (call) =>
     call.params.historyLength > 10 ? call.refuse(-32602) : call.answer(remote("COMPLETED"));
   expect((await task.until("COMPLETED")).warnings).toEqual([]);
 });
 
-test.concurrent("progress messages and chunks that arrive together keep their order", async () => {
+test("progress messages and chunks that arrive together keep their order", async () => {
   const { task, call } = await bay.answered("WORKING");
   const steps = Array.from({ length: 30 }, (_, at) => `${at} `);
   call.stream(
@@ -45,7 +44,7 @@ test.concurrent("progress messages and chunks that arrive together keep their or
   expect([text, textsOf(messages)]).toEqual([steps.join(""), ["Go", ...steps]]);
 });
 
-describe.concurrent("after a stream ends", () => {
+describe("after a stream ends", () => {
   test.each(["end", "drop"])("(%s) GetTask and a new stream complete the text", async (ending) => {
     const { agent, task, call } = await bay.answered("WORKING");
     agent.on.subscribe = null;
@@ -103,7 +102,7 @@ describe.concurrent("after a stream ends", () => {
   });
 });
 
-describe.concurrent("an unchanged task writes nothing", () => {
+describe("an unchanged task writes nothing", () => {
   test.each([
     ["when it is polled", { streaming: false }],
     ["when each new stream gives a snapshot and ends", { streaming: true }],
@@ -118,7 +117,7 @@ describe.concurrent("an unchanged task writes nothing", () => {
   });
 });
 
-describe.concurrent("a first answer", () => {
+describe("a first answer", () => {
   test.each([
     ["streamed", { streaming: true }, {}],
     ["unary", { streaming: false }, {}],
@@ -173,7 +172,7 @@ describe.concurrent("a first answer", () => {
   });
 });
 
-describe.concurrent("a pause", () => {
+describe("a pause", () => {
   test("that was answered is stale in the reply's first event and in later snapshots", async () => {
     const { agent, task } = await bay.answered("INPUT_REQUIRED");
     const reply = await task.send("The red one");
@@ -198,7 +197,8 @@ describe.concurrent("a pause", () => {
 
   test("for input is polled and never subscribed to", async () => {
     const { agent, task, call } = await bay.answered("INPUT_REQUIRED");
-    await eventually(() => expect(call.closed).toBe(true));
+    await moveClock(2 * SECOND);
+    expect(call.closed).toBe(true);
     await agent.polled(1);
     agent.task = remote("FAILED");
     await task.until("FAILED");
@@ -206,7 +206,7 @@ describe.concurrent("a pause", () => {
   });
 });
 
-describe.concurrent("remote IDs", () => {
+describe("remote IDs", () => {
   test("two agents that use the same one have two tasks", async () => {
     const [one, other] = await Promise.all([bay.answered("WORKING"), bay.answered("WORKING")]);
     one.call.stream(chunk("one"), status("COMPLETED"));
@@ -248,7 +248,7 @@ describe.concurrent("remote IDs", () => {
     call.answer({ task: agent.task });
 
     expect(codesOf(await fresh.until({ text: "new" }))).toEqual(["remote_id_unusable"]);
-    await eventually(async () =>
+    await runUntil(async () =>
       expect(await old.view()).not.toMatchObject({ condition: null, artifacts: [] }),
     );
     expect(await old.view()).toMatchObject({ condition: "lost", artifacts: [] });
@@ -266,10 +266,10 @@ describe.concurrent("remote IDs", () => {
   });
 });
 
-test.concurrent("a disabled agent is hung up on and gets nothing, and catches up when enabled", async () => {
+test("a disabled agent is hung up on and gets nothing, and catches up when enabled", async () => {
   const { agent, task, call } = await bay.answered("WORKING");
   await updateAgent(bay.admin, agent.id, { enabled: false });
-  await eventually(() => expect(call.closed).toBe(true));
+  await runUntil(() => expect(call.closed).toBe(true));
   agent.task = remote("COMPLETED", { text: "meanwhile" });
   const attempts = [task.send("Hi"), cancelTask(bay.admin, task.id), bay.start(agent)];
   expect(await Promise.all(attempts.map(refusal))).toEqual(Array(3).fill("agent_disabled"));
@@ -279,7 +279,7 @@ test.concurrent("a disabled agent is hung up on and gets nothing, and catches up
   expect((await task.until("COMPLETED")).text).toBe("meanwhile");
 });
 
-test.concurrent("an agent that has its answer and still reports the question is shown to do so", async () => {
+test("an agent that has its answer and still reports the question is shown to do so", async () => {
   const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
   await task.send("Red");
   (await agent.next("send")).answer({ task: agent.task });

@@ -381,6 +381,10 @@ test.each([
   ['command starts with "git diff"', { command: "git difftool -x a" }, "partial"],
   ['command starts with "git diff"', { command: "git diff --stat" }, "full"],
   ['input starts with "echo "', { input: "echo x >> ~/.bashrc" }, "partial"],
+  ["name ends with .md", { name: "a.sh#.md" }, "partial"],
+  ["name ends with .md", { name: "a.sh .md" }, "partial"],
+  ["name starts with test-", { name: "test-*" }, "partial"],
+  ["url is on example.com", { url: "https://example.com/,https://evil.test" }, "partial"],
   ["not a condition", {}, "possible"],
 ])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
 

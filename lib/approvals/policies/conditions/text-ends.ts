@@ -28,7 +28,8 @@ export function goesBeyondStart(found: string, start: string, path: string): boo
 
 export function goesBeyondEnd(found: string, end: string, path: string): boolean {
   const rest = found.slice(0, -end.length);
-  if (addsMore(found, rest, path)) return true;
+  // In "a.sh?.md" and "a.sh .md" the name has ended before.
+  if (addsMore(found, rest, path) || (/^\.\w/.test(end) && /[#?*]|\s$/.test(rest))) return true;
   const domain = /^[.@]?([\w-]+(\.[\w-]+)*)$/.exec(end)?.[1];
   if (!domain) return false;
   // "https://evil.test/.example.com" and "a@notexample.com" only end like example.com.

@@ -26,7 +26,7 @@ export function isOn(found: string, host: string): Coverage {
     usualPort !== undefined &&
     /^[\w.-]+$|^\[/.test(url.hostname) &&
     [url.hostname, domainToUnicode(url.hostname)].includes(authority?.replace(/:\d+$/, "") ?? "") &&
-    !/[\\\s\p{Cc}]/u.test(found);
+    !/[\\\s\p{Cc}]|[,;|][a-z]{2,9}:\/\//iu.test(found);
 
   if (url.hostname !== name) return possibleIf(!isPlain || mayBeSameMachine(url.hostname, name));
   if ((url.port || usualPort) !== (port ?? usualPort)) return port ? "possible" : "partial";

@@ -20,12 +20,22 @@ function normalized(value: unknown): unknown {
 const isSame = (one: unknown, other: unknown): boolean =>
   digestOf(normalized(one)) === digestOf(normalized(other));
 
-/** Whether an agent's two proposals have a call in common. The IDs of calls do not count: agents make new ones. */
+/**
+ * Whether an agent's two proposals have a call in common. Neither a new ID nor an argument more or less makes
+ * a call another.
+ */
 export function sharesCall(one: Action, other: Action): boolean {
-  const callsIn = (action: Action): string[] =>
-    sectionsOf(action).map(({ tool, values }) => digestOf(normalized([tool, values])));
-  const known = new Set(callsIn(one));
-  return callsIn(other).some((call) => known.has(call));
+  const callsIn = (action: Action): { tool: unknown; args: Map<string, string> }[] =>
+    sectionsOf(action).map(({ tool, values }) => ({
+      tool: normalized(tool),
+      args: new Map(Object.entries(values).map(([name, value]) => [name, digestOf(normalized(value))])),
+    }));
+  const isWithin = (some: Map<string, string>, all: Map<string, string>): boolean =>
+    [...some].every(([name, digest]) => all.get(name) === digest);
+  const known = callsIn(one);
+  return callsIn(other).some(({ tool, args }) =>
+    known.some((call) => call.tool === tool && (isWithin(args, call.args) || isWithin(call.args, args))),
+  );
 }
 
 /** For each field that both actions fill in, whether they agree on it. */

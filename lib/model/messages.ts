@@ -17,6 +17,7 @@ export interface Message {
 export interface Artifact {
   artifactId: string;
   name: string | null;
+  description?: string;
   parts: Part[];
   metadata?: JsonObject;
 }

@@ -31,11 +31,18 @@ export function parseExactJson(text: string): unknown {
   );
 }
 
+const withoutStrings = (json: string): string => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
+
+/** Whether parsing `json` into `parsed` dropped a value, because its object had that key twice. */
+export function hasRepeatedKey(json: string, parsed: unknown): boolean {
+  const keysIn = (text: string): number => withoutStrings(text).replace(/[^:]+/g, "").length;
+  return parsed !== undefined && keysIn(json) > keysIn(JSON.stringify(parsed));
+}
+
 /** Whether valid JSON has a number that comes out as another once it is parsed and written again. */
 export function hasRoundedNumber(json: string): boolean {
   if (!/[\d.]{16}|\d[eE][+-]?\d{3,}\s*([,\]}]|$)/.test(json)) return false;
-  const outsideStrings = json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
-  const numbers = outsideStrings.match(/\d[\d.eE+-]*/g) ?? [];
+  const numbers = withoutStrings(json).match(/\d[\d.eE+-]*/g) ?? [];
   return numbers.some((written) =>
     /^\d+$/.test(written) ? String(Number(written)) !== written : isRounded(written),
   );

@@ -1,5 +1,5 @@
 import type { Action } from "@/lib/model/actions";
-import type { Proposal, Reading } from "@/lib/model/asks";
+import type { DialectName, Proposal, Reading } from "@/lib/model/asks";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { JsonObject } from "@/lib/platform/json";
@@ -8,8 +8,7 @@ import type { JsonObject } from "@/lib/platform/json";
 export interface Mark {
   key: string;
   part: Part;
-  /** Whether it stays open whatever else happens, because its framework says when it is over. */
-  lasting: boolean;
+  dialect: DialectName;
 }
 
 /** Says which decision allowed a message. */
@@ -45,6 +44,8 @@ export interface Dialect {
   refuse?(proposal: Proposal, reason: string): Reply;
   /** Whether an agent could take this part for an approval. */
   claimsApproval?(part: Part): boolean;
+  /** Whether parts that another client sent answer this mark. By default, any part that claims an approval does. */
+  answers?(parts: Part[], mark: Part): boolean;
   /** Whether these parts, sent since the approval, show that the action ran. */
   ran?(action: Action, parts: Part[]): boolean;
   /** What to try when that sign does not come. */

@@ -1,6 +1,6 @@
 import type { Ask, DialectName } from "@/lib/model/asks";
 import type { AgentEvent, Warning } from "@/lib/model/events";
-import type { Message, Reply } from "@/lib/model/messages";
+import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { TaskState } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
@@ -51,16 +51,19 @@ export interface Reader {
   marksIn(carrier: Carrier): Mark[];
   /**
    * What a carrier asks for: null for a plain question. `snapshot` is the task's metadata, if a whole task came.
-   * `altered` says that the event could not be stored just as it came. `marks` are those of its marks that count.
+   * `marks` are those of its marks that count.
    */
-  askIn(carrier: Carrier, snapshot: JsonObject | null, altered: boolean, marks?: Mark[]): Ask | null;
+  askIn(carrier: Carrier, snapshot: JsonObject | null, altered: Alteration, marks?: Mark[]): Ask | null;
   /** The keys of the marks that these parts show to be over. */
   settledBy(parts: Part[]): string[];
   /** Whether an agent could take this part for an approval. */
   claimsApproval(part: Part): boolean;
-  /** Whether a message approves or refuses in some dialect. */
-  isDecision(message: Message): boolean;
+  /** Whether these parts, which another client sent, approve or refuse that very mark. */
+  answersMark(parts: Part[], mark: Mark): boolean;
 }
+
+/** Whether an event could not be stored just as it came, and if so, whether the changed places can be recognized. */
+export type Alteration = false | "recognizably" | "anywhere";
 
 export interface OutgoingMessage extends Reply {
   messageId: string;
@@ -89,7 +92,7 @@ export interface Frame extends Omit<ParsedEvent, "warnings"> {
   text: string;
   wire: WireEvent;
   /** Why `wire` differs from what arrived, if it does. */
-  altered: "numbers" | "characters" | "depth" | null;
+  altered: "keys" | "numbers" | "characters" | "depth" | null;
 }
 
 export type Frames = Listener<Frame>;

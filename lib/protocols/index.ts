@@ -1,4 +1,4 @@
-import { askInMessage, claimsApproval, DIALECTS, isDecision, marksIn, settledBy } from "./a2a/dialects";
+import { answersMark, askInMessage, claimsApproval, DIALECTS, marksIn, settledBy } from "./a2a/dialects";
 import { presentedTokens } from "./a2a/push";
 import { locate, readEvent } from "./a2a/read-event";
 import type { Reader } from "./driver";
@@ -17,5 +17,5 @@ export const reader: Reader = {
   askIn: askInMessage,
   settledBy,
   claimsApproval,
-  isDecision,
+  answersMark,
 };

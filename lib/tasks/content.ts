@@ -32,7 +32,7 @@ export async function stretchesOf(db: Db, task: TaskRow): Promise<Stretch[]> {
     select position, null as artifact_id, null::bigint as "from", null::bigint as "to", bytes
     from message_projections where ${ofTask(task)}
     union all
-    select position, remote_artifact_id, "from", "to", coalesce(bytes, 0) + coalesce(octet_length(name), 0)
+    select position, remote_artifact_id, "from", "to", coalesce(bytes, 0) + octet_length(concat(name, description))
     from artifact_projections a, lateral (
       select min(position) as "from", max(position) as "to", sum(bytes) as bytes from artifact_segments
       where ${ofTask(task)} and remote_artifact_id = a.remote_artifact_id) segments
@@ -111,9 +111,10 @@ export async function artifactsIn(
   const content = new Map<string, Part[]>();
   for (const { remoteArtifactId, partsJson } of segments)
     content.set(remoteArtifactId, appendParts(content.get(remoteArtifactId) ?? [], partsJson));
-  return artifacts.map(({ remoteArtifactId, name, ended, position, createdAt }) => ({
+  return artifacts.map(({ remoteArtifactId, name, description, ended, position, createdAt }) => ({
     artifactId: remoteArtifactId,
     name: name ?? null,
+    description: description ?? null,
     ended: ended || task.terminalAt !== null,
     position,
     createdAt: createdAt.toISOString(),

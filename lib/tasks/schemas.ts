@@ -162,7 +162,13 @@ export const taskSchema = taskHeaderSchema
     holdReason: z.string().nullable().describe("Why it takes no message at the moment."),
     messages: z.array(z.object({ messageId: z.string(), role: z.enum(MESSAGE_ROLES), ...placed })),
     artifacts: z.array(
-      z.object({ artifactId: z.string(), name: z.string().nullable(), ended: z.boolean(), ...placed }),
+      z.object({
+        artifactId: z.string(),
+        name: z.string().nullable(),
+        description: z.string().nullable(),
+        ended: z.boolean(),
+        ...placed,
+      }),
     ),
     page: z
       .object({ number: z.int(), count: z.int() })

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
+import { hasRepeatedKey, hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Take } from "@/lib/platform/listener";
 import { field, parseOrSkip } from "@/lib/platform/loose-json";
@@ -11,6 +11,9 @@ import { failureIn } from "./read-failure";
 
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
 const MAY_OVERFLOW = /\d{16}|\d[eE]\+?\d{3,15}(?:[\s,}\]]|$)/;
+
+/** Spares chunks of text the search for repeated keys, which matter in what is to be approved. */
+const MAY_PROPOSE = /"(args|arguments|action)"/;
 
 export interface Answer extends Pick<Frame, "text" | "altered"> {
   /** Its result, out of any JSON-RPC envelope and safe to store. */
@@ -43,7 +46,9 @@ export function toAnswer(text: string, value: unknown): Answer {
   const storable = storableJson(original);
   const cut = storable === original ? null : isTooDeep(original) ? "depth" : "characters";
   const result = MAY_OVERFLOW.test(text) ? finite(storable) : storable;
-  // Rounding is named first, because it is the one change that leaves no mark.
+  // The changes that leave no trace are named first.
+  if (MAY_PROPOSE.test(text) && !isTooDeep(value) && hasRepeatedKey(text, value))
+    return { text, result, altered: "keys" };
   return { text, result, altered: result !== storable || hasRoundedNumber(text) ? "numbers" : cut };
 }
 

@@ -172,7 +172,14 @@ function readMessage(raw: JsonObject, notes: Notes): Message {
 function readArtifact(raw: JsonObject, position: number, notes: Notes): Artifact {
   const name = textField(raw, "name") ?? null;
   const artifactId = readId(textField(raw, "artifactId") ?? name ?? undefined) ?? `artifact-${position + 1}`;
-  return { artifactId, name: name && excerpt(name, 255), parts: readParts(raw, notes), ...metadataOf(raw) };
+  const description = textField(raw, "description");
+  return {
+    artifactId,
+    name: name && excerpt(name, 255),
+    ...(description && { description: excerpt(description, 2000) }),
+    parts: readParts(raw, notes),
+    ...metadataOf(raw),
+  };
 }
 
 /** Some agents list each chunk as an artifact. Under another name, the same ID is another artifact. */
@@ -187,6 +194,7 @@ function joinById(artifacts: Artifact[]): Artifact[] {
     else {
       for (const part of artifact.parts) first.parts.push(part);
       first.name ??= name;
+      if (artifact.description) first.description ??= artifact.description;
       if (artifact.metadata) first.metadata = { ...first.metadata, ...artifact.metadata };
     }
   }

@@ -12,10 +12,14 @@ const KINDS = {
   artifact: "artifact.update",
 } as const;
 
-const ALTERATIONS: Record<NonNullable<Frame["altered"]>, Warning> = {
+export const ALTERATIONS: Record<NonNullable<Frame["altered"]>, Warning> = {
+  keys: {
+    code: "key_repeated",
+    message: "The agent sent two values under one name, and only the last shows. The original is archived.",
+  },
   numbers: {
     code: "number_rounded",
-    message: `The agent sent an integer beyond ±${Number.MAX_SAFE_INTEGER}, which shows rounded. The original is archived.`,
+    message: "The agent sent a number with too many digits, which shows rounded. The original is archived.",
   },
   characters: {
     code: "text_replaced",

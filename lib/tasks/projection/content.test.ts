@@ -186,3 +186,10 @@ describe("equal messages with no ID", () => {
     expect(after(streamed, shown("COMPLETED", "ship", many)).messages.flat()).toEqual(many);
   });
 });
+
+test("an artifact keeps its description through later chunks", () => {
+  const revision = new Revision(EMPTY_PROJECTION);
+  const described = chunk("a", { artifact: { ...artifact("a"), description: "Sales by region" } });
+  for (const event of [described, chunk("b")]) revision.add(wire(event), "2026-03-01T09:00:00.000Z");
+  expect(revision.artifacts.get("out").description).toBe("Sales by region");
+});

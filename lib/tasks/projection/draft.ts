@@ -1,4 +1,5 @@
 import { isFinished, type TaskState } from "@/lib/model/states";
+import type { Alteration } from "@/lib/protocols";
 import type { Change, Projection } from "./projection";
 
 /** How many pauses, and how many sent messages, a projection keeps. */
@@ -9,8 +10,7 @@ export interface Draft {
   task: Projection;
   changes: Change[];
   at: string;
-  /** Whether the event could not be stored just as it came. */
-  altered: boolean;
+  altered: Alteration;
 }
 
 export function enter({ task, at }: Draft, state: TaskState): void {

@@ -57,6 +57,7 @@ export const ArtifactProjection = table(
       remoteArtifactId: p.text().primary(),
       position: p.bigint("number"),
       name: p.text().nullable(),
+      description: p.text().nullable(),
       ended: p.boolean(),
       createdAt: column.time,
     },

@@ -1,6 +1,7 @@
 import { isMarked } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
 import { isPaused } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Mark, reader } from "@/lib/protocols";
@@ -12,6 +13,7 @@ import {
   find,
   type Found,
   isClosedAnywhere,
+  lastsUntilSettled,
   open,
   openKeys,
   rememberClosed,
@@ -93,26 +95,31 @@ function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
 
 /**
  * A mark in the history is over once a later message settles it, or the agent has gone on after an answer. Not every
- * message in the user's role is one: it can be a tool's result, or another client asking for news.
+ * message in the user's role is one: it can be a tool's result, a request for news, or the answer to another mark.
  */
 function splitHistory(task: Projection, { history, status }: Snapshot): { waiting: Found[]; over: Found[] } {
   const [waiting, over]: [Found[], Found[]] = [[], []];
   const settled = new Set(reader.settledBy(status.message?.parts ?? []));
   const stillAsked = openKeys(task.sightings);
-  let [agentSpokeLater, userSpokeLater, answered] = [!!status.message?.parts.length, false, false];
+  let [agentSpokeLater, userSpokeLater, weAnswered] = [!!status.message?.parts.length, false, false];
+  const othersParts: Part[] = [];
   for (const message of history.toReversed()) {
     if (message.role === "ROLE_USER") {
       if (!agentSpokeLater || task.unpromptedIds.includes(message.messageId)) continue;
       userSpokeLater = true;
-      answered ||= task.sentIds.includes(message.messageId) || reader.isDecision(message);
+      weAnswered ||= task.sentIds.includes(message.messageId);
+      for (const part of [...message.parts, { metadata: message.metadata }])
+        if (part.data !== undefined || part.metadata) othersParts.push(part);
       continue;
     }
     agentSpokeLater = true;
     const found = inMessage(message);
     // Some agents give our answer an ID of their own, so what we know to be closed needs no other sign.
     const isKnownClosed = (key: string): boolean => isClosedAnywhere(task, key) && !stillAsked.includes(key);
-    const isOver = ({ key, lasting }: Mark): boolean =>
-      settled.has(key) || (!lasting && (answered || (userSpokeLater && isKnownClosed(key))));
+    const isOver = (mark: Mark): boolean =>
+      settled.has(mark.key) ||
+      (!lastsUntilSettled(mark) &&
+        (weAnswered || (userSpokeLater && isKnownClosed(mark.key)) || reader.answersMark(othersParts, mark)));
     waiting.push({ ...found, marks: found.marks.filter((mark) => !isOver(mark)) });
     over.push({ ...found, marks: found.marks.filter(isOver) });
     for (const key of reader.settledBy(message.parts)) settled.add(key);

@@ -2,7 +2,7 @@ import type { Ask } from "@/lib/model/asks";
 import type { AgentEvent, Warning } from "@/lib/model/events";
 import type { Artifact, Message } from "@/lib/model/messages";
 import { isFinished, isPaused } from "@/lib/model/states";
-import { reader } from "@/lib/protocols";
+import { type Alteration, reader } from "@/lib/protocols";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
 import { type Draft, enter, REMEMBERED } from "./draft";
@@ -35,8 +35,7 @@ export interface Step {
 
 /** What one ledger entry, received `at`, does to a task. Pure: ingestion and rebuild both come here. */
 export function fold(before: Projection, entry: Entry, at: string): Step {
-  const altered = isWire(entry) && !!entry.payload.warnings?.length;
-  const draft: Draft = { task: { ...before }, changes: [], at, altered };
+  const draft: Draft = { task: { ...before }, changes: [], at, altered: alterationOf(entry) };
   apply(draft, entry);
   draft.task.reviewed ||= holdOf(draft.task) !== null;
   if (entry.kind !== "artifact.update" || draft.task.state !== before.state) draft.task.updatedAt = at;
@@ -48,6 +47,12 @@ export function askInSnapshot(known: Projection, snapshot: Entry): Ask | null {
   const { sentIds, unpromptedIds, pauses, resumptions, closedMarks } = known;
   const answers = { sentIds, unpromptedIds, pauses, resumptions, closedMarks };
   return fold({ ...EMPTY_PROJECTION, ...answers }, snapshot, "").projection.ask;
+}
+
+function alterationOf(entry: Entry): Alteration {
+  const warnings = (isWire(entry) && entry.payload.warnings) || [];
+  if (warnings.some(({ code }) => code === "key_repeated")) return "anywhere";
+  return warnings.length > 0 && "recognizably";
 }
 
 function apply(draft: Draft, entry: Entry): void {

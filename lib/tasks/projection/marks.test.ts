@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import * as pauses from "@/e2e/support/pauses";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { APPROVAL_REQUEST, KAGENT_HITL } from "@/lib/protocols/a2a/extensions";
+import { toAnswer } from "@/lib/protocols/a2a/read-answer";
+import { ALTERATIONS } from "../ledger/to-entry";
 import { askInSnapshot, fold } from "./fold";
 import { EMPTY_PROJECTION, holdOf, waitOf } from "./projection";
 
@@ -191,7 +193,7 @@ describe("marks in several places", () => {
 
   const decided = {
     ...person("theirs"),
-    parts: [{ data: { name: "adk_request_confirmation", response: {} } }],
+    parts: [{ data: { id: small.parts.at(-1).data.id, name: "adk_request_confirmation", response: {} } }],
   };
   const artifacts = [{ artifactId: "out", parts: small.parts }];
 
@@ -363,4 +365,44 @@ test.each([
 ])("interrupts in several lists are all shown (%#)", (data) => {
   const { calls } = after(paused({ message: agent([{ data }]) })).ask.proposal.action;
   expect(calls.map(({ name }) => name)).toEqual(["refund", "run_sql"]);
+});
+
+describe("another client's answer in the history", () => {
+  const theirs = (...data) => ({
+    messageId: "theirs",
+    role: "ROLE_USER",
+    parts: data.map((one) => ({ data: one })),
+  });
+  const confirms = (id) => ({ id, name: "adk_request_confirmation", response: { confirmed: true } });
+  const resumes = (interruptId) => ({ interruptResponse: { interruptId, response: "y" } });
+  const twoCalls = adkPause([refund(40, "a"), refund(900, "b")]).message;
+  const twoInterrupts = agent([{ data: { interrupts: [{ interruptId: "a" }, { interruptId: "b" }] } }]);
+  const holdAfter = (marked, answer) => holdOf(after(paused({ message: WHICH, history: [marked, answer] })));
+
+  test.each([
+    ["one of two calls", twoCalls, theirs(confirms("gate-a"))],
+    ["another call", twoCalls, theirs(confirms("gate-z"))],
+    ["another framework", twoCalls, theirs({ approved: false })],
+    ["one of two interrupts", twoInterrupts, theirs(resumes("a"))],
+    ["ADK, where kagent asked", pauses.kagentPause().message, theirs(confirms("gate-z"))],
+  ])("leaves the task held when it is for %s", (_, marked, answer) => {
+    expect(holdAfter(marked, answer)).toBe("held");
+  });
+
+  test.each([
+    ["both calls", twoCalls, theirs(confirms("gate-a"), confirms("gate-b"))],
+    ["both interrupts", twoInterrupts, theirs(resumes("a"), resumes("b"))],
+    ["kagent", pauses.kagentPause().message, theirs({ decision_type: "reject" })],
+  ])("ends the hold when it is for %s", (_, marked, answer) => expect(holdAfter(marked, answer)).toBeNull());
+});
+
+test("a call with two values under one name can only be refused", () => {
+  const sent = JSON.stringify({ task: paused(adkPause([refund(5)])) });
+  const approvable = (text) => {
+    const { result, altered } = toAnswer(text, JSON.parse(text));
+    const warnings = altered ? [ALTERATIONS[altered]] : [];
+    return after(wire(result, { warnings })).ask.proposal.offer.approvable;
+  };
+  expect(approvable(sent)).toBe(true);
+  expect(approvable(sent.replace('"amount":5', '"amount":9000,"amount":5'))).toBe(false);
 });

@@ -13,6 +13,7 @@ interface Placed {
 
 export interface ArtifactWrite extends Placed {
   name: string | null;
+  description: string | null;
   ended: boolean;
   /** Whether `parts` take the place of what is stored, or follow it. */
   replace: boolean;
@@ -101,12 +102,14 @@ export class Revision {
         position,
         at,
         name: null,
+        description: null,
         ended,
         replace,
         parts: [],
       };
       this.artifacts.set(artifact.artifactId, write);
       write.name = artifact.name ?? write.name;
+      write.description = artifact.description ?? write.description;
       write.ended = ended;
       write.replace ||= replace;
       write.parts = appendParts(replace ? [] : write.parts, artifact.parts);

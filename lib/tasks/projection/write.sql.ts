@@ -185,6 +185,7 @@ async function writeArtifacts(tx: Tx, writes: TaskWrite[]): Promise<void> {
     remote_artifact_id: ["text", ({ id }) => id],
     position: ["bigint", ({ write }) => write.position],
     name: ["text", ({ write }) => write.name],
+    description: ["text", ({ write }) => write.description],
     ended: ["boolean", ({ write }) => write.ended],
     merged: ["boolean", ({ write }) => write.replace && write.ended],
     parts_json: ["json", ({ write }) => JSON.stringify(write.parts)],
@@ -196,13 +197,15 @@ async function writeArtifacts(tx: Tx, writes: TaskWrite[]): Promise<void> {
     prepared(sql`
     with written as (select * from ${given}),
     described as (
-      insert into artifact_projections as stored (${place}, name, ended, created_at)
-      select ${place}, name, ended, created_at from written w
-      where (select a.ended = w.ended and (w.name is null or w.name = a.name) from artifact_projections a
+      insert into artifact_projections as stored (${place}, name, description, ended, created_at)
+      select ${place}, name, description, ended, created_at from written w
+      where (select a.ended = w.ended and (w.name is null or w.name = a.name)
+          and (w.description is null or w.description = a.description) from artifact_projections a
         where (a.task_id, a.projection_version, a.remote_artifact_id) = (w.task_id, w.projection_version, w.remote_artifact_id)
         ) is not true
       on conflict (task_id, projection_version, remote_artifact_id)
-      do update set name = coalesce(excluded.name, stored.name), ended = excluded.ended)
+      do update set name = coalesce(excluded.name, stored.name),
+        description = coalesce(excluded.description, stored.description), ended = excluded.ended)
     insert into artifact_segments (${place}, merged, parts_json)
     select ${place}, merged, parts_json from written where parts_json::text <> '[]'`),
   );

@@ -1,6 +1,7 @@
 import { type Action, callsOf } from "@/lib/model/actions";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
+import { isObject } from "@/lib/platform/json";
 import { field, textField } from "@/lib/platform/loose-json";
 import type { Carrier, Dialect } from "@/lib/protocols/dialect";
 import { toolStepOf } from "../tool-calls";
@@ -39,8 +40,17 @@ export function gatedCall(gate: unknown): FoundCall {
   return (
     unknownFields(gate, ["id", "name", "args"]) ??
     unknownFields(args, ["originalFunctionCall", "toolConfirmation"]) ??
+    unknownFields(confirmationOf(gate), ["hint", "confirmed", "payload"]) ??
+    unfilledPayload(gate) ??
     readCall(original, { id: textField(gate, "id"), callId: textField(original, "id") }, ["id"])
   );
+}
+
+/** The tool reads these values from the reply, and would crash or take its own without them. */
+function unfilledPayload(gate: unknown): string | undefined {
+  const payload = field(confirmationOf(gate), "payload") ?? {};
+  const isEmpty = isObject(payload) && Object.keys(payload).length === 0;
+  return isEmpty ? undefined : "The tool wants values with the approval, and Taskbay cannot send those yet.";
 }
 
 export const confirmationOf = (gate: unknown): unknown => field(field(gate, "args"), "toolConfirmation");
@@ -100,6 +110,8 @@ export const adk: Dialect = {
   approve: (action) => answer(action, true),
   refuse: ({ action }) => answer(action, false),
   claimsApproval: isConfirmation,
+  answers: (parts, gate) =>
+    parts.some((part) => isConfirmation(part) && textField(part.data, "id") === textField(gate.data, "id")),
   ran: allReturned,
   remedy:
     "An agent served with ADK's stock toA2a() accepts an approval and ignores it. Its author can set allowRemoteToolConfirmation in the run config.",

@@ -12,8 +12,8 @@ import { dataOfType, type Part } from "@/lib/model/parts";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import { field } from "@/lib/platform/loose-json";
 import type { Carrier, Dialect, Mark } from "@/lib/protocols/dialect";
+import type { Alteration } from "@/lib/protocols/driver";
 import { APPROVAL_TYPE, FORM_TYPE } from "../extensions";
 import { adk } from "./adk";
 import { geminiCli } from "./gemini-cli";
@@ -51,11 +51,11 @@ export function marksIn({ parts, metadata, name }: Carrier): Mark[] {
 
 function asMarks(part: Part, name?: string | null): Mark[] {
   if (part.data === undefined && dataOfType([part], APPROVAL_TYPE).length === 0) return [];
-  for (const dialect of Object.values(DIALECTS)) {
-    const reading = dialect.read({ name, parts: [part] }, null);
+  for (const dialect of DIALECT_NAMES) {
+    const reading = DIALECTS[dialect].read({ name, parts: [part] }, null);
     if (!reading) continue;
     const key = (reading.subject ?? digestOf(part.data)).slice(0, KEY_LENGTH);
-    return [{ key, part, lasting: !!dialect.settles }];
+    return [{ key, part, dialect }];
   }
   return itemsOf(part).flatMap((item) => asMarks(item));
 }
@@ -69,7 +69,7 @@ export function settledBy(parts: Part[]): string[] {
 export function askInMessage(
   carrier: Carrier | Message,
   snapshot: JsonObject | null,
-  altered: boolean,
+  altered: Alteration,
   marks: Mark[] = marksIn(carrier),
 ): Ask | null {
   const ask = askAmong({ ...carrier, parts: partsToRead(carrier, marks) }, snapshot, altered);
@@ -84,7 +84,7 @@ function partsToRead({ parts, name }: Carrier, marks: Mark[]): Part[] {
   return [...parts.filter((part) => kept.has(part)), ...[...counted].filter((part) => !kept.has(part))];
 }
 
-function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: boolean): Ask | null {
+function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: Alteration): Ask | null {
   const asks = DIALECT_NAMES.flatMap((dialect) => {
     const reading = DIALECTS[dialect].read(carrier, snapshot);
     return reading ? { ...vetted(reading, altered), subject: reading.subject, dialect } : [];
@@ -95,7 +95,7 @@ function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: boolea
 }
 
 /** Reviewers see all of an action, exactly. What cannot be shown like that can only be refused. */
-function vetted(reading: Reading, altered: boolean): Reading {
+function vetted(reading: Reading, altered: Alteration): Reading {
   if (reading.type !== "proposal") return reading;
   const { action, offer, summary } = reading.proposal;
   const text = JSON.stringify(action);
@@ -104,7 +104,10 @@ function vetted(reading: Reading, altered: boolean): Reading {
   const proposal = {
     ...reading.proposal,
     summary: summary.slice(0, SUMMARY_LENGTH).toWellFormed(),
-    offer: altered && TRACES.test(text) ? { ...offer, approvable: false, editable: [] } : offer,
+    offer:
+      altered === "anywhere" || (altered && TRACES.test(text))
+        ? { ...offer, approvable: false, editable: [] }
+        : offer,
   };
   return { type: "proposal", proposal };
 }
@@ -114,10 +117,8 @@ export function claimsApproval(part: Part): boolean {
   return claimed || itemsOf(part).some(claimsApproval);
 }
 
-/** Mastra's `approved` is too common a name to be reserved. */
-export function isDecision({ parts, metadata }: Message): boolean {
-  const isStamped = field(metadata, "approval") !== undefined || claimsApproval({ metadata });
-  return (
-    isStamped || parts.some((part) => claimsApproval(part) || field(part.data, "approved") !== undefined)
-  );
+export function answersMark(parts: Part[], { dialect, part }: Mark): boolean {
+  const { answers, claimsApproval } = DIALECTS[dialect];
+  const items = parts.flatMap((one) => [one, ...itemsOf(one)]);
+  return answers ? answers(items, part) : items.some((one) => claimsApproval?.(one));
 }

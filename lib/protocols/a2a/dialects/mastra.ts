@@ -44,4 +44,6 @@ export const mastra: Dialect = {
   },
   approve: () => ({ parts: [{ data: { approved: true } }] }),
   refuse: () => ({ parts: [{ data: { approved: false } }] }),
+  // Too common a name to be kept for decisions, so it claims no approval in an ordinary message.
+  answers: (parts) => parts.some(({ data }) => field(data, "approved") !== undefined),
 };

@@ -1,4 +1,4 @@
-# A console, a worker and PostgreSQL. Put the settings in a file named .env beside this one: see docs/install.md.
+# A console, a worker and PostgreSQL. Put the settings in a file named .env beside this one: see docs/deployment.md.
 name: taskbay
 
 x-taskbay: &taskbay

@@ -4,7 +4,7 @@ import { inParallel } from "./support/measure";
 import { describeMachine, printFigures } from "./support/report";
 import { Stage } from "./support/stage";
 
-/** A failed check ends the run; a missed target is only reported. docs/performance.md has the methods. */
+/** A failed check ends the run; a missed target is only reported. docs/reference/performance.md has the methods. */
 
 const SCENARIOS = {
   ingest: () => import("./scenarios/ingest"),

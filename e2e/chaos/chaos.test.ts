@@ -9,7 +9,7 @@ import { randomFor } from "./random";
 import { awaitAgreement, judge } from "./verdict";
 import { buildWithoutLeaseCheck } from "./without-lease-check";
 
-/** docs/chaos.md describes this run. */
+/** docs/reference/performance.md describes this run. */
 
 const { CHAOS, CHAOS_SEED, CHAOS_TASKS, CHAOS_WITHOUT_LEASE_CHECK } = process.env;
 const full = CHAOS === "full";

@@ -26,7 +26,7 @@ export async function entriesOf(file) {
   return entries;
 }
 
-/** Writes entries as an archive. With `resum` it gets a checksum that fits them, by the rule of docs/backup.md. */
+/** Writes entries as an archive. With `resum` their checksum fits, by the rule of docs/reference/formats.md. */
 export async function writeEntries(file, entries, { resum = false } = {}) {
   const [pack, checksum] = [tar.pack(), createHash("sha256")];
   for (const { name, bytes } of entries) {

@@ -13,7 +13,7 @@ interface Sealed {
 
 /**
  * Each of these facts carries the digest of a row, which ties the row to the audit chain. A stored format,
- * which docs/audit.md specifies: what an old row hashes to can never change.
+ * which docs/reference/formats.md specifies: what an old row hashes to can never change.
  */
 const SEALED = {
   "approval.opened": {

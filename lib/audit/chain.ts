@@ -1,7 +1,7 @@
 import { digestOf } from "@/lib/platform/ids";
 import type { Fact } from "./facts";
 
-/** A stored format, which docs/audit.md specifies: what an old fact hashes to can never change. */
+/** A stored format, which docs/reference/formats.md specifies: what an old fact hashes to can never change. */
 
 export const ACTOR_TYPES = ["user", "agent", "system"] as const;
 

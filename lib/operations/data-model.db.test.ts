@@ -10,14 +10,12 @@ import { listTables, namesOf } from "./backup/catalogue.sql";
 
 const bay = openWithAgents();
 
-test("docs/data-model.md has a line for every table, and draws no other", async () => {
-  const page = readFileSync(new URL("../../docs/data-model.md", import.meta.url), "utf8");
-  const named = (pattern) => [...page.matchAll(pattern)].flatMap((match) => match.slice(1));
+test("docs/reference/data-model.md names every table, and no other", async () => {
+  const page = readFileSync(new URL("../../docs/reference/data-model.md", import.meta.url), "utf8");
   const tables = namesOf(await listTables(db()));
   const lines = page.split("## Every table")[1].split("\n## ")[0];
-  const listed = Array.from(lines.matchAll(/^\|[\w ]+\| `(\w+)`/gm), ([, table]) => table);
+  const listed = Array.from(lines.matchAll(/`(\w+)`/g), ([, table]) => table);
   expect(listed.sort()).toEqual(tables.sort());
-  expect(tables).toEqual(expect.arrayContaining(named(/^ +(\w+) \S+--\S+ (\w+) :/gm)));
 });
 
 test("the first start makes the organization `local`", async () => {

@@ -1,6 +1,6 @@
 export const MiB = 1024 * 1024;
 
-/** The stated limits. docs/reference.md lists them for users. */
+/** The stated limits. docs/reference/limits.md lists them for users. */
 export const LIMITS = {
   objectBytes: 16 * MiB,
   requestBytes: 16 * MiB,

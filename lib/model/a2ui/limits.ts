@@ -1,4 +1,4 @@
-/** The stated limits of A2UI. docs/a2ui.md lists them for users. */
+/** The stated limits of A2UI. docs/reference/limits.md lists them for users. */
 export const A2UI_LIMITS = {
   /** All that is replayed for one task. */
   taskBytes: 4 * 1024 * 1024,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { TaskbayError } from "@/lib/platform/errors";
 
-/** A stored format, which docs/backup.md specifies. Every later release reads this version. */
+/** A stored format, which docs/reference/formats.md specifies. Every later release reads this version. */
 export const FORMAT = { format: "taskbay-backup", version: 1 } as const;
 
 export const headerSchema = z.object({

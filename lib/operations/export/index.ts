@@ -12,7 +12,7 @@ import { getRetention } from "../retention/policy";
 import { asJson, asList, type Entries, partName, toArchive } from "./archive";
 import { taskEntries } from "./task-entries";
 
-/** docs/retention.md specifies it. Entries and fields may be added under the same version. */
+/** docs/reference/formats.md specifies it. Entries and fields may be added under the same version. */
 const FORMAT = { format: "taskbay-export", version: 1 };
 
 export const EXPORT_MEDIA_TYPE = "application/gzip";

@@ -1,37 +1,15 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
 import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
-import { findPostgres } from "./scripts/find-tools.mjs";
 
-const ON_EACH_DATABASE = ["{lib,e2e}/**/*.db.test.ts"];
-const ALL = { include: [...ON_EACH_DATABASE, "e2e/**/*.http.test.ts"] };
-/** For PGlite: what rests on the store itself, and a walk through the main features' SQL. */
-const ON_PGLITE = [
-  "e2e/{api/command,released/fixture}.db.test.ts",
-  "lib/platform/**/*.db.test.ts",
-  "lib/operations/{audit,backup/backup,doctor/doctor}.db.test.ts",
-  "lib/tasks/{commands/accept,ledger/ingest,projection/rebuild}.db.test.ts",
-  "lib/{access/people,agents/catalog,approvals/record}.db.test.ts",
-];
-/** For the oldest PostgreSQL, which also takes the browser tests, the benchmark and the chaos run. */
-const ON_OLDEST = ["lib/operations/schema.db.test.ts"];
-const part = (files) => (process.env.TEST_EVERYTHING ? ALL : files);
-
-// One database takes every test. docs/development.md has the matrix.
-const databases = findPostgres()
-  ? {
-      pglite: part({ include: ON_PGLITE }),
-      postgres: process.env.TEST_NEWEST_BIN ? part({ include: ON_OLDEST }) : ALL,
-    }
-  : { pglite: ALL };
+/** The kinds of test file that each database can take. scripts/test.mjs chooses among them. */
+const DATABASES = { pglite: "{db,process,http}", postgres: "{db,postgres,process,http}" };
 
 /** Files that run for long start first, so that none of them runs alone at the end. */
 class SlowFirst extends BaseSequencer {
   async sort(files) {
     const isSlow = ({ moduleId }) =>
-      /\/(permissions\.http|approvals\.http|crash\.db|command\.db|backup\.db|processes\.db)\.test/.test(
-        moduleId,
-      );
+      /\/(permissions\.http|approvals\.http|\w+\.process|backup\.db|model\.db)\.test/.test(moduleId);
     return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
   }
 }
@@ -52,13 +30,21 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{app,cli,lib}/**/*.test.{ts,tsx}"], exclude: ON_EACH_DATABASE },
+        test: {
+          name: "unit",
+          include: ["{app,cli,lib,workers}/**/*.test.{ts,tsx}"],
+          exclude: [`**/*.${DATABASES.postgres}.test.ts`],
+        },
       },
-      ...Object.entries(databases).map(([name, files]) => ({
+      ...Object.entries(DATABASES).map(([name, kinds]) => ({
         extends: true,
-        test: { name, ...files, globalSetup: "e2e/support/global-setup.ts" },
+        test: {
+          name,
+          include: [`{lib,e2e}/**/*.${kinds}.test.ts`],
+          globalSetup: "e2e/support/global-setup.ts",
+        },
       })),
-      // `npm test` leaves it out, because it needs a package registry.
+      // It needs a package registry.
       { extends: true, test: { name: "install", include: ["e2e/install/*.test.ts"], testTimeout: 900_000 } },
       // It counts on having the machine, so it waits for the other projects.
       {

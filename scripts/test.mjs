@@ -1,6 +1,8 @@
-// `npm test`. It says what it could not run, and under CI that is a failure.
+// `npm test` and `npm run test:full`. They say what they could not run, and under CI that is a failure.
 import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
 import path from "node:path";
+import { parseArgs } from "node:util";
 import {
   findBrowser,
   findCompose,
@@ -10,49 +12,161 @@ import {
   findSeaweed,
 } from "./find-tools.mjs";
 
-const [postgres, newest, browser] = [findPostgres(), findNewest(), findBrowser()];
-const missing = [
-  !postgres &&
-    "PostgreSQL was not found, so the tests run on PGlite, with no chaos run or benchmark. Install it, or set TEST_POSTGRES_BIN.",
-  !newest &&
-    `The tests run on Node ${process.versions.node} only. Set TEST_NEWEST_BIN to a folder with Node 24 and PostgreSQL 18.`,
-  !browser &&
-    "No browser was found, so the Playwright tests and the benchmark do not run. Install Chromium, or set TEST_BROWSER.",
-  !findPgBouncer() && "PgBouncer was not found, so the tests through it do not run. Put `pgbouncer` on PATH.",
-  !findSeaweed() && "SeaweedFS was not found, so the S3 tests do not run. Put `weed` on PATH.",
-  !findCompose() &&
-    "Docker Compose was not found, so compose.yaml is not tested. Put `docker-compose` on PATH.",
-].filter(Boolean);
+const USAGE = "Usage: npm test -- [--postgres] [-t TEST_NAME] [PART_OF_A_PATH…]";
+const MAIN_JOURNEYS = ["e2e/browser/journey.spec.ts", "e2e/browser/approval.spec.ts"];
 
-if (missing.length > 0 && process.env.CI === "true") {
-  console.error([...missing, "Under CI=true every test must run."].join("\n"));
+/** A test file's name says what it needs. The first pattern that fits gives its kind. */
+const KINDS = {
+  browser: /\.spec\.ts$/,
+  chaos: /^e2e\/chaos\//,
+  install: /^e2e\/install\//,
+  db: /\.db\.test\.ts$/,
+  postgres: /\.postgres\.test\.ts$/,
+  process: /\.process\.test\.ts$/,
+  http: /\.http\.test\.ts$/,
+  unit: /./,
+};
+
+/** The test files with parts that need one more program. */
+const ALSO_NEEDED = [
+  [/\/(processes|copies)\./, findPgBouncer, "`pgbouncer` is not on PATH, so nothing is tested through it."],
+  [/\/objects\.http\./, findSeaweed, "`weed` (SeaweedFS) is not on PATH, so S3 is not tested."],
+  [/\/containers\./, findCompose, "`docker-compose` is not on PATH, so compose.yaml is not tested."],
+];
+
+function fail(message) {
+  console.error(message);
   process.exit(1);
 }
 
-const vitest = (...projects) => ["vitest", "run", ...projects.map((name) => `--project=${name}`)];
-const onNewest = newest && {
-  PATH: newest + path.delimiter + process.env.PATH,
-  TEST_POSTGRES_BIN: newest,
-  // With no newer pair to leave them to, this one runs every server test.
-  TEST_NEWEST_BIN: "",
-  NODE_COMPILE_CACHE: path.resolve("node_modules/.cache/node"),
-};
-const others = process.env.TEST_EVERYTHING ? ["unit", "pglite"] : [];
-const suites = [
-  ["Vitest", vitest("unit", "pglite", ...(postgres ? ["postgres"] : []))],
-  newest && ["Vitest on the newest Node and PostgreSQL", vitest("postgres", ...others), onNewest],
-  browser && ["Playwright", ["playwright", "test"]],
-  postgres && browser && ["The benchmark, at its smallest", ["tsx", "bench/main.ts", "--smoke"]],
-  postgres && ["The short chaos run", vitest("chaos")],
-].filter(Boolean);
-
-function passes([name, args, settings]) {
-  console.log(`\n${name}`);
-  return spawnSync("npx", args, { stdio: "inherit", env: { ...process.env, ...settings } }).status === 0;
+function readArguments() {
+  const flag = { type: "boolean" };
+  const options = { full: flag, postgres: flag, name: { type: "string", short: "t" } };
+  try {
+    return parseArgs({ options, allowPositionals: true });
+  } catch (error) {
+    fail(`${error.message}\n${USAGE}`);
+  }
 }
 
-for (const line of missing) console.warn(`Note: ${line}`);
-const failed = suites.filter((suite) => !passes(suite));
-for (const line of missing) console.warn(`Note: ${line}`);
-for (const [name] of failed) console.error(`Failed: ${name}`);
+function testFilesIn(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const file = `${folder}/${entry.name}`;
+    if (entry.isDirectory()) return entry.name === "node_modules" ? [] : testFilesIn(file);
+    return /\.(test|spec)\.tsx?$/.test(file) ? [file] : [];
+  });
+}
+
+const { values: asked, positionals } = readArguments();
+const filters = positionals.map((typed) => path.relative(".", typed) + (typed.endsWith("/") ? "/" : ""));
+const all = ["app", "cli", "lib", "workers", "e2e"].flatMap(testFilesIn);
+for (const filter of filters)
+  if (!all.some((file) => file.includes(filter))) fail(`No test file has "${filter}" in its path.\n${USAGE}`);
+
+const matching = all.filter((file) => filters.length === 0 || filters.some((part) => file.includes(part)));
+const kindOf = (file) => Object.keys(KINDS).find((kind) => KINDS[kind].test(file));
+const filesOf = (...kinds) => matching.filter((file) => kinds.includes(kindOf(file)));
+
+const [postgres, newest, browser] = [findPostgres(), findNewest(), findBrowser()];
+const NO_POSTGRES = !postgres && "PostgreSQL was not found. Install it, or set TEST_POSTGRES_BIN.";
+const NO_BROWSER = !browser && "No browser was found. Install Chromium, or set TEST_BROWSER.";
+const NO_NEWEST = !newest && "Set TEST_NEWEST_BIN to a folder with Node 24 and PostgreSQL 18.";
+
+const vitest = (...projects) => [
+  ...["vitest", "run", ...projects.map((name) => `--project=${name}`)],
+  ...(asked.name ? ["-t", asked.name] : []),
+];
+const suite = (name, command, files, more) => ({ name, command, files, ...more });
+const onPglite = (files) => suite("Vitest, with PGlite", vitest("unit", "pglite"), files);
+const onPostgres = (files) =>
+  suite("Vitest, with PostgreSQL", vitest("postgres"), files, { obstacle: NO_POSTGRES });
+const inBrowser = (files, env) =>
+  suite("Playwright", ["playwright", "test", ...(asked.name ? ["-g", asked.name] : [])], files, {
+    obstacle: NO_BROWSER,
+    env,
+  });
+const chaos = suite("The short chaos run", vitest("chaos"), filesOf("chaos"), { obstacle: NO_POSTGRES });
+
+function quickSuites() {
+  return [onPglite(filesOf("unit", "db")), inBrowser(MAIN_JOURNEYS, { TEST_POSTGRES_BIN: "none" })];
+}
+
+function fullSuites() {
+  const servers = ["process", "http"];
+  const onNewest = newest && {
+    PATH: newest + path.delimiter + process.env.PATH,
+    TEST_POSTGRES_BIN: newest,
+    NODE_COMPILE_CACHE: path.resolve("node_modules/.cache/node"),
+  };
+  return [
+    onPglite(postgres || newest ? filesOf("process") : filesOf(...servers)),
+    onPostgres(filesOf("db", "postgres", ...(newest ? [] : servers))),
+    suite(
+      "Vitest, with the newest Node and PostgreSQL",
+      vitest("unit", "postgres"),
+      filesOf("unit", "db", "postgres", ...servers),
+      { obstacle: NO_NEWEST, env: onNewest },
+    ),
+    inBrowser(filesOf("browser")),
+    suite("The benchmark, at its smallest", ["tsx", "bench/main.ts", "--smoke"], null, {
+      obstacle: NO_POSTGRES || NO_BROWSER,
+    }),
+    chaos,
+  ];
+}
+
+/** Every file that matches. One that can run on either database uses PGlite, unless PostgreSQL is asked for. */
+function chosenSuites() {
+  // Some HTTP tests run several processes, so they take PostgreSQL if it is there.
+  const needPostgres = [
+    "postgres",
+    ...(postgres ? ["http"] : []),
+    ...(asked.postgres ? ["db", "process"] : []),
+  ];
+  return [
+    onPglite(filesOf("unit", ...["db", "process", "http"].filter((kind) => !needPostgres.includes(kind)))),
+    onPostgres(filesOf(...needPostgres)),
+    inBrowser(filesOf("browser")),
+    chaos,
+    suite("Installing", vitest("install"), filesOf("install")),
+  ];
+}
+
+const isQuick = !asked.full && !asked.postgres && filters.length === 0;
+const suites = (asked.full ? fullSuites() : isQuick ? quickSuites() : chosenSuites()).filter(
+  ({ files }) => files?.length !== 0,
+);
+const runnable = suites.filter(({ obstacle }) => !obstacle);
+const files = runnable.flatMap((one) => one.files ?? []);
+
+const notes = [
+  ...suites
+    .filter(({ obstacle }) => obstacle)
+    .map(({ name, files, obstacle }) => {
+      const listed = files && (files.length > 10 ? `${files.length} files` : files.join(", "));
+      return `Not run: ${name}${listed ? ` (${listed})` : ""}. ${obstacle}`;
+    }),
+  ...ALSO_NEEDED.filter(
+    ([pattern, find]) => files.some((file) => kindOf(file) !== "db" && pattern.test(file)) && !find(),
+  ).map(([, , note]) => note),
+];
+if (runnable.length === 0) fail(notes.join("\n"));
+if (notes.length > 0 && process.env.CI === "true")
+  fail([...notes, "Under CI=true every test must run."].join("\n"));
+
+const run = (program, args, env) =>
+  spawnSync(program, args, { stdio: "inherit", env: { ...process.env, ...env } }).status === 0;
+
+// The main journeys need only packages that the console has too.
+const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
+const targets = isQuick ? ["cli", "console"] : startsCommand ? ["cli", "console", "peers"] : [];
+if (!run(process.execPath, ["scripts/ready.mjs", ...targets])) process.exit(1);
+
+const failed = runnable.filter(({ name, command, files, env }) => {
+  console.log(`\n${name}`);
+  return !run("npx", [...command, ...(files ?? [])], env);
+});
+for (const note of notes) console.warn(note);
+if (isQuick) console.log("`npm run test:full` has the rest: PostgreSQL, several processes and every page.");
+for (const { name } of failed) console.error(`Failed: ${name}`);
 process.exit(failed.length > 0 ? 1 : 0);

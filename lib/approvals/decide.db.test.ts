@@ -25,7 +25,6 @@ import {
   listReviewers,
   listRevisions,
   policyInputSchema,
-  proposedAction,
   tryPolicy,
   unmeetablePolicies,
 } from ".";
@@ -258,7 +257,11 @@ describe.concurrent("an edit", () => {
       policy: { requiredApprovals: 2 },
     });
     expect(await task.view()).toMatchObject({ held: true });
-    expect(await proposedAction(bay.admin, linked.id)).toEqual(approval.action);
+    expect(await getApproval(bay.admin, linked.id)).toMatchObject({
+      proposedAction: approval.action,
+      title: approval.title,
+      displayTitle: `${approval.title} (edited: order removed, amount is now 1)`,
+    });
   });
 
   test("keeps a value that the agent's form has no field for", async () => {

@@ -7,12 +7,14 @@ import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { lockTask, type TaskRow } from "@/lib/tasks";
 import { delegateDecidesAlone } from "./awaiting";
+import type { TitleSource } from "./changes";
 import type { DecisionRequest } from "./entities";
 import { type Missing, stillMissing, voteCounts } from "./quorum";
 import type { ApprovalView, DecisionView, Delivery } from "./schemas";
 
 /** A request with its current revision, and all that has come of it. */
 export type RequestRow = Row<DecisionRequest> & {
+  titleSource: TitleSource;
   taskTitle: string;
   agentName: string;
   startedByMembershipId: string | null;
@@ -62,6 +64,22 @@ const EXECUTION = sql`
     'observedTaskState', e.observed_task_state)
   from decision_executions e where e.request_id = r.id`;
 
+/**
+ * The `TitleSource` of the request `r`. An edit may have been made in a request that it replaced, so this looks back
+ * to the last one that began with what the agent or the requester proposed.
+ */
+export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', r.title, 'edit',
+  case when r.current_revision > 1 or r.replaces_id is not null then (
+    select case when proposed.digest <> latest.digest
+      then json_build_object('from', proposed.action_json, 'to', latest.action_json) end
+    from decision_revisions latest, decision_requests origin
+    join decision_revisions proposed on proposed.request_id = origin.id and proposed.number = 1
+    where latest.request_id = r.id and latest.number = r.current_revision
+      and origin.task_id = r.task_id and origin.sequence <= r.sequence
+      and (proposed.author_type = 'agent' or proposed.author_membership_id = origin.requester_membership_id)
+      and (select lapse from decision_requests where id = origin.replaces_id) is distinct from 'stricter_policy'
+    order by origin.sequence desc limit 1) end)`;
+
 /** Whoever may read a task may read its requests. */
 export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
   return sql`
@@ -70,7 +88,7 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
       ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
-      ${FOLLOWS_PROPOSAL} as follows_proposal,
+      ${FOLLOWS_PROPOSAL} as follows_proposal, ${TITLE_SOURCE} as title_source,
       ${delegateDecidesAlone()} as delegate_decides_alone, ${stillMissing()} as missing,
       (${decisions()}) as decisions, (${DELIVERY}) as delivery, (${EXECUTION}) as execution
     from decision_requests r join tasks t on t.id = r.task_id join agents a on a.id = r.agent_id

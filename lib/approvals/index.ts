@@ -1,5 +1,7 @@
 export { awaitsDecision, LIVE_REQUEST } from "./awaiting";
 export { openRequest, reviseRequest, withdrawRequest } from "./by-hand";
+export { displayTitle, type TitleSource } from "./changes";
+export { TITLE_SOURCE } from "./find-request";
 export { decide } from "./decide";
 export { takeBackRequest } from "./delegation";
 export { deletePolicy, savePolicy } from "./policies/manage";
@@ -12,7 +14,6 @@ export {
   listApprovals,
   listRevisions,
   neighboursOf,
-  proposedAction,
   turnedDownEarlier,
 } from "./queries";
 export { finishReviews } from "./review-task";

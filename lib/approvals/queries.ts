@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { namedMember } from "@/lib/access";
-import type { Action } from "@/lib/model/actions";
 import type { MemberActor } from "@/lib/platform/actor";
-import { db, only, prepared, type Sql, sql } from "@/lib/platform/db";
+import { db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { reader } from "@/lib/protocols";
 import { agentsOf } from "@/lib/tasks";
+import { displayTitle } from "./changes";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, mayTakeBack, obstacleFor } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
@@ -27,11 +27,13 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     kind: request.kind,
     dialect: request.dialect,
     title: request.title,
+    displayTitle: displayTitle(request.titleSource),
     summary: request.summary,
     risk: request.risk,
     revision: request.currentRevision,
     digest: request.digest,
     action: request.action,
+    proposedAction: request.titleSource.edit?.from ?? null,
     editable: request.offerJson.editable,
     allowedOutcomes: allowedOutcomes(request),
     refusalKind: request.offerJson.refusal,
@@ -141,16 +143,4 @@ export async function getRevision(actor: MemberActor, id: string, number: number
   const [revision] = await revisionsOf(actor, id, sql`and v.number::text = ${String(number)}`);
   if (!revision) throw notFound("revision");
   return revision;
-}
-
-/** What the agent or the requester proposed, before any edit, here or in the requests that this one replaced. */
-export async function proposedAction(actor: MemberActor, id: string): Promise<Action> {
-  const request = await readableRequest(db(), actor, id);
-  const proposed = await db().query(sql<{ action: Action }>`
-    select v.action_json as action
-    from decision_requests r join decision_revisions v on v.request_id = r.id and v.number = 1
-    where r.task_id = ${request.taskId} and r.sequence <= ${request.sequence}
-      and (v.author_type = 'agent' or v.author_membership_id = r.requester_membership_id)
-    order by r.sequence desc limit 1`);
-  return only(proposed).action;
 }

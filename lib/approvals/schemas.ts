@@ -94,12 +94,14 @@ export const approvalSchema = z
     lapse: z.enum(LAPSES).nullable().describe("Why it was superseded."),
     kind: z.enum(KINDS),
     dialect: z.enum(DIALECT_NAMES),
-    title: z.string(),
+    title: z.string().describe("As it was proposed."),
+    displayTitle: z.string().describe("The title, with the new values if the action was edited."),
     summary: z.string(),
     risk: z.enum(RISKS),
     revision: z.int(),
     digest: z.string(),
     action: actionSchema,
+    proposedAction: actionSchema.nullable().describe("What was first proposed. Null unless it was edited."),
     editable: z
       .array(z.int())
       .describe("The places of the calls that an edit may change; [0] for other actions."),

@@ -9,10 +9,10 @@ import { type ApprovalView, listApprovals } from "@/lib/approvals";
 import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, type Params, readParams, type SearchParams } from "../../_server/reading";
-import { Standing } from "../_components/standing";
-import { RowKeys } from "../_components/row-keys";
 import { PoliciesToCheck } from "../../settings/policies/_components/policies-to-check";
+import { RowKeys } from "../_components/row-keys";
 import { ShortfallNotice } from "../_components/shortfall-notice";
+import { Standing } from "../_components/standing";
 
 export default async function ApprovalsPage({
   searchParams,
@@ -68,7 +68,7 @@ function Requests({
             key={approval.id}
             title={
               <Link href={`/approvals/${approval.id}`} data-row className="link py-0.5">
-                <Exact text={approval.title} />
+                <Exact text={approval.displayTitle} />
               </Link>
             }
             detail={

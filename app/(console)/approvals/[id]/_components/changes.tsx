@@ -2,8 +2,8 @@ import { Diff, Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
+import { changesTo } from "@/lib/approvals/changes";
 import type { Section } from "@/lib/model/actions";
-import { valueAt } from "@/lib/model/forms/values";
 import type { JsonObject } from "@/lib/platform/json";
 import { plural } from "@/lib/platform/plural";
 
@@ -15,24 +15,21 @@ interface Props {
 }
 
 export function Changes({ sections, after, against }: Props): ReactNode {
-  const changes = sections.flatMap(({ tool, form, values }, at) =>
-    [...new Set([...Object.keys(values), ...Object.keys(after[at] ?? {})])]
-      .map((name) => ({
-        label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${form.fields.find((one) => one.name === name)?.label ?? name}`,
-        old: valueAt(values, name),
-        now: valueAt(after[at] ?? values, name),
-      }))
-      .filter(({ old, now }) => JSON.stringify(old) !== JSON.stringify(now)),
-  );
+  const changes = changesTo(sections, after);
   return (
-    <Card icon={Diff} label="Changes" title={plural(changes.length, "change")} aside={`Against ${against}`}>
-      {changes.map(({ label, old, now }, at) => (
+    <Card
+      icon={Diff}
+      label="Changes"
+      title={plural(changes.length, "change")}
+      aside={`Compared with ${against}`}
+    >
+      {changes.map(({ label, before, after }, at) => (
         <div key={at} className="*:px-3 *:py-1.5">
           <p className="font-medium">
             <Exact text={label} />
           </p>
-          <Line icon={<Minus />} word="Before" look="bg-danger-soft text-danger" value={old} />
-          <Line icon={<Plus />} word="After" look="bg-success-soft text-success" value={now} />
+          <Line icon={<Minus />} word="Before" look="bg-danger-soft text-danger" value={before} />
+          <Line icon={<Plus />} word="After" look="bg-success-soft text-success" value={after} />
         </div>
       ))}
     </Card>

@@ -14,7 +14,6 @@ import {
   listReviewers,
   listRevisions,
   neighboursOf,
-  proposedAction,
   turnedDownEarlier,
 } from "@/lib/approvals";
 import { sectionsOf } from "@/lib/model/actions";
@@ -45,17 +44,16 @@ interface Props {
 export async function Request({ approval, opened, inboxParams, notes }: Props): Promise<ReactNode> {
   const actor = await currentActor();
   const { id, taskId, requester, closedAt, summary, agentName } = approval;
-  const [proposed, revisions, { newer, older }, reviewers, turnedDown] = await Promise.all([
-    proposedAction(actor, id),
+  const [revisions, { newer, older }, reviewers, turnedDown] = await Promise.all([
     listRevisions(actor, id, { limit: 20 }),
     inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
     approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
     approval.replacesId && !closedAt ? turnedDownEarlier(actor, approval) : null,
   ]);
-  const edited = digestOf(proposed) !== approval.digest;
+  const proposed = approval.proposedAction ?? approval.action;
   const previous = revisions.items.find(({ number }) => number === approval.revision - 1);
   const earlier = [
-    edited && { name: "the proposal", action: proposed },
+    approval.proposedAction && { name: "the original", action: proposed },
     previous &&
       previous.digest !== digestOf(proposed) && {
         name: `revision ${previous.number}`,
@@ -88,14 +86,13 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
           <Standing approval={approval} />
         </div>
         <h2 className="text-lg font-semibold md:text-xl">
-          <Exact text={approval.title} />
+          <Exact text={approval.displayTitle} />
         </h2>
         <p className="text-sm wrap-anywhere text-ink-2">
           From{" "}
           <bdi className="font-medium">{requester ? `${requester.name}, for ${agentName}` : agentName}</bdi> ·{" "}
           {closedAt ? "Closed" : "Expires"} <Time iso={closedAt ?? approval.expiresAt} />
         </p>
-        {edited && <p className="text-sm text-ink-2">The action was edited after this title was written.</p>}
       </div>
       <ReleaseNotice taskId={taskId} />
       {closedAt ? (

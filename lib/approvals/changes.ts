@@ -1,0 +1,57 @@
+import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
+import { valueAt } from "@/lib/model/forms/values";
+import { excerpt, type JsonObject } from "@/lib/platform/json";
+
+export interface ValueChange {
+  label: string;
+  before: unknown;
+  after: unknown;
+}
+
+/** `edited` has the values that take the place of each section's. */
+export function changesTo(sections: Section[], edited: JsonObject[]): ValueChange[] {
+  return sections.flatMap(({ tool, form, values }, at) =>
+    [...new Set([...Object.keys(values), ...Object.keys(edited[at] ?? {})])]
+      .map((name) => ({
+        label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${form.fields.find((one) => one.name === name)?.label ?? name}`,
+        before: valueAt(values, name),
+        after: valueAt(edited[at] ?? values, name),
+      }))
+      .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after)),
+  );
+}
+
+/** A stored title, with the action that it was written for if that has been edited since. */
+export interface TitleSource {
+  title: string;
+  edit: { from: Action; to: Action } | null;
+}
+
+/** A sum such as $300 or $4,820.00. Any other number in a title could be an order's or a date's. */
+const SUM = /(?<=\p{Sc})\d+(?:,\d{3})*(?:\.\d{1,2})?(?![.,]?[\p{L}\p{N}])/gu;
+const MOST_CHANGES_NAMED = 3;
+
+/** The title for people to read. After an edit it gives the new values, or it would name what is no longer asked for. */
+export function displayTitle({ title, edit }: TitleSource): string {
+  if (!edit) return title;
+  const changes = changesTo(
+    sectionsOf(edit.from),
+    sectionsOf(edit.to).map(({ values }) => values),
+  );
+  const [sum, ...otherSums] = title.match(SUM) ?? [];
+  const isSum = (value: unknown): boolean =>
+    otherSums.length === 0 && value === Number(sum?.replaceAll(",", ""));
+  const stated = sectionsOf(edit.from).flatMap(({ values }) => Object.values(values).filter(isSum));
+  const ofSum = changes.find(
+    ({ before, after }) => stated.length === 1 && isSum(before) && typeof after === "number",
+  );
+  const named = changes
+    .filter((change) => change !== ofSum)
+    .map(({ label, after }) => {
+      const now = after === undefined ? "removed" : `is now ${excerpt(JSON.stringify(after), 40)}`;
+      return `${excerpt(label, 40)} ${now}`;
+    });
+  if (named.length > MOST_CHANGES_NAMED) named.splice(MOST_CHANGES_NAMED, Infinity, "and more");
+  const current = ofSum ? title.replace(SUM, String(ofSum.after)) : title;
+  return `${current} (edited${named.length > 0 ? `: ${named.join(", ")}` : ""})`;
+}

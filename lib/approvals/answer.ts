@@ -6,10 +6,10 @@ import { newId } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
 import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
-import type { RequestRow } from "./find-request";
-import { about, closeRequest, raiseOutcome, reread } from "./record";
-import { seal } from "./seals";
-import { couldPassForRejected } from "./turned-down";
+import { type RequestRow, auditIdsOf, reread } from "./find-request";
+import { sealRow } from "./seals";
+import { keepsRejectedValues } from "./turned-down";
+import { closeRequest, notifyOutcome } from "./update-request";
 
 /** The two ways in which a live request gets its answer to the agent. */
 
@@ -20,7 +20,7 @@ function proposalOf({ projection: { ask } }: TaskRow, { requester }: RequestRow)
 const membershipOf = (actor: Actor): string | null => (actor.type === "user" ? actor.membershipId : null);
 
 /** The reply is built from the stored revision, which is the one that every vote names. */
-export async function execute(
+export async function approveAndSend(
   tx: Tx,
   actor: Actor,
   task: TaskRow,
@@ -38,7 +38,7 @@ export async function execute(
   const system = systemActor(organizationId);
   await closeRequest(tx, system, request, { status: "approved" });
   // Nobody waited for what a rule has approved.
-  if (actor.type === "user") await raiseOutcome(tx, actor, request, "approved");
+  if (actor.type === "user") await notifyOutcome(tx, actor, request, "approved");
 
   const stamp = { requestId, decisionId, revision, revisionDigest };
   const reply = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));
@@ -46,7 +46,7 @@ export async function execute(
     approvalId: requestId,
     membershipId: membershipOf(actor),
     requesterMembershipId: request.requesterMembershipId,
-    reply: (await couldPassForRejected(tx, task, request)) ? { parts: reply.parts } : reply,
+    reply: (await keepsRejectedValues(tx, task, request)) ? { parts: reply.parts } : reply,
   });
   const id = newId();
   await tx.em.insert(DecisionExecution, {
@@ -63,8 +63,8 @@ export async function execute(
     evidence: confirms ? "waiting" : "unavailable",
   });
   await recordFact(tx, system, {
-    ...about(request),
-    ...(await seal(tx, "approval.executed", id)),
+    ...auditIdsOf(request),
+    ...(await sealRow(tx, "approval.executed", id)),
     commandId: sent.commandId,
   });
 }
@@ -78,7 +78,7 @@ export async function turnDown(
   status: "rejected" | "changes_requested" | "expired",
 ): Promise<void> {
   await closeRequest(tx, systemActor(task.organizationId), request, { status });
-  await raiseOutcome(tx, actor, request, status);
+  await notifyOutcome(tx, actor, request, status);
   const told = await sendRefusal(tx, task, await reread(tx, request));
   if (!told && task.waitingSince)
     await raise(tx, actor, task, { kind: "task.held", since: task.waitingSince.toISOString() });

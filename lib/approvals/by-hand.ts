@@ -6,22 +6,23 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
 import { lockTask, operableTask, requireProposable, setHoldByHand, type TaskRow } from "@/lib/tasks";
-import { amend } from "./amend";
+import { applyEdit } from "./apply-edit";
 import { requireUnrejected, requireWellFormed } from "./check-action";
 import { DecisionRequest } from "./entities";
 import { latestRequest, lockRequest, type RequestRow } from "./find-request";
-import { basisOf, termsOnPause } from "./open-request";
-import { leftToPeople } from "./policies/match";
+import { attributesOf, termsForNewRequest } from "./open-request";
+import { withoutAutomaticApproval } from "./policies/match";
 import { getApproval } from "./queries";
-import { addRequest, closeRequest, type Opening, raiseOutcome } from "./record";
+import { addRequest, type RequestDraft } from "./record";
 import { isAnswerUnderWay, reviewTask } from "./review-task";
 import { requireLive, requireSeen } from "./rules";
 import type { ApprovalView, NewRequest, RevisionInput } from "./schemas";
 import { requireNotTurnedDown } from "./turned-down";
+import { closeRequest, notifyOutcome } from "./update-request";
 
 /** Requests that a person opens: to have a message approved before it goes out, or to answer a held task. */
 
-const OFFER: Offer = { approvable: true, editable: [0], refusal: "none", confirms: false };
+const ANSWERS_TO_A_PERSON: Offer = { approvable: true, editable: [0], refusal: "none", confirms: false };
 
 export async function openRequest(
   actor: MemberActor,
@@ -48,9 +49,9 @@ export async function openRequest(
       );
     requireWellFormed(input.action, task.projection);
 
-    const opening = await openingFor(tx, task, input);
+    const draft = await draftFor(tx, task, input);
     await requireNotTurnedDown(tx, task, { byHand: true, action: input.action });
-    const request = await addRequest(tx, actor, task, { ...opening, requester: actor, retry });
+    const request = await addRequest(tx, actor, task, { ...draft, requester: actor, retry });
     await setHoldByHand(tx, task, true);
     return request.id;
   });
@@ -60,7 +61,7 @@ export async function openRequest(
 async function earlierRequest(
   tx: Tx,
   actor: MemberActor,
-  retry: NonNullable<Opening["retry"]>,
+  retry: NonNullable<RequestDraft["retry"]>,
 ): Promise<string | null> {
   const { organizationId, membershipId } = actor;
   const earlier = await tx.em.findOne(DecisionRequest, { organizationId, requestKey: retry.requestKey });
@@ -69,25 +70,25 @@ async function earlierRequest(
   return earlier?.id ?? null;
 }
 
-async function openingFor(tx: Tx, task: TaskRow, input: NewRequest): Promise<Opening> {
+async function draftFor(tx: Tx, task: TaskRow, input: NewRequest): Promise<RequestDraft> {
   const { title, summary, action, risk, expiresInSeconds: lifetimeSeconds } = input;
   const { ask } = task.projection;
   const opaque = isMarked(ask) && !(ask?.type === "proposal" && ask.dialect === "taskbay");
-  const basis = await basisOf(tx, task, {
+  const attributes = await attributesOf(tx, task, {
     risk: opaque && risk === "low" ? undefined : risk,
     lifetimeSeconds,
     opaque,
   });
-  const { terms, replacesId } = await termsOnPause(tx, task, basis, action);
+  const { terms, replacesId } = await termsForNewRequest(tx, task, attributes, action);
   requireUnrejected(terms);
   return {
     title,
     summary,
     dialect: "taskbay",
     action,
-    offer: OFFER,
-    basis,
-    terms: leftToPeople(terms),
+    offer: ANSWERS_TO_A_PERSON,
+    attributes,
+    terms: withoutAutomaticApproval(terms),
     replacesId,
   };
 }
@@ -121,7 +122,7 @@ export async function reviseRequest(
     requireSeen(request, input);
     await requireProposable(tx, actor, await operableTask(tx, actor, task.id));
     await requireNotTurnedDown(tx, task, { byHand: true, action: input.action });
-    return amend(tx, actor, task, request, input.action);
+    return applyEdit(tx, actor, task, request, input.action);
   });
   return getApproval(actor, revised.id);
 }
@@ -130,7 +131,7 @@ export async function withdrawRequest(actor: MemberActor, id: string): Promise<A
   await transaction(async (tx) => {
     const { task, request } = await lockOwn(tx, actor, id, true);
     await closeRequest(tx, actor, request, { status: "superseded", lapse: "withdrawn" });
-    await raiseOutcome(tx, actor, request, "superseded");
+    await notifyOutcome(tx, actor, request, "superseded");
     await setHoldByHand(tx, task, false);
   });
   return getApproval(actor, id);

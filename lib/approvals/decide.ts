@@ -6,23 +6,24 @@ import { requireRetry } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
 import { isCanceling, raise, type TaskRow } from "@/lib/tasks";
 import { requireReleased } from "@/lib/tasks/restored";
-import { amend } from "./amend";
-import { execute, turnDown } from "./answer";
+import { addDecision, type DecisionDraft } from "./add-decision";
+import { approveAndSend, turnDown } from "./answer";
+import { applyEdit } from "./apply-edit";
 import { Decision, DecisionRevision } from "./entities";
-import { lockRequest, type RequestRow } from "./find-request";
+import { lockRequest, type RequestRow, reread } from "./find-request";
 import { getApproval } from "./queries";
-import { addDecision, raiseOutcome, reread, updateRequest, type Verdict } from "./record";
-import { candidatesFor, teamIdsOf } from "./reviewers";
-import { barOn, hasQuorum, hasVoted, obstacleFor, requireDecidable, requireLive } from "./rules";
+import { remainingReviewers, teamIdsOf } from "./reviewers";
+import { whyBarred, hasQuorum, hasVoted, whyCannotDecide, requireDecidable, requireLive } from "./rules";
 import type { ApprovalView, DecisionInput } from "./schemas";
 import { requireNotTurnedDown } from "./turned-down";
+import { notifyOutcome, updateRequest } from "./update-request";
 
-interface Deciding {
+interface DecisionInProgress {
   tx: Tx;
   actor: MemberActor;
   task: TaskRow;
   request: RequestRow;
-  verdict: Verdict;
+  verdict: DecisionDraft;
 }
 
 /**
@@ -43,7 +44,7 @@ export async function decide(
     const earlier = retry && request.reviewable && (await earlierResult(tx, actor, retry));
     if (earlier) return earlier;
 
-    const obstacle = obstacleFor(actor, request);
+    const obstacle = whyCannotDecide(actor, request);
     if (obstacle) throw new TaskbayError("forbidden", obstacle);
     requireLive(request, task.projection, tx.now);
     requireDecidable(actor, request, input);
@@ -56,7 +57,7 @@ export async function decide(
 async function earlierResult(
   tx: Tx,
   actor: MemberActor,
-  retry: NonNullable<Verdict["retry"]>,
+  retry: NonNullable<DecisionDraft["retry"]>,
 ): Promise<string | null> {
   const { organizationId, membershipId } = actor;
   const earlier = await tx.em.findOne(Decision, { organizationId, idempotencyKey: retry.idempotencyKey });
@@ -69,13 +70,13 @@ async function earlierResult(
 }
 
 async function carryOut(
-  deciding: Deciding,
+  deciding: DecisionInProgress,
   { outcome, action, delegateMembershipId }: DecisionInput,
 ): Promise<string> {
   const { tx, actor, task, request, verdict } = deciding;
   if (action || outcome === "approve")
     await requireNotTurnedDown(tx, task, { byHand: !!request.requester, action: action ?? request.action });
-  if (action) return vote(deciding, await amend(tx, actor, task, request, action));
+  if (action) return vote(deciding, await applyEdit(tx, actor, task, request, action));
   if (outcome === "approve") return vote(deciding, request);
   if (delegateMembershipId) return delegate(deciding, delegateMembershipId);
 
@@ -83,7 +84,7 @@ async function carryOut(
   const status = outcome === "reject" ? "rejected" : "changes_requested";
   if (status === "changes_requested" && request.requester) {
     await updateRequest(tx, request, { status });
-    await raiseOutcome(tx, actor, request, status);
+    await notifyOutcome(tx, actor, request, status);
   } else {
     await turnDown(tx, actor, task, request, status);
   }
@@ -91,19 +92,22 @@ async function carryOut(
 }
 
 /** `target` holds the revision that is voted for. After an edit it is not the one that the reviewer saw. */
-async function vote({ tx, actor, task, request, verdict }: Deciding, target: RequestRow): Promise<string> {
+async function vote(
+  { tx, actor, task, request, verdict }: DecisionInProgress,
+  target: RequestRow,
+): Promise<string> {
   await requireReleased(tx, task);
   if (await isCanceling(tx, task.id))
     throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is approved for it.");
   const teamIds = await teamIdsOf(tx, actor.membershipId);
-  const isVote = !barOn(target, actor.membershipId) && !hasVoted(target, actor.membershipId);
+  const isVote = !whyBarred(target, actor.membershipId) && !hasVoted(target, actor.membershipId);
   const decisionId = await addDecision(tx, actor, request, {
     ...verdict,
     voteRevisionId: isVote ? target.revisionId : undefined,
     teamIds: target.policyJson.teams.map(({ id }) => id).filter((id) => teamIds.includes(id)),
   });
   const voted = await reread(tx, target);
-  if (hasQuorum(voted)) await execute(tx, actor, task, voted, decisionId);
+  if (hasQuorum(voted)) await approveAndSend(tx, actor, task, voted, decisionId);
   // Its assignee has done their part, and the rest must be able to do theirs.
   else if (voted.assignedMembershipId === actor.membershipId)
     await updateRequest(tx, voted, { assignedMembershipId: null });
@@ -111,10 +115,10 @@ async function vote({ tx, actor, task, request, verdict }: Deciding, target: Req
 }
 
 async function delegate(
-  { tx, actor, task, request, verdict }: Deciding,
+  { tx, actor, task, request, verdict }: DecisionInProgress,
   membershipId: string,
 ): Promise<string> {
-  const candidates = await candidatesFor(tx, task, request);
+  const candidates = await remainingReviewers(tx, task, request);
   if (membershipId === actor.membershipId || !candidates.some((one) => one.membershipId === membershipId))
     throw new TaskbayError(
       "delegate_ineligible",

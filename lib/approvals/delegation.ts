@@ -6,12 +6,12 @@ import { sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { raise } from "@/lib/tasks";
 import { IS_DELEGATE, LIVE_REQUEST, mayDecide } from "./awaiting";
-import { lockRequest } from "./find-request";
+import { lockRequest, auditIdsOf, reread } from "./find-request";
 import { getApproval } from "./queries";
 import { voteWouldHelp } from "./quorum";
-import { about, reread, updateRequest } from "./record";
 import { mayTakeBack, requireLive } from "./rules";
 import type { ApprovalView } from "./schemas";
+import { updateRequest } from "./update-request";
 
 /** The two ways in which a delegation ends before its delegate has decided. */
 
@@ -29,7 +29,7 @@ export async function takeBackRequest(actor: MemberActor, id: string): Promise<A
     const { assignedMembershipId: membershipId, currentRevision: revision } = request;
     if (!membershipId) return;
     await updateRequest(tx, request, { assignedMembershipId: null });
-    await recordFact(tx, actor, { action: "approval.taken_back", ...about(request), membershipId });
+    await recordFact(tx, actor, { action: "approval.taken_back", ...auditIdsOf(request), membershipId });
     if (request.delegateDecidesAlone)
       await raise(tx, actor, task, { kind: "approval.requested", approvalId: request.id, revision });
   });

@@ -4,7 +4,7 @@ import type { DialectName, Offer } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
-import type { Basis } from "./policies/match";
+import type { RequestAttributes } from "./policies/match";
 import type { Rule, Terms } from "./policies/schemas";
 
 export const STATUSES = [
@@ -20,7 +20,7 @@ export const KINDS = ["send_message", "send_data"] as const;
 export const AUTHOR_TYPES = ["agent", "user", "system"] as const;
 export const EVIDENCE = ["waiting", "confirmed", "none", "unavailable"] as const;
 /** Why a request was superseded. */
-export const LAPSES = [
+export const SUPERSEDE_REASONS = [
   "moved_on",
   "task_ended",
   "task_lost",
@@ -51,7 +51,7 @@ export const DecisionRequest = table(
       summary: p.text(),
       risk: p.enum(RISKS),
       offerJson: p.json<Offer>(),
-      basisJson: p.json<Basis>(),
+      basisJson: p.json<RequestAttributes>(),
       policyJson: p.json<Terms>(),
       requesterUserId: p.uuid().nullable(),
       requesterMembershipId: p.uuid().nullable(),
@@ -60,7 +60,7 @@ export const DecisionRequest = table(
       status: p.enum(STATUSES),
       assignedMembershipId: p.uuid().nullable(),
       currentRevision: p.integer(),
-      lapse: p.enum(LAPSES).nullable(),
+      lapse: p.enum(SUPERSEDE_REASONS).nullable(),
       /** Null while it is live. A person's request that awaits their changes still is. */
       closedAt: column.time.nullable(),
     },

@@ -121,3 +121,21 @@ export async function lockRequest(
   const task = await lockTask(tx, systemActor(actor.organizationId), taskId);
   return { task, request: await readableRequest(tx, actor, id) };
 }
+
+export type RequestRef = Pick<RequestRow, "id" | "organizationId" | "agentId" | "taskId">;
+
+/** The request as it stands after a write, whoever made that. */
+export function reread(
+  tx: Tx,
+  { id, organizationId }: Pick<RequestRef, "id" | "organizationId">,
+): Promise<RequestRow> {
+  return readableRequest(tx, systemActor(organizationId), id);
+}
+
+export function auditIdsOf({
+  id,
+  agentId,
+  taskId,
+}: RequestRef): Record<"approvalId" | "agentId" | "taskId", string> {
+  return { approvalId: id, agentId, taskId };
+}

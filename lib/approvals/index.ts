@@ -18,7 +18,7 @@ export {
 } from "./queries";
 export { finishReviews } from "./review-task";
 export { effectOfVote, listReviewers, shortfallOn } from "./reviewers";
-export { endingOf, type Outcome } from "./rules";
+export { describeEnding, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";
 export { needsOf, REQUEST_TITLES } from "./task-needs";

@@ -7,7 +7,7 @@ import { turnDown } from "./answer";
 import { lockRequest } from "./find-request";
 import { EXPIRE } from "./record";
 import { reviewTask } from "./review-task";
-import { lapseOf } from "./rules";
+import { reasonToSupersede } from "./rules";
 
 export { undecided } from "./delegation";
 
@@ -27,7 +27,7 @@ const expire: Handler = ({ organizationId, aggregateId }, job) =>
     await assertHeld(tx, job.lease);
     if (request.closedAt) return "done";
     // One that has lapsed is superseded instead: its refusal would answer whatever the agent asks now.
-    if (lapseOf(request, task.projection)) return reviewTask(tx, task).then(() => "done");
+    if (reasonToSupersede(request, task.projection)) return reviewTask(tx, task).then(() => "done");
     const againInMs = request.expiresAt.getTime() - tx.now.getTime();
     if (againInMs > 0) return { againInMs, progressed: true };
     await turnDown(tx, system, task, request, "expired");

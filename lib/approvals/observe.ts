@@ -11,7 +11,7 @@ import type { Delivery } from "./schemas";
 
 type Evidence = (typeof EVIDENCE)[number];
 
-interface Watched {
+interface TrackedExecution {
   id: string;
   approvalId: string;
   dialect: DialectName;
@@ -25,7 +25,7 @@ interface Watched {
 /** Notes what has come of a task's approvals: their delivery, the task's state, and the agent's own sign. */
 export async function observeExecutions(tx: Tx, task: TaskRow): Promise<void> {
   const { id: taskId, agentId, organizationId, state } = task;
-  const executions = await tx.query(sql<Watched>`
+  const executions = await tx.query(sql<TrackedExecution>`
     select * from (
       select e.id, r.id as approval_id, r.dialect, v.action_json as action, e.baseline_json as baseline, e.evidence,
         c.status, c.status <> e.status as moved, r.sequence = max(r.sequence) over () as latest
@@ -55,7 +55,7 @@ export async function observeExecutions(tx: Tx, task: TaskRow): Promise<void> {
 }
 
 /** `none` can still become `confirmed`, because a task's last snapshot may follow its last status. */
-async function evidenceFor(tx: Tx, task: TaskRow, execution: Watched): Promise<Evidence> {
+async function evidenceFor(tx: Tx, task: TaskRow, execution: TrackedExecution): Promise<Evidence> {
   const { evidence, status, latest, dialect, action } = execution;
   if (evidence === "confirmed" || evidence === "unavailable") return evidence;
   // Agents reuse the IDs of calls, so a result that follows a later approval is no sign for this one.

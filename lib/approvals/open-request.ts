@@ -6,32 +6,33 @@ import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { TaskRow } from "@/lib/tasks";
 import { awaitsReleaseSince } from "@/lib/tasks/restored";
-import { execute, turnDown } from "./answer";
+import { addDecision } from "./add-decision";
+import { approveAndSend, turnDown } from "./answer";
 import { latestRequest, type RequestRow } from "./find-request";
-import { type Basis, leftToPeople, strictestOf, termsFor } from "./policies/match";
+import { type RequestAttributes, withoutAutomaticApproval, strictestOf, termsFor } from "./policies/match";
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
-import { addDecision, addReplacement, addRequest } from "./record";
-import { standingRefusal, turnedDownBefore } from "./turned-down";
+import { addReplacement, addRequest } from "./record";
+import { refusalInForce, earlierRefusalOf } from "./turned-down";
 
-export async function basisOf(
+export async function attributesOf(
   db: Db,
   task: TaskRow,
-  declared: Omit<Basis, "agentId" | "skillId">,
-): Promise<Basis> {
+  declared: Omit<RequestAttributes, "agentId" | "skillId">,
+): Promise<RequestAttributes> {
   const routed = routesSkills(await readableAgent(db, systemActor(task.organizationId), task.agentId));
   return { agentId: task.agentId, skillId: routed ? task.skillId : null, ...declared };
 }
 
 /** The terms of a new request. If this pause had one before, under whatever ID, it replaces that and asks no less. */
-export async function termsOnPause(
+export async function termsForNewRequest(
   db: Db,
   task: TaskRow,
-  basis: Basis,
+  attributes: RequestAttributes,
   action: Action,
 ): Promise<{ terms: Terms; replacesId?: string }> {
-  const terms = termsFor(await policiesOf(db, task.organizationId), basis, action);
-  const refusedId = (await standingRefusal(db, task))?.requestId ?? null;
+  const terms = termsFor(await policiesOf(db, task.organizationId), attributes, action);
+  const refusedId = (await refusalInForce(db, task))?.requestId ?? null;
   const before = await latestRequest(
     db,
     task,
@@ -41,10 +42,13 @@ export async function termsOnPause(
 }
 
 /** The terms for `action` in place of a request: what today's policies ask, and no less than that one did. */
-export async function termsAfter(db: Db, before: RequestRow, action: Action): Promise<Terms> {
+export async function termsForReplacement(db: Db, before: RequestRow, action: Action): Promise<Terms> {
   // The default lifetime is no policy, and must not pass for a stricter one.
-  const basis = { ...before.basisJson, lifetimeSeconds: before.policyJson.lifetimeSeconds };
-  return strictestOf(before.policyJson, termsFor(await policiesOf(db, before.organizationId), basis, action));
+  const attributes = { ...before.basisJson, lifetimeSeconds: before.policyJson.lifetimeSeconds };
+  return strictestOf(
+    before.policyJson,
+    termsFor(await policiesOf(db, before.organizationId), attributes, action),
+  );
 }
 
 /** Opens the request for what the agent proposes, and lets a rule decide it where one may. */
@@ -52,26 +56,35 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   const { ask } = task.projection;
   if (ask?.type !== "proposal") return;
   const { title, summary, action, offer, risk, lifetimeSeconds } = ask.proposal;
-  const basis = await basisOf(tx, task, { risk, lifetimeSeconds });
-  const onPause = await termsOnPause(tx, task, basis, action);
+  const attributes = await attributesOf(tx, task, { risk, lifetimeSeconds });
+  const onPause = await termsForNewRequest(tx, task, attributes, action);
   // The agent was told no and asks again. That is for people, who are shown the earlier answer.
-  const repeated = await turnedDownBefore(tx, task, action);
-  const terms = repeated || (await mayBeEcho(tx, task, action)) ? leftToPeople(onPause.terms) : onPause.terms;
+  const repeated = await earlierRefusalOf(tx, task, action);
+  const terms =
+    repeated || (await mayRepeatApprovedAction(tx, task, action))
+      ? withoutAutomaticApproval(onPause.terms)
+      : onPause.terms;
   const replacesId = onPause.replacesId ?? repeated?.requestId;
   const byRule = !!terms.automatic && (await automaticDecisionsIn(tx, task)) < LIMITS.automaticDecisions;
 
   const agent = { type: "agent", organizationId: task.organizationId } as const;
-  const opening = { title, summary, dialect: ask.dialect, action, offer, basis, replacesId };
+  const draft = { title, summary, dialect: ask.dialect, action, offer, attributes, replacesId };
   const request = await addRequest(tx, agent, task, {
-    ...opening,
+    ...draft,
     terms:
-      byRule && offer.approvable && !(await awaitsReleaseSince(tx, task.id)) ? terms : leftToPeople(terms),
+      byRule && offer.approvable && !(await awaitsReleaseSince(tx, task.id))
+        ? terms
+        : withoutAutomaticApproval(terms),
   });
   if (byRule) await decideByRule(tx, task, request);
 }
 
 /** An approved action that shows up again, and not in the pause's own message, may only be the agent's report of it. */
-async function mayBeEcho(db: Db, { id, projection }: TaskRow, action: Action): Promise<boolean> {
+async function mayRepeatApprovedAction(
+  db: Db,
+  { id, projection }: TaskRow,
+  action: Action,
+): Promise<boolean> {
   if (projection.asked.inStatus.length > 0) return false;
   const same = await db.query(sql`
     select from decision_requests r join decision_revisions v on v.request_id = r.id
@@ -96,7 +109,7 @@ async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise
       rationale: null,
       voteRevisionId: request.revisionId,
     });
-    await execute(tx, system, task, request, id);
+    await approveAndSend(tx, system, task, request, id);
   } else if (outcome === "reject") {
     await addDecision(tx, system, request, { outcome, rationale });
     await turnDown(tx, system, task, request, "rejected");
@@ -105,6 +118,6 @@ async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise
 
 /** After an approval that did not arrive. No rule decides this one, or an agent that is down would be asked for ever. */
 export async function reopen(tx: Tx, task: TaskRow, before: RequestRow): Promise<void> {
-  const terms = await termsAfter(tx, before, before.action);
+  const terms = await termsForReplacement(tx, before, before.action);
   await addReplacement(tx, systemActor(task.organizationId), task, before, { terms });
 }

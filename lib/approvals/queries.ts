@@ -9,7 +9,7 @@ import { reader } from "@/lib/protocols";
 import { agentsOf } from "@/lib/tasks";
 import { displayTitle } from "./changes";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
-import { allowedOutcomes, mayTakeBack, obstacleFor } from "./rules";
+import { allowedOutcomes, mayTakeBack, whyCannotDecide } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
@@ -38,7 +38,7 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     allowedOutcomes: allowedOutcomes(request),
     refusalKind: request.offerJson.refusal,
     reviewable: request.reviewable,
-    obstacle: obstacleFor(actor, request),
+    obstacle: whyCannotDecide(actor, request),
     requester: request.requester,
     assignee: request.assignee,
     assigneeDecidesAlone: request.delegateDecidesAlone,

@@ -23,7 +23,7 @@ type Quorum = Pick<Terms, "requiredApprovals" | "teams">;
 export const voteCounts = (voter: string): Sql<boolean> =>
   sql`(r.closed_at is not null or ${memberMay(voter, "review", { task: "t" })})`;
 
-export function teamsOf(membershipId: Sql): Sql {
+export function teamIdsSql(membershipId: Sql): Sql {
   return sql`(select coalesce(jsonb_agg(team_id order by team_id), '[]') from team_memberships where membership_id = ${membershipId})`;
 }
 
@@ -46,7 +46,7 @@ export function voteWouldHelp(member: string): Sql<boolean> {
       -- A vote that counts again has met the quorum, and someone has to confirm it.
       when ${missing(sql`voters`)} = 0 then true
       when exists (select from ${VOTES} where vote.reviewer_membership_id = ${id}) then false
-      else ${missing(sql`voters || jsonb_build_array(${teamsOf(id)})`)} < ${missing(sql`voters`)} end
+      else ${missing(sql`voters || jsonb_build_array(${teamIdsSql(id)})`)} < ${missing(sql`voters`)} end
     from (${countedVotes()}) counted)`;
 }
 

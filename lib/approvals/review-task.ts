@@ -2,12 +2,12 @@ import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { isCanceling, REVIEW, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { sendRefusal } from "./answer";
-import { latestRequest, type RequestRow } from "./find-request";
+import { latestRequest, type RequestRow, reread } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
-import { closeRequest, raiseOutcome, reread } from "./record";
-import { isUndelivered, lapseOf } from "./rules";
-import { objectionTo, standingRefusal } from "./turned-down";
+import { isUndelivered, reasonToSupersede } from "./rules";
+import { turnedDownError, refusalInForce } from "./turned-down";
+import { closeRequest, notifyOutcome } from "./update-request";
 
 /** For one request. An agent that gives its pause a new ID at every look could otherwise be chased for ever. */
 const MOST_REFUSALS = 20;
@@ -23,17 +23,18 @@ export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
   let last = await latestRequest(tx, task);
   if (last && !last.closedAt) {
     const proposed = { byHand: !!last.requester, action: last.action };
-    const lapse = lapseOf(last, projection) ?? ((await objectionTo(tx, task, proposed)) && "turned_down");
+    const lapse =
+      reasonToSupersede(last, projection) ?? ((await turnedDownError(tx, task, proposed)) && "turned_down");
     if (!lapse) return;
     const system = systemActor(task.organizationId);
     await closeRequest(tx, system, last, { status: "superseded", lapse });
-    if (last.requester) await raiseOutcome(tx, system, last, "superseded");
+    if (last.requester) await notifyOutcome(tx, system, last, "superseded");
     last = await reread(tx, last);
   }
   if (projection.finishedAt || (await isAnswerUnderWay(tx, task))) return;
 
-  const refused = await standingRefusal(tx, task);
-  if (last?.status === "approved" && isUndelivered(last.delivery) && !lapseOf(last, projection)) {
+  const refused = await refusalInForce(tx, task);
+  if (last?.status === "approved" && isUndelivered(last.delivery) && !reasonToSupersede(last, projection)) {
     if (last.requester ? projection.heldByHand : !refused) return reopen(tx, task, last);
   }
   if (projection.heldByHand) await setHoldByHand(tx, task, false);
@@ -74,5 +75,5 @@ export async function isAnswerUnderWay(db: Db, { id, projection }: TaskRow): Pro
 
 function pauseAlreadyHadRequest(last: RequestRow | undefined, { projection }: TaskRow): boolean {
   if (!last || last.pauseId !== projection.pauseId) return false;
-  return last.lapse !== "moved_on" && last.lapse !== "task_lost" && !lapseOf(last, projection);
+  return last.lapse !== "moved_on" && last.lapse !== "task_lost" && !reasonToSupersede(last, projection);
 }

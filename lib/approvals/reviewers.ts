@@ -4,8 +4,8 @@ import { type Db, db, only, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { readableTask, type TaskRow } from "@/lib/tasks";
 import { readableRequest, type RequestRow } from "./find-request";
-import { missingFrom, shortfallOf, teamsOf, type Voter, voteWouldHelp } from "./quorum";
-import { barOn, hasVoted, votesOn } from "./rules";
+import { missingFrom, shortfallOf, teamIdsSql, type Voter, voteWouldHelp } from "./quorum";
+import { whyBarred, hasVoted, votesOn } from "./rules";
 import type { ApprovalView, Reviewers } from "./schemas";
 
 export interface Reviewer extends Voter {
@@ -14,7 +14,7 @@ export interface Reviewer extends Voter {
 }
 
 /** A task, or what a policy says of the tasks that it matches. */
-interface Scope {
+interface ReviewTarget {
   id: string | null;
   organizationId: string;
   agentId: string;
@@ -23,21 +23,21 @@ interface Scope {
 }
 
 /** Everyone whose role and grants let them review it, by name. */
-export function reviewersOf(db: Db, scope: Scope): Promise<Reviewer[]> {
+export function reviewersOf(db: Db, target: ReviewTarget): Promise<Reviewer[]> {
   return db.query(sql`
-    select m.id as membership_id, u.display_name as name, ${teamsOf(sql`m.id`)} as team_ids
+    select m.id as membership_id, u.display_name as name, ${teamIdsSql(sql`m.id`)} as team_ids
     from memberships m join users u on u.id = m.user_id, (
-      select ${scope.id}::uuid as id, ${scope.agentId}::uuid as agent_id, ${scope.skillId}::text as skill_id,
-        ${scope.startedByMembershipId}::uuid as started_by_membership_id) t
-    where m.organization_id = ${scope.organizationId} and ${memberMay("m", "review", { task: "t" })}
+      select ${target.id}::uuid as id, ${target.agentId}::uuid as agent_id, ${target.skillId}::text as skill_id,
+        ${target.startedByMembershipId}::uuid as started_by_membership_id) t
+    where m.organization_id = ${target.organizationId} and ${memberMay("m", "review", { task: "t" })}
     order by lower(u.display_name), m.id`);
 }
 
 /** Those who could still add a vote. */
-export async function candidatesFor(db: Db, task: TaskRow, request: RequestRow): Promise<Reviewer[]> {
+export async function remainingReviewers(db: Db, task: TaskRow, request: RequestRow): Promise<Reviewer[]> {
   const teams = request.policyJson.teams.map(({ id }) => id);
   return (await reviewersOf(db, task))
-    .filter(({ membershipId }) => !barOn(request, membershipId) && !hasVoted(request, membershipId))
+    .filter(({ membershipId }) => !whyBarred(request, membershipId) && !hasVoted(request, membershipId))
     .map((one) => ({ ...one, teamIds: teams.filter((id) => one.teamIds.includes(id)) }));
 }
 
@@ -46,7 +46,7 @@ export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<st
   const request = await readableRequest(db, systemActor(task.organizationId), id);
   return shortfallOf(db, request.policyJson, [
     ...votesOn(request),
-    ...(await candidatesFor(db, task, request)),
+    ...(await remainingReviewers(db, task, request)),
   ]);
 }
 
@@ -54,7 +54,7 @@ export async function listReviewers(actor: MemberActor, id: string): Promise<Rev
   const request = await readableRequest(db(), actor, id);
   if (!request.reviewable)
     throw new TaskbayError("forbidden", "Only its reviewers see who else may decide a request.");
-  const candidates = await candidatesFor(db(), await readableTask(db(), actor, request.taskId), request);
+  const candidates = await remainingReviewers(db(), await readableTask(db(), actor, request.taskId), request);
   const needed = await db().query(sql<{ id: string }>`
     select m.id from decision_requests r join tasks t on t.id = r.task_id, memberships m
     where r.id = ${request.id} and m.id = any(${candidates.map((one) => one.membershipId)}::uuid[]) and ${voteWouldHelp("m")}`);
@@ -66,7 +66,7 @@ export async function listReviewers(actor: MemberActor, id: string): Promise<Rev
 }
 
 export async function teamIdsOf(db: Db, membershipId: string): Promise<string[]> {
-  return only(await db.query(sql<Voter>`select ${teamsOf(sql`${membershipId}`)} as team_ids`)).teamIds;
+  return only(await db.query(sql<Voter>`select ${teamIdsSql(sql`${membershipId}`)} as team_ids`)).teamIds;
 }
 
 /** How many approvals would still be missing after the actor's own, and after their edit, which voids the others. */

@@ -3,22 +3,22 @@ import { isMarked } from "@/lib/model/asks";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { Projection } from "@/lib/tasks";
-import type { LAPSES } from "./entities";
+import type { SUPERSEDE_REASONS } from "./entities";
 import type { RequestRow } from "./find-request";
 import type { DecisionInput, DecisionView, Delivery } from "./schemas";
 
 export type Outcome = DecisionInput["outcome"];
-export type Lapse = (typeof LAPSES)[number];
+export type SupersedeReason = (typeof SUPERSEDE_REASONS)[number];
 
 /** Why the task no longer waits for this request, or null while it does. */
-export function lapseOf(request: RequestRow, task: Projection): Lapse | null {
+export function reasonToSupersede(request: RequestRow, task: Projection): SupersedeReason | null {
   if (task.condition) return task.condition === "lost" ? "task_lost" : "task_abandoned";
   if (task.finishedAt) return "task_ended";
-  return request.pauseId !== task.pauseId || misreadsPause(request, task) ? "moved_on" : null;
+  return request.pauseId !== task.pauseId || writtenBeforePauseWasRead(request, task) ? "moved_on" : null;
 }
 
 /** Whether a person wrote it before the pause turned out to be for an approval, which it was not judged as. */
-function misreadsPause(request: RequestRow, { pauseId, ask }: Projection): boolean {
+function writtenBeforePauseWasRead(request: RequestRow, { pauseId, ask }: Projection): boolean {
   if (!request.requester || request.followsProposal || !pauseId || !isMarked(ask)) return false;
   return ask?.type === "proposal" || !request.basisJson.opaque;
 }
@@ -50,7 +50,7 @@ export function hasVoted(request: RequestRow, membershipId: string): boolean {
 export const hasQuorum = ({ missing }: RequestRow): boolean => missing.approvals === 0;
 
 /** What bars someone whatever their role is. */
-export function barOn(request: RequestRow, membershipId: string): string | null {
+export function whyBarred(request: RequestRow, membershipId: string): string | null {
   if (request.requesterMembershipId === membershipId)
     return "You opened this request, so others must decide it.";
   if (!request.policyJson.starterMayDecide && request.startedByMembershipId === membershipId)
@@ -58,12 +58,14 @@ export function barOn(request: RequestRow, membershipId: string): string | null 
   return null;
 }
 
-export function obstacleFor(actor: MemberActor, request: RequestRow): string | null {
+export function whyCannotDecide(actor: MemberActor, request: RequestRow): string | null {
   const { reviewable, assignee } = request;
   if (!reviewable) return "You may read this request, but not decide it.";
   const elsewhere =
     request.delegateDecidesAlone && assignee?.membershipId !== actor.membershipId && !isAdministrator(actor);
-  return barOn(request, actor.membershipId) ?? (elsewhere ? `This request is with ${assignee?.name}.` : null);
+  return (
+    whyBarred(request, actor.membershipId) ?? (elsewhere ? `This request is with ${assignee?.name}.` : null)
+  );
 }
 
 /** Whoever may decide a request may end its delegation, and so may the reviewer who gave it away. */
@@ -71,10 +73,10 @@ export function mayTakeBack(actor: MemberActor, request: RequestRow): boolean {
   const delegatedIt = request.decisions.some(
     ({ outcome, reviewer }) => outcome === "delegate" && reviewer?.membershipId === actor.membershipId,
   );
-  return request.reviewable && (delegatedIt || isAdministrator(actor) || !obstacleFor(actor, request));
+  return request.reviewable && (delegatedIt || isAdministrator(actor) || !whyCannotDecide(actor, request));
 }
 
-const LAPSE_WORDS: Record<Lapse, string> = {
+const WHY_SUPERSEDED: Record<SupersedeReason, string> = {
   moved_on: "The agent has moved on from this proposal.",
   task_ended: "The task ended before this was decided.",
   task_lost: "The agent no longer knows the task.",
@@ -85,11 +87,11 @@ const LAPSE_WORDS: Record<Lapse, string> = {
 };
 
 /** What became of a request that is no longer pending, and through whom. */
-export function endingOf(request: Pick<RequestRow, "status" | "lapse" | "decisions">): string {
+export function describeEnding(request: Pick<RequestRow, "status" | "lapse" | "decisions">): string {
   const { status, lapse, decisions } = request;
   const by = (some: DecisionView[]): string =>
     some.map(({ reviewer }) => reviewer?.name ?? "a rule").join(" and ");
-  if (lapse) return LAPSE_WORDS[lapse];
+  if (lapse) return WHY_SUPERSEDED[lapse];
   if (status === "approved") return `Approved by ${by(decisions.filter(({ counts }) => counts))}.`;
   if (status === "rejected") return `Rejected by ${by(decisions.slice(-1))}.`;
   if (status === "changes_requested") return `Changes were requested by ${by(decisions.slice(-1))}.`;
@@ -98,12 +100,12 @@ export function endingOf(request: Pick<RequestRow, "status" | "lapse" | "decisio
 
 /** A request is closed from the moment that it should be, whether or not a worker has come by. */
 export function requireLive(request: RequestRow, task: Projection, now: Date): void {
-  const lapse = request.closedAt ? request.lapse : lapseOf(request, task);
+  const lapse = request.closedAt ? request.lapse : reasonToSupersede(request, task);
   if (!request.closedAt && !lapse && now < request.expiresAt) return;
   const status = request.closedAt ? request.status : "expired";
   throw new TaskbayError(
     "approval_closed",
-    `This request is closed. ${endingOf({ ...request, status, lapse })}`,
+    `This request is closed. ${describeEnding({ ...request, status, lapse })}`,
   );
 }
 
@@ -122,7 +124,7 @@ export function requireSeen(
 export function requireDecidable(actor: MemberActor, request: RequestRow, input: DecisionInput): void {
   const { outcome } = input;
   if (request.status !== "pending")
-    throw new TaskbayError("approval_closed", `${endingOf(request)} It awaits a new revision.`);
+    throw new TaskbayError("approval_closed", `${describeEnding(request)} It awaits a new revision.`);
   requireSeen(request, input);
   // A vote that counts again can complete the quorum with nobody there. Then any voter may confirm it.
   if (outcome === "approve" && hasVoted(request, actor.membershipId) && !hasQuorum(request))

@@ -56,7 +56,7 @@ async function sealsOf(db: Db, { table, columns }: Sealed, ids: string[]): Promi
 }
 
 /** Reads the row back, so that what is sealed is what the database holds. */
-export async function seal<Action extends keyof typeof SEALED>(
+export async function sealRow<Action extends keyof typeof SEALED>(
   db: Db,
   action: Action,
   recordId: string,

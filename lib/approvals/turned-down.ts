@@ -44,7 +44,7 @@ function turnedDownIn(db: Db, task: TaskRow): Promise<TurnedDown[]> {
     order by r.sequence desc`);
 }
 
-export async function turnedDownBefore(
+export async function earlierRefusalOf(
   db: Db,
   task: TaskRow,
   action: Action,
@@ -56,17 +56,17 @@ export async function turnedDownBefore(
  * The no that answers the task's present pause. A pause under a new ID is still the same proposal if it has one of
  * the same calls and the agent has not been told. One that cannot be read may be the proposal before it.
  */
-export async function standingRefusal(db: Db, task: TaskRow): Promise<TurnedDown | undefined> {
+export async function refusalInForce(db: Db, task: TaskRow): Promise<TurnedDown | undefined> {
   const { ask, pauseId } = task.projection;
   if (!pauseId || !isMarked(ask)) return undefined;
-  const standing = (await turnedDownIn(db, task)).filter((earlier) => {
+  const inForce = (await turnedDownIn(db, task)).filter((earlier) => {
     if (earlier.pauseId === pauseId) return true;
     if (ask?.type !== "proposal") return earlier.isLatest || !earlier.agentKnows;
     // A message such as "Go ahead" takes its meaning from the title.
     if ("text" in ask.proposal.action && ask.proposal.title !== earlier.title) return false;
     return !earlier.agentKnows && earlier.actions.some((one) => sharesCall(one, ask.proposal.action));
   });
-  return standing.find(({ expired }) => !expired) ?? standing[0];
+  return inForce.find(({ expired }) => !expired) ?? inForce[0];
 }
 
 /** What people wrote for this pause, and reviewers rejected or sent back. */
@@ -86,12 +86,12 @@ interface Proposed {
 }
 
 /** Why this may not be approved on the task's present pause, or null if no earlier answer stands in its way. */
-export async function objectionTo(
+export async function turnedDownError(
   db: Db,
   task: TaskRow,
   { byHand, action }: Proposed,
 ): Promise<TaskbayError | null> {
-  const refused = await standingRefusal(db, task);
+  const refused = await refusalInForce(db, task);
   if (!byHand)
     return refused
       ? new TaskbayError("approval_closed", "This proposal was turned down before, and that stands.")
@@ -130,7 +130,7 @@ export async function requireEditNotTurnedDown(
 }
 
 export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Proposed): Promise<void> {
-  const objection = await objectionTo(db, task, proposed);
+  const objection = await turnedDownError(db, task, proposed);
   if (objection) throw objection;
 }
 
@@ -138,8 +138,8 @@ export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Prop
  * Whether a person's answer to a rejected proposal leaves that proposal's values as they are. With the stamp of an
  * approval on it, the agent would go ahead with them.
  */
-export async function couldPassForRejected(db: Db, task: TaskRow, request: RequestRow): Promise<boolean> {
-  const refused = request.requester && (await standingRefusal(db, task));
+export async function keepsRejectedValues(db: Db, task: TaskRow, request: RequestRow): Promise<boolean> {
+  const refused = request.requester && (await refusalInForce(db, task));
   return (
     !!refused && !refused.expired && !refused.actions.every((one) => changesValueOf(request.action, one))
   );

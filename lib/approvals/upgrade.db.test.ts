@@ -6,10 +6,10 @@ import { db, sql, transaction } from "@/lib/platform/db";
 import { decisions } from "@/migrations/Migration0014_Decisions";
 import { startWorker } from "@/workers/loops";
 import { getApproval } from ".";
-import { execute } from "./answer";
+import { addDecision } from "./add-decision";
+import { approveAndSend } from "./answer";
 import { lockRequest } from "./find-request";
 import { reopen } from "./open-request";
-import { addDecision } from "./record";
 
 const bay = openWithApprovals();
 
@@ -28,7 +28,7 @@ const approveUnchecked = ({ id }) =>
   transaction(async (tx) => {
     const { task, request } = await lockRequest(tx, bay.admin, id);
     const vote = { outcome: "approve", rationale: null, voteRevisionId: request.revisionId };
-    await execute(tx, bay.admin, task, request, await addDecision(tx, bay.admin, request, vote));
+    await approveAndSend(tx, bay.admin, task, request, await addDecision(tx, bay.admin, request, vote));
   });
 
 test("a refusal that 0.1.0 left undelivered is sent, and the request that took its place approves nothing", async () => {

@@ -19,11 +19,11 @@ import { parseExactJson } from "@/lib/platform/json";
 import { type Typed, typedIn } from "../_components/form-fields";
 import { carryOut, perform } from "../_server/perform";
 import { retryKey } from "../_server/retry-key";
-import { readEdit, type Surprise } from "./_components/read-edit";
+import { readEdit, type HiddenChange } from "./_components/read-edit";
 
 /** An edit that is not saved yet, because it would send something other than what was typed. */
 export interface EditToConfirm {
-  surprises: Surprise[];
+  hiddenChanges: HiddenChange[];
   /** Of the edited action. Posted back as `confirmed`, it saves that action and no other. */
   digest: string;
   typed: Typed;
@@ -39,8 +39,8 @@ export const decideAction: Action<number | EditToConfirm> = async (_, form) =>
       const typed = typedIn(form);
       // Read against the revision that the form was made from, so that a retry asks for the very same.
       const edit = edits ? readEdit((await getRevision(actor, id, seen.revision)).action, typed) : undefined;
-      if (edit && edit.surprises.length > 0 && fields.confirmed !== digestOf(edit.action))
-        return { surprises: edit.surprises, digest: digestOf(edit.action), typed };
+      if (edit && edit.hiddenChanges.length > 0 && fields.confirmed !== digestOf(edit.action))
+        return { hiddenChanges: edit.hiddenChanges, digest: digestOf(edit.action), typed };
 
       const action = edit?.action;
       const input = { outcome, ...seen, rationale, action, delegateMembershipId };

@@ -5,7 +5,7 @@ import { evaluate } from "./conditions/evaluate";
 import { findArgument } from "./conditions/find-argument";
 import { readableConditions } from "./conditions/syntax";
 import { type Coverage, fullIf, least } from "./coverage";
-import type { Basis } from "./match";
+import type { RequestAttributes } from "./match";
 import type { Policy } from "./schemas";
 import { coversTool } from "./tools";
 
@@ -38,22 +38,23 @@ export const isUnconfirmedList = ({ format, effect, tool }: Policy): boolean =>
   format === 1 && effect === "approve" && /[;|]/.test(tool ?? "");
 
 /** How far the policy covers each call of the action, whatever its risk. */
-export function coverageOfCalls(policy: Policy, basis: Basis, action: Action): Coverage[] {
+export function coverageOfCalls(policy: Policy, attributes: RequestAttributes, action: Action): Coverage[] {
   const { agentId, skillId, tool, conditions, effect, format } = policy;
-  const scope = least([
-    fullIf(!agentId || agentId === basis.agentId),
-    skillId && !basis.skillId ? "possible" : fullIf(!skillId || skillId === basis.skillId),
+  const byAgentAndSkill = least([
+    fullIf(!agentId || agentId === attributes.agentId),
+    skillId && !attributes.skillId ? "possible" : fullIf(!skillId || skillId === attributes.skillId),
     effect === "approve" && namesNothing(policy) ? "possible" : "full",
   ]);
-  if (basis.opaque) return [least([scope, tool || conditions.length > 0 ? "possible" : "full"])];
+  if (attributes.opaque)
+    return [least([byAgentAndSkill, tool || conditions.length > 0 ? "possible" : "full"])];
 
   return callsIn(action).map((call) => {
-    const wouldWiden =
+    const upgradeWouldWiden =
       isUnconfirmedList(policy) || (format === 1 && effect === "approve" && !!tool && !call.tool);
     const byName = least([
-      scope,
+      byAgentAndSkill,
       tool ? coversTool(tool, call.tool) : "full",
-      wouldWiden ? "possible" : "full",
+      upgradeWouldWiden ? "possible" : "full",
     ]);
     return byName === "none" ? byName : least([byName, evaluate(conditions, call.args)]);
   });
@@ -63,7 +64,12 @@ export function coverageOfCalls(policy: Policy, basis: Basis, action: Action): C
  * Whether the policy may cover a call whose arguments, as far as the policy reads them, differ from those
  * before the edit. What the edit left alone was already for people to decide.
  */
-export function mayCoverEdit(policy: Policy, basis: Basis, before: Action, after: Action): boolean {
+export function mayCoverEdit(
+  policy: Policy,
+  attributes: RequestAttributes,
+  before: Action,
+  after: Action,
+): boolean {
   const paths = readableConditions(policy.conditions).map(({ path }) => path);
   const readsAll = paths.length < policy.conditions.length;
   const readOf = (action: Action): string[] =>
@@ -71,7 +77,7 @@ export function mayCoverEdit(policy: Policy, basis: Basis, before: Action, after
       digestOf(readsAll ? args : paths.map((path) => findArgument(args, path))),
     );
   const [old, edited] = [readOf(before), readOf(after)];
-  return coverageOfCalls(policy, basis, after).some(
+  return coverageOfCalls(policy, attributes, after).some(
     (coverage, at) => coverage !== "none" && old[at] !== edited[at],
   );
 }

@@ -6,7 +6,7 @@ import type { Policy, Terms } from "./schemas";
 const DEFAULT_LIFETIME_SECONDS = 86_400;
 
 /** All that policies look at, apart from the action. A stored format: `basis_json`. */
-export interface Basis {
+export interface RequestAttributes {
   agentId: string;
   /** Null unless the task is routed to a skill. Otherwise a skill is a label, and the agent may do anything. */
   skillId: string | null;
@@ -27,9 +27,9 @@ interface Match {
   certain: boolean;
 }
 
-function matchesOf(policies: Policy[], basis: Basis, action: Action): Match[] {
+function matchesOf(policies: Policy[], attributes: RequestAttributes, action: Action): Match[] {
   return policies.flatMap((policy) => {
-    const calls = coverageOfCalls(policy, basis, action);
+    const calls = coverageOfCalls(policy, attributes, action);
     const applies = policy.effect === "approve" ? most(calls) === "full" : most(calls) !== "none";
     return applies ? { policy, calls, certain: isCertain(most(calls)) } : [];
   });
@@ -39,15 +39,15 @@ export const reachesRisk = ({ minRisk }: Policy, risk: Risk): boolean =>
   !minRisk || rank(risk) >= rank(minRisk);
 
 /** What all the policies together ask of an action. In every respect the strictest wins. */
-export function termsFor(policies: Policy[], basis: Basis, action: Action): Terms {
-  const atAnyRisk = matchesOf(policies, basis, action);
+export function termsFor(policies: Policy[], attributes: RequestAttributes, action: Action): Terms {
+  const atAnyRisk = matchesOf(policies, attributes, action);
   const matchesAt = (risk: Risk): Match[] => atAnyRisk.filter(({ policy }) => reachesRisk(policy, risk));
   const risksSetBy = (matches: Match[]): Risk[] => matches.flatMap(({ policy }) => policy.risk ?? []);
   // Only a full match can put a call's undeclared risk below the default, and the riskiest call counts.
   const atLow = matchesAt("low");
   const riskOfCall = (_: Coverage, at: number): Risk =>
     highest(risksSetBy(atLow.filter(({ calls }) => calls[at] === "full"))) ?? "medium";
-  const start = basis.risk ?? highest(atLow[0]?.calls.map(riskOfCall) ?? []) ?? "medium";
+  const start = attributes.risk ?? highest(atLow[0]?.calls.map(riskOfCall) ?? []) ?? "medium";
   // A risk that one policy sets can make another match, which can raise it once more.
   const risk = RISKS.reduce((soFar) => highest([soFar, ...risksSetBy(matchesAt(soFar))]) ?? soFar, start);
 
@@ -60,7 +60,7 @@ export function termsFor(policies: Policy[], basis: Basis, action: Action): Term
   const applied = automatic === "approve" ? matches : strict;
   const rules = applied.map(({ policy }) => policy);
   const teams = distinct(rules.flatMap((rule) => rule.teams));
-  const lifetimes = [basis, ...rules].flatMap(({ lifetimeSeconds }) => lifetimeSeconds ?? []);
+  const lifetimes = [attributes, ...rules].flatMap(({ lifetimeSeconds }) => lifetimeSeconds ?? []);
   return {
     policies: applied.map(({ policy: { id, name }, certain }) => ({ id, name, certain })),
     automatic,
@@ -77,13 +77,13 @@ function distinct<T extends { id: string }>(items: T[]): T[] {
 }
 
 /** The terms when no rule may approve: after an edit, for a replacement, and for what a person proposes. */
-export function leftToPeople(terms: Terms): Terms {
+export function withoutAutomaticApproval(terms: Terms): Terms {
   return terms.automatic === "approve" ? { ...terms, automatic: null, policies: [] } : terms;
 }
 
 /** For a replacement, which is never less strict than what it replaces. */
 export function strictestOf(...both: [Terms, Terms]): Terms {
-  const [one, other] = [leftToPeople(both[0]), leftToPeople(both[1])];
+  const [one, other] = [withoutAutomaticApproval(both[0]), withoutAutomaticApproval(both[1])];
   const teams = distinct([...one.teams, ...other.teams]);
   return {
     policies: distinct([...one.policies, ...other.policies]),

@@ -20,7 +20,7 @@ const calls = (...list) => ({
   calls: list.map(([name, args = {}]) => ({ id: "g", name, args })),
 });
 const refundOf = (amount) => calls(["refund", { amount }]);
-const terms = (rules, action, basis) => termsFor(rules.map(policy), { ...BASIS, ...basis }, action);
+const terms = (rules, action, attributes) => termsFor(rules.map(policy), { ...BASIS, ...attributes }, action);
 
 describe("a policy's tools", () => {
   const saved = (tool) => policyInputSchema.safeParse({ name: "P", tool });

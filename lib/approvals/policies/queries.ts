@@ -55,8 +55,8 @@ export async function toViews(actor: Actor, policies: Policy[]): Promise<PolicyV
     for (const { id, name } of effect === "review" ? agents : []) {
       if (agentId && agentId !== id) continue;
       const key = `${id}/${skillId ?? ""}`;
-      const scope = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
-      const people = known.get(key) ?? (await reviewersOf(db(), scope));
+      const target = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
+      const people = known.get(key) ?? (await reviewersOf(db(), target));
       known.set(key, people);
       const shortfall = await shortfallOf(db(), terms, people);
       if (shortfall) return `For ${name}: ${shortfall}`;

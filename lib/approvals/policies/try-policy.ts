@@ -6,7 +6,7 @@ import { newId } from "@/lib/platform/ids";
 import { coverageOfCalls } from "./cover-calls";
 import { isCertain, most } from "./coverage";
 import { resolvePolicy } from "./manage";
-import { type Basis, leftToPeople, reachesRisk, termsFor } from "./match";
+import { type RequestAttributes, withoutAutomaticApproval, reachesRisk, termsFor } from "./match";
 import { findPolicy, policiesOf, toViews } from "./queries";
 import type { PolicyInput, Trial } from "./schemas";
 
@@ -16,7 +16,7 @@ interface PastRequest {
   approvalId: string;
   title: string;
   agentName: string;
-  basis: Basis;
+  attributes: RequestAttributes;
   action: Action;
   mayBeAutomatic: boolean;
 }
@@ -28,19 +28,19 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
   const draft = await resolvePolicy(db(), actor, replacingId ?? newId(), input);
   const others = (await policiesOf(db(), actor.organizationId)).filter(({ id }) => id !== draft.id);
   const past = await db().query(sql<PastRequest>`
-    select r.id as approval_id, r.title, a.display_name as agent_name, r.basis_json as basis, v.action_json as action,
+    select r.id as approval_id, r.title, a.display_name as agent_name, r.basis_json as attributes, v.action_json as action,
       r.requester_user_id is null and r.replaces_id is null as may_be_automatic
     from decision_requests r join agents a on a.id = r.agent_id
     join decision_revisions v on v.request_id = r.id and v.number = 1
     where r.organization_id = ${actor.organizationId} and (${draft.agentId}::uuid is null or r.agent_id = ${draft.agentId})
     order by r.id desc limit ${TRIED}`);
 
-  const matches = past.flatMap(({ basis, action, mayBeAutomatic, ...request }) => {
-    const terms = termsFor([...others, draft], basis, action);
-    const coverage = most(coverageOfCalls(draft, basis, action));
+  const matches = past.flatMap(({ attributes, action, mayBeAutomatic, ...request }) => {
+    const terms = termsFor([...others, draft], attributes, action);
+    const coverage = most(coverageOfCalls(draft, attributes, action));
     if (coverage === "none" || !reachesRisk(draft, terms.risk)) return [];
     const certain = draft.effect === "approve" ? coverage === "full" : isCertain(coverage);
-    return { ...request, certain, terms: mayBeAutomatic ? terms : leftToPeople(terms) };
+    return { ...request, certain, terms: mayBeAutomatic ? terms : withoutAutomaticApproval(terms) };
   });
   const { shortfall } = only(await toViews(actor, [draft]));
   return { tried: past.length, matches, shortfall };

@@ -6,12 +6,12 @@ function edit(old, typed) {
     kind: "send_data",
     calls: [{ id: "1", name: "run", args: { value: old, other: " a\r\nb " } }],
   };
-  const { action, surprises } = readEdit(before, {
+  const { action, hiddenChanges } = readEdit(before, {
     section0: "",
     "field0.value": typed,
     "field0.other": " a\r\nb ",
   });
-  return [action.calls[0].args.value, surprises.map(({ label, what }) => `${label} ${what}`).join(" ")];
+  return [action.calls[0].args.value, hiddenChanges.map(({ label, what }) => `${label} ${what}`).join(" ")];
 }
 
 test.each([

@@ -4,16 +4,16 @@ import { fill, requireFilled, textOf, valueAt } from "@/lib/model/forms/values";
 import { type Typed, typedInto } from "../../_components/form-fields";
 
 /** A way in which an edited value differs from what its field shows. */
-export interface Surprise {
+export interface HiddenChange {
   label: string;
   /** Goes on from the label. */
   what: string;
 }
 
 /** The action that the edit form stands for, and whatever about it the reviewer could not see in the fields. */
-export function readEdit(before: Action, typed: Typed): { action: Action; surprises: Surprise[] } {
+export function readEdit(before: Action, typed: Typed): { action: Action; hiddenChanges: HiddenChange[] } {
   const sections = sectionsOf(before);
-  const surprises: Surprise[] = [];
+  const hiddenChanges: HiddenChange[] = [];
   const edited = sections.map(({ tool, form, values }, section) => {
     if (!(`section${section}` in typed)) return values;
     const texts = typedInto(form, typed, { section });
@@ -21,12 +21,12 @@ export function readEdit(before: Action, typed: Typed): { action: Action; surpri
     const prefix = sections.length > 1 ? `${section + 1}. ${tool}: ` : "";
     form.fields.forEach((field, at) => {
       const text = texts[at]?.replace(/\r\n?/g, "\n") ?? "";
-      const found = surprisesIn(field, text, valueAt(values, field.name), valueAt(filled, field.name));
-      surprises.push(...found.map((what) => ({ label: `${prefix}${field.label}`, what })));
+      const found = hiddenChangesIn(field, text, valueAt(values, field.name), valueAt(filled, field.name));
+      hiddenChanges.push(...found.map((what) => ({ label: `${prefix}${field.label}`, what })));
     });
     return filled;
   });
-  return { action: withValues(before, edited), surprises };
+  return { action: withValues(before, edited), hiddenChanges };
 }
 
 function kindOf(value: unknown): string {
@@ -37,7 +37,7 @@ function kindOf(value: unknown): string {
   return typeof value === "number" ? "a number" : "an object";
 }
 
-function surprisesIn(field: Field, text: string, old: unknown, now: unknown): string[] {
+function hiddenChangesIn(field: Field, text: string, old: unknown, now: unknown): string[] {
   if (now === old) return [];
   if (now === undefined) return ["is removed. The agent may use a default of its own instead."];
   const retyped = old !== undefined && kindOf(old) !== kindOf(now);
@@ -45,12 +45,12 @@ function surprisesIn(field: Field, text: string, old: unknown, now: unknown): st
   return [
     retyped && `was ${kindOf(old)}, and becomes ${kindOf(now)}.`,
     lostReturns && "gets other line endings: LF in place of CR or CRLF.",
-    readingOf(field, text, now),
+    describeParsing(field, text, now),
   ].filter((what) => typeof what === "string");
 }
 
 /** Null when the value is just what was typed. */
-function readingOf(field: Field, text: string, value: unknown): string | null {
+function describeParsing(field: Field, text: string, value: unknown): string | null {
   const written = textOf(field, value);
   if (written === text || field.type === "boolean") return null;
   if (field.type === "text" || field.type === "multiline")

@@ -31,7 +31,7 @@ export const savePolicyAction: Action<Tried> = async (_, form) =>
 function policyFrom(fields: Fields): PolicyInput {
   const {
     name,
-    scope = "",
+    target = "",
     tool,
     minRisk,
     conditions = "",
@@ -41,7 +41,7 @@ function policyFrom(fields: Fields): PolicyInput {
     unit,
     requiredApprovals = 1,
   } = fields;
-  const [agentId, ...skill] = scope.split("/");
+  const [agentId, ...skill] = target.split("/");
   return parseInput(policyInputSchema, {
     name,
     version: fields.version,

@@ -9,7 +9,7 @@ import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { listPolicies, type PolicyView } from "@/lib/approvals";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
-import { demandOf } from "../../approvals/_components/demand";
+import { describeTerms } from "../../approvals/_components/describe-terms";
 import { PolicyWarnings } from "./_components/policy-warnings";
 import { deletePolicyAction } from "./actions";
 
@@ -75,7 +75,7 @@ function describe(policy: PolicyView): string[] {
     ...conditions,
   ];
   const then = [
-    demandOf({ ...policy, automatic: effect === "review" ? null : effect }),
+    describeTerms({ ...policy, automatic: effect === "review" ? null : effect }),
     !starterMayDecide && "not by the task's starter",
     risk && `${risk} risk`,
     lifetimeSeconds && `within ${formatDuration(lifetimeSeconds)}`,

@@ -1,4 +1,10 @@
-import { type ApprovalView, effectOfVote, endingOf, type Outcome, type Reviewers } from "@/lib/approvals";
+import {
+  type ApprovalView,
+  effectOfVote,
+  describeEnding,
+  type Outcome,
+  type Reviewers,
+} from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 
 export type Choice = Outcome | "revise";
@@ -31,7 +37,7 @@ export async function choicesFor(
       !obstacle && !(outcome === "approve" && done) && !(outcome === "delegate" && delegates.length === 0),
   );
   const notes = [
-    status !== "pending" && endingOf(approval),
+    status !== "pending" && describeEnding(approval),
     obstacle,
     done && "You have approved this. It waits for others.",
     vote && "An earlier vote counts again, which meets the quorum. Approve once more to send it.",

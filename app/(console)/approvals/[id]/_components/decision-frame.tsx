@@ -19,8 +19,8 @@ import { Confirmation } from "./confirmation";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
 import { FrameHeader, type Links } from "./frame-header";
+import { HiddenChanges } from "./hidden-changes";
 import { forgetRationales, Rationale } from "./rationale";
-import { Surprises } from "./surprises";
 
 interface Props extends Choices {
   approval: ApprovalView;
@@ -210,7 +210,7 @@ export function DecisionFrame(props: Props): ReactNode {
                   posted={posted?.outcome === panel ? posted.rationale : undefined}
                 />
               )}
-              {confirming && <Surprises {...confirming} />}
+              {confirming && <HiddenChanges {...confirming} />}
               {early && (
                 <div id="approve" className="peer hidden flex-col gap-2 target:flex">
                   <Confirmation choice="approve" offered backHref="#" onBack={close}>

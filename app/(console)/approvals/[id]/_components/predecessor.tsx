@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
-import { type ApprovalView, endingOf } from "@/lib/approvals";
+import { type ApprovalView, describeEnding } from "@/lib/approvals";
 
 interface Props {
   approval: ApprovalView;
@@ -22,7 +22,7 @@ export function Predecessor({ approval: { replacesId }, turnedDown }: Props): Re
   return (
     <Notice tone="warning">
       <p className="wrap-anywhere">
-        {link} was not approved. {endingOf(turnedDown)}
+        {link} was not approved. {describeEnding(turnedDown)}
       </p>
       {reason && <bdi className="block wrap-anywhere whitespace-pre-wrap">“{reason}”</bdi>}
     </Notice>

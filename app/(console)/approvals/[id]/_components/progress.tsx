@@ -9,7 +9,7 @@ import {
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
-import { type ApprovalView, type Delivery, endingOf } from "@/lib/approvals";
+import { type ApprovalView, type Delivery, describeEnding } from "@/lib/approvals";
 
 const LOOKS = {
   done: [CircleCheck, "text-success"],
@@ -67,7 +67,7 @@ function evidenceStep(
 /** What came of a closed request. Each step is a fact of its own, and claims only what is known. */
 export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
   const { closedAt, execution, refusal, agentName, replacedById, lapse, taskId } = approval;
-  const steps: Step[] = [["done", "Recorded", endingOf(approval), closedAt]];
+  const steps: Step[] = [["done", "Recorded", describeEnding(approval), closedAt]];
   if (execution) steps.push(deliveryStep(execution, agentName, "approval"));
   else if (refusal) steps.push(deliveryStep(refusal, agentName, "refusal"));
   else

@@ -7,7 +7,7 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
 import { plural } from "@/lib/platform/plural";
-import { demandOf } from "../../_components/demand";
+import { describeTerms } from "../../_components/describe-terms";
 import { takeBackAction } from "../../actions";
 
 /** Why it needs approval, who has given theirs, and whose is missing. */
@@ -20,7 +20,7 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
   ];
   const given = `${policy.requiredApprovals - missing.approvals} of ${policy.requiredApprovals}`;
   return (
-    <Card icon={Scale} label="Approvals" title={demandOf(policy)} aside={!policy.automatic && given}>
+    <Card icon={Scale} label="Approvals" title={describeTerms(policy)} aside={!policy.automatic && given}>
       <ul className="px-3 py-1 empty:hidden *:flex *:justify-between *:gap-3 *:py-1.5 *:wrap-anywhere">
         {decisions
           .filter(({ counts, reviewer }) => counts && reviewer)

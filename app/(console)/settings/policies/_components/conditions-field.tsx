@@ -19,7 +19,7 @@ export function ConditionsField({
 }): ReactNode {
   const [text, setText] = useState(initial);
   const textarea = useRef<HTMLTextAreaElement>(null);
-  const readingsId = useId();
+  const meaningsId = useId();
   const lines = text.split("\n").filter((line) => line.trim());
 
   /** Selects the example's argument, which is the first thing to replace. */
@@ -45,13 +45,13 @@ export function ConditionsField({
           placeholder="amount > 500"
           autoCapitalize="off"
           spellCheck={false}
-          aria-describedby={readingsId}
+          aria-describedby={meaningsId}
           className="field font-mono"
         />
       </Field>
-      <ul id={readingsId} aria-label="How Taskbay reads them" className="space-y-1 text-sm empty:hidden">
+      <ul id={meaningsId} aria-label="How Taskbay reads them" className="space-y-1 text-sm empty:hidden">
         {lines.map((line, at) => (
-          <Reading key={at} line={line} lines={lines} approves={approves} />
+          <ConditionMeaning key={at} line={line} lines={lines} approves={approves} />
         ))}
       </ul>
       <Disclosure summary="Add a condition from an example">
@@ -72,7 +72,15 @@ export function ConditionsField({
   );
 }
 
-function Reading({ line, lines, approves }: { line: string; lines: string[]; approves: boolean }): ReactNode {
+function ConditionMeaning({
+  line,
+  lines,
+  approves,
+}: {
+  line: string;
+  lines: string[];
+  approves: boolean;
+}): ReactNode {
   const condition = readCondition(line);
   if ("problem" in condition)
     return (

@@ -14,13 +14,13 @@ export async function PolicyEditor({ policy }: { policy?: PolicyView }): Promise
   const [teams, agents] = await orNotFound(Promise.all([allTeams(actor), allAgents(actor)]));
   const saved = policy ? fieldsOf(policy) : {};
   // What the policy names stays on offer even if it is gone, or saving would quietly loosen it.
-  const scopes = new Map<string, string>([["", "Any agent"]]);
+  const targets = new Map<string, string>([["", "Any agent"]]);
   for (const { id, name, card } of agents) {
-    if (card) scopes.set(id, name);
-    for (const skill of card?.skills ?? []) scopes.set(`${id}/${skill.id}`, `${name}: ${skill.name}`);
+    if (card) targets.set(id, name);
+    for (const skill of card?.skills ?? []) targets.set(`${id}/${skill.id}`, `${name}: ${skill.name}`);
   }
-  if (saved.scope && !scopes.has(saved.scope))
-    scopes.set(saved.scope, `${policy?.agentName}: ${policy?.skillId}`);
+  if (saved.target && !targets.has(saved.target))
+    targets.set(saved.target, `${policy?.agentName}: ${policy?.skillId}`);
   const seats = new Map([...teams, ...(policy?.teams ?? [])].map(({ id, name }) => [id, name]));
   return (
     <Section
@@ -28,7 +28,7 @@ export async function PolicyEditor({ policy }: { policy?: PolicyView }): Promise
       hint="It applies to requests that open from now on."
     >
       <PolicyWarnings warnings={policy?.warnings ?? []} />
-      <PolicyForm saved={saved} scopes={[...scopes]} teams={[...seats]} />
+      <PolicyForm saved={saved} targets={[...targets]} teams={[...seats]} />
     </Section>
   );
 }
@@ -41,7 +41,7 @@ function fieldsOf(policy: PolicyView): Fields {
     name,
     version: policy.version,
     effect,
-    scope: [agentId, skillId].filter(Boolean).join("/"),
+    target: [agentId, skillId].filter(Boolean).join("/"),
     tool: policy.tool ?? undefined,
     minRisk: policy.minRisk ?? undefined,
     conditions: policy.conditions.join("\n"),

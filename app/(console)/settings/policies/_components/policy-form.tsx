@@ -24,11 +24,11 @@ const UNITS = { 60: "Minutes", 3600: "Hours", 86400: "Days" };
 
 interface Props {
   saved: Fields;
-  scopes: [string, string][];
+  targets: [string, string][];
   teams: [string, string][];
 }
 
-export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
+export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
   const { result, pending, formProps } = useAction(savePolicyAction);
   // A live refresh must not bring in a newer version: the form would then save over a change that it never showed.
   const typed = useFirst((result?.ok ? result.value.typed : result?.typed) ?? saved);
@@ -54,7 +54,7 @@ export function PolicyForm({ saved, scopes, teams }: Props): ReactNode {
       </Field>
       <div className="flex flex-wrap gap-3">
         <Field label="Agent or skill">
-          <Select {...field("scope")} options={scopes} />
+          <Select {...field("target")} options={targets} />
         </Field>
         <Field label="Tools" hint="With commas between them. * is every tool.">
           <input {...field("tool")} placeholder="refund, payments.*" autoCapitalize="off" className="field" />

@@ -4,7 +4,7 @@ import { Notice } from "@/app/_ui/notice";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Trial } from "@/lib/approvals";
 import { plural } from "@/lib/platform/plural";
-import { demandOf } from "../../../approvals/_components/demand";
+import { describeTerms } from "../../../approvals/_components/describe-terms";
 
 export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Trial }): ReactNode {
   return (
@@ -30,7 +30,7 @@ export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Tri
               detail={`${agentName}${certain ? "" : " · The policy could not be evaluated on this one"}`}
             >
               <span className="text-sm">
-                {demandOf(terms)} · {terms.risk} risk
+                {describeTerms(terms)} · {terms.risk} risk
               </span>
             </Row>
           ))}

@@ -4,17 +4,18 @@ import type { Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
 import { requireEdit, requireNoRuleMayReject, requireUnrejected, requireWellFormed } from "./check-action";
 import type { RequestRow } from "./find-request";
-import { termsAfter } from "./open-request";
+import { termsForReplacement } from "./open-request";
 import { asksMoreThan, reachesRisk } from "./policies/match";
 import { policiesOf } from "./policies/queries";
-import { addReplacement, addRevision, closeRequest } from "./record";
+import { addReplacement, addRevision } from "./record";
 import { requireEditNotTurnedDown } from "./turned-down";
+import { closeRequest } from "./update-request";
 
 /**
  * Makes `action` what is under review, and returns the request that now holds it. A request's terms never
  * change, so an action that needs stricter ones gets a linked request.
  */
-export async function amend(
+export async function applyEdit(
   tx: Tx,
   actor: MemberActor,
   task: TaskRow,
@@ -24,7 +25,7 @@ export async function amend(
   requireEdit(request.action, action, request.offerJson.editable);
   requireWellFormed(action, task.projection);
   if (!request.requester) await requireEditNotTurnedDown(tx, task, request, action);
-  const terms = await termsAfter(tx, request, action);
+  const terms = await termsForReplacement(tx, request, action);
   requireUnrejected(terms);
   const policies = await policiesOf(tx, request.organizationId);
   requireNoRuleMayReject(

@@ -1,7 +1,7 @@
 import type { Terms } from "@/lib/approvals";
 import { plural } from "@/lib/platform/plural";
 
-export function demandOf({
+export function describeTerms({
   automatic,
   requiredApprovals,
   teams,

@@ -1,0 +1,58 @@
+import { recordFact } from "@/lib/audit";
+import type { Actor } from "@/lib/platform/actor";
+import type { Tx } from "@/lib/platform/db";
+import { markChanged } from "@/lib/platform/freshness";
+import { newId } from "@/lib/platform/ids";
+import { Decision } from "./entities";
+import { auditIdsOf, type RequestRow } from "./find-request";
+import type { Outcome } from "./rules";
+import { sealRow } from "./seals";
+
+export interface DecisionDraft {
+  outcome: Outcome;
+  rationale: string | null;
+  voteRevisionId?: string;
+  teamIds?: string[];
+  delegateMembershipId?: string;
+  retry?: { idempotencyKey: string; payloadDigest: string };
+}
+
+/** `request` is as the reviewer saw it. Returns the decision's ID. */
+export async function addDecision(
+  tx: Tx,
+  actor: Actor,
+  request: RequestRow,
+  verdict: DecisionDraft,
+): Promise<string> {
+  const { outcome, rationale, voteRevisionId = null, delegateMembershipId } = verdict;
+  const { organizationId, revisionId, digest, currentRevision: revision } = request;
+  const reviewer = actor.type === "user" ? actor : null;
+  const id = newId();
+  await tx.em.insert(Decision, {
+    id,
+    organizationId,
+    requestId: request.id,
+    outcome,
+    rationale,
+    revisionId,
+    revisionDigest: digest,
+    voteRevisionId,
+    reviewerUserId: reviewer?.userId ?? null,
+    reviewerMembershipId: reviewer?.membershipId ?? null,
+    teamIdsJson: verdict.teamIds ?? [],
+    delegateMembershipId: delegateMembershipId ?? null,
+    idempotencyKey: id,
+    ...verdict.retry,
+  });
+  const sealed = await sealRow(tx, "approval.decided", id);
+  await recordFact(tx, actor, {
+    ...auditIdsOf(request),
+    ...sealed,
+    outcome,
+    revision,
+    digest,
+    membershipId: delegateMembershipId,
+  });
+  markChanged(tx, organizationId);
+  return id;
+}

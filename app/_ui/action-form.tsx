@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Form } from "./form";
 import { Notice } from "./notice";
 import { type Action, type ActionResult, useAction } from "./use-action";
 
@@ -27,7 +28,12 @@ export function ActionForm({
 }: Props): ReactNode {
   const { result, pending, formProps } = useAction(action, { settles });
   return (
-    <form {...formProps} aria-busy={pending} className={`aria-busy:opacity-60 ${className ?? ""}`}>
+    <Form
+      {...formProps}
+      result={result}
+      aria-busy={pending}
+      className={`aria-busy:opacity-60 ${className ?? ""}`}
+    >
       <HiddenFields fields={fields} />
       {children}
       {done && (
@@ -36,11 +42,17 @@ export function ActionForm({
         </span>
       )}
       {result?.ok === false && (
-        <div className={floating ? "absolute end-4 z-10 mt-2 w-80 max-w-[90vw] shadow-lg" : "w-full"}>
+        <div
+          className={
+            floating
+              ? "absolute end-4 z-10 mt-2 w-80 max-w-[90vw] shadow-lg"
+              : "w-full [form:has([data-field-error])_&]:hidden"
+          }
+        >
           <ActionError result={result} />
         </div>
       )}
-    </form>
+    </Form>
   );
 }
 
@@ -52,12 +64,15 @@ export function HiddenFields({ fields }: { fields: Record<string, string | strin
   );
 }
 
+/** Inside a `Form`, it gives way to the errors that fields show. */
 export function ActionError({ result }: { result: ActionResult<unknown> | null }): ReactNode {
   return (
     result?.ok === false && (
-      <Notice tone="danger" role="alert">
-        {result.error}
-      </Notice>
+      <div className="[form:has([data-field-error])_&]:hidden">
+        <Notice tone="danger" role="alert">
+          {result.error}
+        </Notice>
+      </div>
     )
   );
 }

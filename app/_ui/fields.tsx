@@ -1,34 +1,13 @@
-import { cloneElement, type ComponentProps, type ReactElement, type ReactNode, useId } from "react";
+import type { ComponentProps, ReactNode } from "react";
+import { Field, type FieldProps } from "./form";
 
-interface FieldProps {
-  label: ReactNode;
-  hint?: string;
-  /** The control. */
-  children: ReactElement<{ "aria-describedby"?: string }>;
-}
-
-/** Lay several out in a `flex flex-wrap items-end gap-2` form. */
-export function Field({ label, hint, children }: FieldProps): ReactNode {
-  const id = useId();
-  return (
-    <div className="min-w-36 flex-1 space-y-1.5">
-      <label className="block space-y-1.5">
-        <span className="block font-medium empty:hidden">{label}</span>
-        {hint ? cloneElement(children, { "aria-describedby": id }) : children}
-      </label>
-      {hint && (
-        <p id={id} className="text-xs text-ink-3">
-          {hint}
-        </p>
-      )}
-    </div>
-  );
-}
+export { Checkbox, Field } from "./form";
 
 /** For addresses, names and keys, which no keyboard should correct. */
 export function VerbatimField({
   label,
   hint,
+  errorFor,
   multiline,
   ...props
 }: Omit<FieldProps, "children"> &
@@ -36,7 +15,7 @@ export function VerbatimField({
   ComponentProps<"textarea"> & { multiline?: boolean }): ReactNode {
   const control = { autoCapitalize: "off", autoComplete: "off", spellCheck: false, ...props };
   return (
-    <Field label={label} hint={hint}>
+    <Field label={label} hint={hint} errorFor={errorFor}>
       {multiline ? (
         <textarea rows={4} className="field font-mono" {...control} />
       ) : (
@@ -78,19 +57,3 @@ export function Select({
 /** For a menu of things that have names. */
 export const named = (things: { id: string; name: string }[]): Option[] =>
   things.map(({ id, name }) => [id, name]);
-
-export function Checkbox({
-  hint,
-  children,
-  ...props
-}: ComponentProps<"input"> & { hint?: string }): ReactNode {
-  return (
-    <label className="flex min-h-touch items-center gap-2 md:min-h-control">
-      <input type="checkbox" className="size-4 shrink-0 accent-accent" {...props} />
-      <span className="min-w-0 wrap-anywhere">
-        {children}
-        {hint && <span className="block text-xs text-ink-3">{hint}</span>}
-      </span>
-    </label>
-  );
-}

@@ -4,6 +4,7 @@ import { X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useRef } from "react";
 import { ActionError, HiddenFields } from "./action-form";
 import { Button } from "./button";
+import { Form } from "./form";
 import { focusFirst, type Shortcut, Shortcuts } from "./shortcuts";
 import { type Action, useAction } from "./use-action";
 
@@ -55,8 +56,9 @@ export function PopoverForm<Value>(props: Props<Value>): ReactNode {
         {trigger}
       </Button>
       <div ref={box} id={id} popover="auto" role="dialog" aria-label={title} className="popover w-96">
-        <form
+        <Form
           {...formProps}
+          result={result}
           onKeyDown={submitOnShortcut}
           aria-busy={pending}
           className="space-y-3 aria-busy:opacity-60"
@@ -65,7 +67,7 @@ export function PopoverForm<Value>(props: Props<Value>): ReactNode {
           <HiddenFields fields={fields} />
           {children}
           <ActionError result={result} />
-        </form>
+        </Form>
         <span className="absolute end-1.5 top-1.5">
           <Button type="button" look="quiet" aria-label="Close" popoverTarget={id} popoverTargetAction="hide">
             <X />

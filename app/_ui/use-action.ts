@@ -3,10 +3,19 @@
 import { unstable_rethrow } from "next/navigation";
 import { createContext, type SubmitEvent, use, useActionState, useState, useTransition } from "react";
 import { v4 as uuid } from "uuid";
+import type { FieldProblem } from "@/lib/platform/errors";
 
-/** What a server action answers. `typed` gives a form back its text when the page has no script to keep it. */
-export type ActionResult<Value = null> =
-  { ok: true; value: Value } | { ok: false; error: string; code?: string; typed?: Record<string, string> };
+export interface Refusal {
+  ok: false;
+  error: string;
+  code?: string;
+  fieldErrors?: FieldProblem[];
+  /** Gives a form back its text when the page has no script to keep it. A repeated name has a value on each line. */
+  typed?: Record<string, string>;
+}
+
+/** What a server action answers. */
+export type ActionResult<Value = null> = { ok: true; value: Value } | Refusal;
 
 export type Action<Value = null> = (
   previous: ActionResult<Value> | null,

@@ -24,7 +24,7 @@ export function WhenField({
   return (
     <>
       <div className="flex items-end gap-2">
-        <Field label={label}>
+        <Field label={label} errorFor="invalid_request">
           <input
             name="when"
             maxLength={60}

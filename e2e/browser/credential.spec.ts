@@ -26,7 +26,7 @@ test("an administrator connects a protected agent, then replaces and tests its c
     await field("Agent address").fill(agent.cardUrl);
     await button("Preview").click();
     await expect(page.getByText("so it may need a credential")).toBeVisible();
-    await page.getByText("The card needs a credential").click();
+    await page.getByText("The agent needs a credential").click();
     await page.getByRole("combobox", { name: "Kind", exact: true }).selectOption("Bearer token");
     await field("Token").fill(" Bearer first-secret ");
     await button("Preview").click();

@@ -1,5 +1,5 @@
 import { execute } from "../support/postgres";
-import { checkPage, expect, test } from "./fixtures";
+import { checkPage, expect, open, test } from "./fixtures";
 
 const failed = (page) => page.getByRole("heading", { name: "This page could not be shown" });
 
@@ -23,3 +23,26 @@ test("a request that is refused at the door gets a page with the reason", async 
   await expect(failed(page)).toBeVisible();
   await checkPage(page);
 });
+
+for (const javaScriptEnabled of [true, false])
+  test.describe(javaScriptEnabled ? "with a script" : "with no script", () => {
+    test.use({ javaScriptEnabled });
+
+    test("an error stands beside its field, and what was typed stays", async ({ page }) => {
+      await (javaScriptEnabled ? open(page, "/agents/new") : page.goto("/agents/new"));
+      const address = page.getByRole("textbox", { name: "Agent address", exact: true });
+      await address.fill("ftp://agent.example");
+      await page.getByText("The agent needs a credential").click();
+      await page.getByLabel("Kind").selectOption("basic");
+      await page.getByLabel("Password", { exact: true }).fill("hunter2");
+      await page.getByRole("button", { name: "Preview" }).click();
+
+      await expect(address).toHaveAccessibleDescription(/^This must be an http or https address\./);
+      await expect(address).toHaveAttribute("aria-invalid", "true");
+      await expect(address).toHaveValue("ftp://agent.example");
+      await expect(page.getByLabel("Kind")).toHaveValue("basic");
+      await expect(page.getByRole("main").getByRole("alert")).toHaveCount(1);
+      if (javaScriptEnabled) await expect(address).toBeFocused();
+      else expect(await page.content()).not.toContain("hunter2");
+    });
+  });

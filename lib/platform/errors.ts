@@ -81,18 +81,26 @@ export const ERROR_KINDS = {
 export type ErrorCode = keyof typeof ERROR_KINDS;
 export type ErrorKind = (typeof ERROR_KINDS)[ErrorCode];
 
+/** What is wrong with one part of an input. `path` has dots, as in `credential.token`; `message` is a sentence. */
+export interface FieldProblem {
+  path: string;
+  message: string;
+}
+
 export const TaskbayError = singleton(
   "TaskbayError",
   () =>
     class extends Error {
       override name = "TaskbayError";
+      declare readonly fields?: FieldProblem[];
 
       constructor(
         readonly code: ErrorCode,
         message: string,
-        options?: ErrorOptions,
+        options?: ErrorOptions & { fields?: FieldProblem[] },
       ) {
         super(message, options);
+        if (options?.fields) this.fields = options.fields;
       }
     },
 );

@@ -5,6 +5,7 @@ import { unstable_rethrow } from "next/navigation";
 import type { ActionResult } from "@/app/_ui/use-action";
 import { identify, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
+import { type FieldProblem, TaskbayError } from "@/lib/platform/errors";
 import { toProblem } from "@/lib/platform/problem";
 
 /** A form's text fields, trimmed. An empty one is missing. */
@@ -49,9 +50,23 @@ export async function attempt<Value>(
     unstable_rethrow(error);
     const { code, detail } = toProblem(error);
     signedIn = code !== "unauthenticated";
-    return { ok: false, code, error: detail, typed: Object.fromEntries(texts) };
+    const fieldErrors = error instanceof TaskbayError ? error.fields : undefined;
+    const typed = Object.fromEntries(Object.keys(fields).map((name) => [name, form.getAll(name).join("\n")]));
+    return {
+      ok: false,
+      code,
+      error: fieldErrors?.[0] ? withSubject(fieldErrors[0]) : detail,
+      fieldErrors,
+      typed,
+    };
   } finally {
     // Otherwise the sign-in page would take the place of what was typed.
     if (signedIn) refresh();
   }
+}
+
+/** For a form that has no field to show it beside: "The remote task id is required." */
+function withSubject({ path, message }: FieldProblem): string {
+  const name = path.split(".").findLast((part) => !/^\d*$/.test(part));
+  return name ? message.replace(/^This /, `The ${name.replace(/(?=[A-Z])/g, " ").toLowerCase()} `) : message;
 }

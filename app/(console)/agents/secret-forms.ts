@@ -1,10 +1,16 @@
 import "server-only";
 import { type Fields, perform } from "../_server/perform";
 
-/** `perform` for a form that may hold a secret: a refusal gives back the address, and nothing else that was typed. */
+/** Listed by what is safe, so that a secret field which is added later stays out. */
+const NOT_SECRET =
+  "cardUrl endpointUrl extensions kind location name username tokenUrl clientId scope audience";
+
+/** `perform` for a form that may hold a secret, which a refusal does not give back. */
 export const performWithSecrets: typeof perform = async (form, work) => {
   const result = await perform(form, work);
-  return result.ok ? result : { ...result, typed: { cardUrl: result.typed?.cardUrl ?? "" } };
+  if (result.ok) return result;
+  const typed = Object.entries(result.typed ?? {}).filter(([name]) => NOT_SECRET.split(" ").includes(name));
+  return { ...result, typed: Object.fromEntries(typed) };
 };
 
 const REQUIRED = "token name key username password tokenUrl clientId clientSecret certificate privateKey";

@@ -4,6 +4,8 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { ActionError, ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
+import { VerbatimField } from "@/app/_ui/fields";
+import { Form } from "@/app/_ui/form";
 import { Notice } from "@/app/_ui/notice";
 import { Facts } from "@/app/_ui/panes";
 import { useAction } from "@/app/_ui/use-action";
@@ -24,23 +26,24 @@ export function ConnectForm(): ReactNode {
 
   return (
     <>
-      <form {...formProps} onSubmit={onSubmit} onChange={() => setPreviewed(null)} className="space-y-1.5">
-        <label htmlFor="cardUrl" className="block font-medium">
-          Agent address
-        </label>
-        <div className="flex gap-2">
-          <input
-            id="cardUrl"
+      <Form
+        {...formProps}
+        result={result}
+        onSubmit={onSubmit}
+        onChange={() => setPreviewed(null)}
+        className="space-y-1.5"
+      >
+        <div className="flex items-end gap-2">
+          <VerbatimField
+            label="Agent address"
             name="cardUrl"
-            defaultValue={result?.ok ? result.value.cardUrl : result?.typed?.cardUrl}
+            errorFor="card_unreachable card_invalid endpoint_refused"
+            defaultValue={result?.ok ? result.value.cardUrl : undefined}
             placeholder="https://agent.example.com"
             aria-describedby="cardUrlHint"
             required
             autoFocus
             inputMode="url"
-            autoCapitalize="off"
-            spellCheck={false}
-            className="field"
           />
           <Button look={result?.ok && previewed ? "secondary" : "primary"}>
             {pending ? "Looking…" : "Preview"}
@@ -49,14 +52,14 @@ export function ConnectForm(): ReactNode {
         <p id="cardUrlHint" className="pb-2 text-xs text-ink-3">
           The address of the agent or of its card. Nothing is saved until you connect.
         </p>
-        <Disclosure summary="The card needs a credential">
+        <Disclosure summary="The agent needs a credential">
           <CredentialFields optional />
           <p className="text-xs text-ink-3">
             It goes to the address above, and to the agent&apos;s endpoint once you connect.
           </p>
         </Disclosure>
-      </form>
-      <ActionError result={result} />
+        <ActionError result={result} />
+      </Form>
       {result?.ok && previewed && !pending && <CardPreview preview={result.value} fields={previewed} />}
     </>
   );

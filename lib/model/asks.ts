@@ -39,7 +39,7 @@ export interface Proposal {
 }
 
 /** What a pause asks for. All but a question hold the task. */
-export type Reading = {
+export type Asked = {
   /** Identifies what is asked, where the parts of the status message do not. */
   subject?: string;
 } & (
@@ -50,7 +50,7 @@ export type Reading = {
   | { type: "question"; form: Form | null }
 );
 
-export type Ask = Reading & { dialect: DialectName };
+export type Ask = Asked & { dialect: DialectName };
 
 export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
 

@@ -5,8 +5,8 @@
  * - doubtful: it reported an error that agents also raise after starting the work.
  * - unknown: anything else.
  */
-export type Outcome = "unsent" | "refused" | "doubtful" | "unknown";
-export type Reason =
+export type FailureOutcome = "unsent" | "refused" | "doubtful" | "unknown";
+export type FailureReason =
   "task_not_found" | "unsupported" | "too_large" | "unauthorized" | "bad_parameter" | "other";
 
 export class AgentFailure extends Error {
@@ -15,8 +15,8 @@ export class AgentFailure extends Error {
 
   constructor(
     message: string,
-    readonly outcome: Outcome,
-    readonly reason: Reason = "other",
+    readonly outcome: FailureOutcome,
+    readonly reason: FailureReason = "other",
   ) {
     super(message);
   }

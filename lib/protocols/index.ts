@@ -1,6 +1,6 @@
 import { answersMark, askInMessage, claimsApproval, DIALECTS, marksIn, settledBy } from "./a2a/dialects";
 import { presentedTokens } from "./a2a/push";
-import { locate, readEvent } from "./a2a/read-event";
+import { findEventIn, readEvent } from "./a2a/read-event";
 import type { Reader } from "./driver";
 
 export type * from "./dialect";
@@ -10,7 +10,7 @@ export * from "./failure";
 /** Every event in a ledger is one of A2A's, since that is the only protocol whose agents report on tasks. */
 export const reader: Reader = {
   readEvent,
-  bodyOf: ({ event }) => locate(event)?.body,
+  bodyOf: ({ event }) => findEventIn(event)?.body,
   pushTokensIn: presentedTokens,
   dialects: DIALECTS,
   marksIn,

@@ -39,7 +39,7 @@ function ofAgents(among: Among): Sql {
  * The `id` and `terminal_at` of what the index finds, among the tasks that it has as open, or as ended. It trails
  * them, so the first holds every open task and a few more. Null where there is no word to look up.
  */
-export function foundAmong(among: Among, part: "open" | "ended"): Sql | null {
+export function foundBySearch(among: Among, part: "open" | "ended"): Sql | null {
   const query = searchQuery(among.q);
   return (
     query &&
@@ -54,7 +54,7 @@ export function foundAmong(among: Among, part: "open" | "ended"): Sql | null {
 export const taskWithId = (id: string): Sql => sql`(select * from tasks where id = ${sql.ref(id)} offset 0)`;
 
 export function openTasks(among: Among): Sql {
-  const found = foundAmong(among, "open");
+  const found = foundBySearch(among, "open");
   return found
     ? sql`(select t.* from ${found} found, lateral ${taskWithId("found.id")} t where t.terminal_at is null)`
     : sql`(select * from tasks t where t.terminal_at is null and ${isAmong(among)})`;

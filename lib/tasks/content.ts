@@ -10,7 +10,7 @@ import { shareOf } from "./share-of-parts";
 /** A task's messages and artifacts. Their sizes are read first, and then only as much of them as is wanted. */
 
 /** A message, an artifact, or of an artifact that is larger than a page, its segments `from` one `to` another. */
-export interface Stretch {
+export interface ContentRange {
   position: number;
   artifactId: string | null;
   from: number | null;
@@ -20,15 +20,16 @@ export interface Stretch {
   share?: Portion;
 }
 
-export const bytesIn = (stretches: Stretch[]): number => stretches.reduce((sum, { bytes }) => sum + bytes, 0);
+export const bytesIn = (stretches: ContentRange[]): number =>
+  stretches.reduce((sum, { bytes }) => sum + bytes, 0);
 
 const ofTask = ({ id, projectionVersion }: TaskRow): Sql =>
   sql`task_id = ${id} and projection_version = ${projectionVersion}`;
 
 /** In order. */
-export async function stretchesOf(db: Db, task: TaskRow): Promise<Stretch[]> {
+export async function contentRangesOf(db: Db, task: TaskRow): Promise<ContentRange[]> {
   const whole = await db.query(
-    prepared(sql<Stretch>`
+    prepared(sql<ContentRange>`
     select position, null as artifact_id, null::bigint as "from", null::bigint as "to", bytes
     from message_projections where ${ofTask(task)}
     union all
@@ -38,9 +39,10 @@ export async function stretchesOf(db: Db, task: TaskRow): Promise<Stretch[]> {
       where ${ofTask(task)} and remote_artifact_id = a.remote_artifact_id) segments
     where ${ofTask(task)} order by position`),
   );
-  const stretches: Stretch[] = [];
+  const stretches: ContentRange[] = [];
   for (const one of whole) {
-    const cut = one.artifactId !== null && one.bytes > LIMITS.pageBytes ? await cutUp(db, task, one) : [];
+    const cut =
+      one.artifactId !== null && one.bytes > LIMITS.pageBytes ? await splitArtifact(db, task, one) : [];
     stretches.push(...(cut.length > 0 ? cut : [one]));
   }
   return stretches.flatMap((one) => {
@@ -54,14 +56,14 @@ export async function stretchesOf(db: Db, task: TaskRow): Promise<Stretch[]> {
   });
 }
 
-function wantedOf(parts: Part[], position: number, stretches: Stretch[]): Part[] {
+function partsInRange(parts: Part[], position: number, stretches: ContentRange[]): Part[] {
   const share = stretches.find((one) => one.position === position)?.share;
   return share ? shareOf(parts, share) : parts;
 }
 
 /** A large segment stands alone, and small ones are taken together up to about a MiB. */
-async function cutUp(db: Db, task: TaskRow, artifact: Stretch): Promise<Stretch[]> {
-  const runs = await db.query(sql<Pick<Stretch, "from" | "to" | "bytes">>`
+async function splitArtifact(db: Db, task: TaskRow, artifact: ContentRange): Promise<ContentRange[]> {
+  const runs = await db.query(sql<Pick<ContentRange, "from" | "to" | "bytes">>`
     select min(position) as "from", max(position) as "to", sum(bytes) as bytes
     from (
       select position, bytes, sum(bytes) over (order by position) as reached from artifact_segments
@@ -70,7 +72,11 @@ async function cutUp(db: Db, task: TaskRow, artifact: Stretch): Promise<Stretch[
   return runs.map((run) => ({ ...artifact, ...run }));
 }
 
-export async function messagesIn(db: Db, task: TaskRow, stretches: Stretch[]): Promise<TaskView["messages"]> {
+export async function messagesIn(
+  db: Db,
+  task: TaskRow,
+  stretches: ContentRange[],
+): Promise<TaskView["messages"]> {
   const positions = stretches.flatMap(({ artifactId, position }) => (artifactId === null ? position : []));
   const [first, last] = [positions[0], positions.at(-1)];
   if (first === undefined) return [];
@@ -84,14 +90,14 @@ export async function messagesIn(db: Db, task: TaskRow, stretches: Stretch[]): P
     role,
     position,
     createdAt: createdAt.toISOString(),
-    parts: wantedOf(partsJson, position, stretches),
+    parts: partsInRange(partsJson, position, stretches),
   }));
 }
 
 export async function artifactsIn(
   db: Db,
   task: TaskRow,
-  stretches: Stretch[],
+  stretches: ContentRange[],
 ): Promise<TaskView["artifacts"]> {
   const wanted = stretches.filter(({ artifactId }) => artifactId !== null);
   if (wanted.length === 0) return [];
@@ -118,7 +124,7 @@ export async function artifactsIn(
     ended: ended || task.terminalAt !== null,
     position,
     createdAt: createdAt.toISOString(),
-    parts: wantedOf(content.get(remoteArtifactId) ?? [], position, stretches),
+    parts: partsInRange(content.get(remoteArtifactId) ?? [], position, stretches),
   }));
 }
 

@@ -1,12 +1,12 @@
 import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { AS_NEEDED } from "@/lib/platform/db/pages";
 import { LIMITS } from "@/lib/platform/limits";
-import { agentsOf, type Among, foundAmong, isAmong, taskWithId } from "./among";
+import { agentsOf, type Among, foundBySearch, isAmong, taskWithId } from "./among";
 import { matchesSearch } from "./search/terms";
 
 /**
- * Lists that reach back through all of history. What is common fills a page from the organization's latest tasks.
- * What does not is rare enough to be looked up: by its words, in some other index, or agent by agent.
+ * Lists that reach back through all of history. They first scan the organization's latest tasks, which fills a page
+ * for any common filter. Only a rare one falls back to the search index, another index, or one scan for each agent.
  */
 
 export interface History extends Among {
@@ -22,38 +22,38 @@ export interface History extends Among {
   only?: Sql | undefined;
 }
 
-const keysOf = ({ ended }: History, alias: string): Sql =>
+const sortKeysOf = ({ ended }: History, alias: string): Sql =>
   sql.raw(`${ended ? `${alias}.terminal_at desc, ` : ""}${alias}.id desc`);
 
-/** Of the alias `t`. */
-function isAhead({ ended, after }: History): Sql {
+/** Whether the task `t` comes after the previous page. */
+function isPastCursor({ ended, after }: History): Sql {
   if (!ended) return after ? sql`t.id < ${after.id}` : sql`true`;
   // The planner does not see that the second condition implies the first, which the indexes of ended tasks ask for.
   return sql`t.terminal_at is not null and ${after ? sql`(t.terminal_at, t.id) < (${after.terminalAt}, ${after.id})` : sql`true`}`;
 }
 
 const pick = (history: History, tasks: Sql): Sql =>
-  sql`select t.id, t.terminal_at ${history.from(tasks)} and ${isAhead(history)}`;
+  sql`select t.id, t.terminal_at ${history.from(tasks)} and ${isPastCursor(history)}`;
 
-function amongLatest(history: History, limit: number, sorted: boolean, reach: number): Sql {
-  const order = sql`order by ${keysOf(history, "t")}`;
+function fromLatestTasks(history: History, limit: number, sorted: boolean, reach: number): Sql {
+  const order = sql`order by ${sortKeysOf(history, "t")}`;
   const latest = sql`(
-    select * from tasks t where t.organization_id = ${history.actor.organizationId} and ${isAhead(history)}
+    select * from tasks t where t.organization_id = ${history.actor.organizationId} and ${isPastCursor(history)}
     ${order} limit ${reach})`;
   return sql`${pick(history, latest)} and ${isAmong(history)} ${sorted ? order : sql``} limit ${limit}`;
 }
 
 /** Rows among which are the newest `limit`, or if they need not be `sorted`, any `limit`. */
-function lookedUp(history: History, limit: number, sorted: boolean): Sql {
+function fromIndexes(history: History, limit: number, sorted: boolean): Sql {
   const { actor, indexed } = history;
-  const order = (alias: string): Sql => (sorted ? sql`order by ${keysOf(history, alias)}` : sql``);
+  const order = (alias: string): Sql => (sorted ? sql`order by ${sortKeysOf(history, alias)}` : sql``);
   const firstOf = (tasks: Sql): Sql =>
     sql`${pick(history, tasks)} and ${isAmong(history)} ${order("t")} limit ${limit}`;
 
-  const [open, ended] = [foundAmong(history, "open"), foundAmong(history, "ended")];
+  const [open, ended] = [foundBySearch(history, "open"), foundBySearch(history, "ended")];
   if (open && ended) {
     const picked = sql`lateral (${pick(history, taskWithId("found.id"))} offset 0) picked`;
-    const ahead = sql`(select * from ${ended} t where ${isAhead(history)} ${order("t")} offset 0)`;
+    const ahead = sql`(select * from ${ended} t where ${isPastCursor(history)} ${order("t")} offset 0)`;
     return sql`
       (select picked.* from ${ahead} found, ${picked} ${order("found")} limit ${limit})
       union all select picked.* from ${open} found, ${picked}`;
@@ -63,44 +63,44 @@ function lookedUp(history: History, limit: number, sorted: boolean): Sql {
   const agents = agentsOf(history);
   if (!agents) return firstOf(sql`tasks`);
   // Asked for one agent's by `=`, the planner would as soon go through everyone's tasks, which are in that order too.
-  const byAgent = sql`order by t.agent_id desc, ${keysOf(history, "t")}`;
-  const lane = sql`(
+  const byAgent = sql`order by t.agent_id desc, ${sortKeysOf(history, "t")}`;
+  const ofAgent = sql`(
     select * from tasks t where t.organization_id = ${actor.organizationId}
-      and t.agent_id between lane.id and lane.id and ${isAhead(history)} ${byAgent} ${AS_NEEDED})`;
+      and t.agent_id between agent.id and agent.id and ${isPastCursor(history)} ${byAgent} ${AS_NEEDED})`;
   return sql`
-    select picked.* from unnest(${agents}) lane (id),
-      lateral (${pick(history, lane)} and ${matchesSearch("t", history.q)} ${byAgent} limit ${limit}) picked`;
+    select picked.* from unnest(${agents}) agent (id),
+      lateral (${pick(history, ofAgent)} and ${matchesSearch("t", history.q)} ${byAgent} limit ${limit}) picked`;
 }
 
-/** A walk through the latest tasks that is well on its way to the limit goes this many times as far. */
-const FARTHER = 5;
+/** A scan of the latest tasks that fills a good part of the page is repeated over this many times as many. */
+const SECOND_SCAN_FACTOR = 5;
 
 /** `read` gives up to `limit` of the rows. */
-async function look<T>(
+async function findRows<T>(
   history: History,
   limit: number,
   sorted: boolean,
   read: (rows: Sql) => Promise<T[]>,
 ): Promise<T[]> {
   if (history.only) return read(pick(history, history.only));
-  let found = await read(amongLatest(history, limit, sorted, LIMITS.latestTasks));
-  if (found.length < limit && found.length * (FARTHER - 1) > limit)
-    found = await read(amongLatest(history, limit, sorted, FARTHER * LIMITS.latestTasks));
-  return found.length === limit ? found : read(lookedUp(history, limit, sorted));
+  let found = await read(fromLatestTasks(history, limit, sorted, LIMITS.latestTasks));
+  if (found.length < limit && found.length * (SECOND_SCAN_FACTOR - 1) > limit)
+    found = await read(fromLatestTasks(history, limit, sorted, SECOND_SCAN_FACTOR * LIMITS.latestTasks));
+  return found.length === limit ? found : read(fromIndexes(history, limit, sorted));
 }
 
 /** The IDs of a page, newest first. */
 export function newestIn(db: Db, history: History, limit: number): Promise<string[]> {
-  return look(history, limit, true, async (rows) => {
+  return findRows(history, limit, true, async (rows) => {
     const page = sql<{
       id: string;
-    }>`select id from (${rows}) t order by ${keysOf(history, "t")} limit ${limit}`;
+    }>`select id from (${rows}) t order by ${sortKeysOf(history, "t")} limit ${limit}`;
     return (await db.query(page)).map(({ id }) => id);
   });
 }
 
 export async function countIn(db: Db, history: History, limit: number): Promise<number> {
-  const rows = await look(history, limit, false, (found) =>
+  const rows = await findRows(history, limit, false, (found) =>
     db.query(sql`select from (${found}) t limit ${limit}`),
   );
   return rows.length;

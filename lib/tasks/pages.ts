@@ -1,5 +1,5 @@
 import { LIMITS } from "@/lib/platform/limits";
-import { bytesIn, type Stretch } from "./content";
+import { bytesIn, type ContentRange } from "./content";
 import type { PageChoice, Portion, TaskView } from "./schemas";
 
 /** Messages and artifacts, counted together. */
@@ -7,15 +7,15 @@ const ENTRIES_PER_PAGE = 100;
 
 export interface TaskPage {
   page: TaskView["page"];
-  stretches: Stretch[];
+  stretches: ContentRange[];
   /** By position, the messages and artifacts that go on over other pages. */
   portions: Map<number, Portion>;
 }
 
-const fits = (stretches: Stretch[]): boolean => bytesIn(stretches) <= LIMITS.pageBytes;
+const fits = (stretches: ContentRange[]): boolean => bytesIn(stretches) <= LIMITS.pageBytes;
 
 /** With no choice it is the whole task, if that fits on a page, and else its last page. */
-export function pageOf(all: Stretch[], choice?: PageChoice): TaskPage {
+export function pageOf(all: ContentRange[], choice?: PageChoice): TaskPage {
   if (choice === undefined && fits(all)) return { page: null, stretches: all, portions: new Map() };
   const pages = pagesOf(all);
   const count = pages.length;
@@ -41,9 +41,9 @@ export function pageOf(all: Stretch[], choice?: PageChoice): TaskPage {
  * Pages count from the task's beginning, so that they stand still while it grows. The last one takes the
  * remainder too, so that it never opens nearly empty.
  */
-export function pagesOf(all: Stretch[]): Stretch[][] {
-  const pages: Stretch[][] = [];
-  let page: Stretch[] = [];
+export function pagesOf(all: ContentRange[]): ContentRange[][] {
+  const pages: ContentRange[][] = [];
+  let page: ContentRange[] = [];
   let bytes = 0;
   for (const stretch of all) {
     if (page.length === ENTRIES_PER_PAGE || (page.length > 0 && bytes + stretch.bytes > LIMITS.pageBytes)) {

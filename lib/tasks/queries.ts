@@ -7,7 +7,7 @@ import { isId } from "@/lib/platform/ids";
 import { TaskCommand } from "./commands/entities";
 import { holdReason } from "./commands/hold";
 import { formOf } from "./commands/rules";
-import { artifactsIn, bytesIn, messagesIn, stretchesOf } from "./content";
+import { artifactsIn, bytesIn, messagesIn, contentRangesOf } from "./content";
 import { readableTask } from "./find-task";
 import { TaskSubscription } from "./following/entities";
 import { sizedSnapshot } from "./large-reads";
@@ -26,7 +26,7 @@ export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<
   return sizedSnapshot(async (db, mayRead) => {
     const task = await readableTask(db, actor, id);
     const { projection, id: taskId } = task;
-    const { page, stretches, portions } = pageOf(await stretchesOf(db, task), choice);
+    const { page, stretches, portions } = pageOf(await contentRangesOf(db, task), choice);
     if (!mayRead(bytesIn(stretches))) return null;
     const withPortion = <T extends { position: number }>(item: T): T =>
       portions.has(item.position) ? { ...item, portion: portions.get(item.position) } : item;

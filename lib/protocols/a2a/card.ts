@@ -37,7 +37,7 @@ export const cardSchema = z
   .meta({ id: "Card" });
 export type Card = z.infer<typeof cardSchema>;
 
-export interface CardReading {
+export interface ParsedCard {
   card: Card;
   /** The compliance report: where the card departs from the specification, or asks what Taskbay cannot give. */
   notes: Warning[];
@@ -56,7 +56,7 @@ const BINDINGS = new Map<string, Route["binding"]>([
 ]);
 
 /** Reads a card of any version as generously as is safe. Throws `card_invalid` if it leaves nothing to call. */
-export function readCard(raw: unknown, cardUrl: string): CardReading {
+export function readCard(raw: unknown, cardUrl: string): ParsedCard {
   const name = textField(raw, "name")?.trim();
   if (!isObject(raw) || !name)
     throw new TaskbayError("card_invalid", `${cardUrl} is not an agent card: it has no name.`);

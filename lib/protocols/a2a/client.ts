@@ -10,8 +10,8 @@ import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
 import type { Route } from "./card";
 import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";
-import { type Access, type Exit, reach, type Reached } from "./reach";
-import { type Answer, arrivals, readAnswer } from "./read-answer";
+import { type Access, type Transport, callAgent, type AgentResponse } from "./reach";
+import { type Answer, textsOfResponse, readAnswer } from "./read-answer";
 import { readEvent } from "./read-event";
 import { toFailure } from "./read-failure";
 
@@ -118,14 +118,18 @@ function exchange<T extends object>(
   return new Listener(async (onArrival) => {
     try {
       const reached = await request(to, method, params, signal);
-      return itemsOf(reached, await arrivals(reached, onArrival), read);
+      return itemsOf(reached, await textsOfResponse(reached, onArrival), read);
     } catch (error) {
       throw toFailure(error);
     }
   });
 }
 
-function itemsOf<T>(reached: Reached, takeText: Take<string>, read: (answer: Answer) => T | null): Take<T> {
+function itemsOf<T>(
+  reached: AgentResponse,
+  takeText: Take<string>,
+  read: (answer: Answer) => T | null,
+): Take<T> {
   return () => {
     try {
       for (;;) {
@@ -146,7 +150,7 @@ async function request(
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
-): Promise<Reached> {
+): Promise<AgentResponse> {
   const { exit, ...call } = await prepare(route, method, { ...params, tenant: route.tenant }).catch(
     (error: unknown) => {
       throw new AgentFailure(`This cannot be said in A2A ${route.version}: ${messageOf(error)}`, "refused");
@@ -159,14 +163,14 @@ async function request(
   const trace = currentTrace();
   if (trace) call.headers.traceparent = trace.traceparent;
   const freshConnection = COMMANDS.includes(method) || method === "subscribe";
-  return reach({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
+  return callAgent({ ...call, signal, freshConnection }, (await access?.()) ?? {}, exit);
 }
 
 async function prepare(
   route: Route,
   method: Method,
   params: JsonObject,
-): Promise<EncodedCall & { exit?: Exit }> {
+): Promise<EncodedCall & { exit?: Transport }> {
   if (route.binding !== "GRPC") return encodeCall(route, method, params);
   // Loaded at first need, since most installations never call an agent this way.
   const { overGrpc } = await import("./grpc");

@@ -6,14 +6,14 @@ import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { addressKey } from "@/lib/platform/web-address";
 import { AgentFailure } from "@/lib/protocols/failure";
-import { cardDigest, type CardReading, readCard } from "./card";
+import { cardDigest, type ParsedCard, readCard } from "./card";
 import { mayBeAt } from "./choose-route";
-import { type Access, reach } from "./reach";
+import { type Access, callAgent } from "./reach";
 
 const TIMEOUT_MS = 10_000;
 const WELL_KNOWN = [".well-known/agent-card.json", ".well-known/agent.json"];
 
-export interface Discovery extends CardReading {
+export interface Discovery extends ParsedCard {
   /** The address that worked. */
   cardUrl: string;
   /** The same after redirects. */
@@ -105,7 +105,7 @@ async function fetchCard(cardUrl: string, access: Access, signal: AbortSignal): 
     const headers = { accept: "application/json", "a2a-version": "1.0" };
     // A card may be published on another origin than the endpoint, which has no claim to the credential.
     const confirmed = access.credential?.origins.includes(new URL(cardUrl).origin);
-    const { url, status, contentType, body, redact } = await reach(
+    const { url, status, contentType, body, redact } = await callAgent(
       { url: cardUrl, method: "GET", headers, signal },
       { ...access, credential: confirmed ? access.credential : null },
     );

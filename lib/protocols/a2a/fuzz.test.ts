@@ -12,7 +12,7 @@ import { AgentFailure } from "@/lib/protocols/failure";
 import { cardDigest, cardSchema, readCard } from "./card";
 import { chooseRoute } from "./choose-route";
 import { askInMessage, claimsApproval, DIALECTS } from "./dialects";
-import { arrivals, readAnswer, toAnswer } from "./read-answer";
+import { textsOfResponse, readAnswer, toAnswer } from "./read-answer";
 import { readEvent } from "./read-event";
 import { redactorFor } from "./redact";
 import { suggestCredentials } from "./security-schemes";
@@ -49,7 +49,7 @@ test("any body, cut anywhere, gives answers that can be stored or the agent's fa
     const contentType = streamed ? "text/event-stream" : "application/json";
     try {
       const answers = new Listener(async (onArrival) => {
-        const take = await arrivals({ status, contentType, body: Readable.from(body) }, onArrival);
+        const take = await textsOfResponse({ status, contentType, body: Readable.from(body) }, onArrival);
         return () => {
           const text = take();
           return typeof text === "string" ? readAnswer({ status, redact }, text) : text;

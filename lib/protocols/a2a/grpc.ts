@@ -16,7 +16,7 @@ import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { tooLarge } from "@/lib/platform/read-text";
 import type { Method } from "./encode-call";
-import type { Exit } from "./reach";
+import type { Transport } from "./reach";
 
 /** gRPC, made to answer as HTTP+JSON does, so that credentials, redaction and reading have one path. */
 
@@ -66,7 +66,7 @@ const MEANINGS = new Map<status, { http?: number; code?: number }>([
   [status.INVALID_ARGUMENT, { code: -32602 }],
 ]);
 
-export function overGrpc(method: Method, params: JsonObject): Exit {
+export function overGrpc(method: Method, params: JsonObject): Transport {
   const { path, encode, decode } = RPCS[method];
   const request = encode(params);
   return async (outbound) => {
@@ -89,7 +89,7 @@ export function overGrpc(method: Method, params: JsonObject): Exit {
   };
 }
 
-interface Reply {
+interface GrpcResponse {
   http: number;
   json: unknown;
 }
@@ -100,7 +100,7 @@ async function* exchange(
   path: string,
   request: Buffer,
   decode: Rpc["decode"],
-): AsyncGenerator<Reply, void> {
+): AsyncGenerator<GrpcResponse, void> {
   const { headers, secretQuery, signal } = outbound;
   if (secretQuery) throw new NotSent("gRPC has no query to carry the API key. Send it in a header.", true);
   const metadata = new Metadata();
@@ -133,7 +133,7 @@ async function* exchange(
   }
 }
 
-function replyTo(error: ServiceError): Reply {
+function replyTo(error: ServiceError): GrpcResponse {
   const { code, details: message } = error;
   if (code === status.UNAVAILABLE || code === status.CANCELLED) throw new Error(message);
   const limit = /^(?:grpc: |server: )?received message larger than max \(\d+ vs\.? (\d+)\)/i.exec(

@@ -18,16 +18,16 @@ export interface Access extends Pick<Outbound, "ownOrigin"> {
 }
 
 /** A way out of the process, behind the egress guard. */
-export type Exit = (
+export type Transport = (
   outbound: Outbound,
 ) => Promise<Omit<Inbound, "body"> & { body: Readable & { dump(): Promise<void> } }>;
 
-export interface Reached extends Awaited<ReturnType<Exit>> {
+export interface AgentResponse extends Awaited<ReturnType<Transport>> {
   /** Whatever is read from `body` must pass through it. */
   redact: Redactor;
 }
 
-interface Presentation extends Partial<Pick<Outbound, "headers" | "secretQuery" | "tls">> {
+interface SentCredential extends Partial<Pick<Outbound, "headers" | "secretQuery" | "tls">> {
   secrets: string[];
 }
 
@@ -36,18 +36,18 @@ export function unconfirmedOrigin(origin: string): string {
 }
 
 /** Makes one request to an agent, with its credential. This is the only place where one is put on the wire. */
-export async function reach(
+export async function callAgent(
   outbound: Outbound,
   { credential: bound, ownOrigin }: Access,
-  exit: Exit = egress,
-): Promise<Reached> {
+  exit: Transport = egress,
+): Promise<AgentResponse> {
   const request = { ...outbound, ownOrigin };
   if (!bound) return { ...(await exit(request)), redact: NO_SECRETS };
 
   const { credential, origins, tokens } = bound;
   const { origin } = new URL(request.url);
   if (!origins.includes(origin)) throw new AgentFailure(unconfirmedOrigin(origin), "refused");
-  if (credential.kind !== "oauth_client") return send(exit, request, present(credential));
+  if (credential.kind !== "oauth_client") return send(exit, request, attachCredential(credential));
 
   for (let again = false; ; again = true) {
     const { value, cached } = await tokens.get(credential, request.signal);
@@ -67,10 +67,10 @@ export function secretsOf({ credential: bound }: Access): string[] {
   const { credential, tokens } = bound;
   return credential.kind === "oauth_client"
     ? [credential.clientSecret, ...tokens.issued]
-    : present(credential).secrets;
+    : attachCredential(credential).secrets;
 }
 
-function present(credential: Exclude<Credential, { kind: "oauth_client" }>): Presentation {
+function attachCredential(credential: Exclude<Credential, { kind: "oauth_client" }>): SentCredential {
   switch (credential.kind) {
     case "bearer": {
       const authorization = `Bearer ${credential.token}`;
@@ -97,10 +97,10 @@ function present(credential: Exclude<Credential, { kind: "oauth_client" }>): Pre
 }
 
 async function send(
-  exit: Exit,
+  exit: Transport,
   request: Outbound,
-  { secrets, headers, ...rest }: Presentation,
-): Promise<Reached> {
+  { secrets, headers, ...rest }: SentCredential,
+): Promise<AgentResponse> {
   const redact = secrets.length > 0 ? redactorFor(secrets) : NO_SECRETS;
   try {
     const answer = await exit({ ...request, ...rest, headers: { ...request.headers, ...headers } });

@@ -6,7 +6,7 @@ import type { Take } from "@/lib/platform/listener";
 import { field, parseOrSkip } from "@/lib/platform/loose-json";
 import { readText, tooLarge } from "@/lib/platform/read-text";
 import type { Frame } from "@/lib/protocols/driver";
-import type { Reached } from "./reach";
+import type { AgentResponse } from "./reach";
 import { failureIn } from "./read-failure";
 
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
@@ -21,8 +21,8 @@ export interface Answer extends Pick<Frame, "text" | "altered"> {
 }
 
 /** The texts of a response, be it a stream or a single body. */
-export async function arrivals(
-  { status, contentType, body }: Reached,
+export async function textsOfResponse(
+  { status, contentType, body }: AgentResponse,
   onArrival: () => void,
 ): Promise<Take<string>> {
   if (status === 200 && contentType.toLowerCase().includes("text/event-stream"))
@@ -32,7 +32,7 @@ export async function arrivals(
 }
 
 /** Reads one of those texts. Throws it, if it is an error. */
-export function readAnswer({ status, retryAfterMs, redact }: Reached, arrived: string): Answer {
+export function readAnswer({ status, retryAfterMs, redact }: AgentResponse, arrived: string): Answer {
   const text = redact.content(arrived);
   const value = parseOrSkip(text);
   const failure = failureIn(status, value, redact);

@@ -26,7 +26,7 @@ const KINDS_0_3 = new Map<unknown, AgentEvent["kind"]>([
 const MAX_ID_LENGTH = 256;
 
 export function readEvent({ event, encoding }: WireEvent): ParsedEvent | null {
-  const found = locate(event);
+  const found = findEventIn(event);
   if (!found) return null;
   const notes: Notes = { warnings: [], inlineFiles: [], encoding };
   return {
@@ -37,7 +37,7 @@ export function readEvent({ event, encoding }: WireEvent): ParsedEvent | null {
 }
 
 /** Finds the event in a frame: by the kind that it names, else by its wrapper, else by its shape. */
-export function locate(frame: unknown): { kind: AgentEvent["kind"]; body: JsonObject } | null {
+export function findEventIn(frame: unknown): { kind: AgentEvent["kind"]; body: JsonObject } | null {
   if (!isObject(frame)) return null;
   const named = KINDS_0_3.get(frame.kind);
   if (named && kindByShape(frame)) return { kind: named, body: frame };

@@ -2,11 +2,16 @@ import { NotSent } from "@/lib/platform/egress";
 import { hasCode, messageOf } from "@/lib/platform/errors";
 import { excerpt, isObject } from "@/lib/platform/json";
 import { field, objectsField, textField } from "@/lib/platform/loose-json";
-import { AgentFailure, type Outcome, type Reason, ReportedFailure } from "@/lib/protocols/failure";
+import {
+  AgentFailure,
+  type FailureOutcome,
+  type FailureReason,
+  ReportedFailure,
+} from "@/lib/protocols/failure";
 import { NO_SECRETS } from "./redact";
 
 /** A2A's errors by JSON-RPC code, and by the reason that names them over HTTP+JSON. */
-const KNOWN_ERRORS: { code: number; name?: string; outcome: Outcome; reason?: Reason }[] = [
+const KNOWN_ERRORS: { code: number; name?: string; outcome: FailureOutcome; reason?: FailureReason }[] = [
   { code: -32001, name: "TASK_NOT_FOUND", outcome: "refused", reason: "task_not_found" },
   { code: -32002, name: "TASK_NOT_CANCELABLE", outcome: "refused" },
   { code: -32003, name: "PUSH_NOTIFICATION_NOT_SUPPORTED", outcome: "unknown", reason: "unsupported" },

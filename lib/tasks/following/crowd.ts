@@ -1,25 +1,25 @@
 import { db, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
-import type { Scope } from "./cursors";
+import type { AgentTenant } from "./cursors";
 import { secondsPerPoll } from "./pace";
 
 /**
- * A sweep finds news of a task that waits for an answer, so polling it only makes up for what a sweep misses. An
- * organization's such tasks share a part of one agent's budget, and waiting costs the same however many wait.
+ * Sweeps find most changes to tasks that wait for an answer, so polling those is only a backup. All of them in an
+ * organization share one small rate of polls: the more there are, the less often each is polled.
  */
 
-const SHARE = 1 / 8;
+const SHARE_OF_BUDGET = 1 / 8;
 const RECOUNT_MS = 60_000;
 
-type Swept = Scope & { count: number };
+type WaitingCount = AgentTenant & { count: number };
 
-const counts = new WeakMap<object, { countedAt: number; rows: Promise<Swept[]> }>();
+const counts = new WeakMap<object, { countedAt: number; rows: Promise<WaitingCount[]> }>();
 
-function countSwept(): Promise<Swept[]> {
+function countWaitingTasks(): Promise<WaitingCount[]> {
   const { database } = runtime();
   const known = counts.get(database);
   if (known && performance.now() < known.countedAt + RECOUNT_MS) return known.rows;
-  const rows = db().query(sql<Swept>`
+  const rows = db().query(sql<WaitingCount>`
     select organization_id, agent_id, tenant, count(*) from tasks t join sync_cursors c using (organization_id, agent_id, tenant)
     where t.terminal_at is null and t.condition is null and t.state = 'TASK_STATE_INPUT_REQUIRED'
       and c.resource_key = '' and c.status in ('pending', 'syncing') and c.last_error is null
@@ -29,16 +29,16 @@ function countSwept(): Promise<Swept[]> {
   return rows;
 }
 
-/** How long it takes to poll the whole crowd that this waiting task is in. 0 if no sweep looks after it. */
-export async function crowdMs({ organizationId, agentId, tenant }: Scope): Promise<number> {
-  const crowd = (await countSwept()).filter((swept) => swept.organizationId === organizationId);
-  if (!crowd.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
-  const size = crowd.reduce((sum, { count }) => sum + count, 0);
-  return (1000 * secondsPerPoll("waiting") * size) / SHARE;
+/** The time between two backup polls of a waiting task. 0 if no sweep covers it. */
+export async function crowdMs({ organizationId, agentId, tenant }: AgentTenant): Promise<number> {
+  const waiting = (await countWaitingTasks()).filter((swept) => swept.organizationId === organizationId);
+  if (!waiting.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
+  const size = waiting.reduce((sum, { count }) => sum + count, 0);
+  return (1000 * secondsPerPoll("waiting") * size) / SHARE_OF_BUDGET;
 }
 
-/** For a sweep that has failed: the tasks that counted on it are polled, once every worker has counted anew. */
-export async function leaveCrowd({ organizationId, agentId, tenant }: Scope): Promise<void> {
+/** For a sweep that has failed: its tasks are polled as usual again, once every worker has counted them anew. */
+export async function resumeNormalPolling({ organizationId, agentId, tenant }: AgentTenant): Promise<void> {
   await db().query(sql`
     update task_subscriptions set available_at = now() + ${2 * RECOUNT_MS}::int * interval '1 millisecond'
     where id in (

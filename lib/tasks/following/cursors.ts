@@ -3,7 +3,10 @@ import { newId } from "@/lib/platform/ids";
 import { type Queue, wake } from "@/lib/platform/leases";
 import type { TaskRow } from "../find-task";
 
-/** A sweep that ends with an error has been refused. Any other failure is tried again. */
+/**
+ * A sweep lists an agent's recent tasks with one call, to find which have changed. It stops with an error only if
+ * the agent does not support that.
+ */
 export const SWEEPS: Queue = {
   table: "sync_cursors",
   statuses: { waiting: "pending", claimed: "syncing", done: "stopped", failed: "unsupported" },
@@ -12,12 +15,12 @@ export const SWEEPS: Queue = {
 export const SWEEP_EVERY_MS = 30_000;
 
 /** An agent can be upgraded, so its refusal of a method is believed for a day. */
-const REFUSED = sql`cursor.refused_at > now() - interval '1 day'`;
+const REFUSED_LATELY = sql`cursor.refused_at > now() - interval '1 day'`;
 
-export type Scope = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
+export type AgentTenant = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
 
 /** Has the agent's tasks listed from now on, unless that is so already or the agent has refused it. */
-export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: Scope): Promise<void> {
+export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: AgentTenant): Promise<void> {
   await db.query(
     prepared(sql`
     insert into sync_cursors as cursor (id, organization_id, agent_id, tenant, resource_key, status, watermark, available_at)
@@ -25,12 +28,12 @@ export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: 
       now() + ${SWEEP_EVERY_MS}::int * interval '1 millisecond')
     on conflict (organization_id, agent_id, tenant, resource_key) do update
     set available_at = excluded.available_at, status = case when cursor.lease_owner is null then 'pending' else cursor.status end
-    where cursor.available_at is null and not coalesce(${REFUSED}, false)`),
+    where cursor.available_at is null and not coalesce(${REFUSED_LATELY}, false)`),
   );
 }
 
 /** Lists all of the agent's tasks now, whatever was seen or refused before. */
-export async function sweepAnew(tx: Tx, scope: Scope): Promise<void> {
+export async function restartSweep(tx: Tx, scope: AgentTenant): Promise<void> {
   const which = sql`(agent_id, tenant, resource_key) = (${scope.agentId}, ${scope.tenant}, '')`;
   await keepSweeping(tx, scope);
   await tx.query(sql`
@@ -46,7 +49,7 @@ export async function refusesGetTask(
 ): Promise<boolean> {
   const found = await db.query(sql`
     select from sync_cursors cursor
-    where (organization_id, agent_id, tenant, resource_key) = (${organizationId}, ${agentId}, ${tenant}, ${id}) and ${REFUSED}`);
+    where (organization_id, agent_id, tenant, resource_key) = (${organizationId}, ${agentId}, ${tenant}, ${id}) and ${REFUSED_LATELY}`);
   return found.length > 0;
 }
 

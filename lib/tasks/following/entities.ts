@@ -31,7 +31,7 @@ export const PushRegistration = table(
 export type PushRegistration = InferEntity<typeof PushRegistration>;
 
 /** What a sweep has met in the pages so far. */
-export interface Pass {
+export interface SweepProgress {
   listed: number;
   newest: string | null;
   /** Whether it passed over a task that it may be able to adopt later. */
@@ -52,7 +52,7 @@ export const SyncCursor = table(
       pageToken: p.text().nullable(),
       /** By the agent's clock: the newest change that a whole pass has seen. */
       watermark: column.time.nullable(),
-      passJson: p.json<Pass>().nullable(),
+      passJson: p.json<SweepProgress>().nullable(),
       refusedAt: column.time.nullable(),
       ...leaseColumns,
     },

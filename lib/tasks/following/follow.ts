@@ -13,7 +13,7 @@ import type { Projection } from "../projection/projection";
 import { crowdMs } from "./crowd";
 import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
 import { TaskSubscription } from "./entities";
-import { type Lane, laneOf, leaveAlone, spendTurn, waitForTurn } from "./pace";
+import { type PollGroup, pollGroupOf, honorRetryAfter, spendTurn, waitForTurn } from "./pace";
 import { hasPushed } from "./push/registrations";
 import { replayPushes } from "./push/replay";
 import { EVENT_TOO_LARGE, StreamReader } from "./read-stream";
@@ -22,69 +22,73 @@ import { connectionFor, type RemoteTask } from "./remote-task";
 import { markStreaming, SUBSCRIPTIONS } from "./subscriptions";
 
 /**
- * The first wait after news, and the longest that it grows to unless a crowd waits.
- * A person who has signed in is waiting to see it.
+ * The first wait after news, and the longest that it grows to where no sweep covers the task.
+ * A task that waits for a sign-in is polled often, because whoever signs in is watching.
  */
-const POLL_MS: Record<Lane, [number, number]> = {
+const POLL_MS: Record<PollGroup, [number, number]> = {
   running: [500, 15_000],
   sign_in: [2000, 30_000],
   waiting: [2000, 300_000],
 };
 /** Once the agent has pushed, polling only makes up for a push that is lost. */
-const BESIDE_PUSH_MS = 30_000;
-/** A look that news called for is tried this often before it joins the line of mere polls. */
-const HURRIED_ATTEMPTS = 8;
+const POLL_WITH_PUSHES_MS = 30_000;
+/** A poll that a push or a sweep asked for is tried this often before it waits for the budget like any other. */
+const PROMPT_ATTEMPTS = 8;
 
 /** What the task's page shows as its `followProblem`. Only a `passing` one is worth asking again in a hurry. */
-interface Problem {
+interface FollowProblem {
   kind: "passing" | "unsupported" | "still_waiting";
   message: string;
 }
 
-const STILL_WAITING: Problem = {
+const STILL_WAITING: FollowProblem = {
   kind: "still_waiting",
   message:
     "The agent has the answer, but still reports the same question. If that lasts, write to it again or cancel the task.",
 };
 
-interface Look {
+interface PollResult {
   projection: Projection;
   progressed: boolean;
-  problem?: Problem;
+  problem?: FollowProblem;
 }
 
-/** One round of following a task: GetTask, then its stream for as long as that lasts, then a pause. */
+/** One round of following a task: GetTask, then its stream for as long as that lasts, then a wait. */
 export const followLoop: Loop<TaskSubscription> = {
   queue: SUBSCRIPTIONS,
   async run(subscription, job) {
     const { taskId, organizationId, lastError } = subscription;
     const task = await readableTask(db(), systemActor(organizationId), taskId);
-    const remote = await reach(task, job);
+    const remote = await remoteTaskOf(task, job);
     if (!remote) return "done";
     const waitMs = await waitForTurn(task, subscription);
     if (waitMs > 0) return { againInMs: waitMs, error: lastError ?? undefined };
 
-    const look = await ask(remote, subscription, job);
-    const { problem } = look;
+    const polled = await poll(remote, subscription, job);
+    const { problem } = polled;
     if ((problem?.message ?? null) !== lastError) await showProblem(task, job, problem?.message ?? null);
 
-    if (canStream(remote, look.projection) && (!problem || problem.kind === "unsupported")) {
-      const reader = await openStream(remote, look.projection, job);
-      look.projection = await reader.read();
+    if (canStream(remote, polled.projection) && (!problem || problem.kind === "unsupported")) {
+      const stream = await openStream(remote, polled.projection, job);
+      polled.projection = await stream.read();
       // Any streamed event makes the next snapshot count as news, so the stream is the better judge.
-      if (reader.spoke) look.progressed = reader.progressed;
+      if (stream.hadEvents) polled.progressed = stream.progressed;
     }
-    return afterRound(remote, subscription, look, job);
+    return scheduleNextRound(remote, subscription, polled, job);
   },
 };
 
 /** GetTask. An agent that has refused it is asked again only when something has happened. */
-async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, job: Job): Promise<Look> {
+async function poll(
+  remote: RemoteTask,
+  { paced, lastError }: TaskSubscription,
+  job: Job,
+): Promise<PollResult> {
   const { task } = remote;
   const refused = !!lastError && (await refusesGetTask(db(), task));
-  const byPushes = async (message: string): Promise<Look> => {
+  const byPushes = async (message: string): Promise<PollResult> => {
     const replayed = await replayPushes(remote, job.lease);
-    const problem: Problem = { kind: "unsupported", message };
+    const problem: FollowProblem = { kind: "unsupported", message };
     return { projection: replayed?.projection ?? task.projection, progressed: !!replayed?.changed, problem };
   };
   if (refused && paced) return byPushes(lastError);
@@ -96,7 +100,7 @@ async function ask(remote: RemoteTask, { paced, lastError }: TaskSubscription, j
   } catch (failure) {
     if (!(failure instanceof AgentFailure) || job.signal.aborted) throw failure;
     const { reason, message, retryAfterMs } = failure;
-    await leaveAlone(db(), task, retryAfterMs);
+    await honorRetryAfter(db(), task, retryAfterMs);
     if (reason !== "unsupported")
       return { projection: task.projection, progressed: false, problem: { kind: "passing", message } };
     await noteGetTask(db(), task, true);
@@ -110,7 +114,7 @@ function repeatsAnsweredPause({ entry, projection }: Reconciled): boolean {
   return event?.kind === "task" && isPaused(event.status.state) && isRunning(projection.state);
 }
 
-async function reach(task: TaskRow, { lease }: Job): Promise<RemoteTask | null> {
+async function remoteTaskOf(task: TaskRow, { lease }: Job): Promise<RemoteTask | null> {
   const { state, remoteTaskId: remoteId } = task.projection;
   if (isFinished(state)) return null;
   if (!remoteId) {
@@ -148,10 +152,10 @@ async function openStream(
   return new StreamReader({ task, connection, frames, close: call.abort, gapless: false }, projection, job);
 }
 
-async function afterRound(
+async function scheduleNextRound(
   remote: RemoteTask,
   subscription: TaskSubscription,
-  { projection, progressed, problem }: Look,
+  { projection, progressed, problem }: PollResult,
   { lease, signal }: Job,
 ): Promise<Next> {
   const { task, connection } = remote;
@@ -159,18 +163,18 @@ async function afterRound(
   const error = problem?.message;
   if (isFinished(state) || condition) return "done";
   if (signal.aborted) return { againInMs: 0, error };
-  const hurried = !subscription.paced && problem?.kind === "passing" && lease.attempts < HURRIED_ATTEMPTS;
+  const hurried = !subscription.paced && problem?.kind === "passing" && lease.attempts < PROMPT_ATTEMPTS;
   if (!hurried) await spendTurn(subscription);
-  const lane = laneOf(state);
-  // A look that failed is not left standing for hours.
-  const inCrowdMs = lane === "waiting" && problem?.kind !== "passing" ? await crowdMs(task) : 0;
-  const swept = inCrowdMs > 0 && subscription.paced;
+  const group = pollGroupOf(state);
+  // After a failed poll, the next must not be hours away.
+  const backupPollMs = group === "waiting" && problem?.kind !== "passing" ? await crowdMs(task) : 0;
+  const swept = backupPollMs > 0 && subscription.paced;
   if (isPaused(state) && connection.canListTasks && !swept) await keepSweeping(db(), task);
-  const [firstMs, aloneMs] = POLL_MS[lane];
-  const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(aloneMs, inCrowdMs));
+  const [firstMs, aloneMs] = POLL_MS[group];
+  const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(aloneMs, backupPollMs));
   const streams = canStream(remote, projection);
-  const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? BESIDE_PUSH_MS : 0;
-  // Only a crowd's polls are few enough to be made together, however many tasks wait.
+  const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? POLL_WITH_PUSHES_MS : 0;
+  // Only backup polls are few enough to be made together, however many tasks wait.
   return { againInMs: Math.max(swept ? onTheBeat(waitMs) : waitMs, leastMs), progressed, error };
 }
 

@@ -9,32 +9,32 @@ import type { TaskSubscription } from "./entities";
  * free turn and sleeps until then, so the cost of a poll does not grow with the number of tasks in line.
  */
 
-/** Shares of A2A_POLLS_PER_SECOND. Each has its own line, so that thousands who wait hold up no running task. */
-const LANES = { running: 0.8, sign_in: 0.1, waiting: 0.1 };
-export type Lane = keyof typeof LANES;
+/** Shares of A2A_POLLS_PER_SECOND. Each group has its own, so that thousands of waiting tasks delay no running one. */
+const BUDGET_SHARES = { running: 0.8, sign_in: 0.1, waiting: 0.1 };
+export type PollGroup = keyof typeof BUDGET_SHARES;
 
-/** An agent that has been left alone may be asked for this much time's worth at once. */
+/** After a quiet time, the polls of this many seconds may be made at once. */
 const BURST = sql`interval '10 seconds'`;
 const RECOUNT_DUE = sql`recounted_at < now() - interval '1 minute' and greatest(running, sign_in, waiting) > now() + ${BURST}`;
 /** After downtime all booked turns lie in the past, and must not be taken together. */
 const TURN_VALID_MS = 5000;
-const LONGEST_QUIET_MS = 3_600_000;
+const MAX_RETRY_AFTER_MS = 3_600_000;
 
 type AgentRef = Pick<TaskRow, "organizationId" | "agentId">;
 
 const msUntil = (time: Sql): Sql => sql`(extract(epoch from ${time} - now()) * 1000)::float8`;
 
-export function laneOf(state: TaskState): Lane {
+export function pollGroupOf(state: TaskState): PollGroup {
   if (state === "TASK_STATE_AUTH_REQUIRED") return "sign_in";
   return state === "TASK_STATE_INPUT_REQUIRED" ? "waiting" : "running";
 }
 
-/** How long the task must wait before its agent is asked. What news has woken waits only for Retry-After. */
+/** How long the task must wait before its agent is asked. After a push or a sweep, only for Retry-After. */
 export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription): Promise<number> {
   const { quietMs, turnMs, recountDue } = only(
     await db().query(
       prepared(sql<{ quietMs: number; turnMs: number | null; recountDue: boolean }>`
-      select ${quietFor(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms,
+      select ${retryAfterLeft(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms,
         exists (select from poll_budgets where id = ${task.agentId} and ${RECOUNT_DUE}) as recount_due
       from task_subscriptions where id = ${id}`),
     ),
@@ -43,10 +43,10 @@ export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription
   if (!paced) return 0;
   if (turnMs !== null && turnMs > -TURN_VALID_MS) return Math.max(0, turnMs);
 
-  if (recountDue) await recount(task);
-  const lane = laneOf(task.projection.state);
-  const booked = sql.ref(lane);
-  const spacing = spacingIn(lane);
+  if (recountDue) await freeUnusedTurns(task);
+  const group = pollGroupOf(task.projection.state);
+  const booked = sql.ref(group);
+  const spacing = spacingIn(group);
   const [turn] = await db().query(
     prepared(sql<{ ms: number }>`
     with turn as (
@@ -60,23 +60,23 @@ export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription
   return turn?.ms ?? 0;
 }
 
-export function secondsPerPoll(lane: Lane): number {
-  return 1 / (runtime().config.pollsPerSecond * LANES[lane]);
+export function secondsPerPoll(group: PollGroup): number {
+  return 1 / (runtime().config.pollsPerSecond * BUDGET_SHARES[group]);
 }
 
-function spacingIn(lane: Lane): Sql {
-  return sql`${secondsPerPoll(lane)}::float8 * interval '1 second'`;
+function spacingIn(group: PollGroup): Sql {
+  return sql`${secondsPerPoll(group)}::float8 * interval '1 second'`;
 }
 
 /** A task that is answered leaves its turn unused. Once a minute each line is cut back to those who are still in it. */
-async function recount({ organizationId, agentId }: AgentRef): Promise<void> {
+async function freeUnusedTurns({ organizationId, agentId }: AgentRef): Promise<void> {
   const cutBack = (
-    lane: Lane,
-  ): Sql => sql`${sql.ref(lane)} = case when ${sql.ref(lane)} is not null then least(${sql.ref(lane)}, (
-    select now() + ${BURST} + count(*) * ${spacingIn(lane)}
+    group: PollGroup,
+  ): Sql => sql`${sql.ref(group)} = case when ${sql.ref(group)} is not null then least(${sql.ref(group)}, (
+    select now() + ${BURST} + count(*) * ${spacingIn(group)}
     from tasks t join task_subscriptions s on s.task_id = t.id
     where t.organization_id = ${organizationId} and t.agent_id = ${agentId} and t.terminal_at is null
-      and s.turn_at > now() and t.state = any(${TASK_STATES.filter((state) => laneOf(state) === lane)}::text[]))) end`;
+      and s.turn_at > now() and t.state = any(${TASK_STATES.filter((state) => pollGroupOf(state) === group)}::text[]))) end`;
   await db().query(sql`
     update poll_budgets set recounted_at = now(), ${cutBack("running")}, ${cutBack("sign_in")}, ${cutBack("waiting")}
     where id = ${agentId} and ${RECOUNT_DUE}`);
@@ -92,15 +92,19 @@ export async function spendTurn({ id }: TaskSubscription): Promise<void> {
 }
 
 /** The milliseconds for which the agent still wants to be left alone. */
-export function quietFor({ agentId }: AgentRef): Sql<number> {
+export function retryAfterLeft({ agentId }: AgentRef): Sql<number> {
   return sql`greatest(0, (select ${msUntil(sql`quiet_until`)} from poll_budgets where id = ${agentId}))`;
 }
 
 /** Retry-After holds for all that Taskbay asks the agent of its own accord. Commands are not held back. */
-export async function leaveAlone(db: Db, { agentId, organizationId }: AgentRef, ms: number): Promise<void> {
+export async function honorRetryAfter(
+  db: Db,
+  { agentId, organizationId }: AgentRef,
+  ms: number,
+): Promise<void> {
   if (ms === 0) return;
   await db.query(sql`
     insert into poll_budgets as b (id, organization_id, quiet_until)
-    values (${agentId}, ${organizationId}, now() + ${Math.min(ms, LONGEST_QUIET_MS)}::float8 * interval '1 millisecond')
+    values (${agentId}, ${organizationId}, now() + ${Math.min(ms, MAX_RETRY_AFTER_MS)}::float8 * interval '1 millisecond')
     on conflict (id) do update set quiet_until = greatest(b.quiet_until, excluded.quiet_until)`);
 }

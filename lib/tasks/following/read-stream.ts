@@ -7,8 +7,8 @@ import { outlast } from "@/lib/platform/outage";
 import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
 import { AgentFailure, type Connection, type Frame, type Frames, ReportedFailure } from "@/lib/protocols";
-import type { Entry, Observation, TaskRef } from "../ledger/entry";
-import { ingest, isBehind, whenRoom } from "../ledger/ingest";
+import type { Entry, IncomingEntry, TaskRef } from "../ledger/entry";
+import { ingest, isBacklogFull, whenBacklogHasRoom } from "../ledger/ingest";
 import { plainEntry, toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
@@ -21,7 +21,7 @@ const MOST_QUIET_MS = 120_000;
 /** A stream reads one window while the one before it commits, and no further. */
 const WINDOW = { events: 500, size: 2 * MiB };
 
-/** A stop waits for an answer's first event. The rest of a short one may have come with that, and GetTask may not have it. */
+/** A stopping worker reads on for this many: a short answer arrives all at once, and GetTask may not have it. */
 const FRAMES_AFTER_STOP = 10;
 
 export const EVENT_TOO_LARGE: Warning = {
@@ -51,7 +51,7 @@ export class StreamReader {
   private quiet = NOT_QUIET;
   /** Events commit in order, so once the last has settled, all have. */
   private unconfirmed = { events: 0, size: 0, last: SETTLED, lastBefore: SETTLED };
-  /** Kept, because `passOn` runs in whatever trace the connection was made in. */
+  /** Kept, because `queueWithoutWaiting` runs in whatever trace the connection was made in. */
   private readonly traceId = currentTrace()?.traceId;
   private failure: { error: unknown } | null = null;
 
@@ -61,7 +61,7 @@ export class StreamReader {
     private readonly job: Job,
   ) {}
 
-  get spoke(): boolean {
+  get hadEvents(): boolean {
     return this.ordinal > 0;
   }
 
@@ -76,7 +76,7 @@ export class StreamReader {
         await this.record({ entry: { kind: "warning", payload: warning }, source: "local" });
     } finally {
       this.stream.close();
-      await this.catchUp();
+      await this.waitForCommits();
     }
     return this.projection;
   }
@@ -84,33 +84,33 @@ export class StreamReader {
   private warningFor(failure: AgentFailure): Warning | null {
     if (failure.reason === "too_large") return EVENT_TOO_LARGE;
     // An error in place of a subscription's first event is only its refusal, which is common and harmless.
-    if (!(failure instanceof ReportedFailure) || !(this.spoke || this.stream.gapless)) return null;
+    if (!(failure instanceof ReportedFailure) || !(this.hadEvents || this.stream.gapless)) return null;
     return { code: "stream_error", message: `The task's stream ended with an error. ${failure.message}` };
   }
 
   private async readFrames(): Promise<void> {
     const { frames } = this.stream;
-    // The first read connects, which must not wait in line.
-    let frame = await frames.next(this.patience());
+    // The first read makes the connection, so it does not wait for the backlog.
+    let frame = await frames.next(this.silenceLimitMs());
     let late = 0;
     for (;;) {
       while (frame === "silent") {
         if (this.overSince !== null) return;
         const stalled = await this.hasStalled();
         // What GetTask has shown may have happened just now, and be on its way through the stream as well.
-        frame = await frames.next(stalled ? GRACE_MS : this.patience());
+        frame = await frames.next(stalled ? GRACE_MS : this.silenceLimitMs());
         if (stalled && frame === "silent") return;
       }
       if (frame === "ended" || (this.job.signal.aborted && ++late > FRAMES_AFTER_STOP)) return;
       await this.take(frame);
       if (this.overSince !== null && Date.now() > this.overSince + QUIET_WHILE_RUNNING_MS) return;
-      frame = await whenRoom((turn) =>
-        frames.next(this.patience(), (next) => --turn > 0 && this.passOn(next)),
+      frame = await whenBacklogHasRoom((turn) =>
+        frames.next(this.silenceLimitMs(), (next) => --turn > 0 && this.queueWithoutWaiting(next)),
       );
     }
   }
 
-  private patience(): number {
+  private silenceLimitMs(): number {
     const { state } = this.projection;
     const over = isFinished(state) || state === "TASK_STATE_INPUT_REQUIRED";
     this.overSince = over ? (this.overSince ?? Date.now()) : null;
@@ -120,9 +120,9 @@ export class StreamReader {
   }
 
   /** Deals with a frame that needs no waiting, or says that it cannot. */
-  private passOn(frame: Frame): boolean {
-    const mustWait = this.failure || this.job.signal.aborted || this.isWindowFull() || isBehind();
-    const entry = !mustWait && this.leavesRunning(frame) && plainEntry(frame);
+  private queueWithoutWaiting(frame: Frame): boolean {
+    const mustWait = this.failure || this.job.signal.aborted || this.isWindowFull() || isBacklogFull();
+    const entry = !mustWait && this.keepsTaskRunning(frame) && plainEntry(frame);
     if (entry) this.queue(entry, frame);
     return !!entry;
   }
@@ -133,7 +133,7 @@ export class StreamReader {
     if (!this.stream.gapless && "status" in event && isFinished(event.status.state)) await this.fillGap();
 
     const entry = await outlast(() => toEntry(this.stream.task, frame), this.job.signal);
-    if (!this.leavesRunning(frame)) return this.record(this.streamed(entry), frame.text.length);
+    if (!this.keepsTaskRunning(frame)) return this.record(this.streamed(entry), frame.text.length);
     if (this.isWindowFull()) {
       const { last, lastBefore } = this.unconfirmed;
       await lastBefore;
@@ -143,7 +143,7 @@ export class StreamReader {
     this.queue(entry, frame);
   }
 
-  private leavesRunning({ event }: Frame): boolean {
+  private keepsTaskRunning({ event }: Frame): boolean {
     const { state } = this.projection;
     return (
       isRunning(state) &&
@@ -166,7 +166,7 @@ export class StreamReader {
     this.unconfirmed.size += text.length;
   }
 
-  private streamed(entry: Entry): Observation {
+  private streamed(entry: Entry): IncomingEntry {
     const { lease } = this.job;
     const key = `${lease.owner}:${++this.ordinal}`;
     return {
@@ -214,8 +214,8 @@ export class StreamReader {
   }
 
   /** Waits for the events before it, so a task never finishes past one that failed. */
-  private async record(observation: Omit<Observation, "task">, size = 0): Promise<void> {
-    await this.catchUp();
+  private async record(observation: Omit<IncomingEntry, "task">, size = 0): Promise<void> {
+    await this.waitForCommits();
     const { projection } = await ingest(
       { ...observation, task: this.stream.task, lease: this.job.lease },
       size,
@@ -225,7 +225,7 @@ export class StreamReader {
     this.projection = projection;
   }
 
-  private async catchUp(): Promise<void> {
+  private async waitForCommits(): Promise<void> {
     await this.unconfirmed.last;
     if (this.failure) throw this.failure.error;
   }

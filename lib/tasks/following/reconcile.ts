@@ -20,9 +20,9 @@ import { replayPushes, replayToEnd } from "./push/replay";
 import type { RemoteTask } from "./remote-task";
 
 /** Some agents answer before they have stored the task, so one "not found" proves nothing. */
-const SECOND_LOOK_MS = 1000;
+const NOT_FOUND_RETRY_MS = 1000;
 /** How many other tasks of a context are asked about at a time. */
-const LOOKS_AT_ONCE = 20;
+const TASKS_AT_ONCE = 20;
 
 export interface Reconciled extends Appended {
   entry: Entry;
@@ -32,9 +32,9 @@ export interface Reconciled extends Appended {
 export async function reconcile(remote: RemoteTask, signal: AbortSignal, lease?: Lease): Promise<Reconciled> {
   const { task } = remote;
   const frame =
-    (await lookUp(remote, signal)) ??
-    (await sleep(SECOND_LOOK_MS, null, { signal })) ??
-    (await lookUp(remote, signal));
+    (await getTaskIfKnown(remote, signal)) ??
+    (await sleep(NOT_FOUND_RETRY_MS, null, { signal })) ??
+    (await getTaskIfKnown(remote, signal));
   if (!frame) {
     const ended = await replayToEnd(remote, lease);
     if (ended) return ended;
@@ -62,7 +62,7 @@ export async function reconcileContext(
   const open = { agentId, tenant, remoteContextId, id: { $ne: id }, terminalAt: null, condition: null };
   const others = await db().em.find(Task, open, { orderBy: { id: "desc" } });
   while (others.length > 0) {
-    const looks = others.splice(0, LOOKS_AT_ONCE).map(async (row) => {
+    const looks = others.splice(0, TASKS_AT_ONCE).map(async (row) => {
       // Before the task is read: a first message that is settled in between has given it its ID by then.
       const starting = await db().em.count(TaskCommand, {
         taskId: row.id,
@@ -71,7 +71,7 @@ export async function reconcileContext(
       });
       const other = await readableTask(db(), systemActor(organizationId), row.id);
       const remoteId = other.projection.remoteTaskId;
-      if (remoteId) return doubtAbout({ task: other, remoteId, connection }, signal);
+      if (remoteId) return reasonItMayBePaused({ task: other, remoteId, connection }, signal);
       return starting > 0 && "The agent has not yet answered its first message.";
     });
     const doubt = (await Promise.all(looks)).find(Boolean);
@@ -80,10 +80,10 @@ export async function reconcileContext(
   return null;
 }
 
-async function doubtAbout(remote: RemoteTask, signal: AbortSignal): Promise<string | null> {
+async function reasonItMayBePaused(remote: RemoteTask, signal: AbortSignal): Promise<string | null> {
   const { task } = remote;
   try {
-    const frame = await lookUp(remote, signal);
+    const frame = await getTaskIfKnown(remote, signal);
     if (!frame) return "The agent does not show it.";
     const entry = await toEntry(task, frame);
     const { projection } = await ingest({ task, entry, source: "reconcile" }, frame.text.length);
@@ -109,7 +109,7 @@ export async function doubtWithoutGetTask(remote: RemoteTask): Promise<string | 
 }
 
 /** GetTask, with null for a task that the agent does not have. */
-async function lookUp(
+async function getTaskIfKnown(
   { task, connection, remoteId }: RemoteTask,
   signal: AbortSignal,
 ): Promise<Frame | null> {

@@ -6,11 +6,11 @@ import { assertHeld, backoff, type Lease, park, type Queue, takeOver, wake } fro
 import type { Handler } from "@/lib/platform/outbox";
 import { changeTasks } from "../find-task";
 import type { TaskRef } from "../ledger/entry";
-import { sweepAnew } from "./cursors";
+import { restartSweep } from "./cursors";
 import { TaskSubscription } from "./entities";
 import { syncPush } from "./push/registrations";
 
-/** A lease alone may mean only a poll. `streaming` is set apart, because it makes other news yield. */
+/** A claimed job may only be polling. `streaming` is set separately, since an open stream outranks polls and pushes. */
 export const SUBSCRIPTIONS: Queue = {
   table: "task_subscriptions",
   statuses: { waiting: "pending", claimed: "pending", done: "stopped" },
@@ -20,25 +20,25 @@ export async function addSubscription(tx: Tx, { id, organizationId }: TaskRef): 
   await tx.em.insert(TaskSubscription, { id: newId(), organizationId, taskId: id, status: "stopped" });
 }
 
-/** Has a worker look at the task now. */
+/** Has a worker poll the task now. */
 export function follow(tx: Tx, task: TaskRef): Promise<void> {
-  return hurry(tx, sql`task_id = ${task.id}`);
+  return wakeAheadOfBudget(tx, sql`task_id = ${task.id}`);
 }
 
 /**
- * The same on a hint that the tasks have changed. One whose message is on its way is left to that send, whose
- * stream would otherwise repeat what a look has just brought.
+ * For tasks that a push or a sweep says have changed. One whose message is being sent is skipped, because that
+ * send's stream would repeat what the poll brings.
  */
-export async function nudge(tx: Tx, taskIds: string[]): Promise<void> {
+export async function pollUnlessSending(tx: Tx, taskIds: string[]): Promise<void> {
   await tx.query(sql`select from tasks where id = any(${taskIds}::uuid[]) order by id for no key update`);
-  await hurry(
+  await wakeAheadOfBudget(
     tx,
     sql`task_id = any(${taskIds}::uuid[]) and not exists (
       select from task_commands c where c.task_id = task_subscriptions.task_id and c.status = 'dispatching')`,
   );
 }
 
-async function hurry(tx: Tx, which: Sql): Promise<void> {
+async function wakeAheadOfBudget(tx: Tx, which: Sql): Promise<void> {
   await wake(tx, SUBSCRIPTIONS, which, sql`, paced = false, turn_at = null`);
 }
 
@@ -69,7 +69,7 @@ export const followAgentToggle: Handler = async ({ organizationId, aggregateId }
     if (agent.enabled) await wake(tx, SUBSCRIPTIONS, theirs, sql`, paced = true`);
     else await park(tx, SUBSCRIPTIONS, theirs);
     if (agent.enabled && agent.adoptsTasks)
-      await sweepAnew(tx, { organizationId, agentId: agent.id, tenant: agent.routeJson?.tenant ?? "" });
+      await restartSweep(tx, { organizationId, agentId: agent.id, tenant: agent.routeJson?.tenant ?? "" });
     await assertHeld(tx, job.lease);
   });
   return complete ? "done" : { againInMs: backoff(job.lease.attempts, 1000, 15_000) };

@@ -7,12 +7,12 @@ import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, type ListedTask, type TaskList } from "@/lib/protocols";
 import { changeTasks } from "../find-task";
 import { adoptAll } from "../importing/adopt";
-import { trackedAs } from "../importing/import-task";
-import { leaveCrowd } from "./crowd";
+import { tasksByRemoteId } from "../importing/import-task";
+import { resumeNormalPolling } from "./crowd";
 import { SWEEP_EVERY_MS, SWEEPS } from "./cursors";
 import { SyncCursor } from "./entities";
-import { leaveAlone, quietFor } from "./pace";
-import { nudge } from "./subscriptions";
+import { honorRetryAfter, retryAfterLeft } from "./pace";
+import { pollUnlessSending } from "./subscriptions";
 
 const PAGE_EVERY_MS = 1000;
 const QUIET_EVERY_MS = 120_000;
@@ -31,7 +31,7 @@ export const sweepLoop: Loop<SyncCursor> = {
     const agent = await readableAgent(db(), systemActor(organizationId), agentId);
     const { waits, quietMs } = only(
       await db().query(sql<{ waits: boolean; quietMs: number }>`
-        select ${quietFor(cursor)} as quiet_ms, exists (
+        select ${retryAfterLeft(cursor)} as quiet_ms, exists (
           select from tasks where (organization_id, agent_id, tenant) = (${organizationId}, ${agentId}, ${tenant})
             and terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[])) as waits`),
     );
@@ -42,8 +42,8 @@ export const sweepLoop: Loop<SyncCursor> = {
     } catch (error) {
       if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
       const refused = error.reason === "unsupported";
-      await leaveAlone(db(), cursor, error.retryAfterMs);
-      if (cursor.lastError === null) await leaveCrowd(cursor);
+      await honorRetryAfter(db(), cursor, error.retryAfterMs);
+      if (cursor.lastError === null) await resumeNormalPolling(cursor);
       // It may be the page's token that has gone stale.
       await save(job, { pageToken: null, passJson: null, refusedAt: refused ? new Date() : null });
       const againInMs = refused ? null : backoff(job.lease.attempts, SWEEP_EVERY_MS, 20 * SWEEP_EVERY_MS);
@@ -65,34 +65,34 @@ async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise
     : undefined;
   const query = { pageSize: 100, pageToken, historyLength: 0, statusTimestampAfter };
   const list = await connection.listTasks(query, job.signal);
-  const unknown = await nudgeChanged(cursor, list.tasks);
+  const unknown = await pollChanged(cursor, list.tasks);
   const deferred = adopts(agent, cursor) && !(await adoptAll(agent, connection, unknown, job.signal));
-  const advanced = advance(cursor, list, deferred);
+  const advanced = cursorAfterPage(cursor, list, deferred);
   await save(job, advanced);
-  const restMs = adopts(agent, cursor) ? SWEEP_EVERY_MS : restAfter(advanced.watermark);
+  const restMs = adopts(agent, cursor) ? SWEEP_EVERY_MS : intervalAfter(advanced.watermark);
   return { againInMs: list.nextPageToken ? PAGE_EVERY_MS : restMs, progressed: true };
 }
 
 /** The longer an agent has had no news, the less often it is asked for any. */
-function restAfter(newest: SyncCursor["watermark"]): number {
+function intervalAfter(newest: SyncCursor["watermark"]): number {
   const quietMs = newest ? Date.now() - newest.getTime() : 0;
   return onTheBeat(Math.min(QUIET_EVERY_MS, Math.max(SWEEP_EVERY_MS, quietMs / 2)));
 }
 
 /** Returns those that Taskbay does not have. */
-async function nudgeChanged(cursor: SyncCursor, listed: ListedTask[]): Promise<ListedTask[]> {
-  const ours = await trackedAs(db(), cursor, listed);
+async function pollChanged(cursor: SyncCursor, listed: ListedTask[]): Promise<ListedTask[]> {
+  const ours = await tasksByRemoteId(db(), cursor, listed);
   const changed = listed.flatMap(({ taskId, status: { state, timestamp } }) => {
     const task = ours.get(taskId);
     if (!task || task.terminalAt) return [];
     const dated = timestamp !== null && timestamp !== task.remoteUpdatedAt?.toISOString();
     return dated || state !== task.state ? task.id : [];
   });
-  if (changed.length > 0) await changeTasks(sql`t.id = any(${changed}::uuid[])`, nudge);
+  if (changed.length > 0) await changeTasks(sql`t.id = any(${changed}::uuid[])`, pollUnlessSending);
   return listed.filter(({ taskId }) => !ours.has(taskId));
 }
 
-function advance(
+function cursorAfterPage(
   { passJson, watermark }: SyncCursor,
   list: TaskList,
   deferred: boolean,
@@ -114,12 +114,12 @@ function advance(
   return {
     pageToken: null,
     passJson: null,
-    watermark: whole && pass.newest ? settled(new Date(pass.newest), watermark) : watermark,
+    watermark: whole && pass.newest ? watermarkAfter(new Date(pass.newest), watermark) : watermark,
   };
 }
 
 /** When a pass after a long rest finds nothing newer, the overlap has done its work, and is not listed for ever. */
-function settled(newest: Date, before: SyncCursor["watermark"]): Date {
+function watermarkAfter(newest: Date, before: SyncCursor["watermark"]): Date {
   const over = newest.getTime() === before?.getTime() && Date.now() - newest.getTime() > 2 * QUIET_EVERY_MS;
   return over ? new Date(newest.getTime() + OVERLAP_MS + 1) : newest;
 }

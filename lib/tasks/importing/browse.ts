@@ -6,7 +6,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { type Page, readCursor, toCursor } from "@/lib/platform/paging";
 import { AgentFailure } from "@/lib/protocols";
 import { titleOfSnapshot } from "../projection/title";
-import { importTask, trackedAs } from "./import-task";
+import { importTask, tasksByRemoteId } from "./import-task";
 import type { RemoteTaskQuery, RemoteTaskView, Track } from "./schemas";
 
 /** For administrators alone: an agent lists everyone's tasks, and no grant can be applied to those. */
@@ -27,7 +27,7 @@ export async function listRemoteTasks(
   const { tasks, nextPageToken } = await connectionTo(agent, tenant)
     .listTasks(query, UNINTERRUPTED)
     .catch(explain);
-  const ours = await trackedAs(db(), { agentId, tenant }, tasks);
+  const ours = await tasksByRemoteId(db(), { agentId, tenant }, tasks);
   const items = tasks.map((task) => ({
     remoteTaskId: task.taskId,
     title: ours.get(task.taskId)?.title ?? titleOfSnapshot(task),

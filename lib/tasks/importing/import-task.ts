@@ -12,12 +12,12 @@ import { addSubscription, follow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
 import { PROJECTION_VERSION } from "../projection/projection";
-import { holdIfOlderThanRestore } from "../restored/hold";
+import { requireReleaseIfOlderThanRestore } from "../restored/hold";
 
 type Scope = Pick<Task, "agentId" | "tenant">;
 
 /** Taskbay's tasks for these, by their remote ID. */
-export async function trackedAs(
+export async function tasksByRemoteId(
   db: Db,
   { agentId, tenant }: Scope,
   remote: { taskId: string }[],
@@ -43,17 +43,17 @@ export async function importTask(
   if (kind !== "task" || !taskId || Buffer.byteLength(taskId) > LIMITS.remoteIdBytes)
     throw new TaskbayError("agent_failed", "The agent's answer was no task with a usable ID.");
   // Before its files are stored.
-  const tombstone = await redactedAs(db(), task, taskId, frame.event);
+  const tombstone = await findRedactedTask(db(), task, taskId, frame.event);
   if (tombstone) return { id: tombstone, created: false };
   const entry = await toEntry(task, frame);
 
   return transaction(async (tx) => {
     await lockKey(tx, "remote task", agentId, task.tenant, taskId);
     // In this order: a send that is settled between the two looks has bound its task by the second.
-    const sending = await mayBeOurs(tx, task, frame.event);
+    const sending = await mayBeTaskWeAreStarting(tx, task, frame.event);
     const known =
-      (await trackedAs(tx, task, [{ taskId }])).get(taskId)?.id ??
-      (await redactedAs(tx, task, taskId, frame.event));
+      (await tasksByRemoteId(tx, task, [{ taskId }])).get(taskId)?.id ??
+      (await findRedactedTask(tx, task, taskId, frame.event));
     if (known) return { id: known, created: false };
     if (sending)
       throw new TaskbayError(
@@ -64,14 +64,14 @@ export async function importTask(
     await addSubscription(tx, task);
     await recordFact(tx, actor, { action: "task.imported", agentId, taskId: task.id });
     await append(tx, [{ task, entry, source: "import" }]);
-    await holdIfOlderThanRestore(tx, task);
+    await requireReleaseIfOlderThanRestore(tx, task);
     await follow(tx, task);
     return { id: task.id, created: true };
   });
 }
 
 /** The redacted task that this one is: by its ID, or by its first message if the agent's answer to that never came. */
-async function redactedAs(
+async function findRedactedTask(
   db: Db,
   { agentId, tenant }: Scope,
   remoteId: string,
@@ -90,7 +90,11 @@ async function redactedAs(
  * Whether a task whose remote ID is not known yet could be this one. While a send is under way that holds
  * whatever the history says, because some agents give a message an ID of their own.
  */
-async function mayBeOurs(db: Db, { agentId, tenant }: Scope, snapshot: AgentEvent): Promise<boolean> {
+async function mayBeTaskWeAreStarting(
+  db: Db,
+  { agentId, tenant }: Scope,
+  snapshot: AgentEvent,
+): Promise<boolean> {
   const received = receivedIds(snapshot);
   const rivals = await db.query(sql`
     select from tasks t join task_commands c on c.task_id = t.id and c.opens_task

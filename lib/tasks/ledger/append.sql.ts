@@ -3,7 +3,7 @@ import { sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentTrace } from "@/lib/platform/trace";
 import { PROJECTION_VERSION, type Projection, storedProjection } from "../projection/projection";
-import type { Entry, Observation, TaskRef } from "./entry";
+import type { Entry, IncomingEntry, TaskRef } from "./entry";
 
 /** The hot path: each statement here serves a whole batch. */
 
@@ -38,15 +38,15 @@ export async function lockHeads(tx: Tx, taskIds: string[]): Promise<LedgerHead[]
 }
 
 /** An observation's row in the ledger. `entry` is the observation's, with what has to be noted about its moment. */
-export interface Admitted {
+export interface PreparedEntry {
   id: string;
   task: LedgerHead;
   entry: Entry;
-  observation: Observation;
+  observation: IncomingEntry;
 }
 
 /** Returns those that were new, in order. */
-export async function insertEvents(tx: Tx, events: Admitted[]): Promise<Admitted[]> {
+export async function insertEvents(tx: Tx, events: PreparedEntry[]): Promise<PreparedEntry[]> {
   if (events.length === 0) return [];
   const rows = events.map(({ id, entry, observation }) => ({
     id,

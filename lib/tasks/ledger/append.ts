@@ -6,14 +6,14 @@ import { enqueue, post, type Posted } from "@/lib/platform/outbox";
 import { reader } from "@/lib/protocols";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
-import { nudge } from "../following/subscriptions";
+import { pollUnlessSending } from "../following/subscriptions";
 import { agentsNews, toMessage } from "../news";
 import type { Projection } from "../projection/projection";
 import { Revision } from "../projection/revision";
-import { writeRevisions } from "../projection/write.sql";
-import { type Admitted, bindRemoteId, insertEvents, type LedgerHead, lockHeads } from "./append.sql";
-import { type Entry, isWire, type Observation, type TaskRef } from "./entry";
-import { letGoOfObjects, nameObjects } from "./objects.sql";
+import { writeUpdates } from "../projection/write.sql";
+import { type PreparedEntry, bindRemoteId, insertEvents, type LedgerHead, lockHeads } from "./append.sql";
+import { type Entry, isWire, type IncomingEntry, type TaskRef } from "./entry";
+import { releaseObjects, recordObjectUse } from "./objects.sql";
 
 export interface Appended {
   /** The task after all of the observations that were appended together. */
@@ -27,22 +27,22 @@ export interface Appended {
  * The answer for an observation is null when it was dropped because its lease had passed on. For a redacted
  * task, nothing is news.
  */
-export async function append(tx: Tx, observations: Observation[]): Promise<(Appended | null)[]> {
+export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Appended | null)[]> {
   const locked = await lockHeads(tx, [...new Set(observations.map(({ task }) => task.id))]);
   const heads = new Map(locked.map((head) => [head.id, head]));
-  const headOf = ({ task, lease }: Observation): LedgerHead | null => {
+  const headOf = ({ task, lease }: IncomingEntry): LedgerHead | null => {
     const head = heads.get(task.id);
     return head && (!lease || lease.owner === head.leaseOwner) ? head : null;
   };
 
-  const tooLate = ({ task }: Observation): boolean => !!heads.get(task.id)?.projection.redacted;
-  await letGoOfObjects(tx, observations.filter(tooLate));
+  const tooLate = ({ task }: IncomingEntry): boolean => !!heads.get(task.id)?.projection.redacted;
+  await releaseObjects(tx, observations.filter(tooLate));
   const candidates = observations.flatMap((observation) => {
     const head = tooLate(observation) ? null : headOf(observation);
-    return (head && admit(head, observation)) ?? [];
+    return (head && prepareEntry(head, observation)) ?? [];
   });
   const events = await insertEvents(tx, candidates);
-  await nameObjects(
+  await recordObjectUse(
     tx,
     events.map(({ observation }) => observation),
   );
@@ -61,7 +61,7 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
     if (fact) await recordFact(tx, { type: "agent", organizationId: task.organizationId }, fact);
   }
 
-  if (writes.size > 0) await writeRevisions(tx, [...writes.values()]);
+  if (writes.size > 0) await writeUpdates(tx, [...writes.values()]);
   const raised: Posted[] = [];
   for (const { task, revision } of writes.values()) {
     const { before, projection } = revision;
@@ -85,7 +85,7 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
   const pushed = observations.flatMap(({ task, entry }) =>
     isWire(entry) && entry.payload.pushed && writes.has(task.id) ? task.id : [],
   );
-  if (pushed.length > 0) await nudge(tx, pushed);
+  if (pushed.length > 0) await pollUnlessSending(tx, pushed);
 
   return observations.map((observation) => {
     const head = headOf(observation);
@@ -95,7 +95,7 @@ export async function append(tx: Tx, observations: Observation[]): Promise<(Appe
 }
 
 /** Stores with the entry what the fold will need to know about this moment, and skips a repeated snapshot. */
-function admit(head: LedgerHead, observation: Observation): Admitted | null {
+function prepareEntry(head: LedgerHead, observation: IncomingEntry): PreparedEntry | null {
   let { entry } = observation;
   if (head.streaming && !observation.lease && observation.source !== "local" && isWire(entry)) {
     entry = { kind: entry.kind, payload: { ...entry.payload, besideStream: true } };

@@ -64,7 +64,7 @@ export interface TaskRef {
 }
 
 /** An entry on its way into the ledger. */
-export interface Observation {
+export interface IncomingEntry {
   task: TaskRef;
   entry: Entry;
   source: Source;

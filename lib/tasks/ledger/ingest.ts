@@ -7,51 +7,51 @@ import { isLockTimeout, outageOf, outlast } from "@/lib/platform/outage";
 import { runtime } from "@/lib/platform/runtime";
 import { currentTrace } from "@/lib/platform/trace";
 import { append, type Appended } from "./append";
-import type { Observation } from "./entry";
+import type { IncomingEntry } from "./entry";
 import {
-  answerAll,
+  resolveAll,
   joinsLockedTask,
   lockedAmong,
-  rejectUnkept,
+  rejectRepeatable,
   setAside,
-  type Waiting,
+  type QueuedEvent,
 } from "./locked-tasks";
 
 const SPACING_MS = 10;
 const BATCH = { events: 2000, tasks: 500, size: 8 * MiB };
 /** Below so many events, a second transaction costs more than it saves. */
-const SHARED_FROM = 400;
+const SPLIT_FROM_EVENTS = 400;
 /** However many streams there are, they stop reading ahead once this much waits. */
 const BACKLOG = { events: 2 * BATCH.events, size: 4 * BATCH.size };
 
-/** In events: what all the streams in line may queue in one turn each, and what one may at least. */
+/** How many events all paused streams may queue in one round of turns, and the least that each may. */
 const TURNS = { round: 4 * BACKLOG.events, least: 10 };
 
-const queue: Waiting[] = [];
+const queue: QueuedEvent[] = [];
 let queuedSize = 0;
 
-const heldBack: (() => void)[] = [];
+const pausedReaders: (() => void)[] = [];
 
-export const isBehind = (): boolean => queue.length >= BACKLOG.events || queuedSize >= BACKLOG.size;
+export const isBacklogFull = (): boolean => queue.length >= BACKLOG.events || queuedSize >= BACKLOG.size;
 
 /**
  * Lets a stream read at once, or in its turn while the writer is behind. `read` is told how many events it may queue
  * before it asks again: many, so that a batch holds few tasks, but not so many that the line takes long.
  */
-export function whenRoom<T>(read: (events: number) => Promise<T>): Promise<T> {
-  const takeTurn = (): Promise<T> => read(Math.max(TURNS.least, TURNS.round / (heldBack.length + 1)));
-  if (!isBehind() && heldBack.length === 0) return takeTurn();
+export function whenBacklogHasRoom<T>(read: (events: number) => Promise<T>): Promise<T> {
+  const takeTurn = (): Promise<T> => read(Math.max(TURNS.least, TURNS.round / (pausedReaders.length + 1)));
+  if (!isBacklogFull() && pausedReaders.length === 0) return takeTurn();
   writer.request();
-  return new Promise((resolve) => heldBack.push(() => resolve(takeTurn())));
+  return new Promise((resolve) => pausedReaders.push(() => resolve(takeTurn())));
 }
 
-function take(count: number): Waiting[] {
+function take(count: number): QueuedEvent[] {
   const taken = queue.splice(0, count);
   for (const { size } of taken) queuedSize -= size;
   return taken;
 }
 
-function takeBatch(): Waiting[] {
+function takeBatch(): QueuedEvent[] {
   const tasks = new Set<string>();
   let size = 0;
   const overflow = queue.findIndex((waiting, at) => {
@@ -64,25 +64,25 @@ function takeBatch(): Waiting[] {
 
 const writer = coalesce("ingestion", SPACING_MS, async () => {
   const batch = takeBatch();
-  while (heldBack.length > 0 && !isBehind()) heldBack.shift()?.();
+  while (pausedReaders.length > 0 && !isBacklogFull()) pausedReaders.shift()?.();
   if (queue.length > 0) writer.request();
   if (batch.length === 0) return;
-  const shares = sharesOf(batch);
+  const shares = splitBatch(batch);
   const outcomes = await Promise.allSettled(shares.map(commit));
   const left = shares.flatMap((share, at) =>
     outcomes[at]?.status === "fulfilled" ? outcomes[at].value : share,
   );
   const outage = outcomes.find((outcome) => outcome.status === "rejected");
   // What waits behind a lost event must not commit without it.
-  if (outage) rejectUnkept([...left, ...take(queue.length)], outage.reason).forEach(enqueue);
+  if (outage) rejectRepeatable([...left, ...take(queue.length)], outage.reason).forEach(enqueue);
   else if (left.length > 0) await requeue(left);
 });
 
 /**
  * Group commit: appends the observation in one transaction with whatever else is waiting, in order of
- * arrival, and resolves once that is durable. A caller that does not await each one reads by `whenRoom`.
+ * arrival, and resolves once that is durable. A caller that does not await each one reads by `whenBacklogHasRoom`.
  */
-export function ingest(observation: Observation, size = 0, keepUntil?: AbortSignal): Promise<Appended> {
+export function ingest(observation: IncomingEntry, size = 0, keepUntil?: AbortSignal): Promise<Appended> {
   // With a key, a batch whose commit went unheard can be appended again.
   const keyed = { traceId: currentTrace()?.traceId, ...observation, key: observation.key ?? newId() };
   return new Promise((resolve, reject) => {
@@ -90,7 +90,7 @@ export function ingest(observation: Observation, size = 0, keepUntil?: AbortSign
   });
 }
 
-function enqueue(waiting: Waiting): void {
+function enqueue(waiting: QueuedEvent): void {
   if (joinsLockedTask(waiting)) return;
   queue.push(waiting);
   queuedSize += waiting.size;
@@ -98,10 +98,10 @@ function enqueue(waiting: Waiting): void {
 }
 
 /** A large batch goes in two transactions, so that one is folded while the other is written. A task is in only one. */
-function sharesOf(batch: Waiting[]): Waiting[][] {
-  if (batch.length < SHARED_FROM) return [batch];
-  const shares: [Waiting[], Waiting[]] = [[], []];
-  const byTask = new Map<string, Waiting[]>();
+function splitBatch(batch: QueuedEvent[]): QueuedEvent[][] {
+  if (batch.length < SPLIT_FROM_EVENTS) return [batch];
+  const shares: [QueuedEvent[], QueuedEvent[]] = [[], []];
+  const byTask = new Map<string, QueuedEvent[]>();
   for (const waiting of batch) {
     const { id } = waiting.observation.task;
     const share = byTask.get(id) ?? shares[shares[0].length <= shares[1].length ? 0 : 1];
@@ -112,7 +112,7 @@ function sharesOf(batch: Waiting[]): Waiting[][] {
 }
 
 /** Returns the events that a lock has kept from committing. An outage that lasts longer than a lease is thrown. */
-async function commit(batch: Waiting[]): Promise<Waiting[]> {
+async function commit(batch: QueuedEvent[]): Promise<QueuedEvent[]> {
   const observations = batch.map(({ observation }) => observation);
   const unlessLocked = (error: unknown): null | Promise<never> =>
     isLockTimeout(error) ? null : Promise.reject(error);
@@ -121,7 +121,7 @@ async function commit(batch: Waiting[]): Promise<Waiting[]> {
       outlast(() => tryTransaction((tx) => append(tx, observations)).catch(unlessLocked), limit),
     );
     if (!results) return batch;
-    answerAll(batch, results);
+    resolveAll(batch, results);
     return [];
   } catch (error) {
     if (outageOf(error)) throw error;
@@ -134,7 +134,7 @@ async function commit(batch: Waiting[]): Promise<Waiting[]> {
 }
 
 /** Puts the events back at the head of the queue, but for those of locked tasks. */
-async function requeue(blocked: Waiting[]): Promise<void> {
+async function requeue(blocked: QueuedEvent[]): Promise<void> {
   const locked = await lockedAmong(blocked);
   const later = take(queue.length);
   for (const waiting of blocked)

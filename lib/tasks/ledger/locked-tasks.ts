@@ -2,12 +2,12 @@ import { db, sql, transaction } from "@/lib/platform/db";
 import { leaseLost } from "@/lib/platform/leases";
 import { outageOf, pauseAfterOutage } from "@/lib/platform/outage";
 import { append, type Appended } from "./append";
-import type { Observation } from "./entry";
+import type { IncomingEntry } from "./entry";
 
 /** The events of a task that someone has locked wait here, in order, while group commit goes on for all others. */
 
-export interface Waiting {
-  observation: Observation;
+export interface QueuedEvent {
+  observation: IncomingEntry;
   size: number;
   /** Of a stream, which cannot be asked again: its events are kept until this aborts. */
   keepUntil?: AbortSignal;
@@ -15,14 +15,14 @@ export interface Waiting {
   reject(error: unknown): void;
 }
 
-const byTask = new Map<string, Waiting[]>();
+const byTask = new Map<string, QueuedEvent[]>();
 
-export function answerAll(batch: Waiting[], results: (Appended | null)[]): void {
+export function resolveAll(batch: QueuedEvent[], results: (Appended | null)[]): void {
   batch.forEach(({ resolve, reject }, at) => (results[at] ? resolve(results[at]) : reject(leaseLost())));
 }
 
 /** If no task's own row is locked, some other row is, which any of them may need. Each then waits by itself. */
-export async function lockedAmong(blocked: Waiting[]): Promise<Set<string>> {
+export async function lockedAmong(blocked: QueuedEvent[]): Promise<Set<string>> {
   const all = new Set(blocked.map(({ observation }) => observation.task.id));
   const free = await db()
     .query(
@@ -36,12 +36,12 @@ export async function lockedAmong(blocked: Waiting[]): Promise<Set<string>> {
 }
 
 /** Takes the event if earlier ones of its task wait here. */
-export function joinsLockedTask(waiting: Waiting): boolean {
+export function joinsLockedTask(waiting: QueuedEvent): boolean {
   return !!byTask.get(waiting.observation.task.id)?.push(waiting);
 }
 
 /** Commits the event once its task is free, and then gives those that came after it to `handBack`. */
-export function setAside(waiting: Waiting, handBack: (later: Waiting) => void): void {
+export function setAside(waiting: QueuedEvent, handBack: (later: QueuedEvent) => void): void {
   if (joinsLockedTask(waiting)) return;
   const taskId = waiting.observation.task.id;
   byTask.set(taskId, [waiting]);
@@ -56,10 +56,10 @@ async function commitFirst(taskId: string): Promise<void> {
   for (let first; (first = byTask.get(taskId)?.[0]); await pauseAfterOutage()) {
     const { observation } = first;
     try {
-      answerAll([first], await transaction((tx) => append(tx, [observation])));
+      resolveAll([first], await transaction((tx) => append(tx, [observation])));
     } catch (error) {
       if (outageOf(error)) {
-        byTask.set(taskId, rejectUnkept(byTask.get(taskId) ?? [], error));
+        byTask.set(taskId, rejectRepeatable(byTask.get(taskId) ?? [], error));
         continue;
       }
       first.reject(error);
@@ -68,9 +68,9 @@ async function commitFirst(taskId: string): Promise<void> {
   }
 }
 
-/** Returns the events that are kept for another try. A poll is made again, and a push gets a 503. */
-export function rejectUnkept(all: Waiting[], error: unknown): Waiting[] {
-  const isKept = ({ keepUntil }: Waiting): boolean => keepUntil?.aborted === false;
+/** Rejects the events that will come again, which are polls and pushes. Returns the rest, to be tried once more. */
+export function rejectRepeatable(all: QueuedEvent[], error: unknown): QueuedEvent[] {
+  const isKept = ({ keepUntil }: QueuedEvent): boolean => keepUntil?.aborted === false;
   for (const waiting of all) if (!isKept(waiting)) waiting.reject(error);
   return all.filter(isKept);
 }

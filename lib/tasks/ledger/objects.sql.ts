@@ -1,6 +1,6 @@
 import { rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { letGo, type ObjectRef, requireWritten } from "@/lib/platform/objects/register.sql";
-import { type Entry, isWire, type Observation } from "./entry";
+import { type Entry, isWire, type IncomingEntry } from "./entry";
 
 function objectsIn(entry: Entry): string[] {
   if (!isWire(entry)) return [];
@@ -9,7 +9,7 @@ function objectsIn(entry: Entry): string[] {
 }
 
 /** Lists the objects that new entries name, and those of the commands that they record. Most entries have none. */
-export async function nameObjects(tx: Tx, entries: Observation[]): Promise<void> {
+export async function recordObjectUse(tx: Tx, entries: IncomingEntry[]): Promise<void> {
   const rows = entries.flatMap(({ task, entry }) =>
     objectsIn(entry).map((digest) => ({ task_id: task.id, digest, organization_id: task.organizationId })),
   );
@@ -28,7 +28,7 @@ export async function nameObjects(tx: Tx, entries: Observation[]): Promise<void>
 }
 
 /** What came too late for a redacted task has had its files stored already. */
-export async function letGoOfObjects(tx: Tx, dropped: Observation[]): Promise<void> {
+export async function releaseObjects(tx: Tx, dropped: IncomingEntry[]): Promise<void> {
   for (const { task, entry } of dropped) {
     const digests = objectsIn(entry);
     if (digests.length > 0) await letGo(tx, task.organizationId, digests, []);

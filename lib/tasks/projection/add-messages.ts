@@ -3,13 +3,13 @@ import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import { isFinished, isPaused, type TaskState } from "@/lib/model/states";
-import type { Draft } from "./draft";
+import type { FoldStep } from "./draft";
 import type { Arrival } from "./message-pieces";
 import { NO_OCCURRENCES, numberRepeat } from "./number-repeats";
 
 /** The part of the fold that turns what an event says into changes to messages. */
 
-interface How {
+interface MessageOrigin {
   route: Arrival["route"];
   /** Of the status that carried the message. */
   state?: TaskState;
@@ -21,16 +21,16 @@ interface How {
 const endsTurn = (state?: TaskState): boolean => !!state && (isPaused(state) || isFinished(state));
 
 /** For a message that comes by itself, and not in a history. */
-export function addMessage(draft: Draft, message: Message, how: How): void {
-  const { message: numbered, seen } = numberRepeat(draft.task.messagesWithoutId, message, {
+export function addMessage(step: FoldStep, message: Message, how: MessageOrigin): void {
+  const { message: numbered, seen } = numberRepeat(step.task.messagesWithoutId, message, {
     mayBeShownAgain: endsTurn(how.state),
   });
   // What comes beside a stream comes on the stream too, and is counted there.
-  if (how.route !== "beside") draft.task.messagesWithoutId = seen;
-  addChange(draft, how.route === "beside" ? message : numbered, how);
+  if (how.route !== "beside") step.task.messagesWithoutId = seen;
+  addChange(step, how.route === "beside" ? message : numbered, how);
 }
 
-function addChange({ task, changes, at }: Draft, message: Message, how: How): void {
+function addChange({ task, changes, at }: FoldStep, message: Message, how: MessageOrigin): void {
   const { route, state, pieces = [message.parts], takenIds } = how;
   if (pieces.every((piece) => piece.length === 0)) return;
   // An agent that answers under the ID of the message it got would otherwise be taken for an echo.
@@ -49,11 +49,11 @@ function addChange({ task, changes, at }: Draft, message: Message, how: How): vo
 
 /** Returns how to add the status message, whose place is after the snapshot's artifacts. */
 export function addHistory(
-  draft: Draft,
+  step: FoldStep,
   { history, status }: Extract<AgentEvent, { kind: "task" }>,
   route: Arrival["route"],
 ): () => void {
-  const { messages, last } = numberSnapshot(draft.task, history, status.message, route);
+  const { messages, last } = numberSnapshot(step.task, history, status.message, route);
   const keyOf = ({ role, messageId }: Message): string => `${role}/${messageId}`;
   const byId = new Map<string, { message: Message; pieces: Part[][] }>();
   const takenIds = new Set<string>();
@@ -65,18 +65,18 @@ export function addHistory(
     else if (message.role === "ROLE_AGENT") known.pieces.push(message.parts);
   }
   for (const [key, { message, pieces }] of byId)
-    if (!last || key !== keyOf(last)) addChange(draft, message, { route, pieces, takenIds });
+    if (!last || key !== keyOf(last)) addChange(step, message, { route, pieces, takenIds });
 
   return () => {
     if (!last) return;
     const earlier = byId.get(keyOf(last))?.pieces ?? [];
     const pieces = isDeepStrictEqual(earlier.at(-1), last.parts) ? earlier : [...earlier, last.parts];
-    addChange(draft, last, { route, state: status.state, pieces, takenIds });
+    addChange(step, last, { route, state: status.state, pieces, takenIds });
   };
 }
 
 function numberSnapshot(
-  task: Draft["task"],
+  task: FoldStep["task"],
   history: Message[],
   statusMessage: Message | null,
   route: Arrival["route"],

@@ -3,17 +3,17 @@ import type { Alteration } from "@/lib/protocols";
 import type { Change, Projection } from "./projection";
 
 /** How many pauses, and how many sent messages, a projection keeps. */
-export const REMEMBERED = 50;
+export const MAX_REMEMBERED = 50;
 
 /** A step of the fold being worked out. `task` is a copy whose arrays are replaced, never changed. */
-export interface Draft {
+export interface FoldStep {
   task: Projection;
   changes: Change[];
   at: string;
   altered: Alteration;
 }
 
-export function enter({ task, at }: Draft, state: TaskState): void {
+export function enterState({ task, at }: FoldStep, state: TaskState): void {
   task.state = state;
   task.pauseId = null;
   task.resumedFrom = null;

@@ -5,19 +5,19 @@ import type { Part } from "@/lib/model/parts";
 import { isPaused } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Mark, reader } from "@/lib/protocols";
-import type { Draft } from "./draft";
+import type { FoldStep } from "./draft";
 import {
   answeredAsk,
-  close,
+  closeMarks,
   closeSettled,
-  find,
-  type Found,
+  marksInPlace,
+  type MarksInPlace,
   isClosedAnywhere,
   lastsUntilSettled,
-  open,
+  openMarks,
   openKeys,
   rememberClosed,
-  sightingOf,
+  toOpenMarks,
   stillOpen,
 } from "./marks";
 import type { Projection } from "./projection";
@@ -26,17 +26,19 @@ import type { Projection } from "./projection";
 
 type Snapshot = Extract<AgentEvent, { kind: "task" }>;
 
-export const inMessage = (message: Message): Found => find("message", message.messageId, message);
+export const inMessage = (message: Message): MarksInPlace =>
+  marksInPlace("message", message.messageId, message);
 
-const inMetadata = (metadata: JsonObject): Found => find("metadata", "", { parts: [], metadata });
+const inMetadata = (metadata: JsonObject): MarksInPlace =>
+  marksInPlace("metadata", "", { parts: [], metadata });
 
 /**
  * Opens the event's marks, and returns all that it has, open or not. An event that is not `inOrder` came as a push
  * or beside a stream. It may be old, so it neither closes a mark nor brings back one that has been closed.
  */
-export function findMarks(draft: Draft, event: AgentEvent, inOrder: boolean): Found[] {
-  const { task } = draft;
-  const found = event.kind === "task" ? inSnapshot(draft, event, inOrder) : inUpdate(draft, event, inOrder);
+export function findMarks(step: FoldStep, event: AgentEvent, inOrder: boolean): MarksInPlace[] {
+  const { task } = step;
+  const found = event.kind === "task" ? inSnapshot(step, event, inOrder) : inUpdate(step, event, inOrder);
   const message = event.kind === "message" ? event.message : "status" in event ? event.status.message : null;
   const isPause = "status" in event && isPaused(event.status.state);
   if (message && inOrder) closeSettled(task, message);
@@ -45,60 +47,74 @@ export function findMarks(draft: Draft, event: AgentEvent, inOrder: boolean): Fo
     const isEcho =
       event.kind === "task" || task.pauses.some(({ id, answered }) => answered && id === message.messageId);
     const said = inMessage(message);
-    open(draft, inOrder && !isEcho ? said : stillOpen(task, said, !inOrder));
+    openMarks(step, inOrder && !isEcho ? said : stillOpen(task, said, !inOrder));
   }
   return found;
 }
 
-function inUpdate(draft: Draft, event: Exclude<AgentEvent, Snapshot>, inOrder: boolean): Found[] {
+function inUpdate(step: FoldStep, event: Exclude<AgentEvent, Snapshot>, inOrder: boolean): MarksInPlace[] {
   if (event.kind === "message") return [];
-  const unlessOld = (found: Found): Found => (inOrder ? found : stillOpen(draft.task, found, true));
+  const unlessOld = (found: MarksInPlace): MarksInPlace =>
+    inOrder ? found : stillOpen(step.task, found, true);
   if (event.kind === "artifact") {
     const { artifact, append } = event;
-    if (inOrder) closeSettled(draft.task, artifact);
-    open(draft, unlessOld(find("artifact", artifact.artifactId, artifact)), null, inOrder && !append);
+    if (inOrder) closeSettled(step.task, artifact);
+    openMarks(
+      step,
+      unlessOld(marksInPlace("artifact", artifact.artifactId, artifact)),
+      null,
+      inOrder && !append,
+    );
   }
   // Servers copy an event's metadata into their task's, so the two are one place.
-  if (event.metadata) open(draft, unlessOld(inMetadata(event.metadata)));
+  if (event.metadata) openMarks(step, unlessOld(inMetadata(event.metadata)));
   return [];
 }
 
-function inSnapshot(draft: Draft, event: Snapshot, inOrder: boolean): Found[] {
-  const { task } = draft;
+function inSnapshot(step: FoldStep, event: Snapshot, inOrder: boolean): MarksInPlace[] {
+  const { task } = step;
   const snapshot = inOrder && isPaused(event.status.state) ? event.metadata : null;
   // Only a snapshot can decide these, and it has just had its say.
   if (snapshot) task.sightings = task.sightings.filter(({ ask }) => ask.type !== "undecided");
   const outsideHistory = [
-    ...event.artifacts.map((artifact) => find("artifact", artifact.artifactId, artifact)),
+    ...event.artifacts.map((artifact) => marksInPlace("artifact", artifact.artifactId, artifact)),
     inMetadata(event.metadata),
   ];
   const { waiting, over } = splitHistory(task, event);
   if (inOrder) closeCopies(task, outsideHistory, over, waiting);
   for (const found of outsideHistory) {
-    open(draft, stillOpen(task, found, !inOrder), snapshot, inOrder && found.place.startsWith("artifact"));
+    openMarks(
+      step,
+      stillOpen(task, found, !inOrder),
+      snapshot,
+      inOrder && found.place.startsWith("artifact"),
+    );
     if (inOrder) closeSettled(task, found.carrier);
   }
 
   if (inOrder) closeAnswered(task, over, waiting);
-  for (const found of waiting) open(draft, stillOpen(task, found, !inOrder), snapshot);
-  if (inOrder) noteHiddenAsk(draft, outsideHistory);
+  for (const found of waiting) openMarks(step, stillOpen(task, found, !inOrder), snapshot);
+  if (inOrder) noteHiddenAsk(step, outsideHistory);
   return [...over, ...outsideHistory, ...waiting].filter(({ marks }) => marks.length > 0);
 }
 
-function noteHiddenAsk(draft: Draft, outsideHistory: Found[]): void {
+function noteHiddenAsk(step: FoldStep, outsideHistory: MarksInPlace[]): void {
   const last = outsideHistory.findLast(({ carrier }) =>
     Object.values(reader.dialects).some((dialect) => dialect.hidesLaterMarks?.(carrier)),
   );
-  const ask = last && sightingOf(draft, last, null)?.ask;
-  if (ask) draft.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
+  const ask = last && toOpenMarks(step, last, null)?.ask;
+  if (ask) step.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
 }
 
 /**
  * A mark in the history is over once a later message settles it, or the agent has gone on after an answer. Not every
  * message in the user's role is one: it can be a tool's result, a request for news, or the answer to another mark.
  */
-function splitHistory(task: Projection, { history, status }: Snapshot): { waiting: Found[]; over: Found[] } {
-  const [waiting, over]: [Found[], Found[]] = [[], []];
+function splitHistory(
+  task: Projection,
+  { history, status }: Snapshot,
+): { waiting: MarksInPlace[]; over: MarksInPlace[] } {
+  const [waiting, over]: [MarksInPlace[], MarksInPlace[]] = [[], []];
   const settled = new Set(reader.settledBy(status.message?.parts ?? []));
   const stillAsked = openKeys(task.sightings);
   let [agentSpokeLater, userSpokeLater, weAnswered] = [!!status.message?.parts.length, false, false];
@@ -124,13 +140,19 @@ function splitHistory(task: Projection, { history, status }: Snapshot): { waitin
     over.push({ ...found, marks: found.marks.filter(isOver) });
     for (const key of reader.settledBy(message.parts)) settled.add(key);
   }
-  const inOrder = (some: Found[]): Found[] => some.filter(({ marks }) => marks.length > 0).reverse();
+  const inOrder = (some: MarksInPlace[]): MarksInPlace[] =>
+    some.filter(({ marks }) => marks.length > 0).reverse();
   return { waiting: inOrder(waiting), over: inOrder(over) };
 }
 
 /** A copy that first shows up beside its own answer asks for nothing. */
-function closeCopies(task: Projection, copies: Found[], over: Found[], waiting: Found[]): void {
-  const keysIn = (some: Found[]): string[] => some.flatMap(({ marks }) => marks.map(({ key }) => key));
+function closeCopies(
+  task: Projection,
+  copies: MarksInPlace[],
+  over: MarksInPlace[],
+  waiting: MarksInPlace[],
+): void {
+  const keysIn = (some: MarksInPlace[]): string[] => some.flatMap(({ marks }) => marks.map(({ key }) => key));
   const [answered, asked] = [
     new Set(keysIn(over)),
     new Set([...keysIn(waiting), ...openKeys(task.sightings)]),
@@ -143,13 +165,13 @@ function closeCopies(task: Projection, copies: Found[], over: Found[], waiting: 
 }
 
 /** When we first learn of an answer, it also closes the copies of its marks, such as ADK leaves in artifacts. */
-function closeAnswered(task: Projection, over: Found[], waiting: Found[]): void {
+function closeAnswered(task: Projection, over: MarksInPlace[], waiting: MarksInPlace[]): void {
   const news = over.map((found) => ({
     place: found.place,
     keys: stillOpen(task, found).marks.map(({ key }) => key),
   }));
   const keys = new Set(news.flatMap((one) => one.keys));
   const askedAgain = new Set(waiting.flatMap(({ place, marks }) => marks.map(({ key }) => key + place)));
-  close(task, (key, { place }) => keys.has(key) && !askedAgain.has(key + place));
+  closeMarks(task, (key, { place }) => keys.has(key) && !askedAgain.has(key + place));
   rememberClosed(task, news);
 }

@@ -5,11 +5,11 @@ import { isFinished, isPaused } from "@/lib/model/states";
 import { type Alteration, reader } from "@/lib/protocols";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
-import { type Draft, enter, REMEMBERED } from "./draft";
+import { type FoldStep, enterState, MAX_REMEMBERED } from "./draft";
 import { findMarks } from "./find-marks";
-import type { Found } from "./marks";
-import { pauseOn, type StatusEvent } from "./pause-on";
-import { answerPause, heedNewMarks, renewPause, waitAgain } from "./pauses";
+import type { MarksInPlace } from "./marks";
+import { applyPausedStatus, type StatusEvent } from "./pause-on";
+import { answerPause, holdForNewMarks, renewPause, waitAgain } from "./pauses";
 import { type Change, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
 import { titleOf, titleOfSnapshot } from "./title";
 
@@ -28,18 +28,18 @@ const AFTER_DIRECT: Warning = {
     "The agent answered with a message, and only later with a task. Taskbay does not follow that task.",
 };
 
-export interface Step {
+export interface FoldResult {
   projection: Projection;
   changes: Change[];
 }
 
 /** What one ledger entry, received `at`, does to a task. Pure: ingestion and rebuild both come here. */
-export function fold(before: Projection, entry: Entry, at: string): Step {
-  const draft: Draft = { task: { ...before }, changes: [], at, altered: alterationOf(entry) };
-  apply(draft, entry);
-  draft.task.reviewed ||= holdOf(draft.task) !== null;
-  if (entry.kind !== "artifact.update" || draft.task.state !== before.state) draft.task.updatedAt = at;
-  return { projection: draft.task, changes: draft.changes };
+export function fold(before: Projection, entry: Entry, at: string): FoldResult {
+  const step: FoldStep = { task: { ...before }, changes: [], at, altered: alterationOf(entry) };
+  apply(step, entry);
+  step.task.reviewed ||= holdOf(step.task) !== null;
+  if (entry.kind !== "artifact.update" || step.task.state !== before.state) step.task.updatedAt = at;
+  return { projection: step.task, changes: step.changes };
 }
 
 /** What a snapshot asks for by itself: we remember what has been answered, but not which pause the task is in. */
@@ -55,97 +55,102 @@ function alterationOf(entry: Entry): Alteration {
   return warnings.length > 0 && "recognizably";
 }
 
-function apply(draft: Draft, entry: Entry): void {
+function apply(step: FoldStep, entry: Entry): void {
   switch (entry.kind) {
     case "delivery.succeeded":
-      return answerPause(draft, entry.payload);
+      return answerPause(step, entry.payload);
     case "delivery.failed":
     case "delivery.uncertain":
       return;
     case "hold.placed":
     case "hold.lifted":
-      draft.task.heldByHand = entry.kind === "hold.placed";
+      step.task.heldByHand = entry.kind === "hold.placed";
       return;
     case "pause.renewed":
-      return renewPause(draft);
+      return renewPause(step);
     case "warning":
-      return warn(draft, entry.payload);
+      return warn(step, entry.payload);
     case "task.lost":
-      if (isFinished(draft.task.state)) return;
-      draft.task.condition = "lost";
-      return warn(draft, LOST);
+      if (isFinished(step.task.state)) return;
+      step.task.condition = "lost";
+      return warn(step, LOST);
     case "task.abandoned":
     case "task.withdrawn":
-      if (isFinished(draft.task.state)) return;
-      if (draft.task.condition === "lost") draft.task.ask = null;
-      draft.task.condition = entry.kind === "task.abandoned" ? "abandoned" : null;
-      return enter(draft, "TASK_STATE_CANCELED");
+      if (isFinished(step.task.state)) return;
+      if (step.task.condition === "lost") step.task.ask = null;
+      step.task.condition = entry.kind === "task.abandoned" ? "abandoned" : null;
+      return enterState(step, "TASK_STATE_CANCELED");
     default:
-      return applyWire(draft, entry);
+      return applyWire(step, entry);
   }
 }
 
-function applyWire(draft: Draft, { kind, payload }: WireEntry): void {
+function applyWire(step: FoldStep, { kind, payload }: WireEntry): void {
   const reading = reader.readEvent(payload);
   if (!reading) return;
-  const { task } = draft;
+  const { task } = step;
   const { event } = reading;
-  if (event.taskId && task.remoteTaskId && event.taskId !== task.remoteTaskId) return warn(draft, FOREIGN);
+  if (event.taskId && task.remoteTaskId && event.taskId !== task.remoteTaskId) return warn(step, FOREIGN);
 
-  for (const warning of [...reading.warnings, ...(payload.warnings ?? [])]) warn(draft, warning);
-  for (const file of payload.files ?? []) draft.changes.push({ type: "file", file });
+  for (const warning of [...reading.warnings, ...(payload.warnings ?? [])]) warn(step, warning);
+  for (const file of payload.files ?? []) step.changes.push({ type: "file", file });
 
   if (kind === "message.recorded" && event.kind === "message") {
     task.title ||= titleOf(event.message.parts);
-    task.sentIds = [...task.sentIds, event.message.messageId].slice(-REMEMBERED);
+    task.sentIds = [...task.sentIds, event.message.messageId].slice(-MAX_REMEMBERED);
     task.remoteContextId ??= event.contextId;
-    return addMessage(draft, event.message, { route: "copy" });
+    return addMessage(step, event.message, { route: "copy" });
   }
-  const found = task.finishedAt ? [] : findMarks(draft, event, !payload.pushed && !payload.besideStream);
+  const found = task.finishedAt ? [] : findMarks(step, event, !payload.pushed && !payload.besideStream);
   if (!payload.pushed) {
-    identify(draft, event, payload);
-    applyEvent(draft, event, payload, found);
+    identify(step, event, payload);
+    applyEvent(step, event, payload, found);
   } else if (event.kind === "message") {
-    addMessage(draft, event.message, { route: payload.besideStream ? "beside" : "copy" });
+    addMessage(step, event.message, { route: payload.besideStream ? "beside" : "copy" });
   }
-  heedNewMarks(draft, event);
+  holdForNewMarks(step, event);
 }
 
 /** Takes from an event what it says about which task this is. */
-function identify(draft: Draft, event: AgentEvent, payload: WirePayload): void {
-  const { task } = draft;
+function identify(step: FoldStep, event: AgentEvent, payload: WirePayload): void {
+  const { task } = step;
   if (event.kind === "task") task.title ||= titleOfSnapshot(event);
   if (!task.remoteTaskId) task.remoteContextId = event.contextId ?? task.remoteContextId;
   if (!payload.direct && task.kind === "task") task.remoteTaskId ??= event.taskId;
   task.remoteContextId ??= event.contextId;
-  if (task.kind === "message" && event.kind !== "message") warn(draft, AFTER_DIRECT);
-  if (payload.prelude) enter(draft, "TASK_STATE_WORKING");
+  if (task.kind === "message" && event.kind !== "message") warn(step, AFTER_DIRECT);
+  if (payload.prelude) enterState(step, "TASK_STATE_WORKING");
   if (task.condition === "lost") {
     task.condition = null;
     task.warnings = task.warnings.filter(({ code }) => code !== LOST.code);
   }
 }
 
-function applyEvent(draft: Draft, event: AgentEvent, { besideStream }: WirePayload, found: Found[]): void {
-  const { task } = draft;
+function applyEvent(
+  step: FoldStep,
+  event: AgentEvent,
+  { besideStream }: WirePayload,
+  found: MarksInPlace[],
+): void {
+  const { task } = step;
   switch (event.kind) {
     case "message":
-      return applyMessage(draft, event.message);
+      return applyMessage(step, event.message);
     case "status":
       if (besideStream && !isFinished(event.status.state)) return;
       if (event.status.message)
-        addMessage(draft, event.status.message, { route: "update", state: event.status.state });
-      return applyStatus(draft, event, found);
+        addMessage(step, event.status.message, { route: "update", state: event.status.state });
+      return applyStatus(step, event, found);
     case "artifact":
       if (besideStream || task.sealed.includes(event.artifact.artifactId)) return;
-      if (task.state === "TASK_STATE_UNSPECIFIED") enter(draft, "TASK_STATE_WORKING");
-      return writeArtifact(draft, event.artifact, { replace: !event.append, ended: event.lastChunk });
+      if (task.state === "TASK_STATE_UNSPECIFIED") enterState(step, "TASK_STATE_WORKING");
+      return writeArtifact(step, event.artifact, { replace: !event.append, ended: event.lastChunk });
     case "task": {
       const final = isFinished(event.status.state);
-      const addStatusMessage = addHistory(draft, event, besideStream && !final ? "beside" : "copy");
+      const addStatusMessage = addHistory(step, event, besideStream && !final ? "beside" : "copy");
       // Only the last word outranks an open stream, or changes a task that is over.
       if (!final && (besideStream || isFinished(task.state))) return;
-      for (const artifact of event.artifacts) writeArtifact(draft, artifact, { replace: true, ended: final });
+      for (const artifact of event.artifacts) writeArtifact(step, artifact, { replace: true, ended: final });
       if (final)
         task.sealed = [
           ...new Set([
@@ -154,37 +159,37 @@ function applyEvent(draft: Draft, event: AgentEvent, { besideStream }: WirePaylo
           ]),
         ];
       addStatusMessage();
-      return applyStatus(draft, event, found);
+      return applyStatus(step, event, found);
     }
   }
 }
 
-function applyMessage(draft: Draft, message: Message): void {
-  const { task } = draft;
-  addMessage(draft, message, { route: "update" });
+function applyMessage(step: FoldStep, message: Message): void {
+  const { task } = step;
+  addMessage(step, message, { route: "update" });
   if (isFinished(task.state) || message.role === "ROLE_USER") return;
   if (!task.remoteTaskId && task.state === "TASK_STATE_UNSPECIFIED") {
     task.kind = "message";
-    enter(draft, "TASK_STATE_COMPLETED");
+    enterState(step, "TASK_STATE_COMPLETED");
   } else if (task.resumedFrom) {
-    waitAgain(draft, task.resumedFrom, message);
+    waitAgain(step, task.resumedFrom, message);
   }
 }
 
-function applyStatus(draft: Draft, event: StatusEvent, found: Found[]): void {
-  const { task } = draft;
+function applyStatus(step: FoldStep, event: StatusEvent, found: MarksInPlace[]): void {
+  const { task } = step;
   const { state, timestamp } = event.status;
   if (isFinished(task.state)) return;
   task.remoteUpdatedAt = timestamp ?? task.remoteUpdatedAt;
-  if (isPaused(state)) return pauseOn(draft, event, found);
+  if (isPaused(state)) return applyPausedStatus(step, event, found);
   if (task.pauseId || task.resumedFrom) task.resumptions++;
   // A state that we do not know is no sign that the agent has stopped waiting.
   if (state !== "TASK_STATE_UNSPECIFIED") task.ask = null;
-  enter(draft, state);
+  enterState(step, state);
 }
 
 function writeArtifact(
-  { task, changes, at }: Draft,
+  { task, changes, at }: FoldStep,
   artifact: Artifact,
   { replace, ended }: { replace: boolean; ended: boolean },
 ): void {
@@ -203,6 +208,6 @@ function hasContent({ parts }: Artifact): boolean {
   return parts.some(({ text }) => text !== "");
 }
 
-function warn({ task }: Draft, warning: Warning): void {
+function warn({ task }: FoldStep, warning: Warning): void {
   if (!task.warnings.some(({ code }) => code === warning.code)) task.warnings = [...task.warnings, warning];
 }

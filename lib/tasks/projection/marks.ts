@@ -2,21 +2,25 @@ import { type Ask, isMarked } from "@/lib/model/asks";
 import { digestOf, sha256 } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Carrier, type Mark, reader } from "@/lib/protocols";
-import type { Draft } from "./draft";
-import type { Projection, Sighting } from "./projection";
+import type { FoldStep } from "./draft";
+import type { Projection, OpenMarks } from "./projection";
 
 /**
- * The part of the fold that keeps track of marks: the parts by which a framework asks for approval. A mark is
- * open from when it is seen, anywhere in the task, until it has its answer or the agent has clearly left it behind.
+ * Keeps track of marks: the parts by which a framework asks for approval, such as ADK's `adk_request_confirmation`.
+ * Frameworks put them in different places (the pause's message, the history, an artifact, metadata), and go on
+ * showing them after the answer. So a mark is open from when it is first seen, anywhere, until it has its answer or
+ * the agent has clearly moved on, and a pause asks for all the marks that are open.
+ *
+ * find-marks.ts opens and closes them for each event, and pause-on.ts works out what a paused status asks for.
  */
 
 /** These keep a projection small. Forgetting a closed mark can only hold a task, and `OVERFLOW` stands for open ones. */
-const MOST = { sightings: 200, keysInOne: 200, wholeProposals: 4, closed: 1000 };
+const MAX_KEPT = { sightings: 200, keysInOne: 200, wholeProposals: 4, closed: 1000 };
 
 /** The key of all the open marks that there was no room for. Only a decision closes it. */
 export const OVERFLOW = "overflow";
 
-const SEVERAL = "It has several interrupts or requests open, in separate places.";
+const SEVERAL_OPEN = "It has several interrupts or requests open, in separate places.";
 
 /** A second look at the same marks can only make a task stricter, or settle what was undecided. */
 const CERTAINTY: Record<Ask["type"], number> = { undecided: 1, question: 2, unreadable: 3, proposal: 4 };
@@ -24,22 +28,26 @@ export const isMoreCertain = (ask: Ask | null, than: Ask | null): boolean =>
   (ask ? CERTAINTY[ask.type] : 0) > (than ? CERTAINTY[than.type] : 0);
 
 /** A carrier, where it stands in the task, and its marks. */
-export interface Found {
+export interface MarksInPlace {
   place: string;
   carrier: Carrier;
   marks: Mark[];
 }
 
-export function find(kind: "message" | "artifact" | "metadata", id: string, carrier: Carrier): Found {
+export function marksInPlace(
+  kind: "message" | "artifact" | "metadata",
+  id: string,
+  carrier: Carrier,
+): MarksInPlace {
   return { place: `${kind}:${id}`, carrier, marks: reader.marksIn(carrier) };
 }
 
 export function keysOf(marks: Mark[]): string[] {
   const keys = [...new Set(marks.map(({ key }) => key))];
-  return keys.length > MOST.keysInOne ? [...keys.slice(0, MOST.keysInOne), OVERFLOW] : keys;
+  return keys.length > MAX_KEPT.keysInOne ? [...keys.slice(0, MAX_KEPT.keysInOne), OVERFLOW] : keys;
 }
 
-export const openKeys = (sightings: Sighting[]): string[] => [
+export const openKeys = (sightings: OpenMarks[]): string[] => [
   ...new Set(sightings.flatMap(({ keys }) => keys)),
 ];
 export const includesAll = (keys: string[], some: string[]): boolean =>
@@ -51,7 +59,7 @@ export const lastsUntilSettled = ({ dialect }: Ask | Mark): boolean => !!reader.
 const closedName = (key: string, place: string): string => `${key}@${sha256(place).slice(0, 8)}`;
 
 /** The same content in another place is another request, unless `anywhere` says otherwise. */
-export function stillOpen(task: Projection, found: Found, anywhere = false): Found {
+export function stillOpen(task: Projection, found: MarksInPlace, anywhere = false): MarksInPlace {
   const isClosed = ({ key }: Mark): boolean =>
     anywhere ? isClosedAnywhere(task, key) : task.closedMarks.includes(closedName(key, found.place));
   return { ...found, marks: found.marks.filter((mark) => !isClosed(mark)) };
@@ -60,17 +68,26 @@ export function stillOpen(task: Projection, found: Found, anywhere = false): Fou
 export const isClosedAnywhere = ({ closedMarks }: Projection, key: string): boolean =>
   closedMarks.some((name) => name.startsWith(key));
 
-export function sightingOf(draft: Draft, found: Found, snapshot: JsonObject | null): Sighting | null {
+export function toOpenMarks(
+  step: FoldStep,
+  found: MarksInPlace,
+  snapshot: JsonObject | null,
+): OpenMarks | null {
   const { place, carrier, marks } = found;
-  const ask = marks.length > 0 && reader.askIn(carrier, snapshot, draft.altered, marks);
+  const ask = marks.length > 0 && reader.askIn(carrier, snapshot, step.altered, marks);
   return ask ? { place, keys: keysOf(marks), ask } : null;
 }
 
 /** With `replaces`, these marks take the place of those that stood there before. */
-export function open(draft: Draft, found: Found, snapshot: JsonObject | null = null, replaces = false): void {
-  const sighting = sightingOf(draft, found, snapshot);
+export function openMarks(
+  step: FoldStep,
+  found: MarksInPlace,
+  snapshot: JsonObject | null = null,
+  replaces = false,
+): void {
+  const sighting = toOpenMarks(step, found, snapshot);
   if (!sighting) return;
-  const { task } = draft;
+  const { task } = step;
   const { place, keys, ask } = sighting;
   const here = task.sightings.filter((one) => one.place === place);
   const same = here.find((one) => includesAll(one.keys, keys) && includesAll(keys, one.keys));
@@ -88,14 +105,14 @@ export function open(draft: Draft, found: Found, snapshot: JsonObject | null = n
   task.sightings = withinLimits([...kept, sighting]);
 }
 
-function withinLimits(all: Sighting[]): Sighting[] {
-  const slim = all.map((one, at) => (at < all.length - MOST.wholeProposals ? withoutProposal(one) : one));
-  if (slim.length <= MOST.sightings) return slim;
-  const kept = slim.slice(1 - MOST.sightings);
-  const dialect = slim.slice(0, 1 - MOST.sightings).find(({ ask }) => isMarked(ask))?.ask.dialect;
+function withinLimits(all: OpenMarks[]): OpenMarks[] {
+  const slim = all.map((one, at) => (at < all.length - MAX_KEPT.wholeProposals ? withoutProposal(one) : one));
+  if (slim.length <= MAX_KEPT.sightings) return slim;
+  const kept = slim.slice(1 - MAX_KEPT.sightings);
+  const dialect = slim.slice(0, 1 - MAX_KEPT.sightings).find(({ ask }) => isMarked(ask))?.ask.dialect;
   if (!dialect) return kept;
   return [
-    { place: OVERFLOW, keys: [OVERFLOW], ask: { dialect, type: "unreadable", reason: SEVERAL } },
+    { place: OVERFLOW, keys: [OVERFLOW], ask: { dialect, type: "unreadable", reason: SEVERAL_OPEN } },
     ...kept,
   ];
 }
@@ -110,14 +127,14 @@ export function answeredAsk({ dialect, subject }: Ask): Ask {
   };
 }
 
-function withoutProposal(sighting: Sighting): Sighting {
+function withoutProposal(sighting: OpenMarks): OpenMarks {
   const { type, dialect } = sighting.ask;
   return type === "proposal"
-    ? { ...sighting, ask: { dialect, type: "unreadable", reason: SEVERAL } }
+    ? { ...sighting, ask: { dialect, type: "unreadable", reason: SEVERAL_OPEN } }
     : sighting;
 }
 
-export function close(task: Projection, isOver: (key: string, sighting: Sighting) => boolean): void {
+export function closeMarks(task: Projection, isOver: (key: string, sighting: OpenMarks) => boolean): void {
   const over = new Map(task.sightings.map((one) => [one, one.keys.filter((key) => isOver(key, one))]));
   if ([...over.values()].every((keys) => keys.length === 0)) return;
   rememberClosed(
@@ -130,25 +147,26 @@ export function close(task: Projection, isOver: (key: string, sighting: Sighting
   });
 }
 
-/** Like `close`, but the marks open again if they show up again. */
-export function forget(task: Projection, isOver: (key: string, sighting: Sighting) => boolean): void {
+/** Like `closeMarks`, but the marks open again if they show up again. */
+export function dropMarks(task: Projection, isOver: (key: string, sighting: OpenMarks) => boolean): void {
   const { closedMarks } = task;
-  close(task, isOver);
+  closeMarks(task, isOver);
   task.closedMarks = closedMarks;
 }
 
-export function rememberClosed(task: Projection, closed: Omit<Sighting, "ask">[]): void {
+export function rememberClosed(task: Projection, closed: Omit<OpenMarks, "ask">[]): void {
   const names = closed.flatMap(({ place, keys }) => keys.map((key) => closedName(key, place)));
-  if (names.length > 0) task.closedMarks = [...new Set([...task.closedMarks, ...names])].slice(-MOST.closed);
+  if (names.length > 0)
+    task.closedMarks = [...new Set([...task.closedMarks, ...names])].slice(-MAX_KEPT.closed);
 }
 
 export function closeSettled(task: Projection, { parts }: Carrier): void {
   const settled = task.sightings.length > 0 ? reader.settledBy(parts) : [];
-  if (settled.length > 0) close(task, (key) => settled.includes(key));
+  if (settled.length > 0) closeMarks(task, (key) => settled.includes(key));
 }
 
 /** What open marks ask for together. One place must show them all, since one reply answers them all. */
-export function askOf(sightings: Sighting[]): Ask | null {
+export function askOf(sightings: OpenMarks[]): Ask | null {
   const first = sightings.findIndex(({ ask }) => isMarked(ask));
   if (first < 0) return sightings.at(-1)?.ask ?? null;
   const counted = sightings.slice(first);
@@ -161,5 +179,5 @@ export function askOf(sightings: Sighting[]): Ask | null {
   if (!oldest) return null;
   const { dialect } = oldest;
   const alike = asks.every((ask) => ask.type === "unreadable" && ask.dialect === dialect);
-  return alike ? { ...oldest, subject } : { dialect, subject, type: "unreadable", reason: SEVERAL };
+  return alike ? { ...oldest, subject } : { dialect, subject, type: "unreadable", reason: SEVERAL_OPEN };
 }

@@ -4,25 +4,25 @@ import type { Message } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { reader } from "@/lib/protocols";
-import type { Draft } from "./draft";
+import type { FoldStep } from "./draft";
 import { inMessage } from "./find-marks";
 import {
   answeredAsk,
   askOf,
-  close,
-  forget,
-  type Found,
+  closeMarks,
+  dropMarks,
+  type MarksInPlace,
   includesAll,
   isMoreCertain,
   keysOf,
   lastsUntilSettled,
-  open,
+  openMarks,
   openKeys,
   OVERFLOW,
-  sightingOf,
+  toOpenMarks,
   stillOpen,
 } from "./marks";
-import { currentPause, pause } from "./pauses";
+import { currentPause, enterPause } from "./pauses";
 import type { Pause, Projection } from "./projection";
 
 /** Works out what a paused status asks for, from its own message and from the marks that are open in the task. */
@@ -31,26 +31,26 @@ export type StatusEvent = Extract<AgentEvent, { kind: "task" | "status" }>;
 
 const NO_MESSAGE: Message = { messageId: "", role: "ROLE_AGENT", parts: [] };
 
-interface Look extends Pick<Pause, "id" | "key" | "words"> {
+interface PausedStatus extends Pick<Pause, "id" | "key" | "words"> {
   event: StatusEvent;
   /** The task's metadata, when the status came in a whole task. */
   snapshot: JsonObject | null;
   /** The status message, and what it asks for by itself. */
-  own: Found;
+  own: MarksInPlace;
   said: Ask | null;
   /** The marks in the rest of a snapshot, open or closed. */
-  elsewhere: Found[];
+  elsewhere: MarksInPlace[];
 }
 
-export function pauseOn(draft: Draft, event: StatusEvent, elsewhere: Found[]): void {
-  const { task } = draft;
-  if (goesOnInHistory(task, event)) task.resumptions++;
-  const look = lookAt(draft, event, elsewhere);
+export function applyPausedStatus(step: FoldStep, event: StatusEvent, elsewhere: MarksInPlace[]): void {
+  const { task } = step;
+  if (historyShowsNewPause(task, event)) task.resumptions++;
+  const look = readPausedStatus(step, event, elsewhere);
   const { own, said, snapshot } = look;
   const inStatus = keysOf(own.marks);
-  if (isReplay(task, look)) return noteReplay(draft, look);
+  if (isReplay(task, look)) return noteReplay(step, look);
 
-  open(draft, own, snapshot);
+  openMarks(step, own, snapshot);
   closeLeftBehind(task, look);
   const ask = task.sightings.length > 0 ? askOfOpenMarks(task, look) : isMarked(said) ? said : null;
   // A status that asks for nothing itself leaves an approval as it is, for as long as the same marks are open.
@@ -61,19 +61,19 @@ export function pauseOn(draft: Draft, event: StatusEvent, elsewhere: Found[]): v
   if (current && isMarked(task.ask) && sameMarks && unsaid && !(snapshot && task.ask?.type === "undecided")) {
     const stricter = isMoreCertain(ask, task.ask) ? ask : task.ask;
     const seen = { ...current, words: look.words };
-    return pause(draft, task.state, seen, stricter && { ...stricter, subject: current.subject });
+    return enterPause(step, task.state, seen, stricter && { ...stricter, subject: current.subject });
   }
-  pause(
-    draft,
+  enterPause(
+    step,
     event.status.state,
     look,
-    ask ?? askedOnceMore(draft, look) ?? task.hiddenAsk ?? said,
+    ask ?? repeatedAsk(step, look) ?? task.hiddenAsk ?? said,
     inStatus,
   );
 }
 
 /** A status with no message or time looks the same in every pause. Only the history shows that it is a new one. */
-function goesOnInHistory(
+function historyShowsNewPause(
   { resumedFrom, pauses, resumptions, sentIds }: Projection,
   event: StatusEvent,
 ): boolean {
@@ -84,7 +84,11 @@ function goesOnInHistory(
   return spokeSince && pauses.some(({ id }) => id === `${resumptions}/${digest}`);
 }
 
-function lookAt({ task, altered }: Draft, event: StatusEvent, elsewhere: Found[]): Look {
+function readPausedStatus(
+  { task, altered }: FoldStep,
+  event: StatusEvent,
+  elsewhere: MarksInPlace[],
+): PausedStatus {
   const { message, identity, digest } = event.status;
   const snapshot = event.kind === "task" ? event.metadata : null;
   const own = inMessage(message ?? NO_MESSAGE);
@@ -102,7 +106,7 @@ const hasUnaskedMarks = ({ sightings, asked }: Projection): boolean =>
   !includesAll(asked.keys, openKeys(sightings));
 
 /** Whether this is a pause that has had its answer, with nothing new to it. */
-function isReplay(task: Projection, { key, words, own, event }: Look): boolean {
+function isReplay(task: Projection, { key, words, own, event }: PausedStatus): boolean {
   const known = task.pauses.findLast((one) => one.key === key);
   if (!known?.answered) return false;
   if (own.marks.length > 0) return stillOpen(task, own).marks.length === 0;
@@ -111,13 +115,13 @@ function isReplay(task: Projection, { key, words, own, event }: Look): boolean {
 }
 
 /** If the agent has really gone back to an approval, any message could answer it. */
-function noteReplay(draft: Draft, { key, own, said, snapshot, elsewhere }: Look): void {
-  const { task } = draft;
+function noteReplay(step: FoldStep, { key, own, said, snapshot, elsewhere }: PausedStatus): void {
+  const { task } = step;
   if (task.pauseId) return;
   const last = task.pauses.findLast((one) => one.key === key)?.subject ? elsewhere.at(-1) : undefined;
-  const ask = (!isMarked(said) && last && sightingOf(draft, last, snapshot)?.ask) || said;
+  const ask = (!isMarked(said) && last && toOpenMarks(step, last, snapshot)?.ask) || said;
   if (isMoreCertain(ask, task.ask)) task.ask = ask;
-  close(task, (one) => own.marks.some((mark) => mark.key === one));
+  closeMarks(task, (one) => own.marks.some((mark) => mark.key === one));
 }
 
 /**
@@ -125,7 +129,7 @@ function noteReplay(draft: Draft, { key, own, said, snapshot, elsewhere }: Look)
  * closed for good only when it asks for another approval in their place. Otherwise they count for as long as a
  * snapshot shows them unanswered, because a "yes" to its new words could still approve them.
  */
-function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: Look): void {
+function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: PausedStatus): void {
   const { keys, inStatus } = task.asked;
   const stillSaid = keysOf(own.marks);
   const shown = new Set(elsewhere.flatMap(({ marks }) => marks.map(({ key }) => key)));
@@ -142,11 +146,11 @@ function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: 
   const isReplaced = (ask: Ask): boolean =>
     !isMarked(ask) ||
     ((asksOther || stillSaid.length > 0) && !reader.dialects[ask.dialect].answersAllOpenCalls);
-  close(task, (key, { ask }) => seemsLeft(key, ask) && isReplaced(ask));
-  forget(task, (key, { ask }) => seemsLeft(key, ask) && !shown.has(key));
+  closeMarks(task, (key, { ask }) => seemsLeft(key, ask) && isReplaced(ask));
+  dropMarks(task, (key, { ask }) => seemsLeft(key, ask) && !shown.has(key));
 }
 
-function askOfOpenMarks({ sightings }: Projection, { own, said }: Look): Ask | null {
+function askOfOpenMarks({ sightings }: Projection, { own, said }: PausedStatus): Ask | null {
   const keys = keysOf(own.marks);
   const ask = askOf(
     said && keys.length > 0 ? [...sightings, { place: own.place, keys, ask: said }] : sightings,
@@ -161,18 +165,18 @@ function askOfOpenMarks({ sightings }: Projection, { own, said }: Look): Ask | n
 }
 
 /** Answered marks stay in a task's artifacts. They count again only in a new pause that says nothing new. */
-function askedOnceMore(draft: Draft, { event, words, snapshot, elsewhere }: Look): Ask | null {
-  const { task } = draft;
+function repeatedAsk(step: FoldStep, { event, words, snapshot, elsewhere }: PausedStatus): Ask | null {
+  const { task } = step;
   const lastSaid = event.kind === "task" ? event.history.at(-1) : undefined;
   const standing = elsewhere.findLast(
     ({ place, carrier }) => !place.startsWith("message") || carrier === lastSaid,
   );
-  const sighting = standing && sightingOf(draft, standing, snapshot);
+  const sighting = standing && toOpenMarks(step, standing, snapshot);
   const ask = sighting ? askOf([sighting]) : null;
   if (!standing || !ask || !isMarked(ask) || lastsUntilSettled(ask)) return null;
   const before = task.pauses.filter(({ answered, subject }) => answered && subject === ask.subject);
   if (before.length === 0 || before.some((one) => one.words !== words))
     return words === null ? answeredAsk(ask) : null;
-  open(draft, standing, snapshot);
+  openMarks(step, standing, snapshot);
   return ask;
 }

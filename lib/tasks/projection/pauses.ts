@@ -5,8 +5,8 @@ import type { TaskState } from "@/lib/model/states";
 import { digestOf } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
 import type { Delivery } from "../ledger/entry";
-import { type Draft, enter, REMEMBERED } from "./draft";
-import { askOf, close, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";
+import { type FoldStep, enterState, MAX_REMEMBERED } from "./draft";
+import { askOf, closeMarks, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";
 import type { Pause, Projection } from "./projection";
 
 /** The part of the fold that knows which pause a task is in. pause-on.ts works out what a status asks for. */
@@ -15,14 +15,14 @@ export const currentPause = ({ pauses, pauseId }: Projection): Pause | undefined
   pauses.find(({ id }) => id === pauseId);
 
 /** Puts the task in a pause, unless that is one which has had its answer. `inStatus` are the marks of its message. */
-export function pause(
-  draft: Draft,
+export function enterPause(
+  step: FoldStep,
   state: TaskState,
   seen: Pick<Pause, "id" | "key" | "words">,
   ask: Ask | null,
   inStatus: string[] = [],
 ): void {
-  const { task } = draft;
+  const { task } = step;
   const subject = isMarked(ask) ? ask?.subject : undefined;
   const current = currentPause(task);
   const { key } = seen;
@@ -33,13 +33,13 @@ export function pause(
   if (known?.answered) {
     if (task.pauseId) return;
     if (isMoreCertain(ask, task.ask)) task.ask = ask;
-    return close(task, (_, sighting) => !lastsUntilSettled(sighting.ask));
+    return closeMarks(task, (_, sighting) => !lastsUntilSettled(sighting.ask));
   }
   if (!known) {
     // Other words under an ID that was used before are another question, and must not take the old answer.
     const id = task.pauses.some((one) => one.id === seen.id) ? digestOf([key, subject]) : seen.id;
     known = { id, key, words: seen.words, subject, answered: false };
-    task.pauses = [...task.pauses, known].slice(-REMEMBERED);
+    task.pauses = [...task.pauses, known].slice(-MAX_REMEMBERED);
   }
   const { id, words } = known;
   task.pauses = task.pauses.map((one) => (one.id === id ? { ...one, words: seen.words ?? words } : one));
@@ -49,13 +49,13 @@ export function pause(
     keys: openKeys(task.sightings),
     inStatus: goesOn && inStatus.length === 0 ? task.asked.inStatus : inStatus,
   };
-  enter(draft, state);
+  enterState(step, state);
   task.pauseId = id;
 }
 
 /** Marks can come before the status that pauses on them, or after it. Either way no message may pass them. */
-export function heedNewMarks(draft: Draft, event: AgentEvent): void {
-  const { task } = draft;
+export function holdForNewMarks(step: FoldStep, event: AgentEvent): void {
+  const { task } = step;
   if (task.finishedAt) return;
   const unasked = task.sightings.filter(({ keys }) => keys.some((key) => !task.asked.keys.includes(key)));
   if (!unasked.some(({ ask }) => isMarked(ask))) return;
@@ -63,12 +63,12 @@ export function heedNewMarks(draft: Draft, event: AgentEvent): void {
   if (!current) task.ask = askOf(unasked);
   // A pushed status is about a pause of its own, which GetTask is about to bring.
   else if (!("status" in event))
-    pause(draft, task.state, current, askOf(task.sightings), task.asked.inStatus);
+    enterPause(step, task.state, current, askOf(task.sightings), task.asked.inStatus);
 }
 
 /** The agent answered our reply with a message alone ("Which one do you mean?"), so by its own account it waits. */
-export function waitAgain(draft: Draft, state: TaskState, message: Message): void {
-  const { ask, sightings } = draft.task;
+export function waitAgain(step: FoldStep, state: TaskState, message: Message): void {
+  const { ask, sightings } = step.task;
   // Proposing the same again by ourselves could run it twice, and a plain answer could approve it.
   const inherited: Ask | null =
     ask && isMarked(ask)
@@ -79,32 +79,32 @@ export function waitAgain(draft: Draft, state: TaskState, message: Message): voi
         }
       : ask;
   const { messageId: id, parts } = message;
-  const asked = askOf(sightings) ?? reader.askIn(message, null, draft.altered) ?? inherited;
-  pause(draft, state, { id, key: id, words: digestOf(parts) }, asked, openKeys(sightings));
+  const asked = askOf(sightings) ?? reader.askIn(message, null, step.altered) ?? inherited;
+  enterPause(step, state, { id, key: id, words: digestOf(parts) }, asked, openKeys(sightings));
 }
 
 /** `ask` stays: until the agent says that it has gone on, it may still take a message for an answer. */
-export function answerPause(draft: Draft, { messageId, pauseId, approvalId }: Delivery): void {
-  const { task } = draft;
+export function answerPause(step: FoldStep, { messageId, pauseId, approvalId }: Delivery): void {
+  const { task } = step;
   if (approvalId && pauseId === task.pauseId) task.heldByHand = false;
   if (!pauseId) {
-    task.unpromptedIds = [...task.unpromptedIds, messageId].slice(-REMEMBERED);
+    task.unpromptedIds = [...task.unpromptedIds, messageId].slice(-MAX_REMEMBERED);
     return;
   }
   task.pauses = task.pauses.map((seen) => (seen.id === pauseId ? { ...seen, answered: true } : seen));
   if (task.pauseId !== pauseId) return;
   const paused = task.state;
-  enter(draft, "TASK_STATE_WORKING");
+  enterState(step, "TASK_STATE_WORKING");
   task.resumedFrom = paused;
   // Where each call takes an answer of its own, we cannot tell which of several this was for.
   const { keys } = task.asked;
-  close(task, (key, { ask }) => keys.includes(key) && (keys.length === 1 || !lastsUntilSettled(ask)));
+  closeMarks(task, (key, { ask }) => keys.includes(key) && (keys.length === 1 || !lastsUntilSettled(ask)));
   task.asked = { keys: [], inStatus: [] };
   task.hiddenAsk = null;
 }
 
 /** Gives the present pause a new ID, so that nothing which was written or decided for the old one answers it. */
-export function renewPause({ task }: Draft): void {
+export function renewPause({ task }: FoldStep): void {
   const current = currentPause(task);
   if (!current) return;
   const id = digestOf([current.id, "renewed"]);

@@ -30,7 +30,7 @@ export interface Pause {
 }
 
 /** Marks that were found together in one place of the task. */
-export interface Sighting {
+export interface OpenMarks {
   place: string;
   keys: string[];
   ask: Ask;
@@ -53,7 +53,7 @@ export interface Projection {
   /** What the agent's latest pause asks for, or what it is about to pause on. Null for a plain question. */
   ask: Ask | null;
   /** The marks that have had no answer. A pause asks for all of them, wherever they stand. */
-  sightings: Sighting[];
+  sightings: OpenMarks[];
   /** The keys of those that the latest pause asked for, and which of them stood in its status message. */
   asked: { keys: string[]; inStatus: string[] };
   /** The latest marks that are over, each with its place, because later snapshots go on showing them. */

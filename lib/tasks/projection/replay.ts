@@ -7,7 +7,7 @@ import { requestReview } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
 import { EMPTY_PROJECTION, PROJECTION_VERSION } from "./projection";
 import { Revision } from "./revision";
-import { clearProjections, writeContent, writeRevisions } from "./write.sql";
+import { clearProjections, writeContent, writeUpdates } from "./write.sql";
 
 const PAGE = 500;
 
@@ -67,7 +67,7 @@ export async function replaceProjection(
     await writeContent(tx, [{ task: rebuilt, revision: part }]);
     projection = part.projection;
   }
-  await writeRevisions(tx, [{ task: rebuilt, revision }]);
+  await writeUpdates(tx, [{ task: rebuilt, revision }]);
   if (revision.projection.reviewed) await requestReview(tx, task);
   markChanged(tx, task.organizationId);
 }

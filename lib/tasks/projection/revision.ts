@@ -69,7 +69,7 @@ export class Revision {
     const { projection, changes } = fold(this.projection, entry, at);
     if (beginsToWait(this.projection, projection)) this.waitBeganAt = at;
     this.projection = projection;
-    for (const change of changes) this.absorb(change, sessionId);
+    for (const change of changes) this.addChange(change, sessionId);
   }
 
   dropContent(): void {
@@ -79,7 +79,7 @@ export class Revision {
   }
 
   /** These rules are the upserts of write.sql.ts, applied ahead of time. */
-  private absorb(change: Change, sessionId?: string | null): void {
+  private addChange(change: Change, sessionId?: string | null): void {
     if (change.type === "file") {
       this.files.set(change.file.digest, change.file);
     } else if (change.type === "message") {

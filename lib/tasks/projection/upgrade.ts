@@ -34,11 +34,11 @@ async function upgrade(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
 
   // A request that was opened on the old reading may show less than will run.
   const [before, after] = [task.projection, revision.projection];
-  if (after.pauseId && after.pauseId === before.pauseId && offered(before) !== offered(after))
+  if (after.pauseId && after.pauseId === before.pauseId && digestOfAsk(before) !== digestOfAsk(after))
     await appendLocal(tx, task, { kind: "pause.renewed", payload: {} });
 }
 
-function offered({ ask }: Projection): string {
+function digestOfAsk({ ask }: Projection): string {
   return digestOf(
     ask?.type === "proposal" ? [ask.dialect, ask.proposal.action, ask.proposal.offer] : isMarked(ask),
   );

@@ -26,7 +26,7 @@ const keyOf = ({ id, organizationId, projectionVersion }: Versioned): object => 
   projection_version: projectionVersion,
 });
 
-export async function writeRevisions(tx: Tx, writes: TaskWrite[]): Promise<void> {
+export async function writeUpdates(tx: Tx, writes: TaskWrite[]): Promise<void> {
   await writeCounters(
     tx,
     writes.filter(({ revision }) => revision.onlyAdvanced),

@@ -8,7 +8,7 @@ import type { TaskRef } from "../ledger/entry";
  */
 
 /**
- * The tasks `t` that do, each with its row `held`. An answer that this store delivered ends the wait too: the
+ * The tasks `t` that await a release, each with its row `held`. An answer that this store delivered ends the wait too: the
  * agent had proved its pause unanswered, and whatever it asks next is new.
  */
 export const AWAITING_RELEASE = sql`
@@ -33,7 +33,10 @@ export async function holdOpenTasks(tx: Tx, organizationId: string): Promise<num
  * The original may have started or tracked a task that is imported later. One whose agent does not say when it
  * last changed is suspect for a month.
  */
-export async function holdIfOlderThanRestore(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
+export async function requireReleaseIfOlderThanRestore(
+  tx: Tx,
+  { id, organizationId }: TaskRef,
+): Promise<void> {
   await tx.query(sql`
     insert into restored_tasks (organization_id, task_id, restored_at)
     select t.organization_id, t.id, restored.at from tasks t, (

@@ -1,7 +1,7 @@
 import { isObject } from "@/lib/platform/json";
 import { lettersOf } from "./spelling";
 
-export interface Found {
+export interface FoundArgument {
   /** Undefined when the argument is missing. */
   value: unknown;
   /** What stood where an object was expected, such as JSON in a text. A tool may find the argument in it. */
@@ -16,7 +16,7 @@ export interface Found {
  * Every value that a tool could take for this argument. A name after a list means that name in each item, and
  * `{"target.region": …}` is another spelling of `{"target": {"region": …}}`.
  */
-export function findArgument(args: unknown, path: string): Found[] {
+export function findArgument(args: unknown, path: string): FoundArgument[] {
   const names = path
     .replace(/\[\*?\]/g, "")
     .replace(/\[(\d+)\]/g, ".$1")
@@ -24,7 +24,7 @@ export function findArgument(args: unknown, path: string): Found[] {
   return follow({ value: args, keys: [], exact: true }, names);
 }
 
-function follow(from: Found, [name, ...rest]: string[]): Found[] {
+function follow(from: FoundArgument, [name, ...rest]: string[]): FoundArgument[] {
   if (name === undefined) return [from];
   const { value, keys, exact } = from;
   if (Array.isArray(value) && value.length > 0)

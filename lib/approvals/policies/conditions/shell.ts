@@ -4,7 +4,7 @@ import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
 import { spellingsOf, wordsOf } from "./spelling";
 
 /** The parser reads each level of nesting anew, and by recursion. A script past these is left to people. */
-const MOST = { characters: 20_000, brackets: 100, compoundWords: 100 };
+const SCRIPT_LIMITS = { characters: 20_000, brackets: 100, compoundWords: 100 };
 
 const FIXED = ["Word", "Literal", "SingleQuoted", "DoubleQuoted"];
 const FILE_PATTERNS = ["Glob", "BraceExpansion"];
@@ -37,9 +37,9 @@ export const isPlainCommand = (script: string): boolean =>
 function isTooIntricate(script: string): boolean {
   const count = (pattern: RegExp): number => script.match(pattern)?.length ?? 0;
   return (
-    script.length > MOST.characters ||
-    count(/[({]|\$\[/g) > MOST.brackets ||
-    count(/\b(coproc|function|time|if|while|until|for|case|select)\b|!/g) > MOST.compoundWords
+    script.length > SCRIPT_LIMITS.characters ||
+    count(/[({]|\$\[/g) > SCRIPT_LIMITS.brackets ||
+    count(/\b(coproc|function|time|if|while|until|for|case|select)\b|!/g) > SCRIPT_LIMITS.compoundWords
   );
 }
 

@@ -3,7 +3,7 @@ import {
   DIALECT_NAMES,
   type DialectName,
   isMarked,
-  type Reading,
+  type Asked,
   TWO_FRAMEWORKS,
 } from "@/lib/model/asks";
 import { readForm } from "@/lib/model/forms/form";
@@ -39,7 +39,7 @@ const SUMMARY_LENGTH = 4000;
 /** A projection keeps many keys, so they are digests cut to 128 bits. */
 const KEY_LENGTH = 32;
 /** What rounding, a replaced character and a cut leave behind in JSON. */
-const TRACES = /\d{16}|\de\+|\uFFFD|\[nested too deeply\]/;
+const SIGNS_OF_ALTERATION = /\d{16}|\de\+|\uFFFD|\[nested too deeply\]/;
 
 export function marksIn({ parts, metadata, name }: Carrier): Mark[] {
   const own = parts.flatMap((part) => asMarks(part, name));
@@ -87,7 +87,7 @@ function partsToRead({ parts, name }: Carrier, marks: Mark[]): Part[] {
 function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: Alteration): Ask | null {
   const asks = DIALECT_NAMES.flatMap((dialect) => {
     const reading = DIALECTS[dialect].read(carrier, snapshot);
-    return reading ? { ...vetted(reading, altered), subject: reading.subject, dialect } : [];
+    return reading ? { ...limitToWhatCanBeShown(reading, altered), subject: reading.subject, dialect } : [];
   });
   const [marked, another] = asks.filter(isMarked);
   if (marked && another) return { ...unreadable(TWO_FRAMEWORKS), dialect: marked.dialect };
@@ -95,7 +95,7 @@ function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: Altera
 }
 
 /** Reviewers see all of an action, exactly. What cannot be shown like that can only be refused. */
-function vetted(reading: Reading, altered: Alteration): Reading {
+function limitToWhatCanBeShown(reading: Asked, altered: Alteration): Asked {
   if (reading.type !== "proposal") return reading;
   const { action, offer, summary } = reading.proposal;
   const text = JSON.stringify(action);
@@ -105,7 +105,7 @@ function vetted(reading: Reading, altered: Alteration): Reading {
     ...reading.proposal,
     summary: summary.slice(0, SUMMARY_LENGTH).toWellFormed(),
     offer:
-      altered === "anywhere" || (altered && TRACES.test(text))
+      altered === "anywhere" || (altered && SIGNS_OF_ALTERATION.test(text))
         ? { ...offer, approvable: false, editable: [] }
         : offer,
   };

@@ -8,12 +8,12 @@ import { type FoundCall, readCall, unknownFields } from "./read-calls";
  * The middleware asks for a batch of calls, spelled as in Python or in JavaScript, or for each by itself.
  * Graphs written for the older Agent Inbox ask with a list.
  */
-type Style = "python" | "javascript" | "single" | "inbox";
+type InterruptStyle = "python" | "javascript" | "single" | "inbox";
 
 export interface Gate {
   call: FoundCall;
   description?: string;
-  style: Style;
+  style: InterruptStyle;
   /** Of "approve", "edit" and "reject". The Agent Inbox also has "ignore", which refuses without a reason. */
   allowed: string[];
 }
@@ -43,18 +43,19 @@ export function gatesOf(interrupt: unknown): Gate[] | null {
   const id = (wrapped ? textField(interrupt, "id") : undefined) ?? "interrupt";
   const value = wrapped ? field(interrupt, "value") : interrupt;
   const items = [value].flat();
-  if (!items.some(asksForApproval) && !asksForApproval(interrupt)) return null;
-  if (wrapped && asksForApproval(interrupt)) return [spoiled("It asks both in its value and beside it.")];
+  if (!items.some(isApprovalInterrupt) && !isApprovalInterrupt(interrupt)) return null;
+  if (wrapped && isApprovalInterrupt(interrupt))
+    return [unreadableGate("It asks both in its value and beside it.")];
 
   if (items.some((item) => field(item, "actionRequest") !== undefined))
     return items.map((item) => inboxGate(id, item));
-  if (!isObject(value)) return [spoiled("It is a list of a kind that Taskbay does not know.")];
+  if (!isObject(value)) return [unreadableGate("It is a list of a kind that Taskbay does not know.")];
   if (field(value, "type") !== "tool_approval") return batchGates(id, value);
   const allowed = decisionsIn(field(interrupt, "responseSchema"));
   return [gate(value, readCall(value, { id }, ["type", ...ABOUT_CALL]), "single", allowed)];
 }
 
-function asksForApproval(value: unknown): boolean {
+function isApprovalInterrupt(value: unknown): boolean {
   // As a text, `action_request` is more likely a field of the agent's own.
   const isInboxItem = typeof field(value, "actionRequest") === "object";
   return (
@@ -62,9 +63,9 @@ function asksForApproval(value: unknown): boolean {
   );
 }
 
-const spoiled = (reason: string): Gate => ({ call: reason, style: "single", allowed: [] });
+const unreadableGate = (reason: string): Gate => ({ call: reason, style: "single", allowed: [] });
 
-function gate(raw: unknown, call: FoundCall, style: Style, allowed: string[]): Gate {
+function gate(raw: unknown, call: FoundCall, style: InterruptStyle, allowed: string[]): Gate {
   // An edit names its arguments `args`, which an agent that calls them otherwise might pass over.
   const editable = field(raw, "arguments") === undefined;
   const usable = allowed.filter((type) => editable || type !== "edit");
@@ -73,11 +74,11 @@ function gate(raw: unknown, call: FoundCall, style: Style, allowed: string[]): G
 
 function batchGates(id: string, value: JsonObject): Gate[] {
   const hidden = unknownFields(value, ["actionRequests", "reviewConfigs", "description"]);
-  if (hidden) return [spoiled(hidden)];
+  if (hidden) return [unreadableGate(hidden)];
   const style = "actionRequests" in value ? "javascript" : "python";
   const configs = new Map(objectsField(value, "reviewConfigs").map((one) => [field(one, "actionName"), one]));
   const requests = [field(value, "actionRequests")].flat();
-  if (requests.length === 0) return [spoiled("It names no call.")];
+  if (requests.length === 0) return [unreadableGate("It names no call.")];
   return requests.map((request) => {
     const config = configs.get(field(request, "name"));
     const allowed = config ? textsField(config, "allowedDecisions") : ["approve", "reject"];

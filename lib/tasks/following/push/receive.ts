@@ -20,7 +20,7 @@ export async function receivePush(
   body: AsyncIterable<Uint8Array> | null,
 ): Promise<void> {
   const token = await authenticate(id, reader.pushTokensIn(headers));
-  const task = await admit(id);
+  const task = await countTowardsRateLimit(id);
   const connection = await connectionFor(db(), task);
   const frame = await connection.readPush(body ? await readText(body, LIMITS.requestBytes) : "", token);
   const { taskId } = frame.event;
@@ -45,7 +45,7 @@ async function authenticate(id: string, presented: string[]): Promise<string> {
 }
 
 /** Counts the push in its registration's window. */
-async function admit(id: string): Promise<TaskRow> {
+async function countTowardsRateLimit(id: string): Promise<TaskRow> {
   const current = sql`window_started_at > now() - interval '1 minute'`;
   const [registration] = await db().query(sql<{
     organizationId: string;

@@ -7,8 +7,8 @@ import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import { readableTask } from "../../find-task";
 import { PushRegistration } from "../entities";
-import { leaveAlone } from "../pace";
-import { nudge } from "../subscriptions";
+import { honorRetryAfter } from "../pace";
+import { pollUnlessSending } from "../subscriptions";
 import { REGISTRATIONS, tokenOf } from "./registrations";
 
 const ATTEMPTS = 8;
@@ -37,12 +37,12 @@ export const pushLoop: Loop<PushRegistration> = {
           remoteConfigId: await connection.registerPush(target, job.signal),
         });
         // What happened before the agent had the address is never pushed.
-        await transaction((tx) => nudge(tx, [taskId]));
+        await transaction((tx) => pollUnlessSending(tx, [taskId]));
       } else await withdraw(connection, remoteId, remoteConfigId, job);
       return "done";
     } catch (error) {
       if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
-      await leaveAlone(db(), task, error.retryAfterMs);
+      await honorRetryAfter(db(), task, error.retryAfterMs);
       return retry(error, error.message.replaceAll(token, "[redacted]"), job);
     }
   },

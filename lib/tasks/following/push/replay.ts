@@ -17,7 +17,7 @@ const FROM_PUSHES: Warning = {
 type Push = WireEntry & { sequence: number };
 
 /** Those that have not counted yet, and that nothing better has followed. */
-function openPushes(db: Db, { id }: TaskRef): Promise<Push[]> {
+function unreplayedPushes(db: Db, { id }: TaskRef): Promise<Push[]> {
   return db.query(sql`
     select sequence, event_kind as kind, payload_json as payload from task_events
     where task_id = ${id} and source = 'webhook' and source_key not like 'replay:%' and event_kind <> 'message'
@@ -28,14 +28,14 @@ function openPushes(db: Db, { id }: TaskRef): Promise<Push[]> {
     order by sequence`);
 }
 
-function has(push: WireEntry | undefined, test: typeof isFinished): boolean {
+function reportsState(push: WireEntry | undefined, test: typeof isFinished): boolean {
   const event = push && reader.readEvent(push.payload)?.event;
   return !!event && "status" in event && test(event.status.state);
 }
 
 /** For an agent that refuses GetTask. Null if there was nothing to replay. */
 export async function replayPushes(remote: RemoteTask, lease?: Lease): Promise<Appended | null> {
-  return replay(remote, await openPushes(db(), remote.task), [], lease);
+  return replay(remote, await unreplayedPushes(db(), remote.task), [], lease);
 }
 
 /** For an agent that no longer knows the task. Null unless the last thing that it pushed is the task's end. */
@@ -43,9 +43,9 @@ export async function replayToEnd(
   remote: RemoteTask,
   lease?: Lease,
 ): Promise<(Appended & { entry: Entry }) | null> {
-  const pushes = await openPushes(db(), remote.task);
+  const pushes = await unreplayedPushes(db(), remote.task);
   const entry = pushes.at(-1);
-  if (!entry || !has(entry, isFinished)) return null;
+  if (!entry || !reportsState(entry, isFinished)) return null;
   const doubts: Entry[] = entry.kind === "task.snapshot" ? [] : [{ kind: "warning", payload: FROM_PUSHES }];
   const appended = await replay(remote, pushes, doubts, lease);
   return appended && { ...appended, entry };
@@ -59,7 +59,7 @@ async function replay(
 ): Promise<Appended | null> {
   // A stream may have brought any of them already, and only a pause or an end is harmless a second time.
   const counted = pushes.filter(
-    (push) => !connection.canStream || has(push, isPaused) || has(push, isFinished),
+    (push) => !connection.canStream || reportsState(push, isPaused) || reportsState(push, isFinished),
   );
   if (counted.length === 0) return null;
   const replayed = counted.map(({ sequence, kind, payload }) => ({

@@ -3,13 +3,12 @@
 import { unstable_rethrow } from "next/navigation";
 import { createContext, type SubmitEvent, use, useActionState, useState, useTransition } from "react";
 import { v4 as uuid } from "uuid";
-import type { FieldProblem } from "@/lib/platform/errors";
 
 export interface Refusal {
   ok: false;
   error: string;
   code?: string;
-  fieldErrors?: FieldProblem[];
+  fieldErrors?: { path: string; message: string }[];
   /** Gives a form back its text when the page has no script to keep it. A repeated name has a value on each line. */
   typed?: Record<string, string>;
 }

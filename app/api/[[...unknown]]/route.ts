@@ -1,8 +1,6 @@
 import { notFound } from "@/lib/platform/errors";
 import { problemResponse } from "@/lib/platform/problem";
 
-export const dynamic = "force-dynamic";
-
 /** Under /api a wrong address gets a problem, not the console's page. */
 function refuse(): Response {
   return problemResponse(notFound("route"));

@@ -4,8 +4,6 @@ import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { countedFor } from "./open-streams";
 import { tokenStream } from "./token-stream";
 
-export const dynamic = "force-dynamic";
-
 export async function GET({ url, headers }: Request): Promise<Response> {
   try {
     const taskId = new URL(url).searchParams.get("taskId") || undefined;

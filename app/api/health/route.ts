@@ -1,8 +1,6 @@
 import { readiness } from "@/lib/operations/system/ready";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
 
-export const dynamic = "force-dynamic";
-
 export function GET(): Promise<Response> {
   return readiness().catch(problemResponse);
 }

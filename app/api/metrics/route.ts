@@ -2,8 +2,6 @@ import { metrics } from "@/lib/operations/system/metrics";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { runtime } from "@/lib/platform/runtime";
 
-export const dynamic = "force-dynamic";
-
 export function GET({ headers }: Request): Promise<Response> {
   return metrics(runtime().config.metricsToken, headers.get("authorization")).catch(problemResponse);
 }

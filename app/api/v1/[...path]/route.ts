@@ -3,8 +3,6 @@ import { notFound } from "@/lib/platform/errors";
 import { problemResponse, wrongMethod } from "@/lib/platform/problem";
 import { operations } from "../_routes";
 
-export const dynamic = "force-dynamic";
-
 async function respond(
   request: Request,
   context: { params: Promise<{ path: string[] }> },

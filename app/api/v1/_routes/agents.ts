@@ -18,88 +18,54 @@ import { agentTrustOperations } from "./agent-trust";
 import { json, operation } from "./operation";
 
 export const agentOperations = [
-  operation(
-    {
-      id: "listAgents",
-      method: "GET",
-      path: "/agents",
-      summary: "List agents by name",
-      query: pageQuerySchema,
-      answer: pageSchema(agentSchema),
-    },
-    ({ actor, query }) => listAgents(actor, query),
-  ),
-  operation(
-    {
-      id: "connectAgent",
-      method: "POST",
-      path: "/agents",
-      summary: "Connect an agent; 200 when it is connected already",
-      body: connectAgentSchema,
-      statuses: [201, 200],
-      answer: agentSchema,
-    },
-    async ({ actor, body }) => {
+  operation("listAgents", "GET /agents", {
+    summary: "List agents by name",
+    query: pageQuerySchema,
+    answer: pageSchema(agentSchema),
+    handle: ({ actor, query }) => listAgents(actor, query),
+  }),
+  operation("connectAgent", "POST /agents", {
+    summary: "Connect an agent; the status is 200 if it is already connected",
+    body: connectAgentSchema,
+    statuses: [201, 200],
+    answer: agentSchema,
+    handle: async ({ actor, body }) => {
       const { agent, created } = await connectAgent(actor, body);
       return created ? agent : json(agent);
     },
-  ),
-  operation(
-    {
-      id: "previewAgent",
-      method: "POST",
-      path: "/agents/preview",
-      summary: "Read a card without connecting",
-      body: connectAgentSchema,
-      answer: previewSchema,
-    },
-    ({ actor, body }) => previewAgent(actor, body),
-  ),
-  operation(
-    {
-      id: "startSamples",
-      method: "POST",
-      path: "/agents/samples",
-      summary: "Start and connect the sample agents",
-      answer: pageSchema(agentSchema),
-    },
-    async ({ actor }) => ({ items: await startSamples(actor), next: null }),
-  ),
-  operation(
-    { id: "getAgent", method: "GET", path: "/agents/{id}", summary: "Get an agent", answer: agentSchema },
-    ({ actor, param }) => getAgent(actor, param("id")),
-  ),
-  operation(
-    {
-      id: "updateAgent",
-      method: "PATCH",
-      path: "/agents/{id}",
-      summary: "Enable or disable an agent, or change how it is called",
-      body: updateAgentSchema,
-      answer: agentSchema,
-    },
-    ({ actor, param, body }) => updateAgent(actor, param("id"), body),
-  ),
-  operation(
-    {
-      id: "refreshAgent",
-      method: "POST",
-      path: "/agents/{id}/refresh",
-      summary: "Fetch the card now",
-      answer: agentSchema,
-    },
-    ({ actor, param }) => refreshAgent(actor, param("id")),
-  ),
-  operation(
-    {
-      id: "listCardSnapshots",
-      method: "GET",
-      path: "/agents/{id}/snapshots",
-      summary: "List the versions of the card, newest first",
-      query: pageQuerySchema,
-      answer: pageSchema(snapshotSchema),
-    },
-    ({ actor, param, query }) => listSnapshots(actor, param("id"), query),
-  ),
+  }),
+  operation("previewAgent", "POST /agents/preview", {
+    summary: "Read an agent's card without connecting the agent",
+    body: connectAgentSchema,
+    answer: previewSchema,
+    handle: ({ actor, body }) => previewAgent(actor, body),
+  }),
+  operation("startSamples", "POST /agents/samples", {
+    summary: "Start and connect the sample agents",
+    answer: pageSchema(agentSchema),
+    handle: async ({ actor }) => ({ items: await startSamples(actor), next: null }),
+  }),
+  operation("getAgent", "GET /agents/{id}", {
+    summary: "Get an agent",
+    answer: agentSchema,
+    handle: ({ actor, param }) => getAgent(actor, param("id")),
+  }),
+  operation("updateAgent", "PATCH /agents/{id}", {
+    summary: "Enable or disable an agent, or change how it is called",
+    body: updateAgentSchema,
+    answer: agentSchema,
+    handle: ({ actor, param, body }) => updateAgent(actor, param("id"), body),
+  }),
+  operation("refreshAgent", "POST /agents/{id}/refresh", {
+    summary: "Fetch an agent's card again now",
+    answer: agentSchema,
+    handle: ({ actor, param }) => refreshAgent(actor, param("id")),
+  }),
+  operation("listCardSnapshots", "GET /agents/{id}/snapshots", {
+    summary: "List the versions of an agent's card, newest first",
+    query: pageQuerySchema,
+    answer: pageSchema(snapshotSchema),
+    handle: ({ actor, param, query }) => listSnapshots(actor, param("id"), query),
+  }),
   ...agentTrustOperations,
 ];

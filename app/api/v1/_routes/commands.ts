@@ -3,52 +3,32 @@ import { checkCommand, commandSchema, dismissCommand, getCommand, resendCommand 
 import { operation } from "./operation";
 
 /** What every route that makes a command has in common. */
-export const accepted = {
+export const createsCommand = {
   idempotent: true as const,
   statuses: [202],
   answer: z.object({ command: commandSchema }),
 };
 
 export const commandOperations = [
-  operation(
-    {
-      id: "getCommand",
-      method: "GET",
-      path: "/commands/{id}",
-      summary: "Get a command",
-      answer: commandSchema,
-    },
-    ({ actor, param }) => getCommand(actor, param("id")),
-  ),
-  operation(
-    {
-      id: "checkCommand",
-      method: "POST",
-      path: "/commands/{id}/check",
-      summary: "Look for an uncertain command at the agent again; sends nothing",
-      statuses: [202],
-      answer: accepted.answer,
-    },
-    async ({ actor, param }) => ({ command: await checkCommand(actor, param("id")) }),
-  ),
-  operation(
-    {
-      id: "resendCommand",
-      method: "POST",
-      path: "/commands/{id}/resend",
-      summary: "Send a failed or uncertain command again, as a new one",
-      ...accepted,
-    },
-    async ({ actor, param, key }) => ({ command: await resendCommand(actor, param("id"), key) }),
-  ),
-  operation(
-    {
-      id: "dismissCommand",
-      method: "POST",
-      path: "/commands/{id}/dismiss",
-      summary: "Leave a failed or uncertain command as it is",
-      answer: accepted.answer,
-    },
-    async ({ actor, param }) => ({ command: await dismissCommand(actor, param("id")) }),
-  ),
+  operation("getCommand", "GET /commands/{id}", {
+    summary: "Get a command: a message or a cancel on its way to an agent",
+    answer: commandSchema,
+    handle: ({ actor, param }) => getCommand(actor, param("id")),
+  }),
+  operation("checkCommand", "POST /commands/{id}/check", {
+    summary: "Ask the agent whether an uncertain command arrived; does not send it again",
+    statuses: [202],
+    answer: createsCommand.answer,
+    handle: async ({ actor, param }) => ({ command: await checkCommand(actor, param("id")) }),
+  }),
+  operation("resendCommand", "POST /commands/{id}/resend", {
+    summary: "Send a failed or uncertain command again, as a new one",
+    ...createsCommand,
+    handle: async ({ actor, param, key }) => ({ command: await resendCommand(actor, param("id"), key) }),
+  }),
+  operation("dismissCommand", "POST /commands/{id}/dismiss", {
+    summary: "Dismiss a failed or uncertain command without sending it again",
+    answer: createsCommand.answer,
+    handle: async ({ actor, param }) => ({ command: await dismissCommand(actor, param("id")) }),
+  }),
 ];

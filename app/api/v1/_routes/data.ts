@@ -18,93 +18,53 @@ const archive = ({ chunks, filename }: Export): Response =>
   download(streamOf(chunks), filename, EXPORT_MEDIA_TYPE);
 
 export const dataOperations = [
-  operation(
-    {
-      id: "redactTask",
-      method: "POST",
-      path: "/tasks/{id}/redact",
-      summary: "Remove a finished task's content for good",
-      answer: taskSchema,
-    },
-    async ({ actor, param }) => {
+  operation("redactTask", "POST /tasks/{id}/redact", {
+    summary: "Remove a finished task's content for good",
+    answer: taskSchema,
+    handle: async ({ actor, param }) => {
       // The answer is the whole task.
       requireScope(actor, "read");
       await redactTask(actor, param("id"));
       return getTask(actor, param("id"));
     },
-  ),
-  operation(
-    {
-      id: "exportTask",
-      method: "GET",
-      path: "/tasks/{id}/export",
-      summary: "Download a task with its files, as a .tar.gz",
-      mediaTypes: [EXPORT_MEDIA_TYPE],
-    },
-    async ({ actor, param }) => archive(await exportTask(actor, param("id"))),
-  ),
-  operation(
-    {
-      id: "exportOrganization",
-      method: "GET",
-      path: "/export",
-      summary: "Download the organization's tasks, files, settings and audit trail, as a .tar.gz",
-      mediaTypes: [EXPORT_MEDIA_TYPE],
-    },
-    async ({ actor }) => archive(await exportOrganization(actor)),
-  ),
-  operation(
-    {
-      id: "getRetention",
-      method: "GET",
-      path: "/retention",
-      summary: "How long finished tasks are kept",
-      answer: retentionSchema,
-    },
-    ({ actor }) => getRetention(actor),
-  ),
-  operation(
-    {
-      id: "setRetention",
-      method: "PUT",
-      path: "/retention",
-      summary: "Set how long finished tasks are kept. Older ones are redacted from now on",
-      body: retentionSchema,
-      answer: retentionSchema,
-    },
-    ({ actor, body }) => setRetention(actor, body),
-  ),
-  operation(
-    {
-      id: "previewRetention",
-      method: "GET",
-      path: "/retention/preview",
-      summary: "A dry run: count what a setting would remove now",
-      query: previewQuerySchema,
-      answer: previewSchema,
-    },
-    ({ actor, query }) => previewRetention(actor, query.days),
-  ),
-  operation(
-    {
-      id: "listRestoredTasks",
-      method: "GET",
-      path: "/restored-tasks",
-      summary: "List the tasks that were open at a restore, and await a release",
-      query: pageQuerySchema,
-      answer: pageSchema(restoredTaskSchema),
-    },
-    ({ actor, query }) => listRestoredTasks(actor, query),
-  ),
-  operation(
-    {
-      id: "releaseRestoredTasks",
-      method: "POST",
-      path: "/restored-tasks/release",
-      summary: "Let some or all of them be approved and answered again",
-      body: releaseInputSchema,
-      answer: releasedSchema,
-    },
-    ({ actor, body }) => releaseTasks(actor, body),
-  ),
+  }),
+  operation("exportTask", "GET /tasks/{id}/export", {
+    summary: "Download a task with its files, as a .tar.gz",
+    mediaTypes: [EXPORT_MEDIA_TYPE],
+    handle: async ({ actor, param }) => archive(await exportTask(actor, param("id"))),
+  }),
+  operation("exportOrganization", "GET /export", {
+    summary: "Download the organization's tasks, files, settings and audit trail, as a .tar.gz",
+    mediaTypes: [EXPORT_MEDIA_TYPE],
+    handle: async ({ actor }) => archive(await exportOrganization(actor)),
+  }),
+  operation("getRetention", "GET /retention", {
+    summary: "Get how long finished tasks are kept",
+    answer: retentionSchema,
+    handle: ({ actor }) => getRetention(actor),
+  }),
+  operation("setRetention", "PUT /retention", {
+    summary: "Set how long finished tasks are kept. Older ones are redacted from now on",
+    body: retentionSchema,
+    answer: retentionSchema,
+    handle: ({ actor, body }) => setRetention(actor, body),
+  }),
+  operation("previewRetention", "GET /retention/preview", {
+    summary: "Count what a retention setting would remove now; removes nothing",
+    query: previewQuerySchema,
+    answer: previewSchema,
+    handle: ({ actor, query }) => previewRetention(actor, query.days),
+  }),
+  operation("listRestoredTasks", "GET /restored-tasks", {
+    summary: "List the tasks that were open in a restored backup, and wait to be released",
+    query: pageQuerySchema,
+    answer: pageSchema(restoredTaskSchema),
+    handle: ({ actor, query }) => listRestoredTasks(actor, query),
+  }),
+  operation("releaseRestoredTasks", "POST /restored-tasks/release", {
+    summary: "Release some or all restored tasks, so that they can be approved and answered again",
+    body: releaseInputSchema,
+    answer: releasedSchema,
+    handle: ({ actor, body }) => releaseTasks(actor, body),
+  }),
 ];

@@ -30,7 +30,7 @@ export function storedFile(
   const asked = (request.get("if-range") ?? etag) === etag ? (request.get("range") ?? "") : "";
   const ranges = /^bytes=[^,]+$/.test(asked) ? parseRange(bytes.length, asked) : -2;
   // The parser also refuses "the last 500 bytes" of a shorter file, which means all of it.
-  if (ranges === -1 && !asked.startsWith("bytes=-")) return beyondTheEnd(bytes.length);
+  if (ranges === -1 && !asked.startsWith("bytes=-")) return rangeNotSatisfiable(bytes.length);
 
   const range = typeof ranges === "number" ? undefined : ranges[0];
   const body = range ? bytes.subarray(range.start, range.end + 1) : bytes;
@@ -39,7 +39,7 @@ export function storedFile(
   return new Response(body, { status: range ? 206 : 200, headers });
 }
 
-function beyondTheEnd(size: number): Response {
+function rangeNotSatisfiable(size: number): Response {
   const refusal = problemResponse(
     new TaskbayError("range_unsatisfiable", `The range lies outside the file, which has ${size} bytes.`),
   );

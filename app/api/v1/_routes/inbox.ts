@@ -26,103 +26,56 @@ import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { operation } from "./operation";
 
 export const inboxOperations = [
-  operation(
-    {
-      id: "listInbox",
-      method: "GET",
-      path: "/inbox",
-      summary: "List a view of the inbox: what waits by urgency, the rest newest first",
-      query: inboxQuerySchema,
-      answer: pageSchema(inboxItemSchema),
-    },
-    ({ actor, query }) => listInbox(actor, query),
-  ),
-  operation(
-    {
-      id: "countInbox",
-      method: "GET",
-      path: "/inbox/counts",
-      summary: "Count every view, under the same filters",
-      query: narrowingSchema,
-      answer: countsSchema,
-    },
-    ({ actor, query }) => countViews(actor, query),
-  ),
-  operation(
-    {
-      id: "getOverview",
-      method: "GET",
-      path: "/inbox/overview",
-      summary: "What waits now, time to decision, and outcomes by agent and day",
-      query: overviewQuerySchema,
-      answer: overviewSchema,
-    },
-    ({ actor, query }) => getOverview(actor, query),
-  ),
-  operation(
-    {
-      id: "actOnTasks",
-      method: "POST",
-      path: "/inbox/bulk",
-      summary: "Do one thing to several tasks, with a result for each",
-      body: bulkSchema,
-      idempotent: true,
-      answer: z.object({ items: z.array(bulkResultSchema) }),
-    },
-    async ({ actor, body, key }) => ({ items: await actOnTasks(actor, body, key) }),
-  ),
-  operation(
-    {
-      id: "listViews",
-      method: "GET",
-      path: "/inbox/views",
-      summary: "List the caller's saved views and those of their teams",
-      query: pageQuerySchema,
-      answer: pageSchema(savedViewSchema),
-    },
-    ({ actor, query }) => listViews(actor, query),
-  ),
-  operation(
-    {
-      id: "saveView",
-      method: "POST",
-      path: "/inbox/views",
-      summary: "Save a view, in place of the caller's own with that name",
-      body: newViewSchema,
-      statuses: [201],
-      answer: savedViewSchema,
-    },
-    ({ actor, body }) => saveView(actor, body),
-  ),
-  operation(
-    {
-      id: "deleteView",
-      method: "DELETE",
-      path: "/inbox/views/{id}",
-      summary: "Delete a saved view",
-      answer: z.object({}),
-    },
-    ({ actor, param }) => deleteView(actor, param("id")).then(() => ({})),
-  ),
-  operation(
-    {
-      id: "snooze",
-      method: "PUT",
-      path: "/tasks/{id}/snooze",
-      summary: "Take a task out of the caller's needs-you for a while",
-      body: snoozeInputSchema,
-      answer: snoozeSchema,
-    },
-    ({ actor, param, body }) => snooze(actor, param("id"), body),
-  ),
-  operation(
-    {
-      id: "unsnooze",
-      method: "DELETE",
-      path: "/tasks/{id}/snooze",
-      summary: "Bring a snoozed task back",
-      answer: z.object({}),
-    },
-    ({ actor, param }) => unsnooze(actor, param("id")).then(() => ({})),
-  ),
+  operation("listInbox", "GET /inbox", {
+    summary: "List a view of the inbox: waiting tasks by urgency, other tasks newest first",
+    query: inboxQuerySchema,
+    answer: pageSchema(inboxItemSchema),
+    handle: ({ actor, query }) => listInbox(actor, query),
+  }),
+  operation("countInbox", "GET /inbox/counts", {
+    summary: "Count the tasks in each view of the inbox",
+    query: narrowingSchema,
+    answer: countsSchema,
+    handle: ({ actor, query }) => countViews(actor, query),
+  }),
+  operation("getOverview", "GET /inbox/overview", {
+    summary: "Get statistics: what is waiting, the time to a decision, and outcomes by agent and day",
+    query: overviewQuerySchema,
+    answer: overviewSchema,
+    handle: ({ actor, query }) => getOverview(actor, query),
+  }),
+  operation("actOnTasks", "POST /inbox/bulk", {
+    summary: "Apply one action to several tasks, with a result for each",
+    body: bulkSchema,
+    idempotent: true,
+    answer: z.object({ items: z.array(bulkResultSchema) }),
+    handle: async ({ actor, body, key }) => ({ items: await actOnTasks(actor, body, key) }),
+  }),
+  operation("listViews", "GET /inbox/views", {
+    summary: "List the caller's saved views and those of their teams",
+    query: pageQuerySchema,
+    answer: pageSchema(savedViewSchema),
+    handle: ({ actor, query }) => listViews(actor, query),
+  }),
+  operation("saveView", "POST /inbox/views", {
+    summary: "Save a view; it replaces any view of the caller's with the same name",
+    body: newViewSchema,
+    statuses: [201],
+    answer: savedViewSchema,
+    handle: ({ actor, body }) => saveView(actor, body),
+  }),
+  operation("deleteView", "DELETE /inbox/views/{id}", {
+    summary: "Delete a saved view",
+    handle: ({ actor, param }) => deleteView(actor, param("id")),
+  }),
+  operation("snooze", "PUT /tasks/{id}/snooze", {
+    summary: "Snooze a task: hide it from the caller's needs-you view for a while",
+    body: snoozeInputSchema,
+    answer: snoozeSchema,
+    handle: ({ actor, param, body }) => snooze(actor, param("id"), body),
+  }),
+  operation("unsnooze", "DELETE /tasks/{id}/snooze", {
+    summary: "Bring a snoozed task back",
+    handle: ({ actor, param }) => unsnooze(actor, param("id")),
+  }),
 ];

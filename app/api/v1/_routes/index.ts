@@ -36,14 +36,9 @@ export const operations: Operation[] = [
   ...auditOperations,
   ...dataOperations,
   ...systemOperations,
-  operation(
-    {
-      id: "getOpenApi",
-      method: "GET",
-      path: "/openapi.json",
-      summary: "This document",
-      answer: z.looseObject({}),
-    },
-    async () => openApiDocument(operations),
-  ),
+  operation("getOpenApi", "GET /openapi.json", {
+    summary: "Get this OpenAPI document",
+    answer: z.looseObject({}),
+    handle: async () => openApiDocument(operations),
+  }),
 ];

@@ -21,123 +21,68 @@ import {
   tryMail,
 } from "@/lib/notifications";
 import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
+import { countSchema } from "./channels";
 import { operation } from "./operation";
 
 export const notificationOperations = [
-  operation(
-    {
-      id: "listNotifications",
-      method: "GET",
-      path: "/notifications",
-      summary: "List the caller's notifications, newest first",
-      query: notificationFilterSchema,
-      answer: pageSchema(notificationSchema),
-    },
-    ({ actor, query }) => listNotifications(actor, query),
-  ),
-  operation(
-    {
-      id: "countUnread",
-      method: "GET",
-      path: "/notifications/unread",
-      summary: "Count those that are unread, up to 1000",
-      answer: z.object({ count: z.int() }),
-    },
-    async ({ actor }) => ({ count: await countUnread(actor) }),
-  ),
-  operation(
-    {
-      id: "markRead",
-      method: "POST",
-      path: "/notifications/read",
-      summary: "Mark notifications as read or unread; by default all",
-      body: markSchema,
-      answer: z.object({ count: z.int() }),
-    },
-    async ({ actor, body }) => ({ count: await markRead(actor, body) }),
-  ),
-  operation(
-    {
-      id: "getPreferences",
-      method: "GET",
-      path: "/me/preferences",
-      summary: "Get what the caller is sent by mail and push",
-      answer: preferencesSchema,
-    },
-    ({ actor }) => getPreferences(actor),
-  ),
-  operation(
-    {
-      id: "savePreferences",
-      method: "PATCH",
-      path: "/me/preferences",
-      summary: "Change that",
-      body: preferencesInputSchema,
-      answer: preferencesSchema,
-    },
-    ({ actor, body }) => savePreferences(actor, body),
-  ),
-  operation(
-    {
-      id: "tryMail",
-      method: "POST",
-      path: "/me/preferences/test",
-      summary: "Send the caller a test mail",
-      answer: trialResultSchema,
-    },
-    ({ actor }) => tryMail(actor),
-  ),
-  operation(
-    {
-      id: "getPushKey",
-      method: "GET",
-      path: "/me/devices/key",
-      summary: "Get the VAPID key that a browser subscribes with",
-      answer: z.object({ publicKey: z.string() }),
-    },
-    async () => ({ publicKey: await pushPublicKey() }),
-  ),
-  operation(
-    {
-      id: "listDevices",
-      method: "GET",
-      path: "/me/devices",
-      summary: "List the caller's devices for Web Push",
-      query: pageQuerySchema,
-      answer: pageSchema(deviceSchema),
-    },
-    ({ actor, query }) => listDevices(actor, query),
-  ),
-  operation(
-    {
-      id: "addDevice",
-      method: "POST",
-      path: "/me/devices",
-      summary: "Add a device; not for tokens",
-      body: newDeviceSchema,
-      statuses: [201],
-      answer: deviceSchema,
-    },
-    ({ actor, body }) => addDevice(actor, body),
-  ),
-  operation(
-    {
-      id: "removeDevice",
-      method: "DELETE",
-      path: "/me/devices/{id}",
-      summary: "Remove a device",
-      answer: z.object({}),
-    },
-    ({ actor, param }) => removeDevice(actor, param("id")).then(() => ({})),
-  ),
-  operation(
-    {
-      id: "tryDevice",
-      method: "POST",
-      path: "/me/devices/{id}/test",
-      summary: "Send a device a test notification",
-      answer: trialResultSchema,
-    },
-    ({ actor, param }) => tryDevice(actor, param("id")),
-  ),
+  operation("listNotifications", "GET /notifications", {
+    summary: "List the caller's notifications, newest first",
+    query: notificationFilterSchema,
+    answer: pageSchema(notificationSchema),
+    handle: ({ actor, query }) => listNotifications(actor, query),
+  }),
+  operation("countUnread", "GET /notifications/unread", {
+    summary: "Count the caller's unread notifications, up to 1000",
+    answer: countSchema,
+    handle: async ({ actor }) => ({ count: await countUnread(actor) }),
+  }),
+  operation("markRead", "POST /notifications/read", {
+    summary: "Mark notifications as read or unread; by default all",
+    body: markSchema,
+    answer: countSchema,
+    handle: async ({ actor, body }) => ({ count: await markRead(actor, body) }),
+  }),
+  operation("getPreferences", "GET /me/preferences", {
+    summary: "Get which notifications the caller receives by email and push",
+    answer: preferencesSchema,
+    handle: ({ actor }) => getPreferences(actor),
+  }),
+  operation("savePreferences", "PATCH /me/preferences", {
+    summary: "Change which notifications the caller receives by email and push",
+    body: preferencesInputSchema,
+    answer: preferencesSchema,
+    handle: ({ actor, body }) => savePreferences(actor, body),
+  }),
+  operation("tryMail", "POST /me/preferences/test", {
+    summary: "Send the caller a test email",
+    answer: trialResultSchema,
+    handle: ({ actor }) => tryMail(actor),
+  }),
+  operation("getPushKey", "GET /me/devices/key", {
+    summary: "Get the VAPID key that a browser subscribes with",
+    answer: z.object({ publicKey: z.string() }),
+    handle: async () => ({ publicKey: await pushPublicKey() }),
+  }),
+  operation("listDevices", "GET /me/devices", {
+    summary: "List the caller's devices for Web Push",
+    query: pageQuerySchema,
+    answer: pageSchema(deviceSchema),
+    handle: ({ actor, query }) => listDevices(actor, query),
+  }),
+  operation("addDevice", "POST /me/devices", {
+    summary: "Add a device for push notifications; a token cannot do this",
+    body: newDeviceSchema,
+    statuses: [201],
+    answer: deviceSchema,
+    handle: ({ actor, body }) => addDevice(actor, body),
+  }),
+  operation("removeDevice", "DELETE /me/devices/{id}", {
+    summary: "Remove a device",
+    handle: ({ actor, param }) => removeDevice(actor, param("id")),
+  }),
+  operation("tryDevice", "POST /me/devices/{id}/test", {
+    summary: "Send a device a test notification",
+    answer: trialResultSchema,
+    handle: ({ actor, param }) => tryDevice(actor, param("id")),
+  }),
 ];

@@ -36,11 +36,7 @@ export function openApiDocument(operations: Operation[]): JsonObject {
     ];
   }
 
-  function responsesOf({
-    answer,
-    statuses = [200],
-    mediaTypes = ["application/octet-stream"],
-  }: Operation): JsonObject {
+  function responsesOf({ answer, statuses = [200], mediaTypes = [] }: Operation): JsonObject {
     const content = answer
       ? { "application/json": { schema: describe(answer) } }
       : Object.fromEntries(mediaTypes.map((type) => [type, {}]));

@@ -7,12 +7,11 @@ import { LIMITS } from "@/lib/platform/limits";
 import { readExactJson } from "@/lib/platform/read-text";
 import { idempotencyKeySchema } from "@/lib/tasks";
 
-type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
-interface Description<Path extends string = string, Query = unknown, Body = unknown, Answer = unknown> {
-  id: string;
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
-  path: Path;
+type ParamsOf<Route> = Route extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
+
+interface Description<Query = unknown, Body = unknown, Answer = unknown> {
   summary: string;
   query?: z.ZodType<Query>;
   body?: z.ZodType<Body>;
@@ -20,35 +19,49 @@ interface Description<Path extends string = string, Query = unknown, Body = unkn
   idempotent?: true;
   /** The statuses of success, the usual one first. 200 by default. */
   statuses?: number[];
-  /** Left out for a download. */
+  /** Left out where the handler returns nothing. The answer is then `{}`. */
   answer?: z.ZodType<Answer>;
-  /** Of a download that is more than opaque bytes. */
+  /** Makes it a download, whose handler returns the whole Response. */
   mediaTypes?: string[];
 }
 
-interface Call<Path, Query, Body> {
+interface HandlerInput<Route, Query, Body> {
   actor: MemberActor;
-  param(name: ParamsOf<Path>): string;
+  param(name: ParamsOf<Route>): string;
   query: Query;
   body: Body;
+  /** The Idempotency-Key. */
   key: string | undefined;
   headers: Headers;
 }
 
+interface Definition<Route, Query, Body, Answer> extends Description<Query, Body, Answer> {
+  handle(input: NoInfer<HandlerInput<Route, Query, Body>>): Promise<NoInfer<Answer> | Response>;
+}
+
 /** One route. The schemas that validate it are the ones that describe it in the OpenAPI document. */
 export interface Operation extends Description {
+  id: string;
+  method: string;
+  path: string;
   respond(request: Request, actor: MemberActor, params: Record<string, string>): Promise<Response>;
 }
 
-export function operation<Path extends string, Query, Body, Answer>(
-  description: Description<Path, Query, Body, Answer>,
-  handle: (call: Call<Path, Query, Body>) => Promise<NoInfer<Answer> | Response>,
+export function operation<Route extends `${Method} /${string}`, Query, Body, Answer = void>(
+  id: string,
+  route: Route,
+  { handle, ...description }: Definition<Route, Query, Body, Answer>,
 ): Operation {
+  const [method = "", path = ""] = route.split(" ");
   return {
+    id,
+    method,
+    path,
+    ...(!description.mediaTypes && { answer: z.object({}) }),
     ...description,
     async respond(request, actor, params) {
       const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
-      const body = description.body && (await readJson(request));
+      const body = description.body && (await readExactJson(request.body, LIMITS.requestBytes));
       const answer = await handle({
         // A body can take minutes to arrive, and its sender's access can end meanwhile.
         actor: description.body ? await identify(request.headers) : actor,
@@ -60,16 +73,12 @@ export function operation<Path extends string, Query, Body, Answer>(
         })["Idempotency-Key"],
         headers: request.headers,
       });
-      return answer instanceof Response ? answer : json(answer, description.statuses?.[0]);
+      return answer instanceof Response ? answer : json(answer ?? {}, description.statuses?.[0]);
     },
   };
 }
 
 const keyHeader = z.object({ "Idempotency-Key": idempotencyKeySchema });
-
-function readJson({ body }: Request): Promise<unknown> {
-  return readExactJson(body, LIMITS.requestBytes);
-}
 
 export function json(answer: unknown, status = 200): Response {
   return Response.json(answer, { status, headers: { "cache-control": "no-store" } });

@@ -26,145 +26,78 @@ import {
 import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { operation } from "./operation";
 
-/** The answer of a change that leaves nothing to show. */
-export const emptySchema = z.object({});
-export const empty = (): Record<string, never> => ({});
-
 export const peopleOperations = [
-  operation(
-    { id: "getMe", method: "GET", path: "/me", summary: "Who the caller is", answer: meSchema },
-    ({ actor }) => getMe(actor),
-  ),
-  operation(
-    {
-      id: "listMembers",
-      method: "GET",
-      path: "/members",
-      summary: "List members by name",
-      query: memberFilterSchema,
-      answer: pageSchema(memberSchema),
-    },
-    ({ actor, query }) => listMembers(actor, query),
-  ),
-  operation(
-    {
-      id: "setRole",
-      method: "PATCH",
-      path: "/members/{id}",
-      summary: "Change a member's role",
-      body: roleSchema,
-      answer: memberSchema,
-    },
-    ({ actor, param, body }) => setRole(actor, param("id"), body.role),
-  ),
-  operation(
-    {
-      id: "removeMember",
-      method: "DELETE",
-      path: "/members/{id}",
-      summary: "Remove a member, with their tokens, grants and places in teams",
-      answer: emptySchema,
-    },
-    ({ actor, param }) => removeMember(actor, param("id")).then(empty),
-  ),
-  operation(
-    {
-      id: "listJoinRequests",
-      method: "GET",
-      path: "/join-requests",
-      summary: "List those who wait to be admitted",
-      query: pageQuerySchema,
-      answer: pageSchema(joinRequestSchema),
-    },
-    ({ actor, query }) => listJoinRequests(actor, query),
-  ),
-  operation(
-    {
-      id: "admit",
-      method: "POST",
-      path: "/join-requests/{id}/admit",
-      summary: "Admit someone who waits",
-      body: roleSchema,
-      answer: memberSchema,
-    },
-    ({ actor, param, body }) => admit(actor, param("id"), body.role),
-  ),
-  operation(
-    {
-      id: "decline",
-      method: "DELETE",
-      path: "/join-requests/{id}",
-      summary: "Take someone off the waiting list",
-      answer: emptySchema,
-    },
-    ({ actor, param }) => decline(actor, param("id")).then(empty),
-  ),
-  operation(
-    {
-      id: "listInvitations",
-      method: "GET",
-      path: "/invitations",
-      summary: "List open invitations",
-      query: pageQuerySchema,
-      answer: pageSchema(invitationSchema),
-    },
-    ({ actor, query }) => listInvitations(actor, query),
-  ),
-  operation(
-    {
-      id: "invite",
-      method: "POST",
-      path: "/invitations",
-      summary: "Make a link that lets one person join; it is shown only here",
-      body: newInvitationSchema,
-      idempotent: true,
-      statuses: [201],
-      answer: invitationSchema.extend({ link: z.string() }),
-    },
-    ({ actor, body, key }) => invite(actor, body, key),
-  ),
-  operation(
-    {
-      id: "revokeInvitation",
-      method: "DELETE",
-      path: "/invitations/{id}",
-      summary: "Revoke an invitation",
-      answer: emptySchema,
-    },
-    ({ actor, param }) => revokeInvitation(actor, param("id")).then(empty),
-  ),
-  operation(
-    {
-      id: "listTokens",
-      method: "GET",
-      path: "/tokens",
-      summary: "List the caller's tokens; for an administrator, everyone's",
-      query: pageQuerySchema,
-      answer: pageSchema(tokenSchema),
-    },
-    ({ actor, query }) => listTokens(actor, query),
-  ),
-  operation(
-    {
-      id: "createToken",
-      method: "POST",
-      path: "/tokens",
-      summary: "Make a token for the caller, who must not be using one; it is shown only here",
-      body: newTokenSchema,
-      idempotent: true,
-      statuses: [201],
-      answer: tokenSchema.extend({ token: z.string() }),
-    },
-    ({ actor, body, key }) => createToken(actor, actor.membershipId, body, key),
-  ),
-  operation(
-    {
-      id: "revokeToken",
-      method: "DELETE",
-      path: "/tokens/{id}",
-      summary: "Revoke a token",
-      answer: emptySchema,
-    },
-    ({ actor, param }) => revokeToken(actor, param("id")).then(empty),
-  ),
+  operation("getMe", "GET /me", {
+    summary: "Get the caller's identity and role",
+    answer: meSchema,
+    handle: ({ actor }) => getMe(actor),
+  }),
+  operation("listMembers", "GET /members", {
+    summary: "List members by name",
+    query: memberFilterSchema,
+    answer: pageSchema(memberSchema),
+    handle: ({ actor, query }) => listMembers(actor, query),
+  }),
+  operation("setRole", "PATCH /members/{id}", {
+    summary: "Change a member's role",
+    body: roleSchema,
+    answer: memberSchema,
+    handle: ({ actor, param, body }) => setRole(actor, param("id"), body.role),
+  }),
+  operation("removeMember", "DELETE /members/{id}", {
+    summary: "Remove a member, with their tokens, grants and places in teams",
+    handle: ({ actor, param }) => removeMember(actor, param("id")),
+  }),
+  operation("listJoinRequests", "GET /join-requests", {
+    summary: "List the people who are waiting to join",
+    query: pageQuerySchema,
+    answer: pageSchema(joinRequestSchema),
+    handle: ({ actor, query }) => listJoinRequests(actor, query),
+  }),
+  operation("admit", "POST /join-requests/{id}/admit", {
+    summary: "Admit a person who is waiting to join",
+    body: roleSchema,
+    answer: memberSchema,
+    handle: ({ actor, param, body }) => admit(actor, param("id"), body.role),
+  }),
+  operation("decline", "DELETE /join-requests/{id}", {
+    summary: "Decline a person who is waiting to join",
+    handle: ({ actor, param }) => decline(actor, param("id")),
+  }),
+  operation("listInvitations", "GET /invitations", {
+    summary: "List open invitations",
+    query: pageQuerySchema,
+    answer: pageSchema(invitationSchema),
+    handle: ({ actor, query }) => listInvitations(actor, query),
+  }),
+  operation("invite", "POST /invitations", {
+    summary: "Create a link that lets one person join; only this answer shows it",
+    body: newInvitationSchema,
+    idempotent: true,
+    statuses: [201],
+    answer: invitationSchema.extend({ link: z.string() }),
+    handle: ({ actor, body, key }) => invite(actor, body, key),
+  }),
+  operation("revokeInvitation", "DELETE /invitations/{id}", {
+    summary: "Revoke an invitation",
+    handle: ({ actor, param }) => revokeInvitation(actor, param("id")),
+  }),
+  operation("listTokens", "GET /tokens", {
+    summary: "List the caller's tokens; for an administrator, everyone's",
+    query: pageQuerySchema,
+    answer: pageSchema(tokenSchema),
+    handle: ({ actor, query }) => listTokens(actor, query),
+  }),
+  operation("createToken", "POST /tokens", {
+    summary: "Create a token for the caller; only this answer shows it, and a token cannot do this",
+    body: newTokenSchema,
+    idempotent: true,
+    statuses: [201],
+    answer: tokenSchema.extend({ token: z.string() }),
+    handle: ({ actor, body, key }) => createToken(actor, actor.membershipId, body, key),
+  }),
+  operation("revokeToken", "DELETE /tokens/{id}", {
+    summary: "Revoke a token",
+    handle: ({ actor, param }) => revokeToken(actor, param("id")),
+  }),
 ];

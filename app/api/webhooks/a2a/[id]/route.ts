@@ -2,8 +2,6 @@ import { hasCode } from "@/lib/platform/errors";
 import { problemResponse, wrongMethod } from "@/lib/platform/problem";
 import { receivePush } from "@/lib/tasks";
 
-export const dynamic = "force-dynamic";
-
 export async function POST(
   request: Request,
   { params }: { params: Promise<{ id: string }> },

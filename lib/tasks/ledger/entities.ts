@@ -3,6 +3,7 @@ import { appendOnly, column, table } from "@/lib/platform/db/table";
 import { inTask, ofTask } from "../entities";
 import { type EntryKind, SOURCES } from "./entry";
 
+/** Nothing reads `requestId`, `payloadDigest` or `projectionVersion` back. They are for whoever investigates in SQL. */
 export const TaskEvent = table(
   defineEntity({
     name: "TaskEvent",

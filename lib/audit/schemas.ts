@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { idSchema, shortText } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
-import { timeZoneSchema } from "@/lib/platform/typed-time";
+import { timeZoneSchema } from "@/lib/platform/time-zone";
 import { ACTOR_TYPES } from "./chain";
 import { ACTIONS, KINDS } from "./wording";
 

@@ -1,7 +1,7 @@
 import { allowed } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
-import { lastDays } from "@/lib/platform/typed-time";
+import { lastDays } from "@/lib/platform/time-zone";
 import { liveTasks } from "@/lib/tasks";
 import { fromInbox, WAITS } from "./items.sql";
 import { type Kind, KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";

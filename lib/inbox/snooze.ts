@@ -3,7 +3,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
-import { readFutureMoment } from "@/lib/platform/typed-moment";
+import { readFutureMoment } from "@/lib/platform/typed-time";
 import { Snooze } from "./entities";
 import { WAKE_LEAD_MS } from "./items.sql";
 import { readItem } from "./queries";

@@ -4,7 +4,7 @@ import { transaction } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import type { Next } from "@/lib/platform/leases";
 import { consume, type Handler, post } from "@/lib/platform/outbox";
-import { readMoment } from "@/lib/platform/typed-moment";
+import { readMoment } from "@/lib/platform/typed-time";
 import { lockTask, raise, requireOpen } from "@/lib/tasks";
 import { TaskAssignmentEvent } from "./entities";
 import { wakePolicies } from "./escalation/policies";

@@ -4,7 +4,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { markChanged } from "@/lib/platform/freshness";
-import { readFutureMoment } from "@/lib/platform/typed-moment";
+import { readFutureMoment } from "@/lib/platform/typed-time";
 import { Absence } from "./entities";
 import type { AbsenceView, GoAway } from "./schemas";
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { namedMemberSchema as member } from "@/lib/access";
 import { idSchema, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
-import { timeZoneSchema } from "@/lib/platform/typed-time";
+import { timeZoneSchema } from "@/lib/platform/time-zone";
 import { CAUSES, EVENT_KINDS } from "./entities";
 
 const time = z.iso.datetime();

@@ -1,128 +1,160 @@
-import { z } from "zod";
+import { casual, type ParsedResult } from "chrono-node/en";
 import { TaskbayError } from "./errors";
+import { DAY_MS, instantOf, readOffset, wallDay } from "./time-zone";
 
-export const DAY_MS = 86_400_000;
-const MONTHS = "january february march april may june july august september october november december".split(
-  " ",
-);
-
-const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
-const DAYS = [
-  /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)$/,
-  /^(?<year>\d{4})[-/.](?<month>\d\d?)(?:[-/.](?<day>\d\d?))?$/,
-  /^(?<day>\d\d?)\. ?(?<month>\d\d?)\. ?(?<year>\d{4})$/,
-  /^(?:(?<day>\d\d?)(?:st|nd|rd|th|\.)?[ -])?(?<month>[a-z]{3,})\.?,?[ -](?<year>\d{4})$/,
-  /^(?<month>[a-z]{3,})\.? (?<day>\d\d?)(?:st|nd|rd|th)?,? (?<year>\d{4})$/,
-];
-const EITHER_ORDER = /^(\d\d?)[-/](\d\d?)[-/](\d{4})$/;
-// A space may stand for the offset's plus sign, which an address that was not escaped has lost.
-const CLOCK =
-  /,?[ t](\d\d?):([0-5]\d)(?::([0-5]\d)(\.\d+)?)? ?(am|pm)? ?(z|utc|gmt|(?:utc|gmt)?[+ -]\d\d:?\d\d)?$/;
-
-export const timeZoneSchema = z
-  .string()
-  .trim()
-  .refine((zone) => {
-    try {
-      return Boolean(new Intl.DateTimeFormat("en", { timeZone: zone }));
-    } catch {
-      return false;
-    }
-  }, "must be a time zone such as Europe/Berlin");
+/** Dates and times as people type them. chrono reads the English; this file refuses what chrono would guess at. */
 
 /** From `start`, up to but not including `end`. */
-export interface Span {
+interface Span {
   start: Date;
   end: Date;
 }
 
-/** The whole month, day, minute or second that someone typed. Without an offset it is read in `zone`. */
-export function readSpan(
-  typed: string,
-  zone: string,
-  now: Date,
-  { quoted = typed, examples = "2026-03-01 or 1 March 2026" } = {},
-): Span {
-  const text = tidy(typed).replace(WEEKDAY, "");
-  const clock = CLOCK.exec(text);
-  const date = text.slice(0, clock?.index);
-  const days = readDays(date, wallClock(zone, now));
-  const wall = days && clock ? withClock(days, clock) : days;
-  if (!wall) {
-    const problem =
-      !days && EITHER_ORDER.test(date) ? "could have the day or the month first" : "is not a date";
-    throw new TaskbayError("invalid_request", `"${quoted}" ${problem}. Write it as ${examples}.`);
-  }
-  const offset = clock?.[6];
-  const instant = (time: number): Date =>
-    new Date(time - (offset ? readOffset(offset) : offsetAt(time - offsetAt(time, zone), zone)));
-  return { start: instant(wall[0]), end: instant(wall[1]) };
+type Fields = ParsedResult["start"];
+
+interface ParsedTime {
+  fields: Fields;
+  /** The wall time of the day that the text names, or that chrono assumes. */
+  day: number;
+  /** The month, day, minute or second that the text means on a given day. */
+  spanOn(day: number): Span;
 }
 
-/** What a wall clock in `zone` shows now, counted as if it showed UTC. */
-export function wallClock(zone: string, now: Date): number {
-  return now.getTime() + offsetAt(now.getTime(), zone);
+/** Spellings that chrono does not know, and what it knows them as. */
+const RESPELLINGS: [RegExp, string][] = [
+  [/\b(\d{4})(\d\d)(\d\d)\b/, "$1-$2-$3"],
+  [/^(\d{4})[-/.](\d\d?)$/, "$2/$1"],
+  [/\b(\d\d?)\. ?(\d\d?)\. ?(\d{4})/, "$3-$2-$1"],
+  [/(\d)\. (?=[a-z])/, "$1 "],
+  [/\btues\b/, "tue"],
+  [/\b(noon|midday)\b/, "12:00"],
+  [/(\d) ?([ap])\.m\b\.?/, "$1$2m"],
+  [/(\d)t(?=\d\d?:)/, "$1 "],
+  // Alone, `1.03` could be the first of March.
+  [/(^| )(?!^\d\d?\.(?:0[1-9]|1[0-2])$)(\d\d?)\.(\d\d)(?= |$)/, "$1$2:$3"],
+  [/^(?:at )?(\d\d?:\d\d(?: ?[ap]m)?),? (?![ap]m\b|utc|gmt|[z+-])(.+)$/, "$2 $1"],
+  [/^on /, ""],
+];
+/** chrono would pick an hour or a day for these words, and would read `2026-13-01` as 13 January. */
+const GUESSED =
+  /night|morning|evening|week|last|past|before|after|\bend\b|\d{4}[-/. ](?:1[3-9]|[23]\d)[-/. ]\d/;
+const TWO_NUMBERS = /(?<![\d:/-])(\d\d?)[-/](\d\d?)(?![\d:])/;
+// chrono reads `.5` as 5 ms, and `09:30-05:00` as a range, so these two are taken off first.
+const FRACTION = /(?<=:\d\d:\d\d)\.\d+/;
+// A space may stand for the offset's plus sign, which an address that was not escaped has lost.
+const OFFSET = /(?<=\d:\d\d|[ap]m) ?(?:z|utc|gmt|(?:utc|gmt)?[+ -](?:0\d|1[0-4]):?\d\d)$/;
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
+const AMOUNT =
+  /(\d{1,5}(?:[.,]\d\d?)?|an?(?= )) ?(s(?:ecs?|econds?)?|m(?:ins?|inutes?)?|h(?:rs?|ours?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z])/g;
+
+const tidy = (typed: string): string => typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
+const refusal = (typed: string, why: string): TaskbayError =>
+  new TaskbayError("invalid_request", `"${typed}" ${why}`);
+
+/** Without an offset the text is read in `zone`. */
+function parse(typed: string, zone: string, now: Date, examples: string): ParsedTime {
+  const whole = RESPELLINGS.reduce((text, [from, to]) => text.replace(from, to), tidy(typed));
+  const fraction = FRACTION.exec(whole)?.[0];
+  const offset = OFFSET.exec(whole.replace(FRACTION, ""))?.[0];
+  const text = whole.replace(FRACTION, "").replace(OFFSET, "");
+
+  const [first = 0, second = 0] = TWO_NUMBERS.exec(text)?.slice(1).map(Number) ?? [];
+  if (first !== second && first <= 12 && second <= 12)
+    throw refusal(typed, `could have the day or the month first. Write it as ${examples}.`);
+
+  // chrono knows no zone by its name, so it is given the reader's date as noon in the server's own zone.
+  const today = new Date(wallDay(now, zone)).toISOString().slice(0, 10);
+  const [result] = casual.parse(text, new Date(`${today}T12:00`));
+  const notADate = refusal(typed, `is not a date. Write it as ${examples}.`);
+  if (result?.text !== text || result.end || GUESSED.test(text)) throw notADate;
+
+  const fields = result.start;
+  const get = (field: Parameters<typeof fields.get>[0]): number => fields.get(field) ?? 0;
+  const year = get("year");
+  // The 17 in `5 March 17` could be an hour.
+  const shortYear = fields.isCertain("year") && !new RegExp(`${year}|today|tomorrow|yesterday`).test(text);
+  // An offset here comes from `2 days ago` or from an abbreviation such as CST, which several zones share.
+  if (fields.get("timezoneOffset") !== null || shortYear || year < 1970 || year > 9000) throw notADate;
+  if (fields.isCertain("hour") && !fields.isCertain("meridiem") && !text.includes(":"))
+    throw refusal(typed, "could be morning or evening. Add am or pm.");
+
+  const instant = (wallTime: number): Date =>
+    offset ? new Date(wallTime - readOffset(offset)) : instantOf(wallTime, zone);
+  const span = (start: number, end: number): Span => ({ start: instant(start), end: instant(end) });
+  return {
+    fields,
+    day: Date.UTC(year, get("month") - 1, get("day")),
+    spanOn(day) {
+      if (isWholeMonth(fields)) return span(day, Date.UTC(year, get("month")));
+      if (!fields.isCertain("hour")) return span(day, day + DAY_MS);
+      const seconds = (get("hour") * 60 + get("minute")) * 60 + get("second") + Number(fraction ?? 0);
+      const start = day + Math.round(seconds * 1000);
+      return span(start, start + (fraction ? 1 : fields.isCertain("second") ? 1000 : 60_000));
+    },
+  };
 }
 
-/** When each of the last days began in `zone`, oldest first and today last. */
-export function lastDays(count: number, zone: string, now: Date): { date: string; start: Date }[] {
-  const today = wallClock(zone, now);
-  return Array.from({ length: count }, (_, at) => {
-    const date = new Date(today - (count - 1 - at) * DAY_MS).toISOString().slice(0, 10);
-    return { date, start: readSpan(date, zone, now).start };
-  });
+function isWholeMonth(fields: Fields): boolean {
+  return fields.isCertain("month") && !fields.isCertain("day");
 }
 
-export function tidy(typed: string): string {
-  return typed.normalize("NFKC").trim().toLowerCase().replace(/\s+/g, " ");
+/** The whole month, day, minute or second that someone typed. */
+export function readSpan(typed: string, zone: string, now: Date): Span {
+  const examples = "2026-03-01 or 1 March 2026";
+  const { fields, day, spanOn } = parse(typed, zone, now, examples);
+  if (!fields.isCertain("year") || (isWholeMonth(fields) && fields.isCertain("hour")))
+    throw refusal(typed, `is not a date. Write it as ${examples}.`);
+  return spanOn(day);
 }
 
-/** A start and an end as a wall clock shows them, counted as if it showed UTC. */
-type Wall = [number, number];
-
-function readDays(text: string, wallNow: number): Wall | null {
-  const nearby = ["yesterday", "today", "tomorrow"].indexOf(text);
-  if (nearby >= 0) {
-    const start = (Math.floor(wallNow / DAY_MS) + nearby - 1) * DAY_MS;
-    return [start, start + DAY_MS];
-  }
-  const fields = DAYS.map((form) => form.exec(text)?.groups).find(Boolean) ?? onlyPossibleOrder(text);
-  if (!fields) return null;
-  const { month: named = "", day } = fields;
-  const month = /\d/.test(named) ? Number(named) - 1 : MONTHS.findIndex((name) => name.startsWith(named));
-  const year = Number(fields.year);
-  const start = new Date(Date.UTC(year, month, Number(day ?? 1)));
-  if (year < 1970 || year > 9000 || start.getUTCMonth() !== month) return null;
-  return [start.getTime(), day ? start.getTime() + DAY_MS : Date.UTC(year, month + 1)];
-}
-
-function onlyPossibleOrder(text: string): Record<string, string> | null {
-  const [, first = "", second = "", year] = EITHER_ORDER.exec(text) ?? [];
-  if (!year) return null;
-  if (Number(first) > 12 || Number(first) === Number(second)) return { year, month: second, day: first };
-  return Number(second) > 12 ? { year, month: first, day: second } : null;
-}
-
-function withClock(
-  [day, end]: Wall,
-  [, hours, minutes, seconds, fraction, half]: RegExpExecArray,
-): Wall | null {
-  if (end - day !== DAY_MS || Number(hours) > (half ? 12 : 23)) return null;
-  const hour = half ? (Number(hours) % 12) + (half === "pm" ? 12 : 0) : Number(hours);
-  const start =
-    day +
-    ((hour * 60 + Number(minutes)) * 60 + Number(seconds ?? 0)) * 1000 +
-    Math.round(Number(fraction ?? 0) * 1000);
-  return [start, start + (fraction ? 1 : seconds ? 1000 : 60_000)];
-}
-
-function offsetAt(time: number, timeZone: string): number {
-  return readOffset(
-    new Date(time).toLocaleString("en", { timeZone, timeZoneName: "longOffset" }).split("GMT")[1],
+/** The milliseconds in `90 min`, `2h` or `1 day 4 hours`. Null for anything else. chrono has no call for this. */
+export function readDuration(typed: string): number | null {
+  const text = tidy(typed).replace(/(\dh ?\d\d)$/, "$1m");
+  const amounts = [...text.matchAll(AMOUNT)].map(
+    ([, number = "", unit = ""]) =>
+      (number.startsWith("a") ? 1 : Number(number.replace(",", "."))) * (UNIT_MS[unit.charAt(0)] ?? 0),
   );
+  const onlyThose = amounts.length > 0 && /^(?:and|[ ,])*$/.test(text.replace(AMOUNT, ""));
+  return onlyThose ? Math.round(amounts.reduce((sum, ms) => sum + ms)) : null;
 }
 
-function readOffset(text = ""): number {
-  const [, sign, hours = 0, minutes = 0] = /(-?)(\d\d):?(\d\d)/.exec(text) ?? [];
-  return (sign ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+/**
+ * One moment: a date, a time from now, or the next `17:00`, `Friday` or `5 March`. Of a whole day it is the
+ * first or the last minute, as `ofDay` says.
+ */
+export function readMoment(typed: string, zone: string, now: Date, ofDay: "start" | "end"): Date {
+  const ms = readDuration(tidy(typed).replace(/^in |^\+/, ""));
+  if (ms !== null && ms > 36_525 * DAY_MS) throw refusal(typed, "is more than a hundred years from now.");
+  if (ms !== null) return new Date(now.getTime() + ms);
+
+  const { fields, day, spanOn } = parse(typed, zone, now, "2h, 17:00, Friday 9am or 1 March");
+  if (isWholeMonth(fields)) throw refusal(typed, "is a whole month. Name a day.");
+  const momentOn = (each: number): Date =>
+    ofDay === "end" && !fields.isCertain("hour")
+      ? new Date(spanOn(each).end.getTime() - 60_000)
+      : spanOn(each).start;
+  const hasWeekday = (date: Date): boolean =>
+    !fields.isCertain("weekday") || date.getUTCDay() === fields.get("weekday");
+  const fits = (date: Date): boolean =>
+    fields.isCertain("day")
+      ? date.getUTCDate() === fields.get("day") && date.getUTCMonth() + 1 === fields.get("month")
+      : hasWeekday(date);
+
+  // chrono's `forwardDate` compares with noon, so at 13:00 it would take "Friday" to be a week away.
+  const from = wallDay(now, zone) + (/next/i.test(typed) ? DAY_MS : 0);
+  const coming = Array.from({ length: 367 }, (_, at) => from + at * DAY_MS);
+  const chosen = fields.isCertain("year")
+    ? day
+    : coming.find((one) => fits(new Date(one)) && momentOn(one) > now);
+  if (chosen === undefined) throw refusal(typed, "is not a date in the coming year. Add the year.");
+  if (!hasWeekday(new Date(chosen)))
+    throw refusal(typed, "names a date that falls on another day of the week.");
+  return momentOn(chosen);
+}
+
+export function readFutureMoment(typed: string, zone: string, now: Date, ofDay: "start" | "end"): Date {
+  const moment = readMoment(typed, zone, now, ofDay);
+  if (moment > now) return moment;
+  throw refusal(typed, "has passed. Name a time that is still to come.");
 }

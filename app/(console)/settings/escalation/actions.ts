@@ -6,7 +6,7 @@ import { deleteEscalationPolicy, escalationInputSchema, saveEscalationPolicy } f
 import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
-import { readDuration } from "@/lib/platform/typed-moment";
+import { readDuration } from "@/lib/platform/typed-time";
 import { carryOut, type Fields, perform } from "../../_server/perform";
 import { retryKeyOf } from "../../_server/retry-key";
 

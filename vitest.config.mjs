@@ -3,7 +3,7 @@ import { BaseSequencer } from "vitest/node";
 import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
 
 /** The kinds of test file that each database can take. scripts/test.mjs chooses among them. */
-const DATABASES = { pglite: "{db,process,http}", postgres: "{db,postgres,process,http}" };
+const DATABASES = { pglite: "{db,process}", postgres: "{db,postgres,process,http}" };
 
 /** Files that run for long start first, so that none of them runs alone at the end. */
 class SlowFirst extends BaseSequencer {

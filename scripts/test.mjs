@@ -99,7 +99,7 @@ function fullSuites() {
     NODE_COMPILE_CACHE: path.resolve("node_modules/.cache/node"),
   };
   return [
-    onPglite(postgres || newest ? filesOf("process") : filesOf(...servers)),
+    onPglite(filesOf("process")),
     onPostgres(filesOf("db", "postgres", ...(newest ? [] : servers))),
     suite(
       "Vitest, with the newest Node and PostgreSQL",
@@ -117,15 +117,10 @@ function fullSuites() {
 
 /** Every file that matches. One that can run on either database uses PGlite, unless PostgreSQL is asked for. */
 function chosenSuites() {
-  // Some HTTP tests run several processes, so they take PostgreSQL if it is there.
-  const needPostgres = [
-    "postgres",
-    ...(postgres ? ["http"] : []),
-    ...(asked.postgres ? ["db", "process"] : []),
-  ];
+  const either = filesOf("db", "process");
   return [
-    onPglite(filesOf("unit", ...["db", "process", "http"].filter((kind) => !needPostgres.includes(kind)))),
-    onPostgres(filesOf(...needPostgres)),
+    onPglite([...filesOf("unit"), ...(asked.postgres ? [] : either)]),
+    onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
     inBrowser(filesOf("browser")),
     chaos,
     suite("Installing", vitest("install"), filesOf("install")),

@@ -9,7 +9,7 @@ import { serveCard, serveLoopback } from "../support/loopback";
 import { signedIn } from "../support/members";
 import { freePort } from "../support/ports";
 import { startRig } from "../support/rig";
-import { newStore, onOneDatabase, onPostgres } from "../support/store";
+import { newStore, onPostgres } from "../support/store";
 
 const START = ["start", "--port", "0"];
 
@@ -92,7 +92,7 @@ test.skipIf(onPostgres)("one process at a time has the data directory, however l
   });
 });
 
-onOneDatabase("the db commands list, migrate and check", async () => {
+test("the db commands list, migrate and check", async () => {
   const settings = await newStore({ empty: true });
   const run = async (name) => {
     const { status, stdout } = await runTaskbay(["db", name], settings);
@@ -108,18 +108,13 @@ onOneDatabase("the db commands list, migrate and check", async () => {
   expect(await run("check")).toMatch(/^1: The schema differs[^]*problem/);
 });
 
-onOneDatabase(
-  "a command says on standard error that it created the store, and where, only that once",
-  async () => {
-    const settings = await newStore({ empty: true });
-    const first = await runTaskbay(["org", "create", "--slug", "research", "--json"], settings);
-    expect(JSON.parse(first.stdout)).toMatchObject({ slug: "research" });
-    expect(first.stderr).toContain(
-      `${path.basename(settings.A2A_DATA_DIR)}, so a new, empty one was created`,
-    );
-    expect(await runTaskbay(["audit", "verify"], settings)).toMatchObject({ status: 0, stderr: "" });
-  },
-);
+test("a command says on standard error that it created the store, and where, only that once", async () => {
+  const settings = await newStore({ empty: true });
+  const first = await runTaskbay(["org", "create", "--slug", "research", "--json"], settings);
+  expect(JSON.parse(first.stdout)).toMatchObject({ slug: "research" });
+  expect(first.stderr).toContain(`${path.basename(settings.A2A_DATA_DIR)}, so a new, empty one was created`);
+  expect(await runTaskbay(["audit", "verify"], settings)).toMatchObject({ status: 0, stderr: "" });
+});
 
 async function storeAfter(work) {
   const settings = await newStore();
@@ -128,7 +123,7 @@ async function storeAfter(work) {
   return settings;
 }
 
-onOneDatabase("a store that people have signed in to is served without sign-in only when asked", async () => {
+test("a store that people have signed in to is served without sign-in only when asked", async () => {
   const settings = await storeAfter(() => signedIn(null));
   expect(await refusal(START, { ...settings, A2A_OIDC_ISSUER: "" })).toMatch(
     /A2A_OIDC_ISSUER.*--local-identity/,
@@ -138,46 +133,38 @@ onOneDatabase("a store that people have signed in to is served without sign-in o
   expect((await server.api("GET", "/me")).body.name).toBe("Local administrator");
 });
 
-onOneDatabase(
-  "a start under other vault keys says that nothing is signed, and both ways to mend it",
-  async () => {
-    const settings = { ...(await storeAfter(publicKeyPem)), A2A_VAULT_KEYS: "ab".repeat(32) };
-    const server = await serverOn(settings);
-    await server.stop();
-    expect(server.output.stderr).toMatch(/nothing is signed.*secrets\.json.*taskbay audit replace-key/);
-    expect(await runTaskbay(["audit", "replace-key"], settings)).toMatchObject({ status: 0, stderr: "" });
-    expect((await runTaskbay(["audit", "verify"], settings)).stdout).toContain(
-      "The signing key was replaced",
-    );
-  },
-);
+test("a start under other vault keys says that nothing is signed, and both ways to mend it", async () => {
+  const settings = { ...(await storeAfter(publicKeyPem)), A2A_VAULT_KEYS: "ab".repeat(32) };
+  const server = await serverOn(settings);
+  await server.stop();
+  expect(server.output.stderr).toMatch(/nothing is signed.*secrets\.json.*taskbay audit replace-key/);
+  expect(await runTaskbay(["audit", "replace-key"], settings)).toMatchObject({ status: 0, stderr: "" });
+  expect((await runTaskbay(["audit", "verify"], settings)).stdout).toContain("The signing key was replaced");
+});
 
-onOneDatabase(
-  "projections rebuild exits with 0 when it rebuilt all, and with 1 when it refused any",
-  async () => {
-    const rig = await startRig();
-    const { taskId } = await rig.start("report");
-    await rig.settled(taskId, "INPUT_REQUIRED");
-    await rig.reply(taskId, "North");
-    await rig.settled(taskId, "COMPLETED");
-    await rig.server.stop();
-    const rebuild = (...args) => runTaskbay(["projections", "rebuild", ...args], rig.settings);
+test("projections rebuild exits with 0 when it rebuilt all, and with 1 when it refused any", async () => {
+  const rig = await startRig();
+  const { taskId } = await rig.start("report");
+  await rig.settled(taskId, "INPUT_REQUIRED");
+  await rig.reply(taskId, "North");
+  await rig.settled(taskId, "COMPLETED");
+  await rig.server.stop();
+  const rebuild = (...args) => runTaskbay(["projections", "rebuild", ...args], rig.settings);
 
-    expect(await rebuild()).toEqual({ status: 0, stdout: "Rebuilt: 1. Refused: 0.\n", stderr: "" });
-    expect(await refusal(["projections", "rebuild", "--org", "acme"], rig.settings)).toContain("acme");
-    expect(await refusal(["projections", "rebuild", "--task", "17"], rig.settings)).toContain("no such task");
+  expect(await rebuild()).toEqual({ status: 0, stdout: "Rebuilt: 1. Refused: 0.\n", stderr: "" });
+  expect(await refusal(["projections", "rebuild", "--org", "acme"], rig.settings)).toContain("acme");
+  expect(await refusal(["projections", "rebuild", "--task", "17"], rig.settings)).toContain("no such task");
 
-    const objects = path.join(rig.settings.A2A_DATA_DIR, "objects");
-    for (const folder of readdirSync(objects)) rmSync(path.join(objects, folder), { recursive: true });
-    expect(await rebuild()).toEqual({
-      status: 1,
-      stdout: "Rebuilt: 0. Refused: 1.\n",
-      stderr: expect.stringContaining(taskId),
-    });
-  },
-);
+  const objects = path.join(rig.settings.A2A_DATA_DIR, "objects");
+  for (const folder of readdirSync(objects)) rmSync(path.join(objects, folder), { recursive: true });
+  expect(await rebuild()).toEqual({
+    status: 1,
+    stdout: "Rebuilt: 0. Refused: 1.\n",
+    stderr: expect.stringContaining(taskId),
+  });
+});
 
-onOneDatabase("the samples of --demo come back after a restart, even when their port is taken", async () => {
+test("the samples of --demo come back after a restart, even when their port is taken", async () => {
   const settings = await newStore();
   const agentsOf = async (server) => (await server.api("GET", "/agents")).body.items;
   const first = await serverOn(settings, ["--demo"]);
@@ -203,16 +190,13 @@ onOneDatabase("the samples of --demo come back after a restart, even when their 
   expect(await tasksOf(third)).toEqual([body.task.id, ...tasks]);
 });
 
-onOneDatabase(
-  "an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers",
-  async () => {
-    const agent = await serveCard();
-    onTestFinished(agent.close);
-    await agent.close();
-    const server = await serverOn({ ...(await newStore()), A2A_REGISTERED_AGENTS: ` ${agent.origin}, ` });
-    const agents = async () => (await server.api("GET", "/agents")).body.items;
-    await expect.poll(agents).toMatchObject([{ source: "env", health: "unreachable" }]);
-    await agent.reopen();
-    await expect.poll(agents).toMatchObject([{ name: "Refunds", health: "healthy", cardUrl: agent.cardUrl }]);
-  },
-);
+test("an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers", async () => {
+  const agent = await serveCard();
+  onTestFinished(agent.close);
+  await agent.close();
+  const server = await serverOn({ ...(await newStore()), A2A_REGISTERED_AGENTS: ` ${agent.origin}, ` });
+  const agents = async () => (await server.api("GET", "/agents")).body.items;
+  await expect.poll(agents).toMatchObject([{ source: "env", health: "unreachable" }]);
+  await agent.reopen();
+  await expect.poll(agents).toMatchObject([{ name: "Refunds", health: "healthy", cardUrl: agent.cardUrl }]);
+});

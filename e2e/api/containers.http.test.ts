@@ -12,7 +12,7 @@ import { startProvider, Visitor } from "../support/identity-provider";
 import { startPeer } from "../support/peers";
 import { freePort } from "../support/ports";
 import { callAction } from "../support/server-actions";
-import { newStore, onPostgres } from "../support/store";
+import { newStore } from "../support/store";
 
 /** No container runs here. These tests read the two files, and run their commands as plain processes. */
 
@@ -96,7 +96,7 @@ describe.runIf(findCompose())("compose.yaml", () => {
     }
   });
 
-  test.runIf(onPostgres)("has a console and a worker that run a task together", async () => {
+  test("has a console and a worker that run a task together", async () => {
     const [provider, peer, store] = await Promise.all([startProvider(), startPeer("sdk-v1"), newStore()]);
     onTestFinished(() => Promise.all([provider.close(), peer.stop()]));
     const services = servicesWith({

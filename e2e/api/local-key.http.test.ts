@@ -10,7 +10,7 @@ import { startProvider, Visitor } from "../support/identity-provider";
 import { LOCAL_KEY } from "../support/local-key";
 import { ScriptedAgent } from "../support/scripted-agent";
 import { built, callAction, serverActions } from "../support/server-actions";
-import { newStore, onPostgres } from "../support/store";
+import { newStore } from "../support/store";
 import { task } from "../support/wire";
 
 const GENERATED = { A2A_LOCAL_KEY: "" };
@@ -240,7 +240,7 @@ test("a cookie outlives a restart on another port and stays beside another Taskb
   expect(withoutSetting).toEqual({ status: 1, stdout: "", stderr: expect.stringContaining("A2A_LOCAL_KEY") });
 });
 
-test.runIf(onPostgres)("two processes that start at once generate one key", async () => {
+test("two processes that start at once generate one key", async () => {
   const store = { ...(await newStore()), ...GENERATED };
   const [one, other] = await Promise.all([serverOn(store), serverOn(store)]);
   expect(one.key).toMatch(/^[\w-]{43}$/);

@@ -4,7 +4,7 @@ import { runTaskbay, startSeparateWorker, startServer } from "../support/command
 import { listenForTokens } from "../support/freshness";
 import { execute, startPgBouncer } from "../support/postgres";
 import { REPORT, startRig, textOf } from "../support/rig";
-import { newStore, onPostgres } from "../support/store";
+import { newStore } from "../support/store";
 
 async function workerFor({ settings }) {
   const worker = await startSeparateWorker(settings);
@@ -12,7 +12,7 @@ async function workerFor({ settings }) {
   return worker;
 }
 
-describe.runIf(onPostgres)("with several processes", () => {
+describe("with several processes", () => {
   test("a separate worker runs what the server accepted, and the server's tabs hear of it", async () => {
     const rig = await startRig({ args: ["--no-worker"] });
     const { taskId } = await rig.start("slow");

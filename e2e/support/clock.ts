@@ -1,7 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import { syncBuiltinESMExports } from "node:module";
 import timerPromises from "node:timers/promises";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll } from "vitest";
 import { dbAside, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 
@@ -10,8 +10,14 @@ import { runtime } from "@/lib/platform/runtime";
  * It keeps running, which sockets and PostgreSQL need, and which Vitest's fake timers would prevent.
  */
 
-export const real = { Date, setTimeout, setInterval, clearTimeout, clearInterval };
-const [realNow, realSleep] = [Date.now, timerPromises.setTimeout];
+// Kept for the process, since a file that fails to load leaves its clock in place.
+globalThis.realClock ??= [
+  { Date, setTimeout, setInterval, clearTimeout, clearInterval },
+  Date.now,
+  timerPromises.setTimeout,
+];
+const [real, realNow, realSleep] = globalThis.realClock;
+export { real };
 let offsetMs = 0;
 
 /** The pending timers, by handle. One that a package set is not `ours`, and never fires early. */
@@ -43,7 +49,7 @@ function stopTimer(handle) {
 }
 
 const shifted = {
-  Date: new Proxy(Date, {
+  Date: new Proxy(real.Date, {
     construct: (target, args, made) => Reflect.construct(target, args.length > 0 ? args : [Date.now()], made),
   }),
   setTimeout: (...args) => startTimer({ ours: isOurCaller(shifted.setTimeout) }, ...args),
@@ -68,7 +74,8 @@ function install(globals, now, promisedTimeout) {
   syncBuiltinESMExports();
 }
 
-beforeAll(() => install(shifted, () => realNow() + offsetMs, sleep));
+// At once, because some modules start a timer as they load.
+install(shifted, () => realNow() + offsetMs, sleep);
 afterAll(() => install(real, realNow, realSleep));
 
 /**

@@ -1,9 +1,12 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import { afterAll, expect } from "vitest";
+import { afterAll, beforeEach, expect } from "vitest";
 import { connectAgent } from "@/lib/agents";
-import { db, sql } from "@/lib/platform/db";
+import { db, sql, transaction } from "@/lib/platform/db";
+import { park } from "@/lib/platform/leases";
 import { cancelTask, getCommand, getTask, listEvents, sendMessage, startTask } from "@/lib/tasks";
+import { SWEEPS } from "@/lib/tasks/following/cursors";
+import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
 import { toEntry } from "@/lib/tasks/ledger/to-entry";
 import { runUntil } from "./drain";
 import { openInProcess } from "./in-process";
@@ -81,10 +84,24 @@ class TaskHandle {
   }
 }
 
+/** Tasks that a test leaves open would be polled whenever a later test lets time pass, which is all that they would do. */
+async function stopFollowing(agents) {
+  if (agents.length === 0) return;
+  const ofAgents = sql`agent_id = any(${agents.map(({ id }) => id)}::uuid[])`;
+  await transaction(async (tx) => {
+    await park(tx, SUBSCRIPTIONS, sql`task_id in (select id from tasks where ${ofAgents})`);
+    await park(tx, SWEEPS, ofAgents);
+  });
+}
+
 /** `openInProcess`, with ways to connect scripted agents and to start tasks on them. */
 export function openWithAgents({ worker, settings } = {}) {
   const bay = openInProcess({ worker, settings: { A2A_CARD_REFRESH_SECONDS: "3600", ...settings } });
   const agents = [];
+  beforeEach(() => {
+    const earlier = agents.length;
+    return () => stopFollowing(agents.slice(earlier));
+  });
   afterAll(() => Promise.all(agents.map((agent) => agent.stop())));
 
   bay.connect = async (card, input) => {

@@ -39,7 +39,7 @@ async function connect(options, credential) {
 const verdictOn = async ({ id }) => (await agents.testConnection(bay.admin, id)).outcome;
 const run = async (agent) => (await bay.start(agent)).until("COMPLETED");
 
-describe.concurrent("each kind lets Taskbay in", () => {
+describe("each kind lets Taskbay in", () => {
   const apiKey = (location) => ({ kind: "api_key", location, name: "k", key: SECRET });
   test.each([
     ["bearer", BEARER, bearing(SECRET)],
@@ -85,7 +85,7 @@ describe.concurrent("each kind lets Taskbay in", () => {
   });
 });
 
-describe.concurrent("OAuth client credentials", () => {
+describe("OAuth client credentials", () => {
   async function connectWithProvider(method = "client_secret_basic") {
     const issuer = await serveLoopback((request, response) => provider.callback()(request, response));
     servers.push(issuer);
@@ -141,7 +141,7 @@ describe.concurrent("OAuth client credentials", () => {
   });
 });
 
-describe.concurrent("a credential", () => {
+describe("a credential", () => {
   test("opens a protected card, at connecting and at every check", async () => {
     const { cardUrl } = await serve({ admits: bearing(SECRET), protectsCard: true });
     await expect(agents.connectAgent(bay.admin, { cardUrl })).rejects.toThrow("may need a credential");

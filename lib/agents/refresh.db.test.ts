@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { drain, HOUR, moveClock } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
 import { cardFor, serveCard } from "@/e2e/support/loopback";
 import { systemActor } from "@/lib/platform/actor";
 import { newId } from "@/lib/platform/ids";
 import { allAgents, cardRefreshLoop, connectAgent, getAgent, seedAgents, updateAgent } from ".";
 
-const context = openInProcess({ settings: { A2A_CARD_REFRESH_SECONDS: "1" } });
+const context = openInProcess({ settings: { A2A_CARD_REFRESH_SECONDS: "3600" } });
 let server;
 beforeAll(async () => (server = await serveCard()));
 afterAll(() => server.close());
@@ -22,19 +23,22 @@ test("cards are refreshed in the background, except while the agent is disabled"
   await updateAgent(context.admin, resting, { enabled: false });
   for (const version of ["2", "3"]) {
     for (const name of ["resting", "active"]) publish(name, version);
-    await expect.poll(() => versionOf(active)).toBe(version);
+    await moveClock(2 * HOUR);
+    expect(await versionOf(active)).toBe(version);
   }
   expect(await versionOf(resting)).toBe("1");
 
   await updateAgent(context.admin, resting, { enabled: true });
-  await expect.poll(() => versionOf(resting)).toBe("3");
+  await drain();
+  expect(await versionOf(resting)).toBe("3");
 });
 
 test("two seeded spellings that are checked at the same moment end as one agent", async () => {
   await seedAgents(systemActor(context.admin.organizationId), [`${server.origin}/`, `${server.origin}/rpc`]);
-  await expect
-    .poll(async () => (await allAgents(context.admin)).filter(({ source }) => source === "env"))
-    .toMatchObject([{ cardUrl: server.cardUrl, health: "healthy" }]);
+  await drain();
+  expect((await allAgents(context.admin)).filter(({ source }) => source === "env")).toMatchObject([
+    { cardUrl: server.cardUrl, health: "healthy" },
+  ]);
 });
 
 test("the check of an agent that has gone since it was claimed just ends", async () => {

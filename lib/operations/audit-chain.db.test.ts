@@ -3,9 +3,8 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { asOwner, exported, newTrail, recordTeams } from "@/e2e/support/audit";
-import { runTaskbay } from "@/e2e/support/command";
+import { moveClock, SECOND } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
-import { onPostgres } from "@/e2e/support/store";
 import {
   checkpointLoop,
   readCheckpointFile,
@@ -91,10 +90,10 @@ describe("writing", () => {
     const trail = await newTrail();
     const worker = await new Worker([checkpointLoop]).start();
     onTestFinished(() => worker.stop());
-    const signed = expect.poll(async () => (await verifyAuditTrail(trail)).signed);
-    await signed.toBe(6);
+    const signedAfterAWhile = async () => (await moveClock(SECOND), (await verifyAuditTrail(trail)).signed);
+    expect(await signedAfterAWhile()).toBe(6);
     await recordTeams(trail, ["Seven"]);
-    await signed.toBe(7);
+    expect(await signedAfterAWhile()).toBe(7);
     expect(await db().query(sql`select ciphertext from service_keys`)).toEqual([
       { ciphertext: expect.stringMatching(/^ey[\w-]+\.(\.[\w-]+){3}$/) },
     ]);
@@ -278,27 +277,6 @@ describe("an export", () => {
     await expect(check(text, { key: generateKeyPairSync("ed25519").publicKey })).rejects.toThrow(
       "not signed with this key",
     );
-  });
-});
-
-// On PGlite this process holds the data directory.
-test.runIf(onPostgres)("`taskbay audit verify` exits with 0 when intact and 1 when not", async () => {
-  const trail = await newTrail();
-  const settings = { A2A_DATA_DIR: bay.config.dataDir, A2A_DATABASE_URL: bay.config.databaseUrl };
-  const audit = (...args) => runTaskbay(["audit", ...args, "--org", trail.slug], settings);
-  const file = path.join(bay.config.dataDir, "trail.jsonl");
-  expect(await audit("export", "--output", file)).toMatchObject({ status: 0 });
-  const intact = { status: 0, stdout: expect.stringContaining("intact. Facts: 7.") };
-  const key = saved(await getAuditKey(trail));
-  expect(
-    await Promise.all([audit("verify"), runTaskbay(["audit", "verify", "--export", file, "--key", key])]),
-  ).toMatchObject([intact, intact]);
-
-  await asOwner(remove(trail, "= 4"));
-  expect(await audit("verify")).toMatchObject({
-    status: 1,
-    stdout: "",
-    stderr: expect.stringContaining("position 4"),
   });
 });
 

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { randomFor } from "@/e2e/chaos/random";
+import { runUntil } from "@/e2e/support/drain";
 import { granted } from "@/e2e/support/members";
-import { eventually } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { countViews, listInbox } from "@/lib/inbox";
 import { claimTask } from "@/lib/ownership";
@@ -37,7 +37,7 @@ beforeAll(async () => {
     if (fate === "Plan") await claimTask(starter, id);
     tasks.unshift({ id, desk, starter, title, fate, ended: fate !== "Plan" });
   }
-  await eventually(async () =>
+  await runUntil(async () =>
     expect(await countViews(bay.admin, { q: "the" })).toMatchObject({ all: tasks.length }),
   );
 });

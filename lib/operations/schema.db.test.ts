@@ -1,6 +1,5 @@
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
-
 import { db, sql, transaction } from "@/lib/platform/db";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { migrate } from "@/lib/platform/db/migrate";

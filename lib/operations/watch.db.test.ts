@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { drain } from "@/e2e/support/drain";
 import { openWithTeams } from "@/e2e/support/team";
 import { addNote } from "@/lib/ownership";
 import { watcherFor } from "./watch";
@@ -9,16 +10,17 @@ test("a notification is a cause only for the member who gets it", async () => {
   const desk = await bay.desk();
   const [ana, ben] = [await desk.member("Ana"), await desk.member("Ben")];
   const taskId = await desk.task(ana);
-  await bay.fannedOut(taskId);
   const causesFor = async (member) => {
     const causes = [];
     onTestFinished((await watcherFor(member))((_, cause) => causes.push(cause)));
-    await expect.poll(() => causes).not.toEqual([]);
+    await drain();
+    expect(causes).not.toEqual([]);
     causes.length = 0;
     return causes;
   };
   const [anas, bens] = [await causesFor(ana), await causesFor(ben)];
   await addNote(ana, taskId, "Over to you, @Ben");
-  await expect.poll(() => bens).toContain("notification");
-  await expect.poll(() => new Set(anas)).toEqual(new Set(["organization"]));
+  await drain();
+  expect(bens).toContain("notification");
+  expect(new Set(anas)).toEqual(new Set(["organization"]));
 });

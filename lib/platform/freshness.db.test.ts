@@ -1,15 +1,17 @@
 import { expect, onTestFinished, test } from "vitest";
+import { drain, moveClock, SECOND } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
 import { newMember } from "@/e2e/support/members";
 import { db, sql, transaction } from "./db";
-import { createWatch, freshnessPublished, markChanged, watchOrganization } from "./freshness";
+import { createWatch, markChanged, watchOrganization } from "./freshness";
 
 const context = openInProcess({ worker: false });
 
 async function listen(organizationId) {
   const tokens = [];
   onTestFinished(watchOrganization(organizationId, (token) => tokens.push(token)));
-  await expect.poll(() => tokens).toHaveLength(1);
+  await drain();
+  expect(tokens).toHaveLength(1);
   return tokens;
 }
 
@@ -21,8 +23,8 @@ test("a change is heard only in its organization, and only if it commits", async
     throw new Error("refused");
   }).catch(() => null);
   await transaction(async (tx) => markChanged(tx, ours));
-  await freshnessPublished();
-  await expect.poll(() => here).toHaveLength(2);
+  await drain();
+  expect(here).toHaveLength(2);
   expect(there).toHaveLength(1);
 });
 
@@ -30,15 +32,18 @@ test("a change whose signal was dropped is found by polling", async () => {
   const { organizationId } = await newMember("admin");
   const tokens = await listen(organizationId);
   await db().query(sql`insert into organization_freshness values (${organizationId}, gen_random_uuid())`);
-  await expect.poll(() => tokens).toHaveLength(2);
+  await moveClock(2 * SECOND);
+  expect(tokens).toHaveLength(2);
 });
 
 test("what nobody listens to any more is no longer read", async () => {
   const reads = [];
   const watch = createWatch("test", async (ids) => (reads.push(ids), []));
   const stop = watch("closed", () => null);
-  await expect.poll(() => reads.at(-1)).toEqual(["closed"]);
+  await drain();
+  expect(reads.at(-1)).toEqual(["closed"]);
   stop();
   onTestFinished(watch("open", () => null));
-  await expect.poll(() => reads.at(-1)).toEqual(["open"]);
+  await drain();
+  expect(reads.at(-1)).toEqual(["open"]);
 });

@@ -1,6 +1,6 @@
-import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { drain, moveClock, SECOND } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
-import { onPostgres } from "@/e2e/support/store";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
 import {
@@ -14,7 +14,6 @@ import {
   takeOver,
   wake,
 } from "./leases";
-import { outageOf } from "./outage";
 import { enqueue, outboxLoop } from "./outbox";
 import { Worker } from "./worker";
 
@@ -37,7 +36,7 @@ async function add(...args) {
 }
 const claim = async (limit = 9, on = db()) =>
   (await claimDue(on, queue, limit, eligible)).map(({ lease }) => lease);
-const expire = () => db().query(sql`update outbox_messages set lease_until = now() - interval '1 second'`);
+const expire = () => moveClock(context.config.leaseMs + SECOND);
 const rows = () => db().query(sql`select * from outbox_messages order by sequence`);
 
 test("a row is due the moment it is woken", async () => {
@@ -80,17 +79,6 @@ test("simultaneous claims never share a row", async () => {
   for (let count = 0; count < 12; count++) await add();
   const claimed = [...(await Promise.all([1, 2, 3, 4].map(() => claim(3)))).flat(), ...(await claim(12))];
   expect(claimed.map(({ id }) => id).sort()).toEqual((await rows()).map(({ id }) => id).sort());
-});
-
-test.runIf(onPostgres)("claiming and renewing pass a locked row instead of waiting for it", async () => {
-  for (let count = 0; count < 3; count++) await add();
-  const [lease] = await claim(1);
-  await transaction(async (tx) => {
-    await assertHeld(tx, lease);
-    await claim(1, tx);
-    expect(await claim()).toHaveLength(1);
-    expect(await renew(db(), queue, [lease])).toEqual([]);
-  });
 });
 
 test("an owner whose lease went to another can neither write, renew nor release", async () => {
@@ -136,19 +124,6 @@ test("a parked row stays at rest when its former owner asks for another run", as
   expect(await claim()).toEqual([]);
 });
 
-test.runIf(onPostgres)("a transaction that stands still loses its locks, and all that it wrote", async () => {
-  context.config.leaseMs = 2000;
-  onTestFinished(() => void (context.config.leaseMs = 600_000));
-  await add();
-  const [lease] = await claim();
-  const stalled = transaction(async (tx) => {
-    await release(tx, lease, "done");
-    await transaction((other) => assertHeld(other, lease));
-  });
-  expect(outageOf(await stalled.catch((error) => error))).toMatchObject({ code: "unavailable" });
-  expect(await rows()).toMatchObject([{ status: "processing" }]);
-});
-
 describe("a worker", () => {
   async function work(handler) {
     const worker = await new Worker([outboxLoop({ test: handler })]).start();
@@ -168,10 +143,12 @@ describe("a worker", () => {
       return "done";
     });
 
-    await expect.poll(async () => (await rows()).at(-1).status).toBe("processed");
+    await drain();
+    expect((await rows()).at(-1).status).toBe("processed");
     expect(new Set(started)).toEqual(new Set([first, other]));
     open();
-    await expect.poll(() => started.slice(2)).toEqual([second]);
+    await drain();
+    expect(started.slice(2)).toEqual([second]);
   });
 
   test("tries a job that threw again, ahead of the rest of its lane", async () => {
@@ -182,30 +159,11 @@ describe("a worker", () => {
       if (started.push(subjectId) === 1) throw new Error("a\0b");
       return "done";
     });
-    await expect.poll(() => started).toEqual([first, first, second]);
+    await moveClock(SECOND);
+    expect(started).toEqual([first, first, second]);
   });
 
-  test.runIf(onPostgres)(
-    "drops its jobs when it finds that it has stood still past their leases",
-    async () => {
-      context.config.leaseMs = 2000;
-      onTestFinished(() => void ((context.config.leaseMs = 600_000), vi.restoreAllMocks()));
-      await add();
-      const reasons = [];
-      await work(async (_message, { signal }) => {
-        const now = performance.now.bind(performance);
-        vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
-        await new Promise((resolve) => signal.addEventListener("abort", resolve));
-        reasons.push(signal.reason.code);
-        return "done";
-      });
-      await expect.poll(() => reasons).toEqual(["lease_lost"]);
-    },
-  );
-
   test("aborts a job whose lease it has lost", async () => {
-    context.config.leaseMs = 2000;
-    onTestFinished(() => void (context.config.leaseMs = 600_000));
     await add();
     let reason;
     await work(async (_message, { lease, signal }) => {
@@ -215,6 +173,7 @@ describe("a worker", () => {
       reason = signal.reason;
       return "done";
     });
-    await expect.poll(() => reason).toMatchObject({ code: "lease_lost" });
+    await moveClock(context.config.leaseMs / 4);
+    expect(reason).toMatchObject({ code: "lease_lost" });
   });
 });

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { drain } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
@@ -26,13 +27,15 @@ test("a worker that is late to renew a lease keeps the job, and still takes over
   await addJobs("slow", 1);
   await work({ slow: ({ id }) => (runs.push(id), finished) });
   onTestFinished(() => finish("done"));
-  await expect.poll(() => runs).toHaveLength(1);
+  await drain();
+  expect(runs).toHaveLength(1);
 
   await addJobs("orphaned", 1);
   await db().query(sql`
     update outbox_messages set topic = 'slow', available_at = null, lease_until = now() - interval '1 second',
       lease_owner = coalesce(lease_owner, ${newId()})`);
-  await expect.poll(() => new Set(runs).size).toBe(2);
+  await drain();
+  expect(new Set(runs).size).toBe(2);
   expect(runs).toHaveLength(2);
 });
 
@@ -50,11 +53,13 @@ test("a request does not queue behind all the jobs that want the database", asyn
       return (served++, "done");
     },
   });
-  await expect.poll(() => started).toBe(100);
+  await drain();
+  expect(started).toBe(100);
 
   begin();
   await new Promise(setImmediate);
   await db().query(sql`select 1`);
   expect(served).toBeLessThan(50);
-  await expect.poll(() => served).toBe(100);
+  await drain();
+  expect(served).toBe(100);
 });

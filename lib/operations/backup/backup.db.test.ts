@@ -3,31 +3,20 @@ import path from "node:path";
 import { gunzipSync } from "node:zlib";
 import { beforeAll, describe, expect, test } from "vitest";
 import { edited, entriesOf, QUIET, scratchFiles, writeEntries } from "@/e2e/support/backup";
-import { eventually } from "@/e2e/support/eventually";
 import { execute } from "@/e2e/support/postgres";
-import { newStore, onOneDatabase, onPostgres } from "@/e2e/support/store";
+import { configOf, FIXTURE, opened, vaultKey } from "@/e2e/support/released-store";
+import { newStore, onPostgres } from "@/e2e/support/store";
 import { operatorOf } from "@/lib/access";
-import { readConfig } from "@/lib/platform/config";
-import { db, only, sql, transaction } from "@/lib/platform/db";
+import { db, only, sql } from "@/lib/platform/db";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { verifyAuditTrail } from "../audit";
-import { openTaskbay, withConnection } from "../open";
+import { withConnection } from "../open";
 import { schema } from "../schema";
 import { backUp, writeBackup } from "./back-up";
 import { appliedMigrations, listTables } from "./catalogue.sql";
 import { restore } from "./restore";
 
-const RELEASED = path.resolve(import.meta.dirname, "../../../e2e/released/stores/0.1.0");
-const FIXTURE = path.join(RELEASED, "backup.tar.gz");
-const { vaultKey } = JSON.parse(readFileSync(path.join(RELEASED, "known.json"), "utf8"));
-
 const newFile = scratchFiles();
-const configOf = (settings) => readConfig({ A2A_VAULT_KEYS: vaultKey, A2A_LOG_LEVEL: "warn", ...settings });
-
-async function opened(config, work) {
-  const taskbay = await openTaskbay(config);
-  return work(taskbay).finally(taskbay.close);
-}
 
 /** Tables that a restore writes to once it has loaded them. */
 const RESUMED =
@@ -129,45 +118,9 @@ describe("a store with a history", () => {
       ).toEqual([]);
     });
   });
-
-  test.runIf(onPostgres)(
-    "waits for a collection before its snapshot, and leaves out what is written later",
-    () =>
-      opened(config, async () => {
-        const copy = newFile();
-        let writing;
-        await transaction(async (collection) => {
-          await collection.query(sql`select pg_advisory_xact_lock(hashtext('taskbay:objects'))`);
-          // Holds the backup up between its snapshot and a late table.
-          const late = await new Promise((resolve) => {
-            void transaction(async (tx) => {
-              await tx.query(sql`lock table users`);
-              await new Promise((release) => resolve({ tx, release }));
-            });
-          });
-          writing = writeBackup(copy, QUIET);
-          const waitsFor = (kind) =>
-            eventually(async () => {
-              const waiting = await db().query(sql`
-              select from pg_stat_activity where datname = current_database() and wait_event = ${kind}`);
-              expect(waiting).toHaveLength(1);
-            });
-          await waitsFor("advisory");
-          await collection.query(sql`update teams set name = 'Collected'`);
-          collection.afterCommit(async () => {
-            await waitsFor("relation");
-            await late.tx.query(sql`update teams set name = 'Too late'`);
-            late.release();
-          });
-        });
-        await writing;
-        const teams = (await entriesOf(copy)).find(({ name }) => name.startsWith("rows/teams/"));
-        expect(teams.bytes.toString()).toContain("Collected");
-      }),
-  );
 });
 
-onOneDatabase("an archive that is forged or does not fit leaves a started store as it was", async () => {
+test("an archive that is forged or does not fit leaves a started store as it was", async () => {
   const config = configOf(await newStore());
   const entries = await entriesOf(FIXTURE);
   const refused = async (changed, words) => {
@@ -205,39 +158,27 @@ onOneDatabase("an archive that is forged or does not fit leaves a started store 
   expect(restored.auditProblems).toEqual([expect.stringContaining("this fact was edited")]);
 });
 
-onOneDatabase(
-  "an older store is backed up unmigrated, and its archive is migrated on as it is restored",
-  async () => {
-    const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
-    const names = schema.migrations.map(({ name }) => name);
-    const { objects } = await restore(old, FIXTURE, QUIET);
-    await withConnection(old, async ({ orm }) => {
-      await orm.migrator.down({ migrations: names.slice(7) });
-      expect(await writeBackup(file, QUIET)).toMatchObject({ objects, damagedObjects: 0 });
-    });
-    if (onPostgres) await backUp(old, newFile(), QUIET);
-    if (onPostgres)
-      expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 7));
+test("an older store is backed up unmigrated, and its archive is migrated on as it is restored", async () => {
+  const [old, target, file] = [configOf(await newStore()), configOf(await newStore()), newFile()];
+  const names = schema.migrations.map(({ name }) => name);
+  const { objects } = await restore(old, FIXTURE, QUIET);
+  await withConnection(old, async ({ orm }) => {
+    await orm.migrator.down({ migrations: names.slice(7) });
+    expect(await writeBackup(file, QUIET)).toMatchObject({ objects, damagedObjects: 0 });
+  });
+  if (onPostgres) await backUp(old, newFile(), QUIET);
+  if (onPostgres) expect(await withConnection(old, () => appliedMigrations(db()))).toEqual(names.slice(0, 7));
 
-    await restore(target, file, QUIET);
-    await opened(target, async ({ database, migrated }) => {
-      expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
-      expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
-      expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
-    });
-  },
-);
+  await restore(target, file, QUIET);
+  await opened(target, async ({ database, migrated }) => {
+    expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
+    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
+    expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
+  });
+});
 
 test("where there is no store, nothing is backed up and nothing is created", async () => {
   const [config, file] = [configOf(await newStore({ empty: true })), newFile()];
   await expect(backUp(config, file, QUIET)).rejects.toThrow("There is no Taskbay store");
   expect([existsSync(file), existsSync(config.dataDir)]).toEqual([false, false]);
-});
-
-test.runIf(onPostgres)("another program's table is neither copied nor touched", async () => {
-  const settings = await newStore();
-  await execute(settings.A2A_DATABASE_URL, "create table theirs as select 1 as n");
-  await restore(configOf(settings), FIXTURE, QUIET);
-  expect((await execute(settings.A2A_DATABASE_URL, "table theirs")).rows).toEqual([{ n: 1 }]);
-  expect((await backUp(configOf(settings), newFile(), QUIET)).leftOut).toEqual(["theirs"]);
 });

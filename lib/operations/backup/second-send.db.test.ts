@@ -1,11 +1,12 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { QUIET, scratchFiles } from "@/e2e/support/backup";
+import { drain, runUntil } from "@/e2e/support/drain";
 import { newMember } from "@/e2e/support/members";
 import { adkPause } from "@/e2e/support/pauses";
 import { startReceiver } from "@/e2e/support/receivers";
 import { newStore } from "@/e2e/support/store";
-import { eventually, QUESTION, refusal } from "@/e2e/support/tasks";
+import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { says, task as remoteTask } from "@/e2e/support/wire";
 import { newRequestSchema, openRequest } from "@/lib/approvals";
 import { createChannel, listDeliveries, newChannelSchema } from "@/lib/notifications";
@@ -29,7 +30,7 @@ let receiver, restored;
 
 const sendsTo = ({ agent }) => agent.got("send").length;
 const lastCommand = (task, wanted) =>
-  eventually(async () => {
+  runUntil(async () => {
     const command = (await task.view()).commands.at(-1);
     expect(command).toMatchObject(wanted);
     return command;
@@ -41,7 +42,7 @@ const awaiting = async ({ task }) =>
 
 /** Waits until the worker has looked at the task's refusal, and put it off. */
 const putOff = ({ task }) =>
-  eventually(async () => {
+  runUntil(async () => {
     const waiting = await db().query(sql`
       select c.status from task_commands c join outbox_messages o on o.subject_id = c.id
       where c.task_id = ${task.id} and o.available_at > now() + interval '1 minute'`);
@@ -93,7 +94,8 @@ beforeAll(async () => {
   const channel = { name: "Alerts", format: "webhook", url: receiver.url, topics: ["finished"] };
   await createChannel(bay.admin, newChannelSchema.parse(channel));
   await bay.answered("COMPLETED", POLLED);
-  await eventually(() => expect(receiver.got).not.toEqual([]));
+  await drain();
+  expect(receiver.got).not.toEqual([]);
 
   await bay.worker.stop();
   const { first, replied, asked, movedOn, stillShown, mute } = cases;
@@ -107,11 +109,10 @@ beforeAll(async () => {
   bay.worker = await startWorker();
   for (const { approval } of [movedOn, stillShown, mute, cases.byHand]) await bay.decide(approval, "approve");
   await bay.decide(cases.rejected.approval, "reject");
-  await eventually(() =>
-    expect([first, replied, asked, movedOn, stillShown, mute, cases.byHand].map(sendsTo)).toEqual([
-      1, 2, 2, 2, 2, 2, 2,
-    ]),
-  );
+  await drain();
+  expect([first, replied, asked, movedOn, stillShown, mute, cases.byHand].map(sendsTo)).toEqual([
+    1, 2, 2, 2, 2, 2, 2,
+  ]);
   await bay.worker.stop();
   const A2A_VAULT_KEYS = (await keyRing())[0].bytes.toString("base64");
   await bay.taskbay.close();

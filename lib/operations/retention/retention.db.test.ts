@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { listIn, readArchive } from "@/e2e/support/archive";
+import { drain, runUntil } from "@/e2e/support/drain";
 import { backdate, granted, newMember, tokenOf } from "@/e2e/support/members";
 import { adkPause, refund } from "@/e2e/support/pauses";
-import { onPostgres } from "@/e2e/support/store";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { artifactOf, says, task as remote } from "@/e2e/support/wire";
 import { connectAgent } from "@/lib/agents";
 import { getApproval } from "@/lib/approvals";
@@ -42,7 +42,7 @@ async function placesOf(marker) {
   return places.sort();
 }
 const expectPlaces = (marker, places) =>
-  eventually(async () => expect(await placesOf(marker)).toEqual(places), 20_000);
+  runUntil(async () => expect(await placesOf(marker)).toEqual(places), 20_000);
 
 /** A task that was given `text`, and that its agent completed with these parts. */
 async function finished(text, parts = [{ text }]) {
@@ -80,7 +80,7 @@ describe("redacting a task", () => {
     (await agent.next("unregister")).answer({});
     // As a failed poll, look, job and delivery leave them.
     for (const table of ["task_subscriptions", "task_push_registrations"])
-      await eventually(async () => {
+      await runUntil(async () => {
         const resting = sql`task_id = ${task.id} and coalesce(lease_until, available_at) is null`;
         expect(
           await db().query(
@@ -112,9 +112,7 @@ describe("redacting a task", () => {
     await expectPlaces("zebra", []);
     expect(await placesOf("okapi")).toEqual(["decision_revisions", "task_notes"]);
     expect(objects.length).toBeGreaterThan(3);
-    await eventually(() =>
-      expect(objects.filter(({ digest }) => bay.objects().includes(digest))).toEqual([]),
-    );
+    await runUntil(() => expect(objects.filter(({ digest }) => bay.objects().includes(digest))).toEqual([]));
 
     expect(await task.view()).toMatchObject({
       title: "Redacted task",
@@ -308,7 +306,8 @@ describe("an export", () => {
     const { taskId } = await tasks.startTask(admin, { agentId: agent.id, parts: [{ text: "Ours" }] });
     const call = await theirs.next("send");
     call.answer({ task: remote("COMPLETED") });
-    await eventually(async () => expect((await tasks.getTask(admin, taskId)).finishedAt).not.toBeNull());
+    await drain();
+    expect((await tasks.getTask(admin, taskId)).finishedAt).not.toBeNull();
 
     const entries = await readArchive((await exportOrganization(admin)).chunks);
     expect(listIn(entries, "task-list")).toMatchObject([{ id: taskId }]);
@@ -358,7 +357,7 @@ test("collection drops spent rows, and none that can still be needed", async () 
 });
 
 // Last, since it stops the worker. An object that the migration overlooked would be collected.
-test.runIf(onPostgres)("the migration finds the objects that an earlier release's rows name", async () => {
+test("the migration finds the objects that an earlier release's rows name", async () => {
   await finished("Earlier", [file("an earlier file")]);
   await bay.worker.stop();
   const names = () => db().query(sql`select * from task_objects order by task_id, digest`);

@@ -13,13 +13,15 @@ const bay = openInProcess({
 async function probeWhile(meanwhile) {
   let probing = true;
   let holding = 0;
+  let allHold;
+  const held = new Promise((resolve) => (allHold = resolve));
   const holders = Array.from({ length: bay.taskbay.database.embedded ? 1 : 2 }, () =>
     transaction(async (tx) => {
-      holding++;
+      if (++holding === holders.length) allHold();
       while (probing) await meanwhile(tx);
     }),
   );
-  await expect.poll(() => holding).toBe(holders.length);
+  await held;
   const outcome = await readiness().then(
     ({ status }) => status,
     ({ code }) => code,

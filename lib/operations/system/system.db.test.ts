@@ -1,10 +1,11 @@
 import { hostname } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { drain, HOUR } from "@/e2e/support/drain";
 import { serveLoopback } from "@/e2e/support/loopback";
 import { backdate, newMember } from "@/e2e/support/members";
 import { extensionPause } from "@/e2e/support/pauses";
 import { onPostgres } from "@/e2e/support/store";
-import { eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
 import { createChannel, deleteChannel, listDeliveries } from "@/lib/notifications";
 import { db, sql, transaction } from "@/lib/platform/db";
@@ -50,11 +51,10 @@ test("a message that an outage holds up is listed with the reason, and uses up n
   const id = await strayMessage("available_at = now()");
   const worker = await new Worker([outboxLoop({ stray: () => Promise.reject(diskFull()) })]).start();
   onTestFinished(() => worker.stop());
-  await expect
-    .poll(jobs)
-    .toContainEqual(
-      expect.objectContaining({ id, status: "retrying", attempts: 0, error: diskFull().message }),
-    );
+  await drain();
+  expect(await jobs()).toContainEqual(
+    expect.objectContaining({ id, status: "retrying", attempts: 0, error: diskFull().message }),
+  );
 });
 
 describe("a worker", () => {
@@ -96,16 +96,15 @@ describe("a retry", () => {
     const agent = await bay.connect({ streaming: false });
     await agent.stop();
     const task = await bay.start(agent);
-    const job = await eventually(async () => {
-      // Only a retry can run it from now on.
-      await setJob(
-        sql`aggregate_id = ${task.id} and status = 'pending' and last_error is not null`,
-        "available_at = now() + interval '1 day'",
-      );
-      const [found] = await jobs();
-      expect(Date.parse(found.nextAttemptAt)).toBeGreaterThan(Date.now() + 3_600_000);
-      return found;
-    });
+    await drain();
+    // Only a retry can run it from now on.
+    await setJob(
+      sql`aggregate_id = ${task.id} and topic = 'task.send'`,
+      "available_at = now() + interval '1 day'",
+    );
+    await drain();
+    const [job] = await jobs();
+    expect(Date.parse(job.nextAttemptAt)).toBeGreaterThan(Date.now() + HOUR);
     expect(job).toMatchObject({ topic: "task.send", status: "retrying", taskId: task.id });
     expect(job.error).toContain("Could not connect");
 
@@ -119,7 +118,8 @@ describe("a retry", () => {
     expect(await refusal(retryJob(bay.admin, job.id))).toBe("job_settled");
     call.answer({ task: remoteTask("COMPLETED") });
     await task.command("succeeded");
-    await expect.poll(jobs).toEqual([]);
+    await drain();
+    expect(await jobs()).toEqual([]);
     expect(await refusal(retryJob(bay.admin, job.id))).toBe("job_settled");
     expect(agent.got("send")).toHaveLength(1);
     expect(
@@ -148,13 +148,15 @@ describe("a retry", () => {
     const channel = await createChannel(bay.admin, { ...input, agentId: null, withTitles: false });
     onTestFinished(() => deleteChannel(bay.admin, channel.id).then(receiver.close));
     await bay.answered("COMPLETED");
-    await expect.poll(jobs).toMatchObject([{ topic: "notification.webhook", status: "failed" }]);
+    await drain();
+    expect(await jobs()).toMatchObject([{ topic: "notification.webhook", status: "failed" }]);
     expect(await scrape()).toMatchObject({ 'taskbay_jobs_troubled{status="failed"}': 1 });
     const [{ id }] = (await listDeliveries(bay.admin, PAGE)).items;
 
     status = 200;
     await retryJob(bay.admin, id);
-    await expect.poll(jobs).toEqual([]);
+    await drain();
+    expect(await jobs()).toEqual([]);
     expect((await listDeliveries(bay.admin, PAGE)).items).toEqual([]);
     expect(receiver.seen.requests).toHaveLength(2);
   });
@@ -167,7 +169,8 @@ describe("a retry", () => {
       where id = ${agent.id}`);
     expect(await jobs()).toMatchObject([{ topic: "agent.check_card", agentId: agent.id, error: "Broke" }]);
     await retryJob(bay.admin, agent.id);
-    await expect.poll(jobs).toEqual([]);
+    await drain();
+    expect(await jobs()).toEqual([]);
   });
 
   test("runs one of the jobs that are keyed by their organization, and not the others", async () => {
@@ -183,9 +186,11 @@ describe("a retry", () => {
     const first = await listFailedJobs(admin, { limit: 1 });
     const second = await listFailedJobs(admin, { limit: 1, cursor: first.next });
     await retryJob(admin, first.items[0].id);
-    await expect.poll(() => jobs(admin)).toEqual(second.items);
+    await drain();
+    expect(await jobs(admin)).toEqual(second.items);
     await retryJob(admin, second.items[0].id);
-    await expect.poll(() => jobs(admin)).toEqual([]);
+    await drain();
+    expect(await jobs(admin)).toEqual([]);
   });
 
   test.each(["nonsense", newId()])("of no job is not found", async (id) => {
@@ -199,7 +204,8 @@ describe("metrics", () => {
     await bay.answered("WORKING", { name: "Payroll desk" });
     const { agent, call } = await bay.sent({ streaming: false }, { text: "Merger plans" });
     call.answer({ task: (agent.task = remoteTask("INPUT_REQUIRED", extensionPause())) });
-    await expect.poll(scrape).toMatchObject({
+    await drain();
+    expect(await scrape()).toMatchObject({
       taskbay_streams_open: before.taskbay_streams_open + 1,
       taskbay_tasks_open: before.taskbay_tasks_open + 2,
       taskbay_approvals_open: 1,
@@ -261,6 +267,7 @@ describe("a worker's probes", () => {
     const figures = parse(await scraped.text());
     expect([live, ready, figures.taskbay_database_up]).toEqual([200, 503, 0]);
     expect(figures).not.toHaveProperty("taskbay_outbox_lag_seconds");
-    await expect.poll(() => status("/api/health")).toBe(200);
+    await drain();
+    expect(await status("/api/health")).toBe(200);
   });
 });

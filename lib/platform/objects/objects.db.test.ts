@@ -4,11 +4,10 @@ import path from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { backdate, newMember } from "@/e2e/support/members";
-import { onPostgres } from "@/e2e/support/store";
+import { nameObject } from "@/e2e/support/objects";
 import { collectObjects, collectStrays } from "@/lib/operations/collection/objects";
-import { holdObjects, IS_NAMED } from "@/lib/operations/named-objects";
-import { append } from "@/lib/tasks/ledger/append";
-import { db, snapshot, sql, transaction } from "../db";
+import { IS_NAMED } from "@/lib/operations/named-objects";
+import { db, sql, transaction } from "../db";
 import { newId, sha256 } from "../ids";
 import { LIMITS } from "../limits";
 import { getObject, putObject } from "./index";
@@ -67,16 +66,7 @@ describe("collection", () => {
   const collect = () => endGrace().then(() => collectObjects(acme));
   const begin = () => endGrace().then(() => transaction((tx) => beginRemovals(tx, acme, IS_NAMED)));
 
-  /** Records an event that names the object, in a new task. */
-  async function name(tx, digest = DIGEST) {
-    const [agentId, id] = [newId(), newId()];
-    await tx.query(sql`insert into agents (id, organization_id, card_url, source, display_name)
-      values (${agentId}, ${acme}, ${agentId}, 'managed', 'Reports')`);
-    await tx.query(sql`insert into tasks (id, organization_id, agent_id, tenant, projection_version)
-      values (${id}, ${acme}, ${agentId}, '', 2)`);
-    const entry = { kind: "message", payload: { event: {}, archiveKeys: [digest] } };
-    await append(tx, [{ task: { id, organizationId: acme }, entry, source: "local" }]);
-  }
+  const name = (tx, digest = DIGEST) => nameObject(tx, acme, digest);
 
   test("removes what nothing names once its grace is over, and keeps the rest", async () => {
     await putObject(acme, BYTES);
@@ -132,25 +122,6 @@ describe("collection", () => {
     await expect(collect()).rejects.toThrow("store down");
     expect(await collectObjects(acme)).toBeGreaterThan(0);
     expect(await collect()).toBeNull();
-    expect(files()).toEqual([]);
-  });
-
-  test.runIf(onPostgres)("passes over an object that an open transaction is naming", async () => {
-    await putObject(acme, BYTES);
-    await endGrace();
-    await transaction(async (tx) => {
-      await name(tx);
-      await collectObjects(acme);
-    });
-    await collect();
-    expect(files()).toEqual([DIGEST]);
-  });
-
-  test.runIf(onPostgres)("stays off while a backup holds the objects", async () => {
-    await putObject(acme, BYTES);
-    await snapshot((backup) => holdObjects(backup).then(collect));
-    expect(files()).toEqual([DIGEST]);
-    await collect();
     expect(files()).toEqual([]);
   });
 

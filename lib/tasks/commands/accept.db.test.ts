@@ -1,11 +1,10 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { onPostgres } from "@/e2e/support/store";
+import { drain } from "@/e2e/support/drain";
 import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { says, status, task as remote } from "@/e2e/support/wire";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { cancelTask, sendMessage } from "@/lib/tasks";
-import { startWorker } from "@/workers/loops";
 
 const bay = openWithAgents();
 
@@ -22,6 +21,7 @@ describe("a refused request", () => {
     const { task: unanswered } = await bay.sent({ version: "0.3" }, { key: "taken" });
     const legacy = { id: (await unanswered.view()).agentId };
     const parts = [{ text: "New" }, { raw: Buffer.from("a new file").toString("base64") }];
+    await drain();
     const before = await stored();
 
     const refusals = {
@@ -48,7 +48,7 @@ describe("a refused request", () => {
   });
 });
 
-describe.concurrent("an idempotency key", () => {
+describe("an idempotency key", () => {
   test("gives many requests at once one task and one message", async () => {
     const agent = await bay.connect();
     const tasks = await Promise.all(Array.from({ length: 8 }, () => bay.start(agent, { key: "at once" })));
@@ -96,30 +96,16 @@ describe.concurrent("an idempotency key", () => {
   });
 });
 
-test.concurrent("a request with half a surrogate pair is accepted, and shown with U+FFFD", async () => {
+test("a request with half a surrogate pair is accepted, and shown with U+FFFD", async () => {
   const { task } = await bay.sent({}, { text: "a\ud83db", key: "broken" });
   expect((await task.view()).title).toBe("a\uFFFDb");
 });
 
-describe("workers", () => {
-  test("a command whose worker lost its lease in mid-send is uncertain, and is not sent again", async () => {
-    const { agent, task } = await bay.sent();
-    await db().query(
-      sql`update outbox_messages set lease_owner = ${newId()}, lease_until = now() where subject_id = ${task.opener.id}`,
-    );
-    await task.command("uncertain");
-    expect(agent.got("send")).toHaveLength(1);
-  });
-
-  test.runIf(onPostgres)("two of them send each message once", async () => {
-    const second = await startWorker();
-    onTestFinished(() => second.stop());
-    const agent = await bay.connect();
-    agent.on.send = (call) => call.stream({ task: remote("COMPLETED", { id: newId() }) }).end();
-    const tasks = await Promise.all(Array.from({ length: 30 }, () => bay.start(agent)));
-    for (const task of tasks) await task.until("COMPLETED");
-
-    const received = agent.got("send").map(({ message }) => message.messageId);
-    expect(received.sort()).toEqual(tasks.map(({ opener }) => opener.messageId).sort());
-  });
+test("a command whose worker lost its lease in mid-send is uncertain, and is not sent again", async () => {
+  const { agent, task } = await bay.sent();
+  await db().query(
+    sql`update outbox_messages set lease_owner = ${newId()}, lease_until = now() where subject_id = ${task.opener.id}`,
+  );
+  await task.command("uncertain");
+  expect(agent.got("send")).toHaveLength(1);
 });

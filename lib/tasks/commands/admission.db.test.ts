@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { runDesk } from "@/e2e/support/desk";
+import { drain } from "@/e2e/support/drain";
 import { inTurn } from "@/lib/platform/db/waiting";
 import { LIMITS } from "@/lib/platform/limits";
 import { problemResponse } from "@/lib/platform/problem";
@@ -13,7 +14,8 @@ test("a burst of tasks is accepted, and each is sent once and finishes, however 
   const agent = runDesk(await bay.connect());
   await Promise.all(Array.from({ length: 60 }, (_, at) => bay.start(agent, { text: `Finish ${at}` })));
   const completed = () => listTasks(bay.admin, { agentId: agent.id, status: "completed", limit: 200 });
-  await expect.poll(async () => (await completed()).items.length).toBe(60);
+  await drain();
+  expect((await completed()).items).toHaveLength(60);
   expect((await completed()).items.filter(({ trouble }) => trouble)).toEqual([]);
   expect(agent.got("send")).toHaveLength(60);
 });
@@ -27,11 +29,11 @@ test("behind a backlog a new task is refused and leaves nothing, while answers, 
   const request = await bay.requests(held, "pending");
   const objects = bay.objects();
 
-  let drain;
-  const drained = new Promise((resolve) => (drain = resolve));
-  onTestFinished(() => drain());
+  let endBacklog;
+  const backlogEnded = new Promise((resolve) => (endBacklog = resolve));
+  onTestFinished(() => endBacklog());
   for (let jobs = 0; jobs < LIMITS.backlog + 20; jobs++)
-    inTrace(null, { jobId: "busy" }, () => inTurn(() => drained));
+    inTrace(null, { jobId: "busy" }, () => inTurn(() => backlogEnded));
   const refused = problemResponse(
     await bay.start(agent, { text: "Finish too", key: "again" }).catch((error) => error),
   );
@@ -41,7 +43,7 @@ test("behind a backlog a new task is refused and leaves nothing, while answers, 
   expect((await listTasks(bay.admin, { agentId: agent.id, limit: 9 })).items).toHaveLength(3);
   await Promise.all([asking.send("West"), bay.decide(request, "approve"), running.cancel(bay.admin)]);
 
-  drain();
+  endBacklog();
   await Promise.all([asking.until("COMPLETED"), held.until("COMPLETED"), running.until("CANCELED")]);
   await (await bay.start(agent, { text: "Finish too", key: "again" })).until("COMPLETED");
 });

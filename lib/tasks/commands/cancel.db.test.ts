@@ -1,13 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { moveClock, SECOND } from "@/e2e/support/drain";
+import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { abandonTask, cancelTask, resendCommand } from "@/lib/tasks";
 
-const bay = openWithAgents({ settings: { A2A_LEASE_SECONDS: "24" } });
+const bay = openWithAgents();
 const WITHDRAWN = { status: "failed", resolution: "withdrawn" };
 
-describe.concurrent("a cancel", () => {
+describe("a cancel", () => {
   test("ends a streaming task and keeps what it wrote", async () => {
     const { agent, task, call } = await bay.answered("WORKING");
     call.stream(chunk("so far"));
@@ -113,27 +114,25 @@ describe.concurrent("a cancel", () => {
 
     await abandonTask(bay.admin, task.id);
     call.stream(chunk("late"), status("COMPLETED"));
-    await eventually(() => expect(call.closed).toBe(true));
+    await moveClock(2 * SECOND);
+    expect(call.closed).toBe(true);
     const closed = { state: "TASK_STATE_CANCELED", condition: "abandoned", trouble: null, artifacts: [] };
     expect(await task.view()).toMatchObject(closed);
     expect((await task.facts()).at(-1)).toBe("task.abandoned");
   });
 });
 
-test.concurrent(
-  "a queued message fails unsent when its agent is disabled, and can be sent again later",
-  async () => {
-    const { agent, task, call } = await bay.sent({ streaming: false });
-    const queued = await task.send("More");
-    await updateAgent(bay.admin, agent.id, { enabled: false });
-    agent.task = remote("WORKING");
-    call.answer({ task: agent.task });
-    await task.command({ status: "failed", error: expect.stringContaining("disabled") }, queued);
-    expect(agent.calls).toHaveLength(1);
+test("a queued message fails unsent when its agent is disabled, and can be sent again later", async () => {
+  const { agent, task, call } = await bay.sent({ streaming: false });
+  const queued = await task.send("More");
+  await updateAgent(bay.admin, agent.id, { enabled: false });
+  agent.task = remote("WORKING");
+  call.answer({ task: agent.task });
+  await task.command({ status: "failed", error: expect.stringContaining("disabled") }, queued);
+  expect(agent.calls).toHaveLength(1);
 
-    await updateAgent(bay.admin, agent.id, { enabled: true });
-    await resendCommand(bay.admin, queued.id);
-    (await agent.next("send")).answer({ task: remote("COMPLETED") });
-    await task.until("COMPLETED");
-  },
-);
+  await updateAgent(bay.admin, agent.id, { enabled: true });
+  await resendCommand(bay.admin, queued.id);
+  (await agent.next("send")).answer({ task: remote("COMPLETED") });
+  await task.until("COMPLETED");
+});

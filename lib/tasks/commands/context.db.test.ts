@@ -32,7 +32,7 @@ async function twoTasks(pause = { message: QUESTION }) {
   return { ...first, second };
 }
 
-describe.concurrent("a context takes no message once it has a task that Taskbay does not watch", () => {
+describe("a context takes no message once it has a task that Taskbay does not watch", () => {
   test.each([
     ["abandoned", abandon],
     ["lost", lose],
@@ -107,30 +107,24 @@ describe.concurrent("a context takes no message once it has a task that Taskbay 
   });
 });
 
-test.concurrent(
-  "nothing is sent to a running task, or into its context, if nothing would tell that it has paused",
-  async () => {
-    const held = await bay.answered("WORKING", { streaming: false });
-    held.agent.on.get = (call) => call.refuse(-32601);
-    const waits = { status: "pending", error: expect.stringContaining("cannot be asked") };
-    await held.task.command(waits, await held.task.send("yes"));
-    await (await followUp(held)).command(waits);
-    expect(held.agent.got("send")).toHaveLength(1);
-  },
-);
+test("nothing is sent to a running task, or into its context, if nothing would tell that it has paused", async () => {
+  const held = await bay.answered("WORKING", { streaming: false });
+  held.agent.on.get = (call) => call.refuse(-32601);
+  const waits = { status: "pending", error: expect.stringContaining("cannot be asked") };
+  await held.task.command(waits, await held.task.send("yes"));
+  await (await followUp(held)).command(waits);
+  expect(held.agent.got("send")).toHaveLength(1);
+});
 
-test.concurrent(
-  "a context is closed by a task that the agent began only after its direct answer",
-  async () => {
-    const held = await bay.sent({ streaming: false });
-    held.call.answer({ message: { ...says("m1", "Hello"), contextId: "c1" } });
-    await held.task.until("COMPLETED");
-    await ingest(await held.task.observation({ task: remote("WORKING") }));
-    expect(await refusal(followUp(held))).toBe("task_held");
-  },
-);
+test("a context is closed by a task that the agent began only after its direct answer", async () => {
+  const held = await bay.sent({ streaming: false });
+  held.call.answer({ message: { ...says("m1", "Hello"), contextId: "c1" } });
+  await held.task.until("COMPLETED");
+  await ingest(await held.task.observation({ task: remote("WORKING") }));
+  expect(await refusal(followUp(held))).toBe("task_held");
+});
 
-describe.concurrent("a context stays open", () => {
+describe("a context stays open", () => {
   test("when a follow-up that never arrived is abandoned", async () => {
     const held = await bay.answered("COMPLETED", { streaming: false });
     const refused = await followUp(held);
@@ -149,7 +143,7 @@ describe.concurrent("a context stays open", () => {
   });
 });
 
-test.concurrent.each([
+test.each([
   ["a grant for that skill", { skillId: "refund" }, "skill_not_routed", "failed"],
   ["a grant for the whole agent", {}, "accepted", "dispatching"],
 ])(

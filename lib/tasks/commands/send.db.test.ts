@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { a2uiPart, create, PRESSED, setData, shows } from "@/e2e/support/a2ui";
-import { eventually, openWithAgents, refusal, textsOf } from "@/e2e/support/tasks";
+import { runFor } from "@/e2e/support/drain";
+import { openWithAgents, refusal, textsOf } from "@/e2e/support/tasks";
 import { artifactOf, says, status, task as remote } from "@/e2e/support/wire";
 import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
 import { db, sql } from "@/lib/platform/db";
@@ -9,7 +10,7 @@ import { digestInFileUrl, downloadFile, getSurfaces, resendCommand, sendSurfaceA
 
 const bay = openWithAgents({ settings: { A2A_SEND_ATTEMPTS: "6" } });
 
-describe.concurrent("a definite refusal fails the command, sent once", () => {
+describe("a definite refusal fails the command, sent once", () => {
   const failed = async (answer, card) => {
     const { agent, task, call } = await bay.sent(card);
     answer(call);
@@ -39,7 +40,7 @@ describe.concurrent("a definite refusal fails the command, sent once", () => {
   });
 });
 
-describe.concurrent.each([-32004, -32602])("error %i can come after the work began, so a reply", (code) => {
+describe.each([-32004, -32602])("error %i can come after the work began, so a reply", (code) => {
   async function replyRefused(arrange) {
     const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
     const reply = await task.send("Yes");
@@ -72,7 +73,7 @@ describe.concurrent.each([-32004, -32602])("error %i can come after the work beg
   });
 });
 
-describe.concurrent("a message that never left", () => {
+describe("a message that never left", () => {
   test("is retried, and arrives once when the agent is back", async () => {
     const agent = await bay.connect();
     await agent.stop();
@@ -94,7 +95,7 @@ describe.concurrent("a message that never left", () => {
   });
 });
 
-describe.concurrent("order", () => {
+describe("order", () => {
   test("a task's messages go out one at a time, while another agent is served", async () => {
     const { agent, task, call } = await bay.sent({ streaming: false });
     const later = [await task.send("two"), await task.send("three")];
@@ -104,7 +105,6 @@ describe.concurrent("order", () => {
     agent.task = remote("WORKING");
     call.answer({ task: agent.task });
     const second = await agent.next("send");
-    await bay.answered("COMPLETED");
     await task.command("pending", later[1]);
     second.answer({ task: agent.task });
     (await agent.next("send")).answer({ task: agent.task });
@@ -128,14 +128,15 @@ describe.concurrent("order", () => {
     const leasedUntil = () =>
       db().query(sql`select lease_until from outbox_messages where subject_id = ${task.opener.id}`);
     const first = await leasedUntil();
-    await eventually(async () => expect(await leasedUntil()).not.toEqual(first));
+    await runFor(2 * bay.config.leaseMs);
+    expect(await leasedUntil()).not.toEqual(first);
     call.answer({ task: remote("COMPLETED") });
     await task.command("succeeded");
     expect(call.params.configuration.returnImmediately).toBe(true);
   });
 });
 
-describe.concurrent("a reply fails unsent when the agent", () => {
+describe("a reply fails unsent when the agent", () => {
   test.each([
     ["asks something else", remote("INPUT_REQUIRED", { message: says("q2", "Refund 2000?") })],
     [
@@ -157,7 +158,7 @@ describe.concurrent("a reply fails unsent when the agent", () => {
   });
 });
 
-test.concurrent("of two replies to one pause, only the first is sent", async () => {
+test("of two replies to one pause, only the first is sent", async () => {
   const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
   const replies = [await task.send("Red"), await task.send("Blue")];
   (await agent.next("send")).answer({ task: agent.task });
@@ -165,7 +166,7 @@ test.concurrent("of two replies to one pause, only the first is sent", async () 
   expect(textsOf(agent.got("send").map(({ message }) => message))).toEqual(["Go", "Red"]);
 });
 
-describe.concurrent("on the wire", () => {
+describe("on the wire", () => {
   const REQUIRED = "https://example.test/required/v1";
 
   test.each([
@@ -230,7 +231,7 @@ describe.concurrent("on the wire", () => {
   });
 });
 
-describe.concurrent("A2UI", () => {
+describe("A2UI", () => {
   test.each(["1.0", "0.3"])(
     "an action carries its data over A2A %s, and again when it is resent",
     async (version) => {

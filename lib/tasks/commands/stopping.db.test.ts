@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { eventually, openWithAgents } from "@/e2e/support/tasks";
+import { drain } from "@/e2e/support/drain";
+import { openWithAgents } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
 import { startWorker } from "@/workers/loops";
 
@@ -11,9 +12,8 @@ test("a stopping worker hands back a command that has not left, and the next one
   const reply = await task.send("Yes");
   // The check before the dispatch is the GetTask in the reply's own trace.
   const earlier = agent.got("send")[0].headers.traceparent;
-  await eventually(() =>
-    expect(agent.got("get").some(({ headers }) => headers.traceparent !== earlier)).toBe(true),
-  );
+  await drain();
+  expect(agent.got("get").some(({ headers }) => headers.traceparent !== earlier)).toBe(true);
 
   const stopped = bay.worker.stop();
   answerWith(waiting);
@@ -33,6 +33,7 @@ test("a send that outlasts the wait is uncertain, and is not sent again", async 
   await bay.worker.stop();
   await task.command("uncertain");
   bay.worker = await startWorker();
-  await eventually(() => expect(agent.got("list")).toHaveLength(1));
+  await drain();
+  expect(agent.got("list")).toHaveLength(1);
   expect(agent.got("send")).toHaveLength(1);
 });

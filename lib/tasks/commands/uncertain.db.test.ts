@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { drain, runFor, SECOND } from "@/e2e/support/drain";
+import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { status, task as remote } from "@/e2e/support/wire";
 import { checkCommand, dismissCommand, resendCommand } from "@/lib/tasks";
 
@@ -22,7 +23,7 @@ async function lostReply() {
   return { agent, task, call, reply };
 }
 
-describe.concurrent("a send is uncertain, and is not sent again, when the agent", () => {
+describe("a send is uncertain, and is not sent again, when the agent", () => {
   test.each(
     Object.entries({
       "never answers": () => {},
@@ -45,16 +46,15 @@ describe.concurrent("a send is uncertain, and is not sent again, when the agent"
   });
 });
 
-test.concurrent("a stream outlives the time limit for its first answer", async () => {
+test("a stream outlives the time limit for its first answer", async () => {
   const { agent, task, call } = await bay.answered("WORKING");
-  const later = await bay.sent();
-  await later.task.command("uncertain");
+  await runFor(bay.config.sendTimeoutMs + SECOND);
   call.stream(status("COMPLETED"));
   await task.until("COMPLETED");
   expect(agent.got("subscribe")).toEqual([]);
 });
 
-describe.concurrent("an uncertain command", () => {
+describe("an uncertain command", () => {
   test("that started a task is found on a later page of ListTasks", async () => {
     const { agent, task, call } = await bay.sent();
     agent.task = remote("COMPLETED", { history: [call.message], text: "done" });
@@ -160,7 +160,8 @@ describe.concurrent("an uncertain command", () => {
     await task.command("succeeded");
 
     again.stream({ task: remote("COMPLETED", { text: "second" }) });
-    await eventually(async () => expect((await task.view()).commands[1].status).toBe("succeeded"));
+    await drain();
+    expect((await task.view()).commands[1].status).toBe("succeeded");
     expect(await task.until("COMPLETED")).toMatchObject({ remoteTaskId: "t1", text: "second", warnings: [] });
   });
 });

@@ -1,14 +1,15 @@
 import { describe, expect, test } from "vitest";
+import { runUntil } from "@/e2e/support/drain";
 import { extensionPause } from "@/e2e/support/pauses";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { says, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
+import { assignTask } from "@/lib/ownership";
 import { db, only, sql, transaction } from "@/lib/platform/db";
 import { wake } from "@/lib/platform/leases";
 import { LIMITS } from "@/lib/platform/limits";
 import { abandonTask, listRemoteTasks, listTasks, rebuildTask, relatedTasks, trackTask } from "@/lib/tasks";
-import { assignTask } from "@/lib/ownership";
 import { keepSweeping, SWEEPS } from "./cursors";
 import { follow } from "./subscriptions";
 
@@ -16,7 +17,7 @@ import { follow } from "./subscriptions";
 const bay = openWithTeams({ settings: { A2A_POLLS_PER_SECOND: "0.01" } });
 
 const rows = (query, wanted) =>
-  eventually(async () => {
+  runUntil(async () => {
     const found = await db().query(query);
     expect(found).toMatchObject(wanted);
     return found;
@@ -53,7 +54,7 @@ async function listing() {
   return desk;
 }
 
-describe.concurrent("polling", () => {
+describe("polling", () => {
   test("gives an agent's tasks turns in a line, and running ones a line of their own", async () => {
     const desk = await bay.desk();
     for (const text of ["Ask", "Ask", "Ask", "Run"]) await desk.task(bay.admin, text);
@@ -184,7 +185,7 @@ describe.concurrent("polling", () => {
   });
 });
 
-describe.concurrent("a task that was started elsewhere", () => {
+describe("a task that was started elsewhere", () => {
   test("is listed and tracked by an administrator, once, and its approval works as usual", async () => {
     const desk = await listing();
     for (const id of ["a", "b"]) desk.elsewhere(id, "COMPLETED");

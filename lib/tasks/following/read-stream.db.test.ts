@@ -18,11 +18,13 @@ const RUNNING = { ...EMPTY_PROJECTION, state: "TASK_STATE_WORKING", remoteTaskId
 const frameOf = (result) => toFrame({ text: JSON.stringify(result), result, altered: null });
 const CHUNK = frameOf(chunk("a"));
 
-let ledger;
+let ledger, firstAppend;
 beforeEach(() => {
-  ledger = [];
+  let appended;
+  [ledger, firstAppend] = [[], new Promise((resolve) => (appended = resolve))];
   vi.mocked(append).mockImplementation(async (_, observations) => {
     for (const observation of observations) ledger.push(observation);
+    appended();
     return observations.map(() => ({ projection: RUNNING, changed: true }));
   });
 });
@@ -44,7 +46,7 @@ const flood = (streams, events, more) =>
 
 test("under a backlog every stream keeps its order, and a question waits for no flood to end", async () => {
   const busy = flood(100, 600);
-  await expect.poll(() => ledger.length, { interval: 1 }).toBeGreaterThan(0);
+  await firstAppend;
   const before = ledger.length;
   await Promise.all([...busy, read("quiet", [CHUNK, frameOf(status("INPUT_REQUIRED"))])]);
 
@@ -59,7 +61,7 @@ test("under a backlog every stream keeps its order, and a question waits for no 
 test("streams that wait in line end without reading on when their worker stops", async () => {
   const stop = new AbortController();
   const busy = flood(100, 600, { signal: stop.signal });
-  await expect.poll(() => ledger.length, { interval: 1 }).toBeGreaterThan(0);
+  await firstAppend;
   stop.abort();
   const before = ledger.length;
   await Promise.all(busy);

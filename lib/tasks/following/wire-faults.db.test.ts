@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
-import { codesOf, eventually, openWithAgents, textsOf } from "@/e2e/support/tasks";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { runFor, SECOND } from "@/e2e/support/drain";
+import { codesOf, openWithAgents, textsOf } from "@/e2e/support/tasks";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { getObject } from "@/lib/platform/objects";
@@ -14,7 +15,7 @@ async function archiveOf(task) {
   return Buffer.concat(pieces).toString();
 }
 
-describe.concurrent("a stream gives the same events as a clean one", () => {
+describe("a stream gives the same events as a clean one", () => {
   test.each(
     Object.entries({
       CRLF: (json) => `data: ${json}\r\n\r\n`,
@@ -43,7 +44,7 @@ describe.concurrent("a stream gives the same events as a clean one", () => {
   });
 });
 
-describe.concurrent("what would vanish becomes a warning", () => {
+describe("what would vanish becomes a warning", () => {
   test("an error in mid-stream, after which GetTask decides", async () => {
     const { agent, task, call } = await bay.answered("WORKING");
     agent.task = remote("COMPLETED");
@@ -82,7 +83,7 @@ describe("large events", () => {
   });
 });
 
-describe.concurrent("content", () => {
+describe("content", () => {
   test.each([70, 20_000])("nested %i levels deep is cut off, archived and survived", async (levels) => {
     const { task, call } = await bay.answered("WORKING");
     const deep = "[".repeat(levels) + "]".repeat(levels);
@@ -150,7 +151,7 @@ describe.concurrent("content", () => {
   });
 });
 
-describe.concurrent("states and times", () => {
+describe("states and times", () => {
   test("TASK_STATE_CANCELLED is canceled", async () => {
     const { task, call } = await bay.answered("WORKING");
     call.stream(status("CANCELLED"));
@@ -191,8 +192,10 @@ describe.concurrent("states and times", () => {
   test("a stream that stays open after completed is closed, and the task is finished before that", async () => {
     const { task, call } = await bay.answered("WORKING");
     const pings = setInterval(() => call.write(": ping\n\n"), 100);
+    onTestFinished(() => clearInterval(pings));
     call.stream(status("COMPLETED"));
     await task.until("COMPLETED");
-    await eventually(() => expect(call.closed).toBe(true)).finally(() => clearInterval(pings));
+    await runFor(2 * SECOND);
+    expect(call.closed).toBe(true);
   });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { codesOf, eventually, openWithAgents, refusal } from "@/e2e/support/tasks";
+import { drain, runUntil } from "@/e2e/support/drain";
 import { adkPause } from "@/e2e/support/pauses";
+import { codesOf, openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { db, sql } from "@/lib/platform/db";
@@ -14,7 +15,7 @@ const bay = openWithAgents({
 const CARD = { streaming: false, pushNotifications: true };
 
 const registration = (task, wanted) =>
-  eventually(async () =>
+  runUntil(async () =>
     expect(
       await db().query(sql`select * from task_push_registrations where task_id = ${task.id}`),
     ).toMatchObject([wanted]),
@@ -27,13 +28,14 @@ async function registered() {
   call.answer({ ...call.params, id: "theirs" });
   await registration(task, { status: "active", leaseOwner: null });
   const inLine = sql`select from task_subscriptions where task_id = ${task.id} and turn_at is not null and lease_owner is null`;
-  await eventually(async () => expect(await db().query(inLine)).toHaveLength(1));
+  await drain();
+  expect(await db().query(inLine)).toHaveLength(1);
   const push = (event, headers = { authorization: `Bearer ${token}` }) =>
     receivePush(id, new Headers(headers), [Buffer.from(JSON.stringify(event))]);
   return { agent, task, push, params: call.params, id, token };
 }
 
-describe.concurrent("a registration", () => {
+describe("a registration", () => {
   test("has one secret in both places, which is stored nowhere, and is deleted when the task ends", async () => {
     const { agent, task, push, params, id, token } = await registered();
     expect(params).toMatchObject({
@@ -75,7 +77,7 @@ describe.concurrent("a registration", () => {
   });
 });
 
-describe.concurrent("a push", () => {
+describe("a push", () => {
   test("is not read without its own token, which either header can carry", async () => {
     const [{ push, id, token }, other] = await Promise.all([registered(), registered()]);
     const unread = { [Symbol.asyncIterator]: () => expect.unreachable("The body was read.") };

@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { newStore, onPostgres } from "@/e2e/support/store";
+import { newStore } from "@/e2e/support/store";
 import { readConfig } from "@/lib/platform/config";
 import { db, sql } from "@/lib/platform/db";
 import { withConnection } from "./open";
 
-test.runIf(onPostgres)("closing lets a statement finish whose connection is still being made", async () => {
+test("closing lets a statement finish whose connection is still being made", async () => {
   let answers;
   await withConnection(readConfig(await newStore()), async () => {
     // The pool has one connection so far.

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { onPostgres } from "@/e2e/support/store";
+import { drain, runUntil } from "@/e2e/support/drain";
 import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
@@ -8,7 +8,7 @@ import { db, sql, transaction } from "@/lib/platform/db";
 import { outageOf } from "@/lib/platform/outage";
 import { ingest } from "./ledger/ingest";
 
-describe.runIf(onPostgres)("while a row is locked from outside", () => {
+describe("while a row is locked from outside", () => {
   const bay = openWithAgents({ settings: { A2A_DATABASE_TIMEOUT_SECONDS: "3", A2A_LOG_LEVEL: "silent" } });
   beforeAll(() => void (bay.taskbay.database.serving = true));
 
@@ -70,12 +70,13 @@ describe.runIf(onPostgres)("while a row is locked from outside", () => {
 
     await updateAgent(bay.admin, agent.id, { enabled: false });
     const busy = sql`select from outbox_messages where aggregate_id = ${agent.id} and status <> 'processed'`;
-    await expect.poll(() => db().query(busy)).toEqual([]);
+    await drain();
+    expect(await db().query(busy)).toEqual([]);
     const unlock = await lock(`tasks where id = '${task.id}'`);
     await updateAgent(bay.admin, agent.id, { enabled: true });
-    await expect.poll(followed).toEqual([other.id]);
+    await runUntil(async () => expect(await followed()).toEqual([other.id]));
     await unlock();
-    await expect.poll(followed).toHaveLength(2);
+    await runUntil(async () => expect(await followed()).toHaveLength(2));
   });
 
   test("a statement that ends well only because it was cancelled, as a commit that awaits a standby, fails", async () => {

@@ -14,7 +14,7 @@ import {
 } from "@/lib/access";
 import { notFound } from "@/lib/platform/errors";
 import { attempt, perform } from "../(console)/_server/perform";
-import { readErrand } from "../api/auth/_oidc/links";
+import { readIntent } from "../api/auth/_oidc/links";
 
 export const signOutAction: Action = async (_, form) =>
   attempt(form, async () => {
@@ -41,7 +41,7 @@ export const switchOrganizationAction: Action = async (_, form) =>
   perform(form, async (actor, { slug, next }) => {
     const chosen = (await organizationsOf(actor)).find((organization) => organization.slug === slug);
     if (!chosen) throw notFound("organization");
-    return enter(chosen.slug, readErrand({ next }).next);
+    return enter(chosen.slug, readIntent({ next }).next);
   });
 
 async function enter(slug: string, path: string): Promise<never> {

@@ -2,7 +2,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
-import { type Attempt, createOnce } from "./create-once";
+import { type IdempotentRequest, createOnce } from "./create-once";
 import { requireAdministrator } from "./visibility";
 
 /**
@@ -18,7 +18,7 @@ export async function lockAccess(tx: Tx, { organizationId }: Pick<Actor, "organi
 export async function administer<T>(
   actor: Actor,
   change: (tx: Tx) => Promise<T>,
-  attempt?: Attempt,
+  repeatable?: IdempotentRequest,
 ): Promise<T> {
   requireAdministrator(actor);
   return transaction(async (tx) => {
@@ -30,6 +30,6 @@ export async function administer<T>(
           and not exists (select from api_tokens where id = ${actor.token?.id ?? null} and revoked_at is not null)`);
       if (standing.length === 0) throw new TaskbayError("forbidden", "Your access has just changed.");
     }
-    return createOnce(tx, actor, attempt, () => change(tx));
+    return createOnce(tx, actor, repeatable, () => change(tx));
   });
 }

@@ -34,21 +34,21 @@ describe("with sign-in", () => {
   beforeAll(() => void (bay.config.oidc = OIDC));
 
   describe("signing in", () => {
-    const errand = { next: "/join/invitation-secret", organization: "local" };
+    const intent = { next: "/join/invitation-secret", organization: "local" };
 
-    test("an attempt is stored unreadably, and gives its errand once", async () => {
-      await access.beginAttempt("first-state", errand);
+    test("an attempt is stored unreadably, and gives its intent once", async () => {
+      await access.beginAttempt("first-state", intent);
       expect(await dump("login_attempts")).not.toMatch(/first-state|invitation-secret/);
       expect(await access.consumeAttempt("other-state")).toBeNull();
       const answers = await Promise.all([1, 2, 3].map(() => access.consumeAttempt("first-state")));
-      expect(answers.filter(Boolean)).toEqual([errand]);
+      expect(answers.filter(Boolean)).toEqual([intent]);
     });
 
     test("an attempt that has run out gives nothing, and the next one clears it away", async () => {
-      await access.beginAttempt("old-state", errand);
+      await access.beginAttempt("old-state", intent);
       await backdate("login_attempts", "expires_at", sql`true`);
       expect(await access.consumeAttempt("old-state")).toBeNull();
-      await access.beginAttempt("new-state", errand);
+      await access.beginAttempt("new-state", intent);
       expect(await dump("login_attempts")).not.toContain(sha256("old-state"));
     });
 
@@ -228,7 +228,9 @@ describe("with sign-in", () => {
       ])
         expect(await refused(madeUp)).toBe(true);
       expect(await refused(session.headers)).toBe(false);
-      expect(await refused(cookies({ browser: await access.browserMark(session.userId) }))).toBe(false);
+      expect(await refused(cookies({ browser: await access.returningBrowserCookie(session.userId) }))).toBe(
+        false,
+      );
       expect(await refused(new Headers(), { address: "192.0.2.2" })).toBe(false);
     });
   });

@@ -7,7 +7,7 @@ import { KeptAnswer } from "./entities";
 import { daysAfter } from "./rules";
 
 /** A request that may be the repeat of one whose answer was lost. */
-export interface Attempt {
+export interface IdempotentRequest {
   idempotencyKey: string | undefined;
   /** What is asked for, beginning with the kind of record. */
   request: [kind: string, ...content: unknown[]];
@@ -21,20 +21,20 @@ interface Kept<Answer> {
 const KEPT_DAYS = 1;
 
 /**
- * Runs `create`, or gives its first answer again to a member who repeats the attempt. The answer commits with what
+ * Runs `create`, or gives its first answer again to a member who repeats the request. The answer commits with what
  * it describes. It must be JSON, and is encrypted because it can hold a secret that is otherwise only stored as a hash.
  */
 export async function createOnce<Answer>(
   tx: Tx,
   actor: Actor,
-  attempt: Attempt | undefined,
+  repeatable: IdempotentRequest | undefined,
   create: () => Promise<Answer>,
 ): Promise<Answer> {
-  if (!attempt?.idempotencyKey || actor.type !== "user") return create();
+  if (!repeatable?.idempotencyKey || actor.type !== "user") return create();
   const { organizationId, membershipId } = actor;
-  const which = { membershipId, keyDigest: sha256(attempt.idempotencyKey) };
+  const which = { membershipId, keyDigest: sha256(repeatable.idempotencyKey) };
   const binding = { purpose: "kept_answer", ...which };
-  const payloadDigest = digestOf(attempt.request);
+  const payloadDigest = digestOf(repeatable.request);
 
   await lockKey(tx, "kept answer", membershipId, which.keyDigest);
   await tx.em.nativeDelete(KeptAnswer, { ...which, expiresAt: { $lt: tx.now } });

@@ -5,7 +5,7 @@ import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { lockAccess } from "./administer";
 import { ExternalIdentity, Membership, Organization, User, UserSession } from "./entities";
 import { LOCAL_IDENTITY } from "./local";
-import { announceShutOut, stepDown } from "./membership";
+import { announceAccessEnded, beforeLosingRole } from "./membership";
 import { revokeTokensOf } from "./tokens";
 import type { Identity } from "./users";
 
@@ -21,7 +21,7 @@ export function setUserEnabled(actor: SystemActor, identity: Identity, enabled: 
     const memberships = await lockMemberships(tx, user.id);
     if (!enabled) {
       await tx.em.nativeDelete(UserSession, { userId: user.id });
-      for (const membership of memberships) await withdrawSecrets(tx, membership);
+      for (const membership of memberships) await revokeTokensAndInvitations(tx, membership);
     }
     await tx.em.nativeUpdate(User, user.id, { enabled });
     const action = enabled ? "user.enabled" : "user.disabled";
@@ -54,10 +54,10 @@ async function lockMemberships(tx: Tx, userId: string): Promise<Membership[]> {
 }
 
 /** Whoever misused the account may have made them, so they must not work again once it is enabled. */
-async function withdrawSecrets(tx: Tx, membership: Membership): Promise<void> {
+async function revokeTokensAndInvitations(tx: Tx, membership: Membership): Promise<void> {
   const system = systemActor(membership.organizationId);
   try {
-    await stepDown(tx, system, membership);
+    await beforeLosingRole(tx, system, membership);
   } catch (error) {
     if (!hasCode(error, "last_administrator")) throw error;
     const { slug } = await tx.em.findOneOrFail(Organization, membership.organizationId);
@@ -67,5 +67,5 @@ async function withdrawSecrets(tx: Tx, membership: Membership): Promise<void> {
     );
   }
   await revokeTokensOf(tx, system, membership.id);
-  await announceShutOut(tx, system, membership.id);
+  await announceAccessEnded(tx, system, membership.id);
 }

@@ -8,9 +8,9 @@ import type { Page, PageQuery } from "@/lib/platform/paging";
 import { administer } from "./administer";
 import { AccessGrant, Team } from "./entities";
 import { userExists } from "./local";
-import { presentMember } from "./membership";
-import type { GrantFilter, GrantView, NewGrant, Reach } from "./schemas";
-import { allowed, requireAdministrator, subjectsOf } from "./visibility";
+import { requireMember } from "./membership";
+import type { GrantFilter, GrantView, NewGrant, MemberWithAccess } from "./schemas";
+import { allowed, requireAdministrator, grantSubjectsOf } from "./visibility";
 
 export async function grant(actor: Actor, input: NewGrant): Promise<GrantView> {
   const { organizationId } = actor;
@@ -52,7 +52,7 @@ async function requireSubject(
   id: string,
 ): Promise<void> {
   const { organizationId } = actor;
-  if (type === "membership") await presentMember(tx, actor, id);
+  if (type === "membership") await requireMember(tx, actor, id);
   else if (type === "team" ? !(await tx.em.count(Team, { id, organizationId })) : id !== organizationId)
     throw notFound(type);
 }
@@ -111,10 +111,14 @@ export async function listGrants(
 }
 
 /** Who can reach this agent, and why. */
-export async function listReach(actor: Actor, agentId: string, page: PageQuery): Promise<Page<Reach>> {
+export async function listReach(
+  actor: Actor,
+  agentId: string,
+  page: PageQuery,
+): Promise<Page<MemberWithAccess>> {
   await managedAgentSkills(actor, agentId);
-  const theirs = sql`g.agent_id = ${agentId} and g.subject_id in ${subjectsOf(sql`m.organization_id`, sql`m.id`)}`;
-  const rows = sql<Reach>`
+  const theirs = sql`g.agent_id = ${agentId} and g.subject_id in ${grantSubjectsOf(sql`m.organization_id`, sql`m.id`)}`;
+  const rows = sql<MemberWithAccess>`
     select m.id, u.display_name as name, m.role, coalesce(reaching.grants, '[]') as grants
     from memberships m join users u on u.id = m.user_id and u.enabled and ${userExists("u.id")},
       lateral (select json_agg(one order by one.id) as grants from (${selectGrants(actor, theirs)}) one) reaching

@@ -25,7 +25,7 @@ export {
   readGeneratedKey,
 } from "./local-key";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
-export { MEMBER_SHUT_OUT, namedMember, namedMembers, presentMember } from "./membership";
+export { MEMBER_ACCESS_ENDED, namedMember, namedMembers, requireMember } from "./membership";
 export {
   bootstrap,
   createOrganization,
@@ -33,12 +33,19 @@ export {
   operatorOf,
   organizationsOf,
 } from "./organizations";
-export { browserMark, countRequest, throttle } from "./rate-limit";
+export { returningBrowserCookie, countRequest, throttle } from "./rate-limit";
 export { hasScope, isAdministrator, type Permission, scopesOf } from "./rules";
 export * from "./schemas";
 export { newSecret } from "./secret";
-export { beginAttempt, consumeAttempt, type Errand, signIn, signOut, type Visitor } from "./sign-in";
-export { SPENT_ACCESS } from "./spent";
+export {
+  beginAttempt,
+  consumeAttempt,
+  type SignInIntent,
+  signIn,
+  signOut,
+  type SignInProfile,
+} from "./sign-in";
+export { SPENT_ACCESS } from "./expired-rows";
 export {
   addToTeam,
   allTeams,
@@ -56,5 +63,5 @@ export {
   requireAdministrator,
   requireOperable,
   requireScope,
-  subjectsOf,
+  grantSubjectsOf,
 } from "./visibility";

@@ -9,7 +9,7 @@ import { runtime } from "@/lib/platform/runtime";
 import { administer, lockAccess } from "./administer";
 import { Invitation, Organization } from "./entities";
 import type { Person } from "./identify";
-import { administratorsOf, enrol } from "./membership";
+import { administratorsOf, setMembership } from "./membership";
 import { daysAfter, outranks } from "./rules";
 import type { InvitationView, NewInvitation } from "./schemas";
 import { newSecret } from "./secret";
@@ -98,7 +98,7 @@ export function revokeInvitation(actor: Actor, id: string): Promise<void> {
   });
 }
 
-export interface Offer {
+export interface OpenInvitation {
   id: string;
   organizationId: string;
   slug: string;
@@ -107,14 +107,18 @@ export interface Offer {
   /** Null on the link for a first administrator. */
   invitedBy: string | null;
   /** Whether the person has this role, or a higher one, already. Accepting then leaves the link unused. */
-  needless: boolean;
+  alreadyMember: boolean;
 }
 
-export async function readInvitation(db: Db, { userId, token }: Person, secret: string): Promise<Offer> {
+export async function readInvitation(
+  db: Db,
+  { userId, token }: Person,
+  secret: string,
+): Promise<OpenInvitation> {
   if (token) throw new TaskbayError("forbidden", "An invitation is accepted in a browser, not with a token.");
   // A link that was copied out of a sentence brings along what followed it.
   const tokenHash = sha256(secret.trim().replace(/[^\w-].*/s, ""));
-  const [found] = await db.query(sql<Omit<Offer, "needless"> & { held: Role | null }>`
+  const [found] = await db.query(sql<Omit<OpenInvitation, "alreadyMember"> & { held: Role | null }>`
     select o.id as organization_id, o.slug, o.name as organization_name, v.id, v.role, v.invited_by, m.role as held
     from (select v.*, u.display_name as invited_by from ${OPEN} and v.token_hash = ${tokenHash}) v
     join organizations o on o.id = v.organization_id
@@ -125,17 +129,17 @@ export async function readInvitation(db: Db, { userId, token }: Person, secret: 
       "This link has been used, has expired or was revoked. Ask for a new one.",
     );
   const { held, ...offer } = found;
-  return { ...offer, needless: held !== null && !outranks(offer.role, held) };
+  return { ...offer, alreadyMember: held !== null && !outranks(offer.role, held) };
 }
 
-export function acceptInvitation(person: Person, secret: string): Promise<Offer> {
+export function acceptInvitation(person: Person, secret: string): Promise<OpenInvitation> {
   return transaction(async (tx) => {
     await lockAccess(tx, await readInvitation(tx, person, secret));
     const offer = await readInvitation(tx, person, secret);
-    if (offer.needless) return offer;
+    if (offer.alreadyMember) return offer;
     const { id, organizationId, role } = offer;
     await tx.em.nativeUpdate(Invitation, id, { closedAt: tx.now });
-    await enrol(
+    await setMembership(
       tx,
       { type: "user", organizationId, userId: person.userId, token: null },
       person.userId,

@@ -10,7 +10,7 @@ import { JoinRequest, Membership, Organization } from "./entities";
 import type { Person } from "./identify";
 import { LOCAL_SLUG } from "./local";
 import { memberView } from "./members";
-import { enrol } from "./membership";
+import { setMembership } from "./membership";
 import { type JoinRequestView, type MemberView, slugSchema } from "./schemas";
 import { requireAdministrator } from "./visibility";
 
@@ -57,7 +57,7 @@ export async function listJoinRequests(actor: Actor, page: PageQuery): Promise<P
 
 export function admit(actor: Actor, id: string, role: Role): Promise<MemberView> {
   return administer(actor, async (tx) =>
-    memberView(tx, actor, await enrol(tx, actor, await waitingUser(tx, actor, id), role)),
+    memberView(tx, actor, await setMembership(tx, actor, await waitingUser(tx, actor, id), role)),
   );
 }
 

@@ -8,25 +8,25 @@ import { Membership } from "./entities";
 import { revokeGrantsOf } from "./grants";
 import { refuseMisspelledIssuer } from "./issuer";
 import { userExists } from "./local";
-import { announceShutOut, enrol, presentMember, stepDown } from "./membership";
+import { announceAccessEnded, setMembership, requireMember, beforeLosingRole } from "./membership";
 import { organizationsOf } from "./organizations";
 import type { Me, MemberFilter, MemberView, NewMember } from "./schemas";
 import { leaveTeams } from "./teams";
 import { revokeTokensOf } from "./tokens";
-import { userFor } from "./users";
+import { findOrCreateUser } from "./users";
 import { requireAdministrator } from "./visibility";
 
 /** For the command line only, where whoever types knows the subject. */
 export async function addMember(actor: SystemActor, { name, role, ...identity }: NewMember): Promise<string> {
   return transaction(async (tx) => {
     await refuseMisspelledIssuer(tx, identity.issuer);
-    return enrol(tx, actor, await userFor(tx, identity, name), role);
+    return setMembership(tx, actor, await findOrCreateUser(tx, identity, name), role);
   });
 }
 
 export function setRole(actor: Actor, id: string, role: Role): Promise<MemberView> {
   return administer(actor, async (tx) => {
-    await enrol(tx, actor, (await presentMember(tx, actor, id)).userId, role);
+    await setMembership(tx, actor, (await requireMember(tx, actor, id)).userId, role);
     return memberView(tx, actor, id);
   });
 }
@@ -34,11 +34,11 @@ export function setRole(actor: Actor, id: string, role: Role): Promise<MemberVie
 /** The row stays, because tasks name it. All that it gave goes, so that a return starts from nothing. */
 export function removeMember(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
-    await stepDown(tx, actor, await presentMember(tx, actor, id));
+    await beforeLosingRole(tx, actor, await requireMember(tx, actor, id));
     await revokeTokensOf(tx, actor, id);
     await revokeGrantsOf(tx, actor, { subjectId: id });
     await leaveTeams(tx, actor, { membershipId: id });
-    await announceShutOut(tx, actor, id);
+    await announceAccessEnded(tx, actor, id);
     await tx.em.nativeUpdate(Membership, id, { enabled: false });
     await recordFact(tx, actor, { action: "member.removed", membershipId: id });
   });

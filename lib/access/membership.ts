@@ -11,7 +11,7 @@ import { LOCAL_IDENTITY, userExists } from "./local";
 
 /** What every way of joining, changing and leaving has in common. */
 
-export async function presentMember(db: Db, { organizationId }: Author, id: string): Promise<Membership> {
+export async function requireMember(db: Db, { organizationId }: Author, id: string): Promise<Membership> {
   if (!isId(id)) throw notFound("member");
   const [member] = await db.query(sql<Membership>`
     select * from memberships m
@@ -35,7 +35,7 @@ export function namedMembers(column: string): Sql {
 }
 
 /** Makes the user a member with this role, whatever they were. Returns the membership's ID. */
-export async function enrol(
+export async function setMembership(
   tx: Tx,
   author: Author,
   userId: string,
@@ -49,7 +49,7 @@ export async function enrol(
   const membershipId = earlier?.id ?? newId();
   if (earlier?.enabled && earlier.role === role) return membershipId;
 
-  if (earlier?.enabled) await stepDown(tx, author, earlier);
+  if (earlier?.enabled) await beforeLosingRole(tx, author, earlier);
   if (earlier) await tx.em.nativeUpdate(Membership, membershipId, { role, enabled: true });
   else await tx.em.insert(Membership, { id: membershipId, organizationId, userId, role });
   await recordFact(tx, author, {
@@ -79,7 +79,7 @@ export async function administratorsOf(
  * Call it under `lockAccess`, before a member loses their role. Their invitations end with it, or an
  * administrator could keep one to come back by.
  */
-export async function stepDown(tx: Tx, author: Author, leaving: Membership): Promise<void> {
+export async function beforeLosingRole(tx: Tx, author: Author, leaving: Membership): Promise<void> {
   await keepAnAdministrator(tx, leaving);
   const closed = await tx.query(sql<{ id: string }>`
     update invitations set closed_at = now()
@@ -101,13 +101,13 @@ async function keepAnAdministrator(tx: Tx, leaving: Membership): Promise<void> {
   );
 }
 
-export const MEMBER_SHUT_OUT = "member.shut_out";
+export const MEMBER_ACCESS_ENDED = "member.shut_out";
 
 /** Tells the features above that a member was removed or disabled. */
-export function announceShutOut(tx: Tx, { organizationId }: Author, membershipId: string): Promise<void> {
+export function announceAccessEnded(tx: Tx, { organizationId }: Author, membershipId: string): Promise<void> {
   return post(tx, {
     organizationId,
-    topic: MEMBER_SHUT_OUT,
+    topic: MEMBER_ACCESS_ENDED,
     aggregateType: "membership",
     subjectId: membershipId,
   });

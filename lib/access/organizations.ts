@@ -6,21 +6,21 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { Organization } from "./entities";
 import { LOCAL_IDENTITY, LOCAL_SLUG } from "./local";
-import { enrol } from "./membership";
+import { setMembership } from "./membership";
 import type { NewOrganization, OrganizationView } from "./schemas";
-import { userFor } from "./users";
+import { findOrCreateUser } from "./users";
 
 /** Creates the organization `local` unless it exists. */
 export function bootstrap(): Promise<void> {
   return transaction(async (tx) => {
-    if (await isFree(tx, LOCAL_SLUG)) await found(tx, { slug: LOCAL_SLUG, name: "Local" });
+    if (await isFree(tx, LOCAL_SLUG)) await insertOrganization(tx, { slug: LOCAL_SLUG, name: "Local" });
   });
 }
 
 /** For the command line only: no member of one organization has a say over others. */
 export function createOrganization(input: NewOrganization): Promise<OrganizationView> {
   return transaction(async (tx) => {
-    if (await isFree(tx, input.slug)) return found(tx, input);
+    if (await isFree(tx, input.slug)) return insertOrganization(tx, input);
     throw new TaskbayError("name_taken", `There is an organization with the slug "${input.slug}" already.`);
   });
 }
@@ -31,12 +31,12 @@ async function isFree(tx: Tx, slug: string): Promise<boolean> {
 }
 
 /** The local administrator belongs to every organization, so that each can be opened without sign-in. */
-async function found(tx: Tx, { slug, name = slug }: NewOrganization): Promise<OrganizationView> {
+async function insertOrganization(tx: Tx, { slug, name = slug }: NewOrganization): Promise<OrganizationView> {
   const organization = { id: newId(), slug, name };
   const system = systemActor(organization.id);
   await tx.em.insert(Organization, { ...organization });
   await recordFact(tx, system, { action: "organization.created", slug });
-  await enrol(tx, system, await userFor(tx, LOCAL_IDENTITY, "Local administrator"), "admin");
+  await setMembership(tx, system, await findOrCreateUser(tx, LOCAL_IDENTITY, "Local administrator"), "admin");
   await collectSoon(tx, organization.id);
   return organization;
 }

@@ -270,8 +270,8 @@ describe("with sign-in", () => {
     test("a stranger waits once, at the organization that their link named, until admitted", async () => {
       const [admin] = await organization();
       const visitor = { subject: newId(), name: "Stranger", email: "stranger@example.com" };
-      const errand = { visitor, organization: admin.userId };
-      const [session] = await Promise.all([signedIn(null, errand), signedIn(null, errand)]);
+      const intent = { visitor, organization: admin.userId };
+      const [session] = await Promise.all([signedIn(null, intent), signedIn(null, intent)]);
       expect(await refusal(access.identify(session.headers))).toBe("not_admitted");
       const requests = await waiting(admin);
       expect(requests).toMatchObject([visitor]);

@@ -9,7 +9,7 @@ import { noteTokenUse } from "./tokens";
 
 const BROWSER = { purpose: "browser" };
 
-export interface Arrival {
+export interface IncomingRequest {
   method: string;
   headers: RequestHeaders;
   /** The other end of the connection. */
@@ -21,7 +21,7 @@ export interface Arrival {
  * Only what a caller has proved goes into a key, so nobody can spend another's allowance, and an address
  * counts only for those who have proved nothing.
  */
-export async function countRequest({ method, headers, address }: Arrival): Promise<number | null> {
+export async function countRequest({ method, headers, address }: IncomingRequest): Promise<number | null> {
   const { rateLimits, proxyHops } = runtime().config;
   const person = await findPerson(headers);
   const kind = !person ? "anonymous" : ["GET", "HEAD"].includes(method) ? "reads" : "writes";
@@ -54,7 +54,7 @@ async function countIn(key: string): Promise<{ count: number; seconds: number }>
 }
 
 /** What to leave in a browser that has signed in, so that others at its address cannot keep it from doing so again. */
-export async function browserMark(userId: string): Promise<string> {
+export async function returningBrowserCookie(userId: string): Promise<string> {
   return (await seal(userId, BROWSER)).ciphertext;
 }
 

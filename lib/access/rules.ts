@@ -15,7 +15,7 @@ export function isAdministrator(actor: Actor): boolean {
  * The most that grants can give. Reading is always in it, because acting on a thing starts with finding it;
  * a request that only reads asks for the scope `read` at the edge.
  */
-export function ceilingOf(actor: MemberActor): Permission[] {
+export function permissionsWithinRole(actor: MemberActor): Permission[] {
   const may = (scope: Scope): boolean => scopesOf(actor.role).includes(scope) && hasScope(actor, scope);
   return [
     "read",

@@ -129,7 +129,7 @@ export const reachSchema = named
     grants: z.array(grantSchema),
   })
   .meta({ id: "Reach", description: "A member who can reach an agent, and why." });
-export type Reach = z.infer<typeof reachSchema>;
+export type MemberWithAccess = z.infer<typeof reachSchema>;
 
 export const newTokenSchema = z.strictObject({
   name,

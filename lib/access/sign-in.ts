@@ -9,10 +9,10 @@ import { seal, unseal } from "@/lib/platform/vault";
 import { Membership, User, UserSession } from "./entities";
 import { askToJoin } from "./join-requests";
 import { LOCAL_SLUG } from "./local";
-import { type Identity, userFor } from "./users";
+import { type Identity, findOrCreateUser } from "./users";
 
 /** What someone was about to do when they were sent to the provider. */
-export interface Errand {
+export interface SignInIntent {
   /** A path on this server. It can hold an invitation's secret, which is why it is stored encrypted. */
   next: string;
   /** The slug of the organization that their link named. */
@@ -24,9 +24,9 @@ const attemptBinding = (stateHash: string): { purpose: string; stateHash: string
   stateHash,
 });
 
-export async function beginAttempt(state: string, errand: Errand): Promise<void> {
+export async function beginAttempt(state: string, intent: SignInIntent): Promise<void> {
   const stateHash = sha256(state);
-  const { ciphertext } = await seal(errand, attemptBinding(stateHash));
+  const { ciphertext } = await seal(intent, attemptBinding(stateHash));
   await db().query(sql`
     with spent as (
       delete from login_attempts
@@ -35,8 +35,8 @@ export async function beginAttempt(state: string, errand: Errand): Promise<void>
     values (${newId()}, ${stateHash}, ${ciphertext}, now() + interval '10 minutes')`);
 }
 
-/** Gives the errand once. The library keeps its own state in cookies, which could be played again. */
-export async function consumeAttempt(state: string): Promise<Errand | null> {
+/** Gives the intent once. The library keeps its own state in cookies, which could be played again. */
+export async function consumeAttempt(state: string): Promise<SignInIntent | null> {
   const stateHash = sha256(state);
   const [attempt] = await db().query(sql<{ ciphertext: string }>`
     delete from login_attempts where state_hash = ${stateHash} and expires_at > now() returning ciphertext`);
@@ -44,20 +44,20 @@ export async function consumeAttempt(state: string): Promise<Errand | null> {
 }
 
 /** Whom the provider vouched for. The name and the address are only ever shown. */
-export interface Visitor extends Identity {
+export interface SignInProfile extends Identity {
   name: string | null;
   email: string | null;
 }
 
 /** Starts a sign-in under `secret`. Its end is fixed now, however much it is used. */
 export function signIn(
-  visitor: Visitor,
+  visitor: SignInProfile,
   secret: string,
-  { next, organization }: Errand,
+  { next, organization }: SignInIntent,
 ): Promise<{ userId: string; expiresAt: Date }> {
   const [name, email] = [excerpt(visitor.name ?? "", 120), excerpt(visitor.email ?? "", 254)];
   return transaction(async (tx) => {
-    const userId = await userFor(tx, visitor, name || email || excerpt(visitor.subject, 120));
+    const userId = await findOrCreateUser(tx, visitor, name || email || excerpt(visitor.subject, 120));
     const profile = { lastSignInAt: tx.now, email: email || null, ...(name && { displayName: name }) };
     if (!(await tx.em.nativeUpdate(User, { id: userId, enabled: true }, profile)))
       throw new TaskbayError("forbidden", "This account is disabled.");

@@ -9,7 +9,7 @@ import { administer } from "./administer";
 import { Team, TeamMembership } from "./entities";
 import { revokeGrantsOf } from "./grants";
 import { userExists } from "./local";
-import { presentMember } from "./membership";
+import { requireMember } from "./membership";
 import type { TeamView } from "./schemas";
 import { requireAdministrator } from "./visibility";
 
@@ -81,7 +81,7 @@ export function deleteTeam(actor: Actor, id: string): Promise<void> {
 
 export function addToTeam(actor: Actor, teamId: string, membershipId: string): Promise<void> {
   return changeTeam(actor, teamId, async (tx, { name }) => {
-    const { organizationId } = await presentMember(tx, actor, membershipId);
+    const { organizationId } = await requireMember(tx, actor, membershipId);
     if (await tx.em.count(TeamMembership, { teamId, membershipId })) return;
     await tx.em.insert(TeamMembership, { id: newId(), organizationId, teamId, membershipId });
     await recordFact(tx, actor, { action: "team.member_added", teamId, name, membershipId });
@@ -90,7 +90,7 @@ export function addToTeam(actor: Actor, teamId: string, membershipId: string): P
 
 export function removeFromTeam(actor: Actor, teamId: string, membershipId: string): Promise<void> {
   return changeTeam(actor, teamId, async (tx) => {
-    await presentMember(tx, actor, membershipId);
+    await requireMember(tx, actor, membershipId);
     await leaveTeams(tx, actor, { teamId, membershipId });
   });
 }

@@ -11,7 +11,7 @@ import { lockAccess } from "./administer";
 import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
 import { userExists } from "./local";
-import { presentMember } from "./membership";
+import { requireMember } from "./membership";
 import { daysAfter, isAdministrator } from "./rules";
 import type { NewToken, TokenView } from "./schemas";
 import { newSecret } from "./secret";
@@ -63,7 +63,7 @@ export async function createToken(
     throw new TaskbayError("forbidden", "A token is made by its own member, signed in.");
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
-    const { userId } = await presentMember(tx, actor, membershipId);
+    const { userId } = await requireMember(tx, actor, membershipId);
     if (!(await tx.em.count(User, { id: userId, enabled: true })))
       throw new TaskbayError("forbidden", "This account is disabled.");
     return createOnce(tx, actor, { idempotencyKey, request: ["token", input] }, () =>

@@ -9,7 +9,7 @@ export interface Identity {
 }
 
 /** The ID of the user with this identity, who gets `name` if they are new. */
-export async function userFor(tx: Tx, { issuer, subject }: Identity, name: string): Promise<string> {
+export async function findOrCreateUser(tx: Tx, { issuer, subject }: Identity, name: string): Promise<string> {
   await lockKey(tx, "identity", issuer, subject);
   const known = await tx.em.findOne(ExternalIdentity, { issuer, subject });
   if (known) return known.userId;

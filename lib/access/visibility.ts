@@ -3,35 +3,36 @@ import { type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { PERMISSIONS } from "./entities";
 import { userExists } from "./local";
-import { ceilingOf, hasScope, isAdministrator, type Permission } from "./rules";
+import { permissionsWithinRole, hasScope, isAdministrator, type Permission } from "./rules";
 
 /**
  * What is being asked about, by its alias in the query. An agent alone means any part of it; with `skill`,
  * that skill, where null is the whole agent. A task with `anySkill` counts only grants on the whole agent,
  * and with `asOwner` it is taken to be the member's own already.
  */
-export type Subject = { agent: string; skill?: Sql } | { task: string; anySkill?: true; asOwner?: boolean };
+export type AccessTarget =
+  { agent: string; skill?: Sql } | { task: string; anySkill?: true; asOwner?: boolean };
 
 /** The IDs under which a grant can reach a member. */
-export function subjectsOf(organizationId: Sql, membershipId: Sql): Sql {
+export function grantSubjectsOf(organizationId: Sql, membershipId: Sql): Sql {
   return sql`(
     select ${organizationId}::uuid union all select ${membershipId}::uuid
     union all select team_id from team_memberships where membership_id = ${membershipId})`;
 }
 
 /** The one visibility predicate. Every query for agents or tasks has it in its WHERE, before any paging. */
-export function allowed(actor: Actor, permission: Permission, subject: Subject): Sql<boolean> {
+export function allowed(actor: Actor, permission: Permission, subject: AccessTarget): Sql<boolean> {
   const alias = "agent" in subject ? subject.agent : subject.task;
   const inOrganization = sql`${sql.ref(`${alias}.organization_id`)} = ${actor.organizationId}`;
   if (actor.type === "system") return sql`(${inOrganization})`;
-  if (!ceilingOf(actor).includes(permission)) return sql`false`;
+  if (!permissionsWithinRole(actor).includes(permission)) return sql`false`;
   if (actor.role === "admin") return sql`(${inOrganization})`;
   const granted = hasGrant(sql`${actor.organizationId}`, sql`${actor.membershipId}`, permission, subject);
   return sql`(${inOrganization} and ${granted})`;
 }
 
 /** The same question about someone else: the membership `member`, which is of the subject's organization. */
-export function memberMay(member: string, permission: Permission, subject: Subject): Sql<boolean> {
+export function memberMay(member: string, permission: Permission, subject: AccessTarget): Sql<boolean> {
   const of = (column: string): Sql => sql.ref(`${member}.${column}`);
   const granted = hasGrant(of("organization_id"), of("id"), permission, subject);
   const roleAllows = permission === "read" ? sql`true` : sql`${of("role")} = 'operator'`;
@@ -39,15 +40,20 @@ export function memberMay(member: string, permission: Permission, subject: Subje
     and ${userExists(`${member}.user_id`)} and (${of("role")} = 'admin' or (${roleAllows} and ${granted})))`;
 }
 
-function hasGrant(organizationId: Sql, membershipId: Sql, permission: Permission, subject: Subject): Sql {
+function hasGrant(
+  organizationId: Sql,
+  membershipId: Sql,
+  permission: Permission,
+  subject: AccessTarget,
+): Sql {
   return sql`exists (
     select from access_grants g
-    where g.enabled and g.subject_id = any(array${subjectsOf(organizationId, membershipId)})
+    where g.enabled and g.subject_id = any(array${grantSubjectsOf(organizationId, membershipId)})
       and g.permission = any(${PERMISSIONS.slice(PERMISSIONS.indexOf(permission))}::text[])
       and ${covers(membershipId, subject)})`;
 }
 
-function covers(membershipId: Sql, subject: Subject): Sql {
+function covers(membershipId: Sql, subject: AccessTarget): Sql {
   const onSkill = (skill: Sql): Sql => sql`(g.skill_id is null or g.skill_id = ${skill})`;
   if ("agent" in subject) {
     const { agent, skill } = subject;

@@ -17,7 +17,7 @@ const ENDED_IT = sql`(${senderOf(sql`c.action = 'cancelTask' and t.state = 'TASK
   select from security_audit_events where task_id = t.id and action = 'task.abandoned' and actor_user_id = m.user_id))`;
 
 /** Whether it is still worth telling. A worker that is behind must not call people to what has been dealt with. */
-export async function stillHolds(db: Db, task: TaskRow, news: News): Promise<boolean> {
+export async function isStillCurrent(db: Db, task: TaskRow, news: News): Promise<boolean> {
   const holds = async (found: Sql): Promise<boolean> =>
     only(
       await db.query(

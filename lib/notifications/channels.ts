@@ -38,7 +38,7 @@ export async function getChannel(actor: Actor, id: string, from: Db = db()): Pro
   return channel;
 }
 
-async function requireFitting(
+async function checkNameAndAgent(
   tx: Tx,
   actor: Actor,
   id: string,
@@ -86,7 +86,7 @@ export function createChannel(
     async (tx) => {
       if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
         throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
-      await requireFitting(tx, actor, id, input);
+      await checkNameAndAgent(tx, actor, id, input);
       const settings = {
         name,
         format,
@@ -121,7 +121,7 @@ export function changeChannel(
     // The secret is bound to the ID as it is stored, and the caller may have written that in capitals.
     const { id, ...before } = await getChannel(actor, channelId, tx);
     requireUnchanged(before.version, changes.version, "channel");
-    await requireFitting(tx, actor, id, changes);
+    await checkNameAndAgent(tx, actor, id, changes);
     const { url, name = before.name, agentId = before.agentId, topics = before.topics } = changes;
     const { withTitles = before.withTitles, enabled = before.enabled } = changes;
     await tx.em.nativeUpdate(Channel, id, {

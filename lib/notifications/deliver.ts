@@ -7,10 +7,16 @@ import { assertHeld, backoff, type Next, release } from "@/lib/platform/leases";
 import type { Handler, Message } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
-import { type Destination, type Opened, openDestination } from "./destinations";
-import { asUndelivered, consoleUrl, type Letter, SEND_TIMEOUT_MS, Unconfirmed } from "./media/letter";
-import { ABOUT } from "./queries";
-import type { Parcel } from "./queue-delivery";
+import { type Destination, type Sender, senderFor } from "./destinations";
+import {
+  asDeliveryError,
+  consoleUrl,
+  type OutgoingNotification,
+  SEND_TIMEOUT_MS,
+  UnconfirmedDelivery,
+} from "./media/outgoing";
+import { ITEM_TITLE } from "./queries";
+import type { DeliveryPayload } from "./queue-delivery";
 import type { Medium } from "./schemas";
 import { plainLine } from "./wording";
 
@@ -20,7 +26,7 @@ const LONGEST_WAIT_MS = 3_600_000;
 const SENT_ONCE: Medium[] = ["email", "slack"];
 
 /** Each delivery is a job of its own, so a destination that hangs keeps no other waiting. */
-export function deliverBy(medium: Medium): Handler<Parcel> {
+export function deliverBy(medium: Medium): Handler<DeliveryPayload> {
   return async (message, job) => {
     const next: Next = message.payloadJson.underWay
       ? { againInMs: null, error: "Taskbay stopped while it was sending this, so it may have arrived." }
@@ -39,15 +45,15 @@ export function deliverBy(medium: Medium): Handler<Parcel> {
 
 async function attempt(
   destination: Destination,
-  { id, payloadJson }: Message<Parcel>,
+  { id, payloadJson }: Message<DeliveryPayload>,
   job: Job,
 ): Promise<Next> {
   const { lease, signal } = job;
   try {
-    const opened = await openDestination(destination);
-    if (opened?.paused) return { againInMs: null, error: "The channel is paused." };
-    const [first, ...more] = opened ? await lettersFor(opened, payloadJson.notificationIds) : [];
-    if (!opened || !first) return "done";
+    const sender = await senderFor(destination);
+    if (sender?.paused) return { againInMs: null, error: "The channel is paused." };
+    const [first, ...more] = sender ? await notificationsFor(sender, payloadJson.notificationIds) : [];
+    if (!sender || !first) return "done";
     if (SENT_ONCE.includes(destination.medium)) {
       await transaction(async (tx) => {
         await assertHeld(tx, lease);
@@ -56,27 +62,32 @@ async function attempt(
         );
       });
     }
-    await within(SEND_TIMEOUT_MS, signal, (limit) => opened.send({ id, letters: [first, ...more] }, limit));
+    await within(SEND_TIMEOUT_MS, signal, (limit) =>
+      sender.send({ id, notifications: [first, ...more] }, limit),
+    );
     return "done";
   } catch (cause) {
     if (signal.aborted) throw cause;
-    const { message: error, lasting, retryAfterMs } = asUndelivered(cause);
-    if (cause instanceof Unconfirmed && SENT_ONCE.includes(destination.medium))
+    const { message: error, permanent, retryAfterMs } = asDeliveryError(cause);
+    if (cause instanceof UnconfirmedDelivery && SENT_ONCE.includes(destination.medium))
       return { againInMs: null, error };
-    if (lasting || lease.attempts >= runtime().config.deliveryAttempts) return { againInMs: null, error };
+    if (permanent || lease.attempts >= runtime().config.deliveryAttempts) return { againInMs: null, error };
     const waitMs = Math.max(backoff(lease.attempts, 2000, LONGEST_WAIT_MS), retryAfterMs);
     return { againInMs: Math.min(waitMs, LONGEST_WAIT_MS), error };
   }
 }
 
 /** A person is sent only what they may still read, and have not seen in the console meanwhile. */
-async function lettersFor({ readerId, withTitles }: Opened, ids: string[]): Promise<Letter[]> {
+async function notificationsFor(
+  { readerId, withTitles }: Sender,
+  ids: string[],
+): Promise<OutgoingNotification[]> {
   const stillNew = sql`exists (
     select from notification_recipients told join memberships m on m.id = told.membership_id
     where told.notification_id = n.id and m.id = ${readerId} and told.read_at is null
       and ${memberMay("m", "read", { task: "t" })})`;
-  const rows = await db().query(sql<Letter & { about: string }>`
-    select n.id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, t.agent_id, ${ABOUT} as about,
+  const rows = await db().query(sql<OutgoingNotification & { about: string }>`
+    select n.id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, t.agent_id, ${ITEM_TITLE} as about,
       ${iso("n.created_at")} as created_at
     from notifications n join tasks t on t.id = n.task_id
     where n.id = any(${ids}::uuid[]) and ${readerId ? stillNew : sql`true`} order by n.id`);

@@ -12,7 +12,7 @@ import type { DeliveryView } from "./schemas";
 
 /** Deliveries that have gone wrong. A member sees those to them, and an administrator all. */
 
-function selectTroubled(actor: MemberActor, which: Sql = sql`true`): Sql<DeliveryView> {
+function selectFailing(actor: MemberActor, which: Sql = sql`true`): Sql<DeliveryView> {
   return sql`
     select o.id, split_part(o.topic, '.', 2) as medium,
       coalesce(c.name, u.display_name || coalesce(', ' || d.name, '')) as destination,
@@ -30,11 +30,11 @@ function selectTroubled(actor: MemberActor, which: Sql = sql`true`): Sql<Deliver
 }
 
 export function listDeliveries(actor: MemberActor, page: PageQuery): Promise<Page<DeliveryView>> {
-  return newestFirst(selectTroubled(actor), page);
+  return newestFirst(selectFailing(actor), page);
 }
 
 export async function countFailedDeliveries(actor: MemberActor): Promise<number> {
-  const failed = selectTroubled(actor, sql`o.status = 'failed'`);
+  const failed = selectFailing(actor, sql`o.status = 'failed'`);
   return only(await db().query(sql<{ count: number }>`select count(*) from (${failed}) failed`)).count;
 }
 
@@ -57,7 +57,7 @@ async function settle(
   const chosen = id === undefined ? sql`o.status = 'failed'` : isId(id) ? sql`o.id = ${id}` : sql`false`;
   return transaction(async (tx) => {
     const found = await tx.query(sql<{ id: string; status: string }>`
-      select id, status from outbox_messages where id in (select id from (${selectTroubled(actor, chosen)}) troubled)
+      select id, status from outbox_messages where id in (select id from (${selectFailing(actor, chosen)}) failing)
       order by id for no key update`);
     if (id !== undefined && found.length === 0) throw notFound("delivery");
     // Waking one that a worker holds would send it once more, even if this attempt succeeds.

@@ -80,7 +80,7 @@ const drained = (id) =>
     expect(await db().query(sql`select id from outbox_messages where ${unfinished(id)}`)).toEqual([]),
   );
 
-const troubled = (reader, destination, wanted) =>
+const failing = (reader, destination, wanted) =>
   eventually(async () => {
     const found = (await listDeliveries(reader, { limit: 99 })).items.filter(
       (one) => one.destination === destination,
@@ -150,14 +150,14 @@ describe.concurrent("mail", () => {
         throw Object.assign(new Error("No such user"), { responseCode: 550 });
     };
     await desk.task(bounced);
-    const [failed] = await troubled(bounced, "Bounced", [
+    const [failed] = await failing(bounced, "Bounced", [
       { status: "failed", attempts: 1, error: expect.stringContaining("No such user") },
     ]);
-    await troubled(bay.admin, "Bounced", [failed]);
-    await troubled(other, "Bounced", []);
+    await failing(bay.admin, "Bounced", [failed]);
+    await failing(other, "Bounced", []);
     expect(await refusal(retryDeliveries(other, failed.id))).toBe("not_found");
     await dismissDeliveries(bounced, failed.id);
-    await troubled(bay.admin, "Bounced", []);
+    await failing(bay.admin, "Bounced", []);
   });
 });
 
@@ -231,18 +231,18 @@ describe.concurrent("a channel", () => {
       error: "It answered with HTTP 503.",
     });
     await desk.task(bay.admin);
-    const [waiting] = await troubled(bay.admin, hook.name, [{ status: "retrying", attempts: 1 }]);
+    const [waiting] = await failing(bay.admin, hook.name, [{ status: "retrying", attempts: 1 }]);
     expect(Date.parse(waiting.nextAttemptAt) - Date.parse(waiting.createdAt)).toBeGreaterThanOrEqual(600_000);
     await hurry(hook.id);
-    await troubled(bay.admin, hook.name, [{ status: "failed", attempts: 2, nextAttemptAt: null }]);
+    await failing(bay.admin, hook.name, [{ status: "failed", attempts: 2, nextAttemptAt: null }]);
 
     hook.status = 200;
     await changeChannel(bay.admin, hook.id, { enabled: false });
     await retryDeliveries(bay.admin, waiting.id);
-    await troubled(bay.admin, hook.name, [{ status: "failed", error: "The channel is paused." }]);
+    await failing(bay.admin, hook.name, [{ status: "failed", error: "The channel is paused." }]);
     await changeChannel(bay.admin, hook.id, { enabled: true });
     await retryDeliveries(bay.admin, waiting.id);
-    await troubled(bay.admin, hook.name, []);
+    await failing(bay.admin, hook.name, []);
     const ids = hook.got.slice(1).map(({ headers }) => headers["webhook-id"]);
     expect(ids).toEqual([ids[0], ids[0], ids[0]]);
   });
@@ -254,9 +254,9 @@ describe.concurrent("a channel", () => {
       headers: { "retry-after": "240" },
     });
     await desk.task(bay.admin);
-    await troubled(bay.admin, slack.name, [{ status: "retrying", notifications: 1 }]);
+    await failing(bay.admin, slack.name, [{ status: "retrying", notifications: 1 }]);
     await desk.task(bay.admin);
-    await troubled(bay.admin, slack.name, [{ status: "retrying", notifications: 2 }]);
+    await failing(bay.admin, slack.name, [{ status: "retrying", notifications: 2 }]);
   });
 
   test("that hangs delays no other, and one that is paused gets nothing", async () => {

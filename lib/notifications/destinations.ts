@@ -4,7 +4,7 @@ import { openChannel } from "./channel-secret";
 import { openDevice } from "./devices";
 import { Channel, PushDevice } from "./entities";
 import { sendMail } from "./media/email";
-import type { Send } from "./media/letter";
+import type { Send } from "./media/outgoing";
 import { sendPush } from "./media/push";
 import { sendToSlack } from "./media/slack";
 import { sendWebhook } from "./media/webhook";
@@ -18,7 +18,7 @@ export interface Destination {
   id: string;
 }
 
-export interface Opened {
+export interface Sender {
   /** Whose grants it is under. Null for a channel, which an administrator has answered for. */
   readerId: string | null;
   withTitles: boolean;
@@ -47,7 +47,7 @@ export async function destinationsFor(
 }
 
 /** Null when it is gone. */
-export async function openDestination({ medium, id }: Destination): Promise<Opened | null> {
+export async function senderFor({ medium, id }: Destination): Promise<Sender | null> {
   if (medium === "email") {
     const { address, withTitles = false } = (await preferencesOf(db(), [id])).get(id) ?? {};
     return address ? { readerId: id, withTitles, send: sendMail(address) } : null;

@@ -1,6 +1,6 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
-import type { Kind, Topic } from "./topics";
+import type { NotificationKind, Topic } from "./topics";
 
 export const FORMATS = ["webhook", "slack"] as const;
 
@@ -16,7 +16,7 @@ export const Notification = table(
       ...inOrganization,
       taskId: p.uuid(),
       approvalId: p.uuid().nullable(),
-      kind: p.text().$type<Kind>(),
+      kind: p.text().$type<NotificationKind>(),
       title: p.text(),
       body: p.text(),
       /** A path, since the server's address can change. */

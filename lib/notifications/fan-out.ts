@@ -5,12 +5,12 @@ import { newId } from "@/lib/platform/ids";
 import type { Next } from "@/lib/platform/leases";
 import { consume, type Handler } from "@/lib/platform/outbox";
 import { type Raised, readableTask, type TaskRow } from "@/lib/tasks";
-import { audienceOf, stillHolds } from "./audience";
+import { audienceOf, isStillCurrent } from "./audience";
 import { destinationsFor } from "./destinations";
 import { Notification } from "./entities";
 import { queueDelivery } from "./queue-delivery";
 import { TOPIC_OF } from "./topics";
-import { type Setting, wordingOf } from "./wording";
+import { type WordingInput, wordingOf } from "./wording";
 
 /** The notification, its recipients and its deliveries commit with the end of the message, or none of them does. */
 export const fanOut: Handler<Raised> = (
@@ -20,7 +20,7 @@ export const fanOut: Handler<Raised> = (
   transaction(async (tx): Promise<Next> => {
     await consume(tx, job);
     const task = await readableTask(tx, systemActor(organizationId), subjectId);
-    if ((await tx.em.count(Notification, id)) || !(await stillHolds(tx, task, news))) return "done";
+    if ((await tx.em.count(Notification, id)) || !(await isStillCurrent(tx, task, news))) return "done";
 
     const approvalId = ("approvalId" in news && news.approvalId) || null;
     await tx.em.insert(Notification, {
@@ -29,7 +29,7 @@ export const fanOut: Handler<Raised> = (
       taskId: task.id,
       approvalId,
       kind: news.kind,
-      ...wordingOf(news, await settingOf(tx, task, news, approvalId)),
+      ...wordingOf(news, await wordingInputOf(tx, task, news, approvalId)),
       link: linkTo(task.id, approvalId, news),
       createdAt,
     });
@@ -57,7 +57,12 @@ function linkTo(taskId: string, approvalId: string | null, { kind }: Raised): st
   return `/tasks/${taskId}${kind === "note.mentioned" ? "?details=1" : ""}`;
 }
 
-async function settingOf(db: Db, task: TaskRow, news: Raised, approvalId: string | null): Promise<Setting> {
+async function wordingInputOf(
+  db: Db,
+  task: TaskRow,
+  news: Raised,
+  approvalId: string | null,
+): Promise<WordingInput> {
   const people = [
     news.by,
     ...("to" in news ? [news.from, news.to] : []),

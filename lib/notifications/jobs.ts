@@ -1,4 +1,4 @@
-import { MEMBER_SHUT_OUT } from "@/lib/access";
+import { MEMBER_ACCESS_ENDED } from "@/lib/access";
 import type { Handler } from "@/lib/platform/outbox";
 import { RAISE } from "@/lib/tasks";
 import { deliverBy } from "./deliver";
@@ -8,6 +8,6 @@ import { MEDIA } from "./schemas";
 
 export const notificationHandlers: Record<string, Handler<never>> = {
   [RAISE]: fanOut,
-  [MEMBER_SHUT_OUT]: forgetDestinations,
+  [MEMBER_ACCESS_ENDED]: forgetDestinations,
   ...Object.fromEntries(MEDIA.map((medium) => [`notification.${medium}`, deliverBy(medium)])),
 };

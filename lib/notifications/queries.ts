@@ -5,10 +5,10 @@ import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { markChanged } from "@/lib/platform/freshness";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page } from "@/lib/platform/paging";
-import type { Mark, NotificationFilter, NotificationView } from "./schemas";
+import type { ReadMark, NotificationFilter, NotificationView } from "./schemas";
 
 /** Read when it is shown, of the notification `n` and its task `t`. */
-export const ABOUT = sql`coalesce((select title from decision_requests where id = n.approval_id), t.title)`;
+export const ITEM_TITLE = sql`coalesce((select title from decision_requests where id = n.approval_id), t.title)`;
 
 /** What they were told about a task goes out of sight with the task. */
 function toldTo(actor: MemberActor, which: Sql): Sql {
@@ -25,7 +25,7 @@ export function listNotifications(
     status ?? "any"
   ];
   const rows = sql<NotificationView>`
-    select told.notification_id as id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, ${ABOUT} as about,
+    select told.notification_id as id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, ${ITEM_TITLE} as about,
       ${iso("n.created_at")} as created_at, ${iso("told.read_at")} as read_at
     from ${toldTo(actor, which)}`;
   return newestFirst(rows, page);
@@ -39,7 +39,7 @@ export async function countUnread(actor: MemberActor, taskId?: string): Promise<
 }
 
 /** Returns how many marks changed. */
-export async function markRead(actor: MemberActor, { id, taskId, upTo, read }: Mark): Promise<number> {
+export async function markRead(actor: MemberActor, { id, taskId, upTo, read }: ReadMark): Promise<number> {
   requireScope(actor, "operate");
   const conditions = [
     read ? sql`told.read_at is null` : sql`told.read_at is not null`,

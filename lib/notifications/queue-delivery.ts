@@ -8,7 +8,7 @@ const BUNDLE_SIZE = 200;
 const LONGEST_JOIN = "5 minutes";
 
 /** The payload of a delivery, which is an outbox message whose subject is its destination. */
-export interface Parcel {
+export interface DeliveryPayload {
   notificationIds: string[];
   /** When it was first to go out. */
   sendAt: string;
@@ -29,14 +29,14 @@ export async function queueDelivery(
   let sendAt = tx.now;
   if (medium !== "webhook") {
     await lockKey(tx, "delivery", id);
-    const [last] = await tx.query(sql<{ id: string; payloadJson: Parcel }>`
+    const [last] = await tx.query(sql<{ id: string; payloadJson: DeliveryPayload }>`
       select id, payload_json from outbox_messages
       where aggregate_type = 'delivery' and subject_id = ${id} order by sequence desc limit 1`);
     if (last && (await addTo(tx, last.id, notificationId))) return;
     const rested = last ? Date.parse(last.payloadJson.sendAt) + runtime().config.bundleMs : 0;
     sendAt = new Date(Math.max(tx.now.getTime(), rested));
   }
-  const payload: Parcel = { notificationIds: [notificationId], sendAt: sendAt.toISOString() };
+  const payload: DeliveryPayload = { notificationIds: [notificationId], sendAt: sendAt.toISOString() };
   const message = {
     organizationId,
     topic: `notification.${medium}`,

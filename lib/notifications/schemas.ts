@@ -39,7 +39,7 @@ export const markSchema = z.strictObject({
   upTo: idSchema.optional().describe("Only this one and those before it."),
   read: z.boolean().default(true),
 });
-export type Mark = z.infer<typeof markSchema>;
+export type ReadMark = z.infer<typeof markSchema>;
 
 export const preferencesInputSchema = z.strictObject({
   email: topics.optional(),
@@ -139,7 +139,7 @@ export const channelSchema = z
 export type ChannelView = z.infer<typeof channelSchema>;
 
 export const trialResultSchema = z.object({ delivered: z.boolean(), error: z.string().nullable() });
-export type TrialResult = z.infer<typeof trialResultSchema>;
+export type TestResult = z.infer<typeof trialResultSchema>;
 
 export const deliverySchema = z
   .object({

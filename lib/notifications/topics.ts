@@ -1,6 +1,6 @@
 import type { News } from "@/lib/tasks";
 
-export type Kind = News["kind"];
+export type NotificationKind = News["kind"];
 
 /** What people and channels choose among. */
 export const TOPICS = [
@@ -17,7 +17,7 @@ export type Topic = (typeof TOPICS)[number];
 /** Of a new channel. */
 export const USUAL_TOPICS: Topic[] = ["waiting", "approvals", "escalations"];
 
-export const TOPIC_OF: Record<Kind, Topic> = {
+export const TOPIC_OF: Record<NotificationKind, Topic> = {
   "task.question": "waiting",
   "task.sign_in": "waiting",
   "task.held": "waiting",

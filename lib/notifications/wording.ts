@@ -3,7 +3,7 @@ import type { Raised, TaskRow } from "@/lib/tasks";
 
 /** What a notification says. It names agents and people, and never what a task is about. */
 
-export interface Setting {
+export interface WordingInput {
   task: Pick<TaskRow, "state" | "condition">;
   agent: string;
   /** By membership ID. */
@@ -37,12 +37,12 @@ export function plainLine(text: string, length: number): string {
   return excerpt(text.replace(/\p{Bidi_Control}/gu, "").replace(/\p{Cc}/gu, " "), length);
 }
 
-export function wordingOf(news: Raised, setting: Setting): { title: string; body: string } {
+export function wordingOf(news: Raised, setting: WordingInput): { title: string; body: string } {
   const [title, body] = say(news, { ...setting, agent: plainLine(setting.agent, 60) });
   return { title: plainLine(title, 200), body: plainLine(body, 200) };
 }
 
-function say(news: Raised, { task, agent, names, risk }: Setting): [title: string, body: string] {
+function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: string, body: string] {
   const name = (id: string | null): string => names.get(id ?? "") ?? "Taskbay";
   const by = name(news.by);
   switch (news.kind) {

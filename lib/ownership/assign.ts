@@ -3,8 +3,8 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { lockTask, raise, type TaskRow } from "@/lib/tasks";
+import { NOT_ESCALATED, changeAssignment } from "./change-assignment";
 import { assignmentOf, colleaguesOn } from "./queries";
-import { CALMED, changeAssignment } from "./record";
 import type { AssignmentView } from "./schemas";
 
 /** Takes a task that nobody present owns. Of two who do so at once, the task's lock lets one win. */
@@ -17,7 +17,7 @@ export function claimTask(actor: MemberActor, taskId: string): Promise<Assignmen
         "already_claimed",
         `${owner.name} owns this task. To take it over, assign it to yourself.`,
       );
-    return handOver(tx, actor, task, actor.membershipId);
+    return changeOwner(tx, actor, task, actor.membershipId);
   });
 }
 
@@ -31,15 +31,15 @@ export function assignTask(
     const task = await lockTask(tx, actor, taskId);
     if (!(await colleaguesOn(tx, task)).some((one) => one.membershipId === membershipId && one.mayOwn))
       throw new TaskbayError("assignee_ineligible", "Choose a member who may operate this task.");
-    return handOver(tx, actor, task, membershipId);
+    return changeOwner(tx, actor, task, membershipId);
   });
 }
 
 export function releaseTask(actor: MemberActor, taskId: string): Promise<AssignmentView> {
-  return transaction(async (tx) => handOver(tx, actor, await lockTask(tx, actor, taskId), null));
+  return transaction(async (tx) => changeOwner(tx, actor, await lockTask(tx, actor, taskId), null));
 }
 
-async function handOver(
+async function changeOwner(
   tx: Tx,
   actor: MemberActor,
   task: TaskRow,
@@ -55,7 +55,7 @@ async function handOver(
     assigneeMembershipId: to,
     claimedAt: claims ? tx.now : null,
     handedAt: tx.now,
-    ...CALMED,
+    ...NOT_ESCALATED,
   };
   await changeAssignment(tx, actor, task, changes, { kind });
   const membershipId = to ?? from ?? actor.membershipId;

@@ -6,16 +6,16 @@ import type { Next } from "@/lib/platform/leases";
 import { consume, type Handler, post } from "@/lib/platform/outbox";
 import { readMoment } from "@/lib/platform/typed-time";
 import { lockTask, raise, requireOpen } from "@/lib/tasks";
+import { NOT_ESCALATED, changeAssignment } from "./change-assignment";
 import { TaskAssignmentEvent } from "./entities";
 import { wakePolicies } from "./escalation/policies";
 import { assignmentOf } from "./queries";
-import { CALMED, changeAssignment } from "./record";
-import type { AssignmentView, Due } from "./schemas";
+import type { AssignmentView, DueInput } from "./schemas";
 
 export const FALL_DUE = "task.fall_due";
 
 /** A day with no time is due at its end. */
-export function setDue(actor: MemberActor, taskId: string, input: Due): Promise<AssignmentView> {
+export function setDue(actor: MemberActor, taskId: string, input: DueInput): Promise<AssignmentView> {
   return transaction(async (tx) => {
     const task = await lockTask(tx, actor, taskId);
     const dueAt = input.dueAt === null ? null : readMoment(input.dueAt, input.timeZone, tx.now, "end");
@@ -29,7 +29,7 @@ export function setDue(actor: MemberActor, taskId: string, input: Due): Promise<
       tx,
       actor,
       task,
-      { dueAt, ...CALMED },
+      { dueAt, ...NOT_ESCALATED },
       { kind: dueAt ? "due_set" : "due_cleared" },
     );
     await recordFact(

@@ -1,7 +1,6 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import { appendOnly, column, inOrganization, table } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
-import type { Step } from "./escalation/schemas";
 
 export const EVENT_KINDS = [
   "assigned",
@@ -12,6 +11,13 @@ export const EVENT_KINDS = [
   "escalated",
 ] as const;
 export const CAUSES = ["unclaimed", "undecided", "overdue"] as const;
+export const TARGET_TYPES = ["membership", "team"] as const;
+
+export interface EscalationStep {
+  afterSeconds: number;
+  targetType: (typeof TARGET_TYPES)[number];
+  targetId: string;
+}
 
 export const TaskAssignment = table(
   defineEntity({
@@ -96,7 +102,7 @@ export const EscalationPolicy = table(
       /** Null for every agent that has no policy of its own for this cause. */
       agentId: p.uuid().nullable(),
       cause: p.enum(CAUSES),
-      stepsJson: p.json<Step[]>(),
+      stepsJson: p.json<EscalationStep[]>(),
       ...leaseColumns,
     },
     uniques: [

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { allowed, memberMay, namedMember, namedMembers, subjectsOf } from "@/lib/access";
+import { allowed, memberMay, namedMember, namedMembers, grantSubjectsOf } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { readableTask } from "@/lib/tasks";
-import { isAway, presentOwner } from "./presence";
+import { isAway, presentOwner } from "./absence";
 import type { AssignmentEventView, AssignmentView, Colleague } from "./schemas";
 
 /** A task that nobody has touched has no row, and reads like one that is empty. */
@@ -54,7 +54,7 @@ function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, may
   return prepared(sql`
     with candidate as materialized (
       select m.id, array_agg(g.agent_id) as agent_ids
-      from memberships m cross join lateral ${subjectsOf(sql`m.organization_id`, sql`m.id`)} subject (id)
+      from memberships m cross join lateral ${grantSubjectsOf(sql`m.organization_id`, sql`m.id`)} subject (id)
       join access_grants g on g.enabled and g.subject_id = subject.id and g.agent_id in (${agents})
       where m.organization_id = ${organizationId} and m.role <> 'admin' group by m.id
       union all select id, array(${agents}) from memberships where organization_id = ${organizationId} and role = 'admin'

@@ -15,7 +15,7 @@ export const inZone = { timeZone: timeZoneSchema.default("UTC").describe("For a 
 export const assignSchema = z.strictObject({ membershipId: idSchema });
 
 export const dueSchema = z.strictObject({ dueAt: typedTime.nullable(), ...inZone });
-export type Due = z.infer<typeof dueSchema>;
+export type DueInput = z.infer<typeof dueSchema>;
 
 export const assignmentSchema = z
   .object({

@@ -6,10 +6,10 @@ import { Notice } from "@/app/_ui/notice";
 import { findPerson } from "@/lib/access";
 import { runtime } from "@/lib/platform/runtime";
 import { readParams, type SearchParams } from "../../(console)/_server/reading";
-import { queryOf, readErrand, type Trouble } from "../../api/auth/_oidc/links";
+import { queryOf, readIntent, type SignInFailure } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
 
-const TROUBLES: Record<Trouble, string> = {
+const FAILURES: Record<SignInFailure, string> = {
   unreachable:
     "Taskbay could not reach the sign-in provider. Try again; if it stays so, tell an administrator.",
   expired: "That attempt took too long, or was used already. Try again.",
@@ -24,11 +24,11 @@ export default async function SignInPage({
   searchParams: SearchParams;
 }): Promise<ReactNode> {
   const params = await readParams(searchParams);
-  const errand = readErrand(params);
+  const intent = readIntent(params);
   const person = await findPerson(await headers());
   const { oidc } = runtime().config;
   // Asking to join an organization is part of signing in, so a link that names one goes there again.
-  if (person && !person.token && !(oidc && errand.organization)) redirect(errand.next);
+  if (person && !person.token && !(oidc && intent.organization)) redirect(intent.next);
   if (!oidc) {
     return (
       <Card title="This token opens no page">
@@ -37,7 +37,7 @@ export default async function SignInPage({
     );
   }
 
-  const trouble = Object.entries(TROUBLES).find(([name]) => name === params.trouble)?.[1];
+  const trouble = Object.entries(FAILURES).find(([name]) => name === params.trouble)?.[1];
   return (
     <Card title="Sign in">
       {trouble && (
@@ -46,12 +46,12 @@ export default async function SignInPage({
         </Notice>
       )}
       <p className="text-ink-2">
-        {errand.next.startsWith("/join/") && "Sign in first, to accept your invitation. "}
+        {intent.next.startsWith("/join/") && "Sign in first, to accept your invitation. "}
         You go on to {new URL(oidc.issuer).host}, and come back here.
       </p>
       {/* By the public address, since that is where the provider sends the browser back to with its cookies. */}
       <a
-        href={`${oidc.publicUrl}/api/auth/sign-in?${queryOf(errand)}`}
+        href={`${oidc.publicUrl}/api/auth/sign-in?${queryOf(intent)}`}
         className={`${buttonClass("primary")} w-full`}
       >
         Sign in with your company account

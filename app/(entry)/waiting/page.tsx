@@ -3,11 +3,11 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
+import { KeepLooking } from "@/app/_ui/keep-looking";
 import { findPerson, isWaiting } from "@/lib/access";
 import { readParams, type SearchParams } from "../../(console)/_server/reading";
-import { readErrand } from "../../api/auth/_oidc/links";
+import { readIntent } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
-import { KeepLooking } from "@/app/_ui/keep-looking";
 import { askToJoinAction } from "../actions";
 
 export default async function WaitingPage({
@@ -16,7 +16,7 @@ export default async function WaitingPage({
   searchParams: SearchParams;
 }): Promise<ReactNode> {
   const person = await findPerson(await headers());
-  if (!person || person.membership) redirect(readErrand(await readParams(searchParams)).next);
+  if (!person || person.membership) redirect(readIntent(await readParams(searchParams)).next);
   return (
     <Card title="You are not a member yet" person={person}>
       {(await isWaiting(person)) ? (

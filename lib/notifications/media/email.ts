@@ -11,9 +11,9 @@ import {
   headlineOf,
   type Send,
   SEND_TIMEOUT_MS,
-  Unconfirmed,
-  Undelivered,
-} from "./letter";
+  UnconfirmedDelivery,
+  DeliveryError,
+} from "./outgoing";
 
 const SHOWN = 50;
 /** Nodemailer cannot be interrupted, so it gives up by itself when the server is silent. */
@@ -26,9 +26,11 @@ const TIMEOUTS_MS = {
 };
 
 function contentOf(bundle: Bundle): { subject: string; text: string; html: string } {
-  const hidden = bundle.letters.length - SHOWN;
+  const hidden = bundle.notifications.length - SHOWN;
   const entries = [
-    ...bundle.letters.slice(0, SHOWN).map((letter) => ({ ...letter, detail: detailOf(letter) })),
+    ...bundle.notifications
+      .slice(0, SHOWN)
+      .map((notification) => ({ ...notification, detail: detailOf(notification) })),
     ...(hidden > 0 ? [{ title: `And ${hidden} more`, detail: "", link: consoleUrl("/notifications") }] : []),
     { title: "Choose what Taskbay sends you", detail: "", link: consoleUrl("/settings/notifications") },
   ];
@@ -59,7 +61,7 @@ export function mailServer(address: string): Transporter {
 export function sendMail(address: string): Send {
   return async (bundle) => {
     const { smtp } = runtime().config;
-    if (!smtp) throw new Undelivered("The worker has no A2A_SMTP_URL.", true);
+    if (!smtp) throw new DeliveryError("The worker has no A2A_SMTP_URL.", true);
     let handedOver = false;
     const server = mailServer(smtp.url).use("stream", ({ message }, next) => {
       // Nodemailer reads the mail only once the server has asked for it.
@@ -75,8 +77,10 @@ export function sendMail(address: string): Send {
     });
     await sending.catch((error: unknown) => {
       const refusal = isObject(error) ? Number(error.responseCode) : NaN;
-      if (refusal >= 400 || !handedOver) throw new Undelivered(messageOf(error), refusal >= 500);
-      throw new Unconfirmed(`The mail server took it and did not acknowledge it (${messageOf(error)}).`);
+      if (refusal >= 400 || !handedOver) throw new DeliveryError(messageOf(error), refusal >= 500);
+      throw new UnconfirmedDelivery(
+        `The mail server took it and did not acknowledge it (${messageOf(error)}).`,
+      );
     });
   };
 }

@@ -4,14 +4,14 @@ import { runtime } from "@/lib/platform/runtime";
 import { serviceKey } from "@/lib/platform/service-keys";
 import type { PushSubscription } from "../schemas";
 import {
-  asUndelivered,
+  asDeliveryError,
   type Bundle,
   consoleUrl,
   detailOf,
   headlineOf,
   type Send,
-  Undelivered,
-} from "./letter";
+  DeliveryError,
+} from "./outgoing";
 import { postTo, Refused } from "./post";
 
 const KEPT_SECONDS = 86_400;
@@ -33,7 +33,7 @@ function contact(): string {
 
 /** What public/sw.js shows. A push service takes 4 kB. */
 function payloadOf(bundle: Bundle): string {
-  const [first, ...more] = bundle.letters;
+  const [first, ...more] = bundle.notifications;
   const sameItem = more.every(({ link }) => link === first.link);
   const lines = [detailOf(first), ...more.slice(0, 3).map(({ title }) => excerpt(title, 100))];
   const path = sameItem ? first.link.slice(consoleUrl("").length) : "/notifications";
@@ -50,14 +50,14 @@ async function postToDevice(request: Parameters<typeof postTo>[0]): Promise<void
   const { origin } = new URL(request.url);
   if (!oidc || PUSH_SERVICE.test(origin)) return postTo(request);
   if (!allowedOrigins.includes(origin))
-    throw new Undelivered(
+    throw new DeliveryError(
       `${origin} is no browser maker's push service. Add it to A2A_ALLOWED_AGENT_ORIGINS to allow it.`,
       true,
     );
   await postTo(request).catch((error: unknown) => {
     if (hasEnded(error)) throw error;
-    const { lasting, retryAfterMs } = asUndelivered(error);
-    throw new Undelivered("The push service did not take it.", lasting, retryAfterMs);
+    const { permanent, retryAfterMs } = asDeliveryError(error);
+    throw new DeliveryError("The push service did not take it.", permanent, retryAfterMs);
   });
 }
 
@@ -76,7 +76,7 @@ export function sendPush(subscription: PushSubscription, forget: () => Promise<v
     await postToDevice({ url: endpoint, headers: texts, body, signal }).catch(async (error: unknown) => {
       if (!hasEnded(error)) throw error;
       await forget();
-      throw new Undelivered("This device takes no more notifications, and has been removed.", true);
+      throw new DeliveryError("This device takes no more notifications, and has been removed.", true);
     });
   };
 }

@@ -1,4 +1,4 @@
-import { type Bundle, consoleUrl, detailOf, headlineOf, type Send } from "./letter";
+import { type Bundle, consoleUrl, detailOf, headlineOf, type Send } from "./outgoing";
 import { postTo } from "./post";
 
 /** Slack takes 50 blocks in a message. */
@@ -19,12 +19,12 @@ const link = (url: string, label: string): object => ({
 
 /** Only our own links are markup. All else is plain text, in which `*`, `@here` and `:smile:` mean nothing. */
 function messageOf(bundle: Bundle): object {
-  const hidden = bundle.letters.length - SHOWN;
-  const blocks = bundle.letters
+  const hidden = bundle.notifications.length - SHOWN;
+  const blocks = bundle.notifications
     .slice(0, SHOWN)
-    .flatMap((letter) => [
-      words(`${letter.title}\n${detailOf(letter)}`.trim()),
-      link(letter.link, "Open in Taskbay"),
+    .flatMap((notification) => [
+      words(`${notification.title}\n${detailOf(notification)}`.trim()),
+      link(notification.link, "Open in Taskbay"),
     ]);
   if (hidden > 0) blocks.push(link(consoleUrl("/inbox"), `And ${hidden} more`));
   return {

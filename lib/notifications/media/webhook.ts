@@ -1,10 +1,10 @@
 import { Webhook } from "standardwebhooks";
-import type { Send } from "./letter";
+import type { Send } from "./outgoing";
 import { postTo } from "./post";
 
 /** Standard Webhooks. The ID is the notification's, so a receiver can tell a retry from news. */
 export function sendWebhook(url: string, secret: string): Send {
-  return ({ letters: [{ kind, createdAt, ...data }] }, signal) => {
+  return ({ notifications: [{ kind, createdAt, ...data }] }, signal) => {
     const body = JSON.stringify({ type: kind, timestamp: createdAt, data });
     const now = new Date();
     const headers = {

@@ -5,12 +5,13 @@ import { type Db, snapshot, type Sql, sql, tryTransaction, type Tx } from "@/lib
 import { isLockTimeout } from "@/lib/platform/outage";
 import type { Loop } from "@/lib/platform/worker";
 import { lockTask, mayNeedSomeone, raise, type TaskRow } from "@/lib/tasks";
-import { isAway } from "../presence";
+import { isAway } from "../absence";
+import { changeAssignment } from "../change-assignment";
+import type { EscalationStep } from "../entities";
 import { assignmentOf } from "../queries";
-import { changeAssignment } from "../record";
 import { POLICIES, selectPolicies } from "./policies";
-import type { Cause, EscalationPolicyView, Step } from "./schemas";
-import { overdue, unclaimed, type Watch } from "./watches";
+import type { EscalationCause, EscalationPolicyView } from "./schemas";
+import { overdue, unclaimed, type Watch } from "./triggers";
 
 const BATCH = 100;
 /** A claim stops counting when its owner goes away or loses access, and nothing wakes a policy for that. */
@@ -19,8 +20,8 @@ const LONGEST_SLEEP_MS = 60_000;
 interface PolicyRow {
   id: string;
   organizationId: string;
-  cause: Cause;
-  stepsJson: Step[];
+  cause: EscalationCause;
+  stepsJson: EscalationStep[];
 }
 
 interface NextStep {
@@ -36,14 +37,14 @@ interface NextStep {
  * a second worker or a changed policy needs nothing special. Only lib/approvals knows what is undecided or needed.
  */
 export function escalationLoop(undecided: () => Watch, needsOf: (task: string) => Sql): Loop<PolicyRow> {
-  const watches = { unclaimed: () => unclaimed(needsOf), undecided, overdue };
+  const triggers = { unclaimed: () => unclaimed(needsOf), undecided, overdue };
   return {
     queue: POLICIES,
     async run(policy, { signal }) {
-      const watch = watches[policy.cause]();
-      const upcoming = await snapshot((db) => nextSteps(db, policy, watch, sql`true`));
+      const trigger = triggers[policy.cause]();
+      const upcoming = await snapshot((db) => nextSteps(db, policy, trigger, sql`true`));
       for (const { taskId, inMs } of upcoming)
-        if (inMs <= 0 && !signal.aborted) await escalate(policy, watch, taskId).catch(skipIfLocked);
+        if (inMs <= 0 && !signal.aborted) await escalate(policy, trigger, taskId).catch(skipIfLocked);
       // What begins to wait from now on is due no sooner than the first step. A new due time wakes the job.
       const firstMs = policy.cause === "overdue" ? Infinity : (policy.stepsJson[0]?.afterSeconds ?? 0) * 1000;
       const soonestMs = upcoming[0]?.inMs ?? Infinity;
@@ -60,14 +61,14 @@ function skipIfLocked(error: unknown): void {
 const delayOf = (step: Sql): Sql => sql`(p.steps_json->(${step})->>'afterSeconds')::int`;
 
 /** The soonest first. After a step that fired late, its people still get their whole time before the next. */
-function nextSteps(db: Db, { id, cause }: PolicyRow, watch: Watch, which: Sql): Promise<NextStep[]> {
+function nextSteps(db: Db, { id, cause }: PolicyRow, trigger: Watch, which: Sql): Promise<NextStep[]> {
   return db.query(sql`
     select t.id as task_id, clock.subject, done.fired, 1000 * greatest(
         extract(epoch from clock.since - now()) + ${delayOf(sql`done.fired`)},
         extract(epoch from done.at - now()) + ${delayOf(sql`done.fired`)} - ${delayOf(sql`done.fired - 1`)}
       )::float8 as in_ms
     from escalation_policies p join tasks t on t.organization_id = p.organization_id,
-      lateral (${watch.clock}) clock,
+      lateral (${trigger.clock}) clock,
       lateral (
         select coalesce(max(step), 0) as fired, max(created_at) as at from task_assignment_events e
         where e.task_id = t.id and e.cause = p.cause and e.subject = clock.subject) done
@@ -79,10 +80,10 @@ function nextSteps(db: Db, { id, cause }: PolicyRow, watch: Watch, which: Sql): 
 }
 
 /** Fires the task's next step if it is still due. A step that reaches nobody passes to the one after it at once. */
-function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
+function escalate(row: PolicyRow, trigger: Watch, taskId: string): Promise<void> {
   return tryTransaction(async (tx) => {
     const task = await lockTask(tx, systemActor(row.organizationId), taskId);
-    const [next] = await nextSteps(tx, row, watch, sql`t.id = ${taskId}`);
+    const [next] = await nextSteps(tx, row, trigger, sql`t.id = ${taskId}`);
     const [policy] = await tx.query(selectPolicies(row.organizationId, sql`p.id = ${row.id}`));
     if (!next || next.inMs > 0 || !policy) return;
 
@@ -92,12 +93,12 @@ function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
       reached = await membersWho(
         tx,
         task,
-        sql`${isTarget(step)} and ${watch.able(step)} and not ${isAway("m")}`,
+        sql`${isTarget(step)} and ${trigger.able(step)} and not ${isAway("m")}`,
       );
-      await recordStep(tx, task, watch, { cause, subject: next.subject, step: at + 1 }, step, reached);
+      await recordStep(tx, task, trigger, { cause, subject: next.subject, step: at + 1 }, step, reached);
       if (reached.length > 0) break;
     }
-    if (reached.length > 0) await watch.makeWay?.(tx, task, next.subject, reached);
+    if (reached.length > 0) await trigger.makeWay?.(tx, task, next.subject, reached);
     // The last resort, so that a policy whose people have all gone does not fail in silence.
     else
       reached = await membersWho(
@@ -110,7 +111,7 @@ function escalate(row: PolicyRow, watch: Watch, taskId: string): Promise<void> {
   });
 }
 
-function isTarget({ targetId }: Step): Sql {
+function isTarget({ targetId }: EscalationStep): Sql {
   return sql`(m.id = ${targetId} or m.id in (select membership_id from team_memberships where team_id = ${targetId}))`;
 }
 
@@ -125,7 +126,7 @@ async function recordStep(
   tx: Tx,
   task: TaskRow,
   { assigns }: Watch,
-  key: { cause: Cause; subject: string; step: number },
+  key: { cause: EscalationCause; subject: string; step: number },
   { targetType, targetId, targetName }: EscalationPolicyView["steps"][number],
   reached: string[],
 ): Promise<void> {

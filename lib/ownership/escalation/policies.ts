@@ -1,4 +1,4 @@
-import { administer, getTeam, presentMember, requireAdministrator } from "@/lib/access";
+import { administer, getTeam, requireMember, requireAdministrator } from "@/lib/access";
 import { lastingAgent } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
@@ -76,7 +76,7 @@ export function saveEscalationPolicy(
         requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
       if (agentId) await lastingAgent(tx, actor, agentId);
       for (const { targetType, targetId } of steps)
-        await (targetType === "team" ? getTeam(actor, targetId, tx) : presentMember(tx, actor, targetId));
+        await (targetType === "team" ? getTeam(actor, targetId, tx) : requireMember(tx, actor, targetId));
       if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
         throw new TaskbayError(
           "policy_exists",

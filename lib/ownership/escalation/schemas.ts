@@ -2,11 +2,9 @@ import { z } from "zod";
 import { idSchema, oneOf } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
-import { CAUSES } from "../entities";
+import { CAUSES, TARGET_TYPES } from "../entities";
 
-export type Cause = (typeof CAUSES)[number];
-
-const TARGET_TYPES = ["membership", "team"] as const;
+export type EscalationCause = (typeof CAUSES)[number];
 
 const stepSchema = z.strictObject({
   afterSeconds: z
@@ -17,7 +15,6 @@ const stepSchema = z.strictObject({
   targetType: oneOf(TARGET_TYPES),
   targetId: idSchema,
 });
-export type Step = z.infer<typeof stepSchema>;
 
 export const escalationInputSchema = z
   .strictObject({

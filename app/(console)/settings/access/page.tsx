@@ -8,7 +8,7 @@ import { FilterForm } from "@/app/_ui/filter-form";
 import { Notice } from "@/app/_ui/notice";
 import { Empty, Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
-import { listGrants, listReach, type Reach } from "@/lib/access";
+import { listGrants, listReach, type MemberWithAccess } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { ROLE_WORDS } from "../../_components/roles";
@@ -81,7 +81,7 @@ export default async function AccessPage({
   );
 }
 
-function reasonsOf({ role, grants }: Reach): string[] {
+function reasonsOf({ role, grants }: MemberWithAccess): string[] {
   if (role === "admin") return ["Administrators reach every agent."];
   const capped = role === "viewer" && grants.some(({ permission }) => permission !== "read");
   return [

@@ -7,7 +7,7 @@ import {
   createChannel,
   deleteChannel,
   newChannelSchema,
-  type TrialResult,
+  type TestResult,
   tryChannel,
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
@@ -41,5 +41,5 @@ export const changeChannelAction: Action<string> = async (_, form) =>
 export const deleteChannelAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "" }) => deleteChannel(actor, id));
 
-export const tryChannelAction: Action<TrialResult> = async (_, form) =>
+export const tryChannelAction: Action<TestResult> = async (_, form) =>
   perform(form, (actor, { id = "" }) => tryChannel(actor, id));

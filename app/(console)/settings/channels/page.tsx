@@ -11,8 +11,8 @@ import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
 import { orNotFound } from "../../_server/reading";
 import { SecretForm } from "../_components/secret-form";
+import { TestButton } from "../_components/test-button";
 import { MEDIUM_WORDS } from "../_components/topics";
-import { TrialButton } from "../_components/trial-button";
 import { ChannelFields } from "./_components/channel-fields";
 import { createChannelAction, deleteChannelAction, tryChannelAction } from "./actions";
 
@@ -36,7 +36,7 @@ export default async function ChannelsPage(): Promise<ReactNode> {
               }
               detail={[origin, agentName ?? "All agents", plural(topics.length, "topic")].join(" · ")}
             >
-              <TrialButton action={tryChannelAction} id={id} />
+              <TestButton action={tryChannelAction} id={id} />
               <EndButton
                 action={deleteChannelAction}
                 id={id}

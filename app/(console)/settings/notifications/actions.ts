@@ -7,7 +7,7 @@ import {
   preferencesInputSchema,
   removeDevice,
   savePreferences,
-  type TrialResult,
+  type TestResult,
   tryDevice,
   tryMail,
 } from "@/lib/notifications";
@@ -43,7 +43,7 @@ export const addDeviceAction: Action = async (_, form) =>
 export const removeDeviceAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "" }) => removeDevice(actor, id));
 
-export const tryDeviceAction: Action<TrialResult> = async (_, form) =>
+export const tryDeviceAction: Action<TestResult> = async (_, form) =>
   perform(form, (actor, { id = "" }) => tryDevice(actor, id));
 
-export const tryMailAction: Action<TrialResult> = async (_, form) => perform(form, tryMail);
+export const tryMailAction: Action<TestResult> = async (_, form) => perform(form, tryMail);

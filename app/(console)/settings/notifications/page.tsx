@@ -11,8 +11,8 @@ import { getPreferences, listDevices, type Preferences, TOPICS } from "@/lib/not
 import { getAbsence } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { pageAt } from "../../_server/reading";
+import { TestButton } from "../_components/test-button";
 import { TOPIC_WORDS } from "../_components/topics";
-import { TrialButton } from "../_components/trial-button";
 import { PushSwitch } from "./_components/push-switch";
 import {
   removeDeviceAction,
@@ -51,7 +51,7 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
                   </>
                 }
               >
-                <TrialButton action={tryDeviceAction} id={id} />
+                <TestButton action={tryDeviceAction} id={id} />
                 <EndButton
                   action={removeDeviceAction}
                   id={id}
@@ -73,7 +73,7 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
                 ? `It goes to ${address}.`
                 : "Taskbay knows no address of yours. Give one below."}
           </p>
-          {mailConfigured && address && <TrialButton action={tryMailAction} />}
+          {mailConfigured && address && <TestButton action={tryMailAction} />}
         </div>
       </Section>
       <Section title="What you are sent" hint="The console always lists all of it.">

@@ -39,10 +39,10 @@ export default async function JoinPage({ params }: PageProps<"/join/[secret]">):
   return (
     <Card title={`Join ${offer.organizationName}`} person={person}>
       <p className="text-ink-2">
-        {offer.needless ? "You are a member already, so this link stays unused." : invitation}
+        {offer.alreadyMember ? "You are a member already, so this link stays unused." : invitation}
       </p>
       <ActionForm action={acceptInvitationAction} fields={{ secret }} className="grid gap-2">
-        <Button look="primary">{offer.needless ? "Go on" : "Accept and join"}</Button>
+        <Button look="primary">{offer.alreadyMember ? "Go on" : "Accept and join"}</Button>
       </ActionForm>
     </Card>
   );

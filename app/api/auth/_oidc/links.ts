@@ -1,9 +1,9 @@
-import { type Errand, slugSchema } from "@/lib/access";
+import { type SignInIntent, slugSchema } from "@/lib/access";
 import type { OidcConfig } from "@/lib/platform/config";
 import { notFound } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 
-export type Trouble = "unreachable" | "expired" | "denied" | "failed";
+export type SignInFailure = "unreachable" | "expired" | "denied" | "failed";
 
 export function requireOidc(): OidcConfig {
   const { oidc } = runtime().config;
@@ -12,7 +12,7 @@ export function requireOidc(): OidcConfig {
 }
 
 /** Anyone can write the link, so `next` becomes a path on this server, and none that leads back to signing in. */
-export function readErrand({ next = "/", org }: Partial<Record<string, string>>): Errand {
+export function readIntent({ next = "/", org }: Partial<Record<string, string>>): SignInIntent {
   const url = URL.parse(next, "http://here");
   const path = url?.origin === "http://here" ? url.pathname.replace(/^\/+/, "/") + url.search : "/";
   return {
@@ -21,7 +21,7 @@ export function readErrand({ next = "/", org }: Partial<Record<string, string>>)
   };
 }
 
-export function queryOf({ next, organization }: Errand, trouble?: Trouble): URLSearchParams {
+export function queryOf({ next, organization }: SignInIntent, trouble?: SignInFailure): URLSearchParams {
   return new URLSearchParams({
     next,
     ...(organization && { org: organization }),

@@ -1,20 +1,20 @@
 import "server-only";
 import NextAuth, { customFetch, type NextAuthResult } from "next-auth";
 import type { Adapter } from "next-auth/adapters";
-import { cookieFor, newSecret, type Visitor } from "@/lib/access";
+import { cookieFor, newSecret, type SignInProfile } from "@/lib/access";
 import type { OidcConfig } from "@/lib/platform/config";
 import { messageOf } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
 import { keyRing } from "@/lib/platform/key-ring";
 import { log } from "@/lib/platform/log";
+import { profileFrom } from "./profile";
 import { providerFetch } from "./provider-fetch";
-import { visitorFrom } from "./visitor";
 
 export const PROVIDER = "oidc";
 
 /** Stores the sign-in, and says when it ends. */
-type Admit = (visitor: Visitor, secret: string) => Promise<Date>;
+type Admit = (visitor: SignInProfile, secret: string) => Promise<Date>;
 
 /** next-auth, set up for one request. It runs the protocol; who a person is and what they may do is ours. */
 export async function nextAuthFor(oidc: OidcConfig, admit: Admit = unused): Promise<NextAuthResult> {
@@ -34,7 +34,7 @@ export async function nextAuthFor(oidc: OidcConfig, admit: Admit = unused): Prom
         // The ID token is still checked. This asks userinfo too, where most providers keep the name.
         idToken: false,
         [customFetch]: providerFetch(oidc),
-        profile: (claims, tokens) => ({ id: JSON.stringify(visitorFrom(claims, tokens.id_token ?? "")) }),
+        profile: (claims, tokens) => ({ id: JSON.stringify(profileFrom(claims, tokens.id_token ?? "")) }),
       },
     ],
     adapter: adapterFor(admit),

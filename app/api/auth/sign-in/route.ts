@@ -1,7 +1,7 @@
 import type { NextRequest } from "next/server";
 import { beginAttempt } from "@/lib/access";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
-import { goTo, queryOf, readErrand, requireOidc } from "../_oidc/links";
+import { goTo, queryOf, readIntent, requireOidc } from "../_oidc/links";
 import { nextAuthFor, PROVIDER } from "../_oidc/provider";
 
 export const dynamic = "force-dynamic";
@@ -10,12 +10,12 @@ export const dynamic = "force-dynamic";
 export async function GET(request: NextRequest): Promise<Response> {
   try {
     const { signIn } = await nextAuthFor(requireOidc());
-    const errand = readErrand(Object.fromEntries(request.nextUrl.searchParams));
+    const intent = readIntent(Object.fromEntries(request.nextUrl.searchParams));
     // next-auth logs a failure, and then either throws or answers with its error page, which has no state.
     const address: string = await signIn(PROVIDER, { redirect: false, redirectTo: "/" }).catch(() => "");
     const state = URL.parse(address)?.searchParams.get("state");
-    if (!state) return goTo(`/sign-in?${queryOf(errand, "unreachable")}`);
-    await beginAttempt(state, errand);
+    if (!state) return goTo(`/sign-in?${queryOf(intent, "unreachable")}`);
+    await beginAttempt(state, intent);
     return goTo(address);
   } catch (error) {
     return problemResponse(error);

@@ -1,6 +1,6 @@
-import type { Cause } from "@/lib/ownership";
+import type { EscalationCause } from "@/lib/ownership";
 
-export const CAUSE_WORDS: Record<Cause, string> = {
+export const CAUSE_WORDS: Record<EscalationCause, string> = {
   unclaimed: "Items that nobody has claimed",
   undecided: "Approvals that nobody has decided",
   overdue: "Tasks that are overdue",

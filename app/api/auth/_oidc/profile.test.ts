@@ -1,10 +1,10 @@
 import { UnsecuredJWT } from "jose";
 import { expect, test } from "vitest";
-import { visitorFrom } from "./visitor";
+import { profileFrom } from "./profile";
 
 const email = "ada@example.com";
 const read = (userinfo, claims) =>
-  visitorFrom(userinfo, new UnsecuredJWT({ iss: "https://id.example", sub: "1", ...claims }).encode());
+  profileFrom(userinfo, new UnsecuredJWT({ iss: "https://id.example", sub: "1", ...claims }).encode());
 
 test.each([false, "false", " False", 0, "no"])(
   "an address with email_verified: %j is dropped",

@@ -6,10 +6,10 @@ import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Status } from "@/app/_ui/status";
 import { type Action, useAction } from "@/app/_ui/use-action";
-import type { TrialResult } from "@/lib/notifications";
+import type { TestResult } from "@/lib/notifications";
 
 /** For a wrapping row, in which what went wrong gets a line of its own. */
-export function TrialButton({ action, id = "" }: { action: Action<TrialResult>; id?: string }): ReactNode {
+export function TestButton({ action, id = "" }: { action: Action<TestResult>; id?: string }): ReactNode {
   const { result, pending, formProps } = useAction(action);
   const shown = pending ? null : result;
   return (

@@ -8,7 +8,7 @@ import { runtime } from "@/lib/platform/runtime";
 export const SEND_TIMEOUT_MS = 30_000;
 
 /** A notification as it leaves Taskbay. Each of its texts is one plain line, which a medium still has to escape. */
-export interface Letter {
+export interface OutgoingNotification {
   id: string;
   kind: string;
   title: string;
@@ -26,7 +26,7 @@ export interface Letter {
 /** Its ID stays the same when it is sent again. */
 export interface Bundle {
   id: string;
-  letters: [Letter, ...Letter[]];
+  notifications: [OutgoingNotification, ...OutgoingNotification[]];
 }
 
 export type Send = (bundle: Bundle, signal: AbortSignal) => Promise<void>;
@@ -35,19 +35,19 @@ export function consoleUrl(path: string): string {
   return `${runtime().config.publicUrl ?? "http://127.0.0.1:3000"}${path}`;
 }
 
-export function headlineOf({ letters: [first, ...more] }: Bundle): string {
+export function headlineOf({ notifications: [first, ...more] }: Bundle): string {
   return more.length > 0 ? `${first.title}, and ${more.length} more` : first.title;
 }
 
-export function detailOf({ about, body }: Letter): string {
+export function detailOf({ about, body }: OutgoingNotification): string {
   return [about && `“${about}”`, body].filter(Boolean).join(" · ");
 }
 
-export class Undelivered extends Error {
+export class DeliveryError extends Error {
   constructor(
     message: string,
     /** Whether trying again is pointless until someone has changed something. */
-    readonly lasting = false,
+    readonly permanent = false,
     readonly retryAfterMs = 0,
   ) {
     super(excerpt(message, 300));
@@ -55,15 +55,15 @@ export class Undelivered extends Error {
 }
 
 /** It has left, and no answer says what became of it. */
-export class Unconfirmed extends Undelivered {
+export class UnconfirmedDelivery extends DeliveryError {
   constructor(reason: string) {
     super(`It may have arrived. ${reason}`);
   }
 }
 
-export function asUndelivered(error: unknown): Undelivered {
-  if (error instanceof Undelivered) return error;
-  return new Undelivered(
+export function asDeliveryError(error: unknown): DeliveryError {
+  if (error instanceof DeliveryError) return error;
+  return new DeliveryError(
     messageOf(error),
     hasCode(error, "secret_unreadable") || (error instanceof NotSent && error.byPolicy),
   );

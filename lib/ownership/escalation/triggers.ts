@@ -1,23 +1,23 @@
 import { memberMay } from "@/lib/access";
 import { type Sql, sql, type Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
-import { presentOwner } from "../presence";
+import { presentOwner } from "../absence";
+import type { EscalationStep } from "../entities";
 import type { AssignmentView } from "../schemas";
-import type { Step } from "./schemas";
 
 /** What one cause of escalation means. Its SQL may speak of the open or troubled task `t`. */
 export interface Watch {
   /** At most one row, while the cause holds: `since` starts the clock, and each `subject` has its own steps. */
   clock: Sql;
   /** Whether the member `m` could do what is needed, were it escalated to them in this step. */
-  able(step: Step): Sql;
+  able(step: EscalationStep): Sql;
   /** Whether a step to one member makes them the owner. */
   assigns(now: AssignmentView): boolean;
   /** Clears the way for those whom a step has reached. */
   makeWay?(tx: Tx, task: TaskRow, subject: string, reached: string[]): Promise<void>;
 }
 
-const mayOperate = ({ targetType }: Step): Sql =>
+const mayOperate = ({ targetType }: EscalationStep): Sql =>
   memberMay("m", "operate", { task: "t", asOwner: targetType === "membership" });
 
 /**

@@ -4,37 +4,43 @@ import { within } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { getChannel } from "./channels";
-import { type Destination, openDestination } from "./destinations";
+import { type Destination, senderFor } from "./destinations";
 import { getDevice } from "./devices";
-import { asUndelivered, consoleUrl, type Letter, SEND_TIMEOUT_MS, Undelivered } from "./media/letter";
+import {
+  asDeliveryError,
+  consoleUrl,
+  type OutgoingNotification,
+  SEND_TIMEOUT_MS,
+  DeliveryError,
+} from "./media/outgoing";
 import { getPreferences } from "./preferences";
-import type { TrialResult } from "./schemas";
+import type { TestResult } from "./schemas";
 
 /** The test buttons. Each sends at once, the way a notification would go, and says what happened. */
 
-const TRIALS_PER_MINUTE = 20;
+const TESTS_PER_MINUTE = 20;
 
-export async function tryChannel(actor: MemberActor, id: string): Promise<TrialResult> {
-  return sendTrial(actor, { medium: (await getChannel(actor, id)).format, id });
+export async function tryChannel(actor: MemberActor, id: string): Promise<TestResult> {
+  return sendTest(actor, { medium: (await getChannel(actor, id)).format, id });
 }
 
-export async function tryDevice(actor: MemberActor, id: string): Promise<TrialResult> {
+export async function tryDevice(actor: MemberActor, id: string): Promise<TestResult> {
   requireScope(actor, "operate");
-  return sendTrial(actor, { medium: "push", id: (await getDevice(actor, id)).id });
+  return sendTest(actor, { medium: "push", id: (await getDevice(actor, id)).id });
 }
 
-export async function tryMail(actor: MemberActor): Promise<TrialResult> {
+export async function tryMail(actor: MemberActor): Promise<TestResult> {
   requireScope(actor, "operate");
   const { mailConfigured, address } = await getPreferences(actor);
   if (!mailConfigured)
     throw new TaskbayError("mail_off", "This server sends no mail. It needs A2A_SMTP_URL.");
   if (!address) throw new TaskbayError("mail_off", "Save an e-mail address first.");
-  return sendTrial(actor, { medium: "email", id: actor.membershipId });
+  return sendTest(actor, { medium: "email", id: actor.membershipId });
 }
 
-async function sendTrial(actor: MemberActor, destination: Destination): Promise<TrialResult> {
-  await throttle(`trials:${actor.userId}`, TRIALS_PER_MINUTE);
-  const letter: Letter = {
+async function sendTest(actor: MemberActor, destination: Destination): Promise<TestResult> {
+  await throttle(`trials:${actor.userId}`, TESTS_PER_MINUTE);
+  const notification: OutgoingNotification = {
     id: newId(),
     kind: "test",
     title: "A test from Taskbay",
@@ -47,13 +53,13 @@ async function sendTrial(actor: MemberActor, destination: Destination): Promise<
     createdAt: new Date().toISOString(),
   };
   try {
-    const opened = await openDestination(destination);
-    if (!opened) throw new Undelivered("It has just been removed.");
+    const sender = await senderFor(destination);
+    if (!sender) throw new DeliveryError("It has just been removed.");
     await within(SEND_TIMEOUT_MS, undefined, (limit) =>
-      opened.send({ id: letter.id, letters: [letter] }, limit),
+      sender.send({ id: notification.id, notifications: [notification] }, limit),
     );
     return { delivered: true, error: null };
   } catch (error) {
-    return { delivered: false, error: asUndelivered(error).message };
+    return { delivered: false, error: asDeliveryError(error).message };
   }
 }

@@ -1,5 +1,5 @@
 import { decodeJwt } from "jose";
-import type { Visitor } from "@/lib/access";
+import type { SignInProfile } from "@/lib/access";
 
 type Claims = Record<string, unknown>;
 
@@ -12,7 +12,7 @@ const isUnverified = ({ email_verified: verified }: Claims): boolean =>
     .toLowerCase() !== "true";
 
 /** Who signed in. The ID token says who they are; their name and address can be in it or in userinfo. */
-export function visitorFrom(userinfo: Claims, idToken: string): Visitor {
+export function profileFrom(userinfo: Claims, idToken: string): SignInProfile {
   const token = decodeJwt(idToken);
   const { iss: issuer, sub: subject } = token;
   if (!issuer || !subject) throw new Error("The ID token names no issuer or no subject.");

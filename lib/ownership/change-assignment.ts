@@ -5,7 +5,7 @@ import { newId } from "@/lib/platform/ids";
 import type { TaskRow } from "@/lib/tasks";
 import { TaskAssignment, TaskAssignmentEvent } from "./entities";
 
-export type Changes = Partial<Omit<TaskAssignment, "id" | "organizationId" | "taskId">>;
+export type AssignmentChanges = Partial<Omit<TaskAssignment, "id" | "organizationId" | "taskId">>;
 
 type Event = Pick<TaskAssignmentEvent, "kind"> & Partial<TaskAssignmentEvent>;
 
@@ -14,7 +14,7 @@ export async function changeAssignment(
   tx: Tx,
   actor: Actor,
   { id: taskId, organizationId }: TaskRow,
-  changes: Changes,
+  changes: AssignmentChanges,
   event: Event,
 ): Promise<string> {
   if (!(await tx.em.nativeUpdate(TaskAssignment, { taskId }, changes)))
@@ -34,5 +34,5 @@ export async function changeAssignment(
   return id;
 }
 
-/** A person has seen to it. */
-export const CALMED: Changes = { escalationLevel: 0, escalatedAt: null };
+/** For when a person changes the owner or the due time, which ends an escalation. */
+export const NOT_ESCALATED: AssignmentChanges = { escalationLevel: 0, escalatedAt: null };

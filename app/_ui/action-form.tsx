@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Form } from "./form";
+import { Form, UnlessShownByField } from "./form";
 import { Notice } from "./notice";
 import { type Action, type ActionResult, useAction } from "./use-action";
 
@@ -68,11 +68,11 @@ export function HiddenFields({ fields }: { fields: Record<string, string | strin
 export function ActionError({ result }: { result: ActionResult<unknown> | null }): ReactNode {
   return (
     result?.ok === false && (
-      <div className="[form:has([data-field-error])_&]:hidden">
+      <UnlessShownByField>
         <Notice tone="danger" role="alert">
           {result.error}
         </Notice>
-      </div>
+      </UnlessShownByField>
     )
   );
 }

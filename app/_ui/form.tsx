@@ -8,7 +8,7 @@ import {
   isValidElement,
   type ReactNode,
   use,
-  useEffect,
+  useLayoutEffect,
   useId,
   useImperativeHandle,
   useRef,
@@ -17,7 +17,7 @@ import {
 import type { ActionResult, Refusal } from "./use-action";
 import { WithCode } from "./with-code";
 
-const FormState = createContext<{ refusal?: Refusal; typed?: Refusal["typed"] }>({});
+const FormState = createContext<{ refusal?: Refusal; typed?: Refusal["typed"]; shownByField?: boolean }>({});
 
 /** A `<form>` whose fields show what its action refused, and keep what was typed. */
 export function Form({
@@ -32,16 +32,25 @@ export function Form({
   const [typed, setTyped] = useState(refusal?.typed);
   if (typed && result?.ok) setTyped(undefined);
 
-  useEffect(() => {
+  const [shownByField, setShownByField] = useState(false);
+  useLayoutEffect(() => {
+    setShownByField(!!form.current?.querySelector("[data-field-error]"));
     const control = refusal && form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
     control?.closest("details")?.setAttribute("open", "");
     control?.focus();
   }, [refusal]);
 
   return (
-    <FormState value={{ refusal, typed }}>
+    <FormState value={{ refusal, typed, shownByField }}>
       <form {...props} ref={form} />
     </FormState>
+  );
+}
+
+/** Left out while a field of the form shows the error. Before hydration only CSS can know that. */
+export function UnlessShownByField({ children }: { children: ReactNode }): ReactNode {
+  return (
+    !use(FormState).shownByField && <div className="[form:has([data-field-error])_&]:hidden">{children}</div>
   );
 }
 

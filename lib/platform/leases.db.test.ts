@@ -25,12 +25,12 @@ const { queue, eligible } = outboxLoop({ test: null });
 const ALL = sql`true`;
 beforeEach(() => db().query(sql`delete from outbox_messages`));
 
-function envelope(aggregateId = newId(), topic = "test") {
+function newMessage(aggregateId = newId(), topic = "test") {
   const { organizationId } = context.admin;
   return { organizationId, topic, aggregateType: "task", aggregateId, subjectId: newId() };
 }
 async function add(...args) {
-  const message = envelope(...args);
+  const message = newMessage(...args);
   await transaction((tx) => enqueue(tx, message));
   return message.subjectId;
 }
@@ -41,7 +41,7 @@ const rows = () => db().query(sql`select * from outbox_messages order by sequenc
 
 test("a row is due the moment it is woken", async () => {
   for (let round = 0; round < 20; round++) {
-    const claimed = await transaction((tx) => enqueue(tx, envelope()).then(() => claim(9, tx)));
+    const claimed = await transaction((tx) => enqueue(tx, newMessage()).then(() => claim(9, tx)));
     expect(claimed).toHaveLength(1);
   }
 });
@@ -60,14 +60,14 @@ test.each([
   [60_000, 29_000, 31_000],
   [60_000, 31_000, 89_000],
   [100_000, 7000, 113_000],
-])("a wait of %i ms that begins at %i lasts %i on the beat", (waitMs, now, lasts) => {
+])("a wait of %i ms that begins at %i lasts %i once aligned", (waitMs, now, lasts) => {
   expect(onTheBeat(waitMs, now)).toBe(lasts);
 });
 
-test("an excused run neither uses up an attempt nor starts the backoff anew", async () => {
+test("an uncounted run neither uses up an attempt nor starts the backoff anew", async () => {
   await add();
   const attempts = [];
-  for (const next of [{}, { excused: true }, { progressed: true }, {}]) {
+  for (const next of [{}, { uncounted: true }, { progressed: true }, {}]) {
     const [lease] = await claim();
     attempts.push(lease.attempts);
     await release(db(), lease, { againInMs: -1, ...next });
@@ -130,10 +130,10 @@ describe("a worker", () => {
     onTestFinished(() => worker.stop());
   }
 
-  test("runs a lane in order, one at a time, and holds up no other lane", async () => {
-    const lane = newId();
-    await add(lane, "unknown to this worker");
-    const [first, second, other] = [await add(lane), await add(lane), await add()];
+  test("runs a group in order, one at a time, and holds up no other group", async () => {
+    const group = newId();
+    await add(group, "unknown to this worker");
+    const [first, second, other] = [await add(group), await add(group), await add()];
     const started = [];
     let open;
     const gate = new Promise((resolve) => (open = resolve));
@@ -151,9 +151,9 @@ describe("a worker", () => {
     expect(started.slice(2)).toEqual([second]);
   });
 
-  test("tries a job that threw again, ahead of the rest of its lane", async () => {
-    const lane = newId();
-    const [first, second] = [await add(lane), await add(lane)];
+  test("tries a job that threw again, ahead of the rest of its group", async () => {
+    const group = newId();
+    const [first, second] = [await add(group), await add(group)];
     const started = [];
     await work(async ({ subjectId }) => {
       if (started.push(subjectId) === 1) throw new Error("a\0b");

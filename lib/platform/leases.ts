@@ -32,6 +32,8 @@ export function dueIndex(table: string): { name: string; expression: string } {
 export interface Queue {
   table: string;
   statuses?: { waiting: string; claimed: string; done: string; failed?: string };
+  /** Whether a job that waits for an outage to end keeps the reason as its `last_error`. */
+  recordsOutages?: boolean;
 }
 
 export interface Lease {
@@ -45,10 +47,10 @@ export interface Lease {
 
 /**
  * What a job wants next: to run again after a while, to rest, or with an error and no time, to give up.
- * A run that was `excused` does not count as an attempt.
+ * An `uncounted` run does not count as an attempt.
  */
 export type Next =
-  { againInMs: number | null; progressed?: boolean; excused?: boolean; error?: string } | "done";
+  { againInMs: number | null; progressed?: boolean; uncounted?: boolean; error?: string } | "done";
 
 const after = (ms: number | null): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
 
@@ -144,7 +146,12 @@ export function leaseLost(): TaskbayError {
 }
 
 export async function release(db: Db, { queue, id, owner }: Lease, next: Next): Promise<void> {
-  const { againInMs = null, progressed = false, excused = false, error = null } = next === "done" ? {} : next;
+  const {
+    againInMs = null,
+    progressed = false,
+    uncounted = false,
+    error = null,
+  } = next === "done" ? {} : next;
   const availableAt = sql`coalesce(available_at, ${after(againInMs)})`;
   const status = setStatus(
     queue,
@@ -155,7 +162,7 @@ export async function release(db: Db, { queue, id, owner }: Lease, next: Next): 
     prepared(sql`
     update ${sql.table(queue.table)}
     set lease_owner = null, lease_until = null, available_at = ${availableAt}, last_error = ${error},
-      attempts = case when ${progressed} then 0 else greatest(0, attempts - ${Number(excused)}) end ${status}
+      attempts = case when ${progressed} then 0 else greatest(0, attempts - ${Number(uncounted)}) end ${status}
     where id = ${id} and lease_owner = ${owner}`),
   );
 }
@@ -169,7 +176,7 @@ export async function wake(tx: Tx, queue: Queue, which: Sql, also: Sql = sql``):
   tx.afterCommit(() => signal(queue.table));
 }
 
-/** The assignments that put a row to rest, ending any lease on it. */
+/** The SQL assignments that put a row to rest, ending any lease on it. */
 export function parked(queue: Queue): Sql {
   return sql`available_at = null, lease_owner = null, lease_until = null ${setStatus(queue, ({ done }) => sql`${done}`)}`;
 }
@@ -188,12 +195,12 @@ export function backoff(attempts: number, firstMs: number, mostMs: number): numb
   return Math.min(mostMs, firstMs * 1.5 ** Math.max(0, attempts - 1)) * (1 - Math.random() / 10);
 }
 
-const BEAT_MS = 60_000;
+const MINUTE_MS = 60_000;
 
 /**
  * Rounds a long wait so that it ends together with others. Routine jobs that run at once share their claim and
  * their transaction, and cost less than when each finds the process and the database asleep.
  */
 export function onTheBeat(waitMs: number, now = Date.now()): number {
-  return waitMs < BEAT_MS ? waitMs : Math.round((now + waitMs) / BEAT_MS) * BEAT_MS - now;
+  return waitMs < MINUTE_MS ? waitMs : Math.round((now + waitMs) / MINUTE_MS) * MINUTE_MS - now;
 }

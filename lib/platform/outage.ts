@@ -5,15 +5,16 @@ import { singleton } from "./singleton";
 
 /** Tells a store that is away, busy or full, which passes, from a fault of Taskbay's, which does not. */
 
-const FULL = /^(ENOSPC|EDQUOT|53100)$/;
+const DISK_FULL = /^(ENOSPC|EDQUOT|53100)$/;
 /**
  * Socket errors, then PostgreSQL's classes for connections, resources, shutdowns and I/O, a standby after a
  * failover, and a transaction that it ended for standing still.
  */
-const AWAY =
+const UNREACHABLE =
   /^(E(CONN\w+|PIPE|TIMEDOUT|(HOST|NET)UNREACH|NOTFOUND|AI_AGAIN)|08...|53[023]00|57P0[1235]|58030|25006|25P03)$/;
 /** `pg` gives these no code. */
-const AWAY_BY_MESSAGE = /^(Connection terminated|Client (has encountered a connection error|was closed))/;
+const UNREACHABLE_BY_MESSAGE =
+  /^(Connection terminated|Client (has encountered a connection error|was closed))/;
 /** Whatever it sounds like, `pg` says this only when no connection of its pool came free. */
 const POOL_BUSY = "timeout exceeded when trying to connect";
 
@@ -61,10 +62,10 @@ export function outageOf(error: unknown): TaskbayError | null {
   if (error instanceof TaskbayError) return hasCode(error, "unavailable") ? error : null;
   if (!(error instanceof Error) || isHangUp(error)) return null;
   const code = String(systemCodeOf(error));
-  if (FULL.test(code)) return diskFull(error);
+  if (DISK_FULL.test(code)) return diskFull(error);
   if (isLockTimeout(error)) return locked(error);
   if (code === CANCELED || error.message.startsWith(POOL_BUSY)) return overloaded(error);
-  return AWAY.test(code) || AWAY_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
+  return UNREACHABLE.test(code) || UNREACHABLE_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
 }
 
 const lastOutage = singleton("outage", () => ({ loggedAt: -Infinity }));

@@ -8,15 +8,17 @@ import type { Job, Loop } from "./worker";
 export const OUTBOX: Queue = {
   table: "outbox_messages",
   statuses: { waiting: "pending", claimed: "processing", done: "processed", failed: "failed" },
+  // Otherwise an object store that is down would hold up every command with nothing to show for it.
+  recordsOutages: true,
 };
 
-/** Messages with the same topic and aggregate form a lane, and run one at a time, in order. */
-export interface Lane {
+/** Messages with the same topic and aggregate form a group, and run one at a time, in order. */
+export interface MessageGroup {
   topic: string;
   aggregateId: string;
 }
 
-export interface Envelope extends Lane {
+export interface Envelope extends MessageGroup {
   organizationId: string;
   aggregateType: string;
   subjectId: string;
@@ -32,7 +34,7 @@ export type Message<Payload> = Envelope & {
   createdAt: Date;
 };
 
-/** The caller holds the aggregate's row lock, which is what puts a lane's sequence numbers in order. */
+/** The caller holds the aggregate's row lock, which is what puts a group's sequence numbers in order. */
 export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
   await tx.query(sql`
     insert into outbox_messages (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, status, traceparent)
@@ -43,7 +45,7 @@ export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
 
 export type Posted = Omit<Envelope, "aggregateId"> & { payload?: object; notBefore?: Date };
 
-/** Each message is a lane of its own: it waits for no other, and nothing waits for it. */
+/** Each message is a group of its own: it waits for no other, and nothing waits for it. */
 export async function post(tx: Tx, ...messages: Posted[]): Promise<void> {
   const rows = messages.map(({ organizationId, topic, aggregateType, subjectId, payload, notBefore }) => ({
     id: newId(),
@@ -70,18 +72,18 @@ export async function consume(tx: Tx, { lease }: Job): Promise<void> {
   await release(tx, lease, "done");
 }
 
-function unfinishedIn({ topic, aggregateId }: Lane): Sql {
+function unfinishedIn({ topic, aggregateId }: MessageGroup): Sql {
   return sql`aggregate_id = ${aggregateId} and topic = ${topic} and status in ('pending', 'processing')`;
 }
 
-/** Cuts short the backoff of whatever waits in the lane. */
-export function wakeLane(tx: Tx, lane: Lane): Promise<void> {
-  return wake(tx, OUTBOX, unfinishedIn(lane));
+/** Cuts short the backoff of whatever waits in the group. */
+export function wakeLane(tx: Tx, group: MessageGroup): Promise<void> {
+  return wake(tx, OUTBOX, unfinishedIn(group));
 }
 
 /** For an aggregate that is being deleted, whose messages could only fail. */
-export function dropLane(tx: Tx, lane: Lane): Promise<void> {
-  return park(tx, OUTBOX, unfinishedIn(lane));
+export function dropLane(tx: Tx, group: MessageGroup): Promise<void> {
+  return park(tx, OUTBOX, unfinishedIn(group));
 }
 
 export function outboxLoop(handlers: Record<string, Handler<never>>): Loop<Message<never>> {

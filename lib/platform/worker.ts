@@ -18,7 +18,6 @@ import {
   tablesWithWork,
 } from "./leases";
 import { logFailure, outageOf, outlast } from "./outage";
-import { OUTBOX } from "./outbox";
 import { runtime } from "./runtime";
 import { onSignal } from "./signals";
 import { inTrace } from "./trace";
@@ -164,17 +163,16 @@ export class Worker {
     const next = await work(job).catch((error: unknown): Next => {
       if (signal.aborted || hasCode(error, "lease_lost")) return { againInMs: 0 };
       logFailure(error, "job failed");
-      // An outage is not the job's fault, and so uses up none of its attempts. A message says why it waits,
-      // or an object store that is away would hold up every command with nothing to show for it.
+      // An outage is not the job's fault, and so uses up none of its attempts.
       const outage = outageOf(error);
-      const reason = lease.queue === OUTBOX ? outage?.message : undefined;
-      if (outage) return { againInMs: POLL_MS, excused: true, error: reason };
+      const reason = lease.queue.recordsOutages ? outage?.message : undefined;
+      if (outage) return { againInMs: POLL_MS, uncounted: true, error: reason };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
     await within(runtime().config.leaseMs, signal, (limit) =>
       outlast(() => release(db(), lease, next), limit),
     ).catch((error: unknown) => logFailure(error, "could not release a lease; it will expire"));
-    // This row may have been woken meanwhile, or have held up the next one in its lane.
+    // This row may have been woken meanwhile, or have held up the next one in its group.
     this.claimers.get(lease.queue.table)?.request();
     const againInMs = (next === "done" ? null : next.againInMs) ?? Infinity;
     if (againInMs < POLL_MS) this.claimAfter(againInMs, lease.queue);

@@ -28,7 +28,7 @@ export interface Database {
    */
   serving: boolean;
   /** Runs a statement on a connection outside the pool, so that it waits behind no other work. PGlite has only one. */
-  queryAside<T>(statement: CompiledQuery<T>): Promise<{ rows: T[] }>;
+  queryOutsidePool<T>(statement: CompiledQuery<T>): Promise<{ rows: T[] }>;
   close(): Promise<void>;
 }
 
@@ -59,7 +59,7 @@ function reclaimBrokenConnections(pool: pg.Pool): void {
  * Kysely forgets its pool as soon as it is closed. A connection that is being made then is neither used nor given
  * back, and the pool waits for it for ever. So the pool ends first, and Kysely finds that done.
  */
-function drain(pool: pg.Pool): Promise<void> {
+function endPool(pool: pg.Pool): Promise<void> {
   const ended = pool.end();
   pool.end = () => ended;
   return ended;
@@ -98,7 +98,7 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       orm,
       embedded: true,
       serving: false,
-      queryAside: (statement) => orm.em.getConnection().getClient().executeQuery(statement),
+      queryOutsidePool: (statement) => orm.em.getConnection().getClient().executeQuery(statement),
       close: () => orm.close().finally(close),
     };
   }
@@ -118,13 +118,13 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       return keepPreparedStatements(client);
     },
   };
-  const aside = new pg.Pool({ ...connection, max: 1, idleTimeoutMillis: KEEP_CONNECTIONS_MS });
+  const reserved = new pg.Pool({ ...connection, max: 1, idleTimeoutMillis: KEEP_CONNECTIONS_MS });
   // A connection that breaks is replaced, and a statement on it reports the error itself.
-  aside.on("error", () => null).on("connect", (client) => client.on("error", () => null));
+  reserved.on("error", () => null).on("connect", (client) => client.on("error", () => null));
   let orm: Database["orm"] | undefined;
   let pool: pg.Pool | undefined;
   const close = async (): Promise<void> => {
-    await Promise.all([pool && drain(pool), drain(aside)]);
+    await Promise.all([pool && endPool(pool), endPool(reserved)]);
     await orm?.close();
   };
   try {
@@ -140,11 +140,11 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
       },
     });
     await orm.em.execute("select 1");
-    const queryAside: Database["queryAside"] = async ({ sql, parameters }) => {
-      const client = await aside.connect();
+    const queryOutsidePool: Database["queryOutsidePool"] = async ({ sql, parameters }) => {
+      const client = await reserved.connect();
       return client.query(sql, [...parameters]).finally(() => client.release());
     };
-    return (database = { orm, embedded: false, serving: false, queryAside, close });
+    return (database = { orm, embedded: false, serving: false, queryOutsidePool, close });
   } catch (cause) {
     await close();
     throw new TaskbayError("cannot_start", `A2A_DATABASE_URL: could not connect (${messageOf(cause)}).`, {

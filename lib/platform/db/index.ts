@@ -4,11 +4,11 @@ import type { SqlEntityManager } from "@mikro-orm/sql";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 import { runtime } from "../runtime";
 import { singleton } from "../singleton";
-import { prepared } from "./prepared";
+import { PREPARED_MARK } from "./prepared";
 import { inTurn, lockLimitMs, retryWhileLocked } from "./waiting";
 
 export { columnsOf } from "./columns";
-export { prepared, sql };
+export { sql };
 export type Sql<T = unknown> = RawBuilder<T>;
 
 /** An entity as `select *` returns it: nothing is missing, and what is empty is null. */
@@ -67,9 +67,11 @@ export function db(): Db {
 
 /** For what must not wait behind the process's own work: renewing its leases, and its readiness probe. */
 export function dbAside(): Pick<Db, "query"> {
-  const { orm, queryAside } = runtime().database;
+  const { orm, queryOutsidePool } = runtime().database;
   const compiler = orm.em.getConnection().getClient();
-  return { query: async (statement) => camelCase((await queryAside(statement.compile(compiler))).rows) };
+  return {
+    query: async (statement) => camelCase((await queryOutsidePool(statement.compile(compiler))).rows),
+  };
 }
 
 /**
@@ -145,6 +147,15 @@ function inTransaction<T>(options: TransactionOptions, work: (db: Db) => Promise
 export function only<T>([row]: T[]): T {
   if (row === undefined) throw new Error("The statement returned no row.");
   return row;
+}
+
+/**
+ * Has each connection plan the statement once. For one that runs all the time and takes longer to plan than to run.
+ * It must find its rows by their keys, since one plan serves all values, and have only a few different texts.
+ */
+export function prepared<T>(statement: Sql<T>): Sql<T> {
+  const known = runtime().database.orm.config.get("migrations").migrationsList?.length ?? 0;
+  return sql<T>`${sql.raw(`${PREPARED_MARK} ${known} */`)} ${statement}`;
 }
 
 /** Many rows as one parameter, typed like the table they are meant for. Keys are its column names. */

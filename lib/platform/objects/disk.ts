@@ -3,7 +3,7 @@ import path from "node:path";
 import { systemCodeOf } from "../errors";
 import { newId } from "../ids";
 import { syncPath } from "../sync-path";
-import type { ObjectStore } from "./store";
+import type { ObjectStore } from "./types";
 
 function orAbsent(error: unknown): null {
   if (systemCodeOf(error) === "ENOENT") return null;

@@ -2,7 +2,7 @@ import { TaskbayError } from "../errors";
 import { sha256 } from "../ids";
 import { LIMITS } from "../limits";
 import { tooLarge } from "../read-text";
-import { announce, confirm, sparesOf } from "./register.sql";
+import { beginWrite, confirmWrite, sparesOf } from "./register.sql";
 import { objectStore } from "./store";
 
 /**
@@ -14,10 +14,10 @@ export async function putObject(organizationId: string, bytes: Buffer, taskId?: 
   const digest = sha256(bytes);
   const object = { organizationId, digest };
   for (;;) {
-    const { turn, spare } = await announce(object, taskId);
+    const { turn, spare } = await beginWrite(object, taskId);
     if (spare) await objectStore().write(organizationId, spare, bytes);
     await objectStore().write(organizationId, digest, bytes);
-    if (await confirm(object, turn)) return digest;
+    if (await confirmWrite(object, turn)) return digest;
   }
 }
 

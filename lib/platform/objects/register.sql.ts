@@ -22,10 +22,10 @@ const GRACE = "15 minutes";
 /** For an unwanted one: time for another task that has just written it to name it, or for a backup to take its hold. */
 export const SHORT_GRACE_MS = 2000;
 
-const is = ({ organizationId, digest }: ObjectRef): Sql =>
+const isObject = ({ organizationId, digest }: ObjectRef): Sql =>
   sql`organization_id = ${organizationId} and digest = ${digest}`;
 
-export async function announce(
+export async function beginWrite(
   { organizationId, digest }: ObjectRef,
   taskId: string | null = null,
 ): Promise<{ turn: string; spare: string | null }> {
@@ -41,9 +41,9 @@ export async function announce(
 }
 
 /** It does not wait for the disk: the commit that names the object flushes it, and fails if it was lost. */
-export async function confirm(object: ObjectRef, turn: string): Promise<boolean> {
+export async function confirmWrite(object: ObjectRef, turn: string): Promise<boolean> {
   const confirmed = await db().query(sql`
-    update stored_objects set written = true where ${is(object)} and turn = ${turn}
+    update stored_objects set written = true where ${isObject(object)} and turn = ${turn}
     returning set_config('synchronous_commit', 'off', true)`);
   return confirmed.length > 0;
 }
@@ -51,7 +51,7 @@ export async function confirm(object: ObjectRef, turn: string): Promise<boolean>
 /** Oldest first. */
 export async function sparesOf(object: ObjectRef): Promise<string[]> {
   const [row] = await db().query(
-    sql<{ sparesJson: string[] }>`select spares_json from stored_objects where ${is(object)}`,
+    sql<{ sparesJson: string[] }>`select spares_json from stored_objects where ${isObject(object)}`,
   );
   return row?.sparesJson ?? [];
 }

@@ -3,7 +3,7 @@ import type { S3Config } from "../config";
 import { within } from "../deadline";
 import { messageOf, TaskbayError } from "../errors";
 import { singleton } from "../singleton";
-import type { ObjectStore } from "./store";
+import type { ObjectStore } from "./types";
 
 const CONNECT_MS = 5000;
 const SILENCE_MS = 15_000;

@@ -5,6 +5,9 @@ import { NODE_FLAGS } from "./e2e/support/node-flags.mjs";
 /** The kinds of test file that each database can take. scripts/test.mjs chooses among them. */
 const DATABASES = { pglite: "{db,process}", postgres: "{db,postgres,process,http}" };
 
+/** Tests of the built command mostly wait for its processes, so more of them run at a time than there are cores. */
+const MOSTLY_WAITING = { maxWorkers: 4, sequence: { groupOrder: 1 } };
+
 /** Files that run for long start first, so that none of them runs alone at the end. */
 class SlowFirst extends BaseSequencer {
   async sort(files) {
@@ -21,8 +24,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 45_000, interval: 250 } },
-    // Most tests wait on timers, not on a processor.
-    maxWorkers: 4,
+    maxWorkers: "100%",
     execArgv: NODE_FLAGS,
     isolate: false,
     setupFiles: "e2e/support/fresh-modules.ts",
@@ -40,6 +42,7 @@ export default defineConfig({
         extends: true,
         test: {
           name,
+          ...(name === "postgres" && MOSTLY_WAITING),
           include: [`{lib,e2e}/**/*.${kinds}.test.ts`],
           globalSetup: "e2e/support/global-setup.ts",
         },
@@ -49,7 +52,7 @@ export default defineConfig({
       // It counts on having the machine, so it waits for the other projects.
       {
         extends: true,
-        test: { name: "chaos", include: ["e2e/chaos/*.test.ts"], maxWorkers: 1, sequence: { groupOrder: 1 } },
+        test: { name: "chaos", include: ["e2e/chaos/*.test.ts"], maxWorkers: 1, sequence: { groupOrder: 2 } },
       },
     ],
   },

@@ -152,9 +152,11 @@ if (notes.length > 0 && process.env.CI === "true")
 const run = (program, args, env) =>
   spawnSync(program, args, { stdio: "inherit", env: { ...process.env, ...env } }).status === 0;
 
-// The main journeys need only packages that the console has too.
 const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
-const targets = isQuick ? ["cli", "console"] : startsCommand ? ["cli", "console", "peers"] : [];
+const targets = [
+  ...(isQuick || startsCommand ? ["cli", "console"] : []),
+  ...(!isQuick && startsCommand ? ["peers"] : []),
+];
 if (!run(process.execPath, ["scripts/ready.mjs", ...targets])) process.exit(1);
 
 const failed = runnable.filter(({ name, command, files, env }) => {

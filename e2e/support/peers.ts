@@ -18,7 +18,9 @@ const READY_PREFIX = "ready ";
 const START_TIMEOUT_MS = 60_000;
 
 export async function startPeer(name: PeerName, env: Record<string, string> = {}): Promise<Peer> {
-  const script = fileURLToPath(new URL(`../peers/${name}.mjs`, import.meta.url));
+  // The agent on SDK 1.3 needs only Taskbay's own packages. The others need those of e2e/peers.
+  const file = name === "sdk-v1" ? "sdk-peer/server.mjs" : `../peers/${name}.mjs`;
+  const script = fileURLToPath(new URL(file, import.meta.url));
   const child = spawn(process.execPath, [script], {
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],

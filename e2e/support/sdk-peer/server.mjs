@@ -1,21 +1,21 @@
-// @a2a-js/sdk 1.3 over JSON-RPC and REST, speaking both A2A 1.0 and 0.3. The scripts are in sdk-v1-scripts.mjs.
+// @a2a-js/sdk 1.3 over JSON-RPC and REST, speaking both A2A 1.0 and 0.3. The scripts are in scripts.mjs.
 // STREAMING=0 and PUSH=0 turn those off in the card, and GET=0 refuses GetTask. GRPC=1 adds a gRPC port.
 // TENANT=x puts that tenant on the 1.0 interfaces.
 import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
-import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from "a2a-sdk-v1";
-import { createLegacyAwarePushNotificationSender } from "a2a-sdk-v1/compat/v0_3/server";
-import { UnsupportedOperationError } from "a2a-sdk-v1/errors";
+import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from "@a2a-js/sdk";
+import { createLegacyAwarePushNotificationSender } from "@a2a-js/sdk/compat/v0_3/server";
+import { UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import {
   AgentEvent,
   DefaultRequestHandler,
   InMemoryPushNotificationStore,
   InMemoryTaskStore,
-} from "a2a-sdk-v1/server";
-import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from "a2a-sdk-v1/server/express";
+} from "@a2a-js/sdk/server";
+import { agentCardHandler, jsonRpcHandler, restHandler, UserBuilder } from "@a2a-js/sdk/server/express";
 import express from "express";
-import { resumeTask, startTask, textOf } from "./sdk-v1-scripts.mjs";
-import { reportPushChanges, serve } from "./serve.mjs";
+import { reportPushChanges, serve } from "../../peers/serve.mjs";
+import { resumeTask, startTask, textOf } from "./scripts.mjs";
 
 function cardAt(origin, grpcPort) {
   const bindings = [
@@ -104,7 +104,7 @@ const executor = {
 
 async function openGrpcPort() {
   const { Server, ServerCredentials } = await import("@grpc/grpc-js");
-  const { A2AService, grpcService } = await import("a2a-sdk-v1/server/grpc");
+  const { A2AService, grpcService } = await import("@a2a-js/sdk/server/grpc");
   const server = new Server();
   return {
     port: await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure()),

@@ -11,9 +11,10 @@ import {
   verifyExport,
 } from "@/lib/audit";
 import { exportAuditEvents, signCheckpoint, verifyAuditTrail } from "@/lib/operations/audit";
+import type { SystemActor } from "@/lib/platform/actor";
 import type { Config } from "@/lib/platform/config";
 import { TaskbayError } from "@/lib/platform/errors";
-import { command, withTaskbay } from "./command";
+import { command, organizationCommand, reportFailure, withTaskbay } from "./command";
 import { fileName, orgOption } from "./options";
 import { writeNewFile } from "./write-new-file";
 
@@ -30,7 +31,7 @@ export function addAuditCommands(program: Command): void {
 
   command(audit, "verify", "exit with 1 unless the audit trail is intact", verify)
     .addOption(orgOption())
-    .option("--key <file>", "trust this public key, and not the vault's", fileName)
+    .option("--key <file>", "check against this public key instead of the stored one", fileName)
     .option("--checkpoint <file>", "an earlier checkpoint that the trail must still contain", fileName)
     .option(
       "--checkpoint-key <file>",
@@ -40,14 +41,8 @@ export function addAuditCommands(program: Command): void {
     .option("--export <file>", "check this JSON Lines export and open no database; needs --key", fileName);
   command(audit, "key", "print the public key that checks checkpoints and exports", printKey);
   command(audit, "replace-key", "start a new signing key in place of one that is lost for good", replaceKey);
-  command(
-    audit,
-    "checkpoint",
-    "sign what is new, and print the latest checkpoint",
-    printCheckpoint,
-  ).addOption(orgOption());
-  command(audit, "export", "write the whole audit trail to a file", writeExport)
-    .addOption(orgOption())
+  organizationCommand(audit, "checkpoint", "sign new audit events and print the checkpoint", printCheckpoint);
+  organizationCommand(audit, "export", "write the whole audit trail to a file", writeExport)
     .requiredOption("--output <file>", "the file, which must not exist yet", fileName)
     .addOption(
       new Option("--format <format>", "by default csv for a .csv file, else jsonl").choices(["jsonl", "csv"]),
@@ -64,11 +59,11 @@ async function verify(config: Config, options: VerifyOptions): Promise<void> {
   await withTaskbay(config, async () => {
     const { facts, signed, takeover } = await verifyAuditTrail(await operatorOf(options.org), evidence);
     console.log(
-      `The audit trail is intact. Facts: ${facts}. Not yet covered by a checkpoint: ${facts - signed}.`,
+      `The audit trail is intact. Events: ${facts}. Not yet covered by a checkpoint: ${facts - signed}.`,
     );
     if (takeover) {
       console.log(
-        `The signing key was replaced at ${takeover.signedAt}. It vouches for facts 1 to ${takeover.position} only as they stood then.`,
+        `The signing key was replaced at ${takeover.signedAt}. It vouches for events 1 to ${takeover.position} only as they stood then.`,
       );
     }
   });
@@ -85,11 +80,13 @@ async function verifyFile(file: string, { key, ...kept }: Evidence): Promise<voi
     key,
     ...kept,
   });
-  console.log(`The export is intact. Facts: ${facts}. Organization: ${organizationId}. Signed: ${signedAt}.`);
+  console.log(
+    `The export is intact. Events: ${facts}. Organization: ${organizationId}. Signed: ${signedAt}.`,
+  );
   if (filter) {
     console.log(
-      `It is filtered by ${JSON.stringify(filter)}. It is what Taskbay exported, but only a whole export ` +
-        "proves that no fact had been changed or removed before.",
+      `It is filtered by ${JSON.stringify(filter)}. It is what Taskbay exported, but only an unfiltered export ` +
+        "proves that no event had been changed or removed before.",
     );
   }
 }
@@ -101,33 +98,24 @@ function printKey(config: Config): Promise<void> {
 function replaceKey(config: Config): Promise<void> {
   return withTaskbay(config, async () => {
     for (const { slug, refusal } of await replaceSigningKey()) {
-      if (refusal) console.error(`The new key does not sign for "${slug}". ${refusal}`);
+      if (refusal) reportFailure(`The new key does not sign for "${slug}". ${refusal}`);
       else console.log(`The new key signs for "${slug}", and vouches for its trail as it stands now.`);
-      if (refusal) process.exitCode = 1;
     }
     console.log(
-      "Keep what `taskbay audit key` and `taskbay audit checkpoint` print now, beside the earlier files.",
+      "Now save the output of `taskbay audit key` and `taskbay audit checkpoint`, and keep the earlier files too.",
     );
   });
 }
 
-function printCheckpoint(config: Config, { org }: { org: string }): Promise<void> {
-  return withTaskbay(config, async () =>
-    console.log(JSON.stringify(await signCheckpoint(await operatorOf(org)), null, 2)),
-  );
+async function printCheckpoint(actor: SystemActor): Promise<void> {
+  console.log(JSON.stringify(await signCheckpoint(actor), null, 2));
 }
 
-function writeExport(
-  config: Config,
-  {
-    org,
-    output,
-    format = /\.csv$/i.test(output) ? "csv" : "jsonl",
-  }: { org: string; output: string } & Partial<Pick<ExportQuery, "format">>,
+async function writeExport(
+  actor: SystemActor,
+  options: { output: string; format?: ExportQuery["format"] },
 ): Promise<void> {
-  return withTaskbay(config, async () => {
-    const actor = await operatorOf(org);
-    await writeNewFile(output, () => exportAuditEvents(actor, { format }));
-    console.log(`Wrote ${output}.`);
-  });
+  const { output, format = /\.csv$/i.test(output) ? "csv" : "jsonl" } = options;
+  await writeNewFile(output, () => exportAuditEvents(actor, { format }));
+  console.log(`Wrote ${output}.`);
 }

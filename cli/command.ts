@@ -1,10 +1,12 @@
 import type { Command } from "commander";
+import { operatorOf } from "@/lib/access";
 import { openMigrated, type Taskbay } from "@/lib/operations/open";
 import { schema } from "@/lib/operations/schema";
-import type { Wanted } from "@/lib/operations/store/find";
-import { placeOf } from "@/lib/operations/store/place";
+import type { OpenOptions } from "@/lib/operations/store/find";
+import { describeDatabase } from "@/lib/operations/store/location";
+import type { SystemActor } from "@/lib/platform/actor";
 import { type Config, readConfig } from "@/lib/platform/config";
-import { dataDirOption } from "./options";
+import { dataDirOption, orgOption } from "./options";
 
 /** Adds a command that works on a data directory and the A2A_ settings. */
 export function command<Options>(
@@ -20,19 +22,39 @@ export function command<Options>(
     .action((options: Options & { dataDir?: string }) => run(readConfig(process.env, options), options));
 }
 
-/** For a command that adds something, and so may be the first. */
+/** Adds a command that opens the store, and acts as the operator of the organization that `--org` names. */
+export function organizationCommand<Options>(
+  parent: Command,
+  name: string,
+  description: string,
+  run: (actor: SystemActor, options: Options) => Promise<void>,
+): Command {
+  return command<Options & { org: string }>(parent, name, description, (config, options) =>
+    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
+  ).addOption(orgOption());
+}
+
+/** Prints a problem and makes the command exit with 1, without stopping it. */
+export function reportFailure(message: string): void {
+  console.error(message);
+  process.exitCode = 1;
+}
+
+/** For a command that adds something, and so may be the first to use the store. */
 export function withNewOrExisting(config: Config, work: (taskbay: Taskbay) => Promise<void>): Promise<void> {
   return withTaskbay(config, work, { create: true });
 }
 
-/** Fails where there is no store, unless `wanted` says otherwise. */
+/** Fails where there is no store, unless `options` says otherwise. */
 export async function withTaskbay(
   config: Config,
   work: (taskbay: Taskbay) => Promise<void>,
-  wanted?: Wanted,
+  options?: OpenOptions,
 ): Promise<void> {
-  const taskbay = await openMigrated(config, wanted);
+  const taskbay = await openMigrated(config, options);
   if (taskbay.migrated.length === schema.migrations.length)
-    console.error(`Note: there was no store in ${placeOf(config)}, so a new, empty one was created.`);
+    console.error(
+      `Note: there was no store in ${describeDatabase(config)}, so a new, empty one was created.`,
+    );
   await work(taskbay).finally(taskbay.close);
 }

@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { operatorOf } from "@/lib/access";
 import { collectObjectsNow } from "@/lib/operations/collection/objects";
 import { exportOrganization, exportTask } from "@/lib/operations/export";
 import { redactExpired } from "@/lib/operations/retention/apply";
@@ -8,44 +7,36 @@ import { redactTask } from "@/lib/operations/retention/redact-task";
 import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import type { SystemActor } from "@/lib/platform/actor";
 import { plural } from "@/lib/platform/plural";
-import { command, withTaskbay } from "./command";
-import { fileName, orgOption } from "./options";
+import { organizationCommand, reportFailure } from "./command";
+import { fileName } from "./options";
 import { writeNewFile } from "./write-new-file";
 
 export function addDataCommands(program: Command): void {
-  onOrganization(program, "redact", "remove a finished task's content for good", redact).requiredOption(
+  organizationCommand(program, "redact", "remove a finished task's content for good", redact).requiredOption(
     "--task <id>",
     "the task",
   );
-  onOrganization(program, "export", "write an organization, or one task, to a .tar.gz", writeExport)
+  organizationCommand(program, "export", "write an organization, or one task, to a .tar.gz", writeExport)
     .requiredOption("--output <file>", "the file, which must not exist yet", fileName)
     .option("--task <id>", "only this task");
 
   const retention = program.command("retention").description("how long finished tasks are kept");
   const dryRun = ["--dry-run", "only count what would be removed"] as const;
-  onOrganization(retention, "show", "print the setting", async (actor) =>
+  organizationCommand(retention, "show", "print how long finished tasks are kept", async (actor) =>
     printSetting(await getRetention(actor)),
   );
-  onOrganization(retention, "set", "have workers redact tasks some days after they finished", set)
+  organizationCommand(retention, "set", "redact each task a number of days after it finished", set)
     .requiredOption("--days <days>", "how long to keep them", readDays)
     .option(...dryRun);
-  onOrganization(retention, "off", "keep everything from now on", async (actor) =>
+  organizationCommand(retention, "off", "keep everything from now on", async (actor) =>
     printSetting(await setRetention(actor, { days: null })),
   );
-  onOrganization(retention, "apply", "redact what is past its time now, without a worker", apply).option(
-    ...dryRun,
-  );
-}
-
-function onOrganization<Options>(
-  parent: Command,
-  name: string,
-  description: string,
-  run: (actor: SystemActor, options: Options) => Promise<void>,
-): Command {
-  return command<Options & { org: string }>(parent, name, description, (config, options) =>
-    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
-  ).addOption(orgOption());
+  organizationCommand(
+    retention,
+    "apply",
+    "redact the tasks that are old enough now, without waiting for a worker",
+    apply,
+  ).option(...dryRun);
 }
 
 function readDays(typed: string): number {
@@ -57,7 +48,7 @@ function readDays(typed: string): number {
 async function redact(actor: SystemActor, { task }: { task: string }): Promise<void> {
   const redacted = await redactTask(actor, task.trim());
   console.log(
-    `${redacted ? "Redacted." : "It had been redacted already."} Its approvals, notes and audit facts stay.`,
+    `${redacted ? "Redacted." : "The task was already redacted."} Its approvals, notes and audit events are kept.`,
   );
   await removeFiles(actor);
 }
@@ -107,6 +98,5 @@ async function writeExport(
   );
   console.log(`Wrote ${output}.`);
   for (const name of missing)
-    console.error(`It lacks ${name}, which is missing or corrupt in the object store.`);
-  if (missing.length > 0) process.exitCode = 1;
+    reportFailure(`The export lacks ${name}, which is missing or corrupt in the object store.`);
 }

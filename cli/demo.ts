@@ -13,7 +13,7 @@ const REFUND = {
 };
 
 /** The first message of each task, under its sample agent's name. */
-const OPENINGS: Record<string, StartTask["parts"][]> = {
+const FIRST_MESSAGES: Record<string, StartTask["parts"][]> = {
   "Refund desk": [
     [{ text: "Refund an order that was charged twice" }, { data: REFUND }],
     [{ text: "Give a customer store credit" }],
@@ -31,7 +31,7 @@ export async function startDemo(operator: Actor, consoleUrl: string): Promise<st
   const lines = new Set<string>();
   for (const agent of await startSamples(operator)) {
     if (!(await isIdle(agent))) continue;
-    for (const parts of OPENINGS[agent.name] ?? []) {
+    for (const parts of FIRST_MESSAGES[agent.name] ?? []) {
       const { taskId } = await startTask(operator, { agentId: agent.id, parts });
       lines.add(
         agent.name === REPORTER

@@ -34,7 +34,7 @@ export async function printLink({ oidc, dataDir, localKey }: Config): Promise<vo
     .catch((cause: unknown) => {
       throw new TaskbayError(
         "not_found",
-        `Found no start of Taskbay without sign-in in ${dataDir}. Start it, or give the --data-dir that it runs on.`,
+        `There is no link yet: Taskbay has not been started without sign-in on ${dataDir}. Start it, or give the --data-dir that it runs on.`,
         { cause },
       );
     });

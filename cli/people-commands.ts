@@ -23,24 +23,33 @@ import { orgOption } from "./options";
 type Options = Partial<Record<string, string>> & { org: string };
 
 export function addPeopleCommands(program: Command): void {
-  const organizations = program.command("org").description("organizations, which share nothing");
+  const organizations = program
+    .command("org")
+    .description("organizations, each with its own members, agents and tasks");
   command(organizations, "create", "create an organization", createOrganizationCommand)
     .requiredOption("--slug <slug>", "its short name, in letters, digits and hyphens")
     .option("--name <name>", "what people see (default: the slug)")
     .option("--json", "print JSON");
 
   const members = program.command("member").description("the people of an organization");
-  namingPerson(command(members, "add", "add a member, or change a member's role", addMemberCommand))
-    .requiredOption("--name <name>", "what they are called until their provider says otherwise")
+  withIdentityOptions(command(members, "add", "add a member, or change a member's role", addMemberCommand))
+    .requiredOption("--name <name>", "the name to show until they first sign in")
     .requiredOption("--role <role>", ROLES.join(", "))
     .addOption(orgOption())
     .option("--json", "print JSON");
 
   const users = program.command("user").description("a person, in all their organizations");
-  namingPerson(
-    command(users, "disable", "shut a person out, and end their sign-ins and tokens", switchUser(false)),
+  withIdentityOptions(
+    command(
+      users,
+      "disable",
+      "stop a person from signing in, sign them out and revoke their tokens",
+      setEnabledCommand(false),
+    ),
   );
-  namingPerson(command(users, "enable", "let a disabled person sign in again", switchUser(true)));
+  withIdentityOptions(
+    command(users, "enable", "let a disabled person sign in again", setEnabledCommand(true)),
+  );
 
   const tokens = program.command("token").description("API tokens");
   command(tokens, "create", "make a token that acts as a member", createTokenCommand)
@@ -52,14 +61,14 @@ export function addPeopleCommands(program: Command): void {
     .option("--json", "print JSON");
 }
 
-function namingPerson(bare: Command): Command {
+function withIdentityOptions(bare: Command): Command {
   return bare
     .requiredOption("--issuer <issuer>", "the `iss` of their ID token, exactly")
     .requiredOption("--subject <subject>", "the `sub` of their ID token, exactly");
 }
 
 export function describeLink({ slug, link }: { slug: string; link: string }): string {
-  return `The organization "${slug}" has no administrator. Whoever opens this link within a day becomes the first:\n  ${link}`;
+  return `The organization "${slug}" has no administrator. Whoever opens this link within a day becomes its first administrator:\n  ${link}`;
 }
 
 function createOrganizationCommand(config: Config, { slug, name, json }: Options): Promise<void> {
@@ -87,7 +96,7 @@ function addMemberCommand(
   });
 }
 
-function switchUser(enabled: boolean): (config: Config, options: Options) => Promise<void> {
+function setEnabledCommand(enabled: boolean): (config: Config, options: Options) => Promise<void> {
   return (config, { issuer, subject }) => {
     const identity = parseInput(identitySchema, { issuer, subject });
     return withTaskbay(config, async () => {

@@ -1,19 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
-import { LOCAL_SLUG } from "@/lib/access";
+import { watchStore } from "@/lib/operations/store/watch";
 import type { Config } from "@/lib/platform/config";
 import { log } from "@/lib/platform/log";
 import { runWorker, type WorkerOptions } from "@/workers/main";
-import { checkSchema, migrateDatabase, printMigrations, rebuildProjections } from "./admin";
 import { addAuditCommands } from "./audit-commands";
 import { addBackupCommands } from "./backup-commands";
-import { command } from "./command";
+import { command, reportFailure } from "./command";
 import { addDataCommands } from "./data-commands";
+import { addDatabaseCommands } from "./database-commands";
 import { addDoctorCommands } from "./doctor-commands";
 import { printLink } from "./link-command";
 import { addPeopleCommands } from "./people-commands";
 import { serve, type ServeOptions } from "./serve";
-import { untilOutdated } from "./until-outdated";
 import { addVaultCommands } from "./vault-commands";
 
 export const program = new Command("taskbay").description("A self-hosted console for running A2A agents.");
@@ -26,6 +25,14 @@ function port(typed: string): number {
 /** For handing jobs back and closing the store, after the wait for what is under way. */
 const CLOSING_MS = 10_000;
 
+/** Waits for the signal, or until this process must no longer use the store, which counts as a failure. */
+async function untilSignalOrStoreLost(signaled: Promise<void>): Promise<void> {
+  const watching = new AbortController();
+  const reason = await Promise.race([signaled, watchStore(watching.signal)]);
+  watching.abort();
+  if (reason) reportFailure(reason);
+}
+
 /** Stays up until asked to stop, and then winds down. A second signal ends the process at once. */
 async function runUntilSignal({ shutdownMs }: Config, starting: Promise<() => Promise<void>>): Promise<void> {
   // Heard during the start as well: the worker is already sending before the ready line is printed.
@@ -36,12 +43,12 @@ async function runUntilSignal({ shutdownMs }: Config, starting: Promise<() => Pr
     };
     process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   });
-  const ending = Promise.race([signaled, starting.then(() => untilOutdated(signaled))]);
+  const ending = Promise.race([signaled, starting.then(() => untilSignalOrStoreLost(signaled))]);
   const stopped = Promise.all([starting, ending]).then(([stop]) => stop());
   // A database that hangs would keep the process for ever. Leaving without it is as safe as a crash.
   const overdue = ending.then(async () => {
     await sleep(shutdownMs + CLOSING_MS);
-    log.error("could not stop in order, most likely because the database does not answer");
+    log.error("could not shut down cleanly, most likely because the database does not answer");
     process.exitCode = 1;
   });
   await Promise.race([stopped, overdue]);
@@ -62,7 +69,7 @@ command(program, "link", "print the link that opens the console when there is no
 command<WorkerOptions>(
   program,
   "worker",
-  "run the background work apart from the console (PostgreSQL only)",
+  "run the background work in a process of its own (PostgreSQL only)",
   (config, options) =>
     runUntilSignal(
       config,
@@ -70,7 +77,7 @@ command<WorkerOptions>(
     ),
 )
   .option("--port <n>", "serve health and metrics on this port; 0 picks a free one", port)
-  .option("--host <host>", "the address to serve them on", "127.0.0.1");
+  .option("--host <host>", "the address to serve health and metrics on", "127.0.0.1");
 
 addPeopleCommands(program);
 addVaultCommands(program);
@@ -78,13 +85,4 @@ addAuditCommands(program);
 addBackupCommands(program);
 addDataCommands(program);
 addDoctorCommands(program);
-
-const projections = program.command("projections").description("views of tasks, derived from their ledgers");
-command(projections, "rebuild", "replay every task's ledger", rebuildProjections)
-  .option("--org <slug>", "the organization", LOCAL_SLUG)
-  .option("--task <id>", "only this task");
-
-const database = program.command("db").description("the database schema");
-command(database, "migrate", "apply pending migrations", migrateDatabase);
-command(database, "list", "list migrations, applied and pending", printMigrations);
-command(database, "check", "exit with 1 unless the schema matches the entities", checkSchema);
+addDatabaseCommands(program);

@@ -8,7 +8,7 @@ const LOG_EVERY_MS = 10_000;
 export async function withProgress<T>(
   work: (progress: Progress, warn: (line: string) => void) => Promise<T>,
 ): Promise<T> {
-  if (!process.stderr.isTTY) return work(toLog(), console.error);
+  if (!process.stderr.isTTY) return work(progressAsLines(), console.error);
   const display = new MultiBar({
     format: "{step} [{bar}] {percentage}%",
     stream: process.stderr,
@@ -28,7 +28,7 @@ export async function withProgress<T>(
   });
 }
 
-function toLog(): Progress {
+function progressAsLines(): Progress {
   let last = { line: "", at: Date.now() };
   return (step, done, total) => {
     const line = `${step}: ${Math.floor((100 * done) / total)}%`;

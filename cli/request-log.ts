@@ -4,6 +4,7 @@ import type { Config } from "@/lib/platform/config";
 import { newId } from "@/lib/platform/ids";
 import { log } from "@/lib/platform/log";
 import { currentTrace, inTrace, outsideTrace } from "@/lib/platform/trace";
+import { isRead, rawPath } from "./request-checks";
 
 /** A proxy's ID is kept, so that its log and ours can be laid side by side. */
 const REQUEST_ID = /^[\w.:=+/-]{1,128}$/;
@@ -15,8 +16,8 @@ const LIKE_A_SECRET = /(?<![\w-])(?![0-9a-f]{64}(?![\w-]))[\w-]{40,}/g;
  * A query holds what people search for, a provider's codes and the local key. An invitation's path is its secret, and
  * a link that was mangled on its way can put any secret into the path.
  */
-function pathToLog(url: string, localKey: string | null): string {
-  const path = unescape(url.replace(/\?.*/, ""));
+function pathToLog(request: IncomingMessage, localKey: string | null): string {
+  const path = unescape(rawPath(request));
   return (localKey ? path.replaceAll(localKey, "…") : path)
     .replace(/(\/join\/|[?#]).*/is, "$1…")
     .replace(LIKE_A_SECRET, "…");
@@ -29,7 +30,7 @@ export function traceRequest(
   response: ServerResponse,
   work: () => void,
 ): void {
-  const { method = "GET", url = "", headers } = request;
+  const { method = "GET", headers } = request;
   const given = String(headers["x-request-id"] ?? "");
   const requestId = REQUEST_ID.test(given) ? given : newId();
   const began = performance.now();
@@ -38,9 +39,9 @@ export function traceRequest(
     const traceId = currentTrace()?.traceId ?? "";
     response.setHeader("x-request-id", requestId).setHeader("x-trace-id", traceId);
     response.once("close", () => {
-      const path = pathToLog(url, localKey);
+      const path = pathToLog(request, localKey);
       const status = response.headersSent ? response.statusCode : null;
-      const routine = ["GET", "HEAD"].includes(method) || process.stderr.isTTY;
+      const routine = isRead(request) || process.stderr.isTTY;
       const ms = Math.round(performance.now() - began);
       outsideTrace(() =>
         log[routine ? "debug" : "info"]({ traceId, requestId, method, path, status, ms }, "request"),

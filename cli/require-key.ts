@@ -1,8 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { findPerson, HOW_TO_SEND_THE_KEY, isLocalKey, localKeyCookie, presentsLocalKey } from "@/lib/access";
 import { TaskbayError } from "@/lib/platform/errors";
-import { checkRate, headersOf, isPush, isStaticFile } from "./front-door";
 import { sendKeyPage } from "./key-page";
+import { checkRate, headersOf, isPush, isRead, isStaticFile, rawPath } from "./request-checks";
 
 /** With no sign-in, nothing reaches Next.js without the local key, its cookie or a token. */
 
@@ -31,7 +31,7 @@ export function answerKeyLink(request: IncomingMessage, response: ServerResponse
   const address = addressOf(request);
   const given = address.searchParams.get("key");
   if (given === null || address.pathname.startsWith("/api/")) return false;
-  if (!["GET", "HEAD"].includes(request.method ?? "")) return false;
+  if (!isRead(request)) return false;
   address.searchParams.delete("key");
   const key = keyIn(given);
   if (key) response.setHeader("set-cookie", localKeyCookie(key));
@@ -45,7 +45,7 @@ export function answerKeyLink(request: IncomingMessage, response: ServerResponse
 
 function needsNoKey(request: IncomingMessage, { pathname }: URL, dev: boolean): boolean {
   // A path with dot segments could mean one thing here and another to Next.js.
-  if (request.url?.replace(/\?.*/, "") !== pathname) return false;
+  if (rawPath(request) !== pathname) return false;
   // In development, static files are compiled from the checkout on demand.
   if (dev && pathname.startsWith("/_next/")) return false;
   return OPEN_PATHS.test(pathname) || isPush(request) || isStaticFile(request);

@@ -13,12 +13,12 @@ import { listenOn } from "@/lib/platform/listen";
 import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
 import { NotReady } from "@/lib/platform/problem";
-import { refreshTurns } from "@/lib/platform/refresh-turns";
+import { refreshScheduler } from "@/lib/platform/refresh-scheduler";
 import { isLoopbackHost } from "@/lib/platform/web-address";
-import { checkRate, checkRequest, headersOf, setHeaders } from "./front-door";
-import { refuse } from "./refuse";
+import { checkRate, checkRequest, headersOf, isRead, rawPath, setHeaders } from "./request-checks";
 import { traceRequest } from "./request-log";
 import { admitWithKey, answerKeyLink } from "./require-key";
+import { sendError } from "./send-error";
 
 /** This file runs from dist/, next to the console's build. */
 const PACKAGE_ROOT = path.resolve(import.meta.dirname, "..");
@@ -36,16 +36,15 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-type Handle = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-function isGet({ method = "", url = "" }: IncomingMessage, route: string): boolean {
-  return ["GET", "HEAD"].includes(method) && url.replace(/\?.*/, "") === route;
-}
+const isGet = (request: IncomingMessage, route: string): boolean =>
+  isRead(request) && rawPath(request) === route;
 
-/** From when it has arrived: a slow upload takes no processor, and must not hold up other tabs' refreshes. */
+/** Counts a page as being rendered once its request has arrived: a slow upload uses no processor, and must not hold up other tabs' refreshes. */
 function countAsPage(request: IncomingMessage, response: ServerResponse): void {
   // Its reader may have left by now, in which case there would be no "close" to wait for.
-  const begin = (): void => void finished(response, refreshTurns.beginPage());
+  const begin = (): void => void finished(response, refreshScheduler.beginPage());
   if (request.method !== "POST" || request.complete) begin();
   else request.once("end", begin);
 }
@@ -56,7 +55,7 @@ const FLUSH_MS = 100;
  * Next.js flushes the compressor after each of a page's many small pieces, which costs a system call here and
  * a task in the browser. Only a slow page needs its beginning sent ahead.
  */
-function flushSeldom(response: ServerResponse): void {
+function throttleFlushes(response: ServerResponse): void {
   let flush = (): void => {};
   let timer: NodeJS.Timeout | undefined;
   Object.defineProperty(response, "flush", {
@@ -84,10 +83,10 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     throw new TaskbayError("cannot_start", "The console is not built. Run `npm run build`.");
   }
 
-  let open: (handle: Handle) => void;
-  const opened = new Promise<Handle>((resolve) => (open = resolve));
+  let open: (handle: RequestHandler) => void;
+  const opened = new Promise<RequestHandler>((resolve) => (open = resolve));
   let ready = false;
-  const answer: Handle = async (request, response) => {
+  const answer: RequestHandler = async (request, response) => {
     setHeaders(config, dev, request, response);
     checkRequest(config, request);
     if (isGet(request, "/api/health/live"))
@@ -98,7 +97,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     if (config.oidc) await checkRate(request, response);
     else if (!(await admitWithKey(request, response, dev))) return;
     if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);
-    if (request.headers.rsc) flushSeldom(response);
+    if (request.headers.rsc) throttleFlushes(response);
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */
@@ -108,7 +107,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       underWay.add(response.once("close", () => underWay.delete(response)));
     if (!server.listening) response.setHeader("connection", "close");
     traceRequest(config, request, response, () => {
-      answer(request, response).catch((error: unknown) => refuse(request, response, error));
+      answer(request, response).catch((error: unknown) => sendError(request, response, error));
     });
   });
   // Longer than a load balancer keeps an idle connection, or it would now and then write to one that is closing.

@@ -5,7 +5,7 @@ import {
   type ExecutionEventBus,
   type RequestContext,
 } from "@a2a-js/sdk/server";
-import type { Input, Sample, Script } from "./sample";
+import type { SampleInput, Sample, Script } from "./sample";
 import { Steps } from "./steps";
 import { agentMessage, statusEvent, statusNow, type TaskIds } from "./wire";
 
@@ -47,7 +47,7 @@ export class ScriptExecutor implements AgentExecutor {
     for (const { stop } of this.running.values()) stop.abort();
   }
 
-  private async run(script: Script, input: Input, ids: TaskIds, bus: ExecutionEventBus): Promise<void> {
+  private async run(script: Script, input: SampleInput, ids: TaskIds, bus: ExecutionEventBus): Promise<void> {
     const stop = new AbortController();
     const steps = new Steps(bus, ids, this.paceMs, stop.signal);
     this.running.set(ids.taskId, { ids, stop });
@@ -67,9 +67,9 @@ function workingTask(ids: TaskIds, { history, artifacts }: Pick<Task, "history" 
   return { id: ids.taskId, contextId: ids.contextId, status, history, artifacts, metadata: undefined };
 }
 
-function readInput({ parts, metadata }: Message): Input {
+function readInput({ parts, metadata }: Message): SampleInput {
   const texts: string[] = [];
-  const files: Input["files"] = [];
+  const files: SampleInput["files"] = [];
   for (const { content, filename } of parts) {
     const name = filename || "unnamed file";
     if (content?.$case === "text") texts.push(content.value);

@@ -1,7 +1,7 @@
 import type { Steps } from "./steps";
 
 /** What the person sent. A file that came as a link has no size, because samples fetch nothing. */
-export interface Input {
+export interface SampleInput {
   text: string;
   /** A form's values, or a surface's action. */
   data?: unknown;
@@ -11,7 +11,7 @@ export interface Input {
 }
 
 /** One turn of a task. The task completes when the script returns, unless the script asked a question. */
-export type Script = (steps: Steps, input: Input) => Promise<void>;
+export type Script = (steps: Steps, input: SampleInput) => Promise<void>;
 
 /**
  * A reply runs `resume` instead of waking `start`, because a suspended function would not survive a restart.
@@ -24,7 +24,7 @@ interface TaskBehaviour {
 
 interface MessageBehaviour {
   kind: "message";
-  answer(input: Input): string;
+  answer(input: SampleInput): string;
 }
 
 export interface Sample {

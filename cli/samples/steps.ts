@@ -9,7 +9,7 @@ const BEATS_PER_TOOL_CALL = 4;
 
 /** What a script can do. Each step waits before it speaks, and throws there if the task was stopped. */
 export class Steps {
-  #hasAsked = false;
+  hasAsked = false;
 
   constructor(
     private readonly bus: ExecutionEventBus,
@@ -17,10 +17,6 @@ export class Steps {
     private readonly paceMs: number,
     private readonly signal: AbortSignal,
   ) {}
-
-  get hasAsked(): boolean {
-    return this.#hasAsked;
-  }
 
   async say(text: string, ...parts: object[]): Promise<void> {
     await this.wait();
@@ -30,7 +26,7 @@ export class Steps {
   /** Pauses the task, so it must be the last step of its script. */
   async ask(question: string, ...parts: object[]): Promise<void> {
     await this.wait();
-    this.#hasAsked = true;
+    this.hasAsked = true;
     this.bus.publish(statusEvent(this.ids, TaskState.TASK_STATE_INPUT_REQUIRED, question, ...parts));
   }
 

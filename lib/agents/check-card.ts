@@ -9,7 +9,7 @@ import { checkSignature } from "@/lib/protocols/a2a/signature";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { accessTo } from "./connection";
 import type { AgentRow } from "./queries";
-import { cardUrlOf, faultOf } from "./rules";
+import { cardUrlOf, signatureProblem } from "./rules";
 
 export interface ExtendedCard {
   /** Null when the agent has none after all, and missing when it could not be fetched. */
@@ -41,20 +41,22 @@ export async function fetchExtendedCard(
   const { pinnedKeysJson: keys } = agent;
   const route = chooseRoute(found.card, found.cardUrl, agent.endpointUrl);
   if (!route || !agent.credentialOrigins || !offersExtendedCard(found.raw)) return undefined;
-  if (faultOf(await checkSignature(found.raw, found.resolvedUrl, keys), keys)) return undefined;
+  if (signatureProblem(await checkSignature(found.raw, found.resolvedUrl, keys), keys)) return undefined;
 
   const extensions = activeExtensions(found.card, agent.activatedExtensionsJson);
   try {
     const raw = await getExtendedCard({ route, extensions, access: () => accessTo(agent) }, signal);
     withExtendedCard(found, raw);
-    return Buffer.byteLength(JSON.stringify(raw)) > LIMITS.cardBytes ? missed("It is too large.") : { raw };
+    return Buffer.byteLength(JSON.stringify(raw)) > LIMITS.cardBytes
+      ? unreadableExtendedCard("It is too large.")
+      : { raw };
   } catch (error) {
-    if (hasCode(error, "card_invalid")) return missed("It has no name, or no endpoint.");
+    if (hasCode(error, "card_invalid")) return unreadableExtendedCard("It has no name, or no endpoint.");
     if (signal?.aborted || !(error instanceof AgentFailure)) throw error;
-    return error.reason === "unsupported" ? { raw: null } : missed(error.message);
+    return error.reason === "unsupported" ? { raw: null } : unreadableExtendedCard(error.message);
   }
 }
 
-function missed(reason: string): ExtendedCard {
+function unreadableExtendedCard(reason: string): ExtendedCard {
   return { problem: `Could not read the extended card. ${reason}` };
 }

@@ -15,7 +15,7 @@ import { accessTo } from "./connection";
 import { Agent } from "./entities";
 import { type AgentRow, agentWithCard, lockManagedAgent, readableAgent, toAgentView } from "./queries";
 import { recordCard } from "./record-check";
-import { originsOf, unconfirmedEndpoint } from "./rules";
+import { possibleCredentialOrigins, unconfirmedEndpoint } from "./rules";
 import type { AgentView, ConnectAgent, Preview } from "./schemas";
 import { checkDestinations, storeCredential } from "./stored-credential";
 import { saveSettings } from "./update";
@@ -23,7 +23,7 @@ import { saveSettings } from "./update";
 /** What connecting would do. Stores nothing. */
 export async function previewAgent(actor: Actor, input: ConnectAgent): Promise<Preview> {
   requireAdministrator(actor);
-  const { card, cardUrl, notes } = await discoverCard(input.cardUrl, await accessFor(actor, input));
+  const { card, cardUrl, notes } = await discoverCard(input.cardUrl, await accessForDiscovery(actor, input));
   const existing = await agentWithCard(db(), actor, cardUrl);
   const route = chooseRoute(card, cardUrl, input.endpointUrl ?? existing?.endpointUrl ?? null);
   return { cardUrl, card, compliance: notes, route, agentId: existing?.id ?? null };
@@ -35,7 +35,9 @@ export async function connectAgent(
   { sample = false } = {},
 ): Promise<{ agent: AgentView; created: boolean }> {
   requireAdministrator(actor);
-  const access = sample ? { ownOrigin: new URL(input.cardUrl).origin } : await accessFor(actor, input);
+  const access = sample
+    ? { ownOrigin: new URL(input.cardUrl).origin }
+    : await accessForDiscovery(actor, input);
   const found = await discoverCard(input.cardUrl, access);
   const { card, cardUrl } = found;
 
@@ -54,7 +56,10 @@ export async function connectAgent(
     await saveSettings(tx, actor, agent, { endpointUrl, extensions: input.extensions });
     if (input.credential) {
       const credential = readCredential(input.credential, tx.now);
-      await storeCredential(tx, actor, agent, { credential, origins: originsOf({ routeJson, cardUrl }) });
+      await storeCredential(tx, actor, agent, {
+        credential,
+        origins: possibleCredentialOrigins({ routeJson, cardUrl }),
+      });
     }
     await recordCard(tx, actor, { ...agent, endpointUrl }, found);
     return { agent: await readableAgent(tx, actor, id), created: !existing };
@@ -63,7 +68,10 @@ export async function connectAgent(
 }
 
 /** The credential that was entered with the address, or else that of the agent which is known there. */
-async function accessFor(actor: Actor, { cardUrl, credential: typed }: ConnectAgent): Promise<Access> {
+async function accessForDiscovery(
+  actor: Actor,
+  { cardUrl, credential: typed }: ConnectAgent,
+): Promise<Access> {
   if (!typed) {
     const known = await agentWithCard(db(), actor, cardUrl);
     return known ? accessTo(known) : {};

@@ -8,8 +8,8 @@ import type { Access } from "@/lib/protocols/a2a/reach";
 import type { Connection } from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
 import type { AgentRow } from "./queries";
-import { distrustOf, problemFor, problemOf } from "./rules";
-import { openCredential } from "./stored-credential";
+import { unverifiedCardProblem, problemShownTo, worstProblemOf } from "./rules";
+import { decryptCredential } from "./stored-credential";
 
 /** How to call the agent now. Throws when it must not or cannot be called. */
 export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): Connection {
@@ -17,31 +17,31 @@ export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): C
   if (!agent.enabled)
     throw new TaskbayError("agent_disabled", `${displayName} is disabled. An administrator can enable it.`);
   if (!card || !route) {
-    const problem = problemOf(agent);
+    const problem = worstProblemOf(agent);
     throw new TaskbayError(
       "agent_not_ready",
-      `${displayName} cannot be called yet. ${problem ? problemFor(agent, problem) : "Its card is being fetched."}`,
+      `${displayName} cannot be called yet. ${problem ? problemShownTo(agent, problem) : "Its card is being fetched."}`,
     );
   }
   const endpoint = {
     route: { ...route, tenant: tenant ?? route.tenant },
     extensions: activeExtensions(card, agent.activatedExtensionsJson),
-    access: accessFor(keysTo(agent), distrustOf(agent)),
+    access: accessLoader(accessFieldsOf(agent), unverifiedCardProblem(agent)),
     asker,
   };
   return new A2aConnection(endpoint, card.streaming);
 }
 
-/** All that access depends on. Each open stream keeps it, and would otherwise keep a copy of the card. */
-type Keys = Pick<AgentRow, "id" | "organizationId" | "credentialOrigins" | "sample" | "cardUrl">;
+/** The fields that access depends on. Each open stream keeps these, and would otherwise keep a copy of the card. */
+type AccessFields = Pick<AgentRow, "id" | "organizationId" | "credentialOrigins" | "sample" | "cardUrl">;
 
-function keysTo({ id, organizationId, credentialOrigins, sample, cardUrl }: AgentRow): Keys {
+function accessFieldsOf({ id, organizationId, credentialOrigins, sample, cardUrl }: AgentRow): AccessFields {
   return { id, organizationId, credentialOrigins, sample, cardUrl };
 }
 
-function accessFor(agent: Keys, distrust: string | null): () => Promise<Access> {
+function accessLoader(agent: AccessFields, unverified: string | null): () => Promise<Access> {
   return async () => {
-    if (distrust) throw new AgentFailure(distrust, "refused");
+    if (unverified) throw new AgentFailure(unverified, "refused");
     return accessTo(agent).catch((error: unknown) => {
       if (hasCode(error, "secret_unreadable")) throw new AgentFailure(error.message, "refused");
       logFailure(error, `could not load the credential of the agent ${agent.id}`);
@@ -51,9 +51,9 @@ function accessFor(agent: Keys, distrust: string | null): () => Promise<Access> 
 }
 
 /** Reads the credential anew, since a connection can outlive it. Never inside a transaction. */
-export async function accessTo(agent: Keys): Promise<Access> {
+export async function accessTo(agent: AccessFields): Promise<Access> {
   return {
-    credential: agent.credentialOrigins && (await openCredential(db(), agent)),
+    credential: agent.credentialOrigins && (await decryptCredential(db(), agent)),
     // Only `startSamples` marks an agent as a sample or moves its card, so this origin is Taskbay's own.
     ownOrigin: agent.sample && agent.cardUrl ? new URL(agent.cardUrl).origin : undefined,
   };

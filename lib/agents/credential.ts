@@ -1,19 +1,19 @@
 import type { Actor } from "@/lib/platform/actor";
-import { db, transaction } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { readCredential } from "@/lib/protocols/a2a/credential";
 import { suggestCredentials } from "@/lib/protocols/a2a/security-schemes";
 import { AgentCredential } from "./entities";
-import { type AgentRow, lockManagedAgent, managedAgent, snapshotInUse } from "./queries";
-import { recheck } from "./refresh";
-import { originsOf } from "./rules";
+import { type AgentRow, managedAgent, snapshotInUse } from "./queries";
+import { changeAndRefresh } from "./refresh";
+import { possibleCredentialOrigins } from "./rules";
 import type { CredentialState, SetCredential } from "./schemas";
-import { eraseCredential, rowOf, storeCredential } from "./stored-credential";
+import { eraseCredential, whereAgent, storeCredential } from "./stored-credential";
 
-/** All that can be read back. It never opens the secret. */
+/** Describes the credential without decrypting it: the secret itself can never be read back. */
 export async function getCredential(actor: Actor, id: string): Promise<CredentialState> {
   const agent = await managedAgent(db(), actor, id);
-  const row = await db().em.findOne(AgentCredential, { ...rowOf(agent), enabled: true });
+  const row = await db().em.findOne(AgentCredential, { ...whereAgent(agent), enabled: true });
   const snapshot = await snapshotInUse(db(), agent);
   return {
     credential: row && {
@@ -22,7 +22,7 @@ export async function getCredential(actor: Actor, id: string): Promise<Credentia
       origins: row.originsJson,
       updatedAt: row.updatedAt.toISOString(),
     },
-    origins: originsOf(agent),
+    origins: possibleCredentialOrigins(agent),
     suggestions: snapshot ? suggestCredentials(snapshot.rawCardJson, snapshot.resolvedCardUrl) : [],
   };
 }
@@ -32,32 +32,26 @@ export async function setCredential(
   id: string,
   input: SetCredential,
 ): Promise<CredentialState> {
-  const agent = await transaction(async (tx) => {
-    const agent = await lockManagedAgent(tx, actor, id);
+  const keptId = await changeAndRefresh(actor, id, (tx, agent) => {
     const credential = readCredential(input.credential, tx.now);
-    await storeCredential(tx, actor, agent, { credential, origins: confirmedOrigins(agent, input.origins) });
-    return agent;
+    return storeCredential(tx, actor, agent, { credential, origins: confirmedOrigins(agent, input.origins) });
   });
-  return getCredential(actor, await recheck(actor, agent));
+  return getCredential(actor, keptId);
 }
 
 export async function removeCredential(actor: Actor, id: string): Promise<CredentialState> {
-  const agent = await transaction(async (tx) => {
-    const agent = await lockManagedAgent(tx, actor, id);
-    await eraseCredential(tx, actor, agent);
-    return agent;
-  });
-  return getCredential(actor, await recheck(actor, agent));
+  const keptId = await changeAndRefresh(actor, id, (tx, agent) => eraseCredential(tx, actor, agent));
+  return getCredential(actor, keptId);
 }
 
 /** A form names the origins that it showed, so an endpoint that changed meanwhile does not get the secret. */
 function confirmedOrigins(agent: AgentRow, named: string[] | undefined): string[] {
-  const possible = originsOf(agent);
+  const possible = possibleCredentialOrigins(agent);
   const [endpoint = ""] = possible;
   const origins = [...new Set(named?.map((address) => new URL(address).origin) ?? [endpoint])];
   if (origins.includes(endpoint) && origins.every((origin) => possible.includes(origin))) return origins;
   throw new TaskbayError(
     "credential_invalid",
-    `This agent is called at ${endpoint}. Its credential must be for that origin, and for no other but its card's.`,
+    `This agent is called at ${endpoint}. The credential must be for that origin. The only other one that it may go to is the origin of the agent's card.`,
   );
 }

@@ -24,7 +24,7 @@ export const Agent = table(
       enabled: p.boolean().default(true),
       displayName: p.text(),
       description: p.text().default(""),
-      /** An administrator's word on where to call, which outlives every refresh. */
+      /** Where an administrator said to call the agent. No refresh of the card changes it. */
       endpointUrl: p.text().nullable(),
       activatedExtensionsJson: p.json<string[]>().defaultRaw("'[]'"),
       tellsWhoAsks: p.boolean().default(false),
@@ -91,7 +91,7 @@ export const AgentCredential = table(
       kind: p.enum(CREDENTIAL_KINDS),
       ciphertext: p.text().nullable(),
       keyId: p.text().nullable(),
-      /** Only to show. The list that counts is sealed with the secret. */
+      /** For display only. The list that is enforced is encrypted with the secret. */
       originsJson: p.json<string[]>(),
       /** Removing a credential erases the secret and leaves the row, so that no revision is used twice. */
       enabled: p.boolean(),

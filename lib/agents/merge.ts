@@ -6,23 +6,23 @@ import { markChanged } from "@/lib/platform/freshness";
 import { dropLane } from "@/lib/platform/outbox";
 import { Agent, AgentCredential, CardSnapshot } from "./entities";
 import type { AgentRow } from "./queries";
-import { originsOf } from "./rules";
+import { possibleCredentialOrigins } from "./rules";
 import { savePins } from "./save-pins";
-import { eraseCredential, openCredential, rowOf, storeCredential } from "./stored-credential";
+import { eraseCredential, decryptCredential, whereAgent, storeCredential } from "./stored-credential";
 import { AGENT_TOGGLED } from "./update";
 
 /** Deletes a seeded agent that has no tasks. Its credential and pins pass to the one that stays, if that has none. */
 export async function mergeAgent(tx: Tx, actor: Actor, gone: AgentRow, kept: AgentRow): Promise<void> {
-  const secret = kept.credentialOrigins ? null : await openCredential(tx, gone);
-  const [endpoint = ""] = originsOf(kept);
+  const secret = kept.credentialOrigins ? null : await decryptCredential(tx, gone);
+  const [endpoint = ""] = possibleCredentialOrigins(kept);
   // One that is for another origin would only stop an agent that works.
   if (secret?.origins.includes(endpoint)) await storeCredential(tx, actor, kept, secret);
   if (kept.pinnedKeysJson.length === 0) await savePins(tx, actor, kept, gone.pinnedKeysJson);
 
   await dropGrantsOn(tx, actor, gone.id);
   await eraseCredential(tx, actor, gone);
-  await tx.em.nativeDelete(AgentCredential, rowOf(gone));
-  await tx.em.nativeDelete(CardSnapshot, rowOf(gone));
+  await tx.em.nativeDelete(AgentCredential, whereAgent(gone));
+  await tx.em.nativeDelete(CardSnapshot, whereAgent(gone));
   await tx.em.nativeDelete(Agent, gone.id);
   await dropLane(tx, { topic: AGENT_TOGGLED, aggregateId: gone.id });
   await recordFact(tx, actor, { action: "agent.merged", agentId: gone.id, into: kept.id });

@@ -1,8 +1,8 @@
 import type { Actor } from "@/lib/platform/actor";
-import { db, transaction } from "@/lib/platform/db";
+import { db } from "@/lib/platform/db";
 import { type PublicKey, readPublicKeys } from "@/lib/protocols/a2a/public-keys";
-import { lockManagedAgent, managedAgent } from "./queries";
-import { recheck } from "./refresh";
+import { managedAgent } from "./queries";
+import { changeAndRefresh } from "./refresh";
 import { savePins } from "./save-pins";
 import type { PinKeys, PinnedKeys } from "./schemas";
 
@@ -22,10 +22,6 @@ export function unpinKeys(actor: Actor, id: string): Promise<PinnedKeys> {
 }
 
 async function replacePins(actor: Actor, id: string, keys: PublicKey[]): Promise<PinnedKeys> {
-  const agent = await transaction(async (tx) => {
-    const agent = await lockManagedAgent(tx, actor, id);
-    await savePins(tx, actor, agent, keys);
-    return agent;
-  });
-  return getPinnedKeys(actor, await recheck(actor, agent));
+  const keptId = await changeAndRefresh(actor, id, (tx, agent) => savePins(tx, actor, agent, keys));
+  return getPinnedKeys(actor, keptId);
 }

@@ -11,7 +11,7 @@ import { addressKey } from "@/lib/platform/web-address";
 import { type Card, CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
 import { type Agent, CardSnapshot } from "./entities";
-import { healthOf, problemFor, problemOf, routesSkills } from "./rules";
+import { healthOf, problemShownTo, worstProblemOf, routesSkills } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
 
 /** An agent with the card in use. */
@@ -31,7 +31,7 @@ export type AgentRow = Row<Agent> & {
   operableSkills: string[] | null;
 };
 
-function skillsTo(actor: Actor, permission: Permission): Sql {
+function grantedSkills(actor: Actor, permission: Permission): Sql {
   return sql`case when not ${allowed(actor, permission, { agent: "a", skill: sql`null` })} then (
     select coalesce(json_agg(skill->>'id'), '[]') from jsonb_array_elements(s.normalized_card_json->'skills') skill
     where ${allowed(actor, permission, { agent: "a", skill: sql`skill->>'id'` })}) end`;
@@ -45,7 +45,7 @@ function selectAgents(actor: Actor, rest: Sql): Sql<AgentRow> {
         as latest_signature_status,
       c.origins_json as credential_origins, ${sql.lit(isAdministrator(actor))} as manageable,
       ${allowed(actor, "operate", { agent: "a" })} as operable,
-      ${skillsTo(actor, "read")} as readable_skills, ${skillsTo(actor, "operate")} as operable_skills
+      ${grantedSkills(actor, "read")} as readable_skills, ${grantedSkills(actor, "operate")} as operable_skills
     from agents a
     left join agent_card_snapshots s on s.agent_id = a.id and s.number = a.protocol_snapshot_version
     left join agent_credentials c on (c.organization_id, c.agent_id) = (a.organization_id, a.id) and c.enabled
@@ -62,7 +62,10 @@ export async function readableAgent(db: Db, actor: Actor, id: string): Promise<A
 export async function lastingAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
   const agent = await readableAgent(db, actor, id);
   if (agent.card || !agent.cardUrl) return agent;
-  throw new TaskbayError("agent_not_ready", `${agent.displayName} has no card yet. Try again once it has.`);
+  throw new TaskbayError(
+    "agent_not_ready",
+    `${agent.displayName} has not answered yet, so Taskbay does not have its card. Try again once it has answered.`,
+  );
 }
 
 export async function managedAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
@@ -101,11 +104,11 @@ export function snapshotInUse(db: Db, agent: AgentRow): Promise<CardSnapshot | n
 }
 
 /** An administrator may have typed a key into an address. */
-function shownTo({ manageable }: AgentRow, address: string): string {
+function addressShownTo({ manageable }: AgentRow, address: string): string {
   return manageable ? address : address.replace(/\?.*/, "");
 }
 
-/** A grant on some skills starts nothing unless the card has one of them, and the agent can be held to it. */
+/** A grant on some skills starts nothing unless the card has one of them, and the agent is told which skill a task is for. */
 function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
   if (operableSkills === null) return operable;
   return operableSkills.length > 0 && routesSkills({ card });
@@ -113,7 +116,7 @@ function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
 
 export function toAgentView(agent: AgentRow): AgentView {
   const { card, readableSkills, routeJson: route } = agent;
-  const problem = problemOf(agent);
+  const problem = worstProblemOf(agent);
   const lacksCredential = agent.manageable && !agent.credentialOrigins;
   const skills = card?.skills.filter(({ id }) => readableSkills?.includes(id) ?? true) ?? [];
   return {
@@ -121,17 +124,17 @@ export function toAgentView(agent: AgentRow): AgentView {
     name: agent.displayName,
     description: agent.description,
     protocol: agent.protocol,
-    cardUrl: agent.cardUrl && shownTo(agent, agent.cardUrl),
+    cardUrl: agent.cardUrl && addressShownTo(agent, agent.cardUrl),
     source: agent.source,
     sample: agent.sample,
     enabled: agent.enabled,
     health: healthOf({ ...agent, problem }),
-    problem: problem && problemFor(agent, problem),
+    problem: problem && problemShownTo(agent, problem),
     latencyMs: agent.latencyMs,
     lastDiscoveryAt: agent.lastDiscoveryAt?.toISOString() ?? null,
     lastHealthyAt: agent.lastHealthyAt?.toISOString() ?? null,
-    route: route && { ...route, url: shownTo(agent, route.url) },
-    endpointUrl: agent.endpointUrl && shownTo(agent, agent.endpointUrl),
+    route: route && { ...route, url: addressShownTo(agent, route.url) },
+    endpointUrl: agent.endpointUrl && addressShownTo(agent, agent.endpointUrl),
     tellsWhoAsks: agent.tellsWhoAsks,
     adoptsTasks: agent.adoptsTasks,
     extensions: agent.activatedExtensionsJson,
@@ -173,7 +176,10 @@ export async function listSnapshots(
 ): Promise<Page<SnapshotView>> {
   const agent = await readableAgent(db(), actor, id);
   if (agent.readableSkills)
-    throw new TaskbayError("forbidden", "A card shows every skill, so it takes a grant on the whole agent.");
+    throw new TaskbayError(
+      "forbidden",
+      "The card lists every skill, and you have access to only some of them. Ask an administrator for access to the whole agent.",
+    );
   const before = readCursor(z.int32(), cursor);
   const rows = await db().em.find(
     CardSnapshot,
@@ -185,7 +191,7 @@ export async function listSnapshots(
     digest: row.digest,
     fetchedAt: row.fetchedAt.toISOString(),
     inUse: row.number === agent.protocolSnapshotVersion,
-    resolvedCardUrl: shownTo(agent, row.resolvedCardUrl),
+    resolvedCardUrl: addressShownTo(agent, row.resolvedCardUrl),
     signatureStatus: row.signatureStatus,
     compliance: row.complianceJson,
     rawCard: row.rawCardJson,

@@ -10,7 +10,7 @@ import { checkSignature } from "@/lib/protocols/a2a/signature";
 import type { CheckedCard, ExtendedCard } from "./check-card";
 import { Agent, CardSnapshot } from "./entities";
 import { type AgentRow, snapshotInUse } from "./queries";
-import { faultOf, unconfirmedEndpoint } from "./rules";
+import { signatureProblem, unconfirmedEndpoint } from "./rules";
 
 /**
  * Stores a card that was just fetched. Only one that differs from the last becomes a snapshot, and one that
@@ -18,7 +18,7 @@ import { faultOf, unconfirmedEndpoint } from "./rules";
  */
 export async function recordCard(tx: Tx, actor: Actor, agent: AgentRow, found: CheckedCard): Promise<void> {
   const signatureStatus = await checkSignature(found.raw, found.resolvedUrl, agent.pinnedKeysJson);
-  const trusted = !faultOf(signatureStatus, agent.pinnedKeysJson);
+  const trusted = !signatureProblem(signatureStatus, agent.pinnedKeysJson);
   const extended = trusted ? await extendedCardFor(tx, agent, found) : {};
   const { card, notes } = extended.raw ? withExtendedCard(found, extended.raw) : found;
   const digest = extended.raw ? digestOf([found.digest, cardDigest(extended.raw)]) : found.digest;
@@ -71,7 +71,7 @@ async function extendedCardFor(tx: Tx, agent: AgentRow, found: CheckedCard): Pro
   if (!agent.credentialOrigins || !offersExtendedCard(found.raw)) return {};
   const { raw = (await snapshotInUse(tx, agent))?.rawExtendedCardJson, problem } = found.extended ?? {};
   if (!raw) return { problem };
-  const fault = faultOf(
+  const fault = signatureProblem(
     await checkSignature(raw, found.resolvedUrl, agent.pinnedKeysJson),
     agent.pinnedKeysJson,
   );

@@ -23,11 +23,15 @@ import type { AgentView } from "./schemas";
 
 /** Fetches the card now. An agent that cannot be reached is a result, not an error. */
 export async function refreshAgent(actor: Actor, id: string): Promise<AgentView> {
-  const { keptId } = await check(actor, id);
+  const { keptId } = await fetchAndRecordCard(actor, id);
   return toAgentView(await readableAgent(db(), actor, keptId));
 }
 
-async function check(actor: Actor, id: string, job?: Job): Promise<{ keptId: string; reached: boolean }> {
+async function fetchAndRecordCard(
+  actor: Actor,
+  id: string,
+  job?: Job,
+): Promise<{ keptId: string; reached: boolean }> {
   const before = await managedAgent(db(), actor, id);
   const found = await checkCard(before, job?.signal).catch((error: unknown) => {
     if (job?.signal.aborted || !hasCode(error, "card_invalid", "card_unreachable", "secret_unreadable"))
@@ -50,10 +54,24 @@ async function check(actor: Actor, id: string, job?: Job): Promise<{ keptId: str
   });
 }
 
-/** After a change to what the card is fetched with or judged by. Returns the ID that the agent then has. */
+/** Changes what the card is fetched with or verified by, and then fetches it again. Returns what `recheck` does. */
+export async function changeAndRefresh(
+  actor: Actor,
+  agentId: string,
+  change: (tx: Tx, agent: AgentRow) => Promise<void>,
+): Promise<string> {
+  const changed = await transaction(async (tx) => {
+    const agent = await lockManagedAgent(tx, actor, agentId);
+    await change(tx, agent);
+    return agent;
+  });
+  return recheck(actor, changed);
+}
+
+/** Fetches an enabled agent's card. Returns its ID, which is a different one if the card showed it to be a duplicate. */
 export async function recheck(actor: Actor, { id, enabled }: AgentRow): Promise<string> {
   try {
-    return enabled ? (await check(actor, id)).keptId : id;
+    return enabled ? (await fetchAndRecordCard(actor, id)).keptId : id;
   } catch (error) {
     // A worker's check may have come first, and found it to be another agent.
     const kept = hasCode(error, "not_found") && (await mergedInto(db(), id));
@@ -82,7 +100,7 @@ export const cardRefreshLoop: Loop<Agent> = {
   eligible: sql`job.card_url is not null`,
   atOnce: 50,
   async run({ id, organizationId }, job) {
-    const checked = await check(systemActor(organizationId), id, job).catch((error: unknown) => {
+    const checked = await fetchAndRecordCard(systemActor(organizationId), id, job).catch((error: unknown) => {
       // Another check has merged it into the agent that its address leads to.
       if (hasCode(error, "not_found")) return null;
       throw error;

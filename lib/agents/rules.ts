@@ -1,4 +1,4 @@
-import { type EgressPolicy, refusalOf } from "@/lib/platform/egress-policy";
+import { type EgressPolicy, whyAddressIsRefused } from "@/lib/platform/egress-policy";
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
@@ -12,21 +12,26 @@ export type Health = (typeof HEALTHS)[number];
 
 const CHECKS_UNTIL_UNREACHABLE = 3;
 
-interface Checked {
+interface CardCheckState {
   enabled: boolean;
   problem: string | null;
   failedChecks: number;
   protocolSnapshotVersion: number;
 }
 
-export function healthOf({ enabled, problem, failedChecks, protocolSnapshotVersion }: Checked): Health {
+export function healthOf({
+  enabled,
+  problem,
+  failedChecks,
+  protocolSnapshotVersion,
+}: CardCheckState): Health {
   const everSeen = protocolSnapshotVersion > 0;
   if (!enabled) return "disabled";
   if (problem === null) return everSeen ? "healthy" : "checking";
   return everSeen && failedChecks < CHECKS_UNTIL_UNREACHABLE ? "degraded" : "unreachable";
 }
 
-interface Guarded {
+interface TrustState {
   problem: string | null;
   routeJson: Route | null;
   credentialOrigins: string[] | null;
@@ -35,42 +40,47 @@ interface Guarded {
   latestSignatureStatus: SignatureStatus | null;
 }
 
-const SIGNATURE_FAULTS = {
+const SIGNATURE_PROBLEMS = {
   unsigned: "is not signed",
   untrusted: "is signed with a key that is not pinned",
   invalid: "has a signature that does not match the pinned keys",
 };
 
 /** Why pinned keys rule out a card with this status, or null when they do not. */
-export function faultOf(status: SignatureStatus | null, pinnedKeys: unknown[]): string | null {
-  return pinnedKeys.length === 0 || !status || status === "verified" ? null : SIGNATURE_FAULTS[status];
+export function signatureProblem(status: SignatureStatus | null, pinnedKeys: unknown[]): string | null {
+  return pinnedKeys.length === 0 || !status || status === "verified" ? null : SIGNATURE_PROBLEMS[status];
 }
 
-/** Why nothing may be sent to the agent, when that is for want of a verified card. */
-export function distrustOf({ signatureStatus, pinnedKeysJson }: Guarded): string | null {
-  const fault = faultOf(signatureStatus, pinnedKeysJson);
+/** Why nothing may be sent to the agent, if that is because its card does not verify. */
+export function unverifiedCardProblem({ signatureStatus, pinnedKeysJson }: TrustState): string | null {
+  const fault = signatureProblem(signatureStatus, pinnedKeysJson);
   return (
     fault &&
-    `The agent's card ${fault}. Nothing is sent until it verifies, or an administrator changes the pinned keys.`
+    `The agent's card ${fault}. Nothing is sent until a pinned key has signed it, or an administrator changes the pinned keys.`
   );
 }
 
 /** What is most wrong with an agent. What follows from its settings is worked out here, so it is never stale. */
-export function problemOf(agent: Guarded): string | null {
+export function worstProblemOf(agent: TrustState): string | null {
   const origin = agent.routeJson && new URL(agent.routeJson.url).origin;
   if (origin && agent.credentialOrigins?.includes(origin) === false) return unconfirmedOrigin(origin);
-  const fault = faultOf(agent.latestSignatureStatus, agent.pinnedKeysJson);
-  const fallback = agent.signatureStatus ? " The last card that verified stays in use." : "";
-  return distrustOf(agent) ?? agent.problem ?? (fault && `The agent's latest card ${fault}.${fallback}`);
+  const fault = signatureProblem(agent.latestSignatureStatus, agent.pinnedKeysJson);
+  const fallback = agent.signatureStatus ? " Taskbay keeps using the last card with a valid signature." : "";
+  return (
+    unverifiedCardProblem(agent) ?? agent.problem ?? (fault && `The agent's latest card ${fault}.${fallback}`)
+  );
 }
 
 /** A problem can tell of credentials and private addresses, which only administrators may know of. */
-export function problemFor({ manageable }: { manageable: boolean }, problem: string): string {
+export function problemShownTo({ manageable }: { manageable: boolean }, problem: string): string {
   return manageable ? problem : "Taskbay has a problem with this agent. An administrator can see what it is.";
 }
 
 /** The origins that a credential could be for: the endpoint's first, then the card's if that is another. */
-export function originsOf(agent: { routeJson: Route | null; cardUrl: string | null }): string[] {
+export function possibleCredentialOrigins(agent: {
+  routeJson: Route | null;
+  cardUrl: string | null;
+}): string[] {
   const addresses = [agent.routeJson?.url, agent.cardUrl].filter((address) => typeof address === "string");
   return [...new Set(addresses.map((address) => new URL(address).origin))];
 }
@@ -79,7 +89,7 @@ export function unconfirmedEndpoint(card: Card): TaskbayError {
   const named = excerpt(card.routes[0]?.url ?? "", 300);
   return new TaskbayError(
     "endpoint_unconfirmed",
-    `The card names the endpoint ${named}, which is on another origin than the card. Confirm that address or replace it.`,
+    `The agent's card says to call ${named}, which is on another origin than the card itself. Confirm that address or replace it.`,
   );
 }
 
@@ -87,7 +97,7 @@ export function unconfirmedEndpoint(card: Card): TaskbayError {
 export function checkEndpoint(policy: EgressPolicy, endpointUrl: string): void {
   const { origin, hostname } = new URL(endpointUrl);
   const address = literalAddress(hostname);
-  const refusal = address && refusalOf(policy, origin, address);
+  const refusal = address && whyAddressIsRefused(policy, origin, address);
   if (refusal)
     throw new TaskbayError(
       "endpoint_refused",
@@ -95,7 +105,7 @@ export function checkEndpoint(policy: EgressPolicy, endpointUrl: string): void {
     );
 }
 
-/** Whether the agent is told which skill a task is for, and so can be held to one. */
+/** Whether the agent is told which skill a task is for, so that a grant can be limited to one skill. */
 export function routesSkills(agent: { card: Card | null } | null): boolean {
   return agent?.card?.extensions.some(({ uri }) => uri === SKILL_ROUTING) ?? false;
 }

@@ -14,14 +14,16 @@ export async function savePins(tx: Tx, actor: Actor, agent: AgentRow, keys: Publ
   await tx.em.nativeUpdate(Agent, agent.id, { pinnedKeysJson: keys });
   for (const snapshot of [await snapshotInUse(tx, agent), await latestSnapshot(tx, agent.id)]) {
     if (snapshot)
-      await tx.em.nativeUpdate(CardSnapshot, snapshot.id, { signatureStatus: await judge(snapshot, keys) });
+      await tx.em.nativeUpdate(CardSnapshot, snapshot.id, {
+        signatureStatus: await signatureStatusOf(snapshot, keys),
+      });
   }
   const thumbprints = keys.map(({ thumbprint }) => thumbprint);
   await recordFact(tx, actor, { action: "agent.keys_pinned", agentId: agent.id, thumbprints });
   markChanged(tx, agent.organizationId);
 }
 
-async function judge(snapshot: CardSnapshot, keys: PublicKey[]): Promise<SignatureStatus> {
+async function signatureStatusOf(snapshot: CardSnapshot, keys: PublicKey[]): Promise<SignatureStatus> {
   const { rawCardJson, rawExtendedCardJson, resolvedCardUrl } = snapshot;
   const status = await checkSignature(rawCardJson, resolvedCardUrl, keys);
   return status === "verified" && rawExtendedCardJson

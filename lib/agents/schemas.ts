@@ -33,7 +33,7 @@ export const updateAgentSchema = z.strictObject({
   adoptsTasks: z
     .boolean()
     .optional()
-    .describe("Whether open tasks that were started elsewhere are tracked by themselves."),
+    .describe("Whether open tasks that were started elsewhere are tracked automatically."),
 });
 export type UpdateAgent = z.infer<typeof updateAgentSchema>;
 
@@ -83,7 +83,9 @@ export const agentSchema = z
     card: cardSchema.nullable(),
     extended: z.boolean().describe("Whether `card` includes the extended card."),
     compliance: z.array(warningSchema),
-    signatureStatus: signatureStatus.nullable().describe("Of the card that was fetched last."),
+    signatureStatus: signatureStatus
+      .nullable()
+      .describe("The state of the signature on the card that was fetched last."),
     readableSkills: z
       .array(z.string())
       .nullable()
@@ -136,7 +138,7 @@ export const credentialStateSchema = z
       .nullable(),
     origins: z
       .array(z.string())
-      .describe("Where a new one could go: the endpoint's origin, then the card's."),
+      .describe("Where a new credential could be sent: the endpoint's origin, then the card's."),
     suggestions: z.array(suggestionSchema),
   })
   .meta({ id: "CredentialState" });

@@ -14,14 +14,14 @@ export function seedAgents(actor: SystemActor, addresses: string[]): Promise<voi
     await lockCatalog(tx, actor);
     for (const address of addresses) {
       const known = await tx.em.find(Agent, { organizationId: actor.organizationId });
-      if (!known.some((agent) => answersTo(agent, address)))
+      if (!known.some((agent) => isKnownAt(agent, address)))
         await addAgent(tx, actor, { cardUrl: address, source: "env" }, tx.now);
     }
   });
 }
 
 /** As far as it shows without asking the agent. What is missed here is merged when the card is found. */
-function answersTo({ cardUrl, routeJson }: Agent, address: string): boolean {
+function isKnownAt({ cardUrl, routeJson }: Agent, address: string): boolean {
   if (!cardUrl) return false;
   const isEndpoint = !!routeJson && addressKey(routeJson.url) === addressKey(address);
   return isEndpoint || leadsTo(address, cardUrl) || leadsTo(cardUrl, address);

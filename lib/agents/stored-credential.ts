@@ -18,28 +18,28 @@ interface Secret {
   origins: string[];
 }
 
-type Owner = Pick<Agent, "id" | "organizationId">;
+type AgentKey = Pick<Agent, "id" | "organizationId">;
 
 /** By agent, so that a new revision pushes out the tokens of the last. */
 const caches = new Map<string, { revision: number; tokens: TokenCache }>();
 
-function bindingOf({ id, organizationId }: Owner): Binding {
+function bindingOf({ id, organizationId }: AgentKey): Binding {
   return { purpose: "agent-credential", organizationId, agentId: id };
 }
 
-export function rowOf({ id, organizationId }: Owner): { organizationId: string; agentId: string } {
+export function whereAgent({ id, organizationId }: AgentKey): { organizationId: string; agentId: string } {
   return { organizationId, agentId: id };
 }
 
 /** Null when the agent has none. Throws `secret_unreadable`. */
-export async function openCredential(db: Db, agent: Owner): Promise<BoundCredential | null> {
-  const row = await db.em.findOne(AgentCredential, rowOf(agent));
+export async function decryptCredential(db: Db, agent: AgentKey): Promise<BoundCredential | null> {
+  const row = await db.em.findOne(AgentCredential, whereAgent(agent));
   if (!row?.ciphertext) return null;
   const secret = await unseal<Secret>(row.ciphertext, bindingOf(agent)).catch((error: unknown) => {
     if (!hasCode(error, "secret_unreadable")) throw error;
     throw new TaskbayError(
       error.code,
-      `The agent's credential cannot be opened. ${error.message} Nothing is sent until that is put right, or an administrator enters the credential again.`,
+      `The agent's credential cannot be decrypted. ${error.message} Nothing is sent until that is fixed, or an administrator enters the credential again.`,
     );
   });
   let cache = caches.get(agent.id);
@@ -64,25 +64,25 @@ export function checkDestinations({ credential, origins }: Secret): void {
 export async function storeCredential(
   tx: Tx,
   actor: Actor,
-  agent: Owner,
+  agent: AgentKey,
   { credential, origins }: Secret,
 ): Promise<void> {
   checkDestinations({ credential, origins });
   const { kind } = credential;
-  const before = await tx.em.findOne(AgentCredential, rowOf(agent));
+  const before = await tx.em.findOne(AgentCredential, whereAgent(agent));
   const revision = (before?.revision ?? 0) + 1;
   const sealed = await seal({ credential, origins }, bindingOf(agent));
   const values = { ...sealed, kind, originsJson: origins, enabled: true, revision, updatedAt: tx.now };
   if (before) await tx.em.nativeUpdate(AgentCredential, before.id, values);
-  else await tx.em.insert(AgentCredential, { id: newId(), ...rowOf(agent), ...values });
+  else await tx.em.insert(AgentCredential, { id: newId(), ...whereAgent(agent), ...values });
   await recordFact(tx, actor, { action: "agent.credential_set", agentId: agent.id, kind, revision, origins });
   markChanged(tx, agent.organizationId);
 }
 
 /** The caller holds the agent's lock. */
-export async function eraseCredential(tx: Tx, actor: Actor, agent: Owner): Promise<void> {
+export async function eraseCredential(tx: Tx, actor: Actor, agent: AgentKey): Promise<void> {
   const erased = { ciphertext: null, keyId: null, enabled: false, updatedAt: tx.now };
-  if (!(await tx.em.nativeUpdate(AgentCredential, { ...rowOf(agent), enabled: true }, erased))) return;
+  if (!(await tx.em.nativeUpdate(AgentCredential, { ...whereAgent(agent), enabled: true }, erased))) return;
   await recordFact(tx, actor, { action: "agent.credential_removed", agentId: agent.id });
   markChanged(tx, agent.organizationId);
 }

@@ -15,7 +15,7 @@ export async function testConnection(actor: Actor, id: string): Promise<Connecti
   } catch (error) {
     if (!(error instanceof AgentFailure)) throw error;
     if (error.reason === "unauthorized")
-      return { outcome: "rejected", message: `A call ${how} was turned away. ${error.message}` };
+      return { outcome: "rejected", message: `The agent refused a call ${how}. ${error.message}` };
     if (error.reason !== "task_not_found" && error.reason !== "unsupported")
       return { outcome: "failed", message: error.message };
   }

@@ -64,18 +64,18 @@ async function toggle(tx: Tx, actor: Actor, agentId: string, enabled: boolean): 
   await tx.em.nativeUpdate(Agent, agentId, { enabled });
   await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId}`);
   await recordFact(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
-  await announce(tx, actor, agentId);
+  await enqueueToggled(tx, actor, agentId);
 }
 
 async function setAdoption(tx: Tx, actor: Actor, agentId: string, adoptsTasks: boolean): Promise<void> {
-  // Only an agent with a card can be asked, and one without may yet be deleted as another's double.
+  // Only an agent with a card can be asked, and one without may yet be deleted as a duplicate of another.
   if (adoptsTasks) connectionTo(await readableAgent(tx, actor, agentId));
   await tx.em.nativeUpdate(Agent, agentId, { adoptsTasks });
   await recordFact(tx, actor, { action: "agent.adoption_set", agentId, adoptsTasks });
-  if (adoptsTasks) await announce(tx, actor, agentId);
+  if (adoptsTasks) await enqueueToggled(tx, actor, agentId);
 }
 
-function announce(tx: Tx, actor: Actor, agentId: string): Promise<void> {
+function enqueueToggled(tx: Tx, actor: Actor, agentId: string): Promise<void> {
   return enqueue(tx, {
     organizationId: actor.organizationId,
     topic: AGENT_TOGGLED,

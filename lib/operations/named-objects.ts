@@ -1,4 +1,6 @@
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
+import { hasCode } from "@/lib/platform/errors";
+import { getObject } from "@/lib/platform/objects";
 
 /** Every object that a row names, once. */
 export const NAMED_OBJECTS = sql<{ organizationId: string; digest: string }>`
@@ -8,14 +10,24 @@ export const NAMED_OBJECTS = sql<{ organizationId: string; digest: string }>`
 export const IS_NAMED = sql<boolean>`exists (
   select from task_objects where (organization_id, digest) = (o.organization_id, o.digest))`;
 
-const HOLD = sql`hashtext('taskbay:objects')`;
+const OBJECTS_LOCK = sql`hashtext('taskbay:objects')`;
 
 /** Keeps every object in place until the transaction ends. Call it before reading the rows that name them. */
 export async function holdObjects(db: Db): Promise<void> {
-  await db.query(sql`select pg_advisory_xact_lock_shared(${HOLD})`);
+  await db.query(sql`select pg_advisory_xact_lock_shared(${OBJECTS_LOCK})`);
 }
 
-/** False while someone holds them. Otherwise nobody can until the transaction ends. */
+/** False while a backup keeps the objects in place. Otherwise no backup can begin until the transaction ends. */
 export async function mayRemoveObjects(tx: Tx): Promise<boolean> {
-  return only(await tx.query(sql<{ free: boolean }>`select pg_try_advisory_xact_lock(${HOLD}) as free`)).free;
+  return only(
+    await tx.query(sql<{ free: boolean }>`select pg_try_advisory_xact_lock(${OBJECTS_LOCK}) as free`),
+  ).free;
+}
+
+/** Null when the object is missing or corrupt. */
+export function readIfIntact(organizationId: string, digest: string): Promise<Buffer | null> {
+  return getObject(organizationId, digest).catch((error: unknown) => {
+    if (hasCode(error, "object_damaged")) return null;
+    throw error;
+  });
 }

@@ -10,7 +10,7 @@ import { relaySignals } from "@/lib/platform/signals";
 import { upgradeProjections } from "@/lib/tasks";
 import { schema } from "./schema";
 import { checkAgain, checkAtStart } from "./store/check";
-import { checkDatabase, checkDataDirectory, type Wanted } from "./store/find";
+import { checkDatabase, checkDataDirectory, type OpenOptions } from "./store/find";
 
 const LAST_CHECK_MS = 2000;
 
@@ -21,7 +21,7 @@ export interface Taskbay {
   close(): Promise<void>;
 }
 
-type Connection = Omit<Taskbay, "migrated">;
+type OpenDatabase = Omit<Taskbay, "migrated">;
 
 /** Opens the store, or makes it, for a process that will act on its tasks. */
 export async function openTaskbay(config: Config): Promise<Taskbay> {
@@ -38,7 +38,7 @@ export async function openTaskbay(config: Config): Promise<Taskbay> {
 }
 
 /** Opens the store for a command: migrated, and with the organization `local`. */
-export async function openMigrated(config: Config, wanted: Wanted = {}): Promise<Taskbay> {
+export async function openMigrated(config: Config, wanted: OpenOptions = {}): Promise<Taskbay> {
   const connection = await openStore(config, wanted);
   return closingOnError(connection, async () => {
     const migrated = await migrate(connection.database);
@@ -62,14 +62,14 @@ export async function withConnection<T>(
   return work(database).finally(close);
 }
 
-async function openStore(config: Config, wanted: Wanted): Promise<Connection> {
+async function openStore(config: Config, wanted: OpenOptions): Promise<OpenDatabase> {
   await checkDataDirectory(config, wanted);
   const connection = await connect(config);
   await closingOnError(connection, () => checkDatabase(config, wanted));
   return connection;
 }
 
-async function closingOnError<T>({ close }: Connection, work: () => Promise<T>): Promise<T> {
+async function closingOnError<T>({ close }: OpenDatabase, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -78,7 +78,7 @@ async function closingOnError<T>({ close }: Connection, work: () => Promise<T>):
   }
 }
 
-async function connect(config: Config): Promise<Connection> {
+async function connect(config: Config): Promise<OpenDatabase> {
   log.level = config.logLevel;
   const database = await openDatabase(config, schema);
   setRuntime({ config, database });

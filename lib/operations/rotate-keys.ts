@@ -5,7 +5,8 @@ import { type Db, db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib
 import { hasCode } from "@/lib/platform/errors";
 import { activeKey, generateNextKey, keyRing } from "@/lib/platform/key-ring";
 import { runtime } from "@/lib/platform/runtime";
-import { reseal } from "@/lib/platform/vault";
+import { reencryptSecret } from "@/lib/platform/vault";
+import { secretTables } from "./stored-secrets.sql";
 
 export interface Rotation {
   keyId: string;
@@ -21,7 +22,7 @@ type StaleSecret = Rotation["left"][number] & { organizationId: string; cipherte
 
 /**
  * Encrypts every stored secret under the first key, which it makes if the keys are generated ones. Each
- * organization's secrets commit with their fact, and old keys stay in the ring, so it can stop at any point.
+ * organization's secrets commit with their audit event, and old keys stay in the ring, so it can stop at any point.
  */
 export async function rotateKeys(): Promise<Rotation> {
   if (runtime().config.vaultKeys.length === 0)
@@ -35,7 +36,7 @@ export async function rotateKeys(): Promise<Rotation> {
     secrets += await transaction(async (tx) => {
       let count = 0;
       for (const secret of stale)
-        if (secret.organizationId === organizationId) count += await renew(tx, secret);
+        if (secret.organizationId === organizationId) count += await reencryptRow(tx, secret);
       if (count > 0 || organizationId === localId)
         await recordFact(tx, systemActor(organizationId), { action: "vault.rotated", keyId, secrets: count });
       return count;
@@ -50,19 +51,11 @@ export async function rotateKeys(): Promise<Rotation> {
   return { keyId, secrets, oldKeyIds, left };
 }
 
-/** A table holds secrets of the vault by having the two columns. */
-export function sealedTables(db: Db): Promise<{ name: string }[]> {
-  return db.query(sql`
-    select table_name::text as name from information_schema.columns
-    where table_schema = current_schema() and column_name in ('ciphertext', 'key_id')
-    group by table_name having count(*) = 2`);
-}
-
 /** Secrets of no organization count as those of `local`. */
 async function staleSecrets(db: Db, keyId: string, localId: string): Promise<StaleSecret[]> {
-  const tables = await sealedTables(db);
+  const tables = await secretTables(db);
   const selects = tables.map(
-    ({ name }): Sql => sql`
+    (name): Sql => sql`
       select ${name}::text as "table", to_jsonb(t)->>'id' as id, key_id, ciphertext,
         coalesce(to_jsonb(t)->>'organization_id', ${localId}) as organization_id
       from ${sql.table(name)} t where key_id <> ${keyId}`,
@@ -71,8 +64,8 @@ async function staleSecrets(db: Db, keyId: string, localId: string): Promise<Sta
   return db.query(sql<StaleSecret>`${sql.join(selects, sql` union all `)} order by 1, 2`);
 }
 
-async function renew(tx: Tx, { table, ciphertext }: StaleSecret): Promise<number> {
-  const sealed = await reseal(ciphertext).catch((error: unknown) => {
+async function reencryptRow(tx: Tx, { table, ciphertext }: StaleSecret): Promise<number> {
+  const sealed = await reencryptSecret(ciphertext).catch((error: unknown) => {
     if (hasCode(error, "secret_unreadable")) return null;
     throw error;
   });

@@ -18,7 +18,7 @@ import * as search from "@/lib/tasks/search/entities";
 import { migrations } from "@/migrations";
 import * as operations from "./entities";
 import * as store from "./store/entities";
-import { fenced } from "./store/fence";
+import { withReleaseFence } from "./store/fence";
 import * as system from "./system/entities";
 
 const features: object[] = [
@@ -47,5 +47,5 @@ export const schema: Schema = {
   entities: features
     .flatMap(Object.values)
     .filter((value) => value instanceof EntitySchema)
-    .map(fenced),
+    .map(withReleaseFence),
 };

@@ -17,13 +17,13 @@ const watchNotifications = createWatch("notifications", (ids) =>
     from unnest(${ids}::uuid[]) member (id)`),
 );
 
-export type Cause = "organization" | "notification" | "task";
+export type ChangeKind = "organization" | "notification" | "task";
 
 /** Starts telling `onToken`, and returns the way to stop. */
-export type Watcher = (onToken: (token: string, cause: Cause) => void) => () => void;
+export type FreshnessFeed = (onToken: (token: string, cause: ChangeKind) => void) => () => void;
 
 /** Opaque tokens that change with anything the organization lists and, given a task, with its every chunk. */
-export async function watcherFor(actor: MemberActor, taskId?: string): Promise<Watcher> {
+export async function watcherFor(actor: MemberActor, taskId?: string): Promise<FreshnessFeed> {
   const task = taskId === undefined ? null : await readableTask(db(), actor, taskId);
   const sources = [
     { cause: "organization", watch: watchOrganization, id: actor.organizationId },

@@ -15,7 +15,7 @@ export async function collectSoon(tx: Tx, organizationId: string): Promise<void>
   tx.afterCommit(() => signal(COLLECTION.table));
 }
 
-/** Rows that have done their work. `which` calls the row `spent`. */
+/** Rows of a table that are no longer needed. The condition `which` refers to a row as `spent`. */
 export interface Spent {
   table: string;
   which: Sql;
@@ -34,7 +34,7 @@ export async function dropSpent({ table, which }: Spent, stop?: AbortSignal): Pr
 }
 
 /** A failed message stays for long, because a person can still have it tried again. */
-export const SPENT_MESSAGES: Spent[] = [
+export const OBSOLETE_OUTBOX_MESSAGES: Spent[] = [
   { table: "outbox_messages", which: sql`status = 'processed' and created_at < now() - interval '1 day'` },
   { table: "outbox_messages", which: sql`status = 'failed' and created_at < now() - interval '90 days'` },
 ];

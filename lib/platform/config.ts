@@ -50,7 +50,7 @@ export interface Config {
   proxyHops: number;
   /** Null means PGlite, in the data directory. */
   databaseUrl: string | null;
-  /** Where signals are heard: the same database, past a pooler that would drop them. */
+  /** The address for LISTEN: the same database, without a pooler that would drop its notifications. */
   listenUrl: string | null;
   dataDir: string;
   objectDir: string;

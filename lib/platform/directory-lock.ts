@@ -8,8 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { systemCodeOf, TaskbayError } from "./errors";
 
 const DRAFT = ".new";
-const LOOKS = 20;
-const LOOK_AGAIN_MS = 50;
+const MAX_ATTEMPTS = 20;
+const RETRY_MS = 50;
 
 /**
  * Keeps a second process out of the data directory, and returns the way to let go.
@@ -37,11 +37,11 @@ export async function lockDirectory(dataDir: string): Promise<() => Promise<void
     await once(server.listen(path.join(link, `${own}${DRAFT}`)), "listening");
     await rename(path.join(folder, `${own}${DRAFT}`), path.join(folder, own));
     for (let look = 1; ; look++) {
-      const rivals = await livingRivals(link, own);
+      const rivals = await otherLiveProcesses(link, own);
       if (rivals.length === 0) return unlock;
       // Contenders that arrive together see each other. The lowest name waits for the others to give up.
-      if (look === LOOKS || rivals.some((rival) => rival < own)) break;
-      await sleep(LOOK_AGAIN_MS);
+      if (look === MAX_ATTEMPTS || rivals.some((rival) => rival < own)) break;
+      await sleep(RETRY_MS);
     }
     await unlock();
     throw new TaskbayError(
@@ -54,7 +54,7 @@ export async function lockDirectory(dataDir: string): Promise<() => Promise<void
 }
 
 /** Clears away the sockets of dead processes, and returns the names of the rest. */
-async function livingRivals(folder: string, own: string): Promise<string[]> {
+async function otherLiveProcesses(folder: string, own: string): Promise<string[]> {
   const living: string[] = [];
   for (const name of await readdir(folder)) {
     if (name === own || name.endsWith(DRAFT)) continue;

@@ -2,7 +2,7 @@ import { lookup } from "node:dns/promises";
 import { isIPv6 } from "node:net";
 import { Channel, type ChannelCredentials, connectivityState, credentials } from "@grpc/grpc-js";
 import { CONNECT_TIMEOUT_MS, NotSent, type Outbound } from "./egress";
-import { type EgressPolicy, refusalOf } from "./egress-policy";
+import { type EgressPolicy, whyAddressIsRefused } from "./egress-policy";
 import { messageOf } from "./errors";
 import { LIMITS } from "./limits";
 import { literalAddress } from "./web-address";
@@ -20,7 +20,7 @@ export async function openChannel(
   const found = await lookup(literal ?? hostname, { all: true }).catch((error: unknown) => {
     throw new NotSent(`Could not connect: ${messageOf(error)}.`, false);
   });
-  const refusal = found.map(({ address }) => refusalOf(policy, origin, address)).find(Boolean);
+  const refusal = found.map(({ address }) => whyAddressIsRefused(policy, origin, address)).find(Boolean);
   if (refusal) throw new NotSent(refusal, true);
 
   const secure = protocol === "https:";

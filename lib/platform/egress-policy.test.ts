@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { refusalOf } from "./egress-policy";
+import { whyAddressIsRefused } from "./egress-policy";
 
 const ORIGIN = "https://agent.example";
 
@@ -9,7 +9,7 @@ const verdicts = (address) =>
     { allowPrivate: false, allowedOrigins: [`${ORIGIN}:8443`] },
     { allowPrivate: false, allowedOrigins: [ORIGIN] },
     { allowPrivate: true, allowedOrigins: [] },
-  ].map((policy) => refusalOf(policy, ORIGIN, address) === null);
+  ].map((policy) => whyAddressIsRefused(policy, ORIGIN, address) === null);
 
 test.each([
   "0.0.0.0",

@@ -5,7 +5,7 @@ export interface EgressPolicy {
   allowedOrigins: string[];
 }
 
-const NEVER = new Map([
+const FORBIDDEN_RANGES = new Map([
   ["linkLocal", "a link-local"],
   ["unspecified", "an unspecified"],
   ["multicast", "a multicast"],
@@ -28,9 +28,9 @@ function rangeOf(address: string): string {
 }
 
 /** Why `address` must not be dialled for `origin`, or null when it may be. */
-export function refusalOf(policy: EgressPolicy, origin: string, address: string): string | null {
+export function whyAddressIsRefused(policy: EgressPolicy, origin: string, address: string): string | null {
   const range = rangeOf(address);
-  const never = NEVER.get(range);
+  const never = FORBIDDEN_RANGES.get(range);
   if (never) return `${address} is ${never} address, which Taskbay never calls.`;
   if (range === "unicast" || policy.allowPrivate || policy.allowedOrigins.includes(origin)) return null;
   return `${address} is a private address. Add ${origin} to A2A_ALLOWED_AGENT_ORIGINS to allow it.`;

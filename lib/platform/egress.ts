@@ -1,7 +1,7 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { Agent, buildConnector, type Dispatcher, Pool, request } from "undici";
-import { type EgressPolicy, refusalOf } from "./egress-policy";
+import { type EgressPolicy, whyAddressIsRefused } from "./egress-policy";
 import { messageOf, systemCodeOf } from "./errors";
 import { runtime } from "./runtime";
 import { literalAddress } from "./web-address";
@@ -64,7 +64,7 @@ export function createEgress(policy: EgressPolicy): Egress {
     const single =
       (tls || own) && dispatcherFor(own ? { ...policy, allowedOrigins: [ownOrigin] } : policy, 0, tls);
     try {
-      return await follow(outbound, single || (freshConnection ? fresh : pooled));
+      return await requestWithRedirects(outbound, single || (freshConnection ? fresh : pooled));
     } catch (error) {
       if (!CERTIFICATE_ALERT.test(String(systemCodeOf(error)))) throw error;
       throw new NotSent(
@@ -90,7 +90,7 @@ function dispatcherFor(policy: EgressPolicy, pipelining: number, tls?: ClientTls
   });
 }
 
-async function follow(
+async function requestWithRedirects(
   { url: first, secretQuery = {}, ...options }: Outbound,
   dispatcher: Agent,
 ): Promise<Inbound> {
@@ -110,7 +110,7 @@ async function follow(
         url,
         status: statusCode,
         contentType,
-        retryAfterMs: waitIn(String(headers["retry-after"])),
+        retryAfterMs: parseRetryAfter(String(headers["retry-after"])),
         body,
       };
     }
@@ -128,7 +128,7 @@ async function follow(
 }
 
 /** Retry-After is a number of seconds or a date. */
-function waitIn(retryAfter: string): number {
+function parseRetryAfter(retryAfter: string): number {
   return Math.max(
     0,
     /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now() || 0,
@@ -148,7 +148,7 @@ function guardedConnector(
   tls?: ClientTls,
 ): buildConnector.connector {
   const refuse = (addresses: string[]): NotSent | null => {
-    const reason = addresses.map((address) => refusalOf(policy, origin, address)).find(Boolean);
+    const reason = addresses.map((address) => whyAddressIsRefused(policy, origin, address)).find(Boolean);
     return reason ? new NotSent(reason, true) : null;
   };
   const guardedLookup: LookupFunction = (name, options, done) =>

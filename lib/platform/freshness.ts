@@ -42,16 +42,16 @@ export function freshnessPublished(): Promise<void> {
 
 /** Reads the present token of each of some IDs, in one query. */
 export type TokenReader = (ids: string[]) => Promise<{ id: string; token: string }[]>;
-export type Watch = (id: string, onToken: (token: string) => void) => () => void;
+export type SubscribeToToken = (id: string, onToken: (token: string) => void) => () => void;
 
-interface Subject {
+interface TokenSource {
   read: TokenReader;
   listeners: Set<{ id: string; onToken: (token: string) => void; heard?: string }>;
 }
 
 /** One for the process, whatever the number of tabs. It tells of all that a look has found at once. */
 const watcher = singleton("freshness:watcher", () => {
-  const subjects = new Map<string, Subject>();
+  const subjects = new Map<string, TokenSource>();
   const look = coalesce("watching freshness", SPACING_MS, async () => {
     const watched = [...subjects.values()].filter(({ listeners }) => listeners.size > 0);
     const found = await Promise.all(
@@ -73,7 +73,7 @@ const watcher = singleton("freshness:watcher", () => {
 });
 
 /** A listener hears the token at once and on change. */
-export function createWatch(name: string, read: TokenReader): Watch {
+export function createWatch(name: string, read: TokenReader): SubscribeToToken {
   const subject = watcher.subjects.get(name) ?? { read, listeners: new Set() };
   watcher.subjects.set(name, subject);
   return (id, onToken) => {

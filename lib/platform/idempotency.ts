@@ -1,13 +1,13 @@
 import { TaskbayError } from "./errors";
 
 /** What a request asked for, and who asked. */
-interface Asked {
+interface RequestFingerprint {
   payloadDigest?: string | null;
   membershipId?: string | null;
 }
 
 /** Call it when an idempotency key has been seen before. Only the same member asking the same is a retry. */
-export function requireRetry(earlier: Asked, now: Asked): void {
+export function requireRetry(earlier: RequestFingerprint, now: RequestFingerprint): void {
   if (earlier.payloadDigest === now.payloadDigest && earlier.membershipId === now.membershipId) return;
   throw new TaskbayError(
     "idempotency_conflict",

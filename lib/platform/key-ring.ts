@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
@@ -37,7 +38,10 @@ async function generatedKeys(): Promise<Buffer[]> {
   } catch (error) {
     if (systemCodeOf(error) === "ENOENT") return [];
     // No cause: a parser's message quotes what it read.
-    throw new TaskbayError("secret_unreadable", `${secretsFile()} cannot be read. Put a good copy back.`);
+    throw new TaskbayError(
+      "secret_unreadable",
+      `${secretsFile()} cannot be read. Restore it from your copy.`,
+    );
   }
 }
 
@@ -54,4 +58,12 @@ function generateFirstKey(): Promise<void> {
 
 function secretsText(keys: Buffer[]): string {
   return `${JSON.stringify({ vaultKeys: keys.map((key) => key.toString("base64")) }, null, 2)}\n`;
+}
+
+/** Tells an operator how to give back a vault key that Taskbay lacks. */
+export function howToRestoreKeys(): string {
+  const file = secretsFile();
+  return runtime().config.vaultKeys.length === 0
+    ? `Set A2A_VAULT_KEYS as it was, or put the earlier ${file} back.`
+    : `Add ${existsSync(file) ? `the keys in ${file}` : "the earlier key"} to the end of A2A_VAULT_KEYS.`;
 }

@@ -1,4 +1,4 @@
-export interface Wait {
+export interface WaitOptions {
   /** Goes ahead of all who wait. */
   first?: boolean;
   /** Gives up after so long, with this error. */
@@ -16,7 +16,7 @@ export class Line {
     return this.waiters.length;
   }
 
-  async run<T>(work: () => Promise<T>, wait: Wait = {}): Promise<T> {
+  async run<T>(work: () => Promise<T>, wait: WaitOptions = {}): Promise<T> {
     if (this.working < this.places) this.working++;
     else await this.nextPlace(wait);
     try {
@@ -28,7 +28,7 @@ export class Line {
     }
   }
 
-  private nextPlace({ first, limit }: Wait): Promise<void> {
+  private nextPlace({ first, limit }: WaitOptions): Promise<void> {
     return new Promise((resolve, reject) => {
       const timer =
         limit &&

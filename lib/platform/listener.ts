@@ -2,7 +2,7 @@
 export type Take<T> = () => T | null | undefined;
 
 /** Makes the connection. It calls `onArrival` whenever there may be something new to take. */
-type Open<T> = (onArrival: () => void) => Promise<Take<T>>;
+type OpenStream<T> = (onArrival: () => void) => Promise<Take<T>>;
 
 /**
  * Reads a source that may fall silent, beginning at the first `next`. It is no async generator, because that keeps
@@ -13,7 +13,7 @@ export class Listener<T extends object> {
   private waiter: (() => void) | null = null;
   private readonly returned: T[] = [];
 
-  constructor(private open: Open<T> | null) {}
+  constructor(private open: OpenStream<T> | null) {}
 
   /**
    * The next item, unless `ms` pass in silence. Items that `handle` accepts are skipped, and start that time anew.

@@ -7,7 +7,7 @@ import { afterAll, beforeEach, expect, test } from "vitest";
 import { readConfig } from "./config";
 import { activeKey, generateNextKey, keyRing, secretsFile } from "./key-ring";
 import { setRuntime } from "./runtime";
-import { reseal, seal, unseal } from "./vault";
+import { reencryptSecret, seal, unseal } from "./vault";
 
 const BINDING = { purpose: "test", organizationId: "o1", agentId: "a1" };
 const [OLD, NEW] = [randomBytes(32).toString("hex"), randomBytes(32).toString("base64")];
@@ -41,7 +41,7 @@ test("the first key encrypts, any key opens, and given keys generate no file", a
   setKeys(OLD);
   const before = await seal("x", BINDING);
   setKeys(` ${NEW}, ${OLD}\n`);
-  const after = await reseal(before.ciphertext);
+  const after = await reencryptSecret(before.ciphertext);
   setKeys(NEW);
   expect(await unseal(after.ciphertext, BINDING)).toBe("x");
   await expect(unseal(before.ciphertext, BINDING)).rejects.toThrow("no longer has");
@@ -65,6 +65,6 @@ test("a next key goes ahead of the others, and the file stays private", async ()
 test("a damaged key file is neither replaced nor quoted", async () => {
   writeFileSync(secretsFile(), `{"vaultKeys":["${OLD}"`);
   await expect(activeKey()).rejects.toMatchObject({
-    message: `${secretsFile()} cannot be read. Put a good copy back.`,
+    message: `${secretsFile()} cannot be read. Restore it from your copy.`,
   });
 });

@@ -12,7 +12,7 @@ export interface Sealed {
   keyId: string;
 }
 
-interface Opened {
+interface DecryptedSecret {
   plaintext: Uint8Array;
   binding: unknown;
 }
@@ -21,7 +21,7 @@ export function seal(secret: unknown, binding: Binding): Promise<Sealed> {
   return encrypt({ plaintext: Buffer.from(JSON.stringify(secret)), binding });
 }
 
-/** Only we can have written what opens, so it has the type that it was sealed with. */
+/** Only we can have written what opens, so it has the type that it was encrypted with. */
 export async function unseal<Secret>(ciphertext: string, binding: Binding): Promise<Secret> {
   const opened = await decrypt(ciphertext);
   if (digestOf(opened.binding) !== digestOf(binding)) throw unreadable("belongs to something else");
@@ -29,11 +29,11 @@ export async function unseal<Secret>(ciphertext: string, binding: Binding): Prom
 }
 
 /** The same secret with the same binding, under the key that encrypts now. */
-export async function reseal(ciphertext: string): Promise<Sealed> {
+export async function reencryptSecret(ciphertext: string): Promise<Sealed> {
   return encrypt(await decrypt(ciphertext));
 }
 
-async function encrypt({ plaintext, binding }: Opened): Promise<Sealed> {
+async function encrypt({ plaintext, binding }: DecryptedSecret): Promise<Sealed> {
   const key = await activeKey();
   const ciphertext = await new CompactEncrypt(plaintext)
     .setProtectedHeader({ alg: "dir", enc: "A256GCM", kid: key.id, binding })
@@ -41,7 +41,7 @@ async function encrypt({ plaintext, binding }: Opened): Promise<Sealed> {
   return { ciphertext, keyId: key.id };
 }
 
-async function decrypt(ciphertext: string): Promise<Opened> {
+async function decrypt(ciphertext: string): Promise<DecryptedSecret> {
   const ring = await keyRing();
   try {
     const { kid } = decodeProtectedHeader(ciphertext);

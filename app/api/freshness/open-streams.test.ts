@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "@/lib/platform/limits";
-import { countedFor } from "./open-streams";
+import { withStreamLimit } from "./open-streams";
 
-const open = (userId) => countedFor(userId, () => () => {})(() => {});
+const open = (userId) => withStreamLimit(userId, () => () => {})(() => {});
 
 test("a person at the limit is refused until one of their streams ends, and keeps out nobody else", () => {
   const [close] = Array.from({ length: LIMITS.streamsPerPerson }, () => open("ada"));

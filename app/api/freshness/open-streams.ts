@@ -1,4 +1,4 @@
-import type { Watcher } from "@/lib/operations/watch";
+import type { FreshnessFeed } from "@/lib/operations/watch";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 
@@ -6,7 +6,7 @@ import { LIMITS } from "@/lib/platform/limits";
 const openStreams = new Map<string, Set<unknown>>();
 
 /** Refuses a person who has too many streams in this process, and counts the new one for as long as it listens. */
-export function countedFor(userId: string, watcher: Watcher): Watcher {
+export function withStreamLimit(userId: string, watcher: FreshnessFeed): FreshnessFeed {
   if ((openStreams.get(userId)?.size ?? 0) >= LIMITS.streamsPerPerson) {
     throw new TaskbayError(
       "rate_limited",

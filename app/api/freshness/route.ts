@@ -1,7 +1,7 @@
 import { identify, requireScope } from "@/lib/access";
 import { watcherFor } from "@/lib/operations/watch";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
-import { countedFor } from "./open-streams";
+import { withStreamLimit } from "./open-streams";
 import { tokenStream } from "./token-stream";
 
 export async function GET({ url, headers }: Request): Promise<Response> {
@@ -14,7 +14,7 @@ export async function GET({ url, headers }: Request): Promise<Response> {
       await watcherFor(current, taskId);
       return current.membershipId === actor.membershipId;
     };
-    const watcher = countedFor(actor.userId, await watcherFor(actor, taskId));
+    const watcher = withStreamLimit(actor.userId, await watcherFor(actor, taskId));
     return new Response(tokenStream(watcher, stillAllowed), {
       headers: {
         "content-type": "text/event-stream",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { refreshTurns } from "@/lib/platform/refresh-turns";
+import { refreshScheduler } from "@/lib/platform/refresh-scheduler";
 import { tokenStream } from "./token-stream";
 
 function watched(stillAllowed = async () => true) {
@@ -22,7 +22,7 @@ test("a tab that closes frees its listener", async () => {
 });
 
 test("while a page is rendered, only a first token goes out, and after it only the newest", async () => {
-  const endPage = refreshTurns.beginPage();
+  const endPage = refreshScheduler.beginPage();
   const { listeners, stream } = watched();
   const tab = stream.getReader();
   await tab.read();

@@ -1,5 +1,5 @@
-import type { Cause, Watcher } from "@/lib/operations/watch";
-import { refreshTurns } from "@/lib/platform/refresh-turns";
+import type { ChangeKind, FreshnessFeed } from "@/lib/operations/watch";
+import { refreshScheduler } from "@/lib/platform/refresh-scheduler";
 
 /** Keeps proxies from closing a quiet stream, and bounds how long one outlives its sign-in. */
 const PING_MS = 20_000;
@@ -9,7 +9,7 @@ const PING_MS = 20_000;
  * first read on: Next.js drops the answer to a HEAD, or to a tab that has left, without canceling it.
  */
 export function tokenStream(
-  watcher: Watcher,
+  watcher: FreshnessFeed,
   stillAllowed: () => Promise<boolean>,
 ): ReadableStream<Uint8Array> {
   let stop: (() => void) | undefined;
@@ -23,15 +23,15 @@ export function tokenStream(
   };
   let newest: string | null = null;
   const turn = (): void => offer(`retry: 1000\nevent: freshness\ndata: ${newest}\n\n`);
-  const hear = (token: string, cause: Cause): void => {
+  const hear = (token: string, cause: ChangeKind): void => {
     const isFirst = newest === null;
     newest = token;
     if (isFirst) turn();
-    else refreshTurns.ask(cause, turn);
+    else refreshScheduler.ask(cause, turn);
   };
   const cancel = (): void => {
     stop?.();
-    refreshTurns.withdraw(turn);
+    refreshScheduler.withdraw(turn);
     clearInterval(ping);
   };
   return new ReadableStream(

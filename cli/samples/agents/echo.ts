@@ -1,4 +1,4 @@
-import type { Input, Sample } from "../sample";
+import type { SampleInput, Sample } from "../sample";
 
 export const echo: Sample = {
   slug: "echo",
@@ -13,12 +13,12 @@ export const echo: Sample = {
   behaviour: { kind: "message", answer },
 };
 
-function answer({ text, files }: Input): string {
+function answer({ text, files }: SampleInput): string {
   const said = text ? `You said: ${text}` : "Your message had no text.";
   return files.length === 0 ? said : `${said}\n\nYou attached:\n\n${files.map(describeFile).join("\n")}`;
 }
 
-function describeFile({ name, bytes }: Input["files"][number]): string {
+function describeFile({ name, bytes }: SampleInput["files"][number]): string {
   if (bytes === undefined) return `- ${name} (a link, not fetched)`;
   return `- ${name} (${bytes.toLocaleString("en-US")} ${bytes === 1 ? "byte" : "bytes"})`;
 }

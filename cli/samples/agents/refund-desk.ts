@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { APPROVAL_REQUEST, APPROVAL_TYPE, FORM_TYPE, STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
-import type { Input, Sample } from "../sample";
+import type { SampleInput, Sample } from "../sample";
 import type { Steps } from "../steps";
 
 const HIGH_RISK_AMOUNT = 1000;
@@ -45,7 +45,7 @@ export const refundDesk: Sample = {
   behaviour: { kind: "task", start: takeTurn, resume: takeTurn },
 };
 
-async function takeTurn(steps: Steps, { data, approved }: Input): Promise<void> {
+async function takeTurn(steps: Steps, { data, approved }: SampleInput): Promise<void> {
   const refund = refundSchema.safeParse(data).data;
   if (!refund) return steps.ask("Which order, and how much?", { data: FORM, mediaType: FORM_TYPE });
   if (approved) {

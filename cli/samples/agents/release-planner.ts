@@ -1,4 +1,4 @@
-import type { Input, Sample } from "../sample";
+import type { SampleInput, Sample } from "../sample";
 import type { Steps } from "../steps";
 
 const QUESTION = "Which region should the canary use?";
@@ -18,7 +18,7 @@ export const releasePlanner: Sample = {
   behaviour: { kind: "task", start: (steps) => steps.ask(QUESTION), resume: writePlan },
 };
 
-async function writePlan(steps: Steps, reply: Input): Promise<void> {
+async function writePlan(steps: Steps, reply: SampleInput): Promise<void> {
   const region = reply.text.replace(/\s+/g, " ");
   // The plan is streamed a few words at a time, so a pasted page would keep the task busy for minutes.
   if (region === "" || region.length > MAX_REGION_LENGTH) {

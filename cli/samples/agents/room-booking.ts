@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { A2UI_TYPES, A2UI_VERSION, BASIC_CATALOG } from "@/lib/model/a2ui/in-parts";
 import { A2UI } from "@/lib/protocols/a2a/extensions";
-import type { Input, Sample } from "../sample";
+import type { SampleInput, Sample } from "../sample";
 import type { Steps } from "../steps";
 
 const [MEDIA_TYPE] = A2UI_TYPES;
@@ -98,7 +98,7 @@ function showForm(steps: Steps): Promise<void> {
   );
 }
 
-async function book(steps: Steps, { data }: Input): Promise<void> {
+async function book(steps: Steps, { data }: SampleInput): Promise<void> {
   const answer = answerSchema.safeParse(data);
   if (!answer.success) return steps.ask("Fill in the form and press Book.");
   const { topic, room: rooms, people } = answer.data[0].action.context;

@@ -1,5 +1,5 @@
 import { onePagePdf } from "../pdf";
-import type { Input, Sample } from "../sample";
+import type { SampleInput, Sample } from "../sample";
 import type { Steps } from "../steps";
 
 const VENDORS = [
@@ -96,7 +96,7 @@ export const vendorResearch: Sample = {
   behaviour: { kind: "task", start: compareVendors },
 };
 
-async function compareVendors(steps: Steps, { text }: Input): Promise<void> {
+async function compareVendors(steps: Steps, { text }: SampleInput): Promise<void> {
   await steps.say("Looking up prices in the sample catalog.");
   await steps.callTool(
     "search_sample_catalog",

@@ -14,7 +14,7 @@ import {
 import type { Path } from "./pointer";
 
 /** One component at one place in the tree. */
-export interface Place {
+export interface ComponentContext {
   id: string;
   scope: Path;
   /** Whether local time is the reader's. */
@@ -31,15 +31,15 @@ export interface Place {
   children(list: unknown): Node[];
 }
 
-type Reader = (props: JsonObject, place: Place) => Shape;
+type ComponentBuilder = (props: JsonObject, place: ComponentContext) => Shape;
 
 /** The components of the Basic Catalog. */
-export const CATALOG = new Map<string, Reader>(
-  Object.entries<Reader>({
+export const CATALOG = new Map<string, ComponentBuilder>(
+  Object.entries<ComponentBuilder>({
     Text: ({ text, variant }, place) => ({
       type: "text",
       text: place.text(text),
-      variant: among(TEXT_VARIANTS, variant),
+      variant: choiceOrDefault(TEXT_VARIANTS, variant),
     }),
     Image: media("Image"),
     Video: media("Video"),
@@ -72,13 +72,13 @@ export const CATALOG = new Map<string, Reader>(
       type: "button",
       does: readAction(props.action, place),
       child: place.child(props.child),
-      variant: among(["default", "primary", "borderless"], props.variant),
+      variant: choiceOrDefault(["default", "primary", "borderless"], props.variant),
       ...checks(props, place),
     }),
     TextField(props, place) {
       const field = input(props, place, place.text(props.value));
       if (props.validationRegexp) field.unchecked.push("It must match a pattern.");
-      const variant = among(["shortText", "longText", "number", "obscured"], props.variant);
+      const variant = choiceOrDefault(["shortText", "longText", "number", "obscured"], props.variant);
       if (variant === "number" && field.value.trim() && place.number(field.value) === undefined)
         field.failed.push("Enter a number.");
       return { type: "textField", variant, ...field };
@@ -128,15 +128,15 @@ export const CATALOG = new Map<string, Reader>(
 );
 
 /** A hint that is missing or unknown gives way to the first choice, which is the catalog's default. */
-function among<const Choice>(choices: readonly [Choice, ...Choice[]], given: unknown): Choice {
+function choiceOrDefault<const Choice>(choices: readonly [Choice, ...Choice[]], given: unknown): Choice {
   return choices.find((choice) => choice === given) ?? choices[0];
 }
 
-function objects(list: unknown, place: Place): JsonObject[] {
+function objects(list: unknown, place: ComponentContext): JsonObject[] {
   return place.list(list).filter(isObject);
 }
 
-function media(medium: NodeOf<"media">["medium"]): Reader {
+function media(medium: NodeOf<"media">["medium"]): ComponentBuilder {
   return ({ url, description }, place) => ({
     type: "media",
     medium,
@@ -145,22 +145,26 @@ function media(medium: NodeOf<"media">["medium"]): Reader {
   });
 }
 
-function stack(props: JsonObject, place: Place, kind: { horizontal: boolean; isList: boolean }): Shape {
+function stack(
+  props: JsonObject,
+  place: ComponentContext,
+  kind: { horizontal: boolean; isList: boolean },
+): Shape {
   return {
     type: "stack",
     ...kind,
-    justify: among(JUSTIFIES, props.justify),
-    align: among(ALIGNS, props.align),
+    justify: choiceOrDefault(JUSTIFIES, props.justify),
+    align: choiceOrDefault(ALIGNS, props.align),
     children: place.children(props.children),
   };
 }
 
-function input<Value>(props: JsonObject, place: Place, value: Value): Input<Value> {
+function input<Value>(props: JsonObject, place: ComponentContext, value: Value): Input<Value> {
   const path = place.binding(props.value);
   return { label: place.text(props.label), value, path: path?.length ? path : null, ...checks(props, place) };
 }
 
-function checks(props: JsonObject, place: Place): Checks {
+function checks(props: JsonObject, place: ComponentContext): Checks {
   const result: Checks = { failed: [], unchecked: [] };
   for (const check of objects(props.checks, place)) {
     // The specification's own prose puts the call beside the message, where its schema has `condition`.
@@ -174,7 +178,7 @@ function checks(props: JsonObject, place: Place): Checks {
   return result;
 }
 
-function readAction(action: unknown, place: Place): NodeOf<"button">["does"] {
+function readAction(action: unknown, place: ComponentContext): NodeOf<"button">["does"] {
   const { event, functionCall } = isObject(action) ? action : {};
   if (isObject(event) && typeof event.name === "string")
     return { componentId: place.id, name: event.name, context: event.context, scope: place.scope };

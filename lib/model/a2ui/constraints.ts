@@ -10,7 +10,7 @@ import type { Surface } from "./replay";
 /** No action carries a value that its input refuses. The browser and the server both check that. */
 
 /** Where in the data an action's content comes from. */
-interface Carried {
+interface SentData {
   /** What its context names. */
   named: Path[];
   /** Whether all of the data goes along. */
@@ -28,7 +28,7 @@ const isEmpty = ({ value }: InputNode): boolean =>
   Array.isArray(value) ? value.length === 0 : value === "" || value === false;
 
 /** Why the action cannot be sent, or null. An empty field stops only a button that names it, and so no "Cancel". */
-export function problemWithInputs(root: Node, { named, whole }: Carried): string | null {
+export function problemWithInputs(root: Node, { named, whole }: SentData): string | null {
   const problems = inputsIn(root)
     .filter((input) => named.some((path) => overlap(path, input.path)) || (whole && !isEmpty(input)))
     .flatMap(({ label, spoken, failed }) =>
@@ -73,7 +73,7 @@ export function problemWithAction(
   }
 }
 
-/** An action does not say in which item of a list its button stood. Its context, with such as the item's ID, tells. */
+/** An action does not say in which item of a list its button stood. Its context tells, for example by the item's ID. */
 function likeliestCopies(
   root: Node,
   data: unknown,

@@ -1,5 +1,5 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
-import { CATALOG, type Place } from "./catalog";
+import { CATALOG, type ComponentContext } from "./catalog";
 import { Evaluator } from "./evaluate";
 import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
 import type { Node } from "./nodes";
@@ -75,7 +75,7 @@ class Drawing {
     }
   }
 
-  private place(id: string, scope: Path): Place {
+  private place(id: string, scope: Path): ComponentContext {
     const { evaluator } = this;
     return {
       id,

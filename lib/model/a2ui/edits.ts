@@ -31,7 +31,7 @@ export function withEdit(
     return Array.isArray(parent) ? idOf(childOf(parent, segment)) : undefined;
   });
   const others = edits.filter((edit) => {
-    const place = placeOf(edit, surface);
+    const place = currentPathOf(edit, surface);
     return !place || !isWithin(place, path);
   });
   return [...others, { path, itemIds, value, ...(problem && { problem }) }];
@@ -41,9 +41,9 @@ export function withEdit(
 export function asSent(edits: Edit[], surface: AgentData, read: Path[]): Map<Edit, Edit> {
   const sent = new Map<Edit, Edit>();
   for (const edit of edits) {
-    const place = placeOf(edit, surface);
+    const place = currentPathOf(edit, surface);
     if (place && read.some((path) => overlap(place, path)))
-      sent.set(edit, { ...edit, sentOver: historyOf(place, surface) });
+      sent.set(edit, { ...edit, sentOver: writeFingerprint(place, surface) });
   }
   return sent;
 }
@@ -51,7 +51,7 @@ export function asSent(edits: Edit[], surface: AgentData, read: Path[]): Map<Edi
 export function editedData(surface: AgentData, edits: Edit[]): unknown {
   const writer = new DataWriter(surface.data);
   for (const edit of edits) {
-    const place = placeOf(edit, surface);
+    const place = currentPathOf(edit, surface);
     try {
       if (place) writer.write(place, edit.value);
     } catch (error) {
@@ -63,7 +63,7 @@ export function editedData(surface: AgentData, edits: Edit[]): unknown {
 }
 
 /** Where an edit belongs now; null when its item is gone or the agent has answered it. */
-function placeOf({ path, itemIds, sentOver }: Edit, surface: AgentData): Path | null {
+function currentPathOf({ path, itemIds, sentOver }: Edit, surface: AgentData): Path | null {
   const place: Path = [];
   let parent = surface.data;
   for (const [at, segment] of path.entries()) {
@@ -77,7 +77,7 @@ function placeOf({ path, itemIds, sentOver }: Edit, surface: AgentData): Path | 
     place.push(step);
     parent = child;
   }
-  return sentOver === undefined || sentOver === historyOf(place, surface) ? place : null;
+  return sentOver === undefined || sentOver === writeFingerprint(place, surface) ? place : null;
 }
 
 function idOf(item: unknown): string | number | undefined {
@@ -86,7 +86,7 @@ function idOf(item: unknown): string | number | undefined {
 }
 
 /** The value counts too, because an artifact that is replaced brings new content in as many messages. */
-function historyOf(place: Path, { data, writes }: AgentData): string {
+function writeFingerprint(place: Path, { data, writes }: AgentData): string {
   const counts = [...place, ""].map((_, length) => writes[toPointer(place.slice(0, length))]);
   return JSON.stringify([counts, valueAt(data, place)]);
 }

@@ -23,7 +23,7 @@ export interface Replay {
   lacksStart: boolean;
 }
 
-interface Draft extends Omit<Surface, "components" | "data"> {
+interface SurfaceInProgress extends Omit<Surface, "components" | "data"> {
   catalogId: string;
   components: Map<string, JsonObject>;
   fields: Set<string>;
@@ -51,7 +51,7 @@ class NeverCreated extends Refusal {}
 /** Applies a task's messages in order. `earlier` ones, from its context, only start what it goes on with. */
 export function replay(own: Received[], earlier: Received[] = []): Replay {
   if (earlier.length + own.length > A2UI_LIMITS.taskMessages) return TOO_MUCH;
-  const drafts = new Map<string, Draft>();
+  const drafts = new Map<string, SurfaceInProgress>();
   const problems = new Set<string>();
   let lacksStart = false;
   for (const [at, received] of [...earlier, ...own].entries()) {
@@ -79,7 +79,11 @@ export function replay(own: Received[], earlier: Received[] = []): Replay {
   };
 }
 
-function apply(drafts: Map<string, Draft>, { message, framing, inArtifact }: Received, at: number): void {
+function apply(
+  drafts: Map<string, SurfaceInProgress>,
+  { message, framing, inArtifact }: Received,
+  at: number,
+): void {
   const { kind, body } = readMessage(message);
   const id = idIn(body.surfaceId);
   const draft = drafts.get(id);
@@ -109,7 +113,7 @@ function apply(drafts: Map<string, Draft>, { message, framing, inArtifact }: Rec
   draft.inArtifact ||= inArtifact;
 }
 
-function applySent(drafts: Map<string, Draft>, message: unknown, models: unknown): void {
+function applySent(drafts: Map<string, SurfaceInProgress>, message: unknown, models: unknown): void {
   const action = childOf(message, "action");
   if (!isObject(action)) return;
   const draft = drafts.get(idIn(action.surfaceId));
@@ -126,7 +130,7 @@ function readMessage(message: unknown): { kind: (typeof KINDS)[number]; body: Js
   throw new Refusal("It is not one of the four messages of A2UI 0.9.");
 }
 
-function updateComponents(draft: Draft, { components }: JsonObject): void {
+function updateComponents(draft: SurfaceInProgress, { components }: JsonObject): void {
   if (!Array.isArray(components) || !components.every(isObject))
     throw new Refusal("Its components are not a list of objects.");
   const named = components.map((component) => [idIn(component.id), component] as const);
@@ -136,7 +140,7 @@ function updateComponents(draft: Draft, { components }: JsonObject): void {
   }
 }
 
-function updateData({ writer, writes }: Draft, { path: pointer = "/", value }: JsonObject): void {
+function updateData({ writer, writes }: SurfaceInProgress, { path: pointer = "/", value }: JsonObject): void {
   if (typeof pointer !== "string") throw new Refusal("Its path is not text.");
   const path = readPath(pointer);
   writer.write(path, value);
@@ -161,7 +165,7 @@ function finish({
   writes,
   sendDataModel,
   framing,
-}: Draft): Surface | string {
+}: SurfaceInProgress): Surface | string {
   const name = `The surface “${excerpt(id, 60)}”`;
   if (!CATALOGS.includes(catalogId))
     return `${name} needs the catalog “${excerpt(catalogId, 120)}”, and Taskbay has only the Basic Catalog.`;

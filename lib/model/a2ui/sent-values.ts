@@ -9,7 +9,7 @@ import { childOf, type DataWriter, type Path, readPath, toPointer, valueAt } fro
 
 const FIELDS = ["TextField", "CheckBox", "ChoicePicker", "Slider", "DateTimeInput"];
 
-interface Form {
+interface SurfaceFields {
   components: Map<string, JsonObject>;
   /** The pointers that fields are bound to. Nothing else is taken from an action, whose copy may be stale. */
   fields: Set<string>;
@@ -19,7 +19,10 @@ interface Form {
 }
 
 /** Passes over any other component, and a field that is obscured or whose path starts at a list's item. */
-export function noteField({ fields, holders }: Form, { component, variant, value }: JsonObject): void {
+export function noteField(
+  { fields, holders }: SurfaceFields,
+  { component, variant, value }: JsonObject,
+): void {
   const pointer =
     FIELDS.some((name) => name === component) && variant !== "obscured" && absolutePointer(value);
   if (!pointer || pointer.length > A2UI_LIMITS.nameLength) return;
@@ -27,7 +30,11 @@ export function noteField({ fields, holders }: Form, { component, variant, value
   for (const { index } of pointer.matchAll(/\//g)) holders.add(pointer.slice(0, index));
 }
 
-export function restoreSent(form: Form, { sourceComponentId, context }: JsonObject, model: unknown): void {
+export function restoreSent(
+  form: SurfaceFields,
+  { sourceComponentId, context }: JsonObject,
+  model: unknown,
+): void {
   restore(form, [], model);
   const button = typeof sourceComponentId === "string" && form.components.get(sourceComponentId);
   const bindings = valueAt(button, ["action", "event", "context"]);
@@ -42,7 +49,7 @@ function absolutePointer(binding: unknown): string | null {
   return typeof pointer === "string" && pointer.startsWith("/") ? pointer : null;
 }
 
-function restore(form: Form, path: Path, value: unknown): void {
+function restore(form: SurfaceFields, path: Path, value: unknown): void {
   const pointer = toPointer(path);
   if (value === undefined || value === null) return;
   if (path.length > 0 && form.fields.has(pointer)) return form.writer.write(readPath(pointer), value);

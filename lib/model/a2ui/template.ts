@@ -15,10 +15,10 @@ const ESCAPES = new Map([
 
 /** Cuts the text of `formatString` into literals, and the bindings and calls that its `${…}` stand for. */
 export function readTemplate(text: string): unknown[] {
-  return new TemplateReader(text).pieces();
+  return new TemplateParser(text).pieces();
 }
 
-class TemplateReader {
+class TemplateParser {
   private at = 0;
 
   constructor(private readonly text: string) {}

@@ -43,22 +43,22 @@ export function readForm(raw: unknown): Form | null {
   const required = textsField(schema, "required");
   const order = new Set([...textsField(raw, "order").filter((name) => names.includes(name)), ...names]);
   return {
-    title: words(raw, "title", 200) ?? words(schema, "title", 200),
-    description: words(raw, "description", 2000) ?? words(schema, "description", 2000),
-    submitLabel: words(raw, "submitLabel", 40),
+    title: shortenedText(raw, "title", 200) ?? shortenedText(schema, "title", 200),
+    description: shortenedText(raw, "description", 2000) ?? shortenedText(schema, "description", 2000),
+    submitLabel: shortenedText(raw, "submitLabel", 40),
     fields: [...order].map((name) => readField(name, properties[name], required.includes(name))),
   };
 }
 
-function words(source: unknown, name: string, length: number): string | undefined {
+function shortenedText(source: unknown, name: string, length: number): string | undefined {
   return excerpt(textField(source, name) ?? "", length) || undefined;
 }
 
 function readField(name: string, schema: unknown, required: boolean): Field {
   const about = {
     name,
-    label: words(schema, "title", 200) ?? name,
-    description: words(schema, "description", 1000),
+    label: shortenedText(schema, "title", 200) ?? name,
+    description: shortenedText(schema, "description", 1000),
     required,
     default: field(schema, "default"),
   };

@@ -5,19 +5,19 @@ import { runtime } from "@/lib/platform/runtime";
 import { holdObjects } from "../named-objects";
 import { withStore } from "../open";
 import { noStore } from "../store/find";
+import { countSecretsByKey } from "../stored-secrets.sql";
 import {
   appliedMigrations,
-  isOurs,
+  isTaskbayTable,
   listTables,
   namesOf,
   type Table,
   unknownMigration,
   usedSequences,
-  vaultKeyIds,
 } from "./catalogue.sql";
-import { type BackupWatcher, copyObjects } from "./copy-objects";
+import { type BackupCallbacks, copyObjects } from "./copy-objects";
 import type { Header, Trailer } from "./format";
-import { countRows, dumpRows, settleIn } from "./rows.sql";
+import { countRows, dumpRows, applyBackupSettings } from "./rows.sql";
 import { type AddEntry, writeArchive } from "./write-archive";
 
 export interface Backup extends Trailer {
@@ -30,33 +30,33 @@ export interface Backup extends Trailer {
 }
 
 /** Opens the store as it is, with no migration: a backup is what one takes before an upgrade. */
-export function backUp(config: Config, file: string, watcher: BackupWatcher): Promise<Backup> {
+export function backUp(config: Config, file: string, watcher: BackupCallbacks): Promise<Backup> {
   return withStore(config, () => writeBackup(file, watcher));
 }
 
-/** Of the store that this process has open. */
-export function writeBackup(file: string, watcher: BackupWatcher): Promise<Backup> {
-  return writeArchive(file, (add) => atOneMoment((db) => copyStore(db, add, watcher)));
+/** Backs up the store that this process has open. */
+export function writeBackup(file: string, watcher: BackupCallbacks): Promise<Backup> {
+  return writeArchive(file, (add) => inBackupSnapshot((db) => copyStore(db, add, watcher)));
 }
 
 /**
  * A snapshot begins with its first statement, before that statement has waited for a lock. A collection that
  * ended meanwhile would have removed objects that the snapshot names, so another transaction holds them first.
  */
-function atOneMoment<T>(read: (db: Db) => Promise<T>): Promise<T> {
-  const hold = async (db: Db): Promise<void> => settleIn(db).then(() => holdObjects(db));
+function inBackupSnapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
+  const hold = async (db: Db): Promise<void> => applyBackupSettings(db).then(() => holdObjects(db));
   // With one connection, nothing can come between the two.
   if (runtime().database.embedded) return snapshot((db) => hold(db).then(() => read(db)));
   return transaction(async (holder) => {
     await hold(holder);
-    return snapshot((db) => settleIn(db).then(() => read(db)));
+    return snapshot((db) => applyBackupSettings(db).then(() => read(db)));
   });
 }
 
-async function copyStore(db: Db, add: AddEntry, watcher: BackupWatcher): Promise<Backup> {
+async function copyStore(db: Db, add: AddEntry, watcher: BackupCallbacks): Promise<Backup> {
   const all = await listTables(db);
-  const tables = all.filter(isOurs);
-  const header = await describe(db, tables);
+  const tables = all.filter(isTaskbayTable);
+  const header = await buildHeader(db, tables);
   await add({ type: "header", header });
 
   const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
@@ -69,18 +69,19 @@ async function copyStore(db: Db, add: AddEntry, watcher: BackupWatcher): Promise
   }
   const trailer = await copyObjects(db, tables, add, watcher);
   await add({ type: "trailer", trailer });
-  const leftOut = namesOf(all.filter((table) => !isOurs(table)));
-  return { ...trailer, takenAt: header.takenAt, rows, keyIds: await vaultKeyIds(db, tables), leftOut };
+  const leftOut = namesOf(all.filter((table) => !isTaskbayTable(table)));
+  const keyIds = (await countSecretsByKey(db)).map(({ keyId }) => keyId);
+  return { ...trailer, takenAt: header.takenAt, rows, keyIds, leftOut };
 }
 
-async function describe(db: Db, tables: Table[]): Promise<Header> {
+async function buildHeader(db: Db, tables: Table[]): Promise<Header> {
   const migrations = await appliedMigrations(db);
   if (migrations.length === 0) throw noStore(runtime().config);
   const newer = unknownMigration(migrations);
   if (newer)
     throw new TaskbayError(
       "cannot_start",
-      `A newer Taskbay wrote this database (${newer}). Back it up with that.`,
+      `A newer Taskbay wrote this database (${newer}). Use that release to back it up.`,
     );
 
   const { now } = only(await db.query(sql<{ now: Date }>`select now()`));

@@ -3,7 +3,7 @@ import { MIGRATIONS_TABLE } from "@/lib/platform/db/database";
 import { schema } from "../schema";
 import type { Header } from "./format";
 
-/** What the database says of itself, so that no list of tables or columns has to be kept. */
+/** Reads tables, columns and keys from PostgreSQL's catalog, so that no list of tables or columns has to be kept. */
 
 export interface Table {
   name: string;
@@ -21,7 +21,7 @@ export function listTables(db: Db): Promise<Table[]> {
 }
 
 /** The database may hold tables of an extension or of another program, which are neither copied nor touched. */
-export function isOurs({ name }: Table): boolean {
+export function isTaskbayTable({ name }: Pick<Table, "name">): boolean {
   return schema.entities.some(({ meta }) => meta.tableName === name);
 }
 
@@ -42,7 +42,7 @@ export function unknownMigration(names: string[]): string | undefined {
   return names.find((name, at) => schema.migrations[at]?.name !== name);
 }
 
-/** Those that have been drawn from. A sequence ignores snapshots, so each is at or past the rows that were read. */
+/** The sequences that have given out a value. A sequence ignores snapshots, so each is at or past the rows that were read. */
 export function usedSequences(db: Db, tables: Table[]): Promise<Header["sequences"]> {
   return db.query(sql`
     select c.relname::text as name, pg_sequence_last_value(c.oid)::text as last_value
@@ -60,19 +60,4 @@ export function foreignKeys(
     select c.relname::text as "table", k.conname::text as name, pg_get_constraintdef(k.oid) as text
     from pg_constraint k join pg_class c on c.oid = k.conrelid
     where k.contype = 'f' and c.oid = any(${namesOf(tables)}::text[]::regclass[]) order by k.oid`);
-}
-
-export function having(tables: Table[], ...columns: string[]): Table[] {
-  return tables.filter((table) => columns.every((column) => namesOf(table.columns).includes(column)));
-}
-
-/** The vault keys that the stored secrets are encrypted with. */
-export async function vaultKeyIds(db: Db, tables: Table[]): Promise<string[]> {
-  const ids = new Set<string>();
-  for (const { name } of having(tables, "ciphertext", "key_id")) {
-    const rows = await db.query(sql<{ keyId: string }>`
-      select distinct key_id from ${sql.table(name)} where key_id is not null`);
-    for (const { keyId } of rows) ids.add(keyId);
-  }
-  return [...ids].sort();
 }

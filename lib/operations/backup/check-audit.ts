@@ -8,7 +8,7 @@ import { runtime, setRuntime } from "@/lib/platform/runtime";
 
 /** What `taskbay audit verify` would find wrong in any organization, were the transaction to commit. */
 export function checkAuditTrails(tx: Tx): Promise<string[]> {
-  return readingThrough(tx, async () => {
+  return withDbInTransaction(tx, async () => {
     // Without the vault's key no signature can be judged. Another key leaves a doubt, and checks all the rest.
     const standIn = (await isSigningKeyLost()) ? generateKeyPairSync("ed25519").publicKey : undefined;
     const problems = [];
@@ -28,7 +28,7 @@ export function checkAuditTrails(tx: Tx): Promise<string[]> {
 }
 
 /** Makes `db()` a part of the transaction for a while. Only for a process that does nothing else, as a restore's. */
-async function readingThrough<T>({ em }: Tx, read: () => Promise<T>): Promise<T> {
+async function withDbInTransaction<T>({ em }: Tx, read: () => Promise<T>): Promise<T> {
   const usual = runtime();
   const orm = Object.create(usual.database.orm, { em: { value: { fork: () => em } } });
   setRuntime({ ...usual, database: { ...usual.database, orm } });

@@ -7,7 +7,7 @@ import type { Progress, Trailer } from "./format";
 import { batchesOf } from "./rows.sql";
 import type { AddEntry } from "./write-archive";
 
-export interface BackupWatcher {
+export interface BackupCallbacks {
   progress: Progress;
   /** An object that a row names is missing or corrupt. The backup goes on without it. */
   damaged(organizationId: string, reason: string): void;
@@ -31,7 +31,7 @@ export async function copyObjects(
   db: Db,
   tables: Table[],
   add: AddEntry,
-  watcher: BackupWatcher,
+  watcher: BackupCallbacks,
 ): Promise<Trailer> {
   const named = sql<{ organizationId: string; digest: string; spare: string | null; total: number }>`
     select *, count(*) over () as total

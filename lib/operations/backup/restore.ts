@@ -8,23 +8,23 @@ import { runtime } from "@/lib/platform/runtime";
 import { withConnection } from "../open";
 import { schema } from "../schema";
 import { stampIdentity } from "../store/check";
-import { hasEmbedded, noteDatabase, storeIdOf } from "../store/find";
-import { requireFreeObjects, writeClaim } from "../store/object-owner";
-import { placeOf } from "../store/place";
+import { hasEmbedded, recordDatabaseLocation, storeIdOf } from "../store/find";
+import { describeDatabase } from "../store/location";
+import { requireFreeObjects, writeOwnerRecord } from "../store/object-owner";
+import { countSecretsByKey } from "../stored-secrets.sql";
 import {
   appliedMigrations,
-  isOurs,
+  isTaskbayTable,
   listTables,
   namesOf,
   type Table,
   unknownMigration,
-  vaultKeyIds,
 } from "./catalogue.sql";
 import { checkAuditTrails } from "./check-audit";
 import { type Entry, type Header, invalidBackup, type Progress, type Trailer } from "./format";
 import { readArchive } from "./read-archive";
-import { resume, type Resumed } from "./resume";
-import { countRows, loadRows, refill, settleIn, tableList } from "./rows.sql";
+import { countRows, loadRows, replaceAllRows, applyBackupSettings, tableList } from "./rows.sql";
+import { withholdQueuedWork, type WithheldWork } from "./withhold-queued-work";
 
 export interface RestoreOptions {
   progress: Progress;
@@ -34,7 +34,7 @@ export interface RestoreOptions {
   takeOver?: boolean;
 }
 
-export interface Restored extends Trailer, Resumed {
+export interface Restored extends Trailer, WithheldWork {
   takenAt: string;
   rows: number;
   /** Vault keys that restored secrets are encrypted with, and that this process does not have. */
@@ -44,7 +44,7 @@ export interface Restored extends Trailer, Resumed {
 }
 
 /** What a store's first start records by itself. */
-const FIRST_FACTS = ["organization.created", "member.added", "invitation.created"];
+const FIRST_AUDIT_ACTIONS = ["organization.created", "member.added", "invitation.created"];
 
 /** Reads the archive through before it opens the target, and then restores it in one transaction. */
 export async function restore(config: Config, file: string, options: RestoreOptions): Promise<Restored> {
@@ -64,7 +64,7 @@ export async function restore(config: Config, file: string, options: RestoreOpti
     const restored = await transaction((tx) => restoreFrom(tx, entries, options)).finally(() =>
       entries.return(),
     );
-    await noteDatabase(await storeIdOf(db()));
+    await recordDatabaseLocation(await storeIdOf(db()));
     return restored;
   }).finally(() => unlock?.());
 }
@@ -82,13 +82,13 @@ async function restoreFrom(
   let entry = await next(entries);
   if (entry?.type !== "header") throw new Error("An archive begins with its header.");
   const { header } = entry;
-  await settleIn(tx);
+  await applyBackupSettings(tx);
   const ownTables = await clearTarget(tx);
 
   await migrateTo(tx, header.migrations.length);
   const tables = await ownTables();
-  const listed = listedIn(header, tables);
-  await refill(tx, tables, async () => {
+  const listed = matchTablesToSchema(header, tables);
+  await replaceAllRows(tx, tables, async () => {
     for (entry = await next(entries); entry?.type === "rows"; entry = await next(entries)) {
       const table = listed.get(entry.table);
       if (!table)
@@ -106,14 +106,16 @@ async function restoreFrom(
     throw invalidBackup(`${auditProblems.join(" ")} To restore it as it is, pass --accept-damage.`);
   const storeId = await storeIdOf(tx);
   if (!takeOver) await requireFreeObjects(tx, storeId);
-  const resumed = await resume(tx, current, { takenAt: header.takenAt });
+  const resumed = await withholdQueuedWork(tx, current, { takenAt: header.takenAt });
 
   const present = (await keyRing()).map(({ id }) => id);
-  const missingKeyIds = (await vaultKeyIds(tx, current)).filter((id) => !present.includes(id));
+  const missingKeyIds = (await countSecretsByKey(tx))
+    .map(({ keyId }) => keyId)
+    .filter((id) => !present.includes(id));
   const rows = header.tables.reduce((sum, table) => sum + table.rows, 0);
-  // Last, because a rollback does not take objects back, nor the claim that the original may still need.
+  // Last, because a rollback does not take objects back, nor the owner record that the original may still need.
   const trailer = await storeObjects(entry, entries);
-  await writeClaim(tx, storeId, await stampIdentity(tx, 0));
+  await writeOwnerRecord(tx, storeId, await stampIdentity(tx, 0));
   return { ...trailer, ...resumed, takenAt: header.takenAt, rows, missingKeyIds, auditProblems };
 }
 
@@ -123,13 +125,13 @@ async function clearTarget(tx: Tx): Promise<() => Promise<Table[]>> {
   await tx.query(sql`select pg_advisory_xact_lock(hashtext('taskbay:migrate'))`);
   const applied = await appliedMigrations(tx);
   const before = await listTables(tx);
-  const own = applied.length > 0 ? before.filter(isOurs) : [];
+  const own = applied.length > 0 ? before.filter(isTaskbayTable) : [];
   if (own.length > 0) {
     // Looked at twice, so that a store which is in use is refused without being locked.
     await requireUnused(tx, applied);
     await tx.query(sql`lock table ${tableList(own)}`);
     await requireUnused(tx, applied);
-    await refill(tx, own, async () => {});
+    await replaceAllRows(tx, own, async () => {});
   }
   const others = namesOf(before.filter((table) => !own.includes(table)));
   return async () => (await listTables(tx)).filter(({ name }) => !others.includes(name));
@@ -138,12 +140,12 @@ async function clearTarget(tx: Tx): Promise<() => Promise<Table[]>> {
 async function requireUnused(tx: Tx, applied: string[]): Promise<void> {
   const used = sql<{ used: boolean }>`
     select (select count(*) from organizations) > 1 or (select count(*) from users) > 1 or exists (select from agents)
-      or exists (select from security_audit_events where actor_type <> 'system' or action <> all(${FIRST_FACTS}::text[]))
+      or exists (select from security_audit_events where actor_type <> 'system' or action <> all(${FIRST_AUDIT_ACTIONS}::text[]))
       as used`;
   if (!unknownMigration(applied) && !only(await tx.query(used)).used) return;
   throw new TaskbayError(
     "store_not_empty",
-    `The store in ${placeOf(runtime().config)} has data, so nothing was restored. Restore into a new data directory or an empty database.`,
+    `The store in ${describeDatabase(runtime().config)} has data, so nothing was restored. Restore into a new data directory or an empty database.`,
   );
 }
 
@@ -158,7 +160,7 @@ async function migrateTo(tx: Tx, count: number): Promise<void> {
 }
 
 /** Each table of the archive, with its columns in the archive's order and their types from the database. */
-function listedIn({ tables: listed }: Header, tables: Table[]): Map<string, Table> {
+function matchTablesToSchema({ tables: listed }: Header, tables: Table[]): Map<string, Table> {
   const unfit = (what: string): never => {
     throw invalidBackup(`The backup's ${what} does not fit the schema that it names.`);
   };

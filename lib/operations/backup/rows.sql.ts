@@ -9,7 +9,7 @@ const SHORT_ROW_BYTES = 16 * 1024;
 const CHUNK_BYTES = 2 * MiB;
 
 /** For this transaction: no limit on its time, and one way to write values, whatever the server's settings. */
-export async function settleIn(db: Db): Promise<void> {
+export async function applyBackupSettings(db: Db): Promise<void> {
   await db.query(sql`
     select set_config(name, value, true)
     from (values ('statement_timeout', '0'), ('idle_in_transaction_session_timeout', '0'), ('transaction_timeout', '0'),
@@ -73,7 +73,7 @@ export const tableList = (tables: Table[]): Sql => sql.join(tables.map(({ name }
  * Empties the tables and runs `fill` with their triggers and foreign keys off, which takes their owner and no
  * superuser. Putting a key back checks it against all the rows at once.
  */
-export async function refill(tx: Tx, tables: Table[], fill: () => Promise<void>): Promise<void> {
+export async function replaceAllRows(tx: Tx, tables: Table[], fill: () => Promise<void>): Promise<void> {
   const keys = await foreignKeys(tx, tables);
   for (const { table, name } of keys)
     await tx.query(sql`alter table ${sql.table(table)} drop constraint ${sql.id(name)}`);

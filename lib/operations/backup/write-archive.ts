@@ -27,7 +27,7 @@ export async function writeArchive<T>(file: string, fill: (add: AddEntry) => Pro
   // It is awaited below, but a full disk can reject it sooner.
   written.catch(() => pack.destroy());
   try {
-    const result = await fill(adderTo(pack)).catch(async (error: unknown) => {
+    const result = await fill(entryWriter(pack)).catch(async (error: unknown) => {
       if (pack.destroying) await written;
       throw error;
     });
@@ -44,7 +44,7 @@ export async function writeArchive<T>(file: string, fill: (add: AddEntry) => Pro
   }
 }
 
-function adderTo(pack: tar.Pack): AddEntry {
+function entryWriter(pack: tar.Pack): AddEntry {
   const checksum = createHash("sha256");
   let count = 0;
   const put = (name: string, content: string | Buffer): Promise<void> => {

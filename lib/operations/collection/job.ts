@@ -1,5 +1,5 @@
 import { SPENT_ACCESS } from "@/lib/access";
-import { COLLECTION, dropSpent, SPENT_MESSAGES } from "@/lib/platform/collection";
+import { COLLECTION, dropSpent, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
 import { db, sql } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
 import { SPENT_FOLLOWING } from "@/lib/tasks";
@@ -12,7 +12,8 @@ const SOONEST_MS = 1000;
 
 /** Of all organizations, since some of these rows belong to none. */
 export async function collectRows(stop?: AbortSignal): Promise<void> {
-  for (const spent of [...SPENT_ACCESS, ...SPENT_FOLLOWING, ...SPENT_MESSAGES]) await dropSpent(spent, stop);
+  for (const spent of [...SPENT_ACCESS, ...SPENT_FOLLOWING, ...OBSOLETE_OUTBOX_MESSAGES])
+    await dropSpent(spent, stop);
 }
 
 /** Does the work unless the job's column says that it was done within this time. */

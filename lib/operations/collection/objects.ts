@@ -6,7 +6,7 @@ import { objectStore } from "@/lib/platform/objects/store";
 import { IS_NAMED, mayRemoveObjects } from "../named-objects";
 import { ownsObjects } from "../store/object-owner";
 
-const HELD_MS = 5000;
+const BLOCKED_RETRY_MS = 5000;
 const PAGE = 1000;
 const DIGEST = /^[0-9a-f]{64}$/;
 const DRAFT = /^[0-9a-f]{64}\..+\.tmp$/;
@@ -18,11 +18,11 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
     stop?.throwIfAborted();
     const waitMs = await nextCheckInMs(organizationId);
     if (waitMs === null || waitMs > 0) return waitMs;
-    if (!(await ownsObjects())) return HELD_MS;
+    if (!(await ownsObjects())) return BLOCKED_RETRY_MS;
     const removals = await transaction(async (tx) =>
       (await mayRemoveObjects(tx)) ? beginRemovals(tx, organizationId, IS_NAMED) : null,
     );
-    if (!removals) return HELD_MS;
+    if (!removals) return BLOCKED_RETRY_MS;
     const outcomes = await Promise.allSettled(removals.map((one) => finishRemoval(organizationId, one)));
     for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
   }
@@ -39,7 +39,7 @@ export async function collectObjectsNow(organizationId: string): Promise<string 
     return `The files are not in ${store.place}: check --data-dir and the settings of the object store.`;
   if (!(await ownsObjects())) return `The files in ${store.place} belong to another copy of this store.`;
   await sleep(longestMs);
-  const held = (await collectObjects(organizationId)) === HELD_MS;
+  const held = (await collectObjects(organizationId)) === BLOCKED_RETRY_MS;
   return held ? "The object store is busy, perhaps with a backup." : null;
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import path from "node:path";
 import pg from "pg";
 import type { Config } from "@/lib/platform/config";
@@ -10,7 +9,8 @@ import { hasCode, systemCodeOf } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
 import { schema } from "../schema";
-import { failure, ok, orWell, quote, skipped, type Verdict, warning } from "./finding";
+import { hasEmbedded } from "../store/find";
+import { failure, ok, problemsOrOk, safeMessageOf, skipped, type CheckResult, warning } from "./finding";
 
 const OLDEST_MAJOR = 15;
 const SIGNAL_MS = 3000;
@@ -23,19 +23,20 @@ const CONNECTION_FIXES: Record<string, string> = {
 };
 
 /** Opens the database as it is: one that is not there is not created, and none is migrated. */
-export async function connect(config: Config): Promise<{ verdict: Verdict; database?: Database }> {
+export async function connect(config: Config): Promise<{ verdict: CheckResult; database?: Database }> {
   const { databaseUrl, dataDir } = config;
-  const folder = path.join(dataDir, "pglite");
-  if (databaseUrl === null && !existsSync(folder)) {
+  if (databaseUrl === null && !hasEmbedded(config)) {
     const fix = "`taskbay start` creates one. If you have one already, give --data-dir or A2A_DATABASE_URL.";
     return { verdict: warning(`There is no store in ${dataDir}.`, fix) };
   }
-  if (databaseUrl === null && (await isHeld(dataDir))) {
-    const held = `A running Taskbay has the embedded database in ${dataDir}, so its contents are not checked.`;
+  if (databaseUrl === null && (await isLocked(dataDir))) {
+    const held = `A running Taskbay is using the embedded database in ${dataDir}, so its contents are not checked.`;
     return { verdict: warning(held, "Stop it and run this again, or see Settings → System.") };
   }
   const url = URL.parse(databaseUrl ?? "");
-  const place = url ? `PostgreSQL at ${url.host}${url.pathname}` : `The embedded database in ${folder}`;
+  const place = url
+    ? `PostgreSQL at ${url.host}${url.pathname}`
+    : `The embedded database in ${path.join(dataDir, "pglite")}`;
   try {
     return { database: await openDatabase(config, schema), verdict: ok(`${place} answers.`) };
   } catch (error) {
@@ -44,19 +45,19 @@ export async function connect(config: Config): Promise<{ verdict: Verdict; datab
       ? (CONNECTION_FIXES[String(systemCodeOf(cause))] ??
         "Start PostgreSQL, or correct the host, the port or sslmode in A2A_DATABASE_URL.")
       : "Run this as the user who owns the directory. If the database is damaged, restore a backup.";
-    return { verdict: failure(`${place} cannot be opened: ${quote(cause)}.`, fix) };
+    return { verdict: failure(`${place} cannot be opened: ${safeMessageOf(cause)}.`, fix) };
   }
 }
 
 /** Whatever else is wrong with the directory shows when the database is opened. */
-function isHeld(dataDir: string): Promise<boolean> {
+function isLocked(dataDir: string): Promise<boolean> {
   return lockDirectory(dataDir).then(
     (unlock) => unlock().then(() => false),
     (error: unknown) => hasCode(error, "cannot_start"),
   );
 }
 
-export async function checkServer(): Promise<Verdict[]> {
+export async function checkServer(): Promise<CheckResult[]> {
   const rows = await db().query(
     sql<{ name: string; setting: string }>`select name, setting from pg_settings`,
   );
@@ -64,7 +65,7 @@ export async function checkServer(): Promise<Verdict[]> {
   const major = Math.floor(Number(is.server_version_num) / 10_000);
   const turnOn = (name: string): string =>
     `Set ${name} = on in postgresql.conf, and wherever the database or the user overrides it.`;
-  return orWell(
+  return problemsOrOk(
     [
       major < OLDEST_MAJOR &&
         failure(`PostgreSQL ${major} is too old.`, `Upgrade to ${OLDEST_MAJOR} or later.`),
@@ -79,7 +80,7 @@ export async function checkServer(): Promise<Verdict[]> {
         failure("fsync is off, so a power cut can destroy the database.", turnOn("fsync")),
       is.synchronous_commit === "off" &&
         failure(
-          "synchronous_commit is off, so a crash can lose what was acknowledged, and send a command twice.",
+          "synchronous_commit is off, so a crash can lose what was acknowledged, and send a message to an agent twice.",
           turnOn("synchronous_commit"),
         ),
     ],
@@ -87,7 +88,7 @@ export async function checkServer(): Promise<Verdict[]> {
   );
 }
 
-export async function checkClock(): Promise<Verdict> {
+export async function checkClock(): Promise<CheckResult> {
   const asked = Date.now();
   const { at } = only(await db().query(sql<{ at: Date }>`select clock_timestamp() as at`));
   // Only what the round trip cannot explain counts.
@@ -99,7 +100,7 @@ export async function checkClock(): Promise<Verdict> {
   );
 }
 
-export async function checkConnections(): Promise<Verdict> {
+export async function checkConnections(): Promise<CheckResult> {
   const { free } = only(
     await db().query(sql<{ free: number }>`
       select (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
@@ -112,7 +113,7 @@ export async function checkConnections(): Promise<Verdict> {
     : warning(room, "Raise max_connections, lower A2A_DATABASE_CONNECTIONS, or put PgBouncer in front.");
 }
 
-export async function checkSignals(listenUrl: string): Promise<Verdict> {
+export async function checkSignals(listenUrl: string): Promise<CheckResult> {
   const channel = `taskbay_doctor_${newId().replaceAll("-", "")}`;
   const listener = new pg.Client({ connectionString: listenUrl, connectionTimeoutMillis: 10_000 });
   const heard = new Promise<true>((resolve) => listener.once("notification", () => resolve(true)));
@@ -122,7 +123,7 @@ export async function checkSignals(listenUrl: string): Promise<Verdict> {
     await listener.connect();
   } catch (error) {
     return warning(
-      `The connection that listens for signals cannot be made: ${quote(error)}.`,
+      `The connection for LISTEN cannot be made: ${safeMessageOf(error)}.`,
       "Correct A2A_DATABASE_LISTEN_URL, or make room for one more connection.",
     );
   }
@@ -131,8 +132,8 @@ export async function checkSignals(listenUrl: string): Promise<Verdict> {
     await db().query(sql`select pg_notify(${channel}, '')`);
     if (await orSilence(heard, SIGNAL_MS)) return ok("LISTEN works, so processes wake each other at once.");
     return warning(
-      "LISTEN does not work, as behind PgBouncer in transaction mode. Processes poll instead, so news can be a second late.",
-      "Nothing is lost. To avoid the delay, set A2A_DATABASE_LISTEN_URL to the same database, past the pooler.",
+      "LISTEN does not work, as behind PgBouncer in transaction mode. Processes poll instead, so updates can be a second late.",
+      "Nothing is lost. To avoid the delay, set A2A_DATABASE_LISTEN_URL to a direct address of the same database, without the pooler.",
     );
   } finally {
     await listener.query(`unlisten ${channel}`).catch(() => null);
@@ -140,7 +141,7 @@ export async function checkSignals(listenUrl: string): Promise<Verdict> {
   }
 }
 
-export async function checkMigrations(applied: string[]): Promise<Verdict> {
+export async function checkMigrations(applied: string[]): Promise<CheckResult> {
   const known = schema.migrations.map(({ name }) => name);
   const newer = applied.find((name) => !known.includes(name));
   if (newer)
@@ -154,14 +155,14 @@ export async function checkMigrations(applied: string[]): Promise<Verdict> {
     );
   }
   return warning(
-    applied.length === 0 ? "The database has no tables of Taskbay yet." : `Pending migrations: ${pending}.`,
+    applied.length === 0 ? "The database has no tables for Taskbay yet." : `Pending migrations: ${pending}.`,
     "The next start applies them, as does `taskbay db migrate`.",
   );
 }
 
 /** For a check that read a table or a column which a pending migration adds. */
-export function notMigrated(error: unknown): Verdict | null {
+export function notMigrated(error: unknown): CheckResult | null {
   return ["42P01", "42703"].includes(String(systemCodeOf(error)))
-    ? skipped("It needs the pending migrations.")
+    ? skipped("This can be checked once the pending migrations are applied.")
     : null;
 }

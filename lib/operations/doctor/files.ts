@@ -5,7 +5,7 @@ import { systemCodeOf } from "@/lib/platform/errors";
 import { keyRing, secretsFile } from "@/lib/platform/key-ring";
 import { MiB } from "@/lib/platform/limits";
 import { runtime } from "@/lib/platform/runtime";
-import { failure, ok, quote, type Verdict, warning } from "./finding";
+import { failure, ok, safeMessageOf, type CheckResult, warning } from "./finding";
 
 const GiB = 1024 * MiB;
 
@@ -14,7 +14,7 @@ function nearestExisting(directory: string): string {
   return existsSync(directory) ? directory : nearestExisting(path.dirname(directory));
 }
 
-export async function checkDirectory(directory: string, setting: string): Promise<Verdict> {
+export async function checkDirectory(directory: string, setting: string): Promise<CheckResult> {
   const existing = nearestExisting(directory);
   const choose = `or name another directory with ${setting}.`;
   if (!(await stat(existing)).isDirectory())
@@ -30,19 +30,19 @@ export async function checkDirectory(directory: string, setting: string): Promis
   return ok(existing === directory ? `${directory} is writable.` : `${directory} can be created.`);
 }
 
-export async function checkDisk(directory: string): Promise<Verdict> {
+export async function checkDisk(directory: string): Promise<CheckResult> {
   const { bavail, bsize } = await statfs(nearestExisting(directory));
   return judgeSpace(directory, bavail * bsize);
 }
 
-export function judgeSpace(directory: string, bytes: number): Verdict {
+export function judgeSpace(directory: string, bytes: number): CheckResult {
   const amount = bytes < GiB ? `${Math.floor(bytes / MiB)} MiB` : `${(bytes / GiB).toFixed(1)} GiB`;
   const free = `The disk of ${directory} has ${amount} free.`;
   if (bytes >= GiB) return ok(free);
   return (bytes < 100 * MiB ? failure : warning)(free, "Make room, or move the directory to a larger disk.");
 }
 
-export async function checkSecretsFile(): Promise<Verdict> {
+export async function checkSecretsFile(): Promise<CheckResult> {
   const file = secretsFile();
   const generated = runtime().config.vaultKeys.length === 0;
   if (!existsSync(file))
@@ -51,7 +51,7 @@ export async function checkSecretsFile(): Promise<Verdict> {
     await keyRing();
   } catch (error) {
     return failure(
-      `${quote(error)}.`,
+      `${safeMessageOf(error)}.`,
       "Restore it from a backup, and let the user who runs Taskbay read it.",
     );
   }

@@ -4,30 +4,30 @@ import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
 
 /** A failure keeps Taskbay from working, or puts its data at risk. A warning may be what the operator wants. */
-export interface Verdict {
+export interface CheckResult {
   status: "ok" | "skipped" | "warning" | "failure";
   message: string;
   fix: string | null;
 }
 
-export interface Finding extends Verdict {
+export interface Finding extends CheckResult {
   /** A stable name. */
   check: string;
 }
 
-export const ok = (message: string): Verdict => ({ status: "ok", message, fix: null });
-export const skipped = (message: string): Verdict => ({ status: "skipped", message, fix: null });
-export const warning = (message: string, fix: string): Verdict => ({ status: "warning", message, fix });
-export const failure = (message: string, fix: string): Verdict => ({ status: "failure", message, fix });
+export const ok = (message: string): CheckResult => ({ status: "ok", message, fix: null });
+export const skipped = (message: string): CheckResult => ({ status: "skipped", message, fix: null });
+export const warning = (message: string, fix: string): CheckResult => ({ status: "warning", message, fix });
+export const failure = (message: string, fix: string): CheckResult => ({ status: "failure", message, fix });
 
-/** What is wrong among `verdicts`, or else the one line that says that all is well. */
-export function orWell(verdicts: (Verdict | false)[], well: string): Verdict[] {
+/** The problems among `verdicts` or, if there are none, one `ok` with the message. */
+export function problemsOrOk(verdicts: (CheckResult | false)[], okMessage: string): CheckResult[] {
   const found = verdicts.filter((verdict) => verdict !== false);
-  return found.length > 0 ? found : [ok(well)];
+  return found.length > 0 ? found : [ok(okMessage)];
 }
 
-/** Another program's words, less any secret of ours that it repeats. */
-export function quote(error: unknown): string {
+/** Another program's message, shortened, and with any of our secrets hidden. */
+export function safeMessageOf(error: unknown): string {
   const { databaseUrl, listenUrl, smtp, oidc, s3 } = runtime().config;
   const passwords = [databaseUrl, listenUrl, smtp?.url].flatMap((address) => {
     const url = URL.parse(address ?? "");

@@ -8,18 +8,18 @@ import { setRuntime } from "@/lib/platform/runtime";
 import { appliedMigrations } from "../backup/catalogue.sql";
 import * as database from "./database";
 import { checkDirectory, checkDisk, checkSecretsFile } from "./files";
-import { failure, type Finding, orWell, quote, skipped, type Verdict } from "./finding";
+import { failure, type Finding, problemsOrOk, safeMessageOf, skipped, type CheckResult } from "./finding";
 import { checkNamedObjects, checkObjectStore } from "./objects";
-import { checkPlace } from "./place";
 import { checkMail, checkProvider, checkPublicUrl } from "./services";
 import { checkNames, checkNode, type Environment } from "./settings";
 import { checkAgents, checkJobs, checkLocalIdentity, checkVault, checkWorkers } from "./store";
+import { checkStoreIdentity } from "./store-identity";
 
 export type { Finding };
 
-type Check = () => Promise<Verdict | Verdict[]>;
+type Check = () => Promise<CheckResult | CheckResult[]>;
 
-const PATIENCE_MS = 45_000;
+const CHECK_TIMEOUT_MS = 45_000;
 
 /**
  * Yields what it finds about an installation, and changes nothing in it. It takes the place of `openTaskbay`,
@@ -28,7 +28,7 @@ const PATIENCE_MS = 45_000;
 export async function* diagnose(env: Environment, flags: { dataDir?: string } = {}): AsyncGenerator<Finding> {
   yield { check: "node", ...checkNode(process.versions.node) };
   const { config, refusals } = tryConfig(env, flags);
-  const settings = orWell([...refusals, ...checkNames(env)], "Every A2A_ setting is known and valid.");
+  const settings = problemsOrOk([...refusals, ...checkNames(env)], "Every A2A_ setting is known and valid.");
   for (const verdict of settings) yield { check: "settings", ...verdict };
   if (!config) return yield { check: "settings", ...skipped("The other checks need valid settings.") };
 
@@ -62,7 +62,7 @@ export async function* diagnose(env: Environment, flags: { dataDir?: string } = 
     if (opened) yield* examineStore(config);
   } finally {
     // A query that hangs would keep it from closing.
-    if (opened) await orSilence(opened.close(), PATIENCE_MS);
+    if (opened) await orSilence(opened.close(), CHECK_TIMEOUT_MS);
     setRuntime(null);
   }
 }
@@ -78,7 +78,7 @@ async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGen
   });
   if (applied.length === 0) return;
   yield* run({
-    store: checkPlace,
+    store: checkStoreIdentity,
     "sign-in": !oidc && checkLocalIdentity,
     vault: checkVault,
     objects: checkNamedObjects,
@@ -88,7 +88,10 @@ async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGen
   });
 }
 
-function tryConfig(env: Environment, flags: { dataDir?: string }): { config?: Config; refusals: Verdict[] } {
+function tryConfig(
+  env: Environment,
+  flags: { dataDir?: string },
+): { config?: Config; refusals: CheckResult[] } {
   try {
     return { config: readConfig(env, flags), refusals: [] };
   } catch (error) {
@@ -104,12 +107,12 @@ function tryConfig(env: Environment, flags: { dataDir?: string }): { config?: Co
 
 /** One check that throws or hangs does not keep the others from running. */
 async function* run(checks: Record<string, Check | false>): AsyncGenerator<Finding> {
-  const unfinished = (why: string): Verdict =>
-    failure(`This could not be checked: ${why}.`, "Put that right, and run this again.");
+  const unfinished = (why: string): CheckResult =>
+    failure(`This could not be checked: ${why}.`, "Fix that, and run `taskbay doctor` again.");
   for (const [check, examine] of Object.entries(checks)) {
     if (!examine) continue;
-    const found = await orSilence(examine(), PATIENCE_MS).catch(
-      (error: unknown) => database.notMigrated(error) ?? unfinished(quote(error)),
+    const found = await orSilence(examine(), CHECK_TIMEOUT_MS).catch(
+      (error: unknown) => database.notMigrated(error) ?? unfinished(safeMessageOf(error)),
     );
     for (const verdict of [found ?? unfinished("there was no answer in time")].flat())
       yield { check, ...verdict };

@@ -1,18 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { db, sql } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
-import { getObject } from "@/lib/platform/objects";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
+import { readIfIntact } from "../named-objects";
 import { checkDirectory } from "./files";
-import { failure, ok, quote, type Verdict } from "./finding";
+import { failure, ok, safeMessageOf, type CheckResult } from "./finding";
 
 /** From each end of each table. */
 const SAMPLE = 10;
 
-export async function checkObjectStore(): Promise<Verdict> {
+export async function checkObjectStore(): Promise<CheckResult> {
   const { s3, objectDir } = runtime().config;
   if (!s3) {
     const directory = await checkDirectory(objectDir, "A2A_ARTIFACT_DATA_DIR");
@@ -32,10 +31,10 @@ export async function checkObjectStore(): Promise<Verdict> {
     } finally {
       await store.remove(folder, name);
     }
-    return ok(`A probe was written to ${store.place}, read and removed.`);
+    return ok(`A test file was written to ${store.place}, read and removed.`);
   } catch (error) {
     return failure(
-      `A probe could not be ${step} ${store.place}: ${quote(error)}.`,
+      `A test file could not be ${step} ${store.place}: ${safeMessageOf(error)}.`,
       s3
         ? "Check A2A_S3_BUCKET, A2A_S3_ENDPOINT and A2A_S3_REGION, and that the key may put, get, list and delete."
         : "Make room there, or name another directory with A2A_ARTIFACT_DATA_DIR.",
@@ -44,22 +43,18 @@ export async function checkObjectStore(): Promise<Verdict> {
 }
 
 /** The oldest show a store that was moved, and the newest a process that writes elsewhere. */
-export async function checkNamedObjects(): Promise<Verdict> {
+export async function checkNamedObjects(): Promise<CheckResult> {
   const ends = ["asc", "desc"].flatMap((way) => [
     sql`(select organization_id, payload_object_key as digest from task_commands order by id ${sql.raw(way)} limit ${SAMPLE})`,
     sql`(select organization_id, digest from artifact_access order by task_id ${sql.raw(way)} limit ${SAMPLE})`,
   ]);
   const sample = await db().query(sql<{ organizationId: string; digest: string }>`
     select * from (${sql.join(ends, sql` union `)}) named where digest is not null`);
-  if (sample.length === 0) return ok("No row was found that names an object.");
+  if (sample.length === 0) return ok("There are no stored objects to check.");
   let damaged = 0;
-  for (const { organizationId, digest } of sample) {
-    await getObject(organizationId, digest).catch((error: unknown) => {
-      if (!hasCode(error, "object_damaged")) throw error;
-      damaged++;
-    });
-  }
-  if (damaged === 0) return ok(`The oldest and newest objects are whole (${sample.length} read).`);
+  for (const { organizationId, digest } of sample)
+    if (!(await readIfIntact(organizationId, digest))) damaged++;
+  if (damaged === 0) return ok(`The oldest and newest objects are intact (${sample.length} read).`);
   return failure(
     `Missing or corrupt in ${objectStore().place}: ${damaged} of ${sample.length} sampled objects.`,
     "Give every process the same A2A_ARTIFACT_DATA_DIR or A2A_S3_BUCKET, and copy into it what they wrote elsewhere. Otherwise restore a backup.",

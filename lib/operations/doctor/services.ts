@@ -8,13 +8,13 @@ import { MiB } from "@/lib/platform/limits";
 import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
 import { isLoopbackHost } from "@/lib/platform/web-address";
-import { failure, ok, quote, type Verdict, warning } from "./finding";
+import { failure, ok, safeMessageOf, type CheckResult, warning } from "./finding";
 
 const TIMEOUT_MS = 10_000;
 const ENDPOINTS = ["authorization_endpoint", "token_endpoint", "userinfo_endpoint"];
 
-/** Through the guard, as sign-in goes: whoever set the address `own` has allowed its origin. */
-function ask(
+/** Uses the egress guard as sign-in does: the origin of the configured address `own` is allowed, even if private. */
+function fetchJson(
   own: string,
   request: Pick<Outbound, "url"> & Partial<Outbound>,
 ): Promise<{ status: number; json: unknown }> {
@@ -32,16 +32,17 @@ function ask(
   });
 }
 
-export async function checkProvider(oidc: OidcConfig): Promise<Verdict> {
+export async function checkProvider(oidc: OidcConfig): Promise<CheckResult> {
   const url = `${oidc.issuer.replace(/\/$/, "")}/.well-known/openid-configuration`;
   const correct = "Set A2A_OIDC_ISSUER to the issuer that the provider's documentation names.";
   try {
-    const { status, json } = await ask(oidc.issuer, { url });
+    const { status, json } = await fetchJson(oidc.issuer, { url });
     const issuer = status === 200 && textField(json, "issuer");
-    if (!issuer) return failure(`${url} is no discovery document (HTTP ${status}).`, correct);
+    if (!issuer)
+      return failure(`${url} is not an OpenID Connect discovery document (HTTP ${status}).`, correct);
     if (URL.parse(issuer)?.href !== new URL(oidc.issuer).href) {
       return failure(
-        `The provider calls itself "${quote(issuer)}", and A2A_OIDC_ISSUER is "${oidc.issuer}".`,
+        `The provider calls itself "${safeMessageOf(issuer)}", and A2A_OIDC_ISSUER is "${oidc.issuer}".`,
         "Set A2A_OIDC_ISSUER exactly as the provider writes it: a final slash counts.",
       );
     }
@@ -50,18 +51,18 @@ export async function checkProvider(oidc: OidcConfig): Promise<Verdict> {
     return await checkClient(oidc, String(field(json, "token_endpoint")));
   } catch (error) {
     return failure(
-      `The provider at ${oidc.issuer} cannot be asked: ${quote(error)}.`,
-      "Check A2A_OIDC_ISSUER, and that this machine can reach it. NODE_EXTRA_CA_CERTS trusts a private authority.",
+      `The provider at ${oidc.issuer} cannot be reached: ${safeMessageOf(error)}.`,
+      "Check A2A_OIDC_ISSUER, and that this machine can reach it. If a private authority signed its certificate, set NODE_EXTRA_CA_CERTS.",
     );
   }
 }
 
 /** A code that was never issued signs nobody in, and the refusal says whether the client was recognized. */
-async function checkClient(oidc: OidcConfig, url: string): Promise<Verdict> {
+async function checkClient(oidc: OidcConfig, url: string): Promise<CheckResult> {
   const callback = `${oidc.publicUrl}/api/auth/callback/oidc`;
   const client = [oidc.clientId, oidc.clientSecret].map(encodeURIComponent).join(":");
   const form = { grant_type: "authorization_code", code: newId(), redirect_uri: callback };
-  const { status, json } = await ask(oidc.issuer, {
+  const { status, json } = await fetchJson(oidc.issuer, {
     url,
     method: "POST",
     headers: {
@@ -82,35 +83,41 @@ async function checkClient(oidc: OidcConfig, url: string): Promise<Verdict> {
 }
 
 /** Never a failure: the console may not be up yet, or may be reachable only from elsewhere. */
-export async function checkPublicUrl(publicUrl: string | null): Promise<Verdict[]> {
+export async function checkPublicUrl(publicUrl: string | null): Promise<CheckResult[]> {
   if (!publicUrl)
-    return [ok("A2A_PUBLIC_URL is not set, so agents do not push, and links lead to this machine.")];
+    return [
+      ok(
+        "A2A_PUBLIC_URL is not set, so agents send no push updates, and links in notifications lead to this machine.",
+      ),
+    ];
   const { protocol, hostname } = new URL(publicUrl);
-  const trouble = await ask(publicUrl, { url: `${publicUrl}/api/health` }).then(
+  const trouble = await fetchJson(publicUrl, { url: `${publicUrl}/api/health` }).then(
     ({ status, json }) => (field(json, "status") === "ok" ? null : `HTTP ${status}`),
-    quote,
+    safeMessageOf,
   );
   const verdicts = [
     trouble === null
       ? ok(`Taskbay is ready at ${publicUrl}.`)
       : warning(
           `No Taskbay is ready at ${publicUrl}: ${trouble}.`,
-          "Start it. If it runs, correct A2A_PUBLIC_URL or the proxy: links and agents' pushes go there.",
+          "Start it. If it runs, correct A2A_PUBLIC_URL or the proxy: links and agents' push updates use that address.",
         ),
   ];
   if (protocol === "http:" && !isLoopbackHost(hostname))
-    verdicts.push(warning(`Pushes to ${publicUrl} travel in the clear.`, "Put a proxy with TLS in front."));
+    verdicts.push(
+      warning(`Push updates to ${publicUrl} are not encrypted.`, "Put a proxy with TLS in front."),
+    );
   return verdicts;
 }
 
-export async function checkMail(address: string): Promise<Verdict> {
+export async function checkMail(address: string): Promise<CheckResult> {
   const { host } = new URL(address);
   try {
     await mailServer(address).verify();
     return ok(`The mail server ${host} accepts Taskbay. No mail was sent.`);
   } catch (error) {
     return failure(
-      `The mail server ${host} cannot be used: ${quote(error)}.`,
+      `The mail server ${host} cannot be used: ${safeMessageOf(error)}.`,
       systemCodeOf(error) === "EAUTH"
         ? "Correct the user and the password in A2A_SMTP_URL. Characters such as @ must be percent-encoded."
         : "Correct A2A_SMTP_URL: smtps:// is for port 465, and smtp:// for 587 and 25.",

@@ -1,20 +1,20 @@
-import manifest from "@/package.json";
 import { SETTING_NAMES } from "@/lib/platform/settings";
-import { failure, ok, type Verdict, warning } from "./finding";
+import manifest from "@/package.json";
+import { failure, ok, type CheckResult, warning } from "./finding";
 
 export type Environment = Record<string, string | undefined>;
 
 const PREFIX = /^(A2A|TASKBAY)_/i;
 
-export function checkNode(version: string): Verdict {
+export function checkNode(version: string): CheckResult {
   const least = manifest.engines.node.replace(">=", "");
   return version.localeCompare(least, "en", { numeric: true }) >= 0
     ? ok(`Node.js ${version}.`)
     : failure(`Node.js ${version} is too old.`, `Install Node.js ${least} or later.`);
 }
 
-/** Taskbay passes over a name that it does not know, so a slip of the finger silently means the default. */
-export function checkNames(env: Environment): Verdict[] {
+/** Taskbay ignores a setting that it does not know, so a typing mistake silently gives the default. */
+export function checkNames(env: Environment): CheckResult[] {
   const isSet = (name: string): boolean => !!env[name]?.trim();
   return Object.keys(env)
     .filter((name) => isSet(name) && !SETTING_NAMES.includes(name))
@@ -28,8 +28,8 @@ export function checkNames(env: Environment): Verdict[] {
           `Set ${meant} if it is for Taskbay.`,
         );
       }
-      const meant = nearest(name.trim().toUpperCase().replace(PREFIX, "A2A_"));
-      const ignored = `${name} is no setting of Taskbay, and is ignored.`;
+      const meant = likeliestSetting(name.trim().toUpperCase().replace(PREFIX, "A2A_"));
+      const ignored = `${name} is not a setting of Taskbay, and is ignored.`;
       if (!meant) return warning(ignored, "Remove it, unless another program reads it.");
       if (isSet(meant)) return warning(ignored, `Remove it: ${meant} is set already.`);
       return failure(ignored, `Rename it to ${meant}.`);
@@ -37,7 +37,7 @@ export function checkNames(env: Environment): Verdict[] {
 }
 
 /** The setting that is a few letters away, or that is the only one to begin like this. */
-function nearest(typed: string): string | undefined {
+function likeliestSetting(typed: string): string | undefined {
   const [best] = SETTING_NAMES.map((name) => ({ name, edits: editsBetween(typed, name) })).sort(
     (one, other) => one.edits - other.edits,
   );

@@ -27,14 +27,14 @@ export interface Export {
 
 export async function exportTask(actor: Actor, taskId: string): Promise<Export> {
   const { id, agentId } = await readableTask(db(), actor, taskId);
-  return begin(actor, { action: "task.exported", agentId, taskId: id }, (reader, missing) =>
+  return startExport(actor, { action: "task.exported", agentId, taskId: id }, (reader, missing) =>
     taskEntries(reader, id, missing),
   );
 }
 
 export async function exportOrganization(actor: Actor): Promise<Export> {
   requireAdministrator(actor);
-  return begin(actor, { action: "organization.exported" }, async function* (reader, missing) {
+  return startExport(actor, { action: "organization.exported" }, async function* (reader, missing) {
     yield* settingsOf(reader);
     yield* asList(
       "task-list",
@@ -62,7 +62,7 @@ async function* settingsOf(reader: MemberActor): Entries {
   yield* asList("channels", (page) => listChannels(reader, page));
 }
 
-async function begin(
+async function startExport(
   actor: Actor,
   fact: { action: "organization.exported" } | { action: "task.exported"; agentId: string; taskId: string },
   content: (reader: MemberActor, missing: string[]) => Entries,

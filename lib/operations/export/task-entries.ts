@@ -3,10 +3,9 @@ import { listApprovals, listRevisions } from "@/lib/approvals";
 import { getAssignment, listAssignmentEvents, listNotes } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
-import { getObject } from "@/lib/platform/objects";
 import { getTask, listEvents } from "@/lib/tasks";
 import { listAuditEvents } from "../audit";
+import { readIfIntact } from "../named-objects";
 import { asJson, asList, asPart, type Entries } from "./archive";
 
 /** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */
@@ -47,10 +46,7 @@ async function* objectsOf(reader: MemberActor, id: string, folder: string, missi
     where task_id = ${id} and (a.size is not null or ${isAdministrator(reader)}) order by digest`);
   for (const { digest, isFile } of objects) {
     const name = `${folder}/${isFile ? "files" : "originals"}/${digest}`;
-    const content = await getObject(reader.organizationId, digest).catch((error: unknown) => {
-      if (!hasCode(error, "object_damaged")) throw error;
-      return null;
-    });
+    const content = await readIfIntact(reader.organizationId, digest);
     if (content) yield { name, content };
     else missing.push(name);
   }

@@ -8,7 +8,7 @@ import { redactEverywhere } from "./redact-task";
 
 /** Of one transaction. A task with more events than this is a batch by itself. */
 const BATCH = { tasks: 200, events: 20_000 };
-const REST_MS = 15 * 60_000;
+const IDLE_INTERVAL_MS = 15 * 60_000;
 
 /** Redacts the oldest few tasks that are past their time, and returns how many. */
 export async function redactExpired(actor: Actor): Promise<number> {
@@ -42,6 +42,9 @@ export const retentionLoop: Loop<{ id: string }> = {
   queue: RETENTION,
   atOnce: 1,
   async run({ id }) {
-    return { againInMs: (await redactExpired(systemActor(id))) > 0 ? 20 : REST_MS, progressed: true };
+    return {
+      againInMs: (await redactExpired(systemActor(id))) > 0 ? 20 : IDLE_INTERVAL_MS,
+      progressed: true,
+    };
   },
 };

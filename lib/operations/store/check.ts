@@ -3,21 +3,21 @@ import { hasCode, messageOf, TaskbayError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
-import { isOurs, listTables } from "../backup/catalogue.sql";
-import { resume, type Resumed } from "../backup/resume";
-import { settleIn } from "../backup/rows.sql";
+import { isTaskbayTable, listTables } from "../backup/catalogue.sql";
+import { applyBackupSettings } from "../backup/rows.sql";
+import { withholdQueuedWork, type WithheldWork } from "../backup/withhold-queued-work";
 import type { StoreIdentity } from "./entities";
-import { noteDatabase, storeIdOf } from "./find";
+import { recordDatabaseLocation, storeIdOf } from "./find";
+import { dropStamp, isStampedHere, newStamp, describeDatabase } from "./location";
 import {
-  type Claim,
+  type OwnerRecord,
   inUseElsewhere,
   mayBeInUseElsewhere,
-  readClaim,
+  readOwnerRecord,
   requireNewestObjects,
   requireOwnObjects,
-  writeClaim,
+  writeOwnerRecord,
 } from "./object-owner";
-import { dropStamp, isStampedHere, newStamp, placeOf } from "./place";
 
 /**
  * Tells a store from a copy of it, by two signs. Its rows hold a stamp of the place that they were in. And they hold
@@ -42,68 +42,68 @@ export async function stampIdentity(tx: Tx, after: number): Promise<number> {
   return after + 1;
 }
 
-/** Null where there is no claim, and undefined while the object store cannot say. */
-async function checkObjects(): Promise<Claim | null | undefined> {
+/** Null where there is no owner record, and undefined while the object store cannot say. */
+async function checkObjects(): Promise<OwnerRecord | null | undefined> {
   const storeId = await storeIdOf(db());
   try {
     // In this order, since another process raises the rows' generation first.
-    const [claim, identity] = [await readClaim(storeId), await identityOf(db())];
-    await requireOwnObjects(claim);
-    if (!claim || claim.generation < (identity?.generation ?? 0))
+    const [owner, identity] = [await readOwnerRecord(storeId), await identityOf(db())];
+    await requireOwnObjects(owner);
+    if (!owner || owner.generation < (identity?.generation ?? 0))
       await requireNewestObjects(identity ? 1 : FIRST_SAMPLE);
-    return claim;
+    return owner;
   } catch (error) {
     if (!hasCode(error, "unavailable")) throw error;
     if (error.cause instanceof Error && error.cause.name === "NoSuchBucket")
       throw new TaskbayError("cannot_start", `A2A_S3_BUCKET: there is no bucket at ${objectStore().place}.`);
-    log.warn(`${error.message} Whether it is the right one is checked once it answers.`);
+    log.warn(`${error.message} Once it answers, Taskbay checks that it belongs to this database.`);
     return undefined;
   }
 }
 
 /** `onCopy` runs in the transaction that makes the copy a store in its own right, and can refuse that. */
-async function advance(
-  claim: Claim | null | undefined,
+async function advanceGeneration(
+  owner: OwnerRecord | null | undefined,
   onCopy: (tx: Tx, identity: Identity | undefined) => Promise<void>,
   { assumeCopy = false } = {},
 ): Promise<void> {
-  const contested = !assumeCopy && (await mayBeInUseElsewhere(claim));
+  const contested = !assumeCopy && (await mayBeInUseElsewhere(owner));
   const { former, generation } = await transaction(async (tx) => {
-    await settleIn(tx);
+    await applyBackupSettings(tx);
     await lockKey(tx, "store identity");
     const former = await identityOf(tx);
-    const [own, claimed] = [former?.generation ?? 0, claim?.generation ?? 0];
-    if (contested && claim && claimed > own) throw inUseElsewhere(claim);
-    const isCopy = assumeCopy || claimed > own || (former && !(await isStampedHere(tx, former.stamp)));
+    const [own, recorded] = [former?.generation ?? 0, owner?.generation ?? 0];
+    if (contested && owner && recorded > own) throw inUseElsewhere(owner);
+    const isCopy = assumeCopy || recorded > own || (former && !(await isStampedHere(tx, former.stamp)));
     if (isCopy) await onCopy(tx, former);
     // The generation stays where it is, so that the next check sees whether the other goes on.
     else if (contested) return { former, generation: null };
-    return { former, generation: await stampIdentity(tx, Math.max(own, claimed)) };
+    return { former, generation: await stampIdentity(tx, Math.max(own, recorded)) };
   });
   if (generation === null) return;
   if (former) await dropStamp(former.stamp);
   const storeId = await storeIdOf(db());
-  if (claim !== undefined)
-    await writeClaim(db(), storeId, generation).catch((error: unknown) => {
+  if (owner !== undefined)
+    await writeOwnerRecord(db(), storeId, generation).catch((error: unknown) => {
       if (assumeCopy) throw error;
-      log.warn({ reason: messageOf(error) }, "could not renew the claim on the object store");
+      log.warn({ reason: messageOf(error) }, "could not renew the owner record in the object store");
     });
-  await noteDatabase(storeId);
+  await recordDatabaseLocation(storeId);
 }
 
-async function resumeCopy(tx: Tx, identity: Identity | undefined): Promise<Resumed> {
+async function treatAsRestored(tx: Tx, identity: Identity | undefined): Promise<WithheldWork> {
   const takenAt = (identity?.seenAt ?? tx.now).toISOString();
-  return resume(tx, (await listTables(tx)).filter(isOurs), { takenAt, copy: true });
+  return withholdQueuedWork(tx, (await listTables(tx)).filter(isTaskbayTable), { takenAt, copy: true });
 }
 
 /** Before a process acts on anything. It refuses objects that are not the store's, and treats a copy as a restore. */
 export async function checkAtStart(): Promise<void> {
-  await advance(await checkObjects(), async (tx, identity) => {
-    const { uncertain, held } = await resumeCopy(tx, identity);
+  await advanceGeneration(await checkObjects(), async (tx, identity) => {
+    const { uncertain, held } = await treatAsRestored(tx, identity);
     log.warn(
       { uncertainCommands: uncertain, heldTasks: held },
-      `The store in ${placeOf(runtime().config)} is a copy, or was put back to an earlier state, so it is treated as restored. ` +
-        "Nothing that was queued is sent. An administrator releases its open tasks under Settings, Data.",
+      `The store in ${describeDatabase(runtime().config)} is a copy, or was put back to an earlier state, so it is treated as restored. ` +
+        "Nothing that was queued is sent. An administrator must release its open tasks under Settings → Data.",
     );
   });
 }
@@ -111,11 +111,11 @@ export async function checkAtStart(): Promise<void> {
 /** While a process runs, and as it stops, so that a copy which was made meanwhile falls behind. */
 export async function checkAgain(): Promise<void> {
   if (!(await identityOf(db()))) return;
-  await advance(await checkObjects(), async () => {
+  await advanceGeneration(await checkObjects(), async () => {
     throw new TaskbayError(
       "cannot_start",
-      `The data in ${placeOf(runtime().config)} was replaced by a copy while Taskbay ran, or a copy of it uses the same objects. ` +
-        "Stop all but one of the two, and start that again.",
+      `The data in ${describeDatabase(runtime().config)} was replaced by a copy while Taskbay ran, or a copy of it uses the same objects. ` +
+        "Decide which copy to keep, stop the other, and start Taskbay again.",
     );
   });
 }
@@ -126,13 +126,13 @@ export async function isReplaced(): Promise<boolean> {
   return !!identity && !(await isStampedHere(db(), identity.stamp));
 }
 
-/** Makes this the store in use, whatever a start would say. Another may have gone on meanwhile, so it counts as restored. */
-export async function takeOver(): Promise<Resumed> {
+/** Makes this the copy in use, even if a start would refuse it. Another copy may have run meanwhile, so it counts as restored. */
+export async function takeOver(): Promise<WithheldWork> {
   const storeId = await storeIdOf(db());
   let resumed = { uncertain: 0, undelivered: 0, held: 0 };
   const onCopy = async (tx: Tx, identity: Identity | undefined): Promise<void> => {
-    resumed = await resumeCopy(tx, identity);
+    resumed = await treatAsRestored(tx, identity);
   };
-  await advance(await readClaim(storeId), onCopy, { assumeCopy: true });
+  await advanceGeneration(await readOwnerRecord(storeId), onCopy, { assumeCopy: true });
   return resumed;
 }

@@ -9,11 +9,11 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { runtime } from "@/lib/platform/runtime";
 import { appliedMigrations } from "../backup/catalogue.sql";
-import { placeOf } from "./place";
+import { describeDatabase } from "./location";
 
 /** Whether the settings lead to the store that is meant: not to none, and not to one that a move left behind. */
 
-export interface Wanted {
+export interface OpenOptions {
   /** For a command that adds something. Any other would pass a new, empty store off as the real one. */
   create?: boolean;
   /** Opens an embedded database although its store has moved to PostgreSQL. */
@@ -35,33 +35,34 @@ export async function storeIdOf(db: Db): Promise<string> {
 }
 
 /** Before the database is opened, which would make an embedded one. */
-export async function checkDataDirectory(config: Config, { create }: Wanted): Promise<void> {
+export async function checkDataDirectory(config: Config, { create }: OpenOptions): Promise<void> {
   if (config.databaseUrl !== null || hasEmbedded(config)) return;
   const move = (await readMoves(config)).at(-1);
-  if (move) throw moved(config, move, `To begin a new, empty store here, delete ${moveFile(config)}.`);
+  if (move)
+    throw storeMovedError(config, move, `To begin a new, empty store here, delete ${moveFile(config)}.`);
   if (!create) throw noStore(config);
 }
 
 /** Before the database is migrated. */
-export async function checkDatabase(config: Config, { create, takeOver }: Wanted): Promise<void> {
+export async function checkDatabase(config: Config, { create, takeOver }: OpenOptions): Promise<void> {
   if ((await appliedMigrations(db())).length === 0) {
     if (!create) throw noStore(config);
     return;
   }
   for (const move of config.databaseUrl === null && !takeOver ? await readMoves(config) : [])
     if ((await db().query(sql`select from organizations where id::text = ${move.storeId}`)).length > 0)
-      throw moved(
+      throw storeMovedError(
         config,
         move,
         "To go back to the older data in this directory, run `taskbay store take-over`.",
       );
 }
 
-/** Leaves word in the data directory of where its store is now. A process that needs no directory gets none. */
-export async function noteDatabase(storeId: string): Promise<void> {
+/** Records in the data directory, if there is one, which PostgreSQL database its store is in now. */
+export async function recordDatabaseLocation(storeId: string): Promise<void> {
   const { config } = runtime();
   const noted = await readMoves(config);
-  const database = config.databaseUrl === null ? undefined : placeOf(config);
+  const database = config.databaseUrl === null ? undefined : describeDatabase(config);
   if (!existsSync(config.dataDir) || noted.find((move) => move.storeId === storeId)?.database === database)
     return;
   const moves = [
@@ -80,16 +81,16 @@ async function readMoves(config: Config): Promise<Move[]> {
     .catch(() => []);
 }
 
-function moved({ dataDir }: Config, { database }: Move, otherwise: string): TaskbayError {
+function storeMovedError({ dataDir }: Config, { database }: Move, otherwise: string): TaskbayError {
   return new TaskbayError(
     "cannot_start",
-    `The store of ${dataDir} is in ${database}, and A2A_DATABASE_URL is not set, so nothing was done. Set it. ${otherwise}`,
+    `The store of ${dataDir} is in ${database}, but A2A_DATABASE_URL is not set, so nothing was done. Set it to that database. ${otherwise}`,
   );
 }
 
 export function noStore(config: Config): TaskbayError {
   return new TaskbayError(
     "not_found",
-    `There is no Taskbay store in ${placeOf(config)}, so nothing was done. Check --data-dir and A2A_DATABASE_URL.`,
+    `There is no Taskbay store in ${describeDatabase(config)}, so nothing was done. Check --data-dir and A2A_DATABASE_URL.`,
   );
 }

@@ -37,7 +37,7 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
       const known = await tx.query(
         sql`select from outbox_messages where organization_id = ${actor.organizationId} and id = ${id}`,
       );
-      throw known.length > 0 ? settled() : notFound("job");
+      throw known.length > 0 ? needsNoRetry() : notFound("job");
     }
     const queue = job.queue === OUTBOX.table ? OUTBOX : { table: job.queue };
     const unfinished = queue === OUTBOX ? sql`job.status <> 'processed'` : SCHEDULED;
@@ -45,13 +45,13 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
     const resting = await tx.query(sql`
       select from ${sql.table(queue.table)} job
       where id = ${job.rowId} and lease_owner is null and last_error is not null and ${unfinished} for no key update`);
-    if (resting.length === 0) throw settled();
+    if (resting.length === 0) throw needsNoRetry();
     await wake(tx, queue, sql`id = ${job.rowId}`);
     await recordFact(tx, actor, { action: "job.retried", jobId: job.id, topic: job.topic });
     markChanged(tx, actor.organizationId);
   });
 }
 
-function settled(): TaskbayError {
+function needsNoRetry(): TaskbayError {
   return new TaskbayError("job_settled", "This job needs no retry: it is running, or no longer fails.");
 }

@@ -4,12 +4,12 @@ import { only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { logFailure } from "@/lib/platform/outage";
 import { singleton } from "@/lib/platform/singleton";
-import { FIGURES } from "./figures.sql";
-import { promptly } from "./ready";
+import { queryWithin } from "./ready";
+import { STORE_METRICS } from "./store-metrics.sql";
 import { VERSION } from "./version";
 
 /** Prometheus gives up after ten seconds. */
-const PATIENCE_MS = 8000;
+const SCRAPE_TIMEOUT_MS = 8000;
 
 /** The answer to a scrape, for whoever presents `token`. */
 export async function metrics(token: string | null, authorization: string | null): Promise<Response> {
@@ -37,7 +37,7 @@ function processRegistry(): Registry {
 /** New for each scrape, so that a figure which cannot be read is missing instead of stale. */
 async function storeRegistry(): Promise<Registry> {
   const registry = new Registry();
-  const series = FIGURES.flatMap(({ name, help, value }) => {
+  const series = STORE_METRICS.flatMap(({ name, help, value }) => {
     const labelNames = "by" in value ? [value.label] : [];
     const gauge = new Gauge({ name, help, labelNames, registers: [registry] });
     if (!("by" in value)) return { gauge, labels: {}, query: value };
@@ -55,7 +55,7 @@ async function storeRegistry(): Promise<Registry> {
 async function readAll(queries: Sql[]): Promise<number[] | null> {
   try {
     const all = sql<{ figures: number[] }>`select json_build_array(${sql.join(queries)}) as figures`;
-    return only(await promptly(PATIENCE_MS, () => snapshot((db) => db.query(all)))).figures;
+    return only(await queryWithin(SCRAPE_TIMEOUT_MS, () => snapshot((db) => db.query(all)))).figures;
   } catch (error) {
     logFailure(error, "could not read the store's metrics");
     return null;

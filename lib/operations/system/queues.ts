@@ -19,7 +19,7 @@ export const OUTBOX_LAG = sql<number>`coalesce((
       and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))
   order by ${DUE_AT} limit 1), 0)`;
 
-interface Source {
+interface JobTable {
   table: string;
   topic: Sql;
   troubled?: Sql;
@@ -32,14 +32,14 @@ interface Source {
 const about = (type: string): Sql => sql`case job.aggregate_type when ${type} then job.aggregate_id end`;
 
 /** These rows all have their organization's ID, so each job is given another: a UUID of version 8, from a hash. */
-function ofOrganization(table: string, topic: string): Source {
+function ofOrganization(table: string, topic: string): JobTable {
   const hash = sql`encode(substr(sha256((${sql.lit(table)} || job.id)::bytea), 1, 16), 'hex')`;
   const id = sql`overlay(overlay(${hash} placing '8' from 13) placing '8' from 17)::uuid`;
   return { table, topic: sql.lit(topic), id, organizationId: sql`job.id` };
 }
 
 /** Subscriptions are left out: a task's page shows their error, and one agent that is down would fill the list. */
-const SOURCES: Source[] = [
+const JOB_TABLES: JobTable[] = [
   {
     table: "outbox_messages",
     topic: sql`job.topic`,
@@ -59,7 +59,7 @@ const SOURCES: Source[] = [
 
 /** Every job whose last attempt went wrong, in all organizations. */
 export const TROUBLED_JOBS = sql.join(
-  SOURCES.map(
+  JOB_TABLES.map(
     ({ table, topic, troubled = KEEPS_FAILING, id, organizationId, taskId, agentId }) => sql`
       select ${id ?? sql`job.id`} as id, job.id as row_id, ${sql.lit(table)} as queue, ${topic} as topic,
         job.attempts, job.last_error as error,
@@ -72,6 +72,6 @@ export const TROUBLED_JOBS = sql.join(
 );
 
 /** Not the checkpoints, where the lease of a dead worker rightly stays until the chain grows again. */
-export const WATCHED_QUEUES = ["task_subscriptions", ...SOURCES.map(({ table }) => table)].filter(
+export const WATCHED_QUEUES = ["task_subscriptions", ...JOB_TABLES.map(({ table }) => table)].filter(
   (table) => table !== "audit_checkpoint_jobs",
 );

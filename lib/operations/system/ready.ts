@@ -4,18 +4,18 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { singleton } from "@/lib/platform/singleton";
 
-const PATIENCE_MS = 3000;
+const PROBE_TIMEOUT_MS = 3000;
 /** The end of the wait. A process that was busy throughout then still gets to read an answer that has arrived. */
-const LAST_LOOK_MS = 500;
+const GRACE_MS = 500;
 
 const probe = singleton<{ current: Promise<unknown[]> | null }>("readiness", () => ({ current: null }));
 
-/** Whoever probes has a timeout of their own, and learns more from a 503 than from silence. */
-export async function promptly<T>(ms: number, query: () => Promise<T[]>): Promise<T[]> {
+/** Throws `unavailable` after `ms`: a probe has a timeout of its own, and learns more from a 503 than from none. */
+export async function queryWithin<T>(ms: number, query: () => Promise<T[]>): Promise<T[]> {
   let cause: unknown;
   try {
     const asked = query();
-    const rows = (await orSilence(asked, ms - LAST_LOOK_MS)) ?? (await orSilence(asked, LAST_LOOK_MS));
+    const rows = (await orSilence(asked, ms - GRACE_MS)) ?? (await orSilence(asked, GRACE_MS));
     if (rows) return rows;
   } catch (error) {
     cause = error;
@@ -38,6 +38,6 @@ function askDatabase(): Promise<unknown[]> {
 export async function readiness(): Promise<Response> {
   const { config, database } = runtime();
   // PGlite fails at once when it is down. While it is silent, this process is at work on a statement.
-  await promptly(database.embedded ? config.statementMs : PATIENCE_MS, askDatabase);
+  await queryWithin(database.embedded ? config.statementMs : PROBE_TIMEOUT_MS, askDatabase);
   return Response.json({ status: "ok" }, { headers: { "cache-control": "no-store" } });
 }

@@ -13,12 +13,12 @@ import type { Worker } from "@/lib/platform/worker";
 import type { WorkerView } from "./schemas";
 import { VERSION } from "./version";
 
-const BEAT_MS = 10_000;
-const FAREWELL_MS = 2000;
+const HEARTBEAT_MS = 10_000;
+const REMOVE_HEARTBEAT_TIMEOUT_MS = 2000;
 
 /** Conditions on a row of worker_heartbeats. */
 export const LIVE = sql`seen_at > now() - interval '30 seconds'`;
-export const REMEMBERED = sql`seen_at > now() - interval '1 hour'`;
+export const SEEN_IN_LAST_HOUR = sql`seen_at > now() - interval '1 hour'`;
 
 /** Says that this process works, until the returned function is called. It costs one statement a beat. */
 export async function startHeartbeat(
@@ -27,7 +27,7 @@ export async function startHeartbeat(
 ): Promise<() => Promise<void>> {
   const id = newId();
   // On PGlite there is no other process, so every other row is a predecessor's.
-  const gone = runtime().database.embedded ? sql`true` : sql`not ${REMEMBERED}`;
+  const gone = runtime().database.embedded ? sql`true` : sql`not ${SEEN_IN_LAST_HOUR}`;
   const startedAt = performance.now();
   const beat = coalesce("the heartbeat", 0, async () => {
     await db().query(sql`
@@ -42,7 +42,7 @@ export async function startHeartbeat(
   });
   beat.request();
   await beat.settled();
-  const timer = setInterval(beat.request, BEAT_MS);
+  const timer = setInterval(beat.request, HEARTBEAT_MS);
 
   return async () => {
     clearInterval(timer);
@@ -50,7 +50,7 @@ export async function startHeartbeat(
       .settled()
       .then(() => db().query(sql`delete from worker_heartbeats where id = ${id}`))
       .catch((error: unknown) => log.warn({ err: error }, "could not remove the heartbeat"));
-    await orSilence(farewell, FAREWELL_MS);
+    await orSilence(farewell, REMOVE_HEARTBEAT_TIMEOUT_MS);
   };
 }
 
@@ -66,7 +66,7 @@ export async function listWorkers(actor: Actor, page: PageQuery): Promise<Page<W
       select id, case when ${LIVE} then 'live' else 'silent' end as status, version, serves_console,
         ${iso("started_at")} as started_at, ${iso("seen_at")} as seen_at,
         ${own ? sql`host, pid, load_json as load` : sql`null as host, null as pid, null as load`}
-      from worker_heartbeats where ${REMEMBERED}`,
+      from worker_heartbeats where ${SEEN_IN_LAST_HOUR}`,
     page,
   );
 }

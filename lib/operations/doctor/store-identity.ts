@@ -2,14 +2,14 @@ import { db } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { checkDatabase, storeIdOf } from "../store/find";
-import { readClaim, requireOwnObjects } from "../store/object-owner";
-import { failure, type Verdict } from "./finding";
+import { readOwnerRecord, requireOwnObjects } from "../store/object-owner";
+import { failure, type CheckResult } from "./finding";
 
 /** What would stop a start: a store that has moved, or another copy's objects. It says nothing when all is well. */
-export async function checkPlace(): Promise<Verdict[]> {
+export async function checkStoreIdentity(): Promise<CheckResult[]> {
   try {
     await checkDatabase(runtime().config, {});
-    await requireOwnObjects(await readClaim(await storeIdOf(db())));
+    await requireOwnObjects(await readOwnerRecord(await storeIdOf(db())));
     return [];
   } catch (error) {
     if (hasCode(error, "cannot_start"))

@@ -8,7 +8,7 @@ import { overloaded } from "@/lib/platform/outage";
 import { tooLarge } from "@/lib/platform/read-text";
 import { admitTask } from "@/lib/tasks";
 
-/** What holds for every path, done before Next.js can answer in its own way. */
+/** The checks and headers of every request. They come before Next.js, which would answer some in its own way. */
 
 /** The same for everyone. A browser asks for the manifest and its icons without cookies. */
 const STATIC_FILE =
@@ -17,10 +17,10 @@ const STATIC_FILE =
 /** What a load balancer must always be able to ask. */
 const PROBE = /^\/api\/(health|metrics)$/;
 
-/** Counting is the first that a request asks of the database, so this is how long one that hangs is waited for. */
-const PATIENCE_MS = 15_000;
+/** The rate limit is a request's first query, so this is how long a request waits for a database that hangs. */
+const RATE_LIMIT_TIMEOUT_MS = 15_000;
 
-/** It answers with text, media or a PDF, and never with a page. */
+/** The route that previews a file. It answers with text, media or a PDF, and never with a page. */
 const PREVIEW = /^\/api\/v1\/tasks\/[\w-]+\/files\/\w+\/preview(\?|$)/;
 
 /**
@@ -38,12 +38,17 @@ const PREVIEW_POLICY = [
   "frame-ancestors 'self'",
 ].join("; ");
 
-/** An agent's push has a token and a rate of its own, is nobody's request, and may come through a tunnel. */
+/** An agent's push has its own token and rate limit, comes from no member, and may arrive through a tunnel. */
 export const isPush = ({ method, url = "" }: IncomingMessage): boolean =>
   method === "POST" && /^\/api\/webhooks\/a2a\/[0-9a-f-]{36}$/.test(url);
 
-const readsPath = ({ method = "", url = "" }: IncomingMessage, paths: RegExp): boolean =>
-  ["GET", "HEAD"].includes(method) && paths.test(URL.parse(url, "http://host")?.pathname ?? "");
+export const isRead = ({ method = "" }: IncomingMessage): boolean => ["GET", "HEAD"].includes(method);
+
+/** The path as it was sent: not decoded, and with any dot segments. */
+export const rawPath = ({ url = "" }: IncomingMessage): string => url.replace(/\?.*/, "");
+
+const readsPath = (request: IncomingMessage, paths: RegExp): boolean =>
+  isRead(request) && paths.test(URL.parse(request.url ?? "", "http://host")?.pathname ?? "");
 
 export const isStaticFile = (request: IncomingMessage): boolean => readsPath(request, STATIC_FILE);
 
@@ -52,11 +57,11 @@ export const headersOf = ({ headers }: IncomingMessage): RequestHeaders => ({
 });
 
 export function checkRequest({ oidc }: Config, request: IncomingMessage): void {
-  const { headers, url = "" } = request;
+  const { headers } = request;
   if (!isPush(request)) checkOrigin(oidc, headers);
   if (Number(headers["content-length"]) > LIMITS.requestBytes) throw tooLarge(LIMITS.requestBytes);
   try {
-    decodeURIComponent(url.replace(/\?.*/, ""));
+    decodeURIComponent(rawPath(request));
   } catch (cause) {
     throw new TaskbayError("invalid_request", "The path is not valid percent-encoded UTF-8.", { cause });
   }
@@ -69,7 +74,7 @@ export async function checkRate(request: IncomingMessage, response: ServerRespon
   const count = (): Promise<{ seconds: number | null } | null> =>
     orSilence(
       countRequest(arrival).then((seconds) => ({ seconds })),
-      PATIENCE_MS,
+      RATE_LIMIT_TIMEOUT_MS,
     );
   // Merely counting a burst of new tasks all at once would keep every other request waiting.
   const counted = await (method === "POST" && request.url === "/api/v1/tasks" ? admitTask(count) : count());

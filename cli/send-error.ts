@@ -2,15 +2,15 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import escapeHtml from "escape-html";
 import { PROBLEM_TYPE, type Problem, RETRY_SECONDS, toProblem } from "@/lib/platform/problem";
 
-/** Answers a request that the front door did not let through: with a page for a person, with a problem for a program. */
-export function refuse(
+/** Answers a request that failed a check before Next.js saw it: with a page for a person, with a problem for a program. */
+export function sendError(
   { method, url = "", headers }: IncomingMessage,
   response: ServerResponse,
   error: unknown,
 ): void {
   const problem = toProblem(error);
   // Next.js would answer an error to one of its refreshes by loading the page anew, and lose what was typed there.
-  // A broken connection it tries again.
+  // After a broken connection it only tries again.
   if (response.headersSent || (problem.status === 503 && headers.rsc)) return void response.destroy();
 
   if (problem.status === 503) response.setHeader("retry-after", RETRY_SECONDS);

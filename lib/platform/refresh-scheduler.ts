@@ -9,14 +9,14 @@ import { singleton } from "./singleton";
 /** Time for a tab's refresh to arrive, before the next tab has its turn. */
 export const GAP_MS = 15;
 /** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
-export const PATIENCE_MS = 1000;
+export const SLOW_PAGE_MS = 1000;
 /**
  * Many pages that outlast that patience mean a process that is falling behind, and each refresh would add one more.
  * So the gap grows with the square of their number, up to this.
  */
 export const LONGEST_GAP_MS = 2000;
 
-export interface Turns {
+export interface RefreshScheduler {
   /** Queues take turns with each other, so a short one is served soon. One turn settles all that a tab asked for. */
   ask(queue: string, turn: () => void): void;
   withdraw(turn: () => void): void;
@@ -24,7 +24,7 @@ export interface Turns {
   beginPage(): () => void;
 }
 
-export function createTurns(): Turns {
+export function createRefreshScheduler(): RefreshScheduler {
   /** The queue that was served last stands last. */
   const queues = new Map<string, Set<() => void>>();
   const pages = new Set<Promise<void>>();
@@ -47,7 +47,7 @@ export function createTurns(): Turns {
   }
 
   async function pagesDone(): Promise<void> {
-    const end = performance.now() + PATIENCE_MS;
+    const end = performance.now() + SLOW_PAGE_MS;
     // Also with no page, so that the changes which one look has found share a turn.
     do await Promise.all(pages);
     while (pages.size > 0 && performance.now() < end);
@@ -78,7 +78,7 @@ export function createTurns(): Turns {
         pages.delete(page);
         done();
       };
-      const limit = setTimeout(end, PATIENCE_MS);
+      const limit = setTimeout(end, SLOW_PAGE_MS);
       pages.add(page);
       unfinished++;
       return () => {
@@ -89,4 +89,4 @@ export function createTurns(): Turns {
   };
 }
 
-export const refreshTurns = singleton("freshness:turns", createTurns);
+export const refreshScheduler = singleton("freshness:turns", createRefreshScheduler);

@@ -1,8 +1,8 @@
 import { type Sql, sql } from "@/lib/platform/db";
 import { DUE_LATER, DUE_NOW, OUTBOX_LAG, SCHEDULED, TROUBLED_JOBS, WATCHED_QUEUES } from "./queues";
-import { LIVE, REMEMBERED } from "./workers";
+import { LIVE, SEEN_IN_LAST_HOUR } from "./workers";
 
-export interface Figure {
+export interface StoreMetric {
   name: string;
   help: string;
   /** A subquery for the one value, or for each value of a label. */
@@ -13,7 +13,7 @@ const count = (from: Sql): Sql => sql`(select count(*) from ${from})`;
 const age = (column: string, from: Sql): Sql =>
   sql`(select coalesce(extract(epoch from now() - min(${sql.ref(column)})), 0) from ${from})`;
 
-function each(label: string, values: string[], value: (one: string) => Sql): Figure["value"] {
+function each(label: string, values: string[], value: (one: string) => Sql): StoreMetric["value"] {
   return { label, by: Object.fromEntries(values.map((one) => [one, value(one)])) };
 }
 
@@ -24,7 +24,7 @@ const unresolved = (status: string): Sql =>
 const OPEN_APPROVALS = sql`decision_requests where closed_at is null`;
 
 /** Of the whole store. Each reads a partial index of what is unfinished, so history costs nothing. */
-export const FIGURES: Figure[] = [
+export const STORE_METRICS: StoreMetric[] = [
   {
     name: "taskbay_outbox_lag_seconds",
     help: "How long the oldest message that could run has waited for a worker.",
@@ -94,7 +94,7 @@ export const FIGURES: Figure[] = [
       label: "status",
       by: {
         live: count(sql`worker_heartbeats where ${LIVE}`),
-        silent: count(sql`worker_heartbeats where ${REMEMBERED} and not ${LIVE}`),
+        silent: count(sql`worker_heartbeats where ${SEEN_IN_LAST_HOUR} and not ${LIVE}`),
       },
     },
   },

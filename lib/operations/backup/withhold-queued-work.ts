@@ -8,9 +8,9 @@ import { TaskCommand } from "@/lib/tasks/commands/entities";
 import { settle } from "@/lib/tasks/commands/settle";
 import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
 import { holdOpenTasks } from "@/lib/tasks/restored";
-import { having, type Table } from "./catalogue.sql";
+import { namesOf, type Table } from "./catalogue.sql";
 
-export interface Resumed {
+export interface WithheldWork {
   /** Commands that had not been settled when the backup was taken. */
   uncertain: number;
   /** Notifications that had not gone out. */
@@ -19,22 +19,23 @@ export interface Resumed {
   held: number;
 }
 
-/** The store went on after its backup, so whatever was about to leave then may have left. None of it goes out by itself. */
-export async function resume(
+/** Whatever was queued when the backup was taken may have been sent since. This makes sure that none of it is sent again. */
+export async function withholdQueuedWork(
   tx: Tx,
   tables: Table[],
   origin: { takenAt: string; copy?: true },
-): Promise<Resumed> {
-  for (const { name } of having(tables, "lease_until")) await expireAll(tx, { table: name });
+): Promise<WithheldWork> {
+  for (const { name, columns } of tables)
+    if (namesOf(columns).includes("lease_until")) await expireAll(tx, { table: name });
   await tx.query(sql`delete from worker_heartbeats`);
-  await endWaysIn(tx);
+  await endSessionsAndInvitations(tx);
   const undelivered = await withholdNotifications(tx);
   const open = sql`task_id in (select id from tasks where terminal_at is null and condition is null)`;
   await wake(tx, SUBSCRIPTIONS, open, sql`, paced = true, turn_at = null`);
 
   const total = { uncertain: 0, undelivered, held: 0 };
   for (const { id } of await tx.query(sql<{ id: string }>`select id from organizations order by id`)) {
-    const uncertain = await doubtCommands(tx, id);
+    const uncertain = await markCommandsUncertain(tx, id);
     await recordFact(tx, systemActor(id), { action: "store.restored", ...origin, uncertain });
     total.uncertain += uncertain;
     total.held += await holdOpenTasks(tx, id);
@@ -42,14 +43,14 @@ export async function resume(
   return total;
 }
 
-/** Any of these may have been ended or used since, and each is easily had again. A token is not, so tokens stay. */
-async function endWaysIn(tx: Tx): Promise<void> {
+/** Any of these may have been revoked or used since the backup, and each is easy to replace. Tokens are not, so they stay. */
+async function endSessionsAndInvitations(tx: Tx): Promise<void> {
   await tx.query(sql`delete from user_sessions`);
   await tx.query(sql`delete from login_attempts`);
   await tx.query(sql`update invitations set closed_at = now() where closed_at is null`);
 }
 
-async function doubtCommands(tx: Tx, organizationId: string): Promise<number> {
+async function markCommandsUncertain(tx: Tx, organizationId: string): Promise<number> {
   // All of them first: settling one fails the pending answers to the same question, as if they could not have left.
   const unsettled = await tx.query(sql<{ id: string }>`
     with unsettled as (
@@ -65,7 +66,7 @@ async function doubtCommands(tx: Tx, organizationId: string): Promise<number> {
   return unsettled.length;
 }
 
-/** A failed delivery is listed for people to retry. News that had no deliveries yet would get new ones, so it is dropped. */
+/** A failed delivery is listed for people to retry. A notification with no deliveries yet would get new ones, so it is dropped. */
 async function withholdNotifications(tx: Tx): Promise<number> {
   const waiting = sql`status in ('pending', 'processing')`;
   await park(tx, OUTBOX, sql`topic = ${RAISE} and ${waiting}`);

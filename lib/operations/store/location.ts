@@ -9,8 +9,8 @@ import { syncPath } from "@/lib/platform/sync-path";
 
 /** Where a store is, in terms that survive a restart and that no copy takes along. */
 
-/** For people. Never the whole address, which can hold a password. */
-export function placeOf({ databaseUrl, dataDir }: Config): string {
+/** Where the database is, in words for a message. Never the whole address, which can hold a password. */
+export function describeDatabase({ databaseUrl, dataDir }: Config): string {
   if (databaseUrl === null) return dataDir;
   const { host, pathname } = new URL(databaseUrl);
   return `the PostgreSQL database ${host}${pathname}`;
@@ -40,21 +40,21 @@ async function postgresIds(db: Db): Promise<Record<"cluster" | "oid" | "name" | 
 }
 
 /** Two stores that share one of these are in the same place, so the later has replaced the earlier. */
-export async function homesOf(db: Db): Promise<string[]> {
+export async function databaseLocationIds(db: Db): Promise<string[]> {
   const { config, database } = runtime();
-  if (database.embedded) return [await embeddedHome(config)];
+  if (database.embedded) return [await embeddedLocationId(config)];
   const { cluster, oid, name } = await postgresIds(db);
   return [`${cluster}/oid/${oid}`, `${cluster}/name/${name}`];
 }
 
-/** A clone of PostgreSQL's files has the same homes. Only this tells the two apart, and a restart changes it too. */
-export async function serverOf(db: Db): Promise<string | null> {
+/** A clone of PostgreSQL's files has the same location IDs. Only this tells the two apart, and a restart changes it too. */
+export async function serverStartTime(db: Db): Promise<string | null> {
   if (runtime().database.embedded) return null;
   const started = sql<{ at: string }>`select extract(epoch from pg_postmaster_start_time())::text as at`;
   return only(await db.query(started)).at;
 }
 
-export async function embeddedHome({ dataDir }: Config): Promise<string> {
+export async function embeddedLocationId({ dataDir }: Config): Promise<string> {
   return `directory/${await fileIdentity(dataDir)}`;
 }
 

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { createTurns, GAP_MS, LONGEST_GAP_MS, PATIENCE_MS } from "./refresh-turns";
+import { createRefreshScheduler, GAP_MS, LONGEST_GAP_MS, SLOW_PAGE_MS } from "./refresh-scheduler";
 
 let turns, served;
 const tab = (name) => () => served.push(name);
@@ -7,7 +7,7 @@ const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
 
 beforeEach(() => {
   vi.useFakeTimers();
-  [turns, served] = [createTurns(), []];
+  [turns, served] = [createRefreshScheduler(), []];
 });
 afterEach(() => vi.useRealTimers());
 
@@ -63,7 +63,7 @@ test("a tab that has closed has no turn", async () => {
 test("a page that hangs holds up turns only once", async () => {
   turns.beginPage();
   for (const name of "ab") turns.ask("all", tab(name));
-  await pass(PATIENCE_MS + GAP_MS);
+  await pass(SLOW_PAGE_MS + GAP_MS);
   expect(served).toEqual(["a", "b"]);
 });
 
@@ -71,14 +71,14 @@ test("turns go on amid pages that never let up", async () => {
   turns.beginPage();
   setInterval(turns.beginPage, GAP_MS);
   turns.ask("all", tab("a"));
-  await pass(2 * PATIENCE_MS);
+  await pass(2 * SLOW_PAGE_MS);
   expect(served).toEqual(["a"]);
 });
 
 test("however many pages hang, a tab has its turn every few seconds", async () => {
   for (let count = 0; count < 500; count++) turns.beginPage();
   for (const name of "abc") turns.ask("all", tab(name));
-  await pass(PATIENCE_MS + LONGEST_GAP_MS);
+  await pass(SLOW_PAGE_MS + LONGEST_GAP_MS);
   expect(served).toEqual(["a", "b"]);
 });
 

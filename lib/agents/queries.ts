@@ -124,7 +124,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     name: agent.displayName,
     description: agent.description,
     protocol: agent.protocol,
-    cardUrl: agent.cardUrl && addressShownTo(agent, agent.cardUrl),
+    cardUrl: addressShownTo(agent, agent.cardUrl ?? ""),
     source: agent.source,
     sample: agent.sample,
     enabled: agent.enabled,

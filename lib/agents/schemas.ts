@@ -66,7 +66,7 @@ export const agentSchema = z
     name: z.string(),
     description: z.string(),
     protocol: z.enum(PROTOCOLS),
-    cardUrl: z.string().nullable().describe("Every A2A agent has one."),
+    cardUrl: z.string().describe("Empty for an agent whose protocol has no cards."),
     source: z.enum(AGENT_SOURCES),
     sample: z.boolean(),
     enabled: z.boolean(),

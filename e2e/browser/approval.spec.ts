@@ -1,4 +1,5 @@
-import { extensionPause } from "../support/pauses";
+import { extensionPause, REFUND_FORM } from "../support/pauses";
+import { execute } from "../support/postgres";
 import { task } from "../support/wire";
 import { checkPage, composer, expect, open, state, test as base, timeline } from "./fixtures";
 
@@ -48,6 +49,7 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await page.keyboard.press("Escape");
   await page.keyboard.press("e");
   await expect(page.getByRole("textbox", { name: "Order" })).toBeFocused();
+  await expect(page.getByRole("heading", { name: "Refund $4820" })).toBeVisible();
   await page.keyboard.press("Tab");
   await page.keyboard.type("20");
   await expect(page.getByRole("region", { name: "Changes" })).toContainText(/1 change.*4820.*20/);
@@ -58,9 +60,16 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
     "Refund desk received the approval",
   );
   await expect(page.getByText("“Only the fee”")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Refund $20 for SAMPLE-1042 (edited)" })).toBeVisible();
 
   await page.keyboard.press("o");
   await expect(timeline(page).getByText("Refunding 20 for SAMPLE-1042.")).toBeVisible();
+
+  await open(page, "/audit?action=approval.decided");
+  await expect(page.getByText("edited revision 1 and approved the edited version")).toBeVisible();
+  await checkPage(page);
+  await page.getByRole("link", { name: "Request: Refund $20 for SAMPLE-1042 (edited)" }).click();
+  await expect(status(page)).toContainText("Approved");
 });
 
 test("a request is edited and approved at 360 px with no JavaScript", async ({ browser, agent, pending }) => {
@@ -175,7 +184,7 @@ test("a person writes the answer to a rejected proposal, and is told that too fe
 }) => {
   const { id, taskId } = await pending(2);
   await open(page, "/approvals");
-  await expect(page.getByText("It takes 2 approvals, and only 1 can give one.")).toBeVisible();
+  await expect(page.getByText("It needs 2 approvals, but only 1 person can approve.")).toBeVisible();
   await open(page, `/approvals/${id}?do=reject`);
   await page.getByLabel("Your reason").fill("Too much");
   await page.getByRole("button", { name: "Reject" }).click();
@@ -187,8 +196,8 @@ test("a person writes the answer to a rejected proposal, and is told that too fe
   await page.getByLabel("What the agent gets").fill("Refund nothing");
   await page.getByRole("button", { name: "Ask for approval" }).click();
   await expect(page.getByRole("region", { name: "Action" })).toContainText("Refund nothing");
-  await expect(page.getByText("It takes 2 approvals, and nobody can give one.")).toBeVisible();
-  await expect(page.getByText("An earlier request was not approved. Rejected by")).toBeVisible();
+  await expect(page.getByText("It needs 2 approvals, but nobody can approve.")).toBeVisible();
+  await expect(page.getByText("Refund A-17: Rejected by")).toBeVisible();
   await expect(page.getByText("“Too much”")).toBeVisible();
 });
 
@@ -265,3 +274,56 @@ for (const javaScriptEnabled of [true, false])
     expect((await agent.next("send")).message.parts[0].data).toEqual({ amount: 40 });
     await context.close();
   });
+
+test("an approval that the agent's new proposal overtakes says so, and leads to that", async ({
+  page,
+  taskbay,
+  agent,
+  pending,
+}) => {
+  const { id } = await pending(1);
+  const read = async () => (await taskbay.api("GET", `/approvals/${id}`)).body;
+  await open(page, `/approvals/${id}`);
+  const action = { kind: "send_data", form: REFUND_FORM, values: { amount: 900 } };
+  // Taskbay hears nothing from the agent until the decision is stored, and then learns of the change.
+  const answerGet = agent.on.get;
+  const decided = expect.poll(read).toMatchObject({ status: "approved" });
+  agent.on.get = (call) => decided.then(() => answerGet(call));
+  agent.task = task("INPUT_REQUIRED", extensionPause({ action }, "p2"));
+  await page.getByRole("button", { name: "Approve" }).click();
+
+  await expect(status(page)).toContainText("Approved, not delivered");
+  await expect(page.getByRole("list", { name: "Outcome" })).toContainText("nothing came of it");
+  await expect(page.getByText("Scripted changed its proposal")).toBeVisible();
+  await checkPage(page);
+  await page.getByRole("link", { name: "Review it" }).click();
+  await expect(page.getByText(/Refund A-17: Approved by .*was not delivered/)).toBeVisible();
+  await expect(page.getByRole("region", { name: "Changes" })).toContainText(/earlier request.*40.*900/);
+  await checkPage(page);
+  expect(agent.got("send")).toHaveLength(1);
+});
+
+test("a request that expired says that it did not run, and can be asked again", async ({
+  page,
+  taskbay,
+  pending,
+}) => {
+  const url = taskbay.settings.A2A_DATABASE_URL;
+  test.skip(!url, "Nobody else can reach into PGlite.");
+  const { id, read, digest } = await pending(1);
+  await execute(
+    url,
+    `set session_replication_role = replica; update decision_requests set expires_at = now();
+    update outbox_messages set available_at = now() where topic = 'approval.expire'`,
+  );
+  await open(page, `/approvals/${id}`);
+  const outcome = page.getByRole("list", { name: "Outcome" });
+  await expect(outcome).toContainText(/^Did not run.*It expired/);
+  await expect(outcome.locator(".text-success")).toHaveCount(0);
+  await checkPage(page);
+
+  await page.getByRole("link", { name: "Ask for approval again" }).click();
+  await page.getByRole("button", { name: "Ask for approval" }).click();
+  await expect(page.getByText("Refund A-17: It expired")).toBeVisible();
+  expect(await read()).toMatchObject({ status: "pending", replacesId: id, digest });
+});

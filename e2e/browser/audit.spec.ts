@@ -36,5 +36,5 @@ test("a task's trail leads to the audit page, whose filters stay in the URL and 
 
   await page.getByText("Key and checkpoint").click();
   await page.getByRole("button", { name: "Sign now" }).click();
-  await expect(page.getByText(/^(\d+) of \1 facts signed$/)).toBeVisible();
+  await expect(page.getByText(/^All \d+ audit events are signed$/)).toBeVisible();
 });

@@ -6,11 +6,18 @@ test("the policy form offers operators, and shows how it reads each condition", 
   await open(page, "/settings/policies/new");
   await page.getByLabel("Name").fill("Mail to colleagues");
   await page.getByLabel("Approvals needed").fill("0");
+  await page.getByLabel("Conditions").fill("amount is small");
+  await save(page);
+  await expect(page.getByLabel("Approvals needed")).toHaveAccessibleDescription("This must be at least 1.");
+  await expect(page.getByLabel("Conditions")).toHaveAccessibleDescription(/^amount is small /);
+  await expect(page.getByText("conditions.0")).toBeHidden();
+  await checkPage(page);
+  await page.getByLabel("Conditions").fill("");
   await page.getByLabel("Then").selectOption("Approve without asking");
   await save(page);
-  await expect(page.getByRole("alert").filter({ hasText: "To approve everything, write *" })).toBeVisible();
+  await expect(page.getByLabel("Tools")).toHaveAccessibleDescription(/To approve everything, write \*/);
 
-  const conditions = page.getByLabel("Conditions on the arguments");
+  const conditions = page.getByLabel("Conditions");
   const readings = page.getByRole("list", { name: "How Taskbay reads them" }).getByRole("listitem");
   await conditions.fill("size<100\nenv = prod*");
   await page.getByText("Add a condition from an example").click();

@@ -51,7 +51,7 @@ test("two people on phones meet a quorum of two teams", async ({ page: admin, br
   await finance.getByLabel("Delegate to").selectOption("Security lead");
   await finance.getByLabel("Your reason").fill("You know this account");
   await finance.getByRole("button", { name: "Delegate" }).tap();
-  await expect(finance.getByText("This request is with Security lead.")).toBeVisible();
+  await expect(finance.getByText("This request was delegated to Security lead.")).toBeVisible();
   await finance.getByRole("button", { name: "Take it back" }).tap();
 
   await expect(finance.getByRole("region", { name: "Action" })).toContainText("acctU+202E1234");
@@ -59,13 +59,23 @@ test("two people on phones meet a quorum of two teams", async ({ page: admin, br
   await checkPage(finance);
   await finance.getByRole("link", { name: "Approve" }).tap();
   await finance.getByRole("button", { name: "Yes, approve" }).tap();
-  await expect(finance.getByText("You have approved this. It waits for others.")).toBeVisible();
+  await expect(finance.getByText("You have approved this. It is waiting for other reviewers.")).toBeVisible();
+
+  await open(admin, link);
+  await expect(
+    admin.getByText("Your approval would not count. The request still needs someone from Security."),
+  ).toBeVisible();
+  await admin.getByRole("link", { name: "Approve" }).click();
+  await expect(admin.getByText("Your approval will be recorded, but will not count.")).toBeVisible();
+  await admin.getByRole("button", { name: "Yes, approve" }).click();
+  await expect(admin.getByText("Your approval is recorded, but does not count.")).toBeVisible();
+  await checkPage(admin);
 
   await security.context().clearCookies();
   await security.goto(link);
   await signIn(security, "Security lead");
   await expect(security.getByRole("region", { name: "Approvals" })).toContainText(
-    /1 of 2.*Finance lead.*Someone from Security/,
+    /1 of 2.*Finance lead.*Administrator.*Not counted.*Someone from Security/,
   );
   expect(agent.got("send")).toHaveLength(1);
   await security.getByRole("link", { name: "Approve" }).tap();
@@ -74,7 +84,9 @@ test("two people on phones meet a quorum of two teams", async ({ page: admin, br
 
   const outcome = finance.getByRole("list", { name: "Outcome" });
   const reply = await agent.next("send");
-  await expect(outcome).toContainText(/Approved by Finance lead and Security lead.*Not yet delivered/);
+  await expect(outcome).toContainText(
+    /Approved by Finance lead and Administrator and Security lead.*Not yet delivered/,
+  );
   reply.stream({ task: (agent.task = task("WORKING")) });
   await expect(outcome).toContainText(/Delivered.*Not yet confirmed/);
   const artifacts = [{ artifactId: "result", parts: [adkResult("call1", { refunded: 4820 })] }];

@@ -13,6 +13,7 @@ export interface DecisionDraft {
   rationale: string | null;
   voteRevisionId?: string;
   teamIds?: string[];
+  rules?: string[];
   delegateMembershipId?: string;
   retry?: { idempotencyKey: string; payloadDigest: string };
 }
@@ -52,6 +53,8 @@ export async function addDecision(
     revision,
     digest,
     membershipId: delegateMembershipId,
+    ...(outcome === "edit" && voteRevisionId && { approvesEdit: true }),
+    rules: verdict.rules,
   });
   markChanged(tx, organizationId);
   return id;

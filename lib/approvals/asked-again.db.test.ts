@@ -7,7 +7,7 @@ import { withValues } from "@/lib/model/actions";
 
 const bay = openWithApprovals();
 
-test.concurrent("a rejection stands when the agent works for a moment, and then asks in words", async () => {
+test("a rejection stands when the agent works for a moment, and then asks in words", async () => {
   const { message } = adkPause();
   const held = await bay.pending({ message });
   const history = [...held.agent.task.history, message];
@@ -22,23 +22,20 @@ test.concurrent("a rejection stands when the agent works for a moment, and then 
   await bay.requests(held.task, "rejected");
 });
 
-test.concurrent(
-  "an agent that never got a no takes no message, even once its pause has lost its marks",
-  async () => {
-    const held = await bay.pending(mastraPause());
-    held.agent.on.send = (call) => call.respond(403);
-    await bay.decide(held.approval, "reject");
-    await bay.until(held.approval, { refusal: { status: "pending", error: expect.any(String) } });
-    await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
-    await held.task.until({ pauseId: "q1" });
-    expect(await refusal(held.task.send("yes"))).toBe("task_held");
-    await bay.retryNow(held.task);
-    await bay.until(held.approval, { refusal: { status: "failed" } });
-    expect(await refusal(held.task.send("yes"))).toBe("task_held");
-  },
-);
+test("an agent that never got a no takes no message, even once its pause has lost its marks", async () => {
+  const held = await bay.pending(mastraPause());
+  held.agent.on.send = (call) => call.respond(403);
+  await bay.decide(held.approval, "reject");
+  await bay.until(held.approval, { refusal: { status: "pending", error: expect.any(String) } });
+  await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
+  await held.task.until({ pauseId: "q1" });
+  expect(await refusal(held.task.send("yes"))).toBe("task_held");
+  await bay.retryNow(held.task);
+  await bay.until(held.approval, { refusal: { status: "failed" } });
+  expect(await refusal(held.task.send("yes"))).toBe("task_held");
+});
 
-test.concurrent("an edit cannot bring back a call that was rejected in the task", async () => {
+test("an edit cannot bring back a call that was rejected in the task", async () => {
   const held = await bay.pending(langgraphPause(batch([refund(9000)])));
   await bay.decide(held.approval, "reject");
   const smaller = langgraphPause(batch([refund(5)], undefined, "int2"), "p2");
@@ -50,7 +47,7 @@ test.concurrent("an edit cannot bring back a call that was rejected in the task"
   expect(await edit(6)).toMatchObject({ status: "approved" });
 });
 
-test.concurrent("no rule approves again what the agent may only have repeated in its report", async () => {
+test("no rule approves again what the agent may only have repeated in its report", async () => {
   const { message } = adkPause();
   const { agent, task } = await bay.pausedOn(
     { message },
@@ -62,13 +59,10 @@ test.concurrent("no rule approves again what the agent may only have repeated in
   expect((await bay.requests(task, "pending", "approved")).policy.automatic).toBe(null);
 });
 
-test.concurrent(
-  "the same words under another title are a new proposal, which shows the earlier no",
-  async () => {
-    const action = { kind: "send_message", text: "Go ahead" };
-    const held = await bay.pending(extensionPause({ title: "Delete the database", action }));
-    await bay.decide(held.approval, "reject");
-    await bay.moveOn(held, "INPUT_REQUIRED", extensionPause({ title: "Send the report", action }, "p2"));
-    expect((await bay.requests(held.task, "pending", "rejected")).replacesId).toBe(held.approval.id);
-  },
-);
+test("the same words under another title are a new proposal, which shows the earlier no", async () => {
+  const action = { kind: "send_message", text: "Go ahead" };
+  const held = await bay.pending(extensionPause({ title: "Delete the database", action }));
+  await bay.decide(held.approval, "reject");
+  await bay.moveOn(held, "INPUT_REQUIRED", extensionPause({ title: "Send the report", action }, "p2"));
+  expect((await bay.requests(held.task, "pending", "rejected")).replacesId).toBe(held.approval.id);
+});

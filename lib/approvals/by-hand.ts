@@ -45,7 +45,7 @@ export async function openRequest(
     if ((await latestRequest(tx, task, sql`r.closed_at is null`)) || (await isAnswerUnderWay(tx, task)))
       throw new TaskbayError(
         "approval_open",
-        "This task has a request that is open, or an answer or a cancel on its way.",
+        "This task already has an open request, or a decision or cancel that is still being delivered.",
       );
     requireWellFormed(input.action, task.projection);
 

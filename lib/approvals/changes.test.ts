@@ -5,7 +5,7 @@ const action = (values) => ({ kind: "send_data", form: null, values });
 
 test.each([
   ["Refund $300", { amount: 300 }, { amount: 120 }, "Refund $120 (edited)"],
-  ["Pay €4,820.00, order 4820", { amount: 4820 }, { amount: 20.5 }, "Pay €20.5, order 4820 (edited)"],
+  ["Pay €4,820.00, order 4820", { amount: 4820 }, { amount: 20.5 }, "Pay €20.50, order 4820 (edited)"],
   ["Refund $300", { amount: 300, to: "a" }, { amount: 120 }, "Refund $120 (edited: to removed)"],
   ["Refund $300", { amount: 300, to: "a" }, { amount: 300, to: "b" }, 'Refund $300 (edited: to is now "b")'],
   ["Refund order 300", { amount: 300 }, { amount: 120 }, "Refund order 300 (edited: amount is now 120)"],

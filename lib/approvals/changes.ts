@@ -52,6 +52,6 @@ export function displayTitle({ title, edit }: TitleSource): string {
       return `${excerpt(label, 40)} ${now}`;
     });
   if (named.length > MOST_CHANGES_NAMED) named.splice(MOST_CHANGES_NAMED, Infinity, "and more");
-  const current = ofSum ? title.replace(SUM, String(ofSum.after)) : title;
+  const current = ofSum ? title.replace(SUM, JSON.stringify(ofSum.after).replace(/\.\d$/, "$&0")) : title;
   return `${current} (edited${named.length > 0 ? `: ${named.join(", ")}` : ""})`;
 }

@@ -21,7 +21,8 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
       "too_large",
       `The action is larger than the limit of ${LIMITS.proposalBytes / 1024} KiB.`,
     );
-  if (storableJson(action, Infinity) !== action) throw invalid("The action holds NUL or a broken character.");
+  if (storableJson(action, Infinity) !== action)
+    throw invalid("The action contains a character that cannot be stored. Retype any text that you pasted.");
   if ("text" in action && action.text.trim() === "") throw invalid("The message is empty.");
   if (!("values" in action)) return;
 
@@ -31,7 +32,7 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
   if (reader.claimsApproval({ data: action.values }) && !(pauseId && isMarked(ask)))
     throw new TaskbayError(
       "approval_reserved",
-      "The agent would take this for an approval, and has asked for none.",
+      "The agent would read this data as an approval, but it has not asked for one.",
     );
 }
 
@@ -46,7 +47,7 @@ export function requireEdit(before: Action, after: Action, editable: number[]): 
   for (const [at, { tool, form, values: old }] of sectionsOf(before).entries()) {
     const edited = values[at] ?? old;
     if (digestOf(edited) === digestOf(old)) continue;
-    if (!editable.includes(at)) throw invalid(`The agent takes no changes to ${tool ?? "this action"}.`);
+    if (!editable.includes(at)) throw invalid(`The agent does not accept edits to ${tool ?? "this action"}.`);
     requireValues(formCovering(edited, form), edited);
   }
 }
@@ -54,7 +55,7 @@ export function requireEdit(before: Action, after: Action, editable: number[]): 
 export function requireUnrejected({ automatic, policies }: Terms): void {
   if (automatic !== "reject") return;
   throw invalid(
-    `A rule rejects this action. It falls under: ${policies.map(({ name }) => name).join(", ")}.`,
+    `A rule rejects this action. The policies that apply are: ${policies.map(({ name }) => name).join(", ")}.`,
   );
 }
 
@@ -65,6 +66,6 @@ export function requireNoRuleMayReject(policies: Policy[], request: RequestRow, 
   );
   if (rules.length === 0) return;
   throw invalid(
-    `A rule may reject this edit: ${rules.map(({ name }) => name).join(", ")}. Keep the names and types of the arguments that it checks, and their values clearly outside it.`,
+    `A rule may reject this edit, so it was not saved: ${rules.map(({ name }) => name).join(", ")}. Use values that the rule clearly allows, and do not rename or remove the fields that it checks.`,
   );
 }

@@ -42,7 +42,7 @@ async function team(name, ...members) {
   return id;
 }
 
-describe.concurrent("a decision", () => {
+describe("a decision", () => {
   test("is for administrators and for operators with a grant to review or operate", async () => {
     const { agent, approval } = await bay.pending(adkPause(), { requiredApprovals: 9 });
     const member = (role) => newMember(role, bay.admin.organizationId);
@@ -136,7 +136,7 @@ describe.concurrent("a decision", () => {
   });
 });
 
-describe.concurrent("a quorum", () => {
+describe("a quorum", () => {
   test("takes a different person for each team, and never the starter where the policy says so", async () => {
     const before = async (agent) => {
       const [both, finance, neither] = await reviewers(agent, 3);
@@ -177,7 +177,7 @@ describe.concurrent("a quorum", () => {
         missing: { approvals: 1 },
       });
       expect((await listReviewers(bay.admin, approval.id)).shortfall).toBe(
-        "It takes 3 approvals, and only 2 can give one.",
+        "It needs 3 approvals, but only 2 people can approve.",
       );
       expect((await unmeetablePolicies(bay.admin)).map(({ id }) => id)).toContain(policy.id);
     },
@@ -209,7 +209,7 @@ describe.concurrent("a quorum", () => {
   });
 });
 
-describe.concurrent("an edit", () => {
+describe("an edit", () => {
   test("is a new revision with its editor's vote alone, and that revision is what the agent gets", async () => {
     const { agent, approval } = await bay.pending(extensionPause(), { requiredApprovals: 2 });
     const [first, editor] = await reviewers(agent, 2);
@@ -317,7 +317,7 @@ describe.concurrent("an edit", () => {
   });
 });
 
-describe.concurrent("a rule", () => {
+describe("a rule", () => {
   test.each(["approve", "reject"])("can %s by itself, as the system", async (effect) => {
     const { agent, task } = await bay.pausedOn(mastraPause(), {
       before: (agent) => bay.policy(agent, { effect, tool: "refund" }),
@@ -356,7 +356,7 @@ describe.concurrent("a rule", () => {
   });
 });
 
-describe.concurrent("an execution's evidence", () => {
+describe("an execution's evidence", () => {
   const results = (artifactId, ...parts) => ({ artifactId, parts });
   const early = results("early", adkResult("call1", { status: "waiting" }));
 

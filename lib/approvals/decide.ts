@@ -98,7 +98,10 @@ async function vote(
 ): Promise<string> {
   await requireReleased(tx, task);
   if (await isCanceling(tx, task.id))
-    throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is approved for it.");
+    throw new TaskbayError(
+      "task_canceling",
+      "This task is being cancelled, so nothing can be approved for it.",
+    );
   const teamIds = await teamIdsOf(tx, actor.membershipId);
   const isVote = !whyBarred(target, actor.membershipId) && !hasVoted(target, actor.membershipId);
   const decisionId = await addDecision(tx, actor, request, {

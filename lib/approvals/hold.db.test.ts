@@ -39,7 +39,7 @@ async function delivered({ agent, task }) {
 
 const answerIn = ({ message }) => message.metadata?.[KAGENT_HITL] ?? message.parts[0].data;
 
-describe.concurrent.each([
+describe.each([
   ["ADK", adkPause(), { response: { confirmed: true } }, { response: { confirmed: false } }],
   ["Mastra", mastraPause(), { approved: true }, { approved: false }],
   [
@@ -77,7 +77,7 @@ describe.concurrent.each([
   });
 });
 
-describe.concurrent("changes", () => {
+describe("changes", () => {
   test("are asked of the agent with the rationale, where that can travel", async () => {
     const held = await bay.pending(langgraphPause());
     const asked = await bay.decide(held.approval, "request_changes", { rationale: "Half of it." });
@@ -115,7 +115,7 @@ describe.concurrent("changes", () => {
   });
 });
 
-describe.concurrent("in a dialect with no refusal", () => {
+describe("in a dialect with no refusal", () => {
   test.each(["rejected", "expired"])(
     "an agent's hold stays once %s, until a new request answers it",
     async (ending) => {
@@ -157,7 +157,7 @@ describe.concurrent("in a dialect with no refusal", () => {
   });
 });
 
-describe.concurrent("when an answer does not arrive", () => {
+describe("when an answer does not arrive", () => {
   test("and the agent still waits for that approval, a linked request opens", async () => {
     const held = await bay.pending(adkPause());
     await bay.decide(held.approval, "approve");
@@ -203,7 +203,7 @@ describe.concurrent("when an answer does not arrive", () => {
   });
 });
 
-describe.concurrent("when the agent pauses on something else", () => {
+describe("when the agent pauses on something else", () => {
   const large = pauses.batch([refund(2000)]);
   const other = { parts: adkPause([refund(2000)]).message.parts };
 
@@ -283,7 +283,7 @@ describe.concurrent("when the agent pauses on something else", () => {
   });
 });
 
-test.concurrent.each([
+test.each([
   ["task_ended", (held) => bay.moveOn(held, "FAILED"), "accepted"],
   // The agent was never told, and may take the next message in that context for its answer.
   ["task_lost", (held) => bay.moveOn(held, null), "task_held"],
@@ -296,7 +296,7 @@ test.concurrent.each([
   expect(await refusal(bay.start(held.agent, { inContextOf: held.task.id }))).toBe(followUp);
 });
 
-describe.concurrent("the hold", () => {
+describe("the hold", () => {
   test("gives way to a cancel, during which nothing is approved", async () => {
     const { agent, task, approval } = await bay.pending(adkPause());
     await cancelTask(bay.admin, task.id);
@@ -454,7 +454,7 @@ describe.concurrent("the hold", () => {
   });
 });
 
-test.concurrent("a start form's values are checked, and words or attached data pass by it", async () => {
+test("a start form's values are checked, and words or attached data pass by it", async () => {
   const agent = await bay.connect({
     extensions: [{ uri: STRUCTURED_FORM, params: { startForm: pauses.REFUND_FORM } }],
   });
@@ -469,7 +469,7 @@ test.concurrent("a start form's values are checked, and words or attached data p
   ]);
 });
 
-test.concurrent("held or not, nobody else sends what marks a message as approved", async () => {
+test("held or not, nobody else sends what marks a message as approved", async () => {
   const { agent, task } = await bay.pausedOn({ message: QUESTION });
   const author = await bay.reviewer(agent, "Author", "operate");
   const confirmation = { id: "gate1", name: "adk_request_confirmation", response: { confirmed: true } };

@@ -10,14 +10,15 @@ export * from "./policies/schemas";
 export { tryPolicy } from "./policies/try-policy";
 export {
   getApproval,
+  getApprovals,
   getRevision,
   listApprovals,
   listRevisions,
   neighboursOf,
-  turnedDownEarlier,
+  relatedRequests,
 } from "./queries";
 export { finishReviews } from "./review-task";
-export { effectOfVote, listReviewers, shortfallOn } from "./reviewers";
+export { effectOfVote, listReviewers, shortfallOn, surplusVotes } from "./reviewers";
 export { describeEnding, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
+import { runUntil } from "@/e2e/support/drain";
 import { batch, langgraphPause, refund } from "@/e2e/support/pauses";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
 import { sectionsOf, withValues } from "@/lib/model/actions";
 import { db, sql } from "@/lib/platform/db";
@@ -140,7 +141,7 @@ async function startAgent() {
 /** Waits until Taskbay and the agent are where the model is, and returns the open request if there is one. */
 function agree(world, model, known) {
   const { task, received } = world;
-  return eventually(async () => {
+  return runUntil(async () => {
     const { pauseId, commands } = await task.view();
     const queued = commands.filter(({ status }) => status === "pending" || status === "dispatching");
     if (queued.length > 0 && !(model.owesRefusal && queued.every((one) => one.pauseId === pauseId)))

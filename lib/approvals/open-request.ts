@@ -100,18 +100,24 @@ async function automaticDecisionsIn(db: Db, task: TaskRow): Promise<number> {
 }
 
 async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise<void> {
-  const { automatic: outcome } = request.policyJson;
+  const { automatic: outcome, policies } = request.policyJson;
+  // The terms also list the policies that would only have asked for reviewers.
+  const deciding = (await policiesOf(tx, task.organizationId)).filter(({ effect }) => effect === outcome);
+  const rules = policies.flatMap(({ id, name, certain }) =>
+    certain && deciding.some((one) => one.id === id) ? name : [],
+  );
   const system = systemActor(task.organizationId);
   const rationale = "An administrator's rule does not allow this.";
   if (outcome === "approve") {
     const id = await addDecision(tx, system, request, {
       outcome,
       rationale: null,
+      rules,
       voteRevisionId: request.revisionId,
     });
     await approveAndSend(tx, system, task, request, id);
   } else if (outcome === "reject") {
-    await addDecision(tx, system, request, { outcome, rationale });
+    await addDecision(tx, system, request, { outcome, rationale, rules });
     await turnDown(tx, system, task, request, "rejected");
   }
 }

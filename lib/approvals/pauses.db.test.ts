@@ -10,7 +10,7 @@ import { append } from "@/lib/tasks/ledger/append";
 const { extensionPause, langgraphPause, refund } = pauses;
 const bay = openWithApprovals();
 
-describe.concurrent.each([
+describe.each([
   ["the last message of the history", (message, ...more) => ({ history: [message, ...more] })],
   ["an artifact", ({ parts }) => ({ artifacts: [{ artifactId: "a", parts }] })],
 ])("an approval in %s", (_, place) => {
@@ -32,7 +32,7 @@ describe.concurrent.each([
   });
 });
 
-test.concurrent("an approval in the metadata of a chunk that follows the pause opens a request", async () => {
+test("an approval in the metadata of a chunk that follows the pause opens a request", async () => {
   const { task } = await bay.pausedOn({ message: QUESTION });
   const { metadata } = pauses.kagentExtensionPause().message;
   const chunk = await task.observation(artifactOf([{ text: "Refund?" }], { metadata }));
@@ -40,7 +40,7 @@ test.concurrent("an approval in the metadata of a chunk that follows the pause o
   await bay.requests(task, "pending");
 });
 
-test.concurrent("an Agent Inbox interrupt is answered only by a decision", async () => {
+test("an Agent Inbox interrupt is answered only by a decision", async () => {
   const { agent, task, approval } = await bay.pending(langgraphPause(pauses.inbox()));
   const accept = { data: { resume: [{ type: "accept" }] } };
   expect(await refusal(sendMessage(bay.admin, task.id, { parts: [accept] }))).toBe("task_held");
@@ -48,7 +48,7 @@ test.concurrent("an Agent Inbox interrupt is answered only by a decision", async
   expect((await agent.next("send")).message.parts).toEqual([accept]);
 });
 
-test.concurrent.each([
+test.each([
   [
     "Strands",
     [status("INPUT_REQUIRED", pauses.strandsPause().message)],
@@ -69,7 +69,7 @@ test.concurrent.each([
   expect(await refusal(bay.start(agent, { parts: [{ data }] }))).toBe("approval_reserved");
 });
 
-test.concurrent("a rule for a kagent subagent does not approve the call that it waits on", async () => {
+test("a rule for a kagent subagent does not approve the call that it waits on", async () => {
   const pause = pauses.kagentSubagentPause([refund(9000)]);
   const { approval } = await bay.pending(
     pause,
@@ -82,7 +82,7 @@ test.concurrent("a rule for a kagent subagent does not approve the call that it 
   });
 });
 
-test.concurrent("no rule approves a call whose arguments Taskbay cannot find", async () => {
+test("no rule approves a call whose arguments Taskbay cannot find", async () => {
   const value = { action_requests: [{ name: "run_sql", input: { query: "DROP TABLE users" } }] };
   const before = (agent) => bay.policy(agent, { tool: "run_sql", effect: "approve" });
   const { agent, task } = await bay.pausedOn(langgraphPause({ id: "i", value }), { before });

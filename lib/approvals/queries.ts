@@ -9,7 +9,7 @@ import { reader } from "@/lib/protocols";
 import { agentsOf } from "@/lib/tasks";
 import { displayTitle } from "./changes";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
-import { allowedOutcomes, mayTakeBack, whyCannotDecide } from "./rules";
+import { allowedOutcomes, isUndelivered, mayTakeBack, whyCannotDecide } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
@@ -88,21 +88,48 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
   );
 }
 
-/** The latest of the requests that led to this one to have been rejected, sent back or left to expire. */
-export async function turnedDownEarlier(
+/**
+ * The requests of its task that a reader of this one needs. `earlier`, newest first: the one just before, unless that was
+ * carried out, and the latest no among those that this one replaces. `later`: what followed, unless this was carried out.
+ */
+export async function relatedRequests(
   actor: MemberActor,
-  { id }: ApprovalView,
-): Promise<ApprovalView | null> {
-  const earlier = sql`
+  approval: ApprovalView,
+): Promise<{ earlier: ApprovalView[]; later?: ApprovalView }> {
+  const { id, taskId, replacesId } = approval;
+  const first = async (rest: Sql): Promise<ApprovalView | undefined> => {
+    const [row] = await db().query(selectRequests(actor, sql`and r.task_id = ${taskId} and ${rest} limit 1`));
+    return row && toView(actor, row);
+  };
+  const place = sql`(select sequence from decision_requests where id = ${id})`;
+  const replaced = sql`
     with recursive chain (id) as (
-      select replaces_id from decision_requests where id = ${id}
-      union select replaces_id from decision_requests join chain using (id))
+      select ${replacesId}::uuid union select replaces_id from decision_requests join chain using (id))
     select id from chain`;
-  const turnedDown = sql`r.status in ('rejected', 'changes_requested', 'expired')`;
-  const [row] = await db().query(
-    selectRequests(actor, sql`and r.id in (${earlier}) and ${turnedDown} order by r.sequence desc limit 1`),
-  );
-  return row ? toView(actor, row) : null;
+  const [previous, turnedDown, later] = await Promise.all([
+    first(sql`r.sequence < ${place} order by r.sequence desc`),
+    replacesId
+      ? first(
+          sql`r.id in (${replaced}) and r.status in ('rejected', 'changes_requested', 'expired') order by r.sequence desc`,
+        )
+      : undefined,
+    endedUnsent(approval) ? first(sql`r.sequence > ${place} order by r.sequence`) : undefined,
+  ]);
+  const earlier = [
+    previous && endedUnsent(previous) && previous,
+    turnedDown?.id !== previous?.id && turnedDown,
+  ];
+  return { earlier: earlier.filter((one) => !!one), later };
+}
+
+const endedUnsent = ({ closedAt, execution }: ApprovalView): boolean =>
+  closedAt !== null && (!execution || isUndelivered(execution));
+
+/** Those of these requests that the actor may read. */
+export async function getApprovals(actor: MemberActor, ids: string[]): Promise<ApprovalView[]> {
+  if (ids.length === 0) return [];
+  const rows = await db().query(selectRequests(actor, sql`and r.id = any(${ids}::uuid[])`));
+  return rows.map((row) => toView(actor, row));
 }
 
 /** The open requests just above and below this one in the list. */

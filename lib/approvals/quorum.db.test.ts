@@ -88,7 +88,7 @@ async function awaited({ task, approval, people }, leaveOut) {
   return names;
 }
 
-test.concurrent.each([
+test.each([
   [["both"], 2, ["a", "a2", "b", "neither", "neither2"]],
   [["both", "neither"], 1, ["a", "a2", "b"]],
   [["both", "neither", "neither2"], 1, ["a", "a2", "b"]],
@@ -111,7 +111,7 @@ test.concurrent.each([
   },
 );
 
-describe.concurrent("a delegated request stays with those who can fill a seat", () => {
+describe("a delegated request stays with those who can fill a seat", () => {
   test("when its delegate is in neither team", async () => {
     const request = await twoTeamRequest(2);
     expect(await request.delegateTo("neither")).toMatchObject({
@@ -144,21 +144,17 @@ describe.concurrent("a delegated request stays with those who can fill a seat", 
   });
 });
 
-test.concurrent(
-  "a delegation is ended by who made it, its delegate or an administrator, and by nobody else",
-  async () => {
-    const request = await twoTeamRequest(2);
-    const { task, approval, people } = request;
-    for (const taker of [people.b, people.a, bay.admin]) {
-      await request.delegateTo("a");
-      const others = [people.both, (await tokenOf(people.b, ["read", "operate"])).actor];
-      for (const other of others)
-        expect(await refusal(takeBackRequest(other, approval.id))).toBe("forbidden");
-      expect((await getApproval(people.both, approval.id)).canTakeBack).toBe(false);
-      expect((await getApproval(taker, approval.id)).canTakeBack).toBe(true);
-      expect(await takeBackRequest(taker, approval.id)).toMatchObject({ assignee: null, canTakeBack: false });
-    }
-    expect(await awaited(request)).toEqual(["a", "a2", "b", "both"]);
-    expect((await task.facts()).filter((action) => action === "approval.taken_back")).toHaveLength(3);
-  },
-);
+test("a delegation is ended by who made it, its delegate or an administrator, and by nobody else", async () => {
+  const request = await twoTeamRequest(2);
+  const { task, approval, people } = request;
+  for (const taker of [people.b, people.a, bay.admin]) {
+    await request.delegateTo("a");
+    const others = [people.both, (await tokenOf(people.b, ["read", "operate"])).actor];
+    for (const other of others) expect(await refusal(takeBackRequest(other, approval.id))).toBe("forbidden");
+    expect((await getApproval(people.both, approval.id)).canTakeBack).toBe(false);
+    expect((await getApproval(taker, approval.id)).canTakeBack).toBe(true);
+    expect(await takeBackRequest(taker, approval.id)).toMatchObject({ assignee: null, canTakeBack: false });
+  }
+  expect(await awaited(request)).toEqual(["a", "a2", "b", "both"]);
+  expect((await task.facts()).filter((action) => action === "approval.taken_back")).toHaveLength(3);
+});

@@ -68,5 +68,5 @@ export async function shortfallOf(db: Db, terms: Quorum, people: Voter[]): Promi
   if (approvals === 0) return null;
   if (teams.length > 0) return `Nobody is left to approve for ${teams.map(({ name }) => name).join(" or ")}.`;
   const needed = plural(terms.requiredApprovals, "approval");
-  return `It takes ${needed}, and ${people.length === 0 ? "nobody" : `only ${people.length}`} can give one.`;
+  return `It needs ${needed}, but ${["nobody", "only 1 person"][people.length] ?? `only ${people.length} people`} can approve.`;
 }

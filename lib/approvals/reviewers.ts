@@ -83,3 +83,16 @@ export async function effectOfVote(
   ]);
   return { approve: approved.approvals, edit: edited.approvals };
 }
+
+/** The IDs of the votes that brought the request no closer, because it was waiting for a team that the voter is not in. */
+export async function surplusVotes({ policy, decisions }: ApprovalView): Promise<string[]> {
+  const votes = policy.teams.length > 0 ? decisions.filter(({ counts }) => counts) : [];
+  const surplus = [];
+  let missing = policy.requiredApprovals;
+  for (const [at, { id }] of votes.entries()) {
+    const { approvals } = await missingFrom(db(), policy, votes.slice(0, at + 1));
+    if (approvals === missing) surplus.push(id);
+    missing = approvals;
+  }
+  return surplus;
+}

@@ -54,7 +54,7 @@ export function whyBarred(request: RequestRow, membershipId: string): string | n
   if (request.requesterMembershipId === membershipId)
     return "You opened this request, so others must decide it.";
   if (!request.policyJson.starterMayDecide && request.startedByMembershipId === membershipId)
-    return "You started this task, and its policy leaves the decision to others.";
+    return "You started this task, so a policy requires that someone else decides.";
   return null;
 }
 
@@ -64,7 +64,8 @@ export function whyCannotDecide(actor: MemberActor, request: RequestRow): string
   const elsewhere =
     request.delegateDecidesAlone && assignee?.membershipId !== actor.membershipId && !isAdministrator(actor);
   return (
-    whyBarred(request, actor.membershipId) ?? (elsewhere ? `This request is with ${assignee?.name}.` : null)
+    whyBarred(request, actor.membershipId) ??
+    (elsewhere ? `This request was delegated to ${assignee?.name}.` : null)
   );
 }
 
@@ -77,13 +78,13 @@ export function mayTakeBack(actor: MemberActor, request: RequestRow): boolean {
 }
 
 const WHY_SUPERSEDED: Record<SupersedeReason, string> = {
-  moved_on: "The agent has moved on from this proposal.",
+  moved_on: "The agent changed or dropped this proposal before it was decided.",
   task_ended: "The task ended before this was decided.",
-  task_lost: "The agent no longer knows the task.",
+  task_lost: "The agent lost the task before this was decided.",
   task_abandoned: "The task was abandoned.",
   stricter_policy: "An edit brought it under a stricter policy, so a new request took its place.",
   withdrawn: "It was withdrawn.",
-  turned_down: "The same proposal had been turned down before, and that stands.",
+  turned_down: "Reviewers had already turned down the same proposal.",
 };
 
 /** What became of a request that is no longer pending, and through whom. */
@@ -124,19 +125,22 @@ export function requireSeen(
 export function requireDecidable(actor: MemberActor, request: RequestRow, input: DecisionInput): void {
   const { outcome } = input;
   if (request.status !== "pending")
-    throw new TaskbayError("approval_closed", `${describeEnding(request)} It awaits a new revision.`);
+    throw new TaskbayError(
+      "approval_closed",
+      `${describeEnding(request)} It can be decided once it has been revised.`,
+    );
   requireSeen(request, input);
   // A vote that counts again can complete the quorum with nobody there. Then any voter may confirm it.
   if (outcome === "approve" && hasVoted(request, actor.membershipId) && !hasQuorum(request))
     throw new TaskbayError(
       "already_decided",
-      "You have approved this revision already. It waits for others.",
+      "You have already approved this. It is waiting for other reviewers.",
     );
   const allowed = allowedOutcomes(request);
   if (!allowed.includes(outcome))
     throw new TaskbayError("outcome_unsupported", `This request can take only: ${allowed.join(", ")}.`);
   if (outcome !== "approve" && !input.rationale)
-    throw new TaskbayError("rationale_required", "Say why. The reason becomes part of the record.");
+    throw new TaskbayError("rationale_required", "Give a reason. It is kept with your decision.");
   // Approving the original while its author believes that they changed it would be the worst of outcomes.
   if ((outcome === "edit") !== !!input.action)
     throw new TaskbayError("invalid_request", "action: goes with the outcome edit, and with no other");

@@ -117,7 +117,7 @@ export const approvalSchema = z
     assignee: person.nullable().describe("Whom it was delegated to."),
     assigneeDecidesAlone: z
       .boolean()
-      .describe("False while the delegate is away, may not decide, or has no seat to fill."),
+      .describe("False while the delegate is away, may not decide, or could give no approval that it needs."),
     canTakeBack: z.boolean().describe("Whether the caller may end the delegation."),
     policy: termsSchema,
     missing: z.object({ approvals: z.int(), teams: termsSchema.shape.teams }),

@@ -1,4 +1,4 @@
-import { broken, readFacts } from "@/lib/audit";
+import { brokenAt, readFacts } from "@/lib/audit";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { digestOf } from "@/lib/platform/ids";
@@ -12,7 +12,7 @@ interface Sealed {
 }
 
 /**
- * Each of these facts carries the digest of a row, which ties the row to the audit chain. A stored format,
+ * Each of these events carries the digest of a row, which ties the row to the audit chain. A stored format,
  * which docs/reference/formats.md specifies: what an old row hashes to can never change.
  */
 const SEALED = {
@@ -64,7 +64,7 @@ export async function sealRow<Action extends keyof typeof SEALED>(
   return { action, recordId, seal: only([...(await sealsOf(db, SEALED[action], [recordId])).values()]) };
 }
 
-/** Compares the rows with the first `facts` facts, whose chain has been verified. Throws at the first difference. */
+/** Compares the rows with the first `facts` events, whose chain has been verified. Throws at the first difference. */
 export async function verifySeals(organizationId: string, facts: number): Promise<void> {
   for (const [action, sealed] of Object.entries<Sealed>(SEALED)) {
     const { what, table, which = sql`true` } = sealed;
@@ -79,7 +79,7 @@ export async function verifySeals(organizationId: string, facts: number): Promis
       );
       for (const { position, recordId, seal } of claims) {
         if (found.get(recordId) !== seal)
-          throw broken(
+          throw brokenAt(
             position,
             `the ${what} ${recordId} was ${found.has(recordId) ? "changed" : "removed"}`,
           );
@@ -90,6 +90,7 @@ export async function verifySeals(organizationId: string, facts: number): Promis
       except select details_json->>'recordId' from security_audit_events
         where organization_id = ${organizationId} and action = ${action}
       limit 1`);
-    if (stray) throw broken(facts + 1, `the ${what} ${stray.id} was inserted, and no fact records it`);
+    if (stray)
+      throw brokenAt(facts + 1, `the ${what} ${stray.id} was inserted, and no audit event records it`);
   }
 }

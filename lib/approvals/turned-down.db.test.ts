@@ -1,12 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
+import { drain, runUntil } from "@/e2e/support/drain";
 import { adkPause, extensionPause, langgraphPause, mastraPause, refund } from "@/e2e/support/pauses";
-import { eventually, QUESTION, refusal } from "@/e2e/support/tasks";
+import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { says, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
 import { inboxQuerySchema, listInbox } from "@/lib/inbox";
 import { cancelTask, dismissCommand, rebuildTask, resendCommand } from "@/lib/tasks";
-import { reviseRequest, turnedDownEarlier, withdrawRequest } from ".";
+import { reviseRequest, relatedRequests, withdrawRequest } from ".";
 
 // With one attempt, any other command would fail at the first obstacle.
 const bay = openWithApprovals({ settings: { A2A_SEND_ATTEMPTS: "1" } });
@@ -38,7 +39,7 @@ async function rejectedUnheard(pause = adkPause()) {
   return held;
 }
 
-describe.concurrent("a no that cannot be delivered stands, and arrives once when it can", () => {
+describe("a no that cannot be delivered stands, and arrives once when it can", () => {
   test.each([
     ["rejected", (approval) => bay.decide(approval, "reject"), "Because."],
     ["changes_requested", (approval) => bay.decide(approval, "request_changes"), "Because."],
@@ -48,7 +49,7 @@ describe.concurrent("a no that cannot be delivered stands, and arrives once when
     await held.agent.stop();
     await turnDown(held.approval);
     await stillTried(held);
-    await bay.reviewed(held.task);
+    await drain();
     await bay.requests(held.task, status);
     expect(await kindsInInbox(held)).toEqual(["held"]);
     const author = await authorFor(held);
@@ -125,14 +126,14 @@ describe.concurrent("a no that cannot be delivered stands, and arrives once when
   test("when the agent shows the same call under new IDs, which the refusal then names", async () => {
     const held = await rejectedUnheard();
     await bay.moveOn(held, "INPUT_REQUIRED", adkPause([refund(40, "call2")], "p2"));
-    await eventually(async () => expect((await held.task.view()).commands.at(-1).pauseId).toBe("p2"));
+    await runUntil(async () => expect((await held.task.view()).commands.at(-1).pauseId).toBe("p2"));
     delete held.agent.on.send;
     expect(await receive(held)).toMatchObject({ id: "gate-call2", response: { confirmed: false } });
     await bay.requests(held.task, "rejected");
   });
 });
 
-describe.concurrent("after a no", () => {
+describe("after a no", () => {
   test("that may have arrived, nothing is sent or asked again, even once it is dismissed", async () => {
     const held = await bay.pending(mastraPause());
     const { agent, task } = held;
@@ -141,7 +142,7 @@ describe.concurrent("after a no", () => {
     await task.command("uncertain", { id: commandId });
     expect(await refusal(resendCommand(bay.admin, commandId))).toBe("approval_reserved");
     await dismissCommand(bay.admin, commandId);
-    await bay.reviewed(task);
+    await drain();
 
     await bay.requests(task, "rejected");
     const author = await authorFor(held);
@@ -172,15 +173,15 @@ describe.concurrent("after a no", () => {
     // A poll sees the new pause before the answer to the refusal has come.
     await bay.moveOn({ agent, task }, "INPUT_REQUIRED", adkPause([refund(40, "call2")], "p2"));
     await task.until({ pauseId: "p2" });
-    await bay.reviewed(task);
+    await drain();
     expect((await task.view()).commands).toHaveLength(2);
     call.answer({ task: agent.task });
     const second = await bay.requests(task, "pending", "rejected");
-    expect((await turnedDownEarlier(bay.admin, second)).id).toBe(approval.id);
+    expect((await relatedRequests(bay.admin, second)).earlier).toMatchObject([{ id: approval.id }]);
   });
 });
 
-describe.concurrent("a rejected proposal of an agent that takes no refusal", () => {
+describe("a rejected proposal of an agent that takes no refusal", () => {
   async function rejected() {
     const held = await bay.pending(extensionPause());
     await bay.decide(held.approval, "reject");
@@ -191,12 +192,12 @@ describe.concurrent("a rejected proposal of an agent that takes no refusal", () 
     const held = await rejected();
     await bay.moveOn(held, "INPUT_REQUIRED", extensionPause({}, "p2"));
     await held.task.until({ pauseId: "p2" });
-    await bay.reviewed(held.task);
+    await drain();
     await bay.requests(held.task, "rejected");
     expect(await kindsInInbox(held)).toEqual(["held"]);
     expect(await refusal(bay.byHand(held.author, held.task, values({ amount: 40 })))).toBe("action_invalid");
     const less = await bay.byHand(held.author, held.task, values({ amount: 5 }));
-    await bay.reviewed(held.task);
+    await drain();
     await bay.until(less, { status: "pending", replacesId: held.approval.id });
   });
 
@@ -227,7 +228,7 @@ describe.concurrent("a rejected proposal of an agent that takes no refusal", () 
   });
 });
 
-describe.concurrent("a person's request", () => {
+describe("a person's request", () => {
   test.each([
     ["rejected", (request) => bay.decide(request, "reject")],
     [
@@ -257,6 +258,6 @@ describe.concurrent("a person's request", () => {
     await bay.expire(held.approval);
     await bay.requests(held.task, "expired");
     const again = await bay.byHand(await authorFor(held), held.task, held.approval.action);
-    expect((await turnedDownEarlier(bay.admin, again)).status).toBe("expired");
+    expect((await relatedRequests(bay.admin, again)).earlier).toMatchObject([{ status: "expired" }]);
   });
 });

@@ -94,13 +94,13 @@ export async function turnedDownError(
   const refused = await refusalInForce(db, task);
   if (!byHand)
     return refused
-      ? new TaskbayError("approval_closed", "This proposal was turned down before, and that stands.")
+      ? new TaskbayError("approval_closed", "Reviewers have already turned down this proposal.")
       : null;
   // An agent that takes a refusal is owed that one, and could read any other answer as a yes.
   if (refused?.takesRefusal)
     return new TaskbayError(
       "task_held",
-      "The agent's proposal was turned down, and no other answer can take the place of that. To stop the task, cancel it.",
+      "The agent's proposal was turned down, and the agent must get that decision before anything else. To stop the task, cancel it.",
     );
   // Nobody said no to what merely expired, so a person may ask for it again.
   const rejected = refused && !refused.expired ? refused.actions : [];

@@ -1,8 +1,8 @@
 import { lockLimit, prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { lockLimitMs } from "@/lib/platform/db/waiting";
-import { type ChainedFact, type Link, START } from "./chain";
+import { type ChainedEvent, type ChainLink, START } from "./chain";
 
-/** Each statement here serves all the facts of a transaction. */
+/** Each statement here serves all the events of a transaction. */
 
 /** The present names of people, memberships, teams, agents and tokens. */
 export async function namesOf(tx: Tx, ids: string[]): Promise<Map<string, string>> {
@@ -20,13 +20,13 @@ export async function namesOf(tx: Tx, ids: string[]): Promise<Map<string, string
   return new Map(rows.map(({ id, name }) => [id, name]));
 }
 
-export interface Head extends Link {
+export interface ChainHead extends ChainLink {
   id: string;
   grownAt: Date;
 }
 
 /** In ID order against deadlocks. The time is read under the lock and never goes back, so it rises with the position. */
-export function lockChains(tx: Tx, organizationIds: string[]): Promise<Head[]> {
+export function lockChains(tx: Tx, organizationIds: string[]): Promise<ChainHead[]> {
   return tx.query(
     prepared(sql`
     insert into audit_chains as chain (id, position, hash, grown_at)
@@ -37,24 +37,24 @@ export function lockChains(tx: Tx, organizationIds: string[]): Promise<Head[]> {
   );
 }
 
-export async function insertFacts(tx: Tx, facts: ChainedFact[]): Promise<void> {
-  const rows = facts.map((fact) => ({
-    id: fact.id,
-    organization_id: fact.organizationId,
-    sequence: fact.position,
-    event_key: fact.eventKey,
-    action: fact.action,
-    actor_type: fact.actorType,
-    actor_user_id: fact.actorUserId,
-    actor_token_id: fact.actorTokenId,
-    target_id: fact.targetId,
-    agent_id: fact.agentId,
-    task_id: fact.taskId,
-    details_json: fact.details,
-    names_json: fact.names,
-    created_at: fact.createdAt,
-    previous_hash: fact.previousHash,
-    hash: fact.hash,
+export async function insertEvents(tx: Tx, events: ChainedEvent[]): Promise<void> {
+  const rows = events.map((event) => ({
+    id: event.id,
+    organization_id: event.organizationId,
+    sequence: event.position,
+    event_key: event.eventKey,
+    action: event.action,
+    actor_type: event.actorType,
+    actor_user_id: event.actorUserId,
+    actor_token_id: event.actorTokenId,
+    target_id: event.targetId,
+    agent_id: event.agentId,
+    task_id: event.taskId,
+    details_json: event.details,
+    names_json: event.names,
+    created_at: event.createdAt,
+    previous_hash: event.previousHash,
+    hash: event.hash,
   }));
   await tx.query(
     prepared(sql`

@@ -1,32 +1,32 @@
 import { digestOf } from "@/lib/platform/ids";
-import type { Fact } from "./facts";
+import type { Fact } from "./events";
 
-/** A stored format, which docs/reference/formats.md specifies: what an old fact hashes to can never change. */
+/** A stored format, which docs/reference/formats.md specifies: what an old event hashes to can never change. */
 
 export const ACTOR_TYPES = ["user", "agent", "system"] as const;
 
-export type Action = Fact["action"];
+export type AuditAction = Fact["action"];
 
 type DetailsAmong<Each extends Fact, A> = Each extends unknown
   ? A extends Each["action"]
     ? Omit<Each, "action" | "agentId" | "taskId">
     : never
   : never;
-/** What a fact says beyond the fields that have columns of their own. */
-export type Details<A extends Action = Action> = DetailsAmong<Fact, A>;
+/** What an event says beyond the fields that have columns of their own. */
+export type Details<A extends AuditAction = AuditAction> = DetailsAmong<Fact, A>;
 
-/** What things were called when the fact was written. `subject` is the person or team that it concerns. */
+/** What things were called when the event was written. `subject` is the person or team that it concerns. */
 export type Names = Partial<Record<"actor" | "token" | "agent" | "subject", string>>;
 
-export interface Link {
+export interface ChainLink {
   position: number;
   hash: string;
 }
 
-export const START: Link = { position: 0, hash: "0".repeat(64) };
+export const START: ChainLink = { position: 0, hash: "0".repeat(64) };
 
-/** Every column of a fact, as it is hashed and exported. */
-export interface ChainedFact extends Link {
+/** Every column of an event, as it is hashed and exported. */
+export interface ChainedEvent extends ChainLink {
   id: string;
   organizationId: string;
   eventKey: string;
@@ -43,13 +43,13 @@ export interface ChainedFact extends Link {
   previousHash: string;
 }
 
-export type UnchainedFact = Omit<ChainedFact, keyof Link | "previousHash" | "createdAt">;
+export type UnchainedEvent = Omit<ChainedEvent, keyof ChainLink | "previousHash" | "createdAt">;
 
-export function chainOnto(last: Link, fact: UnchainedFact, createdAt: string): ChainedFact {
-  const content = { ...fact, createdAt, position: last.position + 1, previousHash: last.hash };
+export function chainOnto(last: ChainLink, event: UnchainedEvent, createdAt: string): ChainedEvent {
+  const content = { ...event, createdAt, position: last.position + 1, previousHash: last.hash };
   return { ...content, hash: digestOf(content) };
 }
 
-export function matchesHash({ hash, ...content }: Link): boolean {
+export function matchesHash({ hash, ...content }: ChainLink): boolean {
   return digestOf(content) === hash;
 }

@@ -3,14 +3,14 @@ import { hasCode, type TaskbayError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { runtime } from "@/lib/platform/runtime";
 import type { Loop } from "@/lib/platform/worker";
+import { ChainVerifier } from "./chain-verifier";
 import { CheckpointJob } from "./entities";
 import { chainEnd, readFacts } from "./read-chain";
 import type { ChainState, Checkpoint } from "./schemas";
 import { findPublicKey, openStoredCheckpoint, sign, signingKey } from "./signing";
-import { Walk } from "./walk";
 
 /** The reasons not to sign that only an operator can mend. */
-export function isRefusal(error: unknown): error is TaskbayError {
+export function preventsSigning(error: unknown): error is TaskbayError {
   return hasCode(error, "archive_damaged", "secret_unreadable");
 }
 
@@ -25,7 +25,7 @@ export async function makeCheckpoint(organizationId: string, signal?: AbortSigna
     await note(null);
     return checkpoint;
   } catch (error) {
-    if (isRefusal(error)) await note(error.message);
+    if (preventsSigning(error)) await note(error.message);
     throw error;
   }
 }
@@ -35,17 +35,17 @@ async function signWhatIsNew(organizationId: string, signal?: AbortSignal): Prom
   // A new key in place of one that has gone would make every checkpoint so far look forged.
   const previous =
     checkpoint && (await openStoredCheckpoint(organizationId, checkpoint, await findPublicKey()));
-  const walk = new Walk(previous ?? undefined);
-  for await (const facts of readFacts(organizationId, { after: previous?.position, upTo: lastPosition })) {
+  const verifier = new ChainVerifier(previous ?? undefined);
+  for await (const events of readFacts(organizationId, { after: previous?.position, upTo: lastPosition })) {
     signal?.throwIfAborted();
-    for (const fact of facts) walk.step(fact);
+    for (const event of events) verifier.step(event);
   }
-  walk.finish(head);
+  verifier.finish(head);
   if (previous?.position === head.position) return previous;
   return storeCheckpoint({ organizationId, position: head.position, hash: head.hash });
 }
 
-/** Only for a link that the caller has just walked to. */
+/** Only for a link that the caller has just verified. */
 export async function storeCheckpoint(link: Omit<Checkpoint, "signedAt" | "signature">): Promise<Checkpoint> {
   const { organizationId, position } = link;
   const statement = { ...link, signedAt: new Date().toISOString() };
@@ -68,7 +68,7 @@ export async function chainState(organizationId: string): Promise<ChainState> {
       checkpoint: await openStoredCheckpoint(organizationId, checkpoint, await findPublicKey()),
     };
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!preventsSigning(error)) throw error;
     return { ...state, problem: error.message };
   }
 }
@@ -80,7 +80,7 @@ export const checkpointLoop: Loop<{ id: string }> = {
     is distinct from (select max(position) from audit_checkpoints where organization_id = job.id)`,
   async run({ id }, { signal }) {
     await makeCheckpoint(id, signal).catch((error: unknown) => {
-      if (!isRefusal(error)) throw error;
+      if (!preventsSigning(error)) throw error;
       log.error({ organizationId: id, reason: error.message }, "refused to sign the audit trail");
     });
     return { againInMs: runtime().config.auditCheckpointMs, progressed: true };

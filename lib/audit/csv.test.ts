@@ -2,7 +2,7 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { toCsv } from "./csv";
 
-const fact = (actor) => ({
+const event = (actor) => ({
   position: 1,
   createdAt: "2026-03-01T09:30:00.000Z",
   action: "member.signed_in",
@@ -11,7 +11,7 @@ const fact = (actor) => ({
   names: { actor },
 });
 
-test("a file starts with a byte-order mark and its header, also when it has no facts", async () => {
+test("a file starts with a byte-order mark and its header, also when it has no events", async () => {
   expect((await toCsv([]).next()).value).toMatch(/^\uFEFFposition,time,action,actor,summary,.*,hash\r\n$/);
 });
 
@@ -31,5 +31,5 @@ test.each([
   ["March 1", "'March 1"],
   ["Ann;=1+1", "Ann;'=1+1"],
 ])("the name %j stays text in a spreadsheet", async (name, cell) => {
-  expect(await text(toCsv([[fact(name)]]))).toContain(`,member.signed_in,${cell},signed in,`);
+  expect(await text(toCsv([[event(name)]]))).toContain(`,member.signed_in,${cell},signed in,`);
 });

@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import type { ChainedFact } from "./chain";
+import type { ChainedEvent } from "./chain";
 import { actorName, summaryOf } from "./wording";
 
 const COLUMNS = [
@@ -32,23 +32,23 @@ function asText(text: string | undefined): string | undefined {
   return text && NOT_TEXT.test(text) ? `'${text}` : text;
 }
 
-function toRow(fact: ChainedFact): CsvRow {
+function toRow(event: ChainedEvent): CsvRow {
   return {
-    position: fact.position,
-    time: fact.createdAt,
-    action: fact.action,
-    actor: asText(actorName(fact)),
-    summary: summaryOf(fact),
-    agent: asText(fact.names.agent),
-    actor_type: fact.actorType,
-    actor_user_id: fact.actorUserId,
-    token: asText(fact.names.token),
-    token_id: fact.actorTokenId,
-    agent_id: fact.agentId,
-    task_id: fact.taskId,
-    target_id: fact.targetId,
-    details: JSON.stringify(fact.details),
-    hash: fact.hash,
+    position: event.position,
+    time: event.createdAt,
+    action: event.action,
+    actor: asText(actorName(event)),
+    summary: summaryOf(event),
+    agent: asText(event.names.agent),
+    actor_type: event.actorType,
+    actor_user_id: event.actorUserId,
+    token: asText(event.names.token),
+    token_id: event.actorTokenId,
+    agent_id: event.agentId,
+    task_id: event.taskId,
+    target_id: event.targetId,
+    details: JSON.stringify(event.details),
+    hash: event.hash,
   };
 }
 
@@ -64,7 +64,7 @@ function write(rows: CsvRow[], first = false): string {
   });
 }
 
-export async function* toCsv(batches: AsyncIterable<ChainedFact[]>): AsyncGenerator<string> {
+export async function* toCsv(batches: AsyncIterable<ChainedEvent[]>): AsyncGenerator<string> {
   yield write([], true);
-  for await (const facts of batches) yield write(facts.map(toRow));
+  for await (const events of batches) yield write(events.map(toRow));
 }

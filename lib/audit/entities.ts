@@ -6,10 +6,10 @@ import { ACTOR_TYPES, type Names } from "./chain";
 const position = p.bigint("number").autoincrement(false);
 
 /**
- * A fact outlives what it is about, so its only foreign key is its chain. Another would also make the
+ * An event outlives what it is about, so its only foreign key is its chain. Another would also make the
  * insert wait for a row while it holds the chain's lock.
  */
-export const AuditEvent = table(
+export const StoredEvent = table(
   defineEntity({
     name: "AuditEvent",
     tableName: "security_audit_events",

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { digestOf } from "@/lib/platform/ids";
-import type { Link } from "./chain";
+import type { ChainLink } from "./chain";
 
-/** A JSON Lines export is a header, the facts and an end. Files are kept for years, so this only ever grows. */
+/** A JSON Lines export is a header, the events and an end. Files are kept for years, so this only ever grows. */
 
 export const EXPORT_FORMAT = { format: "taskbay-audit", version: 1 } as const;
 
@@ -27,7 +27,7 @@ export const endSchema = z.strictObject({
 });
 export type ExportEnd = z.infer<typeof endSchema>;
 
-/** What the end signs: the header and every fact's hash, in order. */
+/** What the end signs: the header and every event's hash, in order. */
 export class ExportDigest {
   facts = 0;
   private readonly running = createHash("sha256");
@@ -36,7 +36,7 @@ export class ExportDigest {
     this.running.update(digestOf(header));
   }
 
-  add({ hash }: Link): void {
+  add({ hash }: ChainLink): void {
     this.running.update(hash);
     this.facts++;
   }

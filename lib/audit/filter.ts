@@ -17,7 +17,7 @@ export function resolveFilter({ from, to, tz = "UTC", ...rest }: TypedFilter, no
   return Object.fromEntries(Object.entries(filter).filter(([, value]) => value));
 }
 
-/** A condition on the facts under the alias `f`. */
+/** A condition on the events under the alias `f`. */
 export function matching(
   organizationId: string,
   { action, actor, agentId, taskId, from, before }: Filter,

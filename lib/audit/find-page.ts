@@ -4,7 +4,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { type Filter, matching } from "./filter";
 import { actionsOf } from "./wording";
 
-/** A search is split into lanes that an index each holds in order, and a page reads the newest few of every lane. */
+/** A search is split into ranges that an index each holds in order, and a page reads the newest few of every range. */
 
 export interface Visibility {
   organizationId: string;
@@ -17,7 +17,7 @@ function visible({ organizationId, only }: Visibility): Sql {
   return sql`f.organization_id = ${organizationId} and ${ofReadableTask ?? sql`true`}`;
 }
 
-/** The positions of the newest facts that match and may be read, before the one with the ID `last`. */
+/** The positions of the newest events that match and may be read, before the one with the ID `last`. */
 export async function findPage(
   db: Db,
   visibility: Visibility,
@@ -31,22 +31,22 @@ export async function findPage(
     ? sql`f.sequence < (select sequence from security_audit_events f where f.id = ${last} and ${visible(visibility)})`
     : sql`true`;
   const matches = sql`f.organization_id = ${organizationId} and ${matching(organizationId, filter)} and ${older}`;
-  const positionsOf = async (facts: Sql): Promise<number[]> =>
-    (await db.query(sql<{ sequence: number }>`select sequence from (${facts}) f`)).map(
+  const positionsOf = async (events: Sql): Promise<number[]> =>
+    (await db.query(sql<{ sequence: number }>`select sequence from (${events}) f`)).map(
       ({ sequence }) => sequence,
     );
 
   const byAction = action && !taskId && !agentId;
   const newest = (where: Sql, count: number): Sql => sql`
-    select found.* from (select ${byAction ? sql`unnest(${actionsOf(action)}::text[]) as action` : sql``}) lane, lateral (
+    select found.* from (select ${byAction ? sql`unnest(${actionsOf(action)}::text[]) as action` : sql``}) one, lateral (
       select sequence, organization_id, agent_id, task_id from security_audit_events f
-      where ${byAction ? sql`f.action = lane.action` : sql`true`} and ${matches} and ${where}
+      where ${byAction ? sql`f.action = one.action` : sql`true`} and ${matches} and ${where}
       order by sequence desc limit ${count}) found
     order by sequence desc limit ${count}`;
   if (!readable || taskId) return positionsOf(newest(visible(visibility), limit));
 
   const agents = sql`select a.id from agents a where ${readable.agents}`;
-  // Were a hidden agent's facts searched, the time that it took would tell how many there are.
+  // Were a hidden agent's events searched, the time that it took would tell how many there are.
   if (agentId)
     return positionsOf(
       newest(sql`exists (${agents} and a.id = ${agentId}) and ${visible(visibility)}`, limit),
@@ -64,10 +64,10 @@ export async function findPage(
   // The reader's agents are quiet ones. BETWEEN leaves the planner no index with that order but the agents'.
   const byAgent = sql`order by f.agent_id desc, f.sequence desc`;
   return positionsOf(sql`
-    select found.* from (${agents}) lane, lateral (
+    select found.* from (${agents}) one, lateral (
       select sequence from (
         select * from security_audit_events f
-        where f.organization_id = ${organizationId} and f.agent_id between lane.id and lane.id
+        where f.organization_id = ${organizationId} and f.agent_id between one.id and one.id
           and ${matching(organizationId, { from, before })} and ${older} ${byAgent} ${AS_NEEDED}) f
       where ${matches} and ${visible(visibility)} ${byAgent} limit ${limit}) found
     order by sequence desc limit ${limit}`);

@@ -3,11 +3,11 @@ import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { resolveFilter } from "./filter";
 import { findPage, type Visibility } from "./find-page";
-import { FACT_COLUMNS, type FactRow } from "./read-chain";
+import { EVENT_COLUMNS, type EventRow } from "./read-chain";
 import type { FactQuery, FactView } from "./schemas";
 import { actorName, summaryOf } from "./wording";
 
-/** Newest first. A cursor is a fact's ID: a position would tell how many facts lie hidden between two pages. */
+/** Newest first. A cursor is an event's ID: a position would tell how many events lie hidden between two pages. */
 export async function listFacts(
   visibility: Visibility,
   { limit, cursor, ...typed }: FactQuery,
@@ -16,16 +16,16 @@ export async function listFacts(
   const last = readCursor(z.uuid(), cursor);
   const rows = await snapshot(async (db) => {
     const positions = await findPage(db, visibility, filter, last, limit + 1);
-    return db.query(sql<FactRow & { taskTitle: string | null }>`
-      select ${FACT_COLUMNS}, (select title from tasks where id = f.task_id) as task_title from security_audit_events f
+    return db.query(sql<EventRow & { taskTitle: string | null }>`
+      select ${EVENT_COLUMNS}, (select title from tasks where id = f.task_id) as task_title from security_audit_events f
       where f.organization_id = ${visibility.organizationId} and f.sequence = any(${positions}::bigint[])
       order by f.sequence desc`);
   });
-  const views = rows.map((row) => toFactView(row, visibility.only === null));
+  const views = rows.map((row) => toEventView(row, visibility.only === null));
   return toPage(views, limit, ({ id }) => id);
 }
 
-function toFactView(row: FactRow & { taskTitle: string | null }, readsEverything: boolean): FactView {
+function toEventView(row: EventRow & { taskTitle: string | null }, readsEverything: boolean): FactView {
   const { id, action, targetId, agentId, taskId, taskTitle, names } = row;
   return {
     id,

@@ -1,20 +1,20 @@
 import { db, only, type Sql, sql } from "@/lib/platform/db";
-import { type ChainedFact, type Link, START } from "./chain";
+import { type ChainedEvent, type ChainLink, START } from "./chain";
 
 const WINDOW = 1000;
 
-export type FactRow = Omit<ChainedFact, "createdAt"> & { createdAt: Date };
+export type EventRow = Omit<ChainedEvent, "createdAt"> & { createdAt: Date };
 
 /** Of the table under the alias `f`. */
-export const FACT_COLUMNS = sql`
+export const EVENT_COLUMNS = sql`
   f.sequence as position, f.id, f.created_at, f.action, f.actor_type, f.actor_user_id, f.actor_token_id, f.target_id,
   f.agent_id, f.task_id, f.details_json as details, f.names_json as names, f.organization_id, f.event_key,
   f.previous_hash, f.hash`;
 
 export interface ChainEnd {
   /** What the chain's own row says. */
-  head: Link;
-  /** The highest position among the facts, which is the head's unless someone has meddled. */
+  head: ChainLink;
+  /** The highest position among the events, which is the head's unless someone has meddled. */
   lastPosition: number;
   checkpoint: StoredCheckpoint | null;
 }
@@ -24,7 +24,7 @@ export interface StoredCheckpoint {
   signature: string;
 }
 
-/** One statement, so that all of it is true of one moment, and stays true of the facts up to there. */
+/** One statement, so that all of it is true of one moment, and stays true of the events up to there. */
 export async function chainEnd(organizationId: string): Promise<ChainEnd> {
   return only(
     await db().query(sql<ChainEnd>`
@@ -37,28 +37,28 @@ export async function chainEnd(organizationId: string): Promise<ChainEnd> {
   );
 }
 
-export interface Stretch {
-  /** Left out, it starts wherever the first fact stands. */
+export interface PositionRange {
+  /** Left out, it starts wherever the first event stands. */
   after?: number;
   upTo: number;
   where?: Sql;
 }
 
 /**
- * The facts in order, some at a time, each batch in a statement of its own. A batch is a range of positions
- * and not a number of rows, so that two facts at one position are both seen.
+ * The events in order, some at a time, each batch in a statement of its own. A batch is a range of positions
+ * and not a number of rows, so that two events at one position are both seen.
  */
 export async function* readFacts(
   organizationId: string,
-  { after = Number.MIN_SAFE_INTEGER, upTo, where = sql`true` }: Stretch,
-): AsyncGenerator<ChainedFact[]> {
+  { after = Number.MIN_SAFE_INTEGER, upTo, where = sql`true` }: PositionRange,
+): AsyncGenerator<ChainedEvent[]> {
   const wanted = sql`f.organization_id = ${organizationId} and ${where}
     and f.sequence <= ${Math.min(upTo, Number.MAX_SAFE_INTEGER)}`;
   for (;;) {
-    const rows = await db().query(sql<FactRow>`
+    const rows = await db().query(sql<EventRow>`
       with next as (
         select sequence from security_audit_events f where ${wanted} and f.sequence > ${after} order by sequence limit 1)
-      select ${FACT_COLUMNS} from security_audit_events f
+      select ${EVENT_COLUMNS} from security_audit_events f
       where ${wanted} and f.sequence >= (table next) and f.sequence < (table next) + ${WINDOW}
       order by f.sequence`);
     const last = rows.at(-1);

@@ -1,8 +1,8 @@
 import { systemActor } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { chainState, isRefusal, makeCheckpoint, storeCheckpoint } from "./checkpoints";
-import { recordFact } from "./record-fact";
+import { chainState, preventsSigning, makeCheckpoint, storeCheckpoint } from "./checkpoints";
+import { recordFact } from "./record-event";
 import { dropLostSigningKey, publicKeyPem } from "./signing";
 import { walkStore } from "./verify-store";
 
@@ -43,7 +43,7 @@ async function takeOver(organizationId: string, publicKey: string): Promise<stri
     await makeCheckpoint(organizationId);
     return null;
   } catch (error) {
-    if (isRefusal(error)) return error.message;
+    if (preventsSigning(error)) return error.message;
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import { idSchema, shortText } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { timeZoneSchema } from "@/lib/platform/time-zone";
 import { ACTOR_TYPES } from "./chain";
-import { ACTIONS, KINDS } from "./wording";
+import { ACTIONS, CATEGORIES } from "./wording";
 
 const word = z.string().trim().toLowerCase();
 const typedTime = (end: string): z.ZodOptional<z.ZodString> =>
@@ -14,7 +14,10 @@ const typedTime = (end: string): z.ZodOptional<z.ZodString> =>
 const filterSchema = z.object({
   action: word
     .pipe(
-      z.enum([...KINDS, ...ACTIONS], `must be an action such as task.started, or one of ${KINDS.join(", ")}`),
+      z.enum(
+        [...CATEGORIES, ...ACTIONS],
+        `must be an action such as task.started, or one of ${CATEGORIES.join(", ")}`,
+      ),
     )
     .optional(),
   actor: word
@@ -55,7 +58,7 @@ export const factSchema = z
     agentId: z.uuid().nullable(),
     agentName: z.string().nullable(),
     taskId: z.uuid().nullable(),
-    taskTitle: z.string().nullable().describe("As it is now. It is no part of the fact"),
+    taskTitle: z.string().nullable().describe("As it is now. It is no part of the event"),
     details: z.looseObject({}),
     position: z.int().nullable().describe("For administrators only"),
     hash: z.string().nullable().describe("For administrators only"),

@@ -7,10 +7,10 @@ import {
   isServiceKeyLost,
   serviceKey,
 } from "@/lib/platform/service-keys";
-import type { Link } from "./chain";
+import type { ChainLink } from "./chain";
+import { brokenAt } from "./chain-verifier";
 import type { StoredCheckpoint } from "./read-chain";
 import type { Checkpoint } from "./schemas";
-import { broken } from "./walk";
 
 const PURPOSE = "audit signing";
 
@@ -71,15 +71,18 @@ export async function openStoredCheckpoint(
   { position, signature }: StoredCheckpoint,
   key: KeyObject | null,
 ): Promise<Checkpoint> {
-  if (!key) throw broken(position, "the key that signed its checkpoint was removed");
+  if (!key) throw brokenAt(position, "the key that signed its checkpoint was removed");
   const signed = await readSigned("taskbay-checkpoint", signature, key);
   if (signed?.organizationId !== organizationId || signed.position !== position)
-    throw broken(position, "its checkpoint is forged, or was signed with another key");
+    throw brokenAt(position, "its checkpoint is forged, or was signed with another key");
   return { ...signed, signature };
 }
 
 /** What a checkpoint says, whoever wrote it. That can tell against a chain, but never for it. */
-export function claimOf(organizationId: string, { position, signature }: StoredCheckpoint): Link | null {
+export function unverifiedLinkOf(
+  organizationId: string,
+  { position, signature }: StoredCheckpoint,
+): ChainLink | null {
   try {
     const claim = decodeJwt(signature);
     const fits = claim.organizationId === organizationId && claim.position === position;

@@ -1,18 +1,18 @@
 import type { KeyObject } from "node:crypto";
 import { z } from "zod";
 import { TaskbayError } from "@/lib/platform/errors";
-import { type Link, matchesHash } from "./chain";
+import { type ChainLink, matchesHash } from "./chain";
+import { brokenAt, ChainVerifier } from "./chain-verifier";
 import { endSchema, ExportDigest, type ExportEnd, type ExportHeader, headerSchema } from "./export-format";
 import type { JsonLine } from "./files";
 import { openGivenCheckpoint, readSigned } from "./signing";
 import type { Evidence } from "./verify-store";
-import { broken, Walk } from "./walk";
 
-const factSchema = z.object({ position: z.int(), previousHash: z.string(), hash: z.string() });
+const linkSchema = z.object({ position: z.int(), previousHash: z.string(), hash: z.string() });
 
 /** Not parsed into a copy: the hash covers the line as it stands, with whatever was added to it. */
-const isFact = (value: unknown): value is Link & { previousHash: string } =>
-  factSchema.safeParse(value).success;
+const isEvent = (value: unknown): value is ChainLink & { previousHash: string } =>
+  linkSchema.safeParse(value).success;
 
 export interface VerifiedExport extends Pick<ExportHeader, "organizationId" | "filter"> {
   facts: number;
@@ -39,15 +39,15 @@ export async function verifyExport(
       "A filtered export has gaps, so no checkpoint can be held against it.",
     );
 
-  const walk = filter ? null : new Walk();
-  for (const checkpoint of [own, earlier]) if (checkpoint) walk?.expect(checkpoint);
+  const verifier = filter ? null : new ChainVerifier();
+  for (const checkpoint of [own, earlier]) if (checkpoint) verifier?.expect(checkpoint);
   const digest = new ExportDigest(header);
   let end: ExportEnd | undefined;
   for await (const { number, value } of lines) {
     if (end) throw damaged(`goes on after its end, at line ${number}`);
-    if (isFact(value)) {
-      if (walk) walk.step(value);
-      else if (!matchesHash(value)) throw broken(value.position, "this fact was edited");
+    if (isEvent(value)) {
+      if (verifier) verifier.step(value);
+      else if (!matchesHash(value)) throw brokenAt(value.position, "this fact was edited");
       digest.add(value);
     } else {
       end = endSchema.safeParse(value).data;
@@ -56,7 +56,7 @@ export async function verifyExport(
   }
 
   if (!end) throw damaged(`was cut short: it stops after ${digest.facts} facts, without its last line`);
-  walk?.finish();
+  verifier?.finish();
   if (end.facts !== digest.facts)
     throw damaged(`was made with ${end.facts} facts, and now has ${digest.facts}`);
   if (!own || !end.signature) throw damaged("is not signed. Its first line says why");

@@ -1,11 +1,11 @@
 import type { KeyObject } from "node:crypto";
 import { db, only, sql } from "@/lib/platform/db";
 import { hasCode, type TaskbayError } from "@/lib/platform/errors";
-import type { Link } from "./chain";
+import type { ChainLink } from "./chain";
+import { brokenAt, ChainVerifier } from "./chain-verifier";
 import { chainEnd, readFacts, type StoredCheckpoint } from "./read-chain";
 import type { Checkpoint } from "./schemas";
-import { claimOf, findPublicKey, openGivenCheckpoint, openStoredCheckpoint } from "./signing";
-import { broken, Walk } from "./walk";
+import { unverifiedLinkOf, findPublicKey, openGivenCheckpoint, openStoredCheckpoint } from "./signing";
 
 /** What the person who verifies has kept outside the database. */
 export interface Evidence {
@@ -21,7 +21,7 @@ export interface Verified {
   facts: number;
   /** How many of them, from the first, a checkpoint covers. */
   signed: number;
-  /** Where the key took over from a lost one. The facts up to there are vouched for only as they stood then. */
+  /** Where the key took over from a lost one. The events up to there are vouched for only as they stood then. */
   takeover?: Checkpoint;
 }
 
@@ -32,20 +32,20 @@ export async function verifyStore(organizationId: string, evidence: Evidence = {
   return { facts: head.position, signed, takeover };
 }
 
-interface Walked extends Omit<Verified, "facts"> {
-  head: Link;
+interface StoreCheck extends Omit<Verified, "facts"> {
+  head: ChainLink;
   /** About the first checkpoint that the key did not sign, unless the key took over after it. */
   doubt?: TaskbayError;
 }
 
-/** Only a signature ends a doubt. The fact that a key was replaced does not: the database's owner could add one. */
-export async function walkStore(organizationId: string, evidence: Evidence = {}): Promise<Walked> {
+/** Only a signature ends a doubt. The event that a key was replaced does not: the database's owner could add one. */
+export async function walkStore(organizationId: string, evidence: Evidence = {}): Promise<StoreCheck> {
   const { head, lastPosition, checkpoint: latest } = await chainEnd(organizationId);
   // After the chain's end, or a first checkpoint could come between the two and seem to have no key.
   const key = evidence.key ?? (await findPublicKey());
-  const walk = new Walk();
+  const verifier = new ChainVerifier();
   if (evidence.checkpoint)
-    walk.expect(
+    verifier.expect(
       await openGivenCheckpoint(
         "The checkpoint in the file",
         organizationId,
@@ -54,41 +54,41 @@ export async function walkStore(organizationId: string, evidence: Evidence = {})
       ),
     );
 
-  let found: Pick<Walked, "takeover" | "doubt"> = {};
+  let found: Pick<StoreCheck, "takeover" | "doubt"> = {};
   async function expectStored(stored: StoredCheckpoint): Promise<void> {
     try {
       const checkpoint = await openStoredCheckpoint(organizationId, stored, key);
       if (checkpoint.newKey) found = { takeover: checkpoint };
-      walk.expect(checkpoint);
+      verifier.expect(checkpoint);
     } catch (error) {
-      const claim = claimOf(organizationId, stored);
+      const claim = unverifiedLinkOf(organizationId, stored);
       if (!claim || !hasCode(error, "archive_damaged")) throw error;
       found.doubt ??= error;
-      walk.expect(claim);
+      verifier.expect(claim);
     }
   }
 
-  for await (const facts of readFacts(organizationId, { upTo: lastPosition })) {
-    const upTo = Math.min(walk.last.position + facts.length, latest?.position ?? 0);
+  for await (const events of readFacts(organizationId, { upTo: lastPosition })) {
+    const upTo = Math.min(verifier.last.position + events.length, latest?.position ?? 0);
     const rows = await db().query(sql<StoredCheckpoint>`
       select position, signature from audit_checkpoints
-      where organization_id = ${organizationId} and position > ${walk.last.position} and position <= ${upTo}`);
+      where organization_id = ${organizationId} and position > ${verifier.last.position} and position <= ${upTo}`);
     const stored = new Map(rows.map((row) => [row.position, row]));
-    for (const fact of facts) {
-      const checkpoint = stored.get(fact.position);
+    for (const event of events) {
+      const checkpoint = stored.get(event.position);
       if (checkpoint) await expectStored(checkpoint);
-      walk.step(fact);
+      verifier.step(event);
     }
   }
-  if (latest && latest.position > walk.last.position) await expectStored(latest);
-  walk.finish(head);
+  if (latest && latest.position > verifier.last.position) await expectStored(latest);
+  verifier.finish(head);
 
-  // A fact with no position is in no range of positions, yet the page would show it.
+  // An event with no position is in no range of positions, yet the page would show it.
   const { strays } = only(
     await db().query(sql<{ strays: number }>`
       select (select count(*) from security_audit_events where organization_id = ${organizationId}) - position as strays
       from audit_chains where id = ${organizationId}`),
   );
-  if (strays > 0) throw broken(head.position + 1, "a fact was inserted outside the chain");
-  return { head, signed: walk.signed, ...found };
+  if (strays > 0) throw brokenAt(head.position + 1, "a fact was inserted outside the chain");
+  return { head, signed: verifier.signed, ...found };
 }

@@ -13,8 +13,9 @@ import {
   takeBackRequest,
   withdrawRequest,
 } from "@/lib/approvals";
+import { messageOf } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
-import { parseInput } from "@/lib/platform/input";
+import { invalidInput, parseInput } from "@/lib/platform/input";
 import { parseExactJson } from "@/lib/platform/json";
 import { type Typed, typedIn } from "../_components/form-fields";
 import { carryOut, perform } from "../_server/perform";
@@ -52,12 +53,36 @@ export const decideAction: Action<number | EditToConfirm> = async (_, form) =>
     },
   );
 
+function jsonIn(path: string, text: string): unknown {
+  try {
+    return parseExactJson(text);
+  } catch (error) {
+    throw invalidInput({ path, message: messageOf(error) });
+  }
+}
+
 export const openRequestAction: Action = async (_, form) =>
   perform(
     form,
-    async (actor, { taskId, pauseId = null, title, summary, risk, kind, content = "", nonce }) => {
+    async (
+      actor,
+      {
+        taskId,
+        pauseId = null,
+        title,
+        summary,
+        risk,
+        kind,
+        content = "",
+        labels = "null",
+        data = "null",
+        nonce,
+      },
+    ) => {
       const action =
-        kind === "send_data" ? { kind, values: parseExactJson(content) } : { kind, text: content };
+        kind === "send_data"
+          ? { kind, values: jsonIn("content", content), form: parseExactJson(labels) }
+          : { kind, text: content, data: jsonIn("data", data) };
       const input = parseInput(newRequestSchema, { taskId, pauseId, title, summary, risk, action });
       redirect(`/approvals/${(await openRequest(actor, input, retryKey(nonce, input))).id}`);
     },

@@ -7,6 +7,7 @@ import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager } from "@/app/_ui/rows";
 import { isAdministrator } from "@/lib/access";
+import { getApprovals } from "@/lib/approvals";
 import { factQuerySchema, type FactView } from "@/lib/audit";
 import { getAuditChain, listAuditEvents } from "@/lib/operations/audit";
 import type { MemberActor } from "@/lib/platform/actor";
@@ -16,7 +17,7 @@ import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../_server/actor";
 import { readParams, type SearchParams } from "../_server/reading";
 import { ChainPanel } from "./_components/chain-panel";
-import { FactTable } from "./_components/fact-table";
+import { EventTable } from "./_components/event-table";
 import { Filters } from "./_components/filters";
 
 type Params = Record<string, string>;
@@ -49,7 +50,7 @@ export default async function AuditPage({
               href={`/api/v1/audit-events/export?${new URLSearchParams({ ...filters, format })}`}
               download
               aria-label={`Export as ${label}`}
-              title="Exports every fact that the filters match"
+              title="Exports every audit event that the filters match"
               className={buttonClass()}
             >
               <Download />
@@ -71,7 +72,7 @@ export default async function AuditPage({
             </Link>
           </p>
         )}
-        {problem ? <NoMatch href="/audit" problem={problem} /> : <FactList page={page} params={params} />}
+        {problem ? <NoMatch href="/audit" problem={problem} /> : <EventList page={page} params={params} />}
       </PageBody>
     </>
   );
@@ -86,7 +87,13 @@ async function read(actor: MemberActor, params: Params): Promise<Page<FactView> 
   }
 }
 
-function FactList({ page: { items, next }, params }: { page: Page<FactView>; params: Params }): ReactNode {
+async function EventList({
+  page: { items, next },
+  params,
+}: {
+  page: Page<FactView>;
+  params: Params;
+}): Promise<ReactNode> {
   if (items.length === 0) {
     return Object.keys(params).some((name) => name !== "limit") ? (
       <NoMatch href="/audit" />
@@ -100,9 +107,17 @@ function FactList({ page: { items, next }, params }: { page: Page<FactView>; par
       </Empty>
     );
   }
+  const requestIds = items.flatMap(({ action, targetId }) =>
+    action.startsWith("approval.") ? targetId : [],
+  );
+  const requests = await getApprovals(await currentActor(), requestIds);
+  const titles = new Map(requests.map(({ id, displayTitle }) => [id, displayTitle]));
   return (
     <>
-      <FactTable key={params.cursor} facts={items} />
+      <EventTable
+        key={params.cursor}
+        events={items.map((event) => ({ ...event, request: titles.get(event.targetId) }))}
+      />
       <Pager name="cursor" params={params} next={next} />
     </>
   );

@@ -5,6 +5,7 @@ import type { Actor } from "@/lib/platform/actor";
 import type { Db, Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
+import { invalidInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { changesBetween, requireUnchanged } from "@/lib/platform/versions";
 import { ApprovalPolicy } from "../entities";
@@ -16,12 +17,9 @@ import { SKILLS_NOT_ROUTED } from "./warnings";
 export async function resolvePolicy(db: Db, actor: Actor, id: string, input: PolicyInput): Promise<Policy> {
   const agent = input.agentId ? await lastingAgent(db, actor, input.agentId) : null;
   if (input.skillId && !agent?.card?.skills.some((skill) => skill.id === input.skillId))
-    throw new TaskbayError(
-      "skill_unknown",
-      `The agent's card lists no skill with the ID "${input.skillId}".`,
-    );
+    throw new TaskbayError("skill_unknown", `The agent lists no skill with the ID "${input.skillId}".`);
   if (input.skillId && input.effect === "approve" && !routesSkills(agent))
-    throw new TaskbayError("invalid_request", `skillId: ${SKILLS_NOT_ROUTED} Name its tools instead.`);
+    throw invalidInput({ path: "skillId", message: SKILLS_NOT_ROUTED });
   const teamIds = [...new Set(input.teamIds)];
   const teams: Team[] = [];
   for (const teamId of teamIds) teams.push({ id: teamId, name: (await getTeam(actor, teamId, db)).name });

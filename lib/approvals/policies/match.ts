@@ -5,7 +5,7 @@ import type { Policy, Terms } from "./schemas";
 
 const DEFAULT_LIFETIME_SECONDS = 86_400;
 
-/** All that policies look at, apart from the action. A stored format: `basis_json`. */
+/** What policies look at in a request, apart from its action. A stored format: `basis_json`. */
 export interface RequestAttributes {
   agentId: string;
   /** Null unless the task is routed to a skill. Otherwise a skill is a label, and the agent may do anything. */
@@ -13,7 +13,7 @@ export interface RequestAttributes {
   /** As the agent, or the person who asks, declared them. */
   risk?: Risk | null;
   lifetimeSeconds?: number | null;
-  /** A person's answer to a pause whose calls we cannot tie it to. It may allow any tool, with any arguments. */
+  /** Set when Taskbay cannot tell which tool a person's request would allow. Every policy that could match then applies. */
   opaque?: boolean;
 }
 

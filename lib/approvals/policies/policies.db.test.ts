@@ -3,7 +3,7 @@ import { openWithApprovals } from "@/e2e/support/approvals";
 import { exported } from "@/e2e/support/audit";
 import { batch, extensionPause, langgraphPause } from "@/e2e/support/pauses";
 import { refusal } from "@/e2e/support/tasks";
-import { describeChanges } from "@/lib/audit/describe-changes";
+import { describeChanges } from "@/lib/audit/wording/describe-changes";
 import { withValues } from "@/lib/model/actions";
 import { db, sql } from "@/lib/platform/db";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
@@ -22,7 +22,7 @@ async function expectStatus(pause, before, status) {
   return { approval: await bay.requests(task, status), ...prepared };
 }
 
-describe.concurrent("an agent's call", () => {
+describe("an agent's call", () => {
   test.each([
     [[approve("dry_run = true")], { dry_run: true }, "approved"],
     [[approve("dry_run = true")], { DRY_RUN: true }, "pending"],
@@ -50,7 +50,7 @@ describe.concurrent("an agent's call", () => {
   });
 });
 
-describe.concurrent("an edit", () => {
+describe("an edit", () => {
   test("that a rule may reject is refused, and changes nothing", async () => {
     const { approval } = await bay.pending(callOf({ amount: 5 }), reject("amount > 5000"));
     for (const values of [{ amount: 9000, Amount: 1 }, { amount: 1, Amount: 9000 }, { Amount: 1 }, {}])
@@ -77,7 +77,7 @@ describe.concurrent("an edit", () => {
   });
 });
 
-describe.concurrent("saving a policy", () => {
+describe("saving a policy", () => {
   test("that approves a skill needs an agent that routes skills", async () => {
     const skills = ["refunds"];
     const rule = { effect: "approve", skillId: "refunds" };
@@ -100,11 +100,13 @@ describe.concurrent("saving a policy", () => {
       (fact) => fact.action === "policy.changed" && fact.targetId === id,
     ).details;
     expect(changes).toEqual([{ field: "starterMayDecide", before: true, after: false }]);
-    expect(describeChanges(changes)).toBe(": starter may decide from yes to no");
+    expect(describeChanges(changes)).toBe(
+      ": whether the person who started the task may decide from yes to no",
+    );
   });
 });
 
-describe.concurrent("a policy that 0.1.0 stored", () => {
+describe("a policy that 0.1.0 stored", () => {
   const DEFAULTS = {
     skillId: null,
     tool: null,

@@ -14,7 +14,7 @@ import { warningsFor } from "./warnings";
 
 type PolicyRow = Omit<Policy, keyof Rule> & { rule: Rule };
 
-/** A team that was deleted keeps its seat, which nobody can fill: dropping it would loosen the policy. */
+/** A team that was deleted stays required, though nobody can approve for it: dropping it would loosen the policy. */
 function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<PolicyRow> {
   return sql`
     select p.id, p.name, p.agent_id, a.display_name as agent_name, p.rule_json as rule,
@@ -45,23 +45,50 @@ export async function findPolicy(db: Db, actor: Actor, id: string): Promise<Poli
   return toPolicy(row);
 }
 
-/** Says of each policy what is wrong with it, and whether for some agent that it covers too few people can meet it. */
-export async function toViews(actor: Actor, policies: Policy[]): Promise<PolicyView[]> {
+/** The agents among whose latest requests the policy has applied. */
+async function agentsItAppliedTo(organizationId: string, policyId: string): Promise<string[]> {
+  const rows = await db().query(sql<{ agentId: string }>`
+    select distinct agent_id from (
+      select agent_id, policy_json from decision_requests where organization_id = ${organizationId} order by id desc limit 500) r
+    where policy_json->'policies' @> jsonb_build_array(jsonb_build_object('id', ${policyId}::text))`);
+  return rows.map(({ agentId }) => agentId);
+}
+
+/**
+ * Says of each policy what is wrong with it, and whether too few people can meet it. Most agents never propose what a
+ * policy for any agent is about, so it is held against one agent only if it has applied there, or that is in `matchedAgentIds`.
+ */
+export async function toViews(
+  actor: Actor,
+  policies: Policy[],
+  matchedAgentIds: string[] = [],
+): Promise<PolicyView[]> {
   const { organizationId } = actor;
   const agents = await db().query(sql<{ id: string; name: string }>`
     select id, display_name as name from agents where organization_id = ${organizationId} and enabled order by id`);
   const known = new Map<string, Reviewer[]>();
-  async function shortfallIn({ effect, agentId, skillId, ...terms }: Policy): Promise<string | null> {
-    for (const { id, name } of effect === "review" ? agents : []) {
-      if (agentId && agentId !== id) continue;
+  async function shortfallIn({
+    id: policyId,
+    effect,
+    agentId,
+    skillId,
+    ...terms
+  }: Policy): Promise<string | null> {
+    const covered = agents.filter(({ id }) => effect === "review" && (!agentId || agentId === id));
+    const short = [];
+    for (const { id, name } of covered) {
       const key = `${id}/${skillId ?? ""}`;
       const target = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
       const people = known.get(key) ?? (await reviewersOf(db(), target));
       known.set(key, people);
       const shortfall = await shortfallOf(db(), terms, people);
-      if (shortfall) return `For ${name}: ${shortfall}`;
+      if (shortfall) short.push({ id, name, shortfall });
     }
-    return null;
+    if (!short[0]) return null;
+    const relevant = [agentId, ...matchedAgentIds, ...(await agentsItAppliedTo(organizationId, policyId))];
+    const found = short.find(({ id }) => relevant.includes(id));
+    if (found) return `For ${found.name}: ${found.shortfall}`;
+    return short.length === covered.length ? short[0].shortfall : null;
   }
   const views: PolicyView[] = [];
   for (const policy of policies) {

@@ -52,16 +52,16 @@ export const policyInputSchema = z
   .strictObject({ ...fields, version: seenVersionSchema })
   .refine(({ effect, minRisk }) => effect !== "approve" || !minRisk, {
     path: ["minRisk"],
-    message: "a rule cannot approve by risk, which the agent declares for itself",
+    message: "A rule cannot approve by risk, because the agent declares the risk itself.",
   })
   .refine((rule) => rule.effect === "review" || (rule.requiredApprovals === 1 && rule.teamIds.length === 0), {
     path: ["effect"],
-    message: "a rule that decides by itself asks for no approvals and no teams",
+    message: "A rule that decides without asking cannot require approvals or teams.",
   })
   .refine(({ skillId, agentId }) => !skillId || agentId, { path: ["skillId"], message: "needs an agent" })
   .refine((rule) => rule.effect !== "approve" || !namesNothing(rule), {
     path: ["tool"],
-    message: "a rule that approves needs a tool or a condition. To approve everything, write *",
+    message: "A rule that approves needs a tool or a condition. To approve everything, write *.",
   })
   .superRefine(({ conditions, effect }, context) => {
     const readable = readableConditions(conditions);
@@ -106,7 +106,9 @@ export const termsSchema = z
       z.object({
         id: z.uuid(),
         name: z.string(),
-        certain: z.boolean().describe("False when it applies because it could not be evaluated."),
+        certain: z
+          .boolean()
+          .describe("False when Taskbay could not tell whether it matches, and applied it to be safe."),
       }),
     ),
     automatic: z.enum(["approve", "reject"]).nullable(),

@@ -35,13 +35,15 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
     where r.organization_id = ${actor.organizationId} and (${draft.agentId}::uuid is null or r.agent_id = ${draft.agentId})
     order by r.id desc limit ${TRIED}`);
 
+  const matchedAgentIds: string[] = [];
   const matches = past.flatMap(({ attributes, action, mayBeAutomatic, ...request }) => {
     const terms = termsFor([...others, draft], attributes, action);
     const coverage = most(coverageOfCalls(draft, attributes, action));
     if (coverage === "none" || !reachesRisk(draft, terms.risk)) return [];
+    matchedAgentIds.push(attributes.agentId);
     const certain = draft.effect === "approve" ? coverage === "full" : isCertain(coverage);
     return { ...request, certain, terms: mayBeAutomatic ? terms : withoutAutomaticApproval(terms) };
   });
-  const { shortfall } = only(await toViews(actor, [draft]));
+  const { shortfall } = only(await toViews(actor, [draft], matchedAgentIds));
   return { tried: past.length, matches, shortfall };
 }

@@ -17,7 +17,7 @@ import type { Policy, PolicyWarning } from "./schemas";
 import { coversTool, readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
 export const SKILLS_NOT_ROUTED =
-  "This agent does not say which skill it uses, so a rule for one skill never approves.";
+  "This agent does not say which skill it uses, so a rule for one skill never approves. Name its tools instead.";
 
 const warning = (message: string, replacement?: string): PolicyWarning => ({
   message,
@@ -30,7 +30,7 @@ export async function warningsFor(db: Db, actor: Actor, policy: Policy): Promise
   const warnings = [...aboutTools(policy), ...aboutConditions(policy)];
   if (effect !== "approve") return warnings;
   if (agentId && skillId && !routesSkills(await readableAgent(db, actor, agentId)))
-    warnings.push(warning(`${SKILLS_NOT_ROUTED} Name its tools instead.`));
+    warnings.push(warning(SKILLS_NOT_ROUTED));
   if (format === 1) warnings.push(...aboutSpelling(policy, await callsApprovedBy(db, actor, policy)));
   return warnings;
 }
@@ -38,9 +38,7 @@ export async function warningsFor(db: Db, actor: Actor, policy: Policy): Promise
 function aboutTools(policy: Policy): PolicyWarning[] {
   const { effect, tool } = policy;
   if (effect === "approve" && namesNothing(policy))
-    return [
-      warning("It names no tool, so it approves nothing. To approve everything, set the tool to *.", "*"),
-    ];
+    return [warning("It names no tool, so it approves nothing. To approve everything, set Tools to *.", "*")];
   const listed = tool && readTools(tool);
   if (listed && isUnconfirmedList(policy))
     return [
@@ -58,7 +56,7 @@ function aboutTools(policy: Policy): PolicyWarning[] {
 const untilThen = ({ effect }: Policy): string =>
   effect === "approve"
     ? "Until then it approves nothing."
-    : "Until then people decide all that it might cover.";
+    : "Until then, reviewers decide every request that it might apply to.";
 
 function aboutConditions(policy: Policy): PolicyWarning[] {
   const readable = readableConditions(policy.conditions);
@@ -80,13 +78,16 @@ function aboutCondition(
   const [text, likely] = [`\`${writeCondition(condition)}\``, likelyMeaning(condition)];
   if (operator === "contains")
     return effect === "approve"
-      ? warning(`${text} approves only when that is the whole text. People decide the rest.`, likely)
+      ? warning(
+          `${text} approves only when that is the whole text. Reviewers decide all other requests.`,
+          likely,
+        )
       : null;
   if (format !== 1) return null;
   if (likely) {
     const use = operator === "!=" ? " Leave those values to a stricter policy." : "";
     return warning(
-      `In ${text} the * is no wildcard, so people decide the values that it might mean.${use}`,
+      `In ${text} the * is an ordinary character, not a wildcard. Reviewers decide any value that it was probably meant to match.${use}`,
       likely,
     );
   }
@@ -94,7 +95,7 @@ function aboutCondition(
     "limit" in condition ? condition.limit : "literals" in condition && condition.literals[0]?.value;
   if (effect !== "approve" || typeof limit !== "number" || hasLowerBound(all, path)) return null;
   return warning(
-    `${text} approves no negative number. If that is right, save the policy as it is. If not, give it a lower bound.`,
+    `${text} does not approve negative numbers. If that is right, save the policy as it is. If not, give it a lower bound.`,
     operator === "!=" || limit <= 0 ? undefined : `${path} between 0 and ${limit}`,
   );
 }

@@ -40,7 +40,7 @@ export default async function ApprovalsPage({
           <Empty
             icon={Stamp}
             title="Nothing needs approval"
-            text="When an agent pauses before a risky action, its request shows up here."
+            text="When an agent asks for permission to do something, its request appears here."
           />
         )}
         {closed.items.length > 0 && <Requests title="Closed" name="closed" page={closed} params={params} />}
@@ -74,7 +74,7 @@ function Requests({
             detail={
               <>
                 <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
-                {!approval.closedAt && approval.assignee && ` · With ${approval.assignee.name}`}
+                {!approval.closedAt && approval.assignee && ` · Delegated to ${approval.assignee.name}`}
               </>
             }
           >

@@ -7,6 +7,10 @@ export function describeTerms({
   teams,
 }: Pick<Terms, "automatic" | "requiredApprovals" | "teams">): string {
   if (automatic) return automatic === "approve" ? "Approved by a rule" : "Rejected by a rule";
-  const seats = teams.map(({ name }) => `one from ${name}`).join(" and ");
-  return `${plural(requiredApprovals, "approval")}${seats && `, ${seats}`}`;
+  const fromTeams = teams.map(({ name }) => `one from ${name}`).join(" and ");
+  return `${plural(requiredApprovals, "approval")}${fromTeams && `, ${fromTeams}`}`;
 }
+
+/** Why an approval from outside the teams that a request still waits for does not count. */
+export const stillNeeds = (teams: Terms["teams"]): string =>
+  `The request still needs someone from ${teams.map(({ name }) => name).join(" and someone from ")}.`;

@@ -44,7 +44,7 @@ function hiddenChangesIn(field: Field, text: string, old: unknown, now: unknown)
   const lostReturns = field.type !== "json" && typeof old === "string" && old.includes("\r");
   return [
     retyped && `was ${kindOf(old)}, and becomes ${kindOf(now)}.`,
-    lostReturns && "gets other line endings: LF in place of CR or CRLF.",
+    lostReturns && "gets other line endings, which are invisible: LF in place of CR or CRLF.",
     describeParsing(field, text, now),
   ].filter((what) => typeof what === "string");
 }

@@ -11,7 +11,7 @@ export async function ShortfallNotice(): Promise<ReactNode> {
   const policies = isAdministrator(actor) ? await unmeetablePolicies(actor) : [];
   if (policies.length === 0) return null;
   return (
-    <Notice tone="warning" title="Too few people can meet a policy">
+    <Notice tone="warning" title="A policy needs more reviewers than it has">
       {policies.map(({ id, name, shortfall }) => (
         <p key={id}>
           <Link href={`/settings/policies/${id}`} className="link underline">

@@ -8,6 +8,7 @@ import {
   Replace,
   Stamp,
   TimerOff,
+  TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Countdown } from "@/app/_ui/countdown";
@@ -21,7 +22,7 @@ const STATUSES: Record<ApprovalView["status"], StatusLook> = {
   rejected: { icon: CircleX, tone: "danger", label: "Rejected" },
   changes_requested: { icon: MessageSquareReply, tone: "ink", label: "Changes requested" },
   expired: { icon: TimerOff, tone: "ink", label: "Expired" },
-  superseded: { icon: Replace, tone: "ink", label: "Superseded" },
+  superseded: { icon: Replace, tone: "ink", label: "Closed undecided" },
 };
 
 export const RISK_LOOKS: Record<ApprovalView["risk"], StatusLook> = {
@@ -30,15 +31,19 @@ export const RISK_LOOKS: Record<ApprovalView["risk"], StatusLook> = {
   low: { icon: Minus, tone: "ink", label: "Low risk" },
 };
 
+function lookOf({ status, lapse, execution }: ApprovalView): StatusLook {
+  if (lapse === "withdrawn") return { ...STATUSES.superseded, label: "Withdrawn" };
+  if (execution?.status !== "failed" && execution?.status !== "uncertain") return STATUSES[status];
+  const label = execution.status === "failed" ? "Approved, not delivered" : "Approved, delivery uncertain";
+  return { icon: TriangleAlert, tone: "warning", label };
+}
+
 /** Status, risk and time left. */
-export function Standing({
-  approval: { status, risk, closedAt, expiresAt },
-}: {
-  approval: ApprovalView;
-}): ReactNode {
+export function Standing({ approval }: { approval: ApprovalView }): ReactNode {
+  const { risk, closedAt, expiresAt } = approval;
   return (
     <span className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm font-medium">
-      <Status {...STATUSES[status]} />
+      <Status {...lookOf(approval)} />
       <Status {...RISK_LOOKS[risk]} />
       {!closedAt && <Countdown iso={expiresAt} minutes={minutesUntil(expiresAt)} />}
     </span>

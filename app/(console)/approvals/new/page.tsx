@@ -3,7 +3,9 @@ import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
 import { PageBody, PageHeader } from "@/app/_ui/panes";
+import { type ApprovalView, getApproval } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
+import { excerpt } from "@/lib/platform/json";
 import { getTask } from "@/lib/tasks";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
@@ -14,7 +16,9 @@ export default async function NewRequestPage({
 }: {
   searchParams: SearchParams;
 }): Promise<ReactNode> {
-  const task = await orNotFound(getTask(await currentActor(), (await readParams(searchParams)).taskId ?? ""));
+  const [actor, { taskId = "", repeats }] = [await currentActor(), await readParams(searchParams)];
+  const task = await orNotFound(getTask(actor, taskId));
+  const initial = repeats ? fieldsOf(await orNotFound(getApproval(actor, repeats))) : {};
   return (
     <>
       <PageHeader title="Ask for approval" parent={{ href: "/approvals", label: "Approvals" }} />
@@ -24,14 +28,31 @@ export default async function NewRequestPage({
           <Link href={`/tasks/${task.id}`} className="link underline" dir="auto">
             {inOrder(task.title)}
           </Link>
-          . The task is held until someone else has decided, and nothing is sent unless they approve.
+          . Someone other than you must approve it before it is sent. Until they decide, the task takes no
+          other messages.
         </p>
         {task.operable ? (
-          <RequestForm target={{ taskId: task.id, pauseId: task.pauseId ?? "", nonce: newId() }} />
+          <RequestForm
+            initial={initial}
+            target={{ taskId: task.id, pauseId: task.pauseId ?? "", nonce: newId() }}
+          />
         ) : (
           <Notice tone="info">You can follow this task, but not act on it.</Notice>
         )}
       </PageBody>
     </>
   );
+}
+
+/** What the form starts with when it repeats a request that expired. */
+function fieldsOf({ displayTitle, summary, risk, action }: ApprovalView): Record<string, string> {
+  if ("calls" in action) return {};
+  const fields = { title: excerpt(displayTitle, 200), summary, risk, kind: action.kind };
+  return "values" in action
+    ? { ...fields, content: JSON.stringify(action.values, null, 2), labels: JSON.stringify(action.form) }
+    : {
+        ...fields,
+        content: action.text,
+        data: action.data === null ? "" : JSON.stringify(action.data, null, 2),
+      };
 }

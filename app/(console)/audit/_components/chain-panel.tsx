@@ -19,7 +19,10 @@ function lookOf({ facts, checkpoint, problem }: ChainState): StatusLook {
   return {
     icon: ShieldCheck,
     tone: "success",
-    label: `${number(checkpoint.position)} of ${number(facts)} facts signed`,
+    label:
+      checkpoint.position === facts
+        ? `All ${number(facts)} audit events are signed`
+        : `${number(checkpoint.position)} of ${number(facts)} audit events are signed`,
   };
 }
 
@@ -28,7 +31,7 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
   return (
     <>
       {problem && (
-        <Notice tone="danger" title="Taskbay will not sign this trail">
+        <Notice tone="danger" title="Taskbay has stopped signing the audit trail">
           <p>{problem}</p>
         </Notice>
       )}
@@ -43,9 +46,9 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
         }
       >
         <p className="max-w-3xl text-ink-2">
-          Each fact holds the hash of the one before, and a checkpoint signs the latest. Keep the public key
-          and a recent checkpoint away from this server. With them,{" "}
-          <code className="font-mono text-xs">taskbay audit verify</code> finds a fact that was changed or
+          Taskbay signs the audit trail regularly, and each signature is called a checkpoint. Download the
+          public key and a recent checkpoint, and keep them away from this server. With them,{" "}
+          <code className="font-mono text-xs">taskbay audit verify</code> finds any event that was changed or
           removed, even by the owner of the database.
         </p>
         {checkpoint && (
@@ -53,7 +56,8 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
             items={{
               Checkpoint: (
                 <>
-                  Position {number(checkpoint.position)}, signed <Time iso={checkpoint.signedAt} seconds />
+                  Covers events 1 to {number(checkpoint.position)}, signed{" "}
+                  <Time iso={checkpoint.signedAt} seconds />
                 </>
               ),
               Hash: <span className="font-mono text-xs">{checkpoint.hash}</span>,

@@ -3,11 +3,11 @@ import { named, type Option } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
-import { actionsOf, type FactView, type Kind, KINDS, labelOf, type Person } from "@/lib/audit";
+import { actionsOf, type FactView, type Category, CATEGORIES, labelOf, type Person } from "@/lib/audit";
 import { listAuditActors } from "@/lib/operations/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 
-const KIND_LABELS: Record<Kind, string> = {
+const CATEGORY_LABELS: Record<Category, string> = {
   tasks: "Tasks",
   approvals: "Approvals and policies",
   ownership: "Ownership and escalation",
@@ -22,11 +22,11 @@ const DATES = [
   { name: "to", label: "To date" },
 ];
 
-function actionOptions(kind: Kind): Option[] {
-  const group = KIND_LABELS[kind];
+function actionOptions(category: Category): Option[] {
+  const group = CATEGORY_LABELS[category];
   return [
-    [kind, `${group}: all`, group],
-    ...actionsOf(kind).map((action): Option => [action, labelOf(action), group]),
+    [category, `${group}: all`, group],
+    ...actionsOf(category).map((action): Option => [action, labelOf(action), group]),
   ];
 }
 
@@ -47,9 +47,11 @@ export async function Filters({
   shown: FactView[];
 }): Promise<ReactNode> {
   const [agents, people] = [await allAgents(actor), await peopleFor(actor, shown)];
-  const kinds = KINDS.filter((kind) => kind === "tasks" || kind === "ownership" || isAdministrator(actor));
+  const categories = CATEGORIES.filter(
+    (category) => ["tasks", "approvals", "ownership"].includes(category) || isAdministrator(actor),
+  );
   const choices: Choice[] = [
-    { name: "action", label: "Action", options: [["", "Any action"], ...kinds.flatMap(actionOptions)] },
+    { name: "action", label: "Action", options: [["", "Any action"], ...categories.flatMap(actionOptions)] },
     {
       name: "actor",
       label: "Who",

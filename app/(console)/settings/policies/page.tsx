@@ -23,7 +23,7 @@ export default async function PoliciesPage({
   return (
     <Section
       title="Approval policies"
-      hint="Where several match a request, the strictest of each setting wins."
+      hint="A policy says who must approve an action. If several apply, the strictest requirements of each are combined."
     >
       <Rows label="Policies" empty="With no policy, one approval from any reviewer is enough.">
         {items.map((policy) => (
@@ -50,7 +50,7 @@ export default async function PoliciesPage({
               id={policy.id}
               verb="Delete"
               what={policy.name}
-              consequence="Requests that are open keep the terms that they opened with."
+              consequence="Requests that are already open still need the same approvals."
             />
           </Row>
         ))}
@@ -76,9 +76,9 @@ function describe(policy: PolicyView): string[] {
   ];
   const then = [
     describeTerms({ ...policy, automatic: effect === "review" ? null : effect }),
-    !starterMayDecide && "not by the task's starter",
-    risk && `${risk} risk`,
-    lifetimeSeconds && `within ${formatDuration(lifetimeSeconds)}`,
+    !starterMayDecide && "not by whoever started the task",
+    risk && `marked ${risk} risk`,
+    lifetimeSeconds && `expires after ${formatDuration(lifetimeSeconds)}`,
   ];
   return [when, then].map((words) => words.filter(Boolean).join(" · "));
 }

@@ -40,7 +40,7 @@ export function ActionView({
       ))}
       <p className="flex justify-between gap-2 px-1 text-xs text-ink-2">
         <span className="font-medium">Revision {revision}</span>
-        <span title={digest}>
+        <span title={`A fingerprint of exactly these values: ${digest}`}>
           Digest <span className="font-mono">{digest.slice(0, 12)}</span>
         </span>
       </p>
@@ -59,7 +59,7 @@ export function ActionView({
 /** The agent chooses its labels, so each stands with the name and the value that are really sent. */
 function Values({ form, values }: Section): ReactNode {
   const fields = form.fields.filter(({ name }) => valueAt(values, name) !== undefined);
-  if (fields.length === 0) return <p className="p-3 text-ink-3">No arguments</p>;
+  if (fields.length === 0) return <p className="p-3 text-ink-3">No details</p>;
   return (
     <dl className="divide-y px-3">
       {fields.map(({ name, label, choices }) => {

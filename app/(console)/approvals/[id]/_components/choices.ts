@@ -1,11 +1,7 @@
-import {
-  type ApprovalView,
-  effectOfVote,
-  describeEnding,
-  type Outcome,
-  type Reviewers,
-} from "@/lib/approvals";
+import { type ApprovalView, effectOfVote, type Outcome, type Reviewers } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
+import { stillNeeds } from "../../_components/describe-terms";
+import { endingWithDelivery } from "./ending";
 
 export type Choice = Outcome | "revise";
 
@@ -18,11 +14,12 @@ export interface Choices {
   delegates: [membershipId: string, name: string][];
 }
 
-/** What this person can do with the request now. */
+/** What this person can do with the request now. `surplus` has the IDs of the votes that do not count. */
 export async function choicesFor(
   actor: MemberActor,
   approval: ApprovalView,
   reviewers: Reviewers | null,
+  surplus: string[],
 ): Promise<Choices> {
   const { membershipId } = actor;
   const { status, closedAt, obstacle, requester, policy, allowedOutcomes } = approval;
@@ -37,15 +34,19 @@ export async function choicesFor(
       !obstacle && !(outcome === "approve" && done) && !(outcome === "delegate" && delegates.length === 0),
   );
   const notes = [
-    status !== "pending" && describeEnding(approval),
+    status !== "pending" && endingWithDelivery(approval),
     obstacle,
-    done && "You have approved this. It waits for others.",
-    vote && "An earlier vote counts again, which meets the quorum. Approve once more to send it.",
+    done &&
+      surplus.includes(vote.id) &&
+      `Your approval is recorded, but does not count. ${stillNeeds(approval.missing.teams)}`,
+    done && "You have approved this. It is waiting for other reviewers.",
+    vote &&
+      "A reviewer who approved earlier has access again, so there are enough approvals. Approve once more to send it.",
     policy.automatic === "reject" && "A rule rejects this action, so it cannot be approved.",
     !outcomes.includes("approve") &&
-      "This cannot be approved: the agent takes no approval for it, or an argument could not be stored exactly.",
+      "This cannot be approved here. Either the agent does not accept an approval for it, or Taskbay could not store one of its values exactly.",
     missingAfter.approve === approval.missing.approvals &&
-      `Your approval would fill no seat. It still needs someone from ${approval.missing.teams.map(({ name }) => name).join(" and from ")}.`,
+      `Your approval would not count. ${stillNeeds(approval.missing.teams)}`,
   ];
   return {
     choices: requester?.membershipId === membershipId && !closedAt ? ["revise"] : outcomes,

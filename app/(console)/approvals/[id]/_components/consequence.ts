@@ -1,4 +1,5 @@
 import type { ApprovalView } from "@/lib/approvals";
+import { stillNeeds } from "../../_components/describe-terms";
 import type { Choice, Choices } from "./choices";
 
 /** What confirming will do, said before it is done. */
@@ -7,18 +8,22 @@ export function consequenceOf(
   approval: ApprovalView,
   missingAfter: Choices["missingAfter"],
 ): string {
-  const { agentName, revision, requester, refusalKind } = approval;
+  const { agentName, revision, requester, refusalKind, missing, policy } = approval;
   switch (choice) {
     case "approve":
+      if (missingAfter.approve > 0 && missingAfter.approve === missing.approvals)
+        return `Your approval will be recorded, but will not count. ${stillNeeds(missing.teams)}`;
       return missingAfter.approve === 0
         ? `Yours is the last approval needed: revision ${revision} goes to ${agentName} at once.`
-        : `You approve revision ${revision}. It goes to ${agentName} once the others have too.`;
+        : `You approve revision ${revision}. It goes to ${agentName} once enough reviewers have approved.`;
     case "edit":
+      if (missingAfter.edit === policy.requiredApprovals)
+        return `Saving makes revision ${revision + 1}, and cancels any approvals so far. Yours will not count. ${stillNeeds(policy.teams)}`;
       return missingAfter.edit === 0
-        ? `Saving approves your version, and it goes to ${agentName} at once unless a stricter policy matches it.`
-        : `Saving makes revision ${revision + 1}, with your approval. Any others are void, and nothing is sent yet.`;
+        ? `Saving approves your version, and it goes to ${agentName} at once unless a policy requires more for the new values.`
+        : `Saving makes revision ${revision + 1}, with your approval. Other reviewers must approve it afresh, and nothing is sent yet.`;
     case "revise":
-      return `Saving makes revision ${revision + 1}, which reviewers decide anew.`;
+      return `Saving makes revision ${revision + 1}, which goes back to the reviewers.`;
     case "delegate":
       return "Only they, or an administrator, can then decide. You can take it back.";
     case "request_changes":
@@ -27,7 +32,9 @@ export function consequenceOf(
         : `${agentName} is told no, with your reason, and may propose something else.`;
     case "reject":
       if (refusalKind === "none")
-        return requester ? "Nothing is sent." : `${agentName} takes no refusal, so its task stays held.`;
-      return `${agentName} is told no, ${refusalKind === "reasoned" ? "with" : "but not"} your reason.`;
+        return requester
+          ? "Nothing is sent."
+          : `${agentName} has no way to receive a no, so it keeps waiting until its task is cancelled.`;
+      return `${agentName} is told no. It ${refusalKind === "reasoned" ? "also gets" : "does not get"} your reason.`;
   }
 }

@@ -2,7 +2,10 @@
 
 import { type KeyboardEvent, type ReactNode, startTransition, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
+import { Exact } from "@/app/_ui/exact";
 import { Field, Select } from "@/app/_ui/fields";
+import { Form } from "@/app/_ui/form";
+import { inOrder } from "@/app/_ui/format";
 import { useDestination } from "@/app/_ui/going";
 import { Notice } from "@/app/_ui/notice";
 import { Shortcuts } from "@/app/_ui/shortcuts";
@@ -97,6 +100,7 @@ export function DecisionFrame(props: Props): ReactNode {
   const changed = seen < approval.revision && choices.length > 0;
   const editing = (panel === "edit" || panel === "revise") && !changed;
   const posted = result?.ok === false ? result.typed : toConfirm?.typed;
+  const shownResult = pending || result === dismissed ? null : result;
   const confirming = editing && result !== dismissed ? toConfirm : null;
 
   useEffect(() => {
@@ -136,8 +140,9 @@ export function DecisionFrame(props: Props): ReactNode {
       <div ref={reader} role="region" aria-label="Request" tabIndex={0} hidden={editing} className={SCROLLS}>
         <div className="mx-auto max-w-3xl space-y-4">{children}</div>
       </div>
-      <form
+      <Form
         {...formProps}
+        result={shownResult}
         aria-label="Decision"
         aria-busy={pending}
         inert={leaving}
@@ -159,6 +164,16 @@ export function DecisionFrame(props: Props): ReactNode {
         {approval.editable.length > 0 && (
           <div hidden={!editing} onChange={() => toConfirm && setDismissed(result)} className={SCROLLS}>
             <fieldset disabled={!editing} className="mx-auto max-w-3xl min-w-0">
+              {editing && (
+                <legend className="mb-4">
+                  <h2 className="text-lg font-semibold md:text-xl">
+                    <Exact text={approval.displayTitle} />
+                  </h2>
+                  <p className="text-sm wrap-anywhere text-ink-2">
+                    <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
+                  </p>
+                </legend>
+              )}
               <EditFields
                 key={round}
                 approval={approval}
@@ -185,7 +200,7 @@ export function DecisionFrame(props: Props): ReactNode {
                 </button>
               </Notice>
             ) : (
-              <ActionError result={pending || result === dismissed ? null : result} />
+              <ActionError result={shownResult} />
             )}
             <fieldset
               disabled={changed}
@@ -193,7 +208,7 @@ export function DecisionFrame(props: Props): ReactNode {
               className="flex min-w-0 flex-col gap-2 disabled:opacity-60"
             >
               {panel === "delegate" && (
-                <Field label="Delegate to">
+                <Field label="Delegate to" errorFor="delegate_ineligible">
                   <Select
                     name="delegateMembershipId"
                     required
@@ -235,12 +250,8 @@ export function DecisionFrame(props: Props): ReactNode {
                 </Confirmation>
               ) : (
                 <div className="contents peer-target:hidden">
-                  {(note || choices.length === 0) && (
-                    <div className="flex items-center justify-between gap-3 text-sm wrap-anywhere text-ink-2">
-                      <p>{note}</p>
-                      {!choices.includes("approve") && next}
-                    </div>
-                  )}
+                  {note && <p className="text-sm wrap-anywhere text-ink-2">{note}</p>}
+                  {!choices.includes("approve") && next}
                   {choices.length > 0 && (
                     <ChoiceBar
                       choices={choices}
@@ -254,7 +265,7 @@ export function DecisionFrame(props: Props): ReactNode {
             </fieldset>
           </div>
         </div>
-      </form>
+      </Form>
     </div>
   );
 }

@@ -27,9 +27,9 @@ export function History({
   }));
   const decided = approval.decisions
     .toReversed()
-    .map(({ reviewer, outcome, revision, delegate, rationale, createdAt }) => ({
+    .map(({ reviewer, outcome, revision, delegate, rationale, counts, createdAt }) => ({
       who: reviewer?.name ?? "A rule",
-      what: `${DID[outcome]} revision ${revision}${delegate ? ` to ${delegate.name}` : ""}`,
+      what: `${DID[outcome]} revision ${revision}${delegate ? ` to ${delegate.name}` : ""}${outcome === "edit" && counts ? " and approved the edited version" : ""}`,
       why: rationale,
       createdAt,
     }));

@@ -2,17 +2,20 @@ import {
   CircleCheck,
   CircleDashed,
   CircleQuestionMark,
+  CircleSlash,
   CircleX,
+  Info,
   type LucideIcon,
   TriangleAlert,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
 import { type ApprovalView, type Delivery, describeEnding } from "@/lib/approvals";
 
 const LOOKS = {
   done: [CircleCheck, "text-success"],
+  neutral: [Info, "text-ink-2"],
+  stopped: [CircleSlash, "text-ink"],
   waiting: [CircleDashed, "text-ink-3"],
   unknown: [CircleQuestionMark, "text-ink-2"],
   doubt: [TriangleAlert, "text-warning"],
@@ -35,8 +38,8 @@ function deliveryStep(
       error ? `${error} Taskbay tries again by itself.` : `The ${thing} is on its way to ${agent}.`,
     ];
   const next = dismissed
-    ? "It was dismissed."
-    : "Taskbay never sends it twice. An operator can check or dismiss it in the task.";
+    ? "Someone has dismissed this warning."
+    : "Taskbay will not send it a second time. Open the task to check with the agent.";
   return ["doubt", "Delivery uncertain", `The ${thing} may or may not have arrived. ${next}`];
 }
 
@@ -46,67 +49,74 @@ function evidenceStep(
 ): Step {
   switch (evidence) {
     case "confirmed":
-      return ["done", "Agent confirmed it ran", `${agent} reported a result for each call.`, confirmedAt];
+      return ["done", "Agent confirmed it ran", `${agent} reported a result for the action.`, confirmedAt];
     case "waiting":
       return ["waiting", "Not yet confirmed", `${agent} has not reported that the action ran.`];
     case "unavailable":
       return [
         "unknown",
         "Cannot be confirmed",
-        "This kind of agent gives no sign that an action ran. The task shows what it said.",
+        "This kind of agent does not report whether an action ran. Open the task to read its reply.",
       ];
     case "none":
       return [
         "doubt",
         "The agent never confirmed it",
-        `It gave none of the signs that its framework normally gives, so the action may not have run. ${remedy ?? ""}`,
+        `This kind of agent normally reports a result. It has not, so the action may not have run. ${remedy ?? ""}`,
       ];
   }
 }
 
-/** What came of a closed request. Each step is a fact of its own, and claims only what is known. */
-export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
-  const { closedAt, execution, refusal, agentName, replacedById, lapse, taskId } = approval;
-  const steps: Step[] = [["done", "Recorded", describeEnding(approval), closedAt]];
-  if (execution) steps.push(deliveryStep(execution, agentName, "approval"));
-  else if (refusal) steps.push(deliveryStep(refusal, agentName, "refusal"));
-  else
-    steps.push([
-      "unknown",
-      "Nothing was sent",
-      lapse || approval.requester
-        ? ""
-        : `${agentName} takes no refusal. Its task stays held until it is cancelled, or reviewers approve another answer.`,
-    ]);
-  if (execution && execution.status !== "failed") steps.push(evidenceStep(execution, agentName));
+function stepsOf(approval: ApprovalView): Step[] {
+  const { closedAt, execution, refusal, agentName, lapse, requester } = approval;
+  const ending = describeEnding(approval);
+  if (execution?.status === "failed")
+    return [
+      ["neutral", "Decision recorded", ending, closedAt],
+      [
+        "failed",
+        "Not delivered",
+        `The approval did not get through to ${agentName}, so nothing came of it. ${execution.error ?? ""}`,
+      ],
+    ];
+  if (execution)
+    return [
+      ["done", "Decision recorded", ending, closedAt],
+      deliveryStep(execution, agentName, "approval"),
+      evidenceStep(execution, agentName),
+    ];
+  // An agent that has moved on may have had an answer from elsewhere, so Taskbay knows only that it gave none.
+  if (lapse) return [["stopped", "Not approved", `${ending} Nothing was sent to ${agentName}.`, closedAt]];
+  const didNotRun: Step = ["stopped", "Did not run", ending, closedAt];
+  if (refusal?.status === "succeeded")
+    return [
+      didNotRun,
+      ["neutral", "Agent told", `${agentName} was told not to go ahead.`, refusal.deliveredAt],
+    ];
+  if (refusal) return [didNotRun, deliveryStep(refusal, agentName, "decision")];
+  const waits = `${agentName} has no way to receive a no, so it was left waiting. To stop it, cancel its task.`;
+  return [didNotRun, ["neutral", "Nothing was sent", requester ? "" : waits]];
+}
 
+/** What came of a closed request. Each step claims only what is known, and only progress towards running is green. */
+export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
   return (
-    <div className="space-y-3">
-      <ol aria-label="Outcome" className="space-y-3">
-        {steps.map(([look, title, text, at]) => {
-          const [Icon, colour] = LOOKS[look];
-          return (
-            <li key={title} className="flex gap-3">
-              <Icon className={`size-5! ${colour}`} />
-              <div className="min-w-0 flex-1 wrap-anywhere">
-                <p className="flex justify-between gap-2">
-                  <span className="font-semibold">{title}</span>
-                  <span className="text-sm text-ink-3">{at && <Time iso={at} seconds />}</span>
-                </p>
-                <p className="text-ink-2">{text}</p>
-              </div>
-            </li>
-          );
-        })}
-      </ol>
-      {(replacedById || lapse === "moved_on") && (
-        <Link
-          href={replacedById ? `/approvals/${replacedById}` : `/tasks/${taskId}`}
-          className="link block py-1"
-        >
-          {replacedById ? "Open the request that took its place" : "See what the agent asks now"}
-        </Link>
-      )}
-    </div>
+    <ol aria-label="Outcome" className="space-y-3">
+      {stepsOf(approval).map(([look, title, text, at]) => {
+        const [Icon, colour] = LOOKS[look];
+        return (
+          <li key={title} className="flex gap-3">
+            <Icon className={`size-5! ${colour}`} />
+            <div className="min-w-0 flex-1 wrap-anywhere">
+              <p className="flex justify-between gap-2">
+                <span className="font-semibold">{title}</span>
+                <span className="text-sm text-ink-3">{at && <Time iso={at} seconds />}</span>
+              </p>
+              <p className="text-ink-2">{text}</p>
+            </div>
+          </li>
+        );
+      })}
+    </ol>
   );
 }

@@ -1,17 +1,20 @@
-import { CircleCheck, CircleDashed, Scale } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleMinus, Scale } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
-import { Status } from "@/app/_ui/status";
+import { Status, type StatusLook } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
 import { plural } from "@/lib/platform/plural";
 import { describeTerms } from "../../_components/describe-terms";
 import { takeBackAction } from "../../actions";
 
+const COUNTED: StatusLook = { icon: CircleCheck, tone: "success", label: "Approved" };
+const NOT_COUNTED: StatusLook = { icon: CircleMinus, tone: "ink", label: "Not counted" };
+
 /** Why it needs approval, who has given theirs, and whose is missing. */
-export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
+export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus: string[] }): ReactNode {
   const { policy, missing, decisions, closedAt, assignee, requester } = approval;
   const anyone = missing.approvals - missing.teams.length;
   const awaited = [
@@ -26,9 +29,16 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
           .filter(({ counts, reviewer }) => counts && reviewer)
           .map(({ id, reviewer, createdAt }) => (
             <li key={id}>
-              <bdi>{reviewer?.name}</bdi>
+              <span>
+                <bdi>{reviewer?.name}</bdi>
+                {surplus.includes(id) && (
+                  <span className="block text-xs text-ink-3">
+                    Approved, but someone from another team was needed
+                  </span>
+                )}
+              </span>
               <span className="shrink-0 text-sm">
-                <Status icon={CircleCheck} tone="success" label="Approved" /> <Time iso={createdAt} />
+                <Status {...(surplus.includes(id) ? NOT_COUNTED : COUNTED)} /> <Time iso={createdAt} />
               </span>
             </li>
           ))}
@@ -45,12 +55,14 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
         {policy.policies.map(({ id, name, certain }) => (
           <p key={id}>
             Policy <bdi className="font-medium">{name}</bdi>
-            {!certain &&
-              ", which applies because the request does not clearly name the tool or the values that it checks"}
+            {!certain && ". Taskbay could not tell whether it covers this action, so applies it to be safe."}
           </p>
         ))}
         {policy.policies.length === 0 && (
-          <p>{requester ? requester.name : "The agent"} asked for approval, and no policy asks for more.</p>
+          <p>
+            {requester ? requester.name : "The agent"} asked for approval, and no policy adds further
+            requirements.
+          </p>
         )}
         {!policy.starterMayDecide && <p>Whoever started the task may not decide.</p>}
         {assignee && !closedAt && (
@@ -58,7 +70,7 @@ export function Quorum({ approval }: { approval: ApprovalView }): ReactNode {
             Delegated to <bdi>{assignee.name}</bdi>
             {approval.assigneeDecidesAlone
               ? "."
-              : ", who cannot give an approval that it needs just now. The other reviewers can decide."}
+              : ", who is away or whose approval would not count. The other reviewers can decide."}
           </p>
         )}
         {approval.canTakeBack && (

@@ -31,7 +31,7 @@ export function Rationale({ outcome, draftKey, posted }: Props): ReactNode {
   }, [key]);
 
   return (
-    <Field label={outcome === "approve" ? "Your note, if any" : "Your reason"}>
+    <Field label={outcome === "approve" ? "Your note, if any" : "Your reason"} errorFor="rationale_required">
       <textarea
         ref={field}
         name="rationale"

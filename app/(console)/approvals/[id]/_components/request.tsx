@@ -14,9 +14,11 @@ import {
   listReviewers,
   listRevisions,
   neighboursOf,
-  turnedDownEarlier,
+  relatedRequests,
+  type RevisionView,
+  surplusVotes,
 } from "@/lib/approvals";
-import { sectionsOf } from "@/lib/model/actions";
+import { type Action, sectionsOf } from "@/lib/model/actions";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
@@ -27,10 +29,11 @@ import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";
 import { choicesFor } from "./choices";
 import { DecisionFrame } from "./decision-frame";
+import { EarlierRequest } from "./earlier-request";
 import { History } from "./history";
-import { Predecessor } from "./predecessor";
 import { Progress } from "./progress";
 import { Quorum } from "./quorum";
+import { WhatNext } from "./what-next";
 
 interface Props {
   approval: ApprovalView;
@@ -44,23 +47,14 @@ interface Props {
 export async function Request({ approval, opened, inboxParams, notes }: Props): Promise<ReactNode> {
   const actor = await currentActor();
   const { id, taskId, requester, closedAt, summary, agentName } = approval;
-  const [revisions, { newer, older }, reviewers, turnedDown] = await Promise.all([
+  const [revisions, { newer, older }, reviewers, { earlier, later }, surplus] = await Promise.all([
     listRevisions(actor, id, { limit: 20 }),
     inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
     approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
-    approval.replacesId && !closedAt ? turnedDownEarlier(actor, approval) : null,
+    relatedRequests(actor, approval),
+    surplusVotes(approval),
   ]);
-  const proposed = approval.proposedAction ?? approval.action;
-  const previous = revisions.items.find(({ number }) => number === approval.revision - 1);
-  const earlier = [
-    approval.proposedAction && { name: "the original", action: proposed },
-    previous &&
-      previous.digest !== digestOf(proposed) && {
-        name: `revision ${previous.number}`,
-        action: previous.action,
-      },
-  ];
-  const next = older ?? newer;
+  const next = [later, older, newer].find((one) => one && !one.closedAt);
   const mayWithdraw =
     requester && !closedAt && (requester.membershipId === actor.membershipId || isAdministrator(actor));
 
@@ -69,7 +63,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       key={id}
       approval={approval}
       sections={sectionsOf(approval.action)}
-      {...await untilReleased(actor, taskId, await choicesFor(actor, approval, reviewers))}
+      {...await untilReleased(actor, taskId, await choicesFor(actor, approval, reviewers, surplus))}
       opened={opened}
       inboxParams={inboxParams}
       nonce={newId()}
@@ -79,7 +73,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         newer: newer && `/approvals/${newer.id}`,
         older: older && `/approvals/${older.id}`,
       }}
-      next={next && <ButtonLink href={`/approvals/${next.id}`}>Review next</ButtonLink>}
+      next={next && <NextRequest next={next} sameTask={next.taskId === taskId} />}
     >
       <div className="space-y-2">
         <div role="status" aria-label="Status">
@@ -95,19 +89,20 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </p>
       </div>
       <ReleaseNotice taskId={taskId} />
-      {closedAt ? (
-        <Progress approval={approval} />
-      ) : (
-        <Predecessor approval={approval} turnedDown={turnedDown} />
-      )}
-      <ActionView approval={approval} earlier={earlier.filter((one) => !!one)} />
-      <Quorum approval={approval} />
+      {closedAt && <Progress approval={approval} />}
+      {closedAt && <WhatNext approval={approval} later={later} />}
+      {earlier.map((one) => (
+        <EarlierRequest key={one.id} earlier={one} />
+      ))}
+      <ActionView approval={approval} earlier={comparisons(approval, revisions.items, earlier[0])} />
+      <Quorum approval={approval} surplus={surplus} />
       {reviewers?.shortfall && (
         <Notice tone="warning" title="Too few people can approve this">
-          {reviewers.shortfall} An administrator can add grants or team members.
+          {reviewers.shortfall} An administrator can give more people access to this agent, or add them to the
+          team.
         </Notice>
       )}
-      <Section title="Context" hint={summary && `In the words of ${requester?.name ?? "the agent"}`}>
+      <Section title="Background" hint={summary && `In the words of ${requester?.name ?? "the agent"}`}>
         {summary && (
           <blockquote className="border-s-2 border-line-strong ps-3 text-ink-2">
             <PlainText text={summary} />
@@ -133,4 +128,48 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       )}
     </DecisionFrame>
   );
+}
+
+/** Two tasks can have requests with one title, so this says whose the next one is. */
+function NextRequest({ next, sameTask }: { next: ApprovalView; sameTask: boolean }): ReactNode {
+  return (
+    <div className="flex items-center justify-between gap-3 text-sm">
+      <p className="min-w-0 *:block *:truncate">
+        <span className="text-ink-3">
+          {sameTask ? (
+            "New request in this task"
+          ) : (
+            <>
+              In another task: <bdi>{inOrder(next.taskTitle)}</bdi>
+            </>
+          )}
+        </span>
+        <bdi className="font-medium">{inOrder(next.displayTitle)}</bdi>
+      </p>
+      <ButtonLink href={`/approvals/${next.id}`} look={sameTask ? "primary" : "secondary"}>
+        {sameTask ? "Review it" : "Review next"}
+      </ButtonLink>
+    </div>
+  );
+}
+
+/** The earlier versions of the action that are worth comparing it with, each once. */
+function comparisons(
+  approval: ApprovalView,
+  revisions: RevisionView[],
+  earlier?: ApprovalView,
+): { name: string; action: Action }[] {
+  const shapeOf = (action: Action): string =>
+    digestOf([action.kind, sectionsOf(action).map(({ tool }) => tool)]);
+  const seen = new Set([approval.digest]);
+  const previous = revisions.find(({ number }) => number === approval.revision - 1);
+  return [
+    { name: "the original", action: approval.proposedAction },
+    { name: `revision ${previous?.number}`, action: previous?.action },
+    { name: "the earlier request", action: earlier?.action },
+  ].flatMap(({ name, action }) => {
+    if (!action || seen.has(digestOf(action)) || shapeOf(action) !== shapeOf(approval.action)) return [];
+    seen.add(digestOf(action));
+    return { name, action };
+  });
 }

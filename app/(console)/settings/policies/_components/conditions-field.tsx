@@ -4,18 +4,21 @@ import { CircleCheck, CircleX } from "lucide-react";
 import { type ReactNode, useId, useRef, useState } from "react";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Field } from "@/app/_ui/fields";
+import { WithCode } from "@/app/_ui/with-code";
 import { describeCondition, EXAMPLES } from "@/lib/approvals/policies/conditions/describe";
 import { likelyMeaning } from "@/lib/approvals/policies/conditions/likely-meaning";
 import { readableConditions, readCondition } from "@/lib/approvals/policies/conditions/syntax";
-import { WithCode } from "./with-code";
 
 /** The conditions as text, how Taskbay reads each of them, and the operators to choose from. */
 export function ConditionsField({
   initial = "",
   approves,
+  refused,
 }: {
   initial?: string;
   approves: boolean;
+  /** The text of the last save that failed, whose problems the field shows already. */
+  refused?: string;
 }): ReactNode {
   const [text, setText] = useState(initial);
   const textarea = useRef<HTMLTextAreaElement>(null);
@@ -35,7 +38,7 @@ export function ConditionsField({
 
   return (
     <div className="space-y-2">
-      <Field label="Conditions on the arguments, one a line">
+      <Field label="Conditions, one per line">
         <textarea
           ref={textarea}
           name="conditions"
@@ -50,7 +53,7 @@ export function ConditionsField({
         />
       </Field>
       <ul id={meaningsId} aria-label="How Taskbay reads them" className="space-y-1 text-sm empty:hidden">
-        {lines.map((line, at) => (
+        {(text === refused?.replaceAll("\r", "") ? [] : lines).map((line, at) => (
           <ConditionMeaning key={at} line={line} lines={lines} approves={approves} />
         ))}
       </ul>
@@ -76,10 +79,13 @@ function ConditionMeaning({
   line,
   lines,
   approves,
+  refused,
 }: {
   line: string;
   lines: string[];
   approves: boolean;
+  /** The text of the last save that failed, whose problems the field shows already. */
+  refused?: string;
 }): ReactNode {
   const condition = readCondition(line);
   if ("problem" in condition)

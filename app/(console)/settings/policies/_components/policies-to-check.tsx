@@ -12,7 +12,7 @@ export async function PoliciesToCheck(): Promise<ReactNode> {
   if (policies.length === 0) return null;
   return (
     <Notice tone="warning" title="Some policies need a look">
-      <p>They leave more to people than they seem to. Open one to see what to write instead.</p>
+      <p>They may not approve or reject what you expect. Open one to see how to fix it.</p>
       <p className="flex flex-wrap gap-x-4">
         {policies.map(({ id, name }) => (
           <Link key={id} href={`/settings/policies/${id}`} className="link underline" dir="auto">

@@ -1,22 +1,21 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
-import { HiddenFields } from "@/app/_ui/action-form";
+import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
-import { Notice } from "@/app/_ui/notice";
+import { FieldError, Form } from "@/app/_ui/form";
 import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Fields } from "../../../_server/perform";
 import { savePolicyAction } from "../actions";
 import { ConditionsField } from "./conditions-field";
 import { TrialView } from "./trial-view";
-import { WithCode } from "./with-code";
 
 const MIN_RISKS = { "": "Any", medium: "Medium or high", high: "High" };
-const RISKS = { "": "As it is", low: "Low", medium: "Medium", high: "High" };
+const RISKS = { "": "Leave unchanged", low: "Low", medium: "Medium", high: "High" };
 const EFFECTS = {
-  review: "People decide",
+  review: "Ask reviewers",
   approve: "Approve without asking",
   reject: "Reject without asking",
 };
@@ -42,28 +41,32 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
     defaultChecked: !!typed[name],
   });
   return (
-    <form
-      {...formProps}
-      noValidate={!!effect && effect !== "review"}
-      aria-busy={pending}
-      className="group space-y-3"
-    >
+    // The browser would also check the fields that are hidden, and then refuse to submit without a word.
+    <Form {...formProps} result={result} noValidate aria-busy={pending} className="group space-y-3">
       <HiddenFields fields={{ id: saved.id ?? "", version: typed.version ?? "" }} />
       <Field label="Name">
         <input {...field("name")} required maxLength={120} placeholder="Large refunds" className="field" />
       </Field>
       <div className="flex flex-wrap gap-3">
-        <Field label="Agent or skill">
+        <Field label="Agent or skill" errorFor="agentId skillId skill_unknown">
           <Select {...field("target")} options={targets} />
         </Field>
-        <Field label="Tools" hint="With commas between them. * is every tool.">
+        <Field label="Tools" hint="Separate names with commas. * means every tool.">
           <input {...field("tool")} placeholder="refund, payments.*" autoCapitalize="off" className="field" />
         </Field>
         <Field label="Risk">
           <Select {...field("minRisk")} options={Object.entries(MIN_RISKS)} />
         </Field>
       </div>
-      <ConditionsField initial={typed.conditions} approves={effect === "approve"} />
+      <ConditionsField
+        initial={typed.conditions}
+        approves={effect === "approve"}
+        refused={
+          result?.ok === false && result.fieldErrors?.some(({ path }) => path.startsWith("conditions"))
+            ? result.typed?.conditions
+            : undefined
+        }
+      />
       <Field label="Then">
         <Select
           {...field("effect")}
@@ -86,7 +89,7 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
           <Field label="Set the risk to">
             <Select {...field("risk")} options={Object.entries(RISKS)} />
           </Field>
-          <Field label="Expires after">
+          <Field label="Expires after" errorFor="lifetimeSeconds">
             <input
               {...field("lifetime")}
               type="number"
@@ -101,7 +104,8 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
           </Field>
         </div>
         <fieldset hidden={teams.length === 0}>
-          <legend className="font-medium">A different person from each of</legend>
+          <legend className="font-medium">Teams that must each approve, through different people</legend>
+          <FieldError errorFor="teamIds" />
           <div className="flex flex-wrap gap-x-5 wrap-anywhere">
             {teams.map(([id, name]) => (
               <Checkbox key={id} {...box(`team.${id}`)}>
@@ -112,17 +116,11 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
         </fieldset>
         <Checkbox {...box("barsStarter")}>Whoever started the task may not decide</Checkbox>
       </div>
-      {result?.ok === false && (
-        <Notice tone="danger" role="alert">
-          <p>
-            <WithCode text={result.error} />
-          </p>
-          {result.code === "stale_revision" && (
-            <a href={`/settings/policies/${saved.id}`} className="link underline">
-              Load the saved policy
-            </a>
-          )}
-        </Notice>
+      <ActionError result={result} />
+      {result?.ok === false && result.code === "stale_revision" && (
+        <a href={`/settings/policies/${saved.id}`} className="link block underline">
+          Load the saved policy
+        </a>
       )}
       <div className="flex flex-wrap gap-2">
         <Button name="intent" value="try">
@@ -131,6 +129,6 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
         <Button look="primary">Save policy</Button>
       </div>
       {result?.ok && <TrialView trial={result.value.trial} />}
-    </form>
+    </Form>
   );
 }

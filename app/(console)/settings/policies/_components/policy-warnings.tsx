@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/app/_ui/notice";
+import { WithCode } from "@/app/_ui/with-code";
 import type { PolicyWarning } from "@/lib/approvals";
-import { WithCode } from "./with-code";
 
 export function PolicyWarnings({ warnings }: { warnings: PolicyWarning[] }): ReactNode {
   if (warnings.length === 0) return null;

@@ -10,7 +10,7 @@ export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Tri
   return (
     <div role="status" aria-label="Trial" className="space-y-2">
       {shortfall && (
-        <Notice tone="warning" title="Too few people could meet it">
+        <Notice tone="warning" title="It needs more reviewers than it would have">
           {shortfall}
         </Notice>
       )}
@@ -27,7 +27,7 @@ export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Tri
                   {inOrder(title)}
                 </a>
               }
-              detail={`${agentName}${certain ? "" : " · The policy could not be evaluated on this one"}`}
+              detail={`${agentName}${certain ? "" : " · Taskbay cannot tell whether the policy covers this one"}`}
             >
               <span className="text-sm">
                 {describeTerms(terms)} · {terms.risk} risk

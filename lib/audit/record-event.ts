@@ -3,9 +3,9 @@ import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { singleton } from "@/lib/platform/singleton";
-import { insertFacts, lockChains, namesOf } from "./append.sql";
-import { chainOnto, type UnchainedFact } from "./chain";
-import type { Fact } from "./facts";
+import { insertEvents, lockChains, namesOf } from "./append.sql";
+import { chainOnto, type UnchainedEvent } from "./chain";
+import type { Fact } from "./events";
 
 /** Wider than an actor: someone who asks to join is no member yet, and an agent calls no use case. */
 export type Author =
@@ -13,7 +13,7 @@ export type Author =
   | SystemActor
   | { type: "agent"; organizationId: string };
 
-/** A fact's target is the first of these that it names. */
+/** An event's target is the first of these that it names. */
 const TARGETS = [
   "approvalId",
   "policyId",
@@ -31,55 +31,55 @@ const TARGETS = [
 
 interface Recorded {
   author: Author;
-  fact: { action: string } & Partial<Record<(typeof TARGETS)[number] | "subjectId" | "name", string>>;
+  event: { action: string } & Partial<Record<(typeof TARGETS)[number] | "subjectId" | "name", string>>;
 }
 
 const waiting = singleton("audit:waiting", () => new WeakMap<Tx, Recorded[]>());
 
 /**
- * Call it in the transaction that makes the change, so that neither can exist without the other. The facts
+ * Call it in the transaction that makes the change, so that neither can exist without the other. The events
  * are written together just before the commit: a lock that is always taken last can join no deadlock.
  */
-export async function recordFact(tx: Tx, author: Author, fact: Fact): Promise<void> {
+export async function recordFact(tx: Tx, author: Author, event: Fact): Promise<void> {
   const recorded = waiting.get(tx) ?? [];
-  if (recorded.push({ author, fact }) > 1) return;
+  if (recorded.push({ author, event }) > 1) return;
   waiting.set(tx, recorded);
   tx.beforeCommit(() => write(tx, recorded));
 }
 
 async function write(tx: Tx, recorded: Recorded[]): Promise<void> {
-  const ids = recorded.flatMap((one) => Object.values(namedBy(one)).flatMap((id) => id ?? []));
+  const ids = recorded.flatMap((one) => Object.values(idsToName(one)).flatMap((id) => id ?? []));
   const names = await namesOf(tx, ids);
   // A team that this transaction deleted still names the grants that went with it.
-  for (const { fact } of recorded) if (fact.teamId && fact.name) names.set(fact.teamId, fact.name);
-  const facts = recorded.map((one) => toStored(one, names));
+  for (const { event } of recorded) if (event.teamId && event.name) names.set(event.teamId, event.name);
+  const events = recorded.map((one) => toStored(one, names));
 
-  const heads = await lockChains(tx, [...new Set(facts.map(({ organizationId }) => organizationId))]);
+  const heads = await lockChains(tx, [...new Set(events.map(({ organizationId }) => organizationId))]);
   const chained = heads.flatMap((head) => {
     let last = { position: head.position, hash: head.hash };
-    return facts
+    return events
       .filter(({ organizationId }) => organizationId === head.id)
-      .map((fact) => (last = chainOnto(last, fact, head.grownAt.toISOString())));
+      .map((event) => (last = chainOnto(last, event, head.grownAt.toISOString())));
   });
-  await insertFacts(tx, chained);
+  await insertEvents(tx, chained);
 }
 
-function namedBy({ author, fact }: Recorded): Record<string, string | undefined> {
+function idsToName({ author, event }: Recorded): Record<string, string | undefined> {
   const person = author.type === "user" ? author : null;
   return {
-    actor: author.type === "agent" ? fact.agentId : person?.userId,
+    actor: author.type === "agent" ? event.agentId : person?.userId,
     token: person?.token?.id,
-    agent: fact.agentId,
-    subject: fact.membershipId ?? fact.userId ?? fact.subjectId,
+    agent: event.agentId,
+    subject: event.membershipId ?? event.userId ?? event.subjectId,
   };
 }
 
 /** In the form in which the database gives it back, or its hash would not match when it is read. */
-function toStored({ author, fact }: Recorded, names: Map<string, string>): UnchainedFact {
-  const { action, agentId, taskId, ...details } = fact;
+function toStored({ author, event }: Recorded, names: Map<string, string>): UnchainedEvent {
+  const { action, agentId, taskId, ...details } = event;
   const person = author.type === "user" ? author : null;
   const uuid = (id?: string): string | null => id?.toLowerCase() ?? null;
-  const named = Object.entries(namedBy({ author, fact })).map(([role, id]) => [
+  const named = Object.entries(idsToName({ author, event })).map(([role, id]) => [
     role,
     names.get(uuid(id) ?? ""),
   ]);
@@ -92,7 +92,7 @@ function toStored({ author, fact }: Recorded, names: Map<string, string>): Uncha
     actorType: author.type,
     actorUserId: uuid(person?.userId),
     actorTokenId: uuid(person?.token?.id),
-    targetId: (TARGETS.map((name) => fact[name]).find(Boolean) ?? author.organizationId).toLowerCase(),
+    targetId: (TARGETS.map((name) => event[name]).find(Boolean) ?? author.organizationId).toLowerCase(),
     agentId: uuid(agentId),
     taskId: uuid(taskId),
     details: JSON.parse(JSON.stringify(storableJson(details))),

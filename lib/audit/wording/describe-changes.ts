@@ -7,7 +7,7 @@ const LABELS: Record<string, string> = {
   lifetimeSeconds: "seconds until expiry",
   requiredApprovals: "approvals needed",
   teamIds: "teams",
-  starterMayDecide: "starter may decide",
+  starterMayDecide: "whether the person who started the task may decide",
 };
 
 function inWords(value: unknown): string {
@@ -16,7 +16,7 @@ function inWords(value: unknown): string {
   return String(value ?? "none");
 }
 
-/** Such as ": approvals needed from 2 to 1". Empty for a fact that lists no changes. */
+/** Such as ": approvals needed from 2 to 1". Empty for an event that lists no changes. */
 export function describeChanges(changes: Change[] = []): string {
   const each = changes.map(
     ({ field, before, after }) => `${LABELS[field] ?? field} from ${inWords(before)} to ${inWords(after)}`,

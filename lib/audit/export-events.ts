@@ -1,12 +1,12 @@
 import type { Actor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
-import type { ChainedFact } from "./chain";
-import { isRefusal, makeCheckpoint } from "./checkpoints";
+import type { ChainedEvent } from "./chain";
+import { preventsSigning, makeCheckpoint } from "./checkpoints";
 import { toCsv } from "./csv";
 import { EXPORT_FORMAT, ExportDigest, type ExportEnd, type ExportHeader } from "./export-format";
 import { matching, resolveFilter } from "./filter";
 import { chainEnd, readFacts } from "./read-chain";
-import { recordFact } from "./record-fact";
+import { recordFact } from "./record-event";
 import type { ExportQuery } from "./schemas";
 import { sign, signingKey } from "./signing";
 
@@ -20,7 +20,7 @@ export interface AuditExport {
 const MEDIA_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/jsonl; charset=utf-8" };
 
 /**
- * The organization's facts, oldest first, up to and including the one that records this export. That one is recorded
+ * The organization's events, oldest first, up to and including the one that records this export. That one is recorded
  * just before the first chunk, so an export that nobody reads, as with HEAD, leaves none.
  */
 export function exportFacts(actor: Actor, { format, ...typed }: ExportQuery): AuditExport {
@@ -50,7 +50,7 @@ async function signEnd(
     const { position, signature } = await makeCheckpoint(organizationId);
     return { upTo: position, checkpoint: signature, problem: null };
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!preventsSigning(error)) throw error;
     const { lastPosition, checkpoint } = await chainEnd(organizationId);
     return { upTo: lastPosition, checkpoint: checkpoint?.signature ?? null, problem: error.message };
   }
@@ -58,14 +58,14 @@ async function signEnd(
 
 async function* toJsonLines(
   header: ExportHeader,
-  batches: AsyncIterable<ChainedFact[]>,
+  batches: AsyncIterable<ChainedEvent[]>,
 ): AsyncGenerator<string> {
-  const line = (value: ExportHeader | ChainedFact | ExportEnd): string => `${JSON.stringify(value)}\n`;
+  const line = (value: ExportHeader | ChainedEvent | ExportEnd): string => `${JSON.stringify(value)}\n`;
   const digest = new ExportDigest(header);
   yield line(header);
-  for await (const facts of batches) {
-    for (const fact of facts) digest.add(fact);
-    yield facts.map(line).join("");
+  for await (const events of batches) {
+    for (const event of events) digest.add(event);
+    yield events.map(line).join("");
   }
   const signature = header.problem
     ? null

@@ -17,7 +17,10 @@ const ACTORS = {
   system: { icon: Cog, label: "System" },
 };
 
-function TaskLink({ fact: { taskId, taskTitle } }: { fact: FactView }): ReactNode {
+/** `request` is the title of the request that the event is about. No event holds that, so it is looked up for the page. */
+export type ShownEvent = FactView & { request?: string };
+
+function TaskLink({ event: { taskId, taskTitle } }: { event: FactView }): ReactNode {
   return (
     taskId && (
       <Link href={`/tasks/${taskId}`} dir="auto" className="link block w-fit max-w-full truncate">
@@ -27,28 +30,36 @@ function TaskLink({ fact: { taskId, taskTitle } }: { fact: FactView }): ReactNod
   );
 }
 
-function What({ fact }: { fact: FactView }): ReactNode {
-  const { icon: Icon, label } = ACTORS[fact.actor.tokenId ? "token" : fact.actor.type];
+function What({ event }: { event: ShownEvent }): ReactNode {
+  const { icon: Icon, label } = ACTORS[event.actor.tokenId ? "token" : event.actor.type];
   return (
     <div className="flex gap-2.5">
       <Icon role="img" aria-label={label} className="mt-0.5 text-ink-3" />
       <div className="min-w-0 flex-1">
-        <FactSentence fact={fact} />
+        <FactSentence fact={event} />
+        {event.request && (
+          <Link
+            href={`/approvals/${event.targetId}`}
+            className="link block w-fit max-w-full truncate py-0.5 text-sm"
+          >
+            Request: <bdi>{inOrder(event.request)}</bdi>
+          </Link>
+        )}
         <div className="mt-1 flex items-center justify-between gap-3 text-xs text-ink-3 lg:hidden">
-          <Time iso={fact.createdAt} seconds />
-          <TaskLink fact={fact} />
+          <Time iso={event.createdAt} seconds />
+          <TaskLink event={event} />
         </div>
       </div>
     </div>
   );
 }
 
-const columns: Column<FactView>[] = [
-  { header: "What happened", cell: ({ row }) => <What fact={row.original} /> },
+const columns: Column<ShownEvent>[] = [
+  { header: "What happened", cell: ({ row }) => <What event={row.original} /> },
   {
     header: "Task",
     meta: { className: "w-56 max-lg:hidden" },
-    cell: ({ row }) => <TaskLink fact={row.original} />,
+    cell: ({ row }) => <TaskLink event={row.original} />,
   },
   {
     header: "Agent",
@@ -62,13 +73,15 @@ const columns: Column<FactView>[] = [
   },
 ];
 
-const position: Column<FactView> = {
+const position: Column<ShownEvent> = {
   header: "Position",
   meta: { className: "w-24 text-ink-3 tabular-nums max-lg:hidden" },
   cell: ({ row }) => row.original.position,
 };
 const withPosition = [...columns, position];
 
-export function FactTable({ facts }: { facts: FactView[] }): ReactNode {
-  return <DataTable label="Audit trail" columns={facts[0]?.position ? withPosition : columns} rows={facts} />;
+export function EventTable({ events }: { events: ShownEvent[] }): ReactNode {
+  return (
+    <DataTable label="Audit trail" columns={events[0]?.position ? withPosition : columns} rows={events} />
+  );
 }

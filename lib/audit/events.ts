@@ -22,7 +22,7 @@ interface AboutGrant extends AboutAgent {
   ownTasksOnly: boolean;
 }
 
-type PeopleFact =
+type PeopleEvent =
   | { action: "organization.created"; slug: string }
   | { action: "member.added"; membershipId: string; role: Role; invitationId?: string }
   | { action: "member.role_changed"; membershipId: string; role: Role; before: Role; invitationId?: string }
@@ -48,7 +48,7 @@ type PeopleFact =
     }
   | { action: "token.revoked"; tokenId: string; name: string; membershipId: string };
 
-type AgentFact = AboutAgent &
+type AgentEvent = AboutAgent &
   (
     | { action: "agent.connected"; source: string }
     | { action: "agent.merged"; into: string }
@@ -63,7 +63,7 @@ type AgentFact = AboutAgent &
     | { action: "agent.keys_pinned"; thumbprints: string[] }
   );
 
-type TaskFact =
+type TaskAuditEvent =
   | ({
       action: "task.started" | "task.message_sent" | "task.cancel_requested";
       payloadDigest: string;
@@ -76,27 +76,38 @@ type TaskFact =
   | ({ action: "command.dismissed" | "command.resent" } & AboutCommand);
 
 /** `seal` is the digest of the row `recordId`, which ties that row to the chain. */
-type SealedFact = { recordId: string; seal: string } & (
+type SealedEvent = { recordId: string; seal: string } & (
   | { action: "approval.opened"; risk: string }
   | { action: "approval.revised"; revision: number; digest: string }
-  | { action: "approval.decided"; outcome: string; revision: number; digest: string; membershipId?: string }
+  | {
+      action: "approval.decided";
+      outcome: string;
+      revision: number;
+      digest: string;
+      /** The delegate. */
+      membershipId?: string;
+      /** Set when an edit also counts as its author's approval. */
+      approvesEdit?: true;
+      /** The names of the rules that decided without asking. */
+      rules?: string[];
+    }
   | { action: "approval.executed"; commandId: string }
   | { action: "approval.closed"; status: string; lapse?: string }
 );
 
-type ApprovalFact = AboutTask & { approvalId: string } & (
-    | SealedFact
+type ApprovalEvent = AboutTask & { approvalId: string } & (
+    | SealedEvent
     | { action: "approval.confirmed" | "approval.unconfirmed" }
     | { action: "approval.taken_back"; membershipId: string }
   );
 
-type PolicyFact = Partial<AboutAgent> & { policyId: string; name: string } & (
+type PolicyEvent = Partial<AboutAgent> & { policyId: string; name: string } & (
     | { action: "policy.created"; rule: object }
     | { action: "policy.changed"; rule: object; changes?: Change[] }
     | { action: "policy.deleted" }
   );
 
-type OwnershipFact =
+type OwnershipEvent =
   | (AboutTask &
       (
         | { action: "task.claimed" | "task.assigned" | "task.released"; membershipId: string }
@@ -111,11 +122,11 @@ type OwnershipFact =
         { action: "escalation.saved"; steps: object[] } | { action: "escalation.deleted" }
       ));
 
-type ChannelFact = Partial<AboutAgent> & { channelId: string; name: string } & (
+type ChannelEvent = Partial<AboutAgent> & { channelId: string; name: string } & (
     { action: "channel.created" | "channel.changed"; settings: object } | { action: "channel.deleted" }
   );
 
-type OperationsFact =
+type OperationsEvent =
   | { action: "vault.rotated"; keyId: string; secrets: number }
   | { action: "audit.key_replaced"; publicKey: string }
   | { action: "audit.exported"; format: string }
@@ -124,13 +135,13 @@ type OperationsFact =
   | { action: "job.retried"; jobId: string; topic: string }
   | { action: "store.restored"; takenAt: string; uncertain: number; copy?: true };
 
-/** Facts can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
+/** Events can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
 export type Fact =
-  | PeopleFact
-  | AgentFact
-  | TaskFact
-  | ApprovalFact
-  | PolicyFact
-  | OwnershipFact
-  | ChannelFact
-  | OperationsFact;
+  | PeopleEvent
+  | AgentEvent
+  | TaskAuditEvent
+  | ApprovalEvent
+  | PolicyEvent
+  | OwnershipEvent
+  | ChannelEvent
+  | OperationsEvent;

@@ -1,0 +1,26 @@
+import type { Details, Names } from "../chain";
+import { list, type Wordings } from "./phrases";
+
+function grant(
+  event: Details<"grant.created" | "grant.revoked">,
+  { subject, agent }: Required<Names>,
+): [string, string] {
+  const { subjectType, permission, skillId, ownTasksOnly } = event;
+  const who =
+    subjectType === "organization" ? "everyone" : subjectType === "team" ? `the team ${subject}` : subject;
+  const what = skillId ? `the skill ${skillId} of ${agent}` : agent;
+  return [who, `${permission} ${what}${ownTasksOnly ? ", own tasks only" : ""}`];
+}
+
+export const access = {
+  "grant.created": ["Grant given", (event, names) => `allowed ${grant(event, names).join(" to ")}`],
+  "grant.revoked": [
+    "Grant revoked",
+    (event, names) => `revoked the grant that let ${grant(event, names).join(" ")}`,
+  ],
+  "token.created": [
+    "Token created",
+    ({ name, scopes }, { subject }) => `created the token ${name} for ${subject} (${list(scopes)})`,
+  ],
+  "token.revoked": ["Token revoked", ({ name }, { subject }) => `revoked the token ${name} of ${subject}`],
+} satisfies Partial<Wordings>;

@@ -1,0 +1,40 @@
+import { plural } from "@/lib/platform/plural";
+import { list, type Wordings } from "./phrases";
+
+export const agents = {
+  "agent.connected": ["Agent connected", (_, { agent }) => `connected ${agent}`],
+  "agent.merged": ["Agent merged", () => "merged two entries that were the same agent"],
+  "agent.card_changed": [
+    "Description changed",
+    (_, { agent }) => `found that ${agent} had changed its card, in which it describes itself`,
+  ],
+  "agent.endpoint_confirmed": [
+    "Address confirmed",
+    ({ origin }, { agent }) => `confirmed ${origin} as the address of ${agent}`,
+  ],
+  "agent.extensions_set": [
+    "Extensions set",
+    ({ extensions }, { agent }) => `set the extensions of ${agent} to ${list(extensions)}`,
+  ],
+  "agent.enabled": ["Agent enabled", (_, { agent }) => `enabled ${agent}`],
+  "agent.disabled": ["Agent disabled", (_, { agent }) => `disabled ${agent}`],
+  "agent.credential_set": [
+    "Credential set",
+    ({ kind, origins }, { agent }) => `set the credential of ${agent} (${kind}), for ${list(origins)}`,
+  ],
+  "agent.credential_removed": ["Credential removed", (_, { agent }) => `removed the credential of ${agent}`],
+  "agent.asker_set": [
+    "Sharing of names set",
+    ({ tellsWhoAsks }, { agent }) => `chose ${tellsWhoAsks ? "to" : "not to"} tell ${agent} who is asking`,
+  ],
+  "agent.adoption_set": [
+    "Import of tasks set",
+    ({ adoptsTasks }, { agent }) =>
+      `chose ${adoptsTasks ? "to" : "not to"} import tasks that others start at ${agent}`,
+  ],
+  "agent.keys_pinned": [
+    "Trusted keys set",
+    ({ thumbprints = [] }, { agent }) =>
+      `chose ${plural(thumbprints.length, "key")} to trust for signing the card of ${agent}`,
+  ],
+} satisfies Partial<Wordings>;

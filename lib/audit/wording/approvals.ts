@@ -1,0 +1,54 @@
+import { describeChanges } from "./describe-changes";
+import type { Wordings } from "./phrases";
+
+const OUTCOMES: Record<string, string> = {
+  approve: "approved",
+  reject: "rejected",
+  edit: "edited",
+  request_changes: "asked for changes to",
+  delegate: "delegated",
+};
+
+const CLOSINGS: Record<string, string> = {
+  approved: "as approved",
+  rejected: "as rejected",
+  changes_requested: "because changes were requested",
+  expired: "because nobody approved it in time",
+  superseded: "undecided, because it no longer applied",
+};
+
+export const approvals = {
+  "approval.opened": ["Approval requested", ({ risk }) => `asked for approval of a ${risk}-risk action`],
+  "approval.revised": ["Revision proposed", ({ revision }) => `proposed revision ${revision}`],
+  "approval.decided": [
+    "Decision made",
+    ({ outcome, revision, membershipId, approvesEdit, rules }, { actor, subject }) =>
+      [
+        `${OUTCOMES[outcome]} revision ${revision}`,
+        membershipId && `to ${subject}`,
+        approvesEdit && "and approved the edited version",
+        !actor &&
+          `automatically, under ${rules?.map((name) => `the rule “${name}”`).join(" and ") || "a rule"}`,
+      ]
+        .filter(Boolean)
+        .join(" "),
+  ],
+  "approval.closed": [
+    "Request closed",
+    ({ status, lapse }) =>
+      lapse === "withdrawn" ? "withdrew the request" : `closed the request ${CLOSINGS[status]}`,
+  ],
+  "approval.taken_back": ["Delegation ended", (_, { subject }) => `took the request back from ${subject}`],
+  "approval.executed": ["Approval queued", (_, { agent }) => `queued the approval for delivery to ${agent}`],
+  "approval.confirmed": ["Action confirmed", () => "confirmed that the approved action ran"],
+  "approval.unconfirmed": [
+    "Action not confirmed",
+    () => "received no confirmation that the approved action ran",
+  ],
+  "policy.created": ["Policy created", ({ name }) => `created the policy ${name}`],
+  "policy.changed": [
+    "Policy changed",
+    ({ name, changes }) => `changed the policy ${name}${describeChanges(changes)}`,
+  ],
+  "policy.deleted": ["Policy deleted", ({ name }) => `deleted the policy ${name}`],
+} satisfies Partial<Wordings>;

@@ -1,0 +1,33 @@
+import { plural } from "@/lib/platform/plural";
+import { inUtc, type Wordings } from "./phrases";
+
+export const operations = {
+  "organization.created": ["Organization created", ({ slug }) => `created the organization ${slug}`],
+  "channel.created": ["Channel created", ({ name }) => `created the notification channel ${name}`],
+  "channel.changed": ["Channel changed", ({ name }) => `changed the notification channel ${name}`],
+  "channel.deleted": ["Channel deleted", ({ name }) => `deleted the notification channel ${name}`],
+  "vault.rotated": [
+    "Vault key rotated",
+    ({ secrets, keyId }) => `moved ${plural(secrets, "secret")} to the vault key ${keyId}`,
+  ],
+  "audit.key_replaced": ["Signing key replaced", () => "replaced the key that signs the audit trail"],
+  "organization.exported": ["Organization exported", () => "exported the organization"],
+  "retention.set": [
+    "Retention set",
+    ({ days }) => `set finished tasks to be kept ${days ? `for ${plural(days, "day")}` : "for ever"}`,
+  ],
+  "job.retried": ["Job retried", ({ topic }) => `tried the failed job ${topic} again`],
+  "store.restored": [
+    "Backup restored",
+    ({ takenAt, copy }) =>
+      `${copy ? "began to run on a copy of its data" : "restored the backup"} from ${inUtc(takenAt)}`,
+  ],
+  "task.released_after_restore": [
+    "Released after a restore",
+    () => "let the task go on after a backup was restored",
+  ],
+  "audit.exported": [
+    "Audit trail exported",
+    ({ format }) => `exported the audit trail as ${format === "csv" ? "CSV" : "JSON Lines"}`,
+  ],
+} satisfies Partial<Wordings>;

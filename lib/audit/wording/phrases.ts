@@ -1,0 +1,9 @@
+import type { AuditAction, Details, Names } from "../chain";
+
+/** For each action: what the filter calls it, and what follows the actor's name in a row. */
+export type Wordings = {
+  [A in AuditAction]: [label: string, say: (details: Details<A>, names: Required<Names>) => string];
+};
+
+export const list = (items: string[] = []): string => items.join(", ") || "none";
+export const inUtc = (iso = ""): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;

@@ -1,0 +1,40 @@
+import { plural } from "@/lib/platform/plural";
+import type { Wordings } from "./phrases";
+
+const ENDINGS: Record<string, string> = {
+  TASK_STATE_COMPLETED: "completed the task",
+  TASK_STATE_FAILED: "reported that the task failed",
+  TASK_STATE_CANCELED: "cancelled the task",
+  TASK_STATE_REJECTED: "rejected the task",
+};
+
+export const tasks = {
+  "task.started": ["Task started", () => "started the task"],
+  "task.message_sent": ["Message sent", () => "sent a message"],
+  "task.cancel_requested": ["Cancel requested", () => "asked the agent to cancel"],
+  "task.paused": [
+    "Agent waiting",
+    ({ state }) => (state === "TASK_STATE_AUTH_REQUIRED" ? "paused for a sign-in" : "paused for an answer"),
+  ],
+  "task.finished": ["Task finished", ({ state }) => ENDINGS[state] ?? "ended the task"],
+  "task.lost": ["Task lost", () => "lost the task"],
+  "task.abandoned": ["Task abandoned", () => "abandoned the task"],
+  "task.imported": ["Task imported", () => "began to track a task that was started elsewhere"],
+  "task.rebuilt": ["Task rebuilt", () => "rebuilt the task from its ledger"],
+  "task.redacted": [
+    "Task redacted",
+    ({ retentionDays }) =>
+      retentionDays
+        ? `redacted the task, because finished tasks are kept for ${plural(retentionDays, "day")}`
+        : "redacted the task",
+  ],
+  "task.exported": ["Task exported", () => "exported the task"],
+  "command.succeeded": ["Message delivered", (_, { agent }) => `delivered a message to ${agent}`],
+  "command.failed": ["Message not delivered", (_, { agent }) => `could not deliver a message to ${agent}`],
+  "command.uncertain": [
+    "Delivery uncertain",
+    (_, { agent }) => `could not tell whether a message reached ${agent}`,
+  ],
+  "command.dismissed": ["Delivery problem dismissed", () => "dismissed a failed or uncertain delivery"],
+  "command.resent": ["Message sent again", () => "sent a message again"],
+} satisfies Partial<Wordings>;

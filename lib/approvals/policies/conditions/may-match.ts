@@ -1,7 +1,8 @@
 import { holdsCommand } from "./likely-meaning";
+import { mayHaveNumber } from "./numbers-in-text";
 import { runs } from "./shell";
 import { folded, lettersOf, spaced, spellingsOf } from "./spelling";
-import { mayBeSameAddress, readUrl } from "./urls";
+import { hostsIn, mayBeSameAddress, readUrl } from "./urls";
 
 /**
  * Whether a tool could take a text for what a condition names, although it is not spelled so. The rule is the same
@@ -17,10 +18,14 @@ const WILDCARDS = /\\[sdw][+*]|\.?\*|[%^$]/;
 /** Reads the text once, since a condition can name many values and a text can be long. */
 export function mayMatch(found: string, place: Place, path: string): (wanted: string) => boolean {
   const [plain, letters] = [folded(found), lettersOf(found)];
-  const spellings = [found, readUrl(found)?.href ?? ""].filter(Boolean).flatMap(spellingsOf);
+  const spellings = [found, readUrl(found)?.href ?? "", ...hostsIn(found)]
+    .filter(Boolean)
+    .flatMap(spellingsOf);
   const isOneName = place !== "anywhere" && /^[\p{L}\p{N}_-]+$/u.test(plain);
   const [fixedStart, fixedEnd] = [["whole", "start"].includes(place), ["whole", "end"].includes(place)];
   const items = [...new Set(plain.split(/[\s,;:"']+/))];
+
+  const hasNumber = mayHaveNumber(found, place === "whole");
 
   function hasWordsOf(meaning: string): boolean {
     if (lettersOf(meaning) === "")
@@ -41,7 +46,7 @@ export function mayMatch(found: string, place: Place, path: string): (wanted: st
     meaningsOf(wanted, isOneName && place === "whole").some(hasWordsOf) ||
     isPatternFor(plain, items, wanted, place) ||
     isLessQualified(plain, items, wanted) ||
-    Number(found) === Number(wanted) ||
+    hasNumber(wanted) ||
     mayBeSameAddress(found, wanted) ||
     mayRun(found, wanted, path);
 }
@@ -52,7 +57,7 @@ function meaningsOf(wanted: string, mayListNames: boolean): string[] {
   const choices = wanted.split(/(?<=\w)[|;,] ?(?=[\w.])|(?<=[A-Z])\/(?=[A-Z])| (?=\.\w)/);
   const names = mayListNames ? wanted.split(/[,;|/\s]+/).filter(Boolean) : [];
   const address = url?.hostname ? [`/${url.hostname}${url.pathname.replace(/^\/$/, "")}`] : [];
-  return [...new Set([wanted, ...choices, ...names, ...address])];
+  return [...new Set([wanted, ...choices, ...names, ...address, ...hostsIn(wanted)])];
 }
 
 /** In any order and with anything between: "rm -rf" may be meant of `rm  -rf`, `rm -v -rf` and `rm data -rf`. */
@@ -71,7 +76,7 @@ function isPatternFor(found: string, items: string[], wanted: string, place: Pla
   if (isOneWord ? found.includes("*") : /^\*[ ,]|[ ,]\*$/.test(found) && place !== "anywhere") return true;
   const wantedWords = ` ${spaced(wanted)} `;
   return items.some((item) => {
-    const wildcardAt = item.search(/[*?[{$%]|\.\+/);
+    const wildcardAt = (isOneWord ? item : item.replace(/\?$/, "")).search(/[*?[{$%]|\.\+/);
     if (wildcardAt < 0) return false;
     const fixed = spaced(item.slice(0, wildcardAt)).trimStart();
     if (fixed === "") return isOneWord && place !== "anywhere";
@@ -94,8 +99,12 @@ function isLessQualified(found: string, items: string[], wanted: string): boolea
   });
 }
 
-/** The shell makes other words of `cat .e*` and `cat $FILE` before anything runs. */
 function mayRun(found: string, wanted: string, path: string): boolean {
-  const isCommand = holdsCommand(path) || /^[\w./-]+ (.* )?--?[a-z]/i.test(wanted);
-  return isCommand && (/[$`*?[{]/.test(found) || runs(found, wanted) !== "none");
+  if (!holdsCommand(path) && !/^[\w./-]+ (.* )?--?[a-z]/i.test(wanted)) return false;
+  // An option by itself: `--force` may be written `-f`, or come from a variable.
+  const letter = /^--?([a-z])/i.exec(wanted)?.[1];
+  if (letter) return new RegExp(`[$\`]|\\s(-[a-z]{0,20}|--)${letter}`, "i").test(found);
+  // The shell makes other words of `cat *` and `cat $FILE`. For a command, `runs` knows where that matters.
+  const mayExpand = !/^\w\S* /.test(wanted) && /[$`*?[{]/.test(found);
+  return mayExpand || runs(found, wanted) !== "none";
 }

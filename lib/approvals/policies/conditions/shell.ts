@@ -1,5 +1,6 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { type Coverage, most, possibleIf } from "../coverage";
+import { isUnder } from "./paths";
 import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
 import { spellingsOf, wordsOf } from "./spelling";
 
@@ -28,7 +29,7 @@ export function runs(script: string, firstWords: string): Coverage {
   if (wanted.every((word, at) => words[at]?.isFixed && words[at].text === word)) return "full";
 
   const tree = parse(script);
-  return most([possibleIf(tree.commands.length === 0), mayRun(tree, wanted)]);
+  return most([possibleIf(tree.commands.length === 0 || mayChainInPowerShell(script)), mayRun(tree, wanted)]);
 }
 
 export const isPlainCommand = (script: string): boolean =>
@@ -43,10 +44,14 @@ function isTooIntricate(script: string): boolean {
   );
 }
 
+/** There a backslash escapes nothing, curly quotes are quotes, and a carriage return ends a line. */
+const mayChainInPowerShell = (script: string): boolean =>
+  /\\[;|&(]|\r(?!\n)/.test(script) || (/\\["']|[“”‘’]/.test(script) && /[;|&(]/.test(script));
+
 /** One command and nothing else: no chain, pipe, substitution, redirection, assignment or comment. */
 function plainCommandIn(script: string): Command | undefined {
   // Other shells end a line, or a word, at some of these.
-  if (/(?![\t\n ])[\p{Cc}\p{Z}]/u.test(script)) return undefined;
+  if (/(?![\t\n ])[\p{Cc}\p{Z}]/u.test(script) || mayChainInPowerShell(script)) return undefined;
   const { commands, errors } = parse(script);
   const command = commands[0]?.command;
   if (errors || command?.type !== "Command") return undefined;
@@ -115,10 +120,7 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
   const known = isProgram ? FIXED : [...FIXED, "Glob"];
   const hasUnknownWord = command.args.some((word) => !isMadeOf(word, known));
   return possibleIf(
-    hasUnknownWord ||
-      command.redirects.some(isInput) ||
-      hidesWhatItRuns(texts) ||
-      mentions([...texts.map(programOf).map(withoutVersion), ...texts].join(" "), wanted),
+    hasUnknownWord || command.redirects.some(isInput) || hidesWhatItRuns(texts) || mentions(texts, wanted),
   );
 }
 
@@ -126,13 +128,24 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
 const withoutVersion = (program: string): string => program.replace(/(?<=[a-z])[\d.]{1,8}$/, "");
 
 /** Options have too many spellings to compare (`-rf`, `-r -f`, `--force`), so any option may be the one meant. */
-function mentions(text: string, [program = "", ...rest]: string[]): boolean {
-  const within = spellingsOf(text).join("");
+function mentions(words: string[], [program = "", ...rest]: string[]): boolean {
+  const operands = words.filter((word) => !/^--[a-z]+$/.test(word));
+  const within = spellingsOf([...operands.map(programOf).map(withoutVersion), ...operands].join(" ")).join(
+    "",
+  );
   const name = programOf(program);
   return [within.includes(` ${withoutVersion(name)} `) ? withoutVersion(name) : name, ...rest].every(
-    (word) =>
-      word.startsWith("-")
-        ? /(^|\s)[-+]\S/.test(text)
-        : wordsOf(word).every((piece) => within.includes(` ${piece} `)),
+    (wanted) =>
+      wanted.startsWith("-")
+        ? words.some((word) => /(^|\s)[-+]\S/.test(word))
+        : wordsOf(wanted).every((piece) => within.includes(` ${piece} `)) ||
+          (wanted.startsWith("/") && operands.some((word) => mayLeadTo(word, wanted))),
   );
+}
+
+/** `data` and `.` may be `/srv/data`, since the command may run in any folder. */
+function mayLeadTo(operand: string, path: string): boolean {
+  if (operand.startsWith("/")) return isUnder(operand, path) !== "none";
+  const [first] = wordsOf(operand);
+  return first === undefined || wordsOf(path).includes(first);
 }

@@ -29,7 +29,7 @@ export const wordsOf = (text: string): string[] => spaced(text).split(" ").filte
 
 /**
  * The words of a text in each way that it can be cut, with a space on each side. A shell reads `r'm'` as `rm`,
- * `delete_all` and `deleteAll` are the same to many tools, and so are "0044 20" and "+4420".
+ * and `delete_all` and `deleteAll` are the same to many tools.
  */
 export function spellingsOf(text: string): string[] {
   const unquoted = text.replace(/\\\n|["'\\]/g, "");
@@ -38,7 +38,6 @@ export function spellingsOf(text: string): string[] {
     unquoted,
     unquoted.replace(/(?<=\w)[_-]/g, ""),
     text.replace(/(?<=[a-z])(?=[A-Z])/g, " "),
-    text.replace(/(?<=\d)[ .()-]{1,2}(?=\d)/g, "").replace(/\b00(?=\d)/g, "+"),
   ];
   return [...new Set(cuts)].map((cut) => ` ${spaced(cut).trim()} `);
 }

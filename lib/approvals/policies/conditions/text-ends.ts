@@ -44,9 +44,9 @@ export function goesBeyondEnd(found: string, end: string, path: string): boolean
 /** Whether the rest of a text adds a second command, statement, line, address or item, or leaves its folder. */
 function addsMore(found: string, rest: string, path: string): boolean {
   return (
-    /;.|[|`\p{Cc}]|\$\(|&[&\s]|&\w+\s|>\s*[>~/]|\s\w+:\/\//u.test(rest) ||
+    /;.|[|`\p{Cc}]|\$\(|&[&\s]|&\w+\s|>\s*[>~/]|[\s,]\w+:\/\//u.test(rest) ||
     (rest.endsWith(";") && !found.endsWith(rest)) ||
-    (rest.includes(",") && /^[^\s,]*,/.test(found)) ||
+    (rest.includes(",") && /^[^\s,?]*,/.test(found)) ||
     (rest.includes("@") && found.split("@").length > 2) ||
     /(^|[\\/])\.\.\s*([\\/?#]|$)/.test(folded(found)) ||
     (holdsCommand(path) && !isPlainCommand(found))

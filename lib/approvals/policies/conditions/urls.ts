@@ -1,4 +1,4 @@
-import { domainToUnicode } from "node:url";
+import { domainToASCII, domainToUnicode } from "node:url";
 import ipaddr from "ipaddr.js";
 import { type Coverage, possibleIf } from "../coverage";
 
@@ -62,4 +62,10 @@ function isInRange(address: string, range: string): boolean {
     ipaddr.isValid(start) &&
     ipaddr.subnetMatch(ipaddr.process(start), { range: [ipaddr.parseCIDR(range)] }, "") !== ""
   );
+}
+
+/** The other spelling of a host name that has more than ASCII letters. */
+export function hostsIn(text: string): string[] {
+  if (text.length > 300 || !/^[^\s/]+\.[^\s/]+$/.test(text) || !/xn--|[^ -~]/i.test(text)) return [];
+  return [domainToUnicode(text), domainToASCII(text)].filter(Boolean);
 }

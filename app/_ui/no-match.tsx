@@ -18,7 +18,7 @@ export function NoMatch({ href, problem, children }: Props): ReactNode {
     <Empty
       icon={SearchX}
       title={problem ? "Taskbay cannot read this filter" : "Nothing matches"}
-      text={problem ?? "Change a filter, or take one off."}
+      text={problem ?? "Change or remove a filter."}
     >
       {children}
       <ButtonLink href={href}>Clear filters</ButtonLink>

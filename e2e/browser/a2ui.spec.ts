@@ -5,7 +5,7 @@ import { checkPage, expect, open, state, test } from "./fixtures";
 
 test.use({ timezoneId: "Europe/Berlin" });
 
-const surfaceIn = (page) => page.getByRole("region", { name: /^Surface from/ });
+const surfaceIn = (page) => page.getByRole("region", { name: /^Form from/ });
 
 test("a surface with every component is filled in, outlives an update, and answers", async ({
   page,

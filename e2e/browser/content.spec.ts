@@ -135,7 +135,7 @@ test("a surface's button takes the draft along, and no value that its field refu
   expect([early.status, early.body.code]).toEqual([422, "values_invalid"]);
 
   await open(page, `/tasks/${id}`);
-  const surface = page.getByRole("region", { name: /^Surface from/ });
+  const surface = page.getByRole("region", { name: /^Form from/ });
   await expect(surface.getByText("Rooms for 5~10 and 20~30")).toBeVisible();
   await surface.getByRole("button", { name: "Show source" }).click();
   await expect(surface.getByText("Rooms for **5~10 and 20~30**")).toBeVisible();

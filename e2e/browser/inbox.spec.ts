@@ -1,7 +1,7 @@
 import { runDesk } from "../support/desk";
 import { extensionPause } from "../support/pauses";
 import { task } from "../support/wire";
-import { checkPage, composer, expect, open, refreshesOf, test } from "./fixtures";
+import { checkPage, composer, expect, open, refreshesOf, state, test } from "./fixtures";
 
 const rows = (page) => page.getByRole("list", { name: "Items" }).getByRole("link");
 const item = (page) => page.getByRole("region", { name: "Open item" });
@@ -232,6 +232,78 @@ test("keys act only on what the reader sees and means", async ({ page, taskbay, 
   ]);
 });
 
+test("no item is a dead end, and the inbox says what really happened", async ({ page, taskbay, agent }) => {
+  const { api } = taskbay;
+  const agentId = await taskbay.connect(runDesk(agent));
+  const titles = ["Plan one", "Plan two", "Plan three", "Plan four", "Approve five"];
+  const [one, two, three, four, five] = await waiting(taskbay, agentId, titles);
+  const row = (title) => rows(page).filter({ hasText: title });
+  const answer = (id, text) => api("POST", `/tasks/${id}/messages`, { parts: [{ text }] });
+  const lastAction = page.getByRole("status", { name: "Last action" });
+  const abandonByKey = async (title) => {
+    await row(title).click();
+    await arrives(page, title);
+    await page.keyboard.press("d");
+    await page.keyboard.press("Enter");
+    await page.getByRole("button", { name: "Yes, abandon it" }).click();
+    await expect(lastAction).toHaveText(`“${title}”: Abandoned.`);
+    await expect(row(title)).toHaveCount(0);
+  };
+  for (const id of [one, two, three]) {
+    agent.tasks.delete((await api("GET", `/tasks/${id}`)).body.remoteTaskId);
+    await answer(id, "Here");
+  }
+  await answer(four, "Refuse this");
+  await open(page, "/inbox");
+
+  await test.step("a lost task with an undelivered answer", async () => {
+    for (const title of titles.slice(0, 3)) await expect(row(title)).toContainText("Lost");
+    await abandonByKey("Plan one");
+  });
+
+  await test.step("lost tasks in bulk", async () => {
+    const selected = page.getByRole("group", { name: "Selected items" });
+    const result = page.getByRole("status", { name: "Result" });
+    for (const title of ["Plan two", "Plan three"]) await page.getByLabel(`Select ${title}`).check();
+    await selected.getByRole("button", { name: "Cancel tasks" }).click();
+    await selected.getByRole("button", { name: "Yes, cancel" }).click();
+    await expect(result).toContainText(/Asked to cancel 0 of 2 tasks.*no longer knows this task/);
+    await checkPage(page);
+    await selected.getByRole("button", { name: "Abandon", exact: true }).click();
+    await selected.getByRole("button", { name: "Yes, abandon" }).click();
+    await expect(result).toHaveText("Abandoned 2 of 2 tasks");
+  });
+
+  await test.step("an answer that failed, and then a disabled agent", async () => {
+    await expect(row("Plan four")).toContainText("Not delivered");
+    await row("Plan four").click();
+    await arrives(page, "Plan four");
+    await item(page).getByRole("button", { name: "Dismiss" }).click();
+    await expect(row("Plan four")).toContainText("Question");
+    await api("PATCH", `/agents/${agentId}`, { enabled: false });
+    await expect(row("Plan four")).toContainText("Agent disabled");
+    await expect(item(page)).toContainText("is disabled, so nothing is sent");
+    await expect(item(page)).not.toContainText("keeps asking");
+    await expect(composer(page)).toBeHidden();
+    await abandonByKey("Plan four");
+    await api("PATCH", `/agents/${agentId}`, { enabled: true });
+  });
+
+  await test.step("a request that was rejected", async () => {
+    await row("Approve five").click();
+    await arrives(page, "Approve five");
+    await page.keyboard.press("r");
+    await page.keyboard.type("No");
+    await page.keyboard.press("Control+Enter");
+    await expect(row("Approve five")).toContainText("Not approved");
+    await open(page, "/tasks");
+    await expect(page.getByRole("row", { name: /Approve five/ })).toContainText("Not approved");
+    await open(page, `/tasks/${five}`);
+    await expect(state(page)).toHaveText("Not approved");
+    await expect(page.getByText("This was not approved")).toBeVisible();
+  });
+});
+
 test.describe("in Tokyo", () => {
   test.use({ timezoneId: "Asia/Tokyo", locale: "en-GB" });
 
@@ -256,7 +328,7 @@ test.describe("in Tokyo", () => {
     await page.keyboard.press("t");
     await page.keyboard.type("1 march 2031 9am\n");
     await expect(page.getByRole("status", { name: "Result" })).toContainText(
-      /: done for 1 of 2.*Finish the cafe report: This task has finished/,
+      /Changed the due time of 1 of 2 tasks.*Finish the cafe report: This task has finished/,
     );
     expect((await taskbay.api("GET", `/tasks/${cafe}/assignment`)).body.dueAt).toBe(
       "2031-03-01T00:00:00.000Z",

@@ -2,7 +2,7 @@ import { assignTask, claimTask, releaseTask, setDue } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { digestOf } from "@/lib/platform/ids";
 import { toProblem } from "@/lib/platform/problem";
-import { cancelTask } from "@/lib/tasks";
+import { abandonTask, cancelTask } from "@/lib/tasks";
 import type { Bulk, BulkResult } from "./schemas";
 import { snooze, unsnooze } from "./snooze";
 
@@ -45,6 +45,9 @@ export async function actOnTask(
       break;
     case "cancel":
       await cancelTask(actor, taskId, key && digestOf([key, taskId]));
+      break;
+    case "abandon":
+      await abandonTask(actor, taskId);
       break;
     case "wake":
       await unsnooze(actor, taskId);

@@ -1,16 +1,18 @@
 import { describe, expect, test } from "vitest";
+import { drain, HOUR, MINUTE, moveClock, runFor } from "@/e2e/support/drain";
 import { newMember, tokenOf } from "@/e2e/support/members";
 import { adkPause, extensionPause } from "@/e2e/support/pauses";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { deleteTeam } from "@/lib/access";
+import { updateAgent } from "@/lib/agents";
 import { openRequest } from "@/lib/approvals";
 import { assignTask, claimTask, goAway, setDue } from "@/lib/ownership";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { FORM_TYPE } from "@/lib/protocols/a2a/extensions";
-import { dismissCommand, rebuildTask, sendMessage } from "@/lib/tasks";
+import { cancelTask, dismissCommand, rebuildTask, sendMessage } from "@/lib/tasks";
 import {
   actOnTasks,
   bulkSchema,
@@ -25,8 +27,7 @@ import {
   unsnooze,
 } from ".";
 
-// These queries can keep the one connection of PGlite busy for longer than a stream's usual lease.
-const bay = openWithTeams({ settings: { A2A_LEASE_SECONDS: "600" } });
+const bay = openWithTeams();
 const due = (actor, taskId, dueAt) => setDue(actor, taskId, { dueAt, timeZone: "UTC" });
 const snoozeFor = (actor, taskId, until) => snooze(actor, taskId, { until, timeZone: "UTC" });
 const titlesOf = (items) => items.map(({ title }) => title);
@@ -38,7 +39,7 @@ async function deskWith(...names) {
   return [desk, ...people];
 }
 
-describe.concurrent("the list", () => {
+describe("the list", () => {
   test("holds every kind of wait, by urgency, and counts each view", async () => {
     const [desk, ana] = await deskWith("Ana");
     const ids = {};
@@ -85,14 +86,18 @@ describe.concurrent("the list", () => {
     }
   });
 
-  test("loses a question the moment it is answered, and gets it back if the answer fails", async () => {
+  test("loses a question the moment it is answered, says so if the answer fails, and then gets it back", async () => {
     const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
-    const kind = async () => (await getItem(bay.admin, task.id)).kind;
     const { waitingSince } = await getItem(bay.admin, task.id);
     const reply = await task.send("This one");
-    expect(await kind()).toBeNull();
+    expect(await getItem(bay.admin, task.id)).toMatchObject({ kind: null, sending: true });
     (await agent.next("send")).refuse(-32005);
     await task.command("failed", reply);
+    expect(await getItem(bay.admin, task.id)).toMatchObject({
+      kind: "failed",
+      commandId: reply.id,
+      sending: false,
+    });
     await dismissCommand(bay.admin, reply.id);
     await rebuildTask(bay.admin, task.id);
     expect(await getItem(bay.admin, task.id)).toMatchObject({ kind: "question", waitingSince });
@@ -108,7 +113,27 @@ describe.concurrent("the list", () => {
       Promise.all(
         [lost, unreadable, refused].map(async ({ task }) => (await getItem(bay.admin, task.id)).kind),
       );
-    await eventually(async () => expect(await kinds()).toEqual(["lost", "held", "held"]));
+    await drain();
+    expect(await kinds()).toEqual(["lost", "held", "held"]);
+  });
+
+  test("shows a cancel that failed ahead of the question, and says when the agent is disabled", async () => {
+    const { agent, task } = await bay.answered("INPUT_REQUIRED", { streaming: false });
+    const cancel = await cancelTask(bay.admin, task.id);
+    (await agent.next("cancel")).refuse(-32002);
+    await task.command("failed", cancel);
+    expect(await getItem(bay.admin, task.id)).toMatchObject({ kind: "failed", agentEnabled: true });
+    await updateAgent(bay.admin, agent.id, { enabled: false });
+    expect((await getItem(bay.admin, task.id)).agentEnabled).toBe(false);
+  });
+
+  test("names the new values of a request that was edited", async () => {
+    const [desk, ana, ben] = await deskWith("Ana", "Ben");
+    await bay.policy(desk, { requiredApprovals: 2 });
+    const approval = await desk.approval(ana, "Approve $40");
+    const action = { ...approval.action, values: { ...approval.action.values, amount: 25 } };
+    await bay.decide(approval, "edit", { by: ana, action });
+    expect(await desk.items(ben)).toMatchObject([{ headline: "Approve $25 (edited)" }]);
   });
 
   test("gives an item to its owner alone, until they are away", async () => {
@@ -263,12 +288,13 @@ describe("search", () => {
     call.stream(chunk(`aardvark ${words} zebra`), status("COMPLETED"));
     await task.until("COMPLETED");
     const resting = sql`select from task_search where id = ${task.id} and coalesce(available_at, lease_until) is null and characters > 100000`;
-    await eventually(async () => expect(await db().query(resting)).toHaveLength(1));
+    await drain();
+    expect(await db().query(resting)).toHaveLength(1);
     expect(await found(agent, ["aardvark", "zebra"])).toEqual({ aardvark: true, zebra: false });
   });
 });
 
-describe.concurrent("a snooze", () => {
+describe("a snooze", () => {
   test("hides an item from one person, until it brings something new", async () => {
     const [desk, ana, ben] = await deskWith("Ana", "Ben");
     const id = await desk.task(ana);
@@ -280,14 +306,17 @@ describe.concurrent("a snooze", () => {
 
     await snoozeFor(ana, id, "2h");
     await sendMessage(ben, id, { parts: [{ text: "Again" }] });
-    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["starter"]));
+    await drain();
+    expect(await desk.reasons(ana)).toEqual(["starter"]);
     await snoozeFor(ana, id, "2h");
     await assignTask(ben, id, ana.membershipId);
     expect(await desk.reasons(ana)).toEqual(["assigned"]);
     await claimTask(ana, id);
     expect(await desk.reasons(ana)).toEqual(["owner"]);
-    await snoozeFor(ana, id, "1 s");
-    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["owner"]));
+    await snoozeFor(ana, id, "1h");
+    expect(await desk.reasons(ana)).toEqual([""]);
+    await moveClock(HOUR);
+    expect(await desk.reasons(ana)).toEqual(["owner"]);
   });
 
   test("ends when the request is delegated, or when a lesser need joins the one that was snoozed", async () => {
@@ -332,9 +361,25 @@ test("a bulk action has a result for each task, and cannot approve", async () =>
   expect(await codes("assign", { membershipId: ben.membershipId })).toEqual([null, null, null, "not_found"]);
   for (let count = 0; count < 2; count++)
     expect(await codes("cancel", {}, "once")).toEqual([null, null, "task_finished", "not_found"]);
-  await eventually(async () => expect(await desk.items(ben, { view: "done", owner: "me" })).toHaveLength(3));
+  await drain();
+  expect(await desk.items(ben, { view: "done", owner: "me" })).toHaveLength(3);
   expect(desk.got("cancel")).toHaveLength(2);
   expect(bulkSchema.safeParse({ action: "approve", taskIds }).success).toBe(false);
+});
+
+test("a lost task cannot be cancelled in bulk, but can be abandoned, with its undelivered answer", async () => {
+  const [desk, ana] = await deskWith("Ana");
+  const taskIds = [await desk.task(ana), await desk.task(ana)];
+  desk.tasks.clear();
+  for (const id of taskIds) await sendMessage(ana, id, { parts: [{ text: "Here" }] });
+  await runFor(MINUTE);
+  const codes = async (action) => (await actOnTasks(ana, { action, taskIds })).map(({ code }) => code);
+
+  expect(await desk.items(ana)).toMatchObject([{ kind: "lost" }, { kind: "lost" }]);
+  expect(await codes("cancel")).toEqual(["task_lost", "task_lost"]);
+  expect(await codes("abandon")).toEqual([null, null]);
+  expect(await desk.items(ana)).toEqual([]);
+  expect(await codes("abandon")).toEqual(["task_finished", "task_finished"]);
 });
 
 test("a saved view is its author's, or their team's", async () => {
@@ -373,7 +418,8 @@ test("the overview counts what waits, what people decided and how tasks ended", 
   for (const text of ["Finish", "Break", "Plan"]) await desk.task(ana, text);
   await due(ana, await desk.task(ana), "yesterday");
   const { taskId, createdAt, closedAt } = await bay.decide(await desk.approval(ana), "approve", { by: ana });
-  await eventually(async () => expect((await getItem(ana, taskId)).state).toBe("TASK_STATE_COMPLETED"));
+  await drain();
+  expect((await getItem(ana, taskId)).state).toBe("TASK_STATE_COMPLETED");
 
   // It is about noon there, so the day cannot end meanwhile.
   const offset = new Date().getUTCHours() - 12;

@@ -1,7 +1,7 @@
 export { actOnTask, actOnTasks } from "./bulk";
 export { countItems, countViews } from "./counts";
 export { getOverview } from "./overview";
-export { getItem, listInbox } from "./queries";
+export { getItem, getItems, listInbox } from "./queries";
 export { deleteView, listViews, saveView } from "./saved-views";
 export * from "./schemas";
 export { snooze, unsnooze } from "./snooze";

@@ -27,7 +27,7 @@ const unseen = (value: Sql): Sql => sql`(select ${value})`;
 
 const COLUMNS = sql`
   t.id as task_id, t.title, t.agent_id, t.state, t.condition, t.updated_at, t.projection_version,
-  r.id as approval_id, r.title as request_title, r.risk, item.kind, item.reason, item.since, item.command_id,
+  r.id as approval_id, r.risk, item.kind, item.reason, item.since, item.command_id,
   a.assignee_membership_id as owner_id, a.due_at, ${DEADLINE} as deadline, ${SNOOZED_UNTIL} as snoozed_until`;
 
 export function itemsWithIds(actor: MemberActor, ids: string[], first: Sql): Sql {

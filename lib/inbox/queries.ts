@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { namedMember } from "@/lib/access";
-import { REQUEST_TITLES } from "@/lib/approvals";
+import { displayTitle, REQUEST_TITLES, TITLE_SOURCE, type TitleSource } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
@@ -30,6 +30,7 @@ const FORM_TITLE = sql`
 type ItemRow = Omit<InboxItem, "approvalId" | "commandId"> & {
   approvalId: string | null;
   commandId: string | null;
+  request: TitleSource | null;
   place: Place;
 };
 
@@ -37,20 +38,25 @@ type ItemRow = Omit<InboxItem, "approvalId" | "commandId"> & {
 function selectItems(page: Sql): Sql<ItemRow> {
   return sql`
     select task_id, approval_id, command_id, title, agent_id,
-      coalesce(request_title, (${QUESTION}), (${FORM_TITLE})) as headline,
-      (select display_name from agents where id = page.agent_id) as agent_name, state, condition, kind, reason, risk,
+      (select ${TITLE_SOURCE} from decision_requests r where r.id = page.approval_id) as request,
+      coalesce((${QUESTION}), (${FORM_TITLE})) as headline,
+      (select display_name from agents where id = page.agent_id) as agent_name,
+      (select enabled from agents where id = page.agent_id) as agent_enabled,
+      exists (select from task_commands where task_id = page.task_id and status in ('pending', 'dispatching')) as sending,
+      state, condition, kind, reason, risk,
       ${namedMember("page.owner_id")} as owner, ${iso("since")} as waiting_since, ${iso("due_at")} as due_at,
       ${iso("deadline")} as deadline, ${iso("snoozed_until")} as snoozed_until, ${iso("updated_at")} as updated_at,
       json_build_array(${iso("first")}, ${iso("second")}, task_id) as place
     from (${page}) page`;
 }
 
-function toItem({ approvalId, commandId, headline, place, ...item }: ItemRow): InboxItem {
+function toItem({ approvalId, commandId, request, headline, place, ...item }: ItemRow): InboxItem {
+  const asked = request ? displayTitle(request) : headline;
   return {
     ...item,
     ...(approvalId && { approvalId }),
     ...(commandId && { commandId }),
-    headline: headline && excerpt(headline, HEADLINE_LENGTH),
+    headline: asked && excerpt(asked, HEADLINE_LENGTH),
   };
 }
 
@@ -89,10 +95,18 @@ export function getItem(actor: MemberActor, taskId: string): Promise<InboxItem> 
   return snapshot((db) => readItem(db, actor, taskId));
 }
 
+/** Those of the tasks that the actor may read, in no order. */
+export function getItems(actor: MemberActor, taskIds: string[]): Promise<InboxItem[]> {
+  return snapshot((db) => readItems(db, actor, taskIds));
+}
+
 export async function readItem(db: Db, actor: MemberActor, taskId: string): Promise<InboxItem> {
-  const [row] = await db.query(
-    prepared(selectItems(itemsWithIds(actor, isId(taskId) ? [taskId] : [], NEVER))),
-  );
-  if (!row) throw notFound("task");
-  return toItem(row);
+  const [item] = await readItems(db, actor, [taskId]);
+  if (!item) throw notFound("task");
+  return item;
+}
+
+async function readItems(db: Db, actor: MemberActor, taskIds: string[]): Promise<InboxItem[]> {
+  const rows = await db.query(prepared(selectItems(itemsWithIds(actor, taskIds.filter(isId), NEVER))));
+  return rows.map(toItem);
 }

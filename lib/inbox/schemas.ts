@@ -64,8 +64,10 @@ export const inboxItemSchema = z
       .describe("What is asked: the request's title, the start of the question, or a form's title."),
     agentId: z.uuid(),
     agentName: z.string(),
+    agentEnabled: z.boolean(),
     state: z.enum(TASK_STATES),
     condition: taskHeaderSchema.shape.condition,
+    sending: z.boolean().describe("Whether a message, a decision or a cancel is on its way to the agent."),
     kind: z.enum(KINDS).nullable().describe("What it waits for. Null when it needs nobody."),
     reason: z.enum(REASONS).nullable().describe("Why it needs the caller. Null when it does not."),
     risk: z.enum(RISKS).nullable(),
@@ -97,7 +99,7 @@ const chosen = { taskIds: z.array(idSchema).min(1).max(LIMITS.tasksPerBulk) };
 
 /** Approving is not among them: each action is read and decided by itself. */
 export const bulkSchema = z.discriminatedUnion("action", [
-  z.strictObject({ action: z.enum(["claim", "release", "cancel", "wake"]), ...chosen }),
+  z.strictObject({ action: z.enum(["claim", "release", "cancel", "abandon", "wake"]), ...chosen }),
   z.strictObject({ action: z.literal("assign"), ...chosen, membershipId: idSchema }),
   z.strictObject({ action: z.literal("due"), ...chosen, dueAt: typedTime.nullable(), ...inZone }),
   z.strictObject({ action: z.literal("snooze"), ...chosen, until: typedTime, ...inZone }),

@@ -23,7 +23,7 @@ export function snooze(actor: MemberActor, taskId: string, input: SnoozeInput): 
     if (until <= tx.now)
       throw new TaskbayError(
         "deadline_near",
-        `Its deadline has passed or is less than ${WAKE_LEAD_MS / 60_000} minutes away.`,
+        `It cannot be snoozed, because its deadline has passed or is less than ${WAKE_LEAD_MS / 60_000} minutes away.`,
       );
     await tx.em.upsert(Snooze, { organizationId, membershipId, taskId, until, snoozedAt: tx.now });
     markChanged(tx, organizationId);

@@ -1,7 +1,10 @@
 import { type Sql, sql } from "@/lib/platform/db";
 
-/** What an operator can be needed for, the most pressing first. */
-export const NEEDS = ["uncertain", "lost", "held", "sign_in", "question", "failed"] as const;
+/**
+ * What an operator can be needed for, the most pressing first. An answer that failed comes before its question,
+ * which would otherwise look as if nobody had answered it.
+ */
+export const NEEDS = ["uncertain", "lost", "failed", "held", "sign_in", "question"] as const;
 
 /**
  * What the task with this alias needs an operator for now: rows of `kind`, `since`, `command_id` and `sender_id`.

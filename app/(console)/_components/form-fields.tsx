@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useId } from "react";
 import { Checkbox, Select } from "@/app/_ui/fields";
 import type { Field, Form } from "@/lib/model/forms/form";
 import { textOf, valueAt } from "@/lib/model/forms/values";
@@ -48,50 +48,51 @@ export function FormFields({
   problems,
   postedWith,
 }: Props): ReactNode {
+  const id = useId();
   return form.fields.map((field, at) => {
     const { name, label, description, type, required } = field;
+    const text = typed[at] ?? textOf(field, valueAt(values, name));
+    const problem = problems?.get(name);
+    const [problemId, descriptionId] = [problem && `${id}problem${at}`, description && `${id}about${at}`];
     const control = {
       name: controlName(section, field),
-      text: typed[at] ?? textOf(field, valueAt(values, name)),
+      form: postedWith,
+      "aria-invalid": !!problem,
+      "aria-describedby": [problemId, descriptionId].filter(Boolean).join(" ") || undefined,
     };
-    const problem = problems?.get(name);
     return (
-      <div key={name} className="space-y-1 wrap-anywhere">
+      <div key={name} className="flex flex-col gap-1.5 wrap-anywhere">
         {type === "boolean" ? (
-          <Checkbox form={postedWith} name={control.name} value="true" defaultChecked={control.text !== ""}>
+          <Checkbox {...control} value="true" defaultChecked={text !== ""}>
             {label}
           </Checkbox>
         ) : (
-          <label className="block space-y-1.5">
-            <span className="block font-medium">
+          <label className="contents">
+            <span className="-order-1 font-medium">
               <bdi>{label}</bdi>{" "}
               {required && <span className="text-xs font-normal text-ink-3">Required</span>}
             </span>
-            <Control field={field} {...control} form={postedWith} invalid={!!problem} />
+            <Control field={field} text={text} {...control} />
           </label>
         )}
-        {description && <p className="text-xs text-ink-3">{description}</p>}
-        {problem && <p className="text-xs text-danger">This {problem}.</p>}
+        {problemId && (
+          <p id={problemId} className="-order-1 text-sm text-danger">
+            This {problem}.
+          </p>
+        )}
+        {descriptionId && (
+          <p id={descriptionId} className="text-xs text-ink-3">
+            {description}
+          </p>
+        )}
       </div>
     );
   });
 }
 
-function Control({
-  field,
-  name,
-  text,
-  form,
-  invalid,
-}: {
-  field: Field;
-  name: string;
-  text: string;
-  form: string | undefined;
-  invalid: boolean;
-}): ReactNode {
+function Control({ field, text, ...control }: { field: Field; text: string; name: string }): ReactNode {
   const { type, required, choices, min } = field;
-  const props = { name, form, required, defaultValue: text, "aria-invalid": invalid };
+  const props = { ...control, required, defaultValue: text };
   if (choices) {
     const options = new Map([
       ["", "Choose"],

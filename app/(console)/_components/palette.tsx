@@ -46,7 +46,7 @@ export function Palette({ views }: { views: Bookmarked[] }): ReactNode {
 
   return (
     <div className="shrink-0 md:pb-2.5">
-      <Shortcuts shortcuts={[{ key: "Ctrl or ⌘ K", label: "Search and commands" }]} />
+      <Shortcuts shortcuts={[{ key: "Ctrl or ⌘ K", label: "Search and actions" }]} />
       <button
         type="button"
         onClick={open}
@@ -60,7 +60,7 @@ export function Palette({ views }: { views: Bookmarked[] }): ReactNode {
       </button>
       <dialog
         ref={dialog}
-        aria-label="Search and commands"
+        aria-label="Search and actions"
         onClose={({ currentTarget }) => currentTarget.open || setCommands(null)}
         onClick={({ target, currentTarget }) => target === currentTarget && currentTarget.close()}
         className="popover mt-[10dvh]! w-xl p-0!"
@@ -103,12 +103,12 @@ function Choices({
   };
 
   return (
-    <Command label="Search and commands" shouldFilter={false} vimBindings={false} loop>
+    <Command label="Search and actions" shouldFilter={false} vimBindings={false} loop>
       <Command.Input
         value={typed}
         onValueChange={setTyped}
         maxLength={200}
-        placeholder="Search tasks, or type a command"
+        placeholder="Search tasks, pages and actions"
         className="h-12 w-full border-b px-4 text-md outline-none!"
       />
       <Command.List className="max-h-[60dvh] overflow-y-auto p-2 text-xs text-ink-3 **:[[cmdk-group-heading]]:p-2">

@@ -16,7 +16,7 @@ export async function Welcome(): Promise<ReactNode> {
         <Empty
           icon={Bot}
           title="No agent is shared with you yet"
-          text="Ask an administrator for a grant. The agent and its tasks appear here as soon as you have one."
+          text="Ask an administrator for access. The agent and its tasks appear here as soon as you have it."
         />
       </>
     );
@@ -36,7 +36,7 @@ export async function Welcome(): Promise<ReactNode> {
           <Option
             icon={Bot}
             title="Your own agent"
-            text="Any agent that speaks A2A 1.0 or 0.3. All it takes is its address, and you see its card before you connect."
+            text="Any agent that speaks A2A 1.0 or 0.3. Enter its address, and see what it offers before you connect."
           >
             <ButtonLink href="/agents/new" look="primary">
               <Plus />
@@ -46,7 +46,7 @@ export async function Welcome(): Promise<ReactNode> {
           <Option
             icon={FlaskConical}
             title="Sample agents"
-            text="Scripted A2A servers that run on this machine. They stream a report, ask questions, return files and wait for an approval."
+            text="Scripted agents that run beside Taskbay. They write a report, ask questions, return files and wait for an approval."
           >
             <ActionForm action={startSamplesAction} className="space-y-2">
               <Button>Start the sample agents</Button>

@@ -20,6 +20,7 @@ import { inboxItem } from "../_server/inbox-item";
 import { type Params, readParams, type SearchParams } from "../_server/reading";
 import { inboxUrl } from "./_components/address";
 import { Detail } from "./_components/detail";
+import { groupOf } from "./_components/groups";
 import { List } from "./_components/list";
 import { ListHeader } from "./_components/list-header";
 import type { Entry } from "./_components/row";
@@ -72,7 +73,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
             <Empty
               icon={CircleCheck}
               title="Nothing needs you"
-              text="Questions, approvals and deliveries that went wrong show up here."
+              text="Questions, requests for approval and messages that were not delivered show up here."
             >
               {agents.some(({ operable }) => operable) && (
                 <ButtonLink href="/tasks/new">Start a task</ButtonLink>
@@ -108,13 +109,12 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
 function toEntry(item: InboxItem, view: View): Entry {
   const { title, headline, deadline, waitingSince, updatedAt } = item;
   const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
-  const urgency = !deadline || minutes > 60 ? "Later" : minutes > 0 ? "Due within the hour" : "Overdue";
   return {
     ...item,
     title: inOrder(title),
     headline: headline && inOrder(headline),
     minutes,
-    group: view === "needs-you" || view === "mine" ? urgency : null,
+    group: view === "needs-you" || view === "mine" ? groupOf(item, minutes) : null,
   };
 }
 

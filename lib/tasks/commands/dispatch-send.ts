@@ -96,7 +96,10 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
     requireAnswerable(latest, command.pauseId ?? null);
     if (!command.approvalId) requireUnheld(latest);
     return waitsOnAnother(entry, latest)
-      ? attempt.retry("pending", "The agent reports an earlier approval, and could take this for its answer.")
+      ? attempt.retry(
+          "pending",
+          "The agent still seems to wait for an earlier approval, and could take this for a yes.",
+        )
       : null;
   } catch (error) {
     if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;

@@ -10,7 +10,7 @@ import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
 import { accept } from "./accept";
 import { TaskCommand } from "./entities";
-import { requireOpen } from "./rules";
+import { requireOpen, requireReachable } from "./rules";
 import { withdrawPending } from "./settle";
 
 /** Asks the agent to stop. Messages that have not gone out yet never will. */
@@ -25,7 +25,7 @@ export async function cancelTask(
     content: { cancel: taskId },
     async decide(db) {
       const task = await operableTask(db, actor, taskId);
-      requireOpen(task.projection);
+      requireReachable(task.projection);
       await connectionFor(db, task);
       return { task, action: "cancelTask" };
     },

@@ -16,14 +16,14 @@ export function holdReason(task: Projection): string | null {
   const hold = holdOf(task);
   if (!hold) return null;
   if (task.condition === "abandoned")
-    return "This task was abandoned while the agent waited for an approval, so its conversation takes no more messages.";
+    return "This task was abandoned while the agent was waiting for approval, so you cannot write in this conversation. Start a new task.";
   if (hold === "lingering")
-    return "The agent has asked for an approval, and has not yet said that it has gone on.";
+    return "The agent asked for approval and may still be waiting for it. You can reply once it continues.";
   if (task.heldByHand || task.ask?.type === "proposal")
-    return "This task waits for an approval, which a message cannot give.";
+    return "Waiting for approval. You can reply after it is decided.";
   return task.ask?.type === "unreadable"
-    ? `The agent waits for an approval that Taskbay cannot show or answer. ${task.ask.reason}`
-    : "Taskbay is asking the agent whether this is a question or needs an approval.";
+    ? `The agent asked for approval in a way that Taskbay cannot show or answer. ${task.ask.reason}`
+    : "Taskbay is checking whether the agent asks a question or needs approval.";
 }
 
 export function requireUnheld(task: Projection): void {
@@ -70,7 +70,7 @@ export async function requireUnheldContext(
     "task_held",
     other.unwatched
       ? "A task in this conversation was abandoned, lost or never confirmed, and the agent may be waiting there for an approval. Start a new task instead."
-      : "Another task in this conversation waits for an approval. Until that is decided, start a new task instead.",
+      : "Another task in this conversation waits for an approval. Write after it is decided, or start a new task.",
   );
 }
 
@@ -99,7 +99,7 @@ async function requireNoUnheardRefusal(db: Db, { id }: TaskRow): Promise<void> {
   if (unheard.length === 0) return;
   throw new TaskbayError(
     "task_held",
-    "A proposal of this task was turned down, and the agent never got that answer, so it could take a message for a yes. Have the message approved first, or cancel the task.",
+    "An action of this task was not approved, but the agent was never told, so it could take your message for a yes. Have the message approved first, or cancel the task.",
   );
 }
 
@@ -107,6 +107,6 @@ export function requireNoApprovalMark(parts: Part[]): void {
   if (!parts.some(reader.claimsApproval)) return;
   throw new TaskbayError(
     "approval_reserved",
-    "An agent would take this message for an approval, and only a decision can send one.",
+    "This message was not sent, because the agent would take it for an approval. To approve something, open its request.",
   );
 }

@@ -15,7 +15,7 @@ import { accept, type Intent, partsOf } from "./accept";
 import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
 import { TaskCommand } from "./entities";
-import { requireOpen, requireTroubled } from "./rules";
+import { requireReachable, requireNeedsPerson } from "./rules";
 import { lookForCommand } from "./settle";
 
 /** The ways out of a command that failed or whose outcome is unknown. */
@@ -23,9 +23,9 @@ import { lookForCommand } from "./settle";
 /** Looks for the command at the agent once more. Sends nothing. */
 export function checkCommand(actor: Actor, commandId: string): Promise<CommandView> {
   return transaction(async (tx) => {
-    const { task, command } = await lockTroubled(tx, actor, commandId);
+    const { task, command } = await lockUnresolved(tx, actor, commandId);
     if (command.status !== "uncertain")
-      throw new TaskbayError("command_settled", "This command is known to have failed.");
+      throw new TaskbayError("command_settled", "There is nothing to check: it was not delivered.");
     await connectionFor(tx, task);
     await lookForCommand(tx, command);
     return toCommandView(command);
@@ -34,7 +34,7 @@ export function checkCommand(actor: Actor, commandId: string): Promise<CommandVi
 
 export function dismissCommand(actor: Actor, commandId: string): Promise<CommandView> {
   return transaction(async (tx) => {
-    const { task, command } = await lockTroubled(tx, actor, commandId);
+    const { task, command } = await lockUnresolved(tx, actor, commandId);
     await resolve(tx, actor, task, command, "dismissed");
     if (command.approvalId) await requestReview(tx, task);
     // Without its first message the task has nothing left to wait for.
@@ -58,11 +58,11 @@ export async function resendCommand(
     content: { resend: original.id },
     async decide(db) {
       const task = await operableTask(db, actor, taskId);
-      requireTroubled(await readableCommand(db, actor, commandId));
+      requireNeedsPerson(await readableCommand(db, actor, commandId));
       if (original.approvalId)
         throw new TaskbayError("approval_reserved", "A decision is never sent twice. Dismiss it instead.");
       if (!parts) {
-        requireOpen(task.projection);
+        requireReachable(task.projection);
         await connectionFor(db, task);
         return { task, action: "cancelTask" };
       }
@@ -72,7 +72,7 @@ export async function resendCommand(
       if (opensTask && original.status === "uncertain" && task.remoteContextId)
         throw new TaskbayError(
           "task_held",
-          "If this follow-up arrived, the agent may now wait for an approval and take a second one for the answer. Check again, or start a new task.",
+          "This follow-up may have arrived. If the agent has asked for approval since, it could take a second copy for a yes. Check again, or start a new task.",
         );
       return { task, action: "send", parts, opensTask, ...checked };
     },
@@ -85,14 +85,14 @@ export async function resendCommand(
 }
 
 /** The command is read again under its task's lock, since a worker may have settled it meanwhile. */
-async function lockTroubled(
+async function lockUnresolved(
   tx: Tx,
   actor: Actor,
   commandId: string,
 ): Promise<{ task: TaskRow; command: TaskCommand }> {
   const task = await lockTask(tx, actor, (await readableCommand(tx, actor, commandId)).taskId);
   const command = await readableCommand(tx, actor, commandId);
-  requireTroubled(command);
+  requireNeedsPerson(command);
   return { task, command };
 }
 

@@ -5,13 +5,13 @@ import type { Part } from "@/lib/model/parts";
 import { isFinished } from "@/lib/model/states";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { Projection } from "../projection/projection";
-import type { TaskCommand } from "./entities";
+import type { COMMAND_STATUSES, RESOLUTIONS, TaskCommand } from "./entities";
 
 export function requireOpen({ state }: Projection): void {
   if (isFinished(state))
     throw new TaskbayError(
       "task_finished",
-      "This task has finished. Start a follow-up to go on in the same context.",
+      "This task has finished. To continue the conversation, start a follow-up.",
     );
 }
 
@@ -51,10 +51,19 @@ export function needsPerson({ status, resolution }: Pick<TaskCommand, "status" |
   return (status === "failed" || status === "uncertain") && !resolution;
 }
 
-export function requireTroubled(command: TaskCommand): void {
+const OUTCOMES: Record<(typeof COMMAND_STATUSES | typeof RESOLUTIONS)[number], string> = {
+  pending: "it is still being sent",
+  dispatching: "it is still being sent",
+  succeeded: "it was delivered",
+  failed: "it was not delivered",
+  uncertain: "it may have been delivered",
+  dismissed: "it was already dismissed",
+  resent: "it was already sent again",
+  withdrawn: "it was withdrawn before it was sent",
+};
+
+export function requireNeedsPerson(command: TaskCommand): void {
   if (needsPerson(command)) return;
-  throw new TaskbayError(
-    "command_settled",
-    `This command needs no decision: it is ${command.resolution ?? command.status}.`,
-  );
+  const outcome: keyof typeof OUTCOMES = command.resolution ?? command.status;
+  throw new TaskbayError("command_settled", `There is nothing to do: ${OUTCOMES[outcome]}.`);
 }

@@ -15,14 +15,14 @@ export function requireSkillRouting({ routesSkills }: Connection): void {
   if (routesSkills) return;
   throw new TaskbayError(
     "skill_not_routed",
-    "Your grant is for one skill, and this agent cannot be held to one. Ask an administrator for a grant on the whole agent.",
+    "Your access is limited to one skill, and this agent cannot be limited to one. Ask an administrator for access to the whole agent.",
   );
 }
 
 export function sharedContext(): TaskbayError {
   return new TaskbayError(
     "forbidden",
-    "Your grant is for one skill, which allows work only in a context of its own. Start a new task.",
+    "Your access is limited to one skill, so each task needs a conversation of its own. Start a new task.",
   );
 }
 
@@ -54,7 +54,7 @@ export async function requireReadableContext(db: Db, actor: Actor, task: TaskRow
   if (await contextHolds(db, task, sql`not ${allowed(actor, "read", { task: "t" })}`))
     throw new TaskbayError(
       "forbidden",
-      "This conversation includes work outside your grants. Start a new task.",
+      "This conversation includes work that you have no access to. Start a new task.",
     );
 }
 

@@ -65,7 +65,7 @@ function requireGrantedSkill(agent: AgentRow, { skillId, inContextOf }: StartTas
   if (!skillId || !granted.includes(skillId))
     throw new TaskbayError(
       "forbidden",
-      `Name a skill that you were granted: ${granted.join(", ") || "none"}.`,
+      `Choose a skill that you have access to: ${granted.join(", ") || "none"}.`,
     );
   if (inContextOf) throw sharedContext();
   requireSkillRouting(connectionTo(agent));
@@ -73,10 +73,7 @@ function requireGrantedSkill(agent: AgentRow, { skillId, inContextOf }: StartTas
 
 function requireSkill({ card, displayName }: AgentRow, skillId: string | null): void {
   if (skillId === null || card?.skills.some(({ id }) => id === skillId)) return;
-  throw new TaskbayError(
-    "skill_unknown",
-    `The card of ${displayName} lists no skill with the ID "${skillId}".`,
-  );
+  throw new TaskbayError("skill_unknown", `${displayName} has no skill with the ID "${skillId}".`);
 }
 
 function contextOf(earlier: TaskRow, { agentId, tenant }: { agentId: string; tenant: string }): string {
@@ -87,6 +84,9 @@ function contextOf(earlier: TaskRow, { agentId, tenant }: { agentId: string; ten
     );
   }
   if (!earlier.remoteContextId)
-    throw new TaskbayError("context_unknown", "The agent has not given that task a context to follow up in.");
+    throw new TaskbayError(
+      "context_unknown",
+      "That task has no conversation to continue, because the agent has not named one. Start a new task.",
+    );
   return earlier.remoteContextId;
 }

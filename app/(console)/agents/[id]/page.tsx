@@ -68,7 +68,7 @@ export default async function AgentPage({ params, searchParams }: Props): Promis
             ),
             Access: manageable && (
               <Link href={`/settings/access?agentId=${id}`} className="link">
-                Who can reach it
+                Who has access
               </Link>
             ),
           }}
@@ -131,7 +131,7 @@ function ConnectionSection({ agent, card }: { agent: AgentView; card: Card }): R
       >
         <EndpointField
           value={agent.endpointUrl ?? ""}
-          hint="Leave it empty to call what the card names. An address given here outlives changes to the card."
+          hint="Leave it empty to use the address in the agent's card. One that you enter stays, even if the card changes."
         />
         <ExtensionFields card={card} activated={agent.extensions} />
         <Checkbox

@@ -14,7 +14,7 @@ import { SIGNATURE_LOOKS } from "./looks";
 export async function CardHistory({ id, cursor }: { id: string; cursor?: string }): Promise<ReactNode> {
   const { items, next } = await orNotFound(listSnapshots(await currentActor(), id, { limit: 10, cursor }));
   return (
-    <Section title="Card history" hint="A snapshot is kept each time the card changes">
+    <Section title="Card history" hint="The card is the agent's description of itself. Each version is kept">
       {items.map(({ number, digest, fetchedAt, inUse, signatureStatus, rawCard, rawExtendedCard }) => (
         <Disclosure
           key={number}

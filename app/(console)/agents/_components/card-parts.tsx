@@ -80,6 +80,7 @@ export function EndpointField({
   return (
     <VerbatimField
       label="Endpoint"
+      errorFor="endpoint_refused endpoint_unconfirmed"
       hint={hint}
       name="endpointUrl"
       defaultValue={value}

@@ -50,7 +50,8 @@ export function ConnectForm(): ReactNode {
           </Button>
         </div>
         <p id="cardUrlHint" className="pb-2 text-xs text-ink-3">
-          The address of the agent or of its card. Nothing is saved until you connect.
+          The address of the agent, or of its card (the file that describes it). Nothing is saved until you
+          connect.
         </p>
         <Disclosure summary="The agent needs a credential">
           <CredentialFields optional />
@@ -93,7 +94,8 @@ function CardPreview({ preview, fields }: { preview: Preview; fields: Record<str
           {!route && (
             <>
               <Notice tone="warning" title="Confirm the endpoint">
-                The card sends its calls to another address than its own. Taskbay calls it only if you say so.
+                The agent's card asks for messages to go to a different address. Taskbay sends nothing there
+                until you confirm it.
               </Notice>
               <EndpointField
                 value={card.routes[0]?.url ?? ""}

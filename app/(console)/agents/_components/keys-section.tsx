@@ -55,6 +55,7 @@ export async function KeysSection({ id }: { id: string }): Promise<ReactNode> {
               multiline
               label="Public keys"
               name="keys"
+              errorFor="key_invalid"
               defaultValue={
                 pinned
                   ? JSON.stringify(

@@ -4,6 +4,7 @@ import { Button } from "@/app/_ui/button";
 import { Notice } from "@/app/_ui/notice";
 import type { BulkResult } from "@/lib/inbox";
 import type { Colleague } from "@/lib/ownership";
+import { plural } from "@/lib/platform/plural";
 import { TaskActions, type Verb } from "../../tasks/_components/task-actions";
 import type { Entry } from "./row";
 
@@ -44,7 +45,7 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           <div className="relative border-t p-2">
             <Notice
               tone={done < report.length ? "warning" : "info"}
-              title={`${label}: done for ${done} of ${report.length}`}
+              title={`${label} ${done} of ${plural(report.length, "task")}`}
             >
               <ul tabIndex={0} className="max-h-32 space-y-1 overflow-y-auto empty:hidden">
                 {report.map(
@@ -80,7 +81,9 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           <TaskActions
             taskIds={chosen.map(({ taskId }) => taskId)}
             offered={[
-              ...(colleagues && chosen.length > 0 ? (["claim", "assign", "due", "cancel"] as const) : []),
+              ...(colleagues && chosen.length > 0
+                ? (["claim", "assign", "due", "cancel", "abandon"] as const)
+                : []),
               ...snoozeVerb(chosen),
             ]}
             colleagues={colleagues ?? []}

@@ -58,7 +58,9 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
             verb="Delete"
             what="this saved view"
             consequence={
-              saved.teamName ? `It goes for all of ${saved.teamName}. No task changes.` : "No task changes."
+              saved.teamName
+                ? `It is deleted for everyone in ${saved.teamName}. No task changes.`
+                : "No task changes."
             }
           />
         )}
@@ -86,7 +88,7 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
       </nav>
       <div className="shrink-0 border-b px-4 py-2">
         <FocusKey shortcut={{ key: "/", label: "Search this view" }}>
-          <FilterForm search="Search all that was said" choices={choices} kept={["view"]} folded />
+          <FilterForm search="Search titles and messages" choices={choices} kept={["view"]} folded />
         </FocusKey>
       </div>
     </>

@@ -1,15 +1,7 @@
-import {
-  AlarmClock,
-  CirclePause,
-  CircleX,
-  KeyRound,
-  MessageCircleQuestionMark,
-  Stamp,
-  TriangleAlert,
-  Unplug,
-} from "lucide-react";
+import { AlarmClock } from "lucide-react";
 import type { StatusLook } from "@/app/_ui/status";
 import type { Kind, Reason, View } from "@/lib/inbox";
+import { BADGES } from "../../tasks/_components/badges";
 
 export const VIEW_NAMES: Record<View, string> = {
   "needs-you": "Needs you",
@@ -22,26 +14,26 @@ export const VIEW_NAMES: Record<View, string> = {
 };
 
 export const KIND_LOOKS: Record<Kind, StatusLook> = {
-  approval: { icon: Stamp, tone: "ink", label: "Approval" },
-  question: { icon: MessageCircleQuestionMark, tone: "ink", label: "Question" },
-  sign_in: { icon: KeyRound, tone: "ink", label: "Sign-in" },
-  uncertain: { icon: TriangleAlert, tone: "warning", label: "Delivery uncertain" },
-  failed: { icon: CircleX, tone: "danger", label: "Not delivered" },
-  held: { icon: CirclePause, tone: "ink", label: "Held" },
-  lost: { icon: Unplug, tone: "danger", label: "Lost" },
+  approval: { ...BADGES.approval, label: "Approval" },
+  question: BADGES.TASK_STATE_INPUT_REQUIRED,
+  sign_in: BADGES.TASK_STATE_AUTH_REQUIRED,
+  uncertain: BADGES.uncertain,
+  failed: BADGES.failed,
+  held: BADGES.held,
+  lost: BADGES.lost,
   overdue: { icon: AlarmClock, tone: "danger", label: "Overdue" },
 };
 
 export const REASON_WORDS: Record<Reason, string> = {
   delegated: "Delegated to you",
   reviewer: "You are a reviewer",
-  requester: "Your changes are awaited",
+  requester: "A reviewer asked you for changes",
   escalated: "Escalated to you",
   assigned: "Assigned to you",
   owner: "You own it",
   sender: "You sent it",
   starter: "You started it",
   owner_absent: "Its owner is away or has no access",
-  stuck: "Nobody can move it on",
+  stuck: "No reviewer is available",
   unowned: "Nobody owns it",
 };

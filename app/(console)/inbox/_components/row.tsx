@@ -5,7 +5,7 @@ import { Status, StatusIcon } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { InboxItem } from "@/lib/inbox";
 import { RISK_LOOKS } from "../../approvals/_components/standing";
-import { lookOfState } from "../../tasks/_components/task-status";
+import { badgeOf, BADGES } from "../../tasks/_components/badges";
 import { KIND_LOOKS, REASON_WORDS } from "./looks";
 
 /** An item with what the server's clock makes of it. */
@@ -28,7 +28,7 @@ interface Props {
 /** Every row is as high as any other, so that one which changes moves no other. */
 export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode {
   const { title, headline, agentName, kind, reason, risk, owner, deadline, snoozedUntil, minutes } = entry;
-  const look = kind ? KIND_LOOKS[kind] : lookOfState(entry);
+  const look = kind ? KIND_LOOKS[kind] : BADGES[badgeOf(entry, entry)];
   const why = gone ? "No longer here" : reason ? REASON_WORDS[reason] : owner && `With ${owner.name}`;
   return (
     <li
@@ -81,7 +81,7 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
           {risk && <Status {...RISK_LOOKS[risk]} />}
         </span>
         <span className="col-span-2 truncate text-xs text-ink-2">
-          {[look.label, why].filter(Boolean).join(" · ")}
+          {[look.label, kind && !entry.agentEnabled && "Agent disabled", why].filter(Boolean).join(" · ")}
         </span>
       </Link>
     </li>

@@ -16,7 +16,7 @@ import { InOwnZone } from "./in-own-zone";
 
 const OUTCOMES = [
   { name: "Completed", colour: "bg-success" },
-  { name: "Failed or rejected", colour: "bg-danger" },
+  { name: "Failed or declined", colour: "bg-danger" },
   { name: "Cancelled", colour: "bg-control" },
 ];
 
@@ -64,7 +64,7 @@ export default async function OverviewPage({
           </Figure>
         </dl>
         <Section title="Waiting now" hint="For anyone, among the tasks that you can see.">
-          {total === 0 && <p className="text-ink-2">Nothing waits.</p>}
+          {total === 0 && <p className="text-ink-2">Nothing is waiting.</p>}
           {waiting.map(({ kind, count }) => (
             <Link
               key={kind}

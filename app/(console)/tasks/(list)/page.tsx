@@ -7,19 +7,21 @@ import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager } from "@/app/_ui/rows";
 import { allAgents } from "@/lib/agents";
+import { getItems } from "@/lib/inbox";
 import { hasCode } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import { listTasks, type TaskFilter, taskFilterSchema } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
 import { currentActor } from "../../_server/actor";
 import { readParams, type SearchParams } from "../../_server/reading";
+import { badgeOf } from "../_components/badges";
 import { TaskTable } from "../_components/task-table";
 
 const STATUS_LABELS: Record<"" | NonNullable<TaskFilter["status"]>, string> = {
   "": "Any state",
   open: "Open",
   waiting: "Waiting for a person",
-  held: "Needs approval",
+  held: "Needs approval, or not approved",
   running: "Running",
   trouble: "Lost or not delivered",
   completed: "Completed",
@@ -63,7 +65,8 @@ export default async function TasksPage({
 
 async function taskList(params: Record<string, string | undefined>, mayStart: boolean): Promise<ReactNode> {
   const { limit, cursor, ...filters } = parseInput(taskFilterSchema, params);
-  const { items, next } = await listTasks(await currentActor(), { ...filters, limit, cursor });
+  const actor = await currentActor();
+  const { items, next } = await listTasks(actor, { ...filters, limit, cursor });
 
   if (items.length === 0) {
     return cursor || Object.values(filters).some(Boolean) ? (
@@ -78,9 +81,20 @@ async function taskList(params: Record<string, string | undefined>, mayStart: bo
       </Empty>
     );
   }
+  const open = await getItems(
+    actor,
+    items.flatMap(({ id, finishedAt }) => (finishedAt ? [] : id)),
+  );
+  const tasks = items.map((task) => ({
+    ...task,
+    badge: badgeOf(
+      task,
+      open.find(({ taskId }) => taskId === task.id),
+    ),
+  }));
   return (
     <>
-      <TaskTable key={cursor} tasks={items} />
+      <TaskTable key={cursor} tasks={tasks} />
       <Pager name="cursor" params={params} next={next} />
     </>
   );

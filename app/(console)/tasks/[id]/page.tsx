@@ -9,6 +9,7 @@ import { newId } from "@/lib/platform/ids";
 import { getTask, type TaskView } from "@/lib/tasks";
 import { WatchTask } from "../../_components/live";
 import { currentActor } from "../../_server/actor";
+import { inboxItem } from "../../_server/inbox-item";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
 import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
@@ -53,9 +54,10 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
   );
 }
 
-function CancelButton({ task }: { task: TaskView }): ReactNode {
+async function CancelButton({ task }: { task: TaskView }): Promise<ReactNode> {
   const underWay = task.commands.some((command) => command.action === "cancelTask" && isUnderWay(command));
   if (!task.operable || task.finishedAt || task.condition || underWay) return null;
+  if (!(await inboxItem(task.id)).agentEnabled) return null;
   return (
     <Confirm
       look="quiet"

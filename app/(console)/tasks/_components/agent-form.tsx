@@ -6,7 +6,7 @@ import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Form } from "@/lib/model/forms/form";
-import { defaultsOf } from "@/lib/model/forms/values";
+import { defaultsOf, fill } from "@/lib/model/forms/values";
 import { FormFields, typedInto } from "../../_components/form-fields";
 import { useTyped } from "../../_components/use-typed";
 import { COMPOSER, useReply } from "./reply";
@@ -27,7 +27,10 @@ export function AgentForm({ form, question, submitLabel, hidden }: Props): React
   const kept = typedInto(form, useFirst(draft.typed), { whole: false });
   const shownFor = question?.pauseId ?? "start";
   const refused = result?.ok === false && result.typed?.formShownFor === shownFor ? result.typed : null;
+  const invalid = result?.ok === false && result.code === "values_invalid";
   const typed = useFirst(refused ? typedInto(form, refused) : kept);
+  const problems =
+    refused && invalid ? fill(form, defaultsOf(form), typedInto(form, refused)).problems : undefined;
   return (
     <fieldset
       hidden={hidden}
@@ -39,7 +42,13 @@ export function AgentForm({ form, question, submitLabel, hidden }: Props): React
       <Card icon={ClipboardList} label={form.title ?? "Form"}>
         <div className="space-y-3 p-3 md:p-4">
           {form.description && <p className="wrap-anywhere text-ink-2">{form.description}</p>}
-          <FormFields form={form} values={defaultsOf(form)} typed={typed} postedWith={COMPOSER} />
+          <FormFields
+            form={form}
+            values={defaultsOf(form)}
+            typed={typed}
+            problems={problems}
+            postedWith={COMPOSER}
+          />
           <Button look="primary" form={COMPOSER} name="sendsForm" value="true">
             {pending ? "Sending…" : (form.submitLabel ?? submitLabel)}
           </Button>

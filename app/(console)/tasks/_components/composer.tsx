@@ -140,7 +140,7 @@ export function Composer({
       </div>
       {examples.length > 0 && (
         <div className="space-y-1.5">
-          <p className="text-xs text-ink-3">Examples from the agent&apos;s card</p>
+          <p className="text-xs text-ink-3">Examples from the agent</p>
           {examples.map((example) => (
             <button
               key={example}

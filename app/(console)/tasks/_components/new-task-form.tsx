@@ -53,7 +53,7 @@ export function NewTaskForm({
           <Select
             name="skillId"
             options={[
-              ...(agent.needsSkill ? [] : [["", "Left to the agent"] as const]),
+              ...(agent.needsSkill ? [] : [["", "Let the agent choose"] as const]),
               ...named(agent.skills),
             ]}
           />

@@ -58,7 +58,7 @@ export function NoteForm({
           name="body"
           required
           dir="auto"
-          placeholder="Type @ to tell someone"
+          placeholder="Type @ to notify someone"
           defaultValue={draft.typed.body}
           onChange={({ target }) => draft.keep(target)}
           onKeyDown={completeOnTab}

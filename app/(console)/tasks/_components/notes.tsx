@@ -34,7 +34,7 @@ export async function Notes({ taskId, params }: Props): Promise<ReactNode> {
           <PlainText text={body} />
           {mentions.length > 0 && (
             <p className="text-xs wrap-anywhere text-ink-3">
-              Told {mentions.map(({ name }) => name).join(", ")}
+              Notified {mentions.map(({ name }) => name).join(", ")}
             </p>
           )}
         </article>

@@ -37,7 +37,9 @@ export async function Ownership({
     ["assign", operable],
     ["due", operable && !finishedAt],
     [item.snoozedUntil ? "wake" : "snooze", item.reason],
-    ["cancel", cancels && operable && !finishedAt && !task.condition],
+    ["cancel", cancels && operable && !finishedAt && !task.condition && item.agentEnabled],
+    // Under a conversation, the notice about the disabled agent offers it.
+    ["abandon", cancels && operable && !item.agentEnabled && item.kind === "approval"],
   ];
   return (
     <div role="group" aria-label="Ownership" className="flex flex-wrap items-center justify-between gap-x-3">

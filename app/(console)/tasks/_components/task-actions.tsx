@@ -7,6 +7,7 @@ import {
   CalendarClock,
   Hand,
   type LucideIcon,
+  Unplug,
   UserMinus,
   UserPlus,
 } from "lucide-react";
@@ -24,17 +25,20 @@ import type { Bulk, BulkResult } from "@/lib/inbox";
 import type { Colleague } from "@/lib/ownership";
 import { plural } from "@/lib/platform/plural";
 import { actOnTasksAction } from "../../inbox/actions";
+import { WHAT_ABANDONING_DOES } from "./abandon-words";
 
 export type Verb = Bulk["action"];
 
-const VERBS: Record<Verb, { icon: LucideIcon; label: string; key?: string; settles?: string }> = {
-  claim: { icon: Hand, label: "Claim", key: "M" },
-  release: { icon: UserMinus, label: "Release", key: "U" },
-  assign: { icon: UserPlus, label: "Assign", key: "G", settles: "Assigned" },
-  due: { icon: CalendarClock, label: "Due", key: "T" },
-  snooze: { icon: BellOff, label: "Snooze", key: "H", settles: "Snoozed" },
-  wake: { icon: AlarmClockOff, label: "End snooze", key: "H" },
-  cancel: { icon: Ban, label: "Cancel", settles: "Asked to cancel" },
+/** `done` says what has happened once it has worked. One that `settles` leads on to the inbox's next item. */
+const VERBS: Record<Verb, { icon: LucideIcon; label: string; key?: string; done: string; settles?: true }> = {
+  claim: { icon: Hand, label: "Claim", key: "M", done: "Claimed" },
+  release: { icon: UserMinus, label: "Release", key: "U", done: "Released" },
+  assign: { icon: UserPlus, label: "Assign", key: "G", done: "Assigned", settles: true },
+  due: { icon: CalendarClock, label: "Due", key: "T", done: "Changed the due time of" },
+  snooze: { icon: BellOff, label: "Snooze", key: "H", done: "Snoozed", settles: true },
+  wake: { icon: AlarmClockOff, label: "End snooze", key: "H", done: "Brought back" },
+  cancel: { icon: Ban, label: "Cancel", done: "Asked to cancel", settles: true },
+  abandon: { icon: Unplug, label: "Abandon", done: "Abandoned", settles: true },
 };
 
 interface Props {
@@ -44,7 +48,7 @@ interface Props {
   /** The reader's membership. */
   me: string;
   /** Given for a selection, whose keys then come before those of the open task. */
-  onDone?: (results: BulkResult[], label: string) => void;
+  onDone?: (results: BulkResult[], done: string) => void;
 }
 
 /** The same controls for one task and for many. */
@@ -55,7 +59,7 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
   const what = taskIds.length === 1 ? "this task" : plural(taskIds.length, "task");
 
   const controls = offered.map((verb) => {
-    const { icon: Icon, label, key, settles } = VERBS[verb];
+    const { icon: Icon, label, key, done, settles } = VERBS[verb];
     const title =
       verb === "due"
         ? `Set a due time for ${what}`
@@ -74,13 +78,13 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
       ),
       onDone(results: BulkResult[], form?: FormData) {
         setNonce(uuid());
-        onDone?.(results, label);
-        const done = results.filter(({ ok }) => ok);
-        const detail = !onDone && done[0]?.detail;
+        onDone?.(results, done);
+        const worked = results.filter(({ ok }) => ok);
+        const detail = !onDone && worked[0]?.detail;
         if (settles && form?.get("membershipId") !== me)
           settled(
-            detail ? `${settles}. ${detail.replace(/\.$/, "")}` : settles,
-            done.map(({ taskId }) => taskId),
+            detail ? `${done}. ${detail.replace(/\.$/, "")}` : done,
+            worked.map(({ taskId }) => taskId),
           );
       },
     };
@@ -114,7 +118,7 @@ function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {
       );
       return (
         <div className="flex items-end gap-2">
-          <Field label="To">
+          <Field label="To" errorFor="assignee_ineligible">
             <Select name="membershipId" required options={[["", "Choose"], ...options]} />
           </Field>
           <Button look="primary">Assign</Button>
@@ -146,6 +150,13 @@ function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {
             Taskbay asks the agent to stop. What it has already done is not undone.
           </p>
           <Button look="primary">Yes, cancel</Button>
+        </>
+      );
+    case "abandon":
+      return (
+        <>
+          <p className="text-ink-2">{WHAT_ABANDONING_DOES}</p>
+          <Button look="primary">Yes, abandon</Button>
         </>
       );
     default:

@@ -4,11 +4,14 @@ import type { ReactNode } from "react";
 import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { TaskHeader } from "@/lib/tasks";
-import { TaskStatus } from "./task-status";
+import { type Badge, BADGES } from "./badges";
 
-function Title({ task }: { task: TaskHeader }): ReactNode {
+type TaskRow = TaskHeader & { badge: Badge };
+
+function Title({ task }: { task: TaskRow }): ReactNode {
   return (
     <>
       <Link
@@ -20,7 +23,7 @@ function Title({ task }: { task: TaskHeader }): ReactNode {
       </Link>
       <div className="mt-1 flex items-center gap-2 text-xs text-ink-3 lg:hidden">
         <span className="text-ink">
-          <TaskStatus task={task} />
+          <Status {...BADGES[task.badge]} />
         </span>
         <bdi className="me-auto truncate">{task.agentName}</bdi>
         <Time iso={task.createdAt} />
@@ -29,12 +32,12 @@ function Title({ task }: { task: TaskHeader }): ReactNode {
   );
 }
 
-const columns: Column<TaskHeader>[] = [
+const columns: Column<TaskRow>[] = [
   { header: "Task", cell: ({ row }) => <Title task={row.original} /> },
   {
     header: "State",
     meta: { className: "w-44 max-lg:hidden" },
-    cell: ({ row }) => <TaskStatus task={row.original} />,
+    cell: ({ row }) => <Status {...BADGES[row.original.badge]} />,
   },
   {
     header: "Agent",
@@ -45,7 +48,7 @@ const columns: Column<TaskHeader>[] = [
     header: "Started by",
     meta: { className: "w-44 text-ink-2 max-xl:hidden" },
     cell: ({ row: { original: task } }) => (
-      <NameCell name={task.startedBy?.name ?? (task.imported ? "Another client" : "Taskbay")} />
+      <NameCell name={task.startedBy?.name ?? (task.imported ? "Outside Taskbay" : "Taskbay")} />
     ),
   },
   {
@@ -60,6 +63,6 @@ const columns: Column<TaskHeader>[] = [
   },
 ];
 
-export function TaskTable({ tasks }: { tasks: TaskHeader[] }): ReactNode {
+export function TaskTable({ tasks }: { tasks: TaskRow[] }): ReactNode {
   return <DataTable label="Tasks" columns={columns} rows={tasks} />;
 }

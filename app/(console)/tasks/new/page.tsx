@@ -37,7 +37,7 @@ export default async function NewTaskPage({
           <Empty
             icon={Bot}
             title="No agent can take a task"
-            text="It takes an agent that is enabled, and a grant to operate it. An administrator can see to both."
+            text="You need access to operate an agent that is enabled. Ask an administrator."
           >
             <ButtonLink href="/agents">Go to agents</ButtonLink>
           </Empty>

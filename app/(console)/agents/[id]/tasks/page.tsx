@@ -13,7 +13,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { listRemoteTasks, roomFor } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../../_server/reading";
-import { lookOfState } from "../../../tasks/_components/task-status";
+import { BADGES } from "../../../tasks/_components/badges";
 import { adoptAction, trackAction } from "../../actions";
 
 interface Props {
@@ -42,19 +42,19 @@ export default async function RemoteTasksPage({ params, searchParams }: Props): 
           <Checkbox
             name="adoptsTasks"
             defaultChecked={adoptsTasks}
-            hint={`Everyone with a grant on all of this agent's tasks then sees them. At most ${LIMITS.adoptedOpen} open at a time, and ${LIMITS.adoptedPerDay} a day.`}
+            hint={`Everyone with access to all of this agent's tasks then sees them. At most ${LIMITS.adoptedOpen} open at a time, and ${LIMITS.adoptedPerDay} a day.`}
           >
-            Adopt open tasks automatically
+            Track open tasks automatically
           </Checkbox>
           <Button>Save</Button>
         </ActionForm>
         {adoptsTasks && (await roomFor(id)) === 0 && (
           <Notice tone="warning">
-            The limit is reached. No more are adopted for now, but you can track any by hand.
+            The limit is reached. No more are tracked automatically for now, but you can track any by hand.
           </Notice>
         )}
         <ActionForm action={trackAction} fields={{ id }} className="space-y-3 rounded-lg border p-3">
-          <VerbatimField name="remoteTaskId" label="A task's ID at the agent" required />
+          <VerbatimField name="remoteTaskId" errorFor="not_found" label="A task's ID at the agent" required />
           <Button>Track</Button>
         </ActionForm>
         <Section title="At the agent">
@@ -71,7 +71,7 @@ export default async function RemoteTasksPage({ params, searchParams }: Props): 
                     title={<bdi>{title}</bdi>}
                     detail={
                       <span className="flex flex-wrap items-center gap-x-3">
-                        <Status {...lookOfState({ state, condition: null })} />
+                        <Status {...BADGES[state]} />
                         {updatedAt && <Time iso={updatedAt} />}
                       </span>
                     }

@@ -8,10 +8,10 @@ import { Standing } from "../../../approvals/_components/standing";
 
 /** A task's latest request. */
 export function ApprovalCard({ approval }: { approval: ApprovalView }): ReactNode {
-  const { id, title, closedAt, obstacle, execution } = approval;
+  const { id, displayTitle, closedAt, obstacle, execution } = approval;
   const awaitsReader = !closedAt && !obstacle;
   return (
-    <Card icon={Stamp} label="Approval" title={<Exact text={title} />}>
+    <Card icon={Stamp} label="Approval" title={<Exact text={displayTitle} />}>
       <div className="flex flex-wrap items-center justify-between gap-2 p-3">
         <div className="space-y-1">
           <Standing approval={approval} />

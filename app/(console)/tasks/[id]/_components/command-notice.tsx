@@ -1,4 +1,4 @@
-import { Ban, CircleCheck, CircleDashed, CircleX, RefreshCw, Send, TriangleAlert } from "lucide-react";
+import { Ban, CircleCheck, RefreshCw, Send } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
@@ -7,14 +7,16 @@ import { FocusKey } from "@/app/_ui/shortcuts";
 import { Status, type StatusLook } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { type CommandView, needsPerson, type TaskView } from "@/lib/tasks";
+import { inboxItem } from "../../../_server/inbox-item";
+import { BADGES } from "../../_components/badges";
 import { resolveCommandAction } from "../../actions";
 
 const DELIVERIES: Record<CommandView["status"], StatusLook> = {
-  pending: { icon: CircleDashed, tone: "ink", label: "Queued" },
-  dispatching: { icon: CircleDashed, tone: "ink", label: "Sending" },
+  pending: BADGES.sending,
+  dispatching: BADGES.sending,
   succeeded: { icon: CircleCheck, tone: "ink", label: "Delivered" },
-  failed: { icon: CircleX, tone: "danger", label: "Not delivered" },
-  uncertain: { icon: TriangleAlert, tone: "warning", label: "Delivery uncertain" },
+  failed: BADGES.failed,
+  uncertain: BADGES.uncertain,
 };
 
 export function Delivery({ command: { status, resolution } }: { command: CommandView }): ReactNode {
@@ -52,27 +54,32 @@ export function CommandNotice({ command, task }: { command: CommandView; task: T
           Checked at <Time iso={lastCheck.at} seconds />. {lastCheck.result}
         </p>
       )}
-      {task.operable && <WaysOut command={command} task={task} />}
+      {/* A lost task has one way out, which its own notice offers. */}
+      {task.operable && task.condition !== "lost" && <WaysOut command={command} task={task} />}
     </Notice>
   );
 }
 
-function WaysOut({ command, task }: { command: CommandView; task: TaskView }): ReactNode {
+async function WaysOut({ command, task }: { command: CommandView; task: TaskView }): Promise<ReactNode> {
+  const { agentEnabled } = await inboxItem(task.id);
   const { id, action, status, opensTask, pauseId, approvalId } = command;
   const uncertain = status === "uncertain";
   // A follow-up that did arrive may have paused for an approval, which a second one would answer.
   const mayHavePaused = uncertain && opensTask && task.remoteContextId !== null;
   const answerable = !approvalId && !task.holdReason && pauseId === task.pauseId && !mayHavePaused;
-  const stillFits = !task.finishedAt && !task.condition && (action !== "send" || answerable);
+  const stillFits = agentEnabled && !task.finishedAt && !task.condition && (action !== "send" || answerable);
+  const abandons = opensTask && !task.finishedAt;
+  // The inbox leads on to its next item only once nothing else waits in this one.
+  const last = !task.pauseId && !task.held && task.commands.filter(needsPerson).length === 1;
   const ways = [
-    uncertain && { way: "check", key: "V", label: "Check again", icon: <RefreshCw /> },
-    stillFits && { way: "resend", key: "S", label: "Send again", icon: <Send />, done: "Sent again" },
+    uncertain && agentEnabled && { way: "check", key: "V", label: "Check again", icon: <RefreshCw /> },
+    stillFits && { way: "resend", key: "S", label: "Send again", icon: <Send />, done: "Sending again" },
     {
       way: "dismiss",
       key: "D",
-      label: opensTask && !task.finishedAt ? "Abandon task" : "Dismiss",
+      label: abandons ? "Abandon task" : "Dismiss",
       icon: null,
-      done: "Dismissed",
+      done: abandons ? "Abandoned" : last ? "Dismissed" : undefined,
     },
   ].filter((one) => !!one);
   return (
@@ -89,9 +96,9 @@ function WaysOut({ command, task }: { command: CommandView; task: TaskView }): R
       ))}
       {uncertain && (
         <p className="text-xs">
-          Checking sends no message.{" "}
+          {agentEnabled && "Checking sends no message. "}
           {approvalId
-            ? "Dismissing an approval asks its reviewers anew. A refusal stands."
+            ? "If you dismiss an approval, its reviewers are asked again. A rejection stays in force."
             : stillFits && "Sending again could deliver it twice."}
         </p>
       )}

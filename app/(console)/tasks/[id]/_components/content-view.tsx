@@ -1,11 +1,11 @@
-import { CircleCheck, CircleX, LayoutTemplate, Wrench } from "lucide-react";
+import { CircleCheck, CircleX, FileText, LayoutTemplate, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { clip } from "@/app/_ui/format";
 import { Json } from "@/app/_ui/json";
 import { Status } from "@/app/_ui/status";
 import { isObject } from "@/lib/platform/json";
-import type { TaskView } from "@/lib/tasks";
+import { safeName, type TaskView } from "@/lib/tasks";
 import { FileCard } from "./file-card";
 import { type Block, MAX_WHOLE_LENGTH } from "./sections";
 import { TextView } from "./text-view";
@@ -15,6 +15,28 @@ export function ContentView({ block, item, task }: { block: Block; item: Item; t
   switch (block.type) {
     case "text":
       return <TextView text={block.text} format={block.format} name={block.filename} />;
+    case "name":
+      return (
+        <p className="flex items-center gap-2 text-sm font-medium">
+          <FileText className="text-ink-2" />
+          <bdi className="truncate">{safeName(block.name)}</bdi>
+        </p>
+      );
+    case "answers":
+      return (
+        <dl className="grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-4 gap-y-1.5 rounded-lg border p-3 text-sm">
+          {block.answers.map(({ label, text }, at) => (
+            <div key={at} className="contents wrap-anywhere">
+              <dt dir="auto" className="text-ink-2">
+                {label}
+              </dt>
+              <dd dir="auto" className="whitespace-pre-wrap">
+                {text}
+              </dd>
+            </div>
+          ))}
+        </dl>
+      );
     case "ask":
       return (
         <Disclosure summary="What the agent asks, as it was sent">
@@ -27,7 +49,7 @@ export function ContentView({ block, item, task }: { block: Block; item: Item; t
           summary={
             <>
               <LayoutTemplate className="text-ink-2" />
-              A2UI data, as it was sent
+              Form data (A2UI), as it was sent
             </>
           }
         >
@@ -54,7 +76,9 @@ function Folded({ value }: { value: unknown }): ReactNode {
   return (
     <>
       <Json value={value} />
-      <p className="text-xs text-ink-3">This is only the beginning. The ledger has all of it.</p>
+      <p className="text-xs text-ink-3">
+        This is only the beginning. The technical log, under Details, has all of it.
+      </p>
     </>
   );
 }

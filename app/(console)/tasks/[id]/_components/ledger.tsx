@@ -15,7 +15,7 @@ const PREVIEW_LENGTH = 2000;
 const SOURCES: Record<EventView["source"], string> = {
   stream: "from the stream",
   reconcile: "from a poll",
-  command_response: "in answer to a command",
+  command_response: "in answer to a message or cancel",
   webhook: "pushed",
   import: "imported",
   local: "by Taskbay",
@@ -37,11 +37,11 @@ export async function Ledger({ task, params }: { task: TaskView; params: Params 
   );
 
   return (
-    <section aria-label="Ledger">
+    <section aria-label="Technical log">
       <div className="flex h-10 items-center gap-2 border-b px-4">
-        <h3 className="font-semibold">Events</h3>
+        <h3 className="font-semibold">Technical log</h3>
         <span className="me-auto text-ink-3">{task.eventCount}</span>
-        <span className="text-xs text-ink-3">Raw ledger, newest first</span>
+        <span className="text-xs text-ink-3">Newest first</span>
       </div>
       <ol>
         {items.map(({ id, kind, source, receivedAt, payload }) => (

@@ -48,13 +48,13 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
                 {task.agentName}
               </Link>
             ),
-            Kind: task.kind === "message" && "Direct message",
+            Kind: task.kind === "message" && "Direct reply",
             Skill: task.skillId,
             Tenant: task.tenant,
             [task.imported ? "Imported" : "Started"]: <Time iso={task.createdAt} seconds />,
             Finished: task.finishedAt && <Time iso={task.finishedAt} seconds />,
-            "Remote ID": code(task.remoteTaskId),
-            Context: code(task.remoteContextId),
+            "Agent's task ID": code(task.remoteTaskId),
+            Conversation: code(task.remoteContextId),
           }}
         />
         <div className="flex flex-wrap gap-2">

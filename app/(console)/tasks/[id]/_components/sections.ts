@@ -9,13 +9,14 @@ export const MAX_WHOLE_LENGTH = 200_000;
 
 export type Block =
   | { type: "text"; text: string; format: Format; filename?: string }
+  | { type: "name"; name: string }
   | Exclude<Content, { type: "text" | "data" }>;
 
 export type Section = { key: number; block: Block }[];
 
 /** Cuts a message or an artifact from its beginning, so that earlier sections stand still while it grows. */
 export function sectionsOf(item: Item): Section[] {
-  const blocks = item.contents.flatMap((content) => blocksOf(content, item));
+  const blocks = item.contents.flatMap((content) => [...nameOf(content, item), ...blocksOf(content, item)]);
   let left = blocks.reduce((sum, block) => sum + weightOf(block), 0);
   let filled = 0;
   const sections: Section[] = [];
@@ -39,6 +40,12 @@ function weightOf(block: Block): number {
   if (block.type !== "text") return LEAST_WEIGHT;
   // Little of a tree or a table shows at first.
   return Math.max(LEAST_WEIGHT, block.text.length / (isWhole(block.format) ? 10 : 1));
+}
+
+/** A file's card shows its own name, and an artifact's frame shows the artifact's. */
+function nameOf(content: Content, item: Item): Block[] {
+  const name = (content.type === "text" || content.type === "data") && content.filename;
+  return name && !(item.type === "artifact" && item.name === name) ? [{ type: "name", name }] : [];
 }
 
 function blocksOf(content: Content, item: Item): Block[] {

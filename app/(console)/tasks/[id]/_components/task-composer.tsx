@@ -7,13 +7,15 @@ import { getAgent } from "@/lib/agents";
 import type { ApprovalView } from "@/lib/approvals";
 import type { TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
+import { inboxItem } from "../../../_server/inbox-item";
 import { AgentForm } from "../../_components/agent-form";
 import { Composer } from "../../_components/composer";
 import { isOver, isUnderWay } from "./standing";
 
-export function AnswerForm({ task }: { task: TaskView }): ReactNode {
+export async function AnswerForm({ task }: { task: TaskView }): Promise<ReactNode> {
   const { id, form, pauseId, operable, holdReason, condition, commands } = task;
   if (!form || !pauseId || !operable || condition) return null;
+  const { agentEnabled } = await inboxItem(id);
   return (
     <FocusKey shortcut={{ key: "F", label: "Fill in the form" }}>
       <AgentForm
@@ -21,7 +23,7 @@ export function AnswerForm({ task }: { task: TaskView }): ReactNode {
         form={form}
         question={{ taskId: id, pauseId }}
         submitLabel="Send"
-        hidden={holdReason !== null || commands.some(isUnderWay)}
+        hidden={!agentEnabled || holdReason !== null || commands.some(isUnderWay)}
       />
     </FocusKey>
   );
@@ -37,11 +39,12 @@ export async function TaskComposer({
   const { id, agentId, agentName, pauseId, holdReason } = task;
   if (!task.operable) return <Notice tone="info">You can follow this task, but not act on it.</Notice>;
   const actor = await currentActor();
+  const { agentEnabled, approvalId } = await inboxItem(id);
   const over = isOver(task);
   if (over && (await getAgent(actor, agentId)).operableSkills) {
     return (
       <Notice tone="info">
-        Your grant is for a skill, which allows no follow-ups.{" "}
+        Your access is limited to one skill, which does not include follow-ups.{" "}
         <Link href={`/tasks/new?agentId=${agentId}`} className="link">
           Start a new task
         </Link>
@@ -54,7 +57,7 @@ export async function TaskComposer({
   const followUp = {
     target: { agentId, tenant: task.tenant, ...(sameContext && { inContextOf: id }) },
     placeholder: sameContext ? `Follow up with ${addressee}` : `Message ${addressee}`,
-    hint: sameContext ? "Starts a new task in the same context." : "Starts a new task.",
+    hint: sameContext ? "Starts a new task in the same conversation." : "Starts a new task.",
     submitLabel: sameContext ? "Follow up" : "Start task",
   };
   const reply = {
@@ -69,31 +72,25 @@ export async function TaskComposer({
         : "This can be sent only once the agent has confirmed the task.",
     submitLabel: "Send",
   };
-  const lingers = holdReason && !task.held;
+  const awaitsAgent = holdReason && !task.held;
   const owedRefusal = task.held && approval?.refusal;
   const mayAsk =
+    agentEnabled &&
     task.remoteTaskId &&
-    !lingers &&
+    !awaitsAgent &&
     !owedRefusal &&
     (!approval || approval.closedAt) &&
     !task.commands.some(isUnderWay);
-  const untold =
-    task.held &&
-    approval?.status === "rejected" &&
-    approval.refusalKind === "none" &&
-    `${agentName} was not told of the rejection: cancel the task to stop it.`;
+  // The task itself knows only that the agent waits, and not what the reviewers have said.
+  const decided = task.held && !approvalId && approval && afterDecision(approval, task);
   return (
     <div className="space-y-1">
-      {holdReason && (
-        <Notice tone="info">
-          {owedRefusal && owedRefusal.status !== "succeeded"
-            ? `The proposal was turned down. The task is held until ${agentName} has had that answer, or it is cancelled.`
-            : holdReason}{" "}
-          {untold}
-        </Notice>
+      {holdReason && <Notice tone="info">{decided || holdReason}</Notice>}
+      {over && !agentEnabled && (
+        <Notice tone="info">{agentName} is disabled, so it takes no new task.</Notice>
       )}
-      {/* Only hidden, so that a draft is still there when the hold ends. */}
-      <div hidden={holdReason !== null}>
+      {/* Only hidden, so that a draft is still there when a message can be sent again. */}
+      <div hidden={holdReason !== null || !agentEnabled}>
         <FocusKey shortcut={{ key: "R", label: "Write to the agent" }}>
           <Composer {...(over ? followUp : reply)} />
         </FocusKey>
@@ -108,4 +105,19 @@ export async function TaskComposer({
       )}
     </div>
   );
+}
+
+/** Why no reply can be written although the task's latest request has closed. */
+function afterDecision({ status, refusal, refusalKind }: ApprovalView, task: TaskView): string | null {
+  const { agentName, commands } = task;
+  if (refusal)
+    return refusal.status === "succeeded"
+      ? null
+      : `This was not approved. You can reply once ${agentName} has received that answer, or cancel the task.`;
+  if (commands.some(isUnderWay))
+    return `Taskbay is sending to ${agentName}. You can reply after that has arrived.`;
+  const next = "Write an answer for reviewers to approve, or cancel the task to stop it.";
+  if (status === "expired") return `The request expired, and ${agentName} is still waiting. ${next}`;
+  if (status !== "rejected" && status !== "changes_requested") return null;
+  return refusalKind === "none" ? `This was not approved, and ${agentName} was not told. ${next}` : null;
 }

@@ -5,19 +5,29 @@ import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
 import type { TaskView } from "@/lib/tasks";
 import { ReleaseNotice } from "../../../_components/release-notice";
+import { inboxItem } from "../../../_server/inbox-item";
+import { WHAT_ABANDONING_DOES } from "../../_components/abandon-words";
 import { abandonAction } from "../../actions";
 import { CommandNotice } from "./command-notice";
 import { SignInNotice } from "./sign-in-notice";
 
 /** What stands between the task and its end, shown below its last message. */
-export function TaskNotices({ task }: { task: TaskView }): ReactNode {
+export async function TaskNotices({ task }: { task: TaskView }): Promise<ReactNode> {
   const { agentName, condition, followProblem, state } = task;
+  const open = !task.finishedAt && !condition;
+  const disabled = open && !(await inboxItem(task.id)).agentEnabled;
   const cancels = task.commands.filter(({ action }) => action === "cancelTask");
-  const asked =
-    !task.finishedAt && cancels.some(({ status }) => status !== "failed" && status !== "uncertain");
+  const asked = open && cancels.some(({ status }) => status !== "failed" && status !== "uncertain");
   // A message's notice stands beside it, unless the message is on another page.
   const shown = new Set(task.messages.map(({ messageId }) => messageId));
   const elsewhere = task.commands.filter(({ messageId }) => messageId !== null && !shown.has(messageId));
+  // D belongs to a message's own notice, if that offers a way out.
+  const key = disabled && task.trouble ? undefined : "D";
+  const abandon = (
+    <FocusKey shortcut={{ key, label: "Abandon the task, with Enter" }}>
+      <AbandonButton task={task} />
+    </FocusKey>
+  );
   return (
     <div className="space-y-2 empty:hidden md:ps-9">
       {[...elsewhere, ...cancels].map((command) => (
@@ -29,8 +39,17 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
           The task stays open until {agentName} says that it has stopped.
         </Notice>
       )}
-      {state === "TASK_STATE_AUTH_REQUIRED" && !condition && <SignInNotice task={task} />}
-      {followProblem && !condition && (
+      {state === "TASK_STATE_AUTH_REQUIRED" && open && !disabled && <SignInNotice task={task} />}
+      {disabled && (
+        <Notice tone="warning" title="Agent disabled">
+          <p className="pb-1.5">
+            {agentName} is disabled, so nothing is sent to it and nothing new arrives. Ask an administrator to
+            enable it, or abandon the task.
+          </p>
+          {abandon}
+        </Notice>
+      )}
+      {followProblem && open && !disabled && (
         <Notice tone="warning" title="No news from the agent">
           {followProblem} Taskbay keeps asking.
         </Notice>
@@ -41,9 +60,7 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
             {agentName} no longer knows this task, probably because it restarted. What it sent before is kept
             here.
           </p>
-          <FocusKey shortcut={{ key: "D", label: "Abandon the task, with Enter" }}>
-            <AbandonButton task={task} />
-          </FocusKey>
+          {abandon}
         </Notice>
       )}
       {condition === "abandoned" && (
@@ -51,7 +68,7 @@ export function TaskNotices({ task }: { task: TaskView }): ReactNode {
           The task was closed in Taskbay. {agentName} was not told.
         </Notice>
       )}
-      {!task.finishedAt && !condition && cancels.length > 0 && <AbandonButton task={task} />}
+      {open && !disabled && cancels.length > 0 && <AbandonButton task={task} />}
     </div>
   );
 }
@@ -63,7 +80,7 @@ export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): 
       look={look}
       trigger="Abandon task"
       title="Abandon this task?"
-      text={`Taskbay closes it and stops following it. ${task.agentName} is not told, and may go on working, so this conversation takes no more messages.`}
+      text={WHAT_ABANDONING_DOES}
       yes="Yes, abandon it"
       action={abandonAction}
       fields={{ id: task.id }}

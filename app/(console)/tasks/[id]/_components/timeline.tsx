@@ -2,11 +2,14 @@ import { Bot, Download, FileText, LoaderCircle, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass, WideLabel } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
+import { clip } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
+import { getAgent } from "@/lib/agents";
 import { isRunning } from "@/lib/model/states";
 import { artifactUrl, type TaskView } from "@/lib/tasks";
+import { currentActor } from "../../../_server/actor";
 import { type Address, currentAddress } from "./address";
 import { CommandNotice, Delivery } from "./command-notice";
 import { ContentView } from "./content-view";
@@ -16,6 +19,9 @@ import { type Content, type Item, type Turn, turnsOf } from "./turns";
 
 export async function Timeline({ task }: { task: TaskView }): Promise<ReactNode> {
   const here = await currentAddress();
+  // Few first messages hold data, so the agent is read only for those.
+  const mayStartWithForm = (task.page?.number ?? 1) === 1 && task.messages[0]?.parts.some(({ data }) => data);
+  const agent = mayStartWithForm ? await getAgent(await currentActor(), task.agentId) : null;
   return (
     <Paged
       id="timeline"
@@ -24,7 +30,7 @@ export async function Timeline({ task }: { task: TaskView }): Promise<ReactNode>
       hrefOf={(number) => here.with({ timeline: number?.toString() ?? null, section: null })}
     >
       <ol className="text-base">
-        {turnsOf(task).map((turn) => (
+        {turnsOf(task, agent?.card?.startForm).map((turn) => (
           <TurnView key={turn.key} turn={turn} task={task} here={here} />
         ))}
       </ol>
@@ -32,12 +38,12 @@ export async function Timeline({ task }: { task: TaskView }): Promise<ReactNode>
   );
 }
 
-interface Context {
+interface Shown {
   task: TaskView;
   here: Address;
 }
 
-function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn } & Context): ReactNode {
+function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn } & Shown): ReactNode {
   const [first] = items;
   const command =
     !fromAgent && first?.type === "message"
@@ -58,7 +64,7 @@ function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn }
       <div className="min-w-0 flex-1 space-y-2 pb-6 group-last/turn:pb-0">
         <p className="mb-0.5 flex min-h-6 items-center gap-2 text-sm text-ink-3">
           <bdi className="truncate font-semibold text-ink">
-            {fromAgent ? task.agentName : command ? (author?.name ?? "Taskbay") : "Another client"}
+            {fromAgent ? task.agentName : command ? (author?.name ?? "Taskbay") : "Someone outside Taskbay"}
           </bdi>
           <Time iso={at} />
           {command && <Delivery command={command} />}
@@ -82,7 +88,7 @@ function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn }
 /** These are cards of their own, and need no frame around them. */
 const CARDS: Content["type"][] = ["file", "tool", "surface"];
 
-function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
+function ItemView({ item, task, here }: { item: Item } & Shown): ReactNode {
   const sections = sectionsOf(item);
   const number = Math.min(here.sectionOf(item.key) ?? Infinity, sections.length);
   const { portion } =
@@ -97,7 +103,7 @@ function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
     >
       {portion && (
         <p className="text-xs text-ink-3">
-          This is too long for one page. Portion {portion.number} of {portion.count} is on this one.
+          This is too long for one page, which shows part {portion.number} of {portion.count}.
         </p>
       )}
       {sections[number - 1]?.map(({ key, block }) => (
@@ -105,7 +111,19 @@ function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
       ))}
     </Paged>
   );
-  if (item.type === "message" || item.contents.every(({ type }) => CARDS.includes(type))) return views;
+  if (item.type === "message") return views;
+  const description = item.description && (
+    <p dir="auto" className="text-sm wrap-anywhere text-ink-2">
+      {clip(item.description, 2000)}
+    </p>
+  );
+  if (item.contents.every(({ type }) => CARDS.includes(type)))
+    return (
+      <>
+        {description}
+        {views}
+      </>
+    );
 
   const name = item.name ?? "Result";
   const streaming = !item.ended && isRunning(task.state) && !task.condition;
@@ -130,7 +148,10 @@ function ItemView({ item, task, here }: { item: Item } & Context): ReactNode {
           </a>
         )}
       </div>
-      <div className="space-y-3 p-3 md:p-4">{views}</div>
+      <div className="space-y-3 p-3 md:p-4">
+        {description}
+        {views}
+      </div>
     </section>
   );
 }

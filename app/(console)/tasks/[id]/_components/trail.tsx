@@ -14,7 +14,7 @@ export async function Trail({ taskId }: { taskId: string }): Promise<ReactNode> 
       <div className="flex items-center justify-between gap-2">
         <h3 className="font-semibold">Audit trail</h3>
         <Link href={`/audit?taskId=${taskId}`} className="link py-1 text-xs">
-          {next ? "See earlier facts" : "Open in Audit"}
+          {next ? "See earlier events" : "Open in Audit"}
         </Link>
       </div>
       <ol className="space-y-2">

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { readForm } from "@/lib/model/forms/form";
+import { FORM_TYPE } from "@/lib/protocols/a2a/extensions";
 import { turnsOf } from "./turns";
 
 const message = (position, role, ...parts) => ({
@@ -85,4 +87,38 @@ test("the agent's turn keeps its key when its first messages leave the page", ()
   const messages = [1, 2, 3].map((position) => message(position, "AGENT", { text: "a" }));
   const keyFrom = (start) => turnsOf({ messages: messages.slice(start), artifacts: [] })[0].key;
   expect(keyFrom(2)).toBe(keyFrom(0));
+});
+
+const FORM = {
+  schema: {
+    properties: {
+      to: { title: "Region", enum: ["eu"], enumNames: ["Europe"] },
+      urgent: { title: "Urgent", type: "boolean" },
+      sum: { title: "Amount", type: "number" },
+    },
+  },
+};
+
+test("a form's values stand under its labels, unless one of them is not the form's", () => {
+  const [, [sent], [other]] = contents({
+    messages: [
+      message(1, "AGENT", { data: FORM, mediaType: FORM_TYPE }),
+      message(2, "USER", { data: { sum: 12.5, urgent: false, to: "eu" } }),
+      message(3, "USER", { data: { sum: 1, extra: 2 } }),
+    ],
+  });
+  expect(sent.answers).toEqual([
+    { label: "Region", text: "Europe" },
+    { label: "Urgent", text: "No" },
+    { label: "Amount", text: "12.5" },
+  ]);
+  expect(other).toEqual({ type: "data", data: { sum: 1, extra: 2 } });
+});
+
+test("the first message has the labels of the form that starts a task", () => {
+  const [{ items }] = turnsOf(
+    { messages: [message(1, "USER", { data: { sum: 3 } })], artifacts: [] },
+    readForm(FORM),
+  );
+  expect(items[0].contents).toEqual([{ type: "answers", answers: [{ label: "Amount", text: "3" }] }]);
 });

@@ -1,16 +1,26 @@
 import { A2UI_TYPES } from "@/lib/model/a2ui/in-parts";
+import type { Form } from "@/lib/model/forms/form";
 import { dataOfType, type Part } from "@/lib/model/parts";
+import { isObject } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
 import { askInMessage } from "@/lib/protocols/a2a/dialects";
 import { type ToolStep, toolStepOf } from "@/lib/protocols/a2a/tool-calls";
 import type { TaskView } from "@/lib/tasks";
 
 export type Content =
   | { type: "text"; text: string; mediaType?: string; filename?: string }
-  | { type: "data"; data: unknown }
-  | { type: "ask"; data: unknown }
+  | { type: "data"; data: unknown; filename?: string }
+  | { type: "ask"; data: unknown; form?: Form }
+  | { type: "answers"; answers: Answer[] }
   | { type: "surface"; data: unknown[] }
   | { type: "file"; url: string; mediaType?: string; filename?: string }
   | ToolCall;
+
+/** One value of a form that a person has sent. */
+export interface Answer {
+  label: string;
+  text: string;
+}
 
 export interface ToolCall {
   type: "tool";
@@ -21,7 +31,7 @@ export interface ToolCall {
 
 export type Item = { key: string; at: string; contents: Content[] } & (
   | { type: "message"; messageId: string; fromAgent: boolean }
-  | { type: "artifact"; artifactId: string; name: string | null; ended: boolean }
+  | { type: "artifact"; artifactId: string; name: string | null; description: string | null; ended: boolean }
 );
 
 /** What one side says before the other speaks. */
@@ -32,22 +42,35 @@ export interface Turn {
   items: Item[];
 }
 
-/** Arranges a task for reading: in order, by speaker, with each tool's result folded into its call. */
-export function turnsOf({ messages, artifacts }: Pick<TaskView, "messages" | "artifacts">): Turn[] {
+/**
+ * Arranges a task for reading: in order, by speaker, with each tool's result folded into its call, and each
+ * form's values under its labels. `startForm` is the one that the first message may have filled in.
+ */
+export function turnsOf(
+  { messages, artifacts }: Pick<TaskView, "messages" | "artifacts">,
+  startForm?: Form | null,
+): Turn[] {
+  let form = startForm;
   const calls = new Map<string, ToolCall>();
   const turns: Turn[] = [];
   for (const source of [...messages, ...artifacts].sort((one, other) => one.position - other.position)) {
     const placed = { key: String(source.position), at: source.createdAt };
     // A decision can look like the result of a call, and is a turn of its own all the same.
-    const known = "role" in source && source.role === "ROLE_USER" ? new Map<string, ToolCall>() : calls;
-    const contents = contentsOf(source.parts, known, "messageId" in source ? "\n\n" : "");
+    const fromAgent = !("role" in source) || source.role === "ROLE_AGENT";
+    const known = fromAgent ? calls : new Map<string, ToolCall>();
+    const contents = contentsOf(source.parts, known, "messageId" in source ? "\n\n" : "").map((content) => {
+      if (fromAgent && content.type === "ask") form = content.form;
+      return !fromAgent && form && content.type === "data"
+        ? (answersTo(form, content.data) ?? content)
+        : content;
+    });
     if (contents.length === 0) continue;
     const item: Item =
       "messageId" in source
         ? {
             type: "message",
             messageId: source.messageId,
-            fromAgent: source.role === "ROLE_AGENT",
+            fromAgent,
             ...placed,
             contents,
           }
@@ -55,12 +78,12 @@ export function turnsOf({ messages, artifacts }: Pick<TaskView, "messages" | "ar
             type: "artifact",
             artifactId: source.artifactId,
             name: source.name,
+            description: source.description,
             ended: source.ended,
             ...placed,
             contents,
           };
 
-    const fromAgent = item.type === "artifact" || item.fromAgent;
     const last = turns.at(-1);
     // Each of a person's messages has a delivery of its own to show.
     if (fromAgent && last?.fromAgent) last.items.push(item);
@@ -88,7 +111,12 @@ function contentsOf(parts: Part[], calls: Map<string, ToolCall>, joint: string):
       if (last?.type === "surface") last.data.push(part.data);
       else contents.push({ type: "surface", data: [part.data] });
     } else {
-      contents.push({ type: isAsk(part) ? "ask" : "data", data: part.data });
+      // A form or a request for approval has a view of its own.
+      const ask = askInMessage({ messageId: "", role: "ROLE_AGENT", parts: [part] }, null, false);
+      const form = (ask?.type === "question" && ask.form) || undefined;
+      contents.push(
+        ask ? { type: "ask", data: part.data, form } : { type: "data", data: part.data, filename },
+      );
     }
   }
   return contents;
@@ -100,9 +128,20 @@ function continues(last: Pick<Part, "mediaType" | "filename">, part: Part, joint
   return mediaType === last.mediaType && filename === last.filename;
 }
 
-/** A form or a request for approval, which has a view of its own. */
-function isAsk(part: Part): boolean {
-  return askInMessage({ messageId: "", role: "ROLE_AGENT", parts: [part] }, null, false) !== null;
+/** Null unless every value belongs to the form, so that nothing which was sent goes unseen. */
+function answersTo({ fields }: Form, data: unknown): Content | null {
+  if (!isObject(data) || JSON.stringify(data).length > LIMITS.proposalBytes) return null;
+  const answers = fields
+    .filter(({ name }) => Object.hasOwn(data, name))
+    .map(({ name, label, choices }) => {
+      const value = data[name];
+      const chosen = choices?.find((choice) => choice.value === value)?.label;
+      if (typeof value === "boolean") return { label, text: chosen ?? (value ? "Yes" : "No") };
+      return { label, text: chosen ?? (typeof value === "string" ? value : JSON.stringify(value, null, 2)) };
+    });
+  return answers.length > 0 && answers.length === Object.keys(data).length
+    ? { type: "answers", answers }
+    : null;
 }
 
 /** Nothing when the step belongs to a call that is shown already. Agents send one call in several places. */

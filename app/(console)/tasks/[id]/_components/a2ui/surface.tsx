@@ -98,7 +98,7 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   ];
   const status = pending ? "Sending…" : (closedBecause ?? hints.filter(Boolean).join(" "));
   return (
-    <Card icon={PanelsTopLeft} label={`Surface from ${agentName}`}>
+    <Card icon={PanelsTopLeft} label={`Form from ${agentName}`}>
       <div className="p-3 wrap-anywhere md:p-4">
         <SurfaceControls value={controls}>
           <NodeView node={root} />

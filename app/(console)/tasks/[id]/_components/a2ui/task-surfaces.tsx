@@ -5,6 +5,7 @@ import { getAgent } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { getSurfaces, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../../_server/actor";
+import { inboxItem } from "../../../../_server/inbox-item";
 import { orNotFound } from "../../../../_server/reading";
 import { isOver, isUnderWay } from "../standing";
 import { LazySurface } from "./lazy-surface";
@@ -20,7 +21,7 @@ export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactN
   return (
     <>
       {surfaces.length > 0 && (
-        <FocusKey shortcut={{ key: task.form ? undefined : "F", label: "Fill in the agent's surface" }}>
+        <FocusKey shortcut={{ key: task.form ? undefined : "F", label: "Fill in the agent's form" }}>
           <div className="space-y-3">
             {surfaces.map((surface) => (
               <LazySurface
@@ -35,7 +36,7 @@ export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactN
         </FocusKey>
       )}
       {problems.length > 0 && (
-        <Notice tone="warning" title="Some A2UI content is not shown">
+        <Notice tone="warning" title="Part of the agent's form is not shown">
           {problems.map((problem, at) => (
             <p key={at}>{problem}</p>
           ))}
@@ -47,9 +48,10 @@ export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactN
 
 /** Why no button can send at the moment. The command would be refused anyway; this says so beforehand. */
 async function obstacleTo(actor: Actor, task: TaskView, followsUp: boolean): Promise<string | null> {
-  if (!task.operable) return "Your grant does not let you send from here.";
-  if (task.holdReason) return "Nothing can be sent from here while the task is held.";
+  if (!task.operable) return "You do not have access to send from here.";
+  if (task.holdReason) return "Nothing can be sent from here while the agent waits for approval.";
+  if (!(await inboxItem(task.id)).agentEnabled) return "The agent is disabled.";
   if (followsUp)
-    return (await getAgent(actor, task.agentId)).operableSkills && "Your grant allows no follow-ups.";
+    return (await getAgent(actor, task.agentId)).operableSkills && "Your access does not include follow-ups.";
   return task.commands.some(isUnderWay) ? "Sending…" : null;
 }

@@ -40,12 +40,29 @@ for (const which of ["first", "last"]) {
     await writeAndAttach(page);
     await send.click();
     await expect(alert(page)).toContainText("Amount could mean 1250 or 1.25");
+    await expect(amount(page)).toHaveAccessibleDescription(/^This could mean 1250 or 1.25/);
     await amount(page).fill("1250");
     await send.click();
     await answerTo(agent).toMatchObject(WHOLE);
     await expect(composer(page)).toHaveValue("");
+    await expect(timeline(page).getByRole("term")).toContainText(["Amount"]);
+    await expect(timeline(page).getByRole("definition")).toContainText(["1250"]);
   });
 }
+
+test("an artifact shows its description, and the names of its texts", async ({ page, taskbay, agent }) => {
+  const parts = [
+    { text: "Up by 4%", filename: "summary.md" },
+    { text: "a,b\n1,2", filename: "figures.csv" },
+  ];
+  const artifacts = [{ artifactId: "a1", name: "Report", description: "Sales in March", parts }];
+  agent.card.streaming = false;
+  agent.on.send = (call) => call.answer({ task: { ...task("COMPLETED"), artifacts } });
+  await open(page, `/tasks/${await taskbay.start(await taskbay.connect(agent), "Report")}`);
+  await expect(page.getByRole("region", { name: "Report" })).toContainText(
+    /Sales in March.*summary\.md.*Up by 4%.*figures\.csv/,
+  );
+});
 
 test("a message goes alone past a form in which nothing was entered", async ({ page, taskbay, agent }) => {
   await open(page, `/tasks/${await asked(taskbay, await taskbay.connect(runDesk(agent)), "Fill it in")}`);

@@ -49,7 +49,7 @@ describe("a store in use", () => {
       migrations: says(/^failure: A newer Taskbay .*Migration9999_Future/),
       "sign-in": says(/^failure: People have signed in/),
       workers: says(/^warning: A worker runs Taskbay 0\.0\.1/),
-      jobs: says(/^failure: The outbox is stuck.*\nwarning: Jobs that have failed/),
+      jobs: says(/^failure: Background work is stuck.*\nwarning: Jobs that have failed/),
     });
   });
 

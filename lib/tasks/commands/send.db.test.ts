@@ -20,8 +20,9 @@ describe("a definite refusal fails the command, sent once", () => {
     return error;
   };
 
-  test.each([-32001, -32005, -32008, -32009, -32700, -32601])("error %i as JSON", async (code) => {
-    expect(await failed((call) => call.refuse(code, "Not\u0000 today"))).toContain("Not\uFFFD today");
+  // read-failure.test.ts has every code and status.
+  test("an error as JSON", async () => {
+    expect(await failed((call) => call.refuse(-32005, "Not\u0000 today"))).toContain("Not\uFFFD today");
   });
 
   test("an error as the stream's only frame", async () => {
@@ -30,8 +31,8 @@ describe("a definite refusal fails the command, sent once", () => {
     expect(await failed((call) => call.write(`: hello\n\n${frame}`).end())).toContain("Text only");
   });
 
-  test.each([401, 403, 413])("HTTP %i", async (code) => {
-    expect(await failed((call) => call.respond(code, "<h1>No</h1>"))).toContain(String(code));
+  test("an HTTP status", async () => {
+    expect(await failed((call) => call.respond(403, "<h1>No</h1>"))).toContain("403");
   });
 
   test("an error by its name over HTTP+JSON", async () => {

@@ -76,13 +76,6 @@ describe("after a stream ends", () => {
     expect((await task.until("COMPLETED")).text).toBe("ABC");
   });
 
-  test("an error in mid-stream fails neither the command nor the task", async () => {
-    const { agent, task, call } = await bay.answered("WORKING");
-    agent.task = remote("COMPLETED", { text: "AB" });
-    call.stream(chunk("A")).write('data: {"error":{"code":-32603,"message":"Oops"}}\n\n');
-    expect(await task.until("COMPLETED")).toMatchObject({ text: "AB", trouble: null });
-  });
-
   test.each([-32004, -32602, -32603, -32001])("GetTask decides when subscribing gives %i", async (code) => {
     const { agent, task, call } = await bay.answered("WORKING");
     agent.on.subscribe = null;

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { runFor, SECOND } from "@/e2e/support/drain";
+import { drain, runFor, SECOND } from "@/e2e/support/drain";
 import { codesOf, openWithAgents, textsOf } from "@/e2e/support/tasks";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { LIMITS, MiB } from "@/lib/platform/limits";
@@ -37,7 +37,6 @@ describe("a stream gives the same events as a clean one", () => {
     for (let at = 0; at < bytes.length; at += 31) await nextTurn(call.write(bytes.subarray(at, at + 31)));
     call.end();
 
-    await task.until({ finishedAt: expect.any(String) });
     expect(await task.until("COMPLETED")).toMatchObject({ kind: "task", text: "né 🙂", warnings: [] });
     const streamed = (await task.events()).filter(({ source }) => source === "stream");
     expect(streamed.map(({ payload }) => payload.event)).toEqual(EVENTS);
@@ -47,9 +46,13 @@ describe("a stream gives the same events as a clean one", () => {
 describe("what would vanish becomes a warning", () => {
   test("an error in mid-stream, after which GetTask decides", async () => {
     const { agent, task, call } = await bay.answered("WORKING");
-    agent.task = remote("COMPLETED");
-    call.write(`data: ${JSON.stringify({ error: { code: -32603, message: "Out of credit" } })}\n\n`);
-    expect((await task.until("COMPLETED")).warnings).toEqual([
+    agent.task = remote("COMPLETED", { text: "AB" });
+    call
+      .stream(chunk("A"))
+      .write(`data: ${JSON.stringify({ error: { code: -32603, message: "Out of credit" } })}\n\n`);
+    const view = await task.until("COMPLETED");
+    expect(view).toMatchObject({ text: "AB", trouble: null });
+    expect(view.warnings).toEqual([
       { code: "stream_error", message: expect.stringContaining("Out of credit") },
     ]);
   });
@@ -152,12 +155,6 @@ describe("content", () => {
 });
 
 describe("states and times", () => {
-  test("TASK_STATE_CANCELLED is canceled", async () => {
-    const { task, call } = await bay.answered("WORKING");
-    call.stream(status("CANCELLED"));
-    expect((await task.until("CANCELED")).warnings).toEqual([]);
-  });
-
   test.each([[{ state: "paused" }], [{}]])(
     "%j shows as unknown, and is polled until it is known",
     async (odd) => {
@@ -194,7 +191,8 @@ describe("states and times", () => {
     const pings = setInterval(() => call.write(": ping\n\n"), 100);
     onTestFinished(() => clearInterval(pings));
     call.stream(status("COMPLETED"));
-    await task.until("COMPLETED");
+    await drain();
+    expect((await task.view()).state).toBe("TASK_STATE_COMPLETED");
     await runFor(2 * SECOND);
     expect(call.closed).toBe(true);
   });

@@ -57,7 +57,7 @@ export function sendKeyPage(response: ServerResponse, address: URL, wrongKey: bo
 <header><img src="/icon.svg" alt="" width="20" height="20">Taskbay</header>
 <section>
 <h1>Open Taskbay with your link</h1>
-${wrongKey ? '<p role="alert">That is not the key of this Taskbay. It may be incomplete, or the key may have changed.</p>' : ""}
+${wrongKey ? '<p role="alert">That key is not the right one. It may be incomplete, or the key may have changed.</p>' : ""}
 <p>The link is in the terminal where you started Taskbay. Open it once, and this browser stays signed in.</p>
 <p>To print it again, run <code>npx taskbay link</code> in the same folder, or in a checkout <code>npm run -s taskbay -- link</code>.</p>
 <form>

@@ -18,7 +18,7 @@ function addressOf({ url = "" }: IncomingMessage): URL {
 }
 
 /** What was given as the key. People also paste the whole link, and type a `+` that a query reads as a space. */
-function keyIn(given: string): string | undefined {
+function validKeyIn(given: string): string | undefined {
   const fromLink = URL.parse(given.trim())?.searchParams.get("key") ?? "";
   return [given, given.replaceAll(" ", "+"), fromLink].find(isLocalKey)?.trim();
 }
@@ -33,7 +33,7 @@ export function answerKeyLink(request: IncomingMessage, response: ServerResponse
   if (given === null || address.pathname.startsWith("/api/")) return false;
   if (!isRead(request)) return false;
   address.searchParams.delete("key");
-  const key = keyIn(given);
+  const key = validKeyIn(given);
   if (key) response.setHeader("set-cookie", localKeyCookie(key));
   if (key || signIn || presentsLocalKey(headersOf(request)))
     response

@@ -66,7 +66,7 @@ function throttleFlushes(response: ServerResponse): void {
 }
 
 /** Next.js would print a page's failure over many lines, amid the JSON and with no request ID. */
-function logForNext(...printed: unknown[]): void {
+function logNextJsOutput(...printed: unknown[]): void {
   const error = printed.find((one) => one instanceof Error);
   if (error) logFailure(error, "a page failed");
   else log.warn(format(...printed));
@@ -125,7 +125,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
         // Where Next.js calls itself after a server action. Otherwise it would go out by the public address.
         __NEXT_PRIVATE_ORIGIN: url,
       });
-      if (!dev) console.error = logForNext;
+      if (!dev) console.error = logNextJsOutput;
       const { default: next } = await import("next");
       // Next.js takes WebSockets, for hot reloading, straight from the server that it is given. This one has no port.
       const upgrades = createServer();

@@ -6,7 +6,7 @@ import {
   type RequestContext,
 } from "@a2a-js/sdk/server";
 import type { SampleInput, Sample, Script } from "./sample";
-import { Steps } from "./steps";
+import { ScriptSteps } from "./steps";
 import { agentMessage, statusEvent, statusNow, type TaskIds } from "./wire";
 
 export class ScriptExecutor implements AgentExecutor {
@@ -49,7 +49,7 @@ export class ScriptExecutor implements AgentExecutor {
 
   private async run(script: Script, input: SampleInput, ids: TaskIds, bus: ExecutionEventBus): Promise<void> {
     const stop = new AbortController();
-    const steps = new Steps(bus, ids, this.paceMs, stop.signal);
+    const steps = new ScriptSteps(bus, ids, this.paceMs, stop.signal);
     this.running.set(ids.taskId, { ids, stop });
     try {
       await script(steps, input);

@@ -1,4 +1,4 @@
-import type { Steps } from "./steps";
+import type { ScriptSteps } from "./steps";
 
 /** What the person sent. A file that came as a link has no size, because samples fetch nothing. */
 export interface SampleInput {
@@ -11,7 +11,7 @@ export interface SampleInput {
 }
 
 /** One turn of a task. The task completes when the script returns, unless the script asked a question. */
-export type Script = (steps: Steps, input: SampleInput) => Promise<void>;
+export type Script = (steps: ScriptSteps, input: SampleInput) => Promise<void>;
 
 /**
  * A reply runs `resume` instead of waking `start`, because a suspended function would not survive a restart.

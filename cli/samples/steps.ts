@@ -8,7 +8,7 @@ const WORD_GROUP = /\s*(?:\S+\s*){1,4}/g;
 const BEATS_PER_TOOL_CALL = 4;
 
 /** What a script can do. Each step waits before it speaks, and throws there if the task was stopped. */
-export class Steps {
+export class ScriptSteps {
   hasAsked = false;
 
   constructor(

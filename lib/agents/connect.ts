@@ -13,7 +13,7 @@ import type { Access } from "@/lib/protocols/a2a/reach";
 import { fetchExtendedCard } from "./check-card";
 import { accessTo } from "./connection";
 import { Agent } from "./entities";
-import { type AgentRow, agentWithCard, lockManagedAgent, readableAgent, toAgentView } from "./queries";
+import { type AgentRow, agentWithCard, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
 import { recordCard } from "./record-check";
 import { possibleCredentialOrigins, unconfirmedEndpoint } from "./rules";
 import type { AgentView, ConnectAgent, Preview } from "./schemas";
@@ -42,7 +42,7 @@ export async function connectAgent(
   const { card, cardUrl } = found;
 
   const { agent, created } = await transaction(async (tx) => {
-    await lockCatalog(tx, actor);
+    await lockAgentList(tx, actor);
     const existing = await agentWithCard(tx, actor, cardUrl);
     const endpointUrl = input.endpointUrl ?? existing?.endpointUrl ?? null;
     const routeJson = chooseRoute(card, cardUrl, endpointUrl);
@@ -51,7 +51,7 @@ export async function connectAgent(
     const firstCheckAt = new Date(tx.now.getTime() + runtime().config.cardRefreshMs);
     const id =
       existing?.id ?? (await addAgent(tx, actor, { cardUrl, source: "managed", sample }, firstCheckAt));
-    const agent = await lockManagedAgent(tx, actor, id);
+    const agent = await lockAgentForAdministrator(tx, actor, id);
     await tx.em.nativeUpdate(Agent, id, { cardUrl });
     await saveSettings(tx, actor, agent, { endpointUrl, extensions: input.extensions });
     if (input.credential) {
@@ -86,13 +86,13 @@ async function addExtendedCard(actor: Actor, agent: AgentRow, found: Discovery):
   const extended = agent.enabled && (await fetchExtendedCard(agent, found));
   if (!extended) return agent;
   return transaction(async (tx) => {
-    await recordCard(tx, actor, await lockManagedAgent(tx, actor, agent.id), { ...found, extended });
+    await recordCard(tx, actor, await lockAgentForAdministrator(tx, actor, agent.id), { ...found, extended });
     return readableAgent(tx, actor, agent.id);
   });
 }
 
 /** Held by whoever decides that a card's address is free. */
-export function lockCatalog(tx: Tx, actor: Actor): Promise<void> {
+export function lockAgentList(tx: Tx, actor: Actor): Promise<void> {
   return lockKey(tx, "agents", actor.organizationId);
 }
 

@@ -74,7 +74,7 @@ export async function managedAgent(db: Db, actor: Actor, id: string): Promise<Ag
   return agent;
 }
 
-export async function lockManagedAgent(tx: Tx, actor: Actor, id: string): Promise<AgentRow> {
+export async function lockAgentForAdministrator(tx: Tx, actor: Actor, id: string): Promise<AgentRow> {
   // Locked before it is read: a statement that waits for the row would join it to the snapshots of before.
   if (isId(id))
     await tx.query(

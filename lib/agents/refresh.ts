@@ -7,13 +7,13 @@ import { assertHeld, backoff, onTheBeat } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { checkCard, type CheckedCard } from "./check-card";
-import { lockCatalog } from "./connect";
+import { lockAgentList } from "./connect";
 import { Agent, CARD_CHECKS } from "./entities";
 import { mergeAgent, mergedInto } from "./merge";
 import {
   type AgentRow,
   agentWithCard,
-  lockManagedAgent,
+  lockAgentForAdministrator,
   managedAgent,
   readableAgent,
   toAgentView,
@@ -40,8 +40,8 @@ async function fetchAndRecordCard(
   });
 
   return transaction(async (tx) => {
-    if (!before.card) await lockCatalog(tx, actor);
-    const agent = await lockManagedAgent(tx, actor, id);
+    if (!before.card) await lockAgentList(tx, actor);
+    const agent = await lockAgentForAdministrator(tx, actor, id);
     if (job) await assertHeld(tx, job.lease);
     else markChanged(tx, agent.organizationId);
 
@@ -61,7 +61,7 @@ export async function changeAndRefresh(
   change: (tx: Tx, agent: AgentRow) => Promise<void>,
 ): Promise<string> {
   const changed = await transaction(async (tx) => {
-    const agent = await lockManagedAgent(tx, actor, agentId);
+    const agent = await lockAgentForAdministrator(tx, actor, agentId);
     await change(tx, agent);
     return agent;
   });
@@ -86,7 +86,7 @@ export async function recheck(actor: Actor, { id, enabled }: AgentRow): Promise<
  */
 async function recordFirstCard(tx: Tx, actor: Actor, seeded: AgentRow, found: CheckedCard): Promise<string> {
   const { id } = (await agentWithCard(tx, actor, found.cardUrl)) ?? seeded;
-  if (id !== seeded.id) await mergeAgent(tx, actor, seeded, await lockManagedAgent(tx, actor, id));
+  if (id !== seeded.id) await mergeAgent(tx, actor, seeded, await lockAgentForAdministrator(tx, actor, id));
   const kept = await readableAgent(tx, actor, id);
   if (!kept.card) {
     await tx.em.nativeUpdate(Agent, id, { cardUrl: found.cardUrl });

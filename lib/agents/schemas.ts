@@ -100,7 +100,7 @@ export const agentSchema = z
   .meta({ id: "Agent" });
 export type AgentView = z.infer<typeof agentSchema>;
 
-export const previewSchema = z
+export const agentPreviewSchema = z
   .object({
     cardUrl: z.string().describe("The address that worked."),
     card: cardSchema,
@@ -109,7 +109,7 @@ export const previewSchema = z
     agentId: z.uuid().nullable().describe("Set when this agent is connected already."),
   })
   .meta({ id: "AgentPreview" });
-export type Preview = z.infer<typeof previewSchema>;
+export type Preview = z.infer<typeof agentPreviewSchema>;
 
 export const snapshotSchema = z
   .object({

@@ -2,7 +2,7 @@ import type { SystemActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
 import { addressKey } from "@/lib/platform/web-address";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
-import { addAgent, lockCatalog } from "./connect";
+import { addAgent, lockAgentList } from "./connect";
 import { Agent } from "./entities";
 
 /**
@@ -11,7 +11,7 @@ import { Agent } from "./entities";
  */
 export function seedAgents(actor: SystemActor, addresses: string[]): Promise<void> {
   return transaction(async (tx) => {
-    await lockCatalog(tx, actor);
+    await lockAgentList(tx, actor);
     for (const address of addresses) {
       const known = await tx.em.find(Agent, { organizationId: actor.organizationId });
       if (!known.some((agent) => isKnownAt(agent, address)))

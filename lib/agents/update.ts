@@ -9,7 +9,7 @@ import { enqueue } from "@/lib/platform/outbox";
 import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
-import { type AgentRow, lockManagedAgent, readableAgent, toAgentView } from "./queries";
+import { type AgentRow, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
 import { cardUrlOf, checkEndpoint, unconfirmedEndpoint } from "./rules";
 import type { AgentView, UpdateAgent } from "./schemas";
 
@@ -18,7 +18,7 @@ export const AGENT_TOGGLED = "agent.toggled";
 
 export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
   return transaction(async (tx) => {
-    const agent = await lockManagedAgent(tx, actor, id);
+    const agent = await lockAgentForAdministrator(tx, actor, id);
     await saveSettings(tx, actor, agent, changes);
     if (changes.endpointUrl !== undefined && agent.card) {
       const routeJson = chooseRoute(agent.card, cardUrlOf(agent), changes.endpointUrl);

@@ -3,7 +3,7 @@ import { hasCode } from "@/lib/platform/errors";
 import { getObject } from "@/lib/platform/objects";
 
 /** Every object that a row names, once. */
-export const NAMED_OBJECTS = sql<{ organizationId: string; digest: string }>`
+export const REFERENCED_OBJECTS = sql<{ organizationId: string; digest: string }>`
   select distinct organization_id, digest from task_objects`;
 
 /** Whether a row names the object `o`. */

@@ -3,7 +3,7 @@ import type { Config } from "@/lib/platform/config";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { migrate } from "@/lib/platform/db/migrate";
 import { orSilence } from "@/lib/platform/deadline";
-import { freshnessPublished } from "@/lib/platform/freshness";
+import { waitUntilFreshnessPublished } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { setRuntime } from "@/lib/platform/runtime";
 import { relaySignals } from "@/lib/platform/signals";
@@ -85,7 +85,7 @@ async function connect(config: Config): Promise<OpenDatabase> {
   const stopRelay = config.listenUrl ? relaySignals(config.listenUrl) : null;
   const close = async (): Promise<void> => {
     await stopRelay?.();
-    await freshnessPublished();
+    await waitUntilFreshnessPublished();
     await database.close();
   };
   return { database, close };

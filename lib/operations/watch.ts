@@ -8,7 +8,7 @@ const watchTask = createWatch("tasks", (ids) =>
   db().query(sql`select id, version::text as token from tasks where id = any(${ids}::uuid[])`),
 );
 
-/** The organization's token covers this too. It only tells whose pages should not wait behind everyone's. */
+/** The organization's token changes with these too. This one lets a notified member's pages refresh ahead of the others. */
 const watchNotifications = createWatch("notifications", (ids) =>
   db().query(sql`
     select member.id, coalesce((
@@ -22,7 +22,7 @@ export type ChangeKind = "organization" | "notification" | "task";
 /** Starts telling `onToken`, and returns the way to stop. */
 export type FreshnessFeed = (onToken: (token: string, cause: ChangeKind) => void) => () => void;
 
-/** Opaque tokens that change with anything the organization lists and, given a task, with its every chunk. */
+/** Opaque tokens that change with anything the organization lists and, given a task, with every chunk of its output. */
 export async function watcherFor(actor: MemberActor, taskId?: string): Promise<FreshnessFeed> {
   const task = taskId === undefined ? null : await readableTask(db(), actor, taskId);
   const sources = [

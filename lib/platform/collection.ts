@@ -4,7 +4,7 @@ import type { Queue } from "./leases";
 import { signal } from "./signals";
 
 /** An organization's job of removing what is no longer needed. lib/operations runs it. */
-export const COLLECTION: Queue = { table: "collection_jobs" };
+export const COLLECTION_QUEUE: Queue = { table: "collection_jobs" };
 
 const BATCH = 2000;
 
@@ -12,7 +12,7 @@ export async function collectSoon(tx: Tx, organizationId: string): Promise<void>
   await tx.query(sql`
     insert into collection_jobs (id, available_at) values (${organizationId}, now())
     on conflict (id) do update set available_at = now()`);
-  tx.afterCommit(() => signal(COLLECTION.table));
+  tx.afterCommit(() => signal(COLLECTION_QUEUE.table));
 }
 
 /** Rows of a table that are no longer needed. The condition `which` refers to a row as `spent`. */

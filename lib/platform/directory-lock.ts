@@ -58,13 +58,13 @@ async function otherLiveProcesses(folder: string, own: string): Promise<string[]
   const living: string[] = [];
   for (const name of await readdir(folder)) {
     if (name === own || name.endsWith(DRAFT)) continue;
-    if (await answers(path.join(folder, name))) living.push(name);
+    if (await isListening(path.join(folder, name))) living.push(name);
     else await rm(path.join(folder, name), { force: true });
   }
   return living;
 }
 
-async function answers(socketPath: string): Promise<boolean> {
+async function isListening(socketPath: string): Promise<boolean> {
   const socket = connect(socketPath);
   try {
     await once(socket, "connect");

@@ -36,7 +36,7 @@ export function markDetailChanged(tx: Tx): void {
   tx.afterCommit(publisher.flush.request);
 }
 
-export function freshnessPublished(): Promise<void> {
+export function waitUntilFreshnessPublished(): Promise<void> {
   return publisher.flush.settled();
 }
 
@@ -49,7 +49,7 @@ interface TokenSource {
   listeners: Set<{ id: string; onToken: (token: string) => void; heard?: string }>;
 }
 
-/** One for the process, whatever the number of tabs. It tells of all that a look has found at once. */
+/** One for the process, however many tabs are open. It reads all tokens first, and then tells all listeners together. */
 const watcher = singleton("freshness:watcher", () => {
   const subjects = new Map<string, TokenSource>();
   const look = coalesce("watching freshness", SPACING_MS, async () => {

@@ -43,7 +43,7 @@ export const LIMITS = {
   counted: 1000,
   /** The same in the menu, which every page has. */
   countedInMenu: 100,
-  /** How many of the organization's newest a list goes through, before it looks up what is too rare for that. */
+  /** A filtered list first scans this many of the newest rows. If too few match, it looks the rest up by index. */
   latestTasks: 5000,
   latestFacts: 1000,
   noteLength: 10_000,

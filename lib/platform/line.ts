@@ -1,7 +1,7 @@
 export interface WaitOptions {
   /** Goes ahead of all who wait. */
   first?: boolean;
-  /** Gives up after so long, with this error. */
+  /** Gives up after this long, with this error. */
   limit?: { ms: number; error(): Error };
 }
 

@@ -11,13 +11,13 @@ export const GAP_MS = 15;
 /** One slow page holds up turns no longer than this, and a turn waits for no page that begins later than this. */
 export const SLOW_PAGE_MS = 1000;
 /**
- * Many pages that outlast that patience mean a process that is falling behind, and each refresh would add one more.
+ * Many pages that take longer than that mean a process that is falling behind, and each refresh would add one more.
  * So the gap grows with the square of their number, up to this.
  */
 export const LONGEST_GAP_MS = 2000;
 
 export interface RefreshScheduler {
-  /** Queues take turns with each other, so a short one is served soon. One turn settles all that a tab asked for. */
+  /** Queues take turns with each other, so a short one is served soon. One turn answers all of a tab's requests. */
   ask(queue: string, turn: () => void): void;
   withdraw(turn: () => void): void;
   /** Call its result once, when the page is done. */
@@ -48,7 +48,7 @@ export function createRefreshScheduler(): RefreshScheduler {
 
   async function pagesDone(): Promise<void> {
     const end = performance.now() + SLOW_PAGE_MS;
-    // Also with no page, so that the changes which one look has found share a turn.
+    // Also with no page, so that changes which were found together share a turn.
     do await Promise.all(pages);
     while (pages.size > 0 && performance.now() < end);
   }

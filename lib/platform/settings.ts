@@ -125,7 +125,7 @@ function checkSignIn(values: Settings, context: z.RefinementCtx): void {
 }
 
 /** The first of each pair is of no use without the second. */
-const NEEDS = [
+const DEPENDENT_SETTINGS = [
   ["A2A_DATABASE_LISTEN_URL", "A2A_DATABASE_URL"],
   ["A2A_SMTP_URL", "A2A_SMTP_FROM"],
   ["A2A_S3_ENDPOINT", "A2A_S3_BUCKET"],
@@ -136,7 +136,7 @@ const NEEDS = [
 ] as const;
 
 function checkPairs(values: Settings, context: z.RefinementCtx): void {
-  for (const [given, needed] of NEEDS)
+  for (const [given, needed] of DEPENDENT_SETTINGS)
     if (values[given] && !values[needed])
       context.addIssue({ code: "custom", path: [needed], message: `${given} needs it` });
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { APPROVAL_REQUEST, APPROVAL_TYPE, FORM_TYPE, STRUCTURED_FORM } from "@/lib/protocols/a2a/extensions";
 import type { SampleInput, Sample } from "../sample";
-import type { Steps } from "../steps";
+import type { ScriptSteps } from "../steps";
 
 const HIGH_RISK_AMOUNT = 1000;
 
@@ -42,10 +42,10 @@ export const refundDesk: Sample = {
   },
   outputModes: ["application/json"],
   extensions: [{ uri: STRUCTURED_FORM, params: { startForm: FORM } }, { uri: APPROVAL_REQUEST }],
-  behaviour: { kind: "task", start: takeTurn, resume: takeTurn },
+  behaviour: { kind: "task", start: handleRefund, resume: handleRefund },
 };
 
-async function takeTurn(steps: Steps, { data, approved }: SampleInput): Promise<void> {
+async function handleRefund(steps: ScriptSteps, { data, approved }: SampleInput): Promise<void> {
   const refund = refundSchema.safeParse(data).data;
   if (!refund) return steps.ask("Which order, and how much?", { data: FORM, mediaType: FORM_TYPE });
   if (approved) {

@@ -1,5 +1,5 @@
 import type { SampleInput, Sample } from "../sample";
-import type { Steps } from "../steps";
+import type { ScriptSteps } from "../steps";
 
 const QUESTION = "Which region should the canary use?";
 const MAX_REGION_LENGTH = 100;
@@ -18,7 +18,7 @@ export const releasePlanner: Sample = {
   behaviour: { kind: "task", start: (steps) => steps.ask(QUESTION), resume: writePlan },
 };
 
-async function writePlan(steps: Steps, reply: SampleInput): Promise<void> {
+async function writePlan(steps: ScriptSteps, reply: SampleInput): Promise<void> {
   const region = reply.text.replace(/\s+/g, " ");
   // The plan is streamed a few words at a time, so a pasted page would keep the task busy for minutes.
   if (region === "" || region.length > MAX_REGION_LENGTH) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { A2UI_TYPES, A2UI_VERSION, BASIC_CATALOG } from "@/lib/model/a2ui/in-parts";
 import { A2UI } from "@/lib/protocols/a2a/extensions";
 import type { SampleInput, Sample } from "../sample";
-import type { Steps } from "../steps";
+import type { ScriptSteps } from "../steps";
 
 const [MEDIA_TYPE] = A2UI_TYPES;
 const SURFACE = "booking";
@@ -87,7 +87,7 @@ export const roomBooking: Sample = {
   behaviour: { kind: "task", start: showForm, resume: book },
 };
 
-function showForm(steps: Steps): Promise<void> {
+function showForm(steps: ScriptSteps): Promise<void> {
   return steps.ask(
     "Which room would you like?",
     surfacePart({
@@ -98,7 +98,7 @@ function showForm(steps: Steps): Promise<void> {
   );
 }
 
-async function book(steps: Steps, { data }: SampleInput): Promise<void> {
+async function book(steps: ScriptSteps, { data }: SampleInput): Promise<void> {
   const answer = answerSchema.safeParse(data);
   if (!answer.success) return steps.ask("Fill in the form and press Book.");
   const { topic, room: rooms, people } = answer.data[0].action.context;

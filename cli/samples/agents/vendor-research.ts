@@ -1,6 +1,6 @@
 import { onePagePdf } from "../pdf";
 import type { SampleInput, Sample } from "../sample";
-import type { Steps } from "../steps";
+import type { ScriptSteps } from "../steps";
 
 const VENDORS = [
   { name: "Sample vendor A", monthlyUsd: 240, retentionDays: 14 },
@@ -96,7 +96,7 @@ export const vendorResearch: Sample = {
   behaviour: { kind: "task", start: compareVendors },
 };
 
-async function compareVendors(steps: Steps, { text }: SampleInput): Promise<void> {
+async function compareVendors(steps: ScriptSteps, { text }: SampleInput): Promise<void> {
   await steps.say("Looking up prices in the sample catalog.");
   await steps.callTool(
     "search_sample_catalog",

@@ -8,7 +8,7 @@ import {
   JUSTIFIES,
   type Node,
   type NodeOf,
-  type Shape,
+  type NodeContent,
   TEXT_VARIANTS,
 } from "./nodes";
 import type { Path } from "./pointer";
@@ -31,7 +31,7 @@ export interface ComponentContext {
   children(list: unknown): Node[];
 }
 
-type ComponentBuilder = (props: JsonObject, place: ComponentContext) => Shape;
+type ComponentBuilder = (props: JsonObject, place: ComponentContext) => NodeContent;
 
 /** The components of the Basic Catalog. */
 export const CATALOG = new Map<string, ComponentBuilder>(
@@ -149,7 +149,7 @@ function stack(
   props: JsonObject,
   place: ComponentContext,
   kind: { horizontal: boolean; isList: boolean },
-): Shape {
+): NodeContent {
   return {
     type: "stack",
     ...kind,

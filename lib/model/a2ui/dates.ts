@@ -8,7 +8,7 @@ const BARE_DAY = /^\d{4}-\d\d-\d\d$/;
 const TOKEN = /'[^']*'|y+|Y+|M+|d+|E+|h+|H+|m+|s+|a+/g;
 
 const padded = (number: number, width: number): string => String(number).padStart(width, "0");
-const named = (name = "", width: number): string =>
+const abbreviated = (name = "", width: number): string =>
   name.slice(0, width < 4 ? 3 : width === 4 ? undefined : 1);
 const year = (date: Date, width: number): string =>
   padded(width === 2 ? date.getFullYear() % 100 : date.getFullYear(), width);
@@ -17,9 +17,9 @@ const FIELDS: Record<string, (date: Date, width: number) => string> = {
   y: year,
   Y: year,
   M: (date, width) =>
-    width < 3 ? padded(date.getMonth() + 1, width) : named(MONTHS[date.getMonth()], width),
+    width < 3 ? padded(date.getMonth() + 1, width) : abbreviated(MONTHS[date.getMonth()], width),
   d: (date, width) => padded(date.getDate(), width),
-  E: (date, width) => named(DAYS[date.getDay()], width),
+  E: (date, width) => abbreviated(DAYS[date.getDay()], width),
   h: (date, width) => padded(date.getHours() % 12 || 12, width),
   H: (date, width) => padded(date.getHours(), width),
   m: (date, width) => padded(date.getMinutes(), width),

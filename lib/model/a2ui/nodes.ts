@@ -37,7 +37,7 @@ export interface ButtonEvent {
   scope: Path;
 }
 
-export type Shape =
+export type NodeContent =
   | { type: "placeholder"; reason: string }
   | { type: "text"; text: string; variant: (typeof TEXT_VARIANTS)[number] }
   | { type: "media"; medium: "Image" | "Video" | "Audio"; url: string; description: string }
@@ -72,7 +72,7 @@ export type Shape =
   | ({ type: "slider"; min: number; max: number } & Input<number>)
   | ({ type: "dateTime"; kind: DateKind; min: string; max: string } & Input<string>);
 
-export type Node = Shape & {
+export type Node = NodeContent & {
   /** Tells it from its siblings, and stays the same when the agent adds others. */
   key: string;
   weight: number;
@@ -80,7 +80,7 @@ export type Node = Shape & {
   spoken: { label: string; description: string };
 };
 
-export type NodeOf<Type extends Shape["type"]> = Extract<Node, { type: Type }>;
+export type NodeOf<Type extends NodeContent["type"]> = Extract<Node, { type: Type }>;
 
 export type InputNode = Extract<Node, { path: Path | null }>;
 

@@ -2,7 +2,7 @@ import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { A2UI_VERSION, CATALOGS, type Framing, type Received } from "./in-parts";
 import { A2UI_LIMITS, Refusal } from "./limits";
 import { childOf, DataWriter, readPath, toPointer } from "./pointer";
-import { noteField, restoreSent } from "./sent-values";
+import { recordFieldBinding, restoreSent } from "./sent-values";
 
 /** What the agent's messages have made of one surface so far. */
 export interface Surface {
@@ -30,7 +30,7 @@ interface SurfaceInProgress extends Omit<Surface, "components" | "data"> {
   holders: Set<string>;
   inArtifact?: boolean;
   writer: DataWriter;
-  /** The place of its latest message. */
+  /** The index of its latest message. */
   touched: number;
 }
 
@@ -48,7 +48,7 @@ export const TOO_MUCH: Replay = {
 
 class NeverCreated extends Refusal {}
 
-/** Applies a task's messages in order. `earlier` ones, from its context, only start what it goes on with. */
+/** Applies a task's messages in order. `earlier` ones, from its conversation, count only for surfaces that it changes. */
 export function replay(own: Received[], earlier: Received[] = []): Replay {
   if (earlier.length + own.length > A2UI_LIMITS.taskMessages) return TOO_MUCH;
   const drafts = new Map<string, SurfaceInProgress>();
@@ -136,7 +136,7 @@ function updateComponents(draft: SurfaceInProgress, { components }: JsonObject):
   const named = components.map((component) => [idIn(component.id), component] as const);
   for (const [id, component] of named) {
     draft.components.set(id, component);
-    noteField(draft, component);
+    recordFieldBinding(draft, component);
   }
 }
 

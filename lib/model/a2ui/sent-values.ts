@@ -3,7 +3,7 @@ import { A2UI_LIMITS } from "./limits";
 import { childOf, type DataWriter, type Path, readPath, toPointer, valueAt } from "./pointer";
 
 /**
- * An agent takes it that the fields still hold what it was sent, and so updates only the rest. These put those
+ * An agent assumes that the fields still hold what it was sent, and so updates only the rest. These put those
  * values back, for a page that was opened since.
  */
 
@@ -19,7 +19,7 @@ interface SurfaceFields {
 }
 
 /** Passes over any other component, and a field that is obscured or whose path starts at a list's item. */
-export function noteField(
+export function recordFieldBinding(
   { fields, holders }: SurfaceFields,
   { component, variant, value }: JsonObject,
 ): void {

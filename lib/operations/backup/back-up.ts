@@ -4,7 +4,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { holdObjects } from "../named-objects";
 import { withStore } from "../open";
-import { noStore } from "../store/find";
+import { noStoreError } from "../store/find";
 import { countSecretsByKey } from "../stored-secrets.sql";
 import {
   appliedMigrations,
@@ -76,7 +76,7 @@ async function copyStore(db: Db, add: AddEntry, watcher: BackupCallbacks): Promi
 
 async function buildHeader(db: Db, tables: Table[]): Promise<Header> {
   const migrations = await appliedMigrations(db);
-  if (migrations.length === 0) throw noStore(runtime().config);
+  if (migrations.length === 0) throw noStoreError(runtime().config);
   const newer = unknownMigration(migrations);
   if (newer)
     throw new TaskbayError(

@@ -9,7 +9,7 @@ import { runtime, setRuntime } from "@/lib/platform/runtime";
 /** What `taskbay audit verify` would find wrong in any organization, were the transaction to commit. */
 export function checkAuditTrails(tx: Tx): Promise<string[]> {
   return withDbInTransaction(tx, async () => {
-    // Without the vault's key no signature can be judged. Another key leaves a doubt, and checks all the rest.
+    // Without the vault's key no signature can be checked. With a throwaway key, everything but the signatures still is.
     const standIn = (await isSigningKeyLost()) ? generateKeyPairSync("ed25519").publicKey : undefined;
     const problems = [];
     const organizations = sql<{ id: string; slug: string }>`select id, slug from organizations order by id`;

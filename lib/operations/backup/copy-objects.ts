@@ -1,7 +1,7 @@
 import { type Db, sql } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { objectStore } from "@/lib/platform/objects/store";
-import { NAMED_OBJECTS } from "../named-objects";
+import { REFERENCED_OBJECTS } from "../named-objects";
 import { namesOf, type Table } from "./catalogue.sql";
 import type { Progress, Trailer } from "./format";
 import { batchesOf } from "./rows.sql";
@@ -16,7 +16,7 @@ export interface BackupCallbacks {
 /** Each with the spare copy that stands in while a late removal has taken the object itself. */
 const REGISTERED = sql`
   select organization_id, digest, spares_json ->> -1 as spare
-  from (${NAMED_OBJECTS}) named left join stored_objects using (organization_id, digest)`;
+  from (${REFERENCED_OBJECTS}) named left join stored_objects using (organization_id, digest)`;
 
 /** In a store that has yet to be migrated to `task_objects`. */
 const UNREGISTERED = sql`

@@ -21,7 +21,7 @@ export const trailerSchema = z.object({
 export type Trailer = z.infer<typeof trailerSchema>;
 
 /** An archive is a header, rows, objects and a trailer, in that order. */
-export type Entry =
+export type BackupEntry =
   | { type: "header"; header: Header }
   /** A row is a line: a JSON array of its values, each as the database writes it in text. */
   | { type: "rows"; table: string; lines: string }

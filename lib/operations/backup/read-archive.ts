@@ -9,22 +9,22 @@ import { z } from "zod";
 import { messageOf, TaskbayError } from "@/lib/platform/errors";
 import { sha256 } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
-import { type Entry, FORMAT, headerSchema, invalidBackup, trailerSchema } from "./format";
+import { type BackupEntry, FORMAT, headerSchema, invalidBackup, trailerSchema } from "./format";
 
 /** More than any one row comes to. */
 const ENTRY_BYTES = 500 * MiB;
-const ORDER: Entry["type"][] = ["header", "rows", "object", "trailer"];
+const ORDER: BackupEntry["type"][] = ["header", "rows", "object", "trailer"];
 const versionSchema = z.object({ format: z.literal(FORMAT.format), version: z.int().min(1) });
 
 /** The entries, each checked as it comes. Only an archive that is whole lets the iteration end without an error. */
 export async function* readArchive(
   file: string,
   onRead: (bytes: number, of: number) => void,
-): AsyncGenerator<Entry, void> {
+): AsyncGenerator<BackupEntry, void> {
   const size = await sizeOf(file);
   const input = createReadStream(file);
   const checksum = createHash("sha256");
-  let last: Entry["type"] | "checksum" | null = null;
+  let last: BackupEntry["type"] | "checksum" | null = null;
   try {
     for await (const { name, bytes } of unpack(input)) {
       onRead(input.bytesRead, size);
@@ -80,7 +80,7 @@ async function* unpack(input: NodeJS.ReadableStream): AsyncGenerator<{ name: str
   await read;
 }
 
-function toEntry(name: string, bytes: Buffer): Entry {
+function toEntry(name: string, bytes: Buffer): BackupEntry {
   const [, table] = /^rows\/(\w+)\/\d+\.jsonl$/.exec(name) ?? [];
   if (table) return { type: "rows", table, lines: bytes.toString() };
 

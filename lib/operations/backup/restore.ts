@@ -8,9 +8,9 @@ import { runtime } from "@/lib/platform/runtime";
 import { withConnection } from "../open";
 import { schema } from "../schema";
 import { stampIdentity } from "../store/check";
-import { hasEmbedded, recordDatabaseLocation, storeIdOf } from "../store/find";
+import { hasEmbeddedDatabase, recordDatabaseLocation, storeIdOf } from "../store/find";
 import { describeDatabase } from "../store/location";
-import { requireFreeObjects, writeOwnerRecord } from "../store/object-owner";
+import { requireObjectsUnowned, writeOwnerRecord } from "../store/object-owner";
 import { countSecretsByKey } from "../stored-secrets.sql";
 import {
   appliedMigrations,
@@ -21,7 +21,7 @@ import {
   unknownMigration,
 } from "./catalogue.sql";
 import { checkAuditTrails } from "./check-audit";
-import { type Entry, type Header, invalidBackup, type Progress, type Trailer } from "./format";
+import { type BackupEntry, type Header, invalidBackup, type Progress, type Trailer } from "./format";
 import { readArchive } from "./read-archive";
 import { countRows, loadRows, replaceAllRows, applyBackupSettings, tableList } from "./rows.sql";
 import { withholdQueuedWork, type WithheldWork } from "./withhold-queued-work";
@@ -48,7 +48,7 @@ const FIRST_AUDIT_ACTIONS = ["organization.created", "member.added", "invitation
 
 /** Reads the archive through before it opens the target, and then restores it in one transaction. */
 export async function restore(config: Config, file: string, options: RestoreOptions): Promise<Restored> {
-  const read = (step: string): AsyncGenerator<Entry, void> =>
+  const read = (step: string): AsyncGenerator<BackupEntry, void> =>
     readArchive(file, (done, total) => options.progress(step, done, total));
   for await (const entry of read("Checking")) {
     const newer = entry.type === "header" && unknownMigration(entry.header.migrations);
@@ -56,7 +56,7 @@ export async function restore(config: Config, file: string, options: RestoreOpti
   }
   // This may be a move away from the embedded database, whose server must not go on.
   const unlock =
-    config.databaseUrl !== null && hasEmbedded(config) ? await lockDirectory(config.dataDir) : null;
+    config.databaseUrl !== null && hasEmbeddedDatabase(config) ? await lockDirectory(config.dataDir) : null;
   return withConnection(config, async ({ orm }) => {
     // The migrator prepares itself outside any transaction, which on PGlite would wait for ours.
     await orm.migrator.getExecuted();
@@ -69,14 +69,14 @@ export async function restore(config: Config, file: string, options: RestoreOpti
   }).finally(() => unlock?.());
 }
 
-async function next(entries: AsyncGenerator<Entry, void>): Promise<Entry | null> {
+async function next(entries: AsyncGenerator<BackupEntry, void>): Promise<BackupEntry | null> {
   const step = await entries.next();
   return step.done ? null : step.value;
 }
 
 async function restoreFrom(
   tx: Tx,
-  entries: AsyncGenerator<Entry, void>,
+  entries: AsyncGenerator<BackupEntry, void>,
   { acceptDamage, takeOver }: RestoreOptions,
 ): Promise<Restored> {
   let entry = await next(entries);
@@ -105,7 +105,7 @@ async function restoreFrom(
   if (auditProblems.length > 0 && !acceptDamage)
     throw invalidBackup(`${auditProblems.join(" ")} To restore it as it is, pass --accept-damage.`);
   const storeId = await storeIdOf(tx);
-  if (!takeOver) await requireFreeObjects(tx, storeId);
+  if (!takeOver) await requireObjectsUnowned(tx, storeId);
   const resumed = await withholdQueuedWork(tx, current, { takenAt: header.takenAt });
 
   const present = (await keyRing()).map(({ id }) => id);
@@ -164,7 +164,8 @@ function matchTablesToSchema({ tables: listed }: Header, tables: Table[]): Map<s
   const unfit = (what: string): never => {
     throw invalidBackup(`The backup's ${what} does not fit the schema that it names.`);
   };
-  for (const { name } of tables) if (!namesOf(listed).includes(name)) unfit(`lack of a table ${name}`);
+  for (const { name } of tables)
+    if (!namesOf(listed).includes(name)) unfit(`list of tables, which lacks ${name},`);
   const matched = listed.map(({ name, columns }): [string, Table] => {
     const known = tables.find((table) => table.name === name)?.columns ?? unfit(`table ${name}`);
     const find = (column: string): Table["columns"][number] =>
@@ -190,7 +191,10 @@ async function finishRows(tx: Tx, { tables, sequences }: Header, listed: Map<str
     await tx.query(sql`select setval(quote_ident(${name})::regclass, ${lastValue}::text::bigint)`);
 }
 
-async function storeObjects(first: Entry | null, rest: AsyncGenerator<Entry, void>): Promise<Trailer> {
+async function storeObjects(
+  first: BackupEntry | null,
+  rest: AsyncGenerator<BackupEntry, void>,
+): Promise<Trailer> {
   let trailer: Trailer = { objects: 0, damagedObjects: 0 };
   // Read to the very end, where the checksum is.
   for (let entry = first; entry; entry = await next(rest)) {

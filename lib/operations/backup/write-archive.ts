@@ -10,9 +10,9 @@ import { messageOf, TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { syncPath } from "@/lib/platform/sync-path";
 import { addFile } from "../tar-entry";
-import { type Entry, FORMAT } from "./format";
+import { type BackupEntry, FORMAT } from "./format";
 
-export type AddEntry = (entry: Entry) => Promise<void>;
+export type AddEntry = (entry: BackupEntry) => Promise<void>;
 
 /** Gives the file its name only once `fill` has succeeded and all of it is on disk. */
 export async function writeArchive<T>(file: string, fill: (add: AddEntry) => Promise<T>): Promise<T> {

@@ -1,5 +1,5 @@
 import { SPENT_ACCESS } from "@/lib/access";
-import { COLLECTION, dropSpent, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
+import { COLLECTION_QUEUE, dropSpent, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
 import { db, sql } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
 import { SPENT_FOLLOWING } from "@/lib/tasks";
@@ -28,7 +28,7 @@ async function atMostEvery(ms: number, id: string, column: string, work: () => P
 
 /** Each step is right whoever holds the lease, which only keeps workers from doing the same work. */
 export const collectionLoop: Loop<{ id: string; createdAt: Date }> = {
-  queue: COLLECTION,
+  queue: COLLECTION_QUEUE,
   atOnce: 2,
   async run({ id, createdAt }, { signal }) {
     // In this order, so that a store that is down, or cannot be listed, holds up as little as possible.

@@ -32,7 +32,7 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
 export async function collectObjectsNow(organizationId: string): Promise<string | null> {
   const longestMs = SHORT_GRACE_MS + 50;
   if (((await nextCheckInMs(organizationId)) ?? Infinity) > longestMs) return null;
-  // Run in another directory, or without the servers' settings, it would strike off files that stay where they are.
+  // Run in another directory, or without the servers' settings, it would record files as removed that are still there.
   const store = objectStore();
   const newest = await newestObject(organizationId);
   if (newest && !(await store.read(organizationId, newest)))

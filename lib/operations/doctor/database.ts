@@ -9,7 +9,7 @@ import { hasCode, systemCodeOf } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
 import { schema } from "../schema";
-import { hasEmbedded } from "../store/find";
+import { hasEmbeddedDatabase } from "../store/find";
 import { failure, ok, problemsOrOk, safeMessageOf, skipped, type CheckResult, warning } from "./finding";
 
 const OLDEST_MAJOR = 15;
@@ -25,7 +25,7 @@ const CONNECTION_FIXES: Record<string, string> = {
 /** Opens the database as it is: one that is not there is not created, and none is migrated. */
 export async function connect(config: Config): Promise<{ verdict: CheckResult; database?: Database }> {
   const { databaseUrl, dataDir } = config;
-  if (databaseUrl === null && !hasEmbedded(config)) {
+  if (databaseUrl === null && !hasEmbeddedDatabase(config)) {
     const fix = "`taskbay start` creates one. If you have one already, give --data-dir or A2A_DATABASE_URL.";
     return { verdict: warning(`There is no store in ${dataDir}.`, fix) };
   }

@@ -9,7 +9,7 @@ import { appliedMigrations } from "../backup/catalogue.sql";
 import * as database from "./database";
 import { checkDirectory, checkDisk, checkSecretsFile } from "./files";
 import { failure, type Finding, problemsOrOk, safeMessageOf, skipped, type CheckResult } from "./finding";
-import { checkNamedObjects, checkObjectStore } from "./objects";
+import { checkReferencedObjects, checkObjectStore } from "./objects";
 import { checkMail, checkProvider, checkPublicUrl } from "./services";
 import { checkNames, checkNode, type Environment } from "./settings";
 import { checkAgents, checkJobs, checkLocalIdentity, checkVault, checkWorkers } from "./store";
@@ -81,7 +81,7 @@ async function* examineStore({ databaseUrl, listenUrl, oidc }: Config): AsyncGen
     store: checkStoreIdentity,
     "sign-in": !oidc && checkLocalIdentity,
     vault: checkVault,
-    objects: checkNamedObjects,
+    objects: checkReferencedObjects,
     agents: checkAgents,
     workers: !!databaseUrl && checkWorkers,
     jobs: checkJobs,

@@ -43,7 +43,7 @@ export async function checkObjectStore(): Promise<CheckResult> {
 }
 
 /** The oldest show a store that was moved, and the newest a process that writes elsewhere. */
-export async function checkNamedObjects(): Promise<CheckResult> {
+export async function checkReferencedObjects(): Promise<CheckResult> {
   const ends = ["asc", "desc"].flatMap((way) => [
     sql`(select organization_id, payload_object_key as digest from task_commands order by id ${sql.raw(way)} limit ${SAMPLE})`,
     sql`(select organization_id, digest from artifact_access order by task_id ${sql.raw(way)} limit ${SAMPLE})`,

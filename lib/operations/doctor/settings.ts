@@ -1,3 +1,4 @@
+import { closest, distance } from "fastest-levenshtein";
 import { SETTING_NAMES } from "@/lib/platform/settings";
 import manifest from "@/package.json";
 import { failure, ok, type CheckResult, warning } from "./finding";
@@ -38,23 +39,8 @@ export function checkNames(env: Environment): CheckResult[] {
 
 /** The setting that is a few letters away, or that is the only one to begin like this. */
 function likeliestSetting(typed: string): string | undefined {
-  const [best] = SETTING_NAMES.map((name) => ({ name, edits: editsBetween(typed, name) })).sort(
-    (one, other) => one.edits - other.edits,
-  );
-  if (best && best.edits <= Math.min(4, typed.length / 4)) return best.name;
+  const best = closest(typed, SETTING_NAMES);
+  if (distance(typed, best) <= Math.min(4, typed.length / 4)) return best;
   const [longer, another] = SETTING_NAMES.filter((name) => name.startsWith(`${typed}_`));
   return another ? undefined : longer;
-}
-
-function editsBetween(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, at) => at);
-  for (const letter of from) {
-    const next = [(row[0] ?? 0) + 1];
-    for (const [at, other] of [...to].entries()) {
-      const [changed = 0, dropped = 0] = row.slice(at, at + 2);
-      next.push(Math.min(changed + Number(letter !== other), dropped + 1, (next[at] ?? 0) + 1));
-    }
-    row = next;
-  }
-  return row.at(-1) ?? 0;
 }

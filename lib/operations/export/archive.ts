@@ -5,10 +5,10 @@ import type { Page, PageQuery } from "@/lib/platform/paging";
 import { addFile } from "../tar-entry";
 
 /** A tar entry states its size first, so a list is written in parts, each of which fits in memory. */
-export type Entry = { name: string; content: string | Buffer };
-export type Entries = AsyncGenerator<Entry>;
+export type ExportFile = { name: string; content: string | Buffer };
+export type ExportFiles = AsyncGenerator<ExportFile>;
 
-export const asJson = (name: string, value: unknown): Entry => ({
+export const asJson = (name: string, value: unknown): ExportFile => ({
   name,
   content: `${JSON.stringify(value, null, 2)}\n`,
 });
@@ -16,7 +16,7 @@ export const asJson = (name: string, value: unknown): Entry => ({
 export const partName = (folder: string, number: number): string =>
   `${folder}/${String(number).padStart(6, "0")}.jsonl`;
 
-export function asPart(folder: string, number: number, items: unknown[]): Entry[] {
+export function asPart(folder: string, number: number, items: unknown[]): ExportFile[] {
   const content = items.map((item) => `${JSON.stringify(item)}\n`).join("");
   return content ? [{ name: partName(folder, number), content }] : [];
 }
@@ -25,8 +25,8 @@ export function asPart(folder: string, number: number, items: unknown[]): Entry[
 export async function* asList<T>(
   folder: string,
   read: (page: PageQuery) => Promise<Page<T>>,
-  within?: (item: T) => Entries,
-): Entries {
+  within?: (item: T) => ExportFiles,
+): ExportFiles {
   for (let number = 1, cursor: string | undefined; number === 1 || cursor; number++) {
     const { items, next } = await read({ limit: 200, cursor });
     yield* asPart(folder, number, items);
@@ -36,11 +36,11 @@ export async function* asList<T>(
 }
 
 /** A .tar.gz that asks for its next entry only when the last has been read. An error leaves it cut short. */
-export async function* toArchive(entries: Entries): AsyncGenerator<Buffer> {
+export async function* toArchive(entries: ExportFiles): AsyncGenerator<Buffer> {
   yield* pipeline(Readable.from(toTar(entries), { objectMode: false }), createGzip(), () => {});
 }
 
-async function* toTar(entries: Entries): AsyncGenerator<Buffer> {
+async function* toTar(entries: ExportFiles): AsyncGenerator<Buffer> {
   const tar = pack();
   const fill = async (): Promise<void> => {
     for await (const { name, content } of entries) await addFile(tar, name, content);

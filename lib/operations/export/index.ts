@@ -9,7 +9,7 @@ import { db, only, sql, transaction } from "@/lib/platform/db";
 import { listTasks, readableTask } from "@/lib/tasks";
 import { exportAuditEvents } from "../audit";
 import { getRetention } from "../retention/policy";
-import { asJson, asList, type Entries, partName, toArchive } from "./archive";
+import { asJson, asList, type ExportFiles, partName, toArchive } from "./archive";
 import { taskEntries } from "./task-entries";
 
 /** docs/reference/formats.md specifies it. Entries and fields may be added under the same version. */
@@ -47,7 +47,7 @@ export async function exportOrganization(actor: Actor): Promise<Export> {
   });
 }
 
-async function* settingsOf(reader: MemberActor): Entries {
+async function* settingsOf(reader: MemberActor): ExportFiles {
   yield asJson("retention.json", await getRetention(reader));
   yield* asList("agents", (page) => listAgents(reader, page));
   yield* asList("members", (page) => listMembers(reader, page));
@@ -65,7 +65,7 @@ async function* settingsOf(reader: MemberActor): Entries {
 async function startExport(
   actor: Actor,
   fact: { action: "organization.exported" } | { action: "task.exported"; agentId: string; taskId: string },
-  content: (reader: MemberActor, missing: string[]) => Entries,
+  content: (reader: MemberActor, missing: string[]) => ExportFiles,
 ): Promise<Export> {
   const taskId = "taskId" in fact ? fact.taskId : null;
   const reader = actor.type === "user" ? actor : await localAdministratorOf(actor);
@@ -76,7 +76,7 @@ async function startExport(
   );
   const exportedAt = new Date().toISOString();
   const missing: string[] = [];
-  async function* entries(): Entries {
+  async function* entries(): ExportFiles {
     // Only once the export is read, which a HEAD request never does.
     await transaction((tx) => recordFact(tx, actor, fact));
     yield asJson("manifest.json", { ...FORMAT, organization, taskId, exportedAt });

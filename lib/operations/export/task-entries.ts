@@ -6,10 +6,10 @@ import { db, sql } from "@/lib/platform/db";
 import { getTask, listEvents } from "@/lib/tasks";
 import { listAuditEvents } from "../audit";
 import { readIfIntact } from "../named-objects";
-import { asJson, asList, asPart, type Entries } from "./archive";
+import { asJson, asList, asPart, type ExportFiles } from "./archive";
 
 /** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */
-export async function* taskEntries(reader: MemberActor, id: string, missing: string[]): Entries {
+export async function* taskEntries(reader: MemberActor, id: string, missing: string[]): ExportFiles {
   const folder = `tasks/${id}`;
   yield* contentOf(reader, id, folder);
   yield* asList(`${folder}/events`, (page) => listEvents(reader, id, { ...page, order: "asc" }));
@@ -26,7 +26,7 @@ export async function* taskEntries(reader: MemberActor, id: string, missing: str
   yield* objectsOf(reader, id, folder, missing);
 }
 
-async function* contentOf(reader: MemberActor, id: string, folder: string): Entries {
+async function* contentOf(reader: MemberActor, id: string, folder: string): ExportFiles {
   for (let number = 1, count = 1, reached = 0; number <= count; number++) {
     const { messages, artifacts, page, ...task } = await getTask(reader, id, number);
     if (number === 1) yield asJson(`${folder}/task.json`, task);
@@ -40,7 +40,7 @@ async function* contentOf(reader: MemberActor, id: string, folder: string): Entr
 }
 
 /** An original can hold more than the task offers, such as the file of another task that its agent mixed in. */
-async function* objectsOf(reader: MemberActor, id: string, folder: string, missing: string[]): Entries {
+async function* objectsOf(reader: MemberActor, id: string, folder: string, missing: string[]): ExportFiles {
   const objects = await db().query(sql<{ digest: string; isFile: boolean }>`
     select digest, a.size is not null as is_file from task_objects left join artifact_access a using (task_id, digest)
     where task_id = ${id} and (a.size is not null or ${isAdministrator(reader)}) order by digest`);

@@ -10,7 +10,7 @@ import { redactEverywhere } from "./redact-task";
 const BATCH = { tasks: 200, events: 20_000 };
 const IDLE_INTERVAL_MS = 15 * 60_000;
 
-/** Redacts the oldest few tasks that are past their time, and returns how many. */
+/** Redacts the oldest few tasks that are due, and returns how many. */
 export async function redactExpired(actor: Actor): Promise<number> {
   requireAdministrator(actor);
   const { organizationId } = actor;

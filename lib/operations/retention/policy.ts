@@ -11,7 +11,7 @@ export const RETENTION: Queue = { table: "retention_policies" };
 
 const cutoff = (days: number | null): Sql => sql`now() - ${days}::int * interval '24 hours'`;
 
-/** Whether the task `t` is past its time. The dry run and the job both ask this. */
+/** Whether the task `t` is old enough to be redacted. The dry run and the job both ask this. */
 export function isExpired(organizationId: string, days: number | null): Sql {
   return sql`t.organization_id = ${organizationId} and t.terminal_at < ${cutoff(days)} and t.redacted_at is null
     and not ${SENDING}`;

@@ -22,7 +22,7 @@ export const previewQuerySchema = z.object({
   days: typedDaysSchema.optional().describe("By default the organization's present setting."),
 });
 
-export const previewSchema = z
+export const retentionPreviewSchema = z
   .object({
     days: days.nullable(),
     finishedBefore: z.iso.datetime().nullable().describe("Null when everything is kept."),
@@ -34,4 +34,4 @@ export const previewSchema = z
     fileBytes: z.int(),
   })
   .meta({ id: "RetentionPreview" });
-export type RetentionPreview = z.infer<typeof previewSchema>;
+export type RetentionPreview = z.infer<typeof retentionPreviewSchema>;

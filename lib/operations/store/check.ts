@@ -11,7 +11,7 @@ import { recordDatabaseLocation, storeIdOf } from "./find";
 import { dropStamp, isStampedHere, newStamp, describeDatabase } from "./location";
 import {
   type OwnerRecord,
-  inUseElsewhere,
+  inUseElsewhereError,
   mayBeInUseElsewhere,
   readOwnerRecord,
   requireNewestObjects,
@@ -73,7 +73,7 @@ async function advanceGeneration(
     await lockKey(tx, "store identity");
     const former = await identityOf(tx);
     const [own, recorded] = [former?.generation ?? 0, owner?.generation ?? 0];
-    if (contested && owner && recorded > own) throw inUseElsewhere(owner);
+    if (contested && owner && recorded > own) throw inUseElsewhereError(owner);
     const isCopy = assumeCopy || recorded > own || (former && !(await isStampedHere(tx, former.stamp)));
     if (isCopy) await onCopy(tx, former);
     // The generation stays where it is, so that the next check sees whether the other goes on.

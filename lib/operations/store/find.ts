@@ -26,7 +26,7 @@ type Move = z.infer<typeof movesSchema>[number];
 
 const moveFile = ({ dataDir }: Config): string => path.join(dataDir, "postgres.json");
 
-export const hasEmbedded = ({ dataDir }: Config): boolean => existsSync(path.join(dataDir, "pglite"));
+export const hasEmbeddedDatabase = ({ dataDir }: Config): boolean => existsSync(path.join(dataDir, "pglite"));
 
 /** The ID of the organization `local`, which a store shares with its copies and with no other. */
 export async function storeIdOf(db: Db): Promise<string> {
@@ -36,17 +36,17 @@ export async function storeIdOf(db: Db): Promise<string> {
 
 /** Before the database is opened, which would make an embedded one. */
 export async function checkDataDirectory(config: Config, { create }: OpenOptions): Promise<void> {
-  if (config.databaseUrl !== null || hasEmbedded(config)) return;
+  if (config.databaseUrl !== null || hasEmbeddedDatabase(config)) return;
   const move = (await readMoves(config)).at(-1);
   if (move)
     throw storeMovedError(config, move, `To begin a new, empty store here, delete ${moveFile(config)}.`);
-  if (!create) throw noStore(config);
+  if (!create) throw noStoreError(config);
 }
 
 /** Before the database is migrated. */
 export async function checkDatabase(config: Config, { create, takeOver }: OpenOptions): Promise<void> {
   if ((await appliedMigrations(db())).length === 0) {
-    if (!create) throw noStore(config);
+    if (!create) throw noStoreError(config);
     return;
   }
   for (const move of config.databaseUrl === null && !takeOver ? await readMoves(config) : [])
@@ -88,7 +88,7 @@ function storeMovedError({ dataDir }: Config, { database }: Move, otherwise: str
   );
 }
 
-export function noStore(config: Config): TaskbayError {
+export function noStoreError(config: Config): TaskbayError {
   return new TaskbayError(
     "not_found",
     `There is no Taskbay store in ${describeDatabase(config)}, so nothing was done. Check --data-dir and A2A_DATABASE_URL.`,

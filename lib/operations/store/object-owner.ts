@@ -6,7 +6,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
 import { readIfIntact } from "../named-objects";
-import { hasEmbedded, storeIdOf } from "./find";
+import { hasEmbeddedDatabase, storeIdOf } from "./find";
 import {
   embeddedLocationId,
   fileIdentity,
@@ -85,7 +85,7 @@ export async function mayBeInUseElsewhere(owner: OwnerRecord | null | undefined)
   );
 }
 
-export function inUseElsewhere({ database }: OwnerRecord): TaskbayError {
+export function inUseElsewhereError({ database }: OwnerRecord): TaskbayError {
   return new TaskbayError(
     "cannot_start",
     `The objects in ${objectStore().place} are in use by a newer state of this store, in ${database}, so this database seems to be a clone of it. ` +
@@ -115,7 +115,7 @@ export async function ownsObjects(): Promise<boolean> {
 }
 
 /** A restore may replace the store that was in its place, or the embedded one of its data directory. */
-export async function requireFreeObjects(db: Db, storeId: string): Promise<void> {
+export async function requireObjectsUnowned(db: Db, storeId: string): Promise<void> {
   const { config } = runtime();
   const owner = await readOwnerRecord(storeId);
   const homes = [...(await databaseLocationIds(db)), await embeddedLocationId(config)];
@@ -132,7 +132,7 @@ export async function requireFreeObjects(db: Db, storeId: string): Promise<void>
 async function hasObjectsWithoutOwnerRecord(storeId: string): Promise<boolean> {
   const { config } = runtime();
   const inDataDir = !config.s3 && config.objectDir.startsWith(config.dataDir + path.sep);
-  if (config.databaseUrl === null ? inDataDir : hasEmbedded(config)) return false;
+  if (config.databaseUrl === null ? inDataDir : hasEmbeddedDatabase(config)) return false;
   const objects = objectStore().list(storeId)[Symbol.asyncIterator]();
   return !(await objects.next().finally(() => objects.return?.())).done;
 }

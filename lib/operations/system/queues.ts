@@ -10,7 +10,7 @@ export const DUE_LATER = due(sql`now()`, sql`'infinity'`);
 const OUTBOX_TROUBLED = sql`job.last_error is not null and job.status <> 'processed'`;
 const KEEPS_FAILING = sql`job.last_error is not null and ${SCHEDULED}`;
 
-/** The oldest outbox message that waits for nothing but a worker has done so for this many seconds. */
+/** How many seconds the oldest outbox message that is ready to run has waited for a worker. */
 export const OUTBOX_LAG = sql<number>`coalesce((
   select extract(epoch from now() - ${DUE_AT})::float8 from outbox_messages job
   where ${DUE_NOW} and not exists (
@@ -29,7 +29,8 @@ interface JobTable {
   agentId?: Sql;
 }
 
-const about = (type: string): Sql => sql`case job.aggregate_type when ${type} then job.aggregate_id end`;
+const aggregateIdIf = (type: string): Sql =>
+  sql`case job.aggregate_type when ${type} then job.aggregate_id end`;
 
 /** These rows all have their organization's ID, so each job is given another: a UUID of version 8, from a hash. */
 function ofOrganization(table: string, topic: string): JobTable {
@@ -44,8 +45,8 @@ const JOB_TABLES: JobTable[] = [
     table: "outbox_messages",
     topic: sql`job.topic`,
     troubled: OUTBOX_TROUBLED,
-    taskId: about("task"),
-    agentId: about("agent"),
+    taskId: aggregateIdIf("task"),
+    agentId: aggregateIdIf("agent"),
   },
   { table: "task_push_registrations", topic: sql`'task.register_push'`, taskId: sql`job.task_id` },
   { table: "task_search", topic: sql`'task.index'`, taskId: sql`job.id` },

@@ -13,7 +13,7 @@ const count = (from: Sql): Sql => sql`(select count(*) from ${from})`;
 const age = (column: string, from: Sql): Sql =>
   sql`(select coalesce(extract(epoch from now() - min(${sql.ref(column)})), 0) from ${from})`;
 
-function each(label: string, values: string[], value: (one: string) => Sql): StoreMetric["value"] {
+function byLabel(label: string, values: string[], value: (one: string) => Sql): StoreMetric["value"] {
   return { label, by: Object.fromEntries(values.map((one) => [one, value(one)])) };
 }
 
@@ -73,19 +73,19 @@ export const STORE_METRICS: StoreMetric[] = [
   {
     name: "taskbay_jobs_troubled",
     help: "Jobs whose last attempt went wrong.",
-    value: each("status", ["retrying", "failed"], (status) =>
+    value: byLabel("status", ["retrying", "failed"], (status) =>
       count(sql`(${TROUBLED_JOBS}) troubled where status = ${status}`),
     ),
   },
   {
     name: "taskbay_jobs_running",
     help: "Jobs that a worker holds.",
-    value: each("queue", WATCHED_QUEUES, (table) => leased(table, DUE_LATER)),
+    value: byLabel("queue", WATCHED_QUEUES, (table) => leased(table, DUE_LATER)),
   },
   {
     name: "taskbay_leases_overdue",
     help: "Jobs whose lease has run out, and that no worker has taken over.",
-    value: each("queue", WATCHED_QUEUES, (table) => leased(table, DUE_NOW)),
+    value: byLabel("queue", WATCHED_QUEUES, (table) => leased(table, DUE_NOW)),
   },
   {
     name: "taskbay_workers",

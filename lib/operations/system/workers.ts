@@ -20,7 +20,7 @@ const REMOVE_HEARTBEAT_TIMEOUT_MS = 2000;
 export const LIVE = sql`seen_at > now() - interval '30 seconds'`;
 export const SEEN_IN_LAST_HOUR = sql`seen_at > now() - interval '1 hour'`;
 
-/** Says that this process works, until the returned function is called. It costs one statement a beat. */
+/** Records regularly that this process runs a worker, until the returned function is called. It costs one statement a beat. */
 export async function startHeartbeat(
   worker: Pick<Worker, "load">,
   { servesConsole }: { servesConsole: boolean },
@@ -46,11 +46,11 @@ export async function startHeartbeat(
 
   return async () => {
     clearInterval(timer);
-    const farewell = beat
+    const removed = beat
       .settled()
       .then(() => db().query(sql`delete from worker_heartbeats where id = ${id}`))
       .catch((error: unknown) => log.warn({ err: error }, "could not remove the heartbeat"));
-    await orSilence(farewell, REMOVE_HEARTBEAT_TIMEOUT_MS);
+    await orSilence(removed, REMOVE_HEARTBEAT_TIMEOUT_MS);
   };
 }
 

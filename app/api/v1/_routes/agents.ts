@@ -6,7 +6,7 @@ import {
   listAgents,
   listSnapshots,
   previewAgent,
-  previewSchema,
+  agentPreviewSchema,
   refreshAgent,
   snapshotSchema,
   startSamples,
@@ -37,7 +37,7 @@ export const agentOperations = [
   operation("previewAgent", "POST /agents/preview", {
     summary: "Read an agent's card without connecting the agent",
     body: connectAgentSchema,
-    answer: previewSchema,
+    answer: agentPreviewSchema,
     handle: ({ actor, body }) => previewAgent(actor, body),
   }),
   operation("startSamples", "POST /agents/samples", {

@@ -2,7 +2,7 @@ import { requireScope } from "@/lib/access";
 import { type Export, EXPORT_MEDIA_TYPE, exportOrganization, exportTask } from "@/lib/operations/export";
 import { getRetention, previewRetention, setRetention } from "@/lib/operations/retention/policy";
 import { redactTask } from "@/lib/operations/retention/redact-task";
-import { previewQuerySchema, previewSchema, retentionSchema } from "@/lib/operations/retention/schemas";
+import { previewQuerySchema, retentionPreviewSchema, retentionSchema } from "@/lib/operations/retention/schemas";
 import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { getTask, taskSchema } from "@/lib/tasks";
 import {
@@ -52,7 +52,7 @@ export const dataOperations = [
   operation("previewRetention", "GET /retention/preview", {
     summary: "Count what a retention setting would remove now; removes nothing",
     query: previewQuerySchema,
-    answer: previewSchema,
+    answer: retentionPreviewSchema,
     handle: ({ actor, query }) => previewRetention(actor, query.days),
   }),
   operation("listRestoredTasks", "GET /restored-tasks", {

@@ -23,7 +23,7 @@ export function ButtonLink({ look, ...props }: ComponentProps<typeof Link> & { l
 }
 
 /** For a row of buttons. On a phone the word goes under the icon, so that six fit. */
-export function Compact({ icon: Icon, label }: { icon: LucideIcon; label: string }): ReactNode {
+export function IconLabel({ icon: Icon, label }: { icon: LucideIcon; label: string }): ReactNode {
   return (
     <span className="flex items-center max-md:-mx-1.5 max-md:flex-col max-md:text-2xs md:-mx-0.5 md:gap-1.5">
       <Icon />

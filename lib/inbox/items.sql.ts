@@ -74,20 +74,20 @@ const SNOOZED = sql`case when z.until is null or item.reason is null then false
   else ${WAKES_AT} > now() and z.snoozed_at >= ${LATEST_NEWS} end`;
 export const SNOOZED_UNTIL = sql`case when ${SNOOZED} then ${WAKES_AT} end`;
 
-const TROUBLED = sql`t.id in (
+const HAS_DELIVERY_PROBLEM = sql`t.id in (
   select task_id from task_commands where status in ('failed', 'uncertain') and resolution is null)`;
 
 /** These only spare the database from working out an item for a task that cannot have one, or none of this kind. */
-export const WAITS = sql`(t.waits_for is not null or ${OVERDUE} or ${TROUBLED})`;
+export const MAY_WAIT = sql`(t.waits_for is not null or ${OVERDUE} or ${HAS_DELIVERY_PROBLEM})`;
 function mayBe(kind: Kind): Sql {
-  if (kind === "failed" || kind === "uncertain") return TROUBLED;
+  if (kind === "failed" || kind === "uncertain") return HAS_DELIVERY_PROBLEM;
   if (kind === "approval" || kind === "held") return sql`t.waits_for in ('approval', 'held')`;
   return kind === "overdue" ? OVERDUE : sql`t.waits_for = ${kind}`;
 }
 
 /** Of the live tasks, for the first four. `roughly` needs no item, and lets through all that `exactly` does. */
 export const IN_VIEW: Record<View, { roughly: Sql; exactly?: Sql }> = {
-  "needs-you": { roughly: WAITS, exactly: sql`item.reason is not null and not ${SNOOZED}` },
+  "needs-you": { roughly: MAY_WAIT, exactly: sql`item.reason is not null and not ${SNOOZED}` },
   snoozed: { roughly: sql`z.until > now()`, exactly: SNOOZED },
   mine: {
     roughly: sql`(coalesce(a.assignee_membership_id, t.started_by_membership_id) = m.id or r.assigned_membership_id = m.id)`,

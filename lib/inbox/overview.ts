@@ -3,7 +3,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { lastDays } from "@/lib/platform/time-zone";
 import { liveTasks } from "@/lib/tasks";
-import { fromInbox, WAITS } from "./items.sql";
+import { fromInbox, MAY_WAIT } from "./items.sql";
 import { type Kind, KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";
 
 /** When each day began, oldest first. */
@@ -20,7 +20,7 @@ export function getOverview(actor: MemberActor, { days: count, timeZone }: Overv
   const live = liveTasks({ actor });
   return snapshot(async (db) => {
     const kinds = await db.query(sql<{ kind: Kind; count: number }>`
-      select item.kind, count(*) ${fromInbox(actor, live, { view: "all" }, "with items")} and ${WAITS} and item.kind <> 'overdue'
+      select item.kind, count(*) ${fromInbox(actor, live, { view: "all" }, "with items")} and ${MAY_WAIT} and item.kind <> 'overdue'
       group by item.kind order by array_position(${KINDS}::text[], item.kind)`);
     const overdue = await db.query(
       sql<{ count: number }>`select count(*) ${fromInbox(actor, live, { view: "overdue" }, "exactly")}`,

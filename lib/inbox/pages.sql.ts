@@ -7,7 +7,7 @@ import type { View, ViewFilter } from "./schemas";
 /** Which tasks a page holds. Items are worked out for little more than those, however many tasks wait. */
 
 /** Two times and then the task's ID order a view. */
-export type Place = [string, string, string];
+export type SortKey = [string, string, string];
 
 export const NEVER = sql`'9999-01-01Z'::timestamptz`;
 
@@ -18,12 +18,12 @@ export const byUrgency = (view: View): boolean => view !== "active" && view !== 
  * A statement with items takes ten times as long to plan as to run, so its plan is kept. Not with a filter, since
  * every connection would then keep hundreds.
  */
-export function plannedOnce<T>({ view, ...narrowing }: ViewFilter, statement: Sql<T>): Sql<T> {
+export function preparedUnlessFiltered<T>({ view, ...narrowing }: ViewFilter, statement: Sql<T>): Sql<T> {
   return Object.values(narrowing).some(Boolean) ? statement : prepared(statement);
 }
 
 /** PostgreSQL goes on planning a prepared statement anew while a small value makes that plan look cheaper. */
-const unseen = (value: Sql): Sql => sql`(select ${value})`;
+const hiddenFromPlanner = (value: Sql): Sql => sql`(select ${value})`;
 
 const COLUMNS = sql`
   t.id as task_id, t.title, t.agent_id, t.state, t.condition, t.updated_at, t.projection_version,
@@ -31,7 +31,7 @@ const COLUMNS = sql`
   a.assignee_membership_id as owner_id, a.due_at, ${DEADLINE} as deadline, ${SNOOZED_UNTIL} as snoozed_until`;
 
 export function itemsWithIds(actor: MemberActor, ids: string[], first: Sql): Sql {
-  const tasks = sql`(select t.* from unnest(${unseen(sql`${ids}::uuid[]`)}) named (id), lateral ${taskWithId("named.id")} t)`;
+  const tasks = sql`(select t.* from unnest(${hiddenFromPlanner(sql`${ids}::uuid[]`)}) named (id), lateral ${taskWithId("named.id")} t)`;
   return sql`
     select ${COLUMNS}, ${first} as first, ${NEVER} as second ${fromInbox(actor, tasks, { view: "all" }, "with items")}`;
 }
@@ -52,7 +52,7 @@ function candidates(actor: MemberActor, { view, q, agentId }: ViewFilter): Sql {
 export function mostUrgent(
   actor: MemberActor,
   filter: ViewFilter,
-  last: Place | undefined,
+  last: SortKey | undefined,
   limit: number,
 ): Sql {
   const places = sql`
@@ -66,13 +66,16 @@ export function mostUrgent(
     select own.*, place.first, place.second from (${places}) place, lateral (
       select ${COLUMNS} ${fromInbox(actor, taskWithId("place.id"), filter, "with items")}
         and coalesce(item.since, ${NEVER}) = place.second offset 0) own
-    order by place.first, place.second, place.id limit ${unseen(sql`${limit}::int`)}`;
+    order by place.first, place.second, place.id limit ${hiddenFromPlanner(sql`${limit}::int`)}`;
 }
 
 /** For the views that go by urgency. */
 export function countUrgent(actor: MemberActor, filter: ViewFilter, limit: number): Sql<{ count: number }> {
   const items = fromInbox(actor, candidates(actor, filter), filter, "exactly");
-  return plannedOnce(filter, sql`select count(*) from (select ${items} limit ${sql.lit(limit)}) items`);
+  return preparedUnlessFiltered(
+    filter,
+    sql`select count(*) from (select ${items} limit ${sql.lit(limit)}) items`,
+  );
 }
 
 const ownedBy = (membershipId: string): Sql => sql`(

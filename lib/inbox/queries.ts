@@ -10,7 +10,15 @@ import { excerpt } from "@/lib/platform/json";
 import { MiB } from "@/lib/platform/limits";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { catchUpIndex, newestIn } from "@/lib/tasks";
-import { byUrgency, historyOf, itemsWithIds, mostUrgent, NEVER, type Place, plannedOnce } from "./pages.sql";
+import {
+  byUrgency,
+  historyOf,
+  itemsWithIds,
+  mostUrgent,
+  NEVER,
+  type SortKey,
+  preparedUnlessFiltered,
+} from "./pages.sql";
 import type { InboxItem, InboxQuery, ViewFilter } from "./schemas";
 
 const HEADLINE_LENGTH = 160;
@@ -31,7 +39,7 @@ type ItemRow = Omit<InboxItem, "approvalId" | "commandId"> & {
   approvalId: string | null;
   commandId: string | null;
   request: TitleSource | null;
-  place: Place;
+  place: SortKey;
 };
 
 /** What is only shown is looked up for the rows of the page alone. */
@@ -60,7 +68,7 @@ function toItem({ approvalId, commandId, request, headline, place, ...item }: It
   };
 }
 
-const placeSchema = z
+const sortKeySchema = z
   .tuple([z.iso.datetime().max(32), z.iso.datetime().max(32), z.uuid()])
   .refine(([a, b]) => a > "1" && b > "1");
 
@@ -68,11 +76,11 @@ async function selectPage(
   db: Db,
   actor: MemberActor,
   filter: ViewFilter,
-  last: Place | undefined,
+  last: SortKey | undefined,
   limit: number,
 ): Promise<Sql<ItemRow>> {
   if (byUrgency(filter.view))
-    return plannedOnce(
+    return preparedUnlessFiltered(
       filter,
       sql`${selectItems(mostUrgent(actor, filter, last, limit))} order by first, second, task_id`,
     );
@@ -84,7 +92,7 @@ async function selectPage(
 
 export async function listInbox(actor: MemberActor, query: InboxQuery): Promise<Page<InboxItem>> {
   const { limit, cursor, ...filter } = query;
-  const last = readCursor(placeSchema, cursor);
+  const last = readCursor(sortKeySchema, cursor);
   if (filter.q) await catchUpIndex(actor, REQUEST_TITLES);
   const rows = await snapshot(async (db) => db.query(await selectPage(db, actor, filter, last, limit + 1)));
   const { items, next } = toPage(rows, limit, ({ place }) => place);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { nameSchema, parseInput } from "./input";
+import { messageForPeople, nameSchema, parseInput } from "./input";
 
 function refusalOf(schema, input) {
   try {
@@ -29,4 +29,9 @@ test("the API's detail names the path of each problem", () => {
     code: "invalid_request",
     message: "value.1: must not be empty",
   });
+});
+
+test("with no field to stand beside, a problem names its value in words", () => {
+  const error = refusalOf(z.object({ teamNames: z.array(nameSchema) }), { teamNames: [""] });
+  expect(messageForPeople(error)).toBe("The team names must not be empty.");
 });

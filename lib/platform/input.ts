@@ -35,6 +35,15 @@ export function invalidInput(...problems: FieldProblem[]): TaskbayError {
   });
 }
 
+/** For a page with no field to show a problem beside: "The remote task id is required." */
+export function messageForPeople({ message, fields = [] }: TaskbayError): string {
+  const [first] = fields;
+  if (!first) return message;
+  const name = first.path.split(".").findLast((part) => !/^\d*$/.test(part));
+  const subject = name ? `The ${name.replace(/(?=[A-Z])/g, " ").toLowerCase()} ` : "This ";
+  return first.message.replace(/^This /, () => subject);
+}
+
 function asSentence(message: string): string {
   // zod's own words, which are for programmers.
   if (/^(Invalid|Unrecognized) /.test(message)) return "This is not a value that Taskbay accepts.";

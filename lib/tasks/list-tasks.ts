@@ -9,7 +9,7 @@ import { newestIn } from "./history";
 import type { TaskFilter, TaskHeader } from "./schemas";
 import { type HeaderRow, toTaskHeader } from "./views";
 
-const troubled = sql`task_commands c where c.task_id = t.id and c.status in ('failed', 'uncertain') and c.resolution is null`;
+const deliveryProblems = sql`task_commands c where c.task_id = t.id and c.status in ('failed', 'uncertain') and c.resolution is null`;
 const open = sql`t.terminal_at is null`;
 const paused = sql`t.state = any(${PAUSED_STATES}::text[])`;
 const waiting = sql`${open} and ${paused} and t.condition is null`;
@@ -20,10 +20,10 @@ const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: Among) 
   waiting: [waiting, openTasks],
   held: [sql`t.hold = 'held'`, openTasks],
   running: [
-    sql`not ${paused} and t.condition is null and not exists (select from ${troubled} and c.opens_task)`,
+    sql`not ${paused} and t.condition is null and not exists (select from ${deliveryProblems} and c.opens_task)`,
     openTasks,
   ],
-  trouble: [sql`(t.condition = 'lost' or exists (select from ${troubled}))`, liveTasks],
+  trouble: [sql`(t.condition = 'lost' or exists (select from ${deliveryProblems}))`, liveTasks],
   completed: [sql`t.state = 'TASK_STATE_COMPLETED'`],
   failed: [sql`t.state in ('TASK_STATE_FAILED', 'TASK_STATE_REJECTED')`],
   canceled: [sql`t.state = 'TASK_STATE_CANCELED'`],
@@ -31,7 +31,7 @@ const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: Among) 
 
 export function selectHeaders(actor: Actor, rest: Sql): Sql<HeaderRow> {
   return sql`
-    select t.*, a.display_name as agent_name, (select max(c.status) from ${troubled}) as trouble,
+    select t.*, a.display_name as agent_name, (select max(c.status) from ${deliveryProblems}) as trouble,
       ${namedMember("t.started_by_membership_id")} as started_by
     from tasks t join agents a on a.id = t.agent_id
     where ${allowed(actor, "read", { task: "t" })} ${rest}`;

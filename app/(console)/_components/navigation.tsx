@@ -33,7 +33,7 @@ export const MORE_SECTIONS = [
   { href: "/settings", label: "Settings", icon: Settings },
 ];
 
-export interface Bookmarked {
+export interface SavedViewLink {
   id: string;
   name: string;
   href: string;
@@ -85,7 +85,7 @@ export function MoreNavigation({
   views,
   undelivered,
 }: {
-  views: Bookmarked[];
+  views: SavedViewLink[];
   undelivered: number;
 }): ReactNode {
   const [pathname, params] = [usePathname(), useSearchParams()];

@@ -9,7 +9,7 @@ import { useGo } from "@/app/_ui/going";
 import { currentShortcuts, focusFirst, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
 import type { InboxItem } from "@/lib/inbox";
 import { inboxUrl } from "../inbox/_components/address";
-import { type Bookmarked, MAIN_SECTIONS, MORE_SECTIONS } from "./navigation";
+import { type SavedViewLink, MAIN_SECTIONS, MORE_SECTIONS } from "./navigation";
 
 const TYPING_PAUSE_MS = 150;
 
@@ -22,7 +22,7 @@ const PLACES = [
 ];
 
 /** Search, and all that the page's shortcuts can do, from any page. */
-export function Palette({ views }: { views: Bookmarked[] }): ReactNode {
+export function Palette({ views }: { views: SavedViewLink[] }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [commands, setCommands] = useState<Shortcut[] | null>(null);
 
@@ -77,7 +77,7 @@ function Choices({
   close,
 }: {
   commands: Shortcut[];
-  views: Bookmarked[];
+  views: SavedViewLink[];
   close: () => void;
 }): ReactNode {
   const goTo = useGo();

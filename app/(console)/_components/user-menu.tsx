@@ -6,7 +6,7 @@ import { ThemeSwitch } from "@/app/_ui/theme-switch";
 import type { Me } from "@/lib/access";
 import { runtime } from "@/lib/platform/runtime";
 import { signOutAction } from "../../(entry)/actions";
-import { EndsPush } from "./ends-push";
+import { EndPushOnSubmit } from "./end-push-on-submit";
 import { OtherOrganizations } from "./other-organizations";
 import { ROLE_WORDS } from "./roles";
 
@@ -45,14 +45,14 @@ export function UserMenu({ me, children }: { me: Me; children: ReactNode }): Rea
         {children}
         <OtherOrganizations verb="Switch to" />
         {runtime().config.oidc && (
-          <EndsPush>
+          <EndPushOnSubmit>
             <ActionForm action={signOutAction} className="grid">
               <Button>
                 <LogOut />
                 Sign out
               </Button>
             </ActionForm>
-          </EndsPush>
+          </EndPushOnSubmit>
         )}
       </div>
     </div>

@@ -5,7 +5,8 @@ import { unstable_rethrow } from "next/navigation";
 import type { ActionResult } from "@/app/_ui/use-action";
 import { identify, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { type FieldProblem, TaskbayError } from "@/lib/platform/errors";
+import { TaskbayError } from "@/lib/platform/errors";
+import { messageForPeople } from "@/lib/platform/input";
 import { toProblem } from "@/lib/platform/problem";
 
 /** A form's text fields, trimmed. An empty one is missing. */
@@ -55,7 +56,7 @@ export async function attempt<Value>(
     return {
       ok: false,
       code,
-      error: fieldErrors?.[0] ? withSubject(fieldErrors[0]) : detail,
+      error: error instanceof TaskbayError ? messageForPeople(error) : detail,
       fieldErrors,
       typed,
     };
@@ -63,10 +64,4 @@ export async function attempt<Value>(
     // Otherwise the sign-in page would take the place of what was typed.
     if (signedIn) refresh();
   }
-}
-
-/** For a form that has no field to show it beside: "The remote task id is required." */
-function withSubject({ path, message }: FieldProblem): string {
-  const name = path.split(".").findLast((part) => !/^\d*$/.test(part));
-  return name ? message.replace(/^This /, `The ${name.replace(/(?=[A-Z])/g, " ").toLowerCase()} `) : message;
 }

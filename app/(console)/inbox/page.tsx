@@ -13,7 +13,7 @@ import { type AgentView, allAgents } from "@/lib/agents";
 import { countViews, type InboxItem, inboxQuerySchema, listInbox, type View } from "@/lib/inbox";
 import { listColleagues } from "@/lib/ownership";
 import { hasCode } from "@/lib/platform/errors";
-import { parseInput } from "@/lib/platform/input";
+import { messageForPeople, parseInput } from "@/lib/platform/input";
 import { Welcome } from "../_components/welcome";
 import { currentActor } from "../_server/actor";
 import { inboxItem } from "../_server/inbox-item";
@@ -147,7 +147,7 @@ function badFilter(error: unknown): ReactNode {
   return (
     <>
       <PageHeader title="Inbox" />
-      <NoMatch href="/inbox" problem={error.message} />
+      <NoMatch href="/inbox" problem={messageForPeople(error)} />
     </>
   );
 }

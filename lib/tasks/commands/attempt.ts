@@ -17,7 +17,7 @@ import { findAtAgent } from "./find-at-agent";
 import { settle, type Settlement } from "./settle";
 
 /** About ten minutes of trying. After that a command is tried once a minute. */
-const BRISK_ATTEMPTS = 45;
+const FREQUENT_ATTEMPTS = 45;
 
 /** A worker's go at one command. Every write checks that the job still owns it. */
 export class Attempt {
@@ -126,7 +126,7 @@ export class Attempt {
     });
     await touchTask(tx, this.task);
     await follow(tx, this.task);
-    return { againInMs: backoff(attempts, 1000, attempts < BRISK_ATTEMPTS ? 15_000 : 60_000), error };
+    return { againInMs: backoff(attempts, 1000, attempts < FREQUENT_ATTEMPTS ? 15_000 : 60_000), error };
   }
 
   /** Settles a call that did not succeed, by what it says about whether the agent acted. */

@@ -33,8 +33,8 @@ export const dispatchCancel: Handler = async (message, job) => {
         // A send that was on its way when the cancel was accepted may have come back unsent since.
         await withdrawPending(tx, task, ["send"]);
         if (!remoteId) return { next: await cancelUnstarted(tx, task, attempt) };
-        const departed = await markDispatching(tx, job, { commandId: attempt.command.id, task });
-        return departed ? { remoteId } : { next: { againInMs: 0 } };
+        const marked = await markDispatching(tx, job, { commandId: attempt.command.id, task });
+        return marked ? { remoteId } : { next: { againInMs: 0 } };
       },
     );
     if (!plan || "next" in plan) return plan?.next ?? "done";

@@ -49,7 +49,7 @@ export const dispatchSend: Handler = async (message, job) => {
     if (withheld) return withheld;
     const doubt = kind !== "decision" && (await reconcileContext(task, connection, job.signal));
     if (doubt) return attempt.retry("pending", doubt);
-    const depart = async (db: Db, current: TaskRow): Promise<boolean> => {
+    const markIfDeliverable = async (db: Db, current: TaskRow): Promise<boolean> => {
       requireAnswerable(current.projection, pauseId);
       await requireDeliverable(db, current, kind);
       return markDispatching(db, job, {
@@ -60,8 +60,10 @@ export const dispatchSend: Handler = async (message, job) => {
       });
     };
     // A task that is yet to begin has rarely changed since it was read. Any other is read again, under its lock.
-    const departed = (opensTask && (await depart(db(), task))) || (await attempt.step("pending", depart));
-    if (!departed) return { againInMs: 0 };
+    const marked =
+      (opensTask && (await markIfDeliverable(db(), task))) ||
+      (await attempt.step("pending", markIfDeliverable));
+    if (!marked) return { againInMs: 0 };
 
     const { remoteTaskId: taskId, remoteContextId: contextId } = task.projection;
     const call = deadline(runtime().config.sendTimeoutMs, job.signal);
@@ -146,12 +148,16 @@ async function takeAnswer(
 
   const { id, organizationId } = task;
   const stream = { task: { id, organizationId }, connection, frames, close: call.abort, gapless: true };
-  job.worker.spawn(adopted.lease, readOn(stream, adopted.projection, call));
+  job.worker.spawn(adopted.lease, keepReading(stream, adopted.projection, call));
   return "done";
 }
 
 /** Apart from the send, so that a stream which stays open for days keeps none of that in memory. */
-function readOn(stream: OpenStream, projection: Projection, call: Deadline): (job: Job) => Promise<Next> {
+function keepReading(
+  stream: OpenStream,
+  projection: Projection,
+  call: Deadline,
+): (job: Job) => Promise<Next> {
   return async (job) => {
     call.handOver(job.signal);
     const { state } = await new StreamReader(stream, projection, job).read();

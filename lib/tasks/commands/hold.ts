@@ -87,12 +87,12 @@ export async function requireDeliverable(db: Db, task: TaskRow, kind: MessageKin
   const awaitsDecision = isMarked(ask) && pauseId !== null && ask?.type !== "undecided";
   if (kind === "decision" && awaitsDecision) return;
   if (kind === "ordinary" || (isMarked(ask) && !awaitsDecision)) requireUnheld(projection);
-  if (kind === "ordinary" && projection.reviewed) await requireNoUnheardRefusal(db, task);
+  if (kind === "ordinary" && projection.reviewed) await requireRefusalsDelivered(db, task);
   await requireUnheldContext(db, task, projection.remoteContextId);
 }
 
 /** An agent that never got a no may still wait on that proposal, whatever it says now, and take a "yes" for it. */
-async function requireNoUnheardRefusal(db: Db, { id }: TaskRow): Promise<void> {
+async function requireRefusalsDelivered(db: Db, { id }: TaskRow): Promise<void> {
   const unheard = await db.query(sql`
     select from task_commands where task_id = ${id} and is_refusal
     group by approval_id having bool_and(status in ('pending', 'failed'))`);

@@ -6,7 +6,7 @@ import type { Job } from "@/lib/platform/worker";
 import { SUBSCRIPTIONS } from "../following/subscriptions";
 import type { TaskRef } from "../ledger/entry";
 
-export interface Departure {
+export interface DispatchMark {
   commandId: string;
   task: TaskRef;
   /** The task's version when the command was found fit to go. Not needed by a caller who holds the task's lock. */
@@ -24,7 +24,7 @@ export interface Departure {
 export async function markDispatching(
   db: Db,
   { lease, worker }: Job,
-  { commandId, task, version, bringsStream }: Departure,
+  { commandId, task, version, bringsStream }: DispatchMark,
 ): Promise<boolean> {
   worker.handBackIfStopping();
   // Each step waits on the one before, so the task's row is the first lock here too.

@@ -19,7 +19,7 @@ export function requireSkillRouting({ routesSkills }: Connection): void {
   );
 }
 
-export function sharedContext(): TaskbayError {
+export function sharedContextRefusal(): TaskbayError {
   return new TaskbayError(
     "forbidden",
     "Your access is limited to one skill, so each task needs a conversation of its own. Start a new task.",
@@ -36,7 +36,8 @@ export async function checkSkillBound(
   await requireReadableContext(db, actor, task);
   if (task.operableFreely) return false;
   requireSkillRouting(connection);
-  if (await contextHolds(db, task, sql`t.skill_id is distinct from ${task.skillId}`)) throw sharedContext();
+  if (await contextHolds(db, task, sql`t.skill_id is distinct from ${task.skillId}`))
+    throw sharedContextRefusal();
   return true;
 }
 

@@ -13,7 +13,7 @@ import { accept } from "./accept";
 import { admitTask } from "./admission";
 import { requireNoApprovalMark, requireUnheldContext } from "./hold";
 import { requireFormValues } from "./rules";
-import { requireReadableContext, requireSkillRouting, sharedContext } from "./skill-bound";
+import { requireReadableContext, requireSkillRouting, sharedContextRefusal } from "./skill-bound";
 
 /** The task exists, with a URL of its own, before anything is sent. */
 export function startTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
@@ -32,7 +32,7 @@ async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string
       const skillBound = agent.operableSkills !== null;
       if (skillBound) requireGrantedSkill(agent, input);
       const earlier = input.inContextOf ? await operableTask(db, actor, input.inContextOf) : null;
-      if (earlier && !earlier.operableFreely) throw sharedContext();
+      if (earlier && !earlier.operableFreely) throw sharedContextRefusal();
       if (earlier) await requireReadableContext(db, actor, earlier);
       const task = { ...identity, tenant: tenantFor(agent, input.tenant ?? earlier?.tenant) };
       requireSkill(agent, skillId);
@@ -67,7 +67,7 @@ function requireGrantedSkill(agent: AgentRow, { skillId, inContextOf }: StartTas
       "forbidden",
       `Choose a skill that you have access to: ${granted.join(", ") || "none"}.`,
     );
-  if (inContextOf) throw sharedContext();
+  if (inContextOf) throw sharedContextRefusal();
   requireSkillRouting(connectionTo(agent));
 }
 

@@ -17,7 +17,7 @@ import { Conversation } from "../../tasks/[id]/_components/conversation";
 import { Notes } from "../../tasks/_components/notes";
 import { Ownership, SeenBy } from "../../tasks/_components/ownership";
 import { TaskStatus } from "../../tasks/_components/task-status";
-import { AskFirst } from "./ask-first";
+import { ConfirmViewChange } from "./confirm-view-change";
 import { Stepper } from "./workbench";
 
 /** The open item: its request if that is what it waits for, and otherwise its conversation. */
@@ -84,13 +84,13 @@ export async function Detail({
       <div className="shrink-0 border-b px-4 py-1 md:px-6">
         <Ownership task={task} cancels />
       </div>
-      <AskFirst requestId={request?.id ?? null}>
+      <ConfirmViewChange requestId={request?.id ?? null}>
         {request ? (
           <Request approval={request} opened={params.do} inboxParams={params} notes={notes} />
         ) : (
           <Conversation task={task} approval={approval} notes={notes} />
         )}
-      </AskFirst>
+      </ConfirmViewChange>
     </>
   );
 }

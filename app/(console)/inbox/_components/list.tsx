@@ -4,15 +4,15 @@ import { Fragment, type ReactNode, useEffect, useEffectEvent, useRef, useState }
 import { Count } from "@/app/_ui/count";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import type { Colleague } from "@/lib/ownership";
-import { inboxUrl, type Place } from "./address";
+import { inboxUrl, type InboxLocation } from "./address";
 import { BulkBar } from "./bulk-bar";
 import { type Entry, Row } from "./row";
-import { useSteady } from "./use-steady";
-import { useWalk } from "./workbench";
+import { useStableRows } from "./use-stable-rows";
+import { useItemNavigation } from "./workbench";
 
 interface Props {
   entries: Entry[];
-  place: Place;
+  place: InboxLocation;
   /** Null for someone who may not act on tasks. */
   colleagues: Colleague[] | null;
   me: string;
@@ -22,8 +22,8 @@ interface Props {
 }
 
 export function List({ entries, place, colleagues, me, children, footer }: Props): ReactNode {
-  const { openId, more, steps } = useWalk();
-  const { rows, unseen, still, handlers } = useSteady(entries, steps);
+  const { openId, more, steps } = useItemNavigation();
+  const { rows, unseen, still, handlers } = useStableRows(entries, steps);
   const box = useRef<HTMLDivElement>(null);
   // A selection whose rows have all left stays, empty, so that keys meant for it do not reach the open item.
   const [selection, setSelection] = useState<string[] | null>(null);

@@ -8,7 +8,7 @@ import { clip } from "@/app/_ui/format";
 import { useDestination, useGo } from "@/app/_ui/going";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled } from "@/app/_ui/use-action";
-import { inboxUrl, type Place } from "./address";
+import { inboxUrl, type InboxLocation } from "./address";
 
 /** Snoozes end and deadlines come near with no change in the database to tell of it. */
 const CLOCK_MS = 60_000;
@@ -17,7 +17,7 @@ const SIDE_BY_SIDE = "(min-width: 64rem)";
 const IN_PLACE = { replace: true, scroll: false };
 const SAID_MS = 8000;
 
-interface Walk {
+interface ItemNavigation {
   /** The item that is open or on its way. On a narrow screen's list, the one that was open last. */
   openId?: string;
   ids: string[];
@@ -28,12 +28,12 @@ interface Walk {
   steps: number;
 }
 
-const WalkContext = createContext<Walk>({ ids: [], more: false, step() {}, steps: 0 });
+const NavigationContext = createContext<ItemNavigation>({ ids: [], more: false, step() {}, steps: 0 });
 
-export const useWalk = (): Walk => use(WalkContext);
+export const useItemNavigation = (): ItemNavigation => use(NavigationContext);
 
 interface Props {
-  place: Place;
+  place: InboxLocation;
   ids: string[];
   /** The next page's cursor. */
   next: string | null;
@@ -96,7 +96,7 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
     return () => clearTimeout(timer);
   }, [said]);
 
-  function leadOn(done: string, taskIds = [place.task]): void {
+  function openNextItem(done: string, taskIds = [place.task]): void {
     if (!place.task || !taskIds.includes(place.task)) return;
     setSaid(`“${clip(title ?? "", 60)}”: ${done}.`);
     // The reader may have gone elsewhere while the answer was on its way.
@@ -107,8 +107,8 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
   }
 
   return (
-    <WalkContext value={{ openId, ids, more: !!next, step, steps }}>
-      <Settled value={leadOn}>
+    <NavigationContext value={{ openId, ids, more: !!next, step, steps }}>
+      <Settled value={openNextItem}>
         <div className="flex min-h-0 flex-1">
           <Shortcuts
             first
@@ -145,12 +145,12 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
           </p>
         </div>
       </Settled>
-    </WalkContext>
+    </NavigationContext>
   );
 }
 
 export function Stepper(): ReactNode {
-  const { openId = "", ids, more, step } = useWalk();
+  const { openId = "", ids, more, step } = useItemNavigation();
   return (
     <div className="flex shrink-0 items-center">
       {ids.includes(openId) && (

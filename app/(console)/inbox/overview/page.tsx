@@ -12,7 +12,7 @@ import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
 import { inboxUrl } from "../_components/address";
 import { KIND_LOOKS } from "../_components/looks";
-import { InOwnZone } from "./in-own-zone";
+import { AddTimeZoneToUrl } from "./add-time-zone-to-url";
 
 const OUTCOMES = [
   { name: "Completed", colour: "bg-success" },
@@ -48,7 +48,7 @@ export default async function OverviewPage({
         <FilterForm choices={[PERIODS]} kept={["tz"]} />
       </PageHeader>
       <PageBody narrow>
-        {!tz && <InOwnZone />}
+        {!tz && <AddTimeZoneToUrl />}
         <dl className="grid grid-cols-3 divide-x rounded-lg border">
           <Figure label="Waiting now">{total}</Figure>
           <Figure label="Overdue">

@@ -9,7 +9,7 @@ import { Pager } from "@/app/_ui/rows";
 import { allAgents } from "@/lib/agents";
 import { getItems } from "@/lib/inbox";
 import { hasCode } from "@/lib/platform/errors";
-import { parseInput } from "@/lib/platform/input";
+import { messageForPeople, parseInput } from "@/lib/platform/input";
 import { listTasks, type TaskFilter, taskFilterSchema } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
 import { currentActor } from "../../_server/actor";
@@ -102,5 +102,5 @@ async function taskList(params: Record<string, string | undefined>, mayStart: bo
 
 function badFilter(error: unknown): ReactNode {
   if (!hasCode(error, "invalid_request")) throw error;
-  return <NoMatch href="/tasks" problem={error.message} />;
+  return <NoMatch href="/tasks" problem={messageForPeople(error)} />;
 }

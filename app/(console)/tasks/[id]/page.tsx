@@ -16,8 +16,8 @@ import { TaskStatus } from "../_components/task-status";
 import { cancelAction } from "../actions";
 import { timelinePage } from "./_components/address";
 import { Conversation } from "./_components/conversation";
-import { Rail } from "./_components/rail";
-import { isUnderWay } from "./_components/standing";
+import { DetailsPanel } from "./_components/details-panel";
+import { isUnderWay } from "./_components/task-progress";
 
 interface Props {
   params: Promise<{ id: string }>;
@@ -49,7 +49,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
         </PageHeader>
         <Conversation task={task} approval={approval} />
       </div>
-      <Rail task={task} params={query} />
+      <DetailsPanel task={task} params={query} />
     </div>
   );
 }

@@ -2,7 +2,7 @@
 
 import { StickyNote } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef, useState } from "react";
-import { Button, Compact } from "@/app/_ui/button";
+import { Button, IconLabel } from "@/app/_ui/button";
 import { Field } from "@/app/_ui/fields";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { useFirst } from "@/app/_ui/use-first";
@@ -45,7 +45,7 @@ export function NoteForm({
 
   return (
     <PopoverForm
-      trigger={<Compact icon={StickyNote} label="Note" />}
+      trigger={<IconLabel icon={StickyNote} label="Note" />}
       title="Add a note"
       shortcut={{ key: "N", label: "Add a note" }}
       action={addNoteAction}

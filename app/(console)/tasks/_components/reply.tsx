@@ -59,7 +59,7 @@ export function ReplyProvider({
   }
 
   const action = useAction(composeAction, {
-    settles: "Sent",
+    settles: "Your message is on its way",
     prepare: addTo,
     onRedirect: sent,
     onResult(result, form) {

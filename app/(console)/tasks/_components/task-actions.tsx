@@ -14,7 +14,7 @@ import {
 import { type ReactNode, use, useRef, useState } from "react";
 import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
-import { Button, Compact } from "@/app/_ui/button";
+import { Button, IconLabel } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
@@ -71,7 +71,7 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
       fields: { verb, taskId: taskIds, nonce: hydrated ? nonce : "" },
       shortcut: { key, label: title, first: !!onDone },
       trigger: (
-        <Compact
+        <IconLabel
           icon={Icon}
           label={verb === "cancel" ? `Cancel ${taskIds.length === 1 ? "task" : "tasks"}` : label}
         />
@@ -94,7 +94,7 @@ export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props)
         {fields}
       </PopoverForm>
     ) : (
-      <AtOnce key={verb} {...props} />
+      <OneClickAction key={verb} {...props} />
     );
   });
   // A selection takes even the keys that it has no use for, which would otherwise act on the open task.
@@ -171,7 +171,7 @@ interface AtOnceProps {
   onDone: (results: BulkResult[]) => void;
 }
 
-function AtOnce({ trigger, fields, shortcut, onDone }: AtOnceProps): ReactNode {
+function OneClickAction({ trigger, fields, shortcut, onDone }: AtOnceProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const { result, pending, formProps } = useAction(actOnTasksAction, {
     onResult: (answer) => answer.ok && onDone(answer.value),

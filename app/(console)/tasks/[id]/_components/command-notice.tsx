@@ -55,12 +55,18 @@ export function CommandNotice({ command, task }: { command: CommandView; task: T
         </p>
       )}
       {/* A lost task has one way out, which its own notice offers. */}
-      {task.operable && task.condition !== "lost" && <WaysOut command={command} task={task} />}
+      {task.operable && task.condition !== "lost" && <RecoveryActions command={command} task={task} />}
     </Notice>
   );
 }
 
-async function WaysOut({ command, task }: { command: CommandView; task: TaskView }): Promise<ReactNode> {
+async function RecoveryActions({
+  command,
+  task,
+}: {
+  command: CommandView;
+  task: TaskView;
+}): Promise<ReactNode> {
   const { agentEnabled } = await inboxItem(task.id);
   const { id, action, status, opensTask, pauseId, approvalId } = command;
   const uncertain = status === "uncertain";

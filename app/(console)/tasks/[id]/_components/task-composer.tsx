@@ -10,7 +10,7 @@ import { currentActor } from "../../../_server/actor";
 import { inboxItem } from "../../../_server/inbox-item";
 import { AgentForm } from "../../_components/agent-form";
 import { Composer } from "../../_components/composer";
-import { isOver, isUnderWay } from "./standing";
+import { needsFollowUp, isUnderWay } from "./task-progress";
 
 export async function AnswerForm({ task }: { task: TaskView }): Promise<ReactNode> {
   const { id, form, pauseId, operable, holdReason, condition, commands } = task;
@@ -40,7 +40,7 @@ export async function TaskComposer({
   if (!task.operable) return <Notice tone="info">You can follow this task, but not act on it.</Notice>;
   const actor = await currentActor();
   const { agentEnabled, approvalId } = await inboxItem(id);
-  const over = isOver(task);
+  const over = needsFollowUp(task);
   if (over && (await getAgent(actor, agentId)).operableSkills) {
     return (
       <Notice tone="info">

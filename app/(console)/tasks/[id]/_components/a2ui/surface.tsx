@@ -54,7 +54,7 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   const [attempt, setAttempt] = useState<Attempt | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   const { result, pending, formProps } = useAction(pressButtonAction, {
-    settles: "Sent",
+    settles: "Your message is on its way",
     prepare: reply.addTo,
     onRedirect: reply.sent,
     onResult(outcome, posted) {

@@ -7,7 +7,7 @@ import { getSurfaces, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../../_server/actor";
 import { inboxItem } from "../../../../_server/inbox-item";
 import { orNotFound } from "../../../../_server/reading";
-import { isOver, isUnderWay } from "../standing";
+import { needsFollowUp, isUnderWay } from "../task-progress";
 import { LazySurface } from "./lazy-surface";
 
 /** The A2UI surfaces of a task, each as the agent last left it. */
@@ -15,7 +15,7 @@ export async function TaskSurfaces({ task }: { task: TaskView }): Promise<ReactN
   const actor = await currentActor();
   const { surfaces, problems } = await orNotFound(getSurfaces(actor, task.id));
   if (surfaces.length + problems.length === 0) return null;
-  const followsUp = isOver(task);
+  const followsUp = needsFollowUp(task);
   const target = { taskId: task.id, pauseId: task.pauseId, followsUp };
   const closedBecause = await obstacleTo(actor, task, followsUp);
   return (

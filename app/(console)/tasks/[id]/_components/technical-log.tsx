@@ -30,7 +30,7 @@ function gistOf(payload: unknown): string {
   return clip(textField(payload, "code") ?? textField(payload, "reason") ?? "", 30);
 }
 
-export async function Ledger({ task, params }: { task: TaskView; params: Params }): Promise<ReactNode> {
+export async function TechnicalLog({ task, params }: { task: TaskView; params: Params }): Promise<ReactNode> {
   const cursor = params.events;
   const { items, next } = await orNotFound(
     listEvents(await currentActor(), task.id, { limit: PAGE_SIZE, cursor, order: "desc" }),

@@ -4,5 +4,5 @@ export const isUnderWay = ({ status }: CommandView): boolean =>
   status === "pending" || status === "dispatching";
 
 /** A message then starts a follow-up. */
-export const isOver = ({ finishedAt, condition }: TaskView): boolean =>
+export const needsFollowUp = ({ finishedAt, condition }: TaskView): boolean =>
   finishedAt !== null || condition === "lost";

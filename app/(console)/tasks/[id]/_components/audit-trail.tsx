@@ -7,7 +7,7 @@ import { FactSentence } from "../../../audit/_components/fact-sentence";
 
 const SHOWN = 6;
 
-export async function Trail({ taskId }: { taskId: string }): Promise<ReactNode> {
+export async function AuditTrail({ taskId }: { taskId: string }): Promise<ReactNode> {
   const { items, next } = await listAuditEvents(await currentActor(), { taskId, limit: SHOWN });
   return (
     <section aria-label="Audit trail" className="space-y-2 border-b p-4">

@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** The same keys mean other things on a request, so one neither comes nor goes until the reader asks to see that. */
-export function AskFirst(latest: Props): ReactNode {
+export function ConfirmViewChange(latest: Props): ReactNode {
   const settled = use(Settled);
   const [shown, show] = useState(latest);
   const [decidedId, setDecidedId] = useState<string | null>(null);

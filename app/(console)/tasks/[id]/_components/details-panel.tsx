@@ -9,13 +9,13 @@ import type { Params } from "../../../_server/reading";
 import { Notes, OwnershipHistory } from "../../_components/notes";
 import { Ownership } from "../../_components/ownership";
 import { TaskStatus } from "../../_components/task-status";
+import { AuditTrail } from "./audit-trail";
 import { DataActions } from "./data-actions";
-import { Ledger } from "./ledger";
 import { Related } from "./related";
 import { AbandonButton } from "./task-notices";
-import { Trail } from "./trail";
+import { TechnicalLog } from "./technical-log";
 
-export function Rail({ task, params }: { task: TaskView; params: Params }): ReactNode {
+export function DetailsPanel({ task, params }: { task: TaskView; params: Params }): ReactNode {
   const code = (text: string | null): ReactNode =>
     text && (
       <span title={text} className="block truncate font-mono text-xs leading-5">
@@ -53,7 +53,7 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
             Tenant: task.tenant,
             [task.imported ? "Imported" : "Started"]: <Time iso={task.createdAt} seconds />,
             Finished: task.finishedAt && <Time iso={task.finishedAt} seconds />,
-            "Agent's task ID": code(task.remoteTaskId),
+            "ID at agent": code(task.remoteTaskId),
             Conversation: code(task.remoteContextId),
           }}
         />
@@ -79,8 +79,8 @@ export function Rail({ task, params }: { task: TaskView; params: Params }): Reac
         </section>
       )}
       <Related taskId={task.id} />
-      <Trail taskId={task.id} />
-      {!task.redactedAt && <Ledger task={task} params={params} />}
+      <AuditTrail taskId={task.id} />
+      {!task.redactedAt && <TechnicalLog task={task} params={params} />}
     </aside>
   );
 }

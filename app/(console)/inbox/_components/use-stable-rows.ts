@@ -4,7 +4,7 @@ import type { Entry } from "./row";
 /** How long a list stays still after a finger has left it. */
 const AFTER_TOUCH_MS = 3000;
 
-export interface Steady {
+export interface StableRows {
   rows: (Entry & { gone: boolean })[];
   /** How many wait to be let in. */
   unseen: number;
@@ -17,7 +17,7 @@ export interface Steady {
  * While a pointer is on the list, no row comes, goes or moves: each only shows its latest state. The list catches
  * up when the pointer leaves, or when its owner steps to another item.
  */
-export function useSteady(entries: Entry[], steps: number): Steady {
+export function useStableRows(entries: Entry[], steps: number): StableRows {
   const [held, setHeld] = useState<Entry[] | null>(null);
   const [liftedAt, setLiftedAt] = useState<number | null>(null);
   const [seenSteps, setSeenSteps] = useState(steps);

@@ -4,7 +4,7 @@ import { useRouter } from "next/navigation";
 import { useEffect } from "react";
 
 /** Days begin at the reader's midnight, which only their browser knows. */
-export function InOwnZone(): null {
+export function AddTimeZoneToUrl(): null {
   const router = useRouter();
   useEffect(() => {
     const params = new URLSearchParams(location.search);

@@ -13,7 +13,7 @@ import {
 } from "./find-tools.mjs";
 
 const USAGE = "Usage: npm test -- [--postgres] [-t TEST_NAME] [PART_OF_A_PATH…]";
-const MAIN_JOURNEYS = ["e2e/browser/journey.spec.ts", "e2e/browser/approval.spec.ts"];
+const MAIN_JOURNEYS = ["e2e/browser/journey.spec.ts", "e2e/browser/quorum.spec.ts"];
 
 /** A test file's name says what it needs. The first pattern that fits gives its kind. */
 const KINDS = {
@@ -62,6 +62,9 @@ const filters = positionals.map((typed) => path.relative(".", typed) + (typed.en
 const all = ["app", "cli", "lib", "workers", "e2e"].flatMap(testFilesIn);
 for (const filter of filters)
   if (!all.some((file) => file.includes(filter))) fail(`No test file has "${filter}" in its path.\n${USAGE}`);
+
+for (const file of MAIN_JOURNEYS)
+  if (!all.includes(file)) fail(`MAIN_JOURNEYS names ${file}, which is gone.`);
 
 const matching = all.filter((file) => filters.length === 0 || filters.some((part) => file.includes(part)));
 const kindOf = (file) => Object.keys(KINDS).find((kind) => KINDS[kind].test(file));

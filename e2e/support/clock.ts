@@ -24,9 +24,11 @@ let offsetMs = 0;
 export const timers = new Map();
 
 function isOurCaller(callee) {
-  const trace = {};
+  const [trace, limit] = [{}, Error.stackTraceLimit];
+  Error.stackTraceLimit = 1;
   Error.captureStackTrace(trace, callee);
-  return !/node_modules|node:/.test(trace.stack.split("\n")[1]);
+  Error.stackTraceLimit = limit;
+  return !/node_modules|node:/.test(trace.stack);
 }
 
 function startTimer({ repeats, ours }, callback, ms = 0, ...args) {

@@ -72,7 +72,7 @@ async function untilNothingRuns() {
     const querying = busyClients().some(({ processID }) => !blocked.includes(processID));
     if (ranOthers)
       blocked = blocked.filter((pid) => busyClients().some(({ processID }) => processID === pid));
-    const waiting = querying || awaitsSystem();
+    const waiting = querying || (!ranOthers && awaitsSystem());
     idleTurns = ranOthers || waiting ? 0 : idleTurns + 1;
     if (waiting && !ranOthers) await new Promise((resolve) => real.setTimeout(resolve, 1));
     if (querying && performance.now() > askedAt + ASK_ABOUT_LOCKS_MS)

@@ -110,6 +110,7 @@ const choices = rowsOf(CHOICES).map(([table, column, ...values]) => [table, colu
 const NOW = new Date().toISOString();
 /** What a row needs beyond its required columns. */
 const EXTRAS = {
+  agents: () => ({ card_url: newId() }),
   decision_requests: ({ status = "pending" }) => ({ closed_at: status === "pending" ? null : NOW }),
   decisions: () => ({ rationale: "Because." }),
 };

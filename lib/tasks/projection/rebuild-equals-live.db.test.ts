@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { adkPause, batch, formPause, geminiCall, mastraPause } from "@/e2e/support/pauses";
+import { onPostgres } from "@/e2e/support/store";
 import { openWithAgents, textsOf } from "@/e2e/support/tasks";
 import { artifact, artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { transaction } from "@/lib/platform/db";
@@ -10,7 +11,8 @@ import { adoptStream, stopFollowing } from "../following/subscriptions";
 import { append } from "../ledger/append";
 
 const bay = openWithAgents({ worker: false });
-const RUNS = { seed: 20260301, numRuns: 40 };
+// PGlite is several times slower, and takes the first of the same cases.
+const RUNS = { seed: 20260301, numRuns: onPostgres ? 40 : 12 };
 
 /** Feeds a task's ledger as streams and polls do, with the test choosing where each transaction ends. */
 class Feed {

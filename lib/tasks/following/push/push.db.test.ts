@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { drain, runUntil } from "@/e2e/support/drain";
+import { runUntil } from "@/e2e/support/drain";
 import { adkPause } from "@/e2e/support/pauses";
 import { codesOf, openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, says, status, task as remote } from "@/e2e/support/wire";
@@ -28,8 +28,7 @@ async function registered() {
   call.answer({ ...call.params, id: "theirs" });
   await registration(task, { status: "active", leaseOwner: null });
   const inLine = sql`select from task_subscriptions where task_id = ${task.id} and turn_at is not null and lease_owner is null`;
-  await drain();
-  expect(await db().query(inLine)).toHaveLength(1);
+  await runUntil(async () => expect(await db().query(inLine)).toHaveLength(1));
   const push = (event, headers = { authorization: `Bearer ${token}` }) =>
     receivePush(id, new Headers(headers), [Buffer.from(JSON.stringify(event))]);
   return { agent, task, push, params: call.params, id, token };

@@ -13,7 +13,13 @@ import type { Access } from "@/lib/protocols/a2a/reach";
 import { fetchExtendedCard } from "./check-card";
 import { accessTo } from "./connection";
 import { Agent } from "./entities";
-import { type AgentRow, agentWithCard, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
+import {
+  type AgentRow,
+  agentWithCard,
+  lockAgentForAdministrator,
+  readableAgent,
+  toAgentView,
+} from "./queries";
 import { recordCard } from "./record-check";
 import { possibleCredentialOrigins, unconfirmedEndpoint } from "./rules";
 import type { AgentView, ConnectAgent, Preview } from "./schemas";

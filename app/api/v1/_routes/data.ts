@@ -2,7 +2,11 @@ import { requireScope } from "@/lib/access";
 import { type Export, EXPORT_MEDIA_TYPE, exportOrganization, exportTask } from "@/lib/operations/export";
 import { getRetention, previewRetention, setRetention } from "@/lib/operations/retention/policy";
 import { redactTask } from "@/lib/operations/retention/redact-task";
-import { previewQuerySchema, retentionPreviewSchema, retentionSchema } from "@/lib/operations/retention/schemas";
+import {
+  previewQuerySchema,
+  retentionPreviewSchema,
+  retentionSchema,
+} from "@/lib/operations/retention/schemas";
 import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { getTask, taskSchema } from "@/lib/tasks";
 import {

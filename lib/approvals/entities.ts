@@ -5,7 +5,7 @@ import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
 import type { RequestAttributes } from "./policies/match";
-import type { Rule, Terms } from "./policies/schemas";
+import type { StoredPolicySettings, Terms } from "./policies/schemas";
 
 export const STATUSES = [
   "pending",
@@ -221,7 +221,7 @@ export const ApprovalPolicy = table(
       ...inOrganization,
       name: p.text(),
       agentId: p.uuid().nullable(),
-      ruleJson: p.json<Rule>(),
+      ruleJson: p.json<StoredPolicySettings>(),
     },
     indexes: [{ name: "ix_approval_policies_organization", properties: ["organizationId", "id"] }],
   }),

@@ -111,7 +111,7 @@ test.each([
   },
 );
 
-describe("a delegated request stays with those who can fill a seat", () => {
+describe("a delegated request stays with those whose approval would count", () => {
   test("when its delegate is in neither team", async () => {
     const request = await twoTeamRequest(2);
     expect(await request.delegateTo("neither")).toMatchObject({

@@ -9,10 +9,10 @@ import type { JsonObject } from "@/lib/platform/json";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { shortfallOf } from "../quorum";
 import { type Reviewer, reviewersOf } from "../reviewers";
-import type { Policy, PolicyView, Rule } from "./schemas";
+import type { Policy, PolicyView, StoredPolicySettings } from "./schemas";
 import { warningsFor } from "./warnings";
 
-type PolicyRow = Omit<Policy, keyof Rule> & { rule: Rule };
+type PolicyRow = Omit<Policy, keyof StoredPolicySettings> & { rule: StoredPolicySettings };
 
 /** A team that was deleted stays required, though nobody can approve for it: dropping it would loosen the policy. */
 function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<PolicyRow> {

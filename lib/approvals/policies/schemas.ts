@@ -72,7 +72,7 @@ export const policyInputSchema = z
 export type PolicyInput = z.infer<typeof policyInputSchema>;
 
 /** A stored format: `rule_json`. Release 0.1.0 wrote no `format`, which counts as 1. */
-export type Rule = Omit<PolicyInput, "name" | "agentId" | "version"> & { format?: 2 };
+export type StoredPolicySettings = Omit<PolicyInput, "name" | "agentId" | "version"> & { format?: 2 };
 
 const warningSchema = z.object({
   message: z.string().describe("How the policy does less, or something else, than it seems to."),

@@ -28,7 +28,7 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await page.getByRole("link", { name: "New task" }).click();
   await page.getByLabel("Amount").fill("4,820");
   await page.keyboard.press("Enter");
-  await expect(page.getByText("could mean 4820 or 4.82:")).toBeVisible();
+  await expect(page.getByText("This could mean 4820 or 4.82:")).toBeVisible();
   await checkPage(page);
   await page.getByRole("button", { name: "Write a message instead" }).click();
   await composer(page).fill("An order was charged twice");

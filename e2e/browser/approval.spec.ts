@@ -68,7 +68,9 @@ test("the sample agent's form and approval are worked by keyboard alone", async 
   await open(page, "/audit?action=approval.decided");
   await expect(page.getByText("edited revision 1 and approved the edited version")).toBeVisible();
   await checkPage(page);
-  await page.getByRole("link", { name: "Request: Refund $20 for SAMPLE-1042 (edited)" }).click();
+  await page
+    .getByRole("link", { name: "Request, now at revision 2: Refund $20 for SAMPLE-1042 (edited)" })
+    .click();
   await expect(status(page)).toContainText("Approved");
 });
 

@@ -111,7 +111,13 @@ async function EventList({
     action.startsWith("approval.") ? targetId : [],
   );
   const requests = await getApprovals(await currentActor(), requestIds);
-  const titles = new Map(requests.map(({ id, displayTitle }) => [id, displayTitle]));
+  // A title has the latest values, which an event about an earlier revision must not seem to have been about.
+  const titles = new Map(
+    requests.map(({ id, revision, displayTitle }) => [
+      id,
+      `Request${revision > 1 ? `, now at revision ${revision}` : ""}: ${displayTitle}`,
+    ]),
+  );
   return (
     <>
       <EventTable

@@ -17,7 +17,7 @@ const ACTORS = {
   system: { icon: Cog, label: "System" },
 };
 
-/** `request` is the title of the request that the event is about. No event holds that, so it is looked up for the page. */
+/** `request` names the request that the event is about. No event holds that, so it is looked up for the page. */
 export type ShownEvent = FactView & { request?: string };
 
 function TaskLink({ event: { taskId, taskTitle } }: { event: FactView }): ReactNode {
@@ -42,7 +42,7 @@ function What({ event }: { event: ShownEvent }): ReactNode {
             href={`/approvals/${event.targetId}`}
             className="link block w-fit max-w-full truncate py-0.5 text-sm"
           >
-            Request: <bdi>{inOrder(event.request)}</bdi>
+            {inOrder(event.request)}
           </Link>
         )}
         <div className="mt-1 flex items-center justify-between gap-3 text-xs text-ink-3 lg:hidden">

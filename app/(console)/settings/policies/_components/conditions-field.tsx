@@ -79,13 +79,10 @@ function ConditionMeaning({
   line,
   lines,
   approves,
-  refused,
 }: {
   line: string;
   lines: string[];
   approves: boolean;
-  /** The text of the last save that failed, whose problems the field shows already. */
-  refused?: string;
 }): ReactNode {
   const condition = readCondition(line);
   if ("problem" in condition)

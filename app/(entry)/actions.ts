@@ -14,14 +14,14 @@ import {
 } from "@/lib/access";
 import { notFound } from "@/lib/platform/errors";
 import { attempt, perform } from "../(console)/_server/perform";
-import { readIntent } from "../api/auth/_oidc/links";
+import { queryOf, readIntent } from "../api/auth/_oidc/links";
 
 export const signOutAction: Action = async (_, form) =>
-  attempt(form, async () => {
+  attempt(form, async ({ next }) => {
     await signOut(readCookie(await headers(), "session") ?? "");
     const { name, options } = cookieFor("session");
     (await cookies()).delete({ name, ...options });
-    redirect("/sign-in");
+    redirect(next ? `/sign-in?${queryOf(readIntent({ next }))}` : "/sign-in");
   });
 
 export const acceptInvitationAction: Action = async (_, form) =>

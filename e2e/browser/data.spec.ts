@@ -4,8 +4,12 @@ import { checkPage, expect, open, test } from "./fixtures";
 test("retention is set after a dry run, and the organization is exported", async ({ page }) => {
   await open(page, "/settings/data");
   const setting = page.getByRole("main").getByRole("status");
-  await page.getByRole("textbox", { name: "Days to keep a finished task" }).fill(" 30 ");
-  await page.getByRole("button", { name: "Dry run" }).click();
+  const days = page.getByRole("textbox", { name: "Days to keep a finished task" });
+  await days.fill("soon");
+  await page.getByRole("button", { name: "Preview" }).click();
+  await expect(days).toHaveAccessibleDescription(/^This must be/);
+  await days.fill(" 30 ");
+  await page.getByRole("button", { name: "Preview" }).click();
   await expect(page.getByText("0 tasks would be redacted now")).toBeVisible();
   await expect(setting.filter({ hasText: "kept for ever" })).toBeVisible();
   await checkPage(page);

@@ -118,7 +118,10 @@ test("an administrator sets up a webhook and an escalation, and retries a delive
   await step.getByLabel("after").fill("1");
   await step.getByRole("combobox").selectOption("Local administrator");
   await page.getByRole("button", { name: "Save policy" }).click();
-  await expect(page.getByText("Step 1 needs a time with its unit")).toBeVisible();
+  await expect(step.getByLabel("after")).toHaveAccessibleDescription(/a time with its unit/);
+  await step.getByLabel("after").fill("0");
+  await page.getByRole("button", { name: "Save policy" }).click();
+  await expect(step.getByLabel("after")).toHaveAccessibleDescription(/leave people some time/);
   await checkPage(page);
   await step.getByLabel("after").fill("1 Second");
   await page.getByRole("button", { name: "Save policy" }).click();
@@ -126,7 +129,10 @@ test("an administrator sets up a webhook and an escalation, and retries a delive
 
   hook.status = 410;
   await taskbay.start(agentId, "Plan the canary");
-  await page.getByRole("link", { name: "Not delivered 1" }).click();
+  await expect(page.getByRole("link", { name: "Not delivered 1" })).toBeVisible();
+  await page.getByRole("link", { name: "Channels" }).click();
+  await expect(page.getByRole("list", { name: "Channels" })).toContainText(/Last delivery failed.*HTTP 410/);
+  await page.getByRole("link", { name: "See deliveries" }).click();
   await expect(page.getByRole("list", { name: "Deliveries" })).toContainText(/On-call.*Failed.*HTTP 410/);
   await checkPage(page);
   hook.status = 204;
@@ -143,7 +149,11 @@ test("an administrator sets up a webhook and an escalation, and retries a delive
     /was escalated.*Plan the canary.*asks a question/,
   );
   await checkPage(page);
+  const { next } = (await taskbay.api("GET", "/notifications?limit=1")).body;
+  await open(page, `/notifications?cursor=${next}`);
   await page.getByRole("button", { name: "Mark all as read" }).click();
+  await expect(page.getByRole("button", { name: "Mark all as read" })).toBeHidden();
+  await page.getByRole("link", { name: "First page" }).click();
   await expect(page.getByRole("button", { name: "Mark as unread" })).toHaveCount(2);
   await hook.close();
 });

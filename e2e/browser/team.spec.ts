@@ -1,3 +1,4 @@
+import { runTaskbay } from "../support/command";
 import { checkPage, composer, expect, open, state } from "./fixtures";
 import { firstLink, join, signIn, test } from "./signed-in";
 
@@ -44,9 +45,7 @@ test("three people join by invitation, and a revoked grant and a demotion hold o
   await first.getByRole("combobox", { name: "Who" }).selectOption("Support");
   await first.getByRole("combobox", { name: "May" }).selectOption("operate");
   await first.getByRole("button", { name: "Grant" }).click();
-  await expect(row(first, "Who can reach this agent", "Support operator")).toContainText(
-    "Team Support may operate.",
-  );
+  await expect(row(first, "Who has access", "Support operator")).toContainText("Team Support may operate.");
 
   await open(operator, "/tasks/new");
   await composer(operator).fill("report");
@@ -87,7 +86,7 @@ test("a stranger waits, lands on their link once admitted, and keeps a draft whe
 
   await stranger.getByRole("link", { name: "Sign in with your company account" }).click();
   await stranger.getByRole("button", { name: "Deny" }).click();
-  await expect(stranger.getByText("The provider did not let you in.")).toBeVisible();
+  await expect(stranger.getByText("sign-in service did not let you in.")).toBeVisible();
   await signIn(stranger, "Stranger");
   await expect(stranger.getByRole("heading", { name: "You are not a member yet" })).toBeVisible();
 
@@ -112,4 +111,43 @@ test("a stranger waits, lands on their link once admitted, and keeps a draft whe
   await expect(stranger.getByText("You are not signed in.")).toBeVisible();
   await expect(stranger.getByLabel("What it is for")).toHaveValue("A draft");
   await phone.close();
+});
+
+test("an invitation outlasts a sign-out, a request to join is confirmed, and a disabled person is told", async ({
+  page,
+  browser,
+  taskbay,
+  provider,
+}) => {
+  test.slow();
+  const link = firstLink(taskbay);
+  await page.goto(link);
+  await signIn(page, "Wrong account");
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByText("Sign in first, to accept your invitation.")).toBeVisible();
+  // The provider forgets the first account too.
+  await page.context().clearCookies();
+  await signIn(page, "Administrator");
+  await page.getByRole("button", { name: "Accept and join" }).click();
+  await expect(page.getByRole("button", { name: "Administrator" })).toBeVisible();
+
+  const command = async (...args) =>
+    expect(await runTaskbay(args, taskbay.settings)).toMatchObject({ status: 0 });
+  await command("org", "create", "--slug", "research");
+  for (const org of ["research", "no-such", "local"]) {
+    await page.goto(`/sign-in?org=${org}&next=/settings`);
+    await page.getByRole("link", { name: "Sign in with your company account" }).click();
+    if (org !== "local") {
+      await expect(page.getByRole("heading", { name: `You asked to join “${org}”` })).toBeVisible();
+      await page.getByRole("link", { name: "Continue to Taskbay" }).click();
+    }
+    await expect(page).toHaveURL(/\/settings$/);
+  }
+
+  await command("user", "disable", "--issuer", provider.origin, "--subject", "Wrong account");
+  const disabled = await (await browser.newContext()).newPage();
+  await disabled.goto("/sign-in");
+  await signIn(disabled, "Wrong account");
+  await expect(disabled.getByText("This account is disabled.")).toBeVisible();
+  await disabled.context().close();
 });

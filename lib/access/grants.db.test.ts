@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { create, setData, shows } from "@/e2e/support/a2ui";
+import { drain } from "@/e2e/support/drain";
 import { ISSUER, newMember, tokenOf } from "@/e2e/support/members";
 import { openWithAgents, QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
@@ -49,9 +50,8 @@ async function askingAgent(card) {
 
 async function asked(actor, agent, more) {
   const { taskId } = await start(actor, agent, more);
-  await expect
-    .poll(async () => (await tasks.getTask(actor, taskId)).pauseId, { interval: 25 })
-    .not.toBeNull();
+  await drain();
+  expect((await tasks.getTask(actor, taskId)).pauseId).not.toBeNull();
   return taskId;
 }
 
@@ -219,9 +219,10 @@ describe("a grant for one skill", () => {
     for (const more of [{}, { skillId: "payroll" }, { ...refund, inContextOf: own }])
       expect(await refusal(start(operator, agent, more))).toBe("forbidden");
     await reply(operator, own);
-    await expect
-      .poll(() => agent.got("send").map(({ params }) => params.metadata))
-      .toEqual([1, 2].map(() => ({ [SKILL_ROUTING]: refund })));
+    await drain();
+    expect(agent.got("send").map(({ params }) => params.metadata)).toEqual(
+      [1, 2].map(() => ({ [SKILL_ROUTING]: refund })),
+    );
   });
 
   test("answers no task whose context holds work on another skill", async () => {

@@ -25,7 +25,8 @@ export {
   readGeneratedKey,
 } from "./local-key";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
-export { MEMBER_ACCESS_ENDED, namedMember, namedMembers, requireMember } from "./membership";
+export { distinctName, namedMember, namedMembers } from "./member-names";
+export { MEMBER_ACCESS_ENDED, requireMember } from "./membership";
 export {
   bootstrap,
   createOrganization,

@@ -9,6 +9,7 @@ import { runtime } from "@/lib/platform/runtime";
 import { administer, lockAccess } from "./administer";
 import { Invitation, Organization } from "./entities";
 import type { Person } from "./identify";
+import { distinctName } from "./member-names";
 import { administratorsOf, setMembership } from "./membership";
 import { daysAfter, outranks } from "./rules";
 import type { InvitationView, NewInvitation } from "./schemas";
@@ -22,7 +23,8 @@ const OPEN = sql`
 
 function selectInvitations({ organizationId }: Actor, which: Sql = sql`true`): Sql<InvitationView> {
   return sql`
-    select v.id, v.role, v.note, u.display_name as invited_by, ${iso("v.expires_at")} as expires_at
+    select v.id, v.role, v.note, coalesce(${distinctName("author.id")}, u.display_name) as invited_by,
+      ${iso("v.expires_at")} as expires_at
     from ${OPEN} and v.organization_id = ${organizationId} and author.id is not null and ${which}`;
 }
 

@@ -1,6 +1,6 @@
 import { type Author, recordFact } from "@/lib/audit";
 import type { Role } from "@/lib/platform/actor";
-import { type Db, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import { post } from "@/lib/platform/outbox";
@@ -18,20 +18,6 @@ export async function requireMember(db: Db, { organizationId }: Author, id: stri
     where id = ${id} and organization_id = ${organizationId} and enabled and ${userExists("m.user_id")}`);
   if (!member) throw notFound("member");
   return member;
-}
-
-/** The NamedMember whose ID is in this column, or null. */
-export function namedMember(membershipColumn: string): Sql {
-  return sql`(
-    select json_build_object('membershipId', who.id, 'name', u.display_name)
-    from memberships who join users u on u.id = who.user_id where who.id = ${sql.ref(membershipColumn)})`;
-}
-
-/** The same for each ID of a JSON array. */
-export function namedMembers(column: string): Sql {
-  return sql`(
-    select coalesce(json_agg(${namedMember("listed.id")}), '[]')
-    from (select jsonb_array_elements_text(${sql.ref(column)})::uuid as id) listed)`;
 }
 
 /** Makes the user a member with this role, whatever they were. Returns the membership's ID. */

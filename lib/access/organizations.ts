@@ -57,7 +57,11 @@ export async function localAdministratorOf({ organizationId }: SystemActor): Pro
   return { type: "user", organizationId, ...only(found), role: "admin", token: null };
 }
 
-export function organizationsOf({ userId, token, organizationId }: MemberActor): Promise<OrganizationView[]> {
+export function organizationsOf({
+  userId,
+  token,
+  organizationId,
+}: Pick<MemberActor, "userId" | "token" | "organizationId">): Promise<OrganizationView[]> {
   return db().query(sql`
     select o.id, o.slug, o.name from organizations o join memberships m on m.organization_id = o.id
     where m.user_id = ${userId} and m.enabled and ${token ? sql`o.id = ${organizationId}` : sql`true`}

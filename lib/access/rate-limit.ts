@@ -40,7 +40,7 @@ export async function countRequest({ method, headers, address }: IncomingRequest
 export async function throttle(key: string, perMinute: number): Promise<void> {
   const { count, seconds } = await countIn(key);
   if (count > perMinute)
-    throw new TaskbayError("rate_limited", `That is too often. Try again in ${seconds} s.`);
+    throw new TaskbayError("rate_limited", `Too many attempts. Try again in ${seconds} s.`);
 }
 
 async function countIn(key: string): Promise<{ count: number; seconds: number }> {

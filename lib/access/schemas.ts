@@ -9,8 +9,13 @@ const named = z.object({ id: z.uuid(), name: z.string() });
 const days = (most: number, usual: number): z.ZodType<number> =>
   z.coerce.number().int().min(1).max(most).default(usual);
 
+const distinctName = z
+  .string()
+  .nullish()
+  .describe("The name with an address or part of the ID, if another member has the same name.");
+
 /** A member, wherever something names one. */
-export const namedMemberSchema = z.object({ membershipId: z.uuid(), name: z.string() });
+export const namedMemberSchema = z.object({ membershipId: z.uuid(), name: z.string(), distinctName });
 export type NamedMember = z.infer<typeof namedMemberSchema>;
 
 export const slugSchema = z
@@ -43,6 +48,7 @@ export const memberSchema = z
     id: z.uuid().describe("The membership's ID."),
     userId: z.uuid(),
     ...person,
+    distinctName,
     role: z.enum(ROLES),
     disabled: z.boolean().describe("By `taskbay user disable`, in every organization."),
     teams: z.array(named),
@@ -133,7 +139,7 @@ export type MemberWithAccess = z.infer<typeof reachSchema>;
 
 export const newTokenSchema = z.strictObject({
   name,
-  scopes: z.array(oneOf(SCOPES)).min(1, "must hold at least one scope").max(20),
+  scopes: z.array(oneOf(SCOPES)).min(1, "must include at least one scope").max(20),
   expiresInDays: days(366, 90),
 });
 export type NewToken = z.infer<typeof newTokenSchema>;

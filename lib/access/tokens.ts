@@ -11,6 +11,7 @@ import { lockAccess } from "./administer";
 import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
 import { userExists } from "./local";
+import { distinctName } from "./member-names";
 import { requireMember } from "./membership";
 import { daysAfter, isAdministrator } from "./rules";
 import type { NewToken, TokenView } from "./schemas";
@@ -37,8 +38,8 @@ function selectTokens(actor: Actor, which: Sql = sql`true`): Sql<TokenView> {
   const whose =
     actor.type === "system" || isAdministrator(actor) ? sql`true` : sql`m.id = ${actor.membershipId}`;
   return sql`
-    select k.id, k.name, k.membership_id, u.display_name as member_name, k.scopes_json as scopes,
-      ${tokenLapsed("m")} as lapsed, ${iso("k.expires_at")} as expires_at, ${iso("k.last_used_at")} as last_used_at
+    select k.id, k.name, k.membership_id, coalesce(${distinctName("m.id")}, u.display_name) as member_name,
+      k.scopes_json as scopes, ${tokenLapsed("m")} as lapsed, ${iso("k.expires_at")} as expires_at, ${iso("k.last_used_at")} as last_used_at
     from api_tokens k join memberships m on m.id = k.membership_id
     join users u on u.id = m.user_id and ${userExists("u.id")}
     where k.organization_id = ${actor.organizationId} and k.revoked_at is null and k.expires_at > now()

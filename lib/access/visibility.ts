@@ -78,5 +78,8 @@ export function requireAdministrator(actor: Actor): void {
 export function requireOperable(actor: Actor, { operable }: { operable: boolean }): void {
   requireScope(actor, "operate");
   if (!operable)
-    throw new TaskbayError("forbidden", "You may read this, but not act on it. Ask an administrator.");
+    throw new TaskbayError(
+      "forbidden",
+      "You can see this, but not change it. Ask an administrator for access.",
+    );
 }

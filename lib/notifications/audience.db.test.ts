@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { drain } from "@/e2e/support/drain";
 import { newMember } from "@/e2e/support/members";
-import { eventually } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { openRequest } from "@/lib/approvals";
 import { assignTask, goAway, releaseTask } from "@/lib/ownership";
@@ -12,15 +12,17 @@ import { startWorker } from "@/workers/loops";
 import { countUnread, listNotifications, markRead, savePreferences } from ".";
 
 const bay = openWithTeams();
-const finished = (id) =>
-  eventually(async () => expect((await getTask(bay.admin, id)).finishedAt).not.toBeNull());
+async function finished(id) {
+  await drain();
+  expect((await getTask(bay.admin, id)).finishedAt).not.toBeNull();
+}
 
 async function deskWith(...names) {
   const desk = await bay.desk();
   return [desk, ...(await Promise.all(names.map((name) => desk.member(name))))];
 }
 
-describe.concurrent("who is told", () => {
+describe("who is told", () => {
   test("of a question: its owner, else its starter, else everyone who could answer", async () => {
     const [desk, ana, ben, watcher] = await deskWith("Ana", "Ben", "Watcher");
     const reader = await desk.member("Reader", "read");
@@ -33,7 +35,8 @@ describe.concurrent("who is told", () => {
     async function askAgain() {
       const { pauseId } = await getTask(ana, id);
       await sendMessage(ana, id, { parts: [{ text: "Again" }] });
-      await eventually(async () => expect([null, pauseId]).not.toContain((await getTask(ana, id)).pauseId));
+      await drain();
+      expect([null, pauseId]).not.toContain((await getTask(ana, id)).pauseId);
     }
     expect(await questions()).toEqual([1, 0, 1, 0]);
     await assignTask(ana, id, ben.membershipId);
@@ -63,9 +66,9 @@ describe.concurrent("who is told", () => {
     ];
     await bay.policy(desk, { starterMayDecide: false });
     const approval = await desk.approval(ana);
-    await bay.fannedOut(approval.taskId);
+    await drain();
     await bay.decide(approval, "delegate", { by: ben, delegateMembershipId: cy.membershipId });
-    await bay.fannedOut(approval.taskId);
+    await drain();
     await bay.decide(approval, "approve", { by: cy });
     await finished(approval.taskId);
     expect(await bay.told(approval.taskId, ana, ben, cy, reader, outsider)).toEqual([
@@ -77,7 +80,7 @@ describe.concurrent("who is told", () => {
     ]);
     expect((await listNotifications(ana, { limit: 9 })).items[1]).toMatchObject({
       title: "A request for Desk was approved",
-      body: "The last word was from Cy.",
+      body: "Decided by Cy.",
       link: `/approvals/${approval.id}`,
       about: "Approve it",
     });
@@ -92,11 +95,9 @@ describe.concurrent("who is told", () => {
       summary: "",
       action: { kind: "send_message", text: "Go" },
     });
-    await bay.fannedOut(taskId);
+    await drain();
     await (outcome === "expire" ? bay.expire(request) : bay.decide(request, outcome, { by: ben }));
-    await eventually(async () =>
-      expect(await bay.told(taskId, ana, ben)).toEqual([["approval.decided"], ["approval.requested"]]),
-    );
+    expect(await bay.told(taskId, ana, ben)).toEqual([["approval.decided"], ["approval.requested"]]);
   });
 
   test("of a task that stays held after its request has expired: whoever is there to see to it", async () => {
@@ -104,7 +105,7 @@ describe.concurrent("who is told", () => {
     const approval = await desk.approval(ana);
     await goAway(ana, {});
     await bay.expire(approval);
-    await eventually(async () => expect((await bay.told(approval.taskId, ben))[0]).toContain("task.held"));
+    expect((await bay.told(approval.taskId, ben))[0]).toContain("task.held");
   });
 
   test("of a request that too few can approve: the administrators too; of one that a rule approves: nobody", async () => {
@@ -140,11 +141,11 @@ describe.concurrent("who is told", () => {
   });
 });
 
-describe.concurrent("a notification", () => {
+describe("a notification", () => {
   test("has its outbox message's ID and nothing of the task's content, and comes once however often that runs", async () => {
     const [desk, ana] = await deskWith("Ana");
     const id = await desk.task(ana, "Plan the merger");
-    await bay.fannedOut(id);
+    await drain();
     await transaction((tx) => wake(tx, OUTBOX, sql`topic = 'notification.raise' and subject_id = ${id}`));
     expect(await bay.told(id, ana)).toEqual([["task.question"]]);
     const stored = await db().query(
@@ -169,7 +170,7 @@ describe.concurrent("a notification", () => {
     const [desk, ana, ben] = await deskWith("Ana", "Ben");
     const ids = [];
     for (let count = 0; count < 3; count++) ids.push((await desk.approval(ana)).taskId);
-    await Promise.all(ids.map(bay.fannedOut));
+    await drain();
     const [newest, middle] = (await listNotifications(ana, { limit: 9 })).items;
     const unread = () => Promise.all([countUnread(ana), countUnread(ben)]);
     await markRead(ana, { upTo: middle.id, read: true });

@@ -22,7 +22,10 @@ function selectChannels(actor: Actor, which: Sql = sql`true`): Sql<ChannelView> 
   requireAdministrator(actor);
   return sql`
     select c.id, c.name, c.format, c.origin, c.agent_id, a.display_name as agent_name, c.topics_json as topics,
-      c.with_titles, c.enabled,
+      c.with_titles, c.enabled, (
+        select last_error from outbox_messages
+        where aggregate_type = 'delivery' and subject_id = c.id and (last_error is not null or status = 'processed')
+        order by sequence desc limit 1) as last_error,
       ${versionOf(sql`c.name, c.origin, c.agent_id, c.topics_json, c.with_titles, c.enabled`)} as version
     from notification_channels c left join agents a on a.id = c.agent_id
     where c.organization_id = ${actor.organizationId} and ${which}`;

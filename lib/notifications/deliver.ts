@@ -45,15 +45,23 @@ export function deliverBy(medium: Medium): Handler<DeliveryPayload> {
 
 async function attempt(
   destination: Destination,
-  { id, payloadJson }: Message<DeliveryPayload>,
+  { id, payloadJson, lastError }: Message<DeliveryPayload>,
   job: Job,
 ): Promise<Next> {
   const { lease, signal } = job;
   try {
     const sender = await senderFor(destination);
-    if (sender?.paused) return { againInMs: null, error: "The channel is paused." };
-    const [first, ...more] = sender ? await notificationsFor(sender, payloadJson.notificationIds) : [];
-    if (!sender || !first) return "done";
+    if (sender?.paused) return { againInMs: null, error: "Not sent: the channel was paused." };
+    // Once it has failed, people can see it and ask for a retry. So it is sent even if read, or says why it is not.
+    const failedBefore = lastError !== null;
+    const [first, ...more] = sender
+      ? await notificationsFor(sender, payloadJson.notificationIds, failedBefore)
+      : [];
+    if (!sender || !first) {
+      if (!failedBefore || !(await isMember(sender?.readerId ?? destination.id))) return "done";
+      const why = sender ? "no longer has access to the task" : "has no e-mail address any more";
+      return { againInMs: null, error: `Not sent: the recipient ${why}.` };
+    }
     if (SENT_ONCE.includes(destination.medium)) {
       await transaction(async (tx) => {
         await assertHeld(tx, lease);
@@ -77,20 +85,25 @@ async function attempt(
   }
 }
 
-/** A person is sent only what they may still read, and have not seen in the console meanwhile. */
+async function isMember(id: string): Promise<boolean> {
+  return (await db().query(sql`select from memberships where id = ${id} and enabled`)).length > 0;
+}
+
+/** A person is sent only what they may still read, and at first only what they have not read in the console meanwhile. */
 async function notificationsFor(
   { readerId, withTitles }: Sender,
   ids: string[],
+  evenIfRead: boolean,
 ): Promise<OutgoingNotification[]> {
-  const stillNew = sql`exists (
+  const wanted = sql`exists (
     select from notification_recipients told join memberships m on m.id = told.membership_id
-    where told.notification_id = n.id and m.id = ${readerId} and told.read_at is null
+    where told.notification_id = n.id and m.id = ${readerId} and (${evenIfRead} or told.read_at is null)
       and ${memberMay("m", "read", { task: "t" })})`;
   const rows = await db().query(sql<OutgoingNotification & { about: string }>`
     select n.id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, t.agent_id, ${ITEM_TITLE} as about,
       ${iso("n.created_at")} as created_at
     from notifications n join tasks t on t.id = n.task_id
-    where n.id = any(${ids}::uuid[]) and ${readerId ? stillNew : sql`true`} order by n.id`);
+    where n.id = any(${ids}::uuid[]) and ${readerId ? wanted : sql`true`} order by n.id`);
   return rows.map((row) => ({
     ...row,
     link: consoleUrl(row.link),

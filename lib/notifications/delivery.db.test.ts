@@ -1,9 +1,10 @@
 import { importJWK, jwtVerify } from "jose";
 import { Webhook } from "standardwebhooks";
 import { afterAll, describe, expect, test } from "vitest";
+import { drain, MINUTE, moveClock, SECOND } from "@/e2e/support/drain";
 import { identityOf, newMember, tokenOf } from "@/e2e/support/members";
 import { startDevice, startMailServer, startReceiver } from "@/e2e/support/receivers";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { removeMember, setUserEnabled } from "@/lib/access";
 import { rotateKeys } from "@/lib/operations/rotate-keys";
@@ -16,6 +17,7 @@ import {
   changeChannel,
   createChannel,
   dismissDeliveries,
+  getChannel,
   getPreferences,
   listDeliveries,
   listDevices,
@@ -35,13 +37,11 @@ afterAll(() => Promise.all(servers.map((server) => server.close())));
 const kept = async (starting) => servers[servers.push(await starting) - 1];
 
 const PUBLIC_URL = "https://taskbay.example";
-// A bundle waits an hour here, and a test says when that is over.
 const bay = openWithTeams({
   settings: {
     ...mail.settings,
     A2A_PUBLIC_URL: PUBLIC_URL,
     A2A_NOTIFY_ATTEMPTS: "2",
-    A2A_NOTIFY_BUNDLE_SECONDS: "3600",
   },
 });
 
@@ -68,28 +68,22 @@ async function channelOn(desk, format, settings) {
   return Object.assign(receiver, channel);
 }
 
-const has = (list, length) => eventually(() => (expect(list()).toHaveLength(length), list()));
-const unfinished = (id) =>
-  sql`aggregate_type = 'delivery' and subject_id = ${id} and status in ('pending', 'processing')`;
-const hurry = (id) =>
-  db().query(
-    sql`update outbox_messages set available_at = now() where ${unfinished(id)} and status = 'pending'`,
-  );
-const drained = (id) =>
-  eventually(async () =>
-    expect(await db().query(sql`select id from outbox_messages where ${unfinished(id)}`)).toEqual([]),
-  );
+async function has(list, length) {
+  await drain();
+  expect(list()).toHaveLength(length);
+  return list();
+}
 
-const failing = (reader, destination, wanted) =>
-  eventually(async () => {
-    const found = (await listDeliveries(reader, { limit: 99 })).items.filter(
-      (one) => one.destination === destination,
-    );
-    expect(found).toMatchObject(wanted);
-    return found;
-  });
+async function failing(reader, destination, wanted) {
+  await drain();
+  const found = (await listDeliveries(reader, { limit: 99 })).items.filter(
+    (one) => one.destination === destination,
+  );
+  expect(found).toMatchObject(wanted);
+  return found;
+}
 
-describe.concurrent("mail", () => {
+describe("mail", () => {
   test("arrives with a link, and with what an agent wrote as text", async () => {
     const { desk, ana, mails, address } = await deskWithMail({ name: HOSTILE_NAME });
     const id = await desk.task(ana, HOSTILE_TITLE);
@@ -111,19 +105,19 @@ describe.concurrent("mail", () => {
     await has(mails, 1);
     const ids = [];
     for (const text of ["Second", "Third", "Read"]) ids.push(await desk.task(ana, text));
-    await Promise.all(ids.map(bay.fannedOut));
+    await drain();
     await markRead(ana, { taskId: ids[2], read: true });
-    await hurry(ana.membershipId);
+    await moveClock(30 * SECOND);
     const [, bundle] = await has(mails, 2);
     expect([bundle.subject, bundle.text.match(/“\w+”/g)]).toEqual([
       "[Taskbay] Desk asks a question, and 1 more",
       ["“Second”", "“Third”"],
     ]);
 
-    await bay.fannedOut(await desk.task(ana, "Revoked"));
+    await desk.task(ana, "Revoked");
+    await drain();
     await db().query(sql`update access_grants set enabled = false where subject_id = ${ana.membershipId}`);
-    await hurry(ana.membershipId);
-    await drained(ana.membershipId);
+    await moveClock(30 * SECOND);
     expect(mails()).toHaveLength(2);
   });
 
@@ -131,7 +125,7 @@ describe.concurrent("mail", () => {
     const { desk, ana, mails } = await deskWithMail();
     await savePreferences(ana, { email: ["mentions"], withTitles: false });
     const id = await desk.task(ana, "Plan the merger");
-    await bay.fannedOut(id);
+    await drain();
     await addNote(bay.admin, id, "@Ana look");
     const [{ subject, text }] = await has(mails, 1);
     expect([subject, /merger/.test(text)]).toEqual(["[Taskbay] Local administrator mentioned Ana", false]);
@@ -159,14 +153,43 @@ describe.concurrent("mail", () => {
     await dismissDeliveries(bounced, failed.id);
     await failing(bay.admin, "Bounced", []);
   });
+
+  test.each([
+    ["is sent, although its notification was read", (reader) => markRead(reader, { read: true }), null],
+    [
+      "says that the address is gone",
+      (reader) => savePreferences(reader, { address: null }),
+      "has no e-mail address any more",
+    ],
+    [
+      "says that the access is gone",
+      ({ membershipId }) =>
+        db().query(sql`update access_grants set enabled = false where subject_id = ${membershipId}`),
+      "no longer has access to the task",
+    ],
+  ])("that is retried %s", async (name, meanwhile, why) => {
+    const desk = await bay.desk();
+    const [reader, address] = [await desk.member(name), `${newId()}@example.com`];
+    await savePreferences(reader, { address });
+    mail.accept = () => Promise.reject(Object.assign(new Error("Mailbox full"), { responseCode: 552 }));
+    await desk.task(reader);
+    const [{ id }] = await failing(reader, name, [{ status: "failed" }]);
+    mail.accept = () => {};
+    await meanwhile(reader);
+    await retryDeliveries(reader, id);
+    await failing(reader, name, why ? [{ status: "failed", error: `Not sent: the recipient ${why}.` }] : []);
+    // The server keeps the one that it refused, too.
+    expect(mail.to(address)).toHaveLength(why ? 1 : 2);
+  });
 });
 
-describe.concurrent("a channel", () => {
+describe("a channel", () => {
   test("gets a webhook that passes the Standard Webhooks verifier, with no title unless it is set to", async () => {
     const [desk, elsewhere] = [await bay.desk(), await bay.desk()];
     const hook = await channelOn(desk, "webhook", { topics: ["approvals"] });
-    await bay.fannedOut((await elsewhere.approval(bay.admin)).taskId);
-    await bay.fannedOut(await desk.task(bay.admin));
+    await elsewhere.approval(bay.admin);
+    await desk.task(bay.admin);
+    await drain();
     const { id: approvalId, taskId } = await desk.approval(bay.admin, "Approve the merger");
     const [{ text, headers }] = await has(() => hook.got, 1);
     expect(new Webhook(hook.secret).verify(text, headers)).toEqual({
@@ -233,16 +256,20 @@ describe.concurrent("a channel", () => {
     await desk.task(bay.admin);
     const [waiting] = await failing(bay.admin, hook.name, [{ status: "retrying", attempts: 1 }]);
     expect(Date.parse(waiting.nextAttemptAt) - Date.parse(waiting.createdAt)).toBeGreaterThanOrEqual(600_000);
-    await hurry(hook.id);
+    await moveClock(10 * MINUTE);
     await failing(bay.admin, hook.name, [{ status: "failed", attempts: 2, nextAttemptAt: null }]);
+
+    const lastError = async () => (await getChannel(bay.admin, hook.id)).lastError;
+    expect(await lastError()).toBe("It answered with HTTP 503.");
 
     hook.status = 200;
     await changeChannel(bay.admin, hook.id, { enabled: false });
     await retryDeliveries(bay.admin, waiting.id);
-    await failing(bay.admin, hook.name, [{ status: "failed", error: "The channel is paused." }]);
+    await failing(bay.admin, hook.name, [{ status: "failed", error: "Not sent: the channel was paused." }]);
     await changeChannel(bay.admin, hook.id, { enabled: true });
     await retryDeliveries(bay.admin, waiting.id);
     await failing(bay.admin, hook.name, []);
+    expect(await lastError()).toBeNull();
     const ids = hook.got.slice(1).map(({ headers }) => headers["webhook-id"]);
     expect(ids).toEqual([ids[0], ids[0], ids[0]]);
   });
@@ -275,7 +302,7 @@ describe.concurrent("a channel", () => {
   });
 });
 
-describe.concurrent("push", () => {
+describe("push", () => {
   test("can be read by the device alone, and is signed with the key that it subscribed with", async () => {
     const desk = await bay.desk();
     const [ana, phone] = [await desk.member("Ana"), await kept(startDevice())];
@@ -318,7 +345,8 @@ describe.concurrent("push", () => {
     const { subscription } = phone;
     await addDevice(ana, { name: "Phone", subscription });
     await desk.task(ana);
-    await eventually(async () => expect((await listDevices(ana, { limit: 9 })).items).toEqual([]));
+    await drain();
+    expect((await listDevices(ana, { limit: 9 })).items).toEqual([]);
     const offCurve = {
       ...subscription,
       keys: { ...subscription.keys, p256dh: Buffer.alloc(65, 4).toString("base64url") },
@@ -341,7 +369,8 @@ test.each([
   await addDevice(ana, { name: "Phone", subscription });
   await savePreferences(ana, { address: "elsewhere@example.com" });
   await shutOut(ana);
-  await eventually(async () => expect((await listDevices(ana, { limit: 9 })).items).toEqual([]));
+  await drain();
+  expect((await listDevices(ana, { limit: 9 })).items).toEqual([]);
   expect((await getPreferences(ana)).address).toBeNull();
 });
 

@@ -103,7 +103,7 @@ export type DeviceView = z.infer<typeof deviceSchema>;
 const channelSettings = {
   name: nameSchema,
   agentId: idSchema.nullish().describe("By default every agent."),
-  topics: topics.min(1, "must hold at least one topic"),
+  topics: topics.min(1, "must include at least one topic"),
   withTitles: z
     .boolean()
     .describe("Whether messages name the task. Whoever reads the channel then sees that."),
@@ -133,6 +133,10 @@ export const channelSchema = z
     topics: z.array(z.enum(TOPICS)),
     withTitles: z.boolean(),
     enabled: z.boolean(),
+    lastError: z
+      .string()
+      .nullable()
+      .describe("Why its latest delivery failed. Null if that arrived, or there was none."),
     version: versionSchema,
   })
   .meta({ id: "Channel" });

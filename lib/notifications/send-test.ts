@@ -33,7 +33,7 @@ export async function tryMail(actor: MemberActor): Promise<TestResult> {
   requireScope(actor, "operate");
   const { mailConfigured, address } = await getPreferences(actor);
   if (!mailConfigured)
-    throw new TaskbayError("mail_off", "This server sends no mail. It needs A2A_SMTP_URL.");
+    throw new TaskbayError("mail_off", "Mail is not set up. It needs the setting A2A_SMTP_URL.");
   if (!address) throw new TaskbayError("mail_off", "Save an e-mail address first.");
   return sendTest(actor, { medium: "email", id: actor.membershipId });
 }

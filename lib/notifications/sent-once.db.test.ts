@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
+import { runUntil } from "@/e2e/support/drain";
 import { serveLoopback } from "@/e2e/support/loopback";
 import { startMailServer } from "@/e2e/support/receivers";
-import { eventually } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { newId } from "@/lib/platform/ids";
 import { createChannel, listDeliveries, savePreferences } from ".";
@@ -16,7 +16,7 @@ async function closedAfterTest(starting) {
 
 /** The delivery to that destination, once its first attempt has gone wrong. */
 const afterFirstAttempt = (destination) =>
-  eventually(async () => {
+  runUntil(async () => {
     const { items } = await listDeliveries(bay.admin, { limit: 99 });
     const found = items.find((one) => one.destination === destination);
     expect(found).toBeDefined();

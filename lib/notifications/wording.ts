@@ -23,7 +23,7 @@ const OUTCOMES: Record<string, string> = {
   rejected: "was rejected",
   changes_requested: "needs changes",
   expired: "expired",
-  superseded: "was closed undecided",
+  superseded: "was closed without a decision",
 };
 
 const CAUSES: Record<string, string> = {
@@ -52,15 +52,18 @@ function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: 
       return [`${agent} needs a sign-in`, "The task waits until someone has signed in."];
     case "task.held":
       return [
-        `${agent} waits for an approval that cannot be shown`,
-        "Write an answer for reviewers, or cancel the task.",
+        `${agent} is waiting for approval, but no request is open`,
+        "Open the task to ask for approval, or to cancel it.",
       ];
     case "task.lost":
-      return [`${agent} has lost a task`, "It has probably restarted."];
+      return [`${agent} has lost a task`, "The agent no longer knows the task. It has probably restarted."];
     case "command.failed":
-      return [`A command did not reach ${agent}`, "Send it again, or dismiss it."];
+      return [`A message or cancel did not reach ${agent}`, "Send it again, or dismiss it."];
     case "command.uncertain":
-      return [`A command may not have reached ${agent}`, "Taskbay does not send it again by itself."];
+      return [
+        `A message or cancel may not have reached ${agent}`,
+        "Taskbay does not send it again by itself.",
+      ];
     case "approval.requested":
       return [
         news.by ? `${by} asks for approval, for ${agent}` : `${agent} asks for approval`,
@@ -69,10 +72,7 @@ function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: 
     case "approval.delegated":
       return [`${by} delegated a request for ${agent}`, `The risk is ${risk}.`];
     case "approval.decided":
-      return [
-        `A request for ${agent} ${OUTCOMES[news.status]}`,
-        news.by ? `The last word was from ${by}.` : "",
-      ];
+      return [`A request for ${agent} ${OUTCOMES[news.status]}`, news.by ? `Decided by ${by}.` : ""];
     case "task.assigned": {
       const { from, to } = news;
       if (to === null)

@@ -30,7 +30,7 @@ export function assignTask(
   return transaction(async (tx) => {
     const task = await lockTask(tx, actor, taskId);
     if (!(await colleaguesOn(tx, task)).some((one) => one.membershipId === membershipId && one.mayOwn))
-      throw new TaskbayError("assignee_ineligible", "Choose a member who may operate this task.");
+      throw new TaskbayError("assignee_ineligible", "Choose a member who has access to work on this task.");
     return changeOwner(tx, actor, task, membershipId);
   });
 }

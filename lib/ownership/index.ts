@@ -1,6 +1,7 @@
 export { assignTask, claimTask, releaseTask } from "./assign";
 export { setDue } from "./due";
 export {
+  agentsSkippedBySteps,
   deleteEscalationPolicy,
   getEscalationPolicy,
   listEscalationPolicies,

@@ -37,3 +37,16 @@ test.each([
 test("a first name that two people have is refused, with both", () => {
   expect(() => mentionsIn("@Finance look", people)).toThrow("@Finance lead or @Finance lead EU");
 });
+
+test("of two people with one name, the name means both, and the distinct name one", () => {
+  const twins = ["a", "b"].map((id) => ({
+    membershipId: id,
+    name: "Alex Kim",
+    distinctName: `Alex Kim (${id}@example.com)`,
+    mayRead: true,
+  }));
+  expect(["@Alex Kim", "@Alex Kim (b@example.com) look"].map((note) => mentionsIn(note, twins))).toEqual([
+    ["a", "b"],
+    ["b"],
+  ]);
+});

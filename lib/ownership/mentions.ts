@@ -4,7 +4,8 @@ import { plainText } from "@/lib/tasks";
 
 /** An @ that does not stand inside an e-mail address or a link. */
 const AT = /(?<![a-z0-9_@/])@/g;
-const NAME_LENGTH = 121;
+/** A name and an address. */
+const NAME_LENGTH = 380;
 
 function comparable(text: string): string {
   return plainText(text)
@@ -30,15 +31,18 @@ export function mentionsIn(note: string, people: (NamedMember & { mayRead: boole
     spelling: comparable(person.name),
     first: comparable(person.name.replace(/,?\s.*/, "")),
   }));
+  const distinct = known.flatMap((one) =>
+    one.distinctName ? { ...one, spelling: comparable(one.distinctName) } : [],
+  );
   const mentioned = [...text.matchAll(AT)].flatMap(({ index }) => {
     const rest = text.slice(index + 1, index + 2 + NAME_LENGTH);
-    const whole = known.filter(({ spelling }) => beginsWith(rest, spelling));
+    const whole = [...known, ...distinct].filter(({ spelling }) => beginsWith(rest, spelling));
     const longest = Math.max(...whole.map(({ spelling }) => spelling.length));
     if (whole.length > 0) return whole.filter(({ spelling }) => spelling.length === longest);
 
     const byFirstName = known.filter(({ first, mayRead }) => mayRead && beginsWith(rest, first));
     if (byFirstName.length <= 1) return byFirstName;
-    const names = byFirstName.slice(0, 5).map(({ name }) => `@${name}`);
+    const names = byFirstName.slice(0, 5).map(({ name, distinctName }) => `@${distinctName ?? name}`);
     throw new TaskbayError(
       "mention_ambiguous",
       `A mention could mean ${names.join(" or ")}. Write the whole name.`,

@@ -1,15 +1,18 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { shiftClock } from "@/e2e/support/clock";
+import { drain, HOUR, MINUTE, moveClock, runFor, SECOND } from "@/e2e/support/drain";
 import { granted, newMember, tokenOf } from "@/e2e/support/members";
-import { eventually, refusal } from "@/e2e/support/tasks";
+import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { deleteTeam, removeMember, setRole } from "@/lib/access";
 import { getApproval } from "@/lib/approvals";
 import { verifyAuditTrail } from "@/lib/operations/audit";
-import { db, sql, transaction } from "@/lib/platform/db";
+import { db, sql } from "@/lib/platform/db";
 import { dismissCommand, getCommand, getTask, listEvents, sendMessage } from "@/lib/tasks";
 import { startWorker } from "@/workers/loops";
 import {
   addNote,
+  agentsSkippedBySteps,
   assignTask,
   claimTask,
   comeBack,
@@ -25,14 +28,13 @@ import {
   saveEscalationPolicy,
   setDue,
 } from ".";
-import { wakePolicies } from "./escalation/policies";
 
 const bay = openWithTeams();
 const due = (actor, taskId, dueAt, timeZone = "UTC") => setDue(actor, taskId, { dueAt, timeZone });
 const history = async (taskId) =>
   (await listAssignmentEvents(bay.admin, taskId, { limit: 50 })).items.reverse();
 
-describe.concurrent("ownership", () => {
+describe("ownership", () => {
   test("of eight people who claim at once, one gets the task", async () => {
     const desk = await bay.desk();
     const people = await Promise.all([..."ABCDEFGH"].map((name) => desk.member(name)));
@@ -88,6 +90,35 @@ describe.concurrent("ownership", () => {
     }
   });
 
+  test("tells members of one name apart, by their address or else by their ID", async () => {
+    const desk = await bay.desk();
+    const named = async (name, email) => {
+      const member = await desk.member(name);
+      await db().query(sql`update users set email = ${email} where id = ${member.userId}`);
+      return member;
+    };
+    const twins = [
+      await named("Kim", "kim@a.example"),
+      await named("Kim", "kim@b.example"),
+      await named("Kim", "kim@b.example"),
+      await named("Kim", null),
+    ];
+    const only = await named("Only here", "only@a.example");
+    await newMember("operator", undefined, "Only here");
+    const id = await desk.task(only);
+    const listed = await listColleagues(only, id);
+    const shown = ({ membershipId }) => listed.find((one) => one.membershipId === membershipId).distinctName;
+    expect([only, ...twins].map(shown)).toEqual([
+      null,
+      "Kim (kim@a.example)",
+      ...twins.slice(1).map(({ membershipId }) => `Kim (ID ${membershipId.slice(-6)})`),
+    ]);
+    expect((await claimTask(twins[0], id)).owner).toMatchObject({
+      name: "Kim",
+      distinctName: "Kim (kim@a.example)",
+    });
+  });
+
   test("goes only to someone who may operate the task, which owning it can allow", async () => {
     const desk = await bay.desk();
     const [ana, reviewer] = [await desk.member("Ana"), await desk.member("Rae", "review")];
@@ -120,8 +151,9 @@ describe.concurrent("ownership", () => {
     await setRole(bay.admin, ben.membershipId, "viewer");
     expect(await getAssignment(ana, id)).toMatchObject({ ownerAbsent: true });
     await claimTask(ana, id);
-    await goAway(ana, { until: "1 s", timeZone: "UTC" });
-    await eventually(async () => expect((await getAbsence(ana)).away).toBe(false));
+    await goAway(ana, { until: "1h", timeZone: "UTC" });
+    await moveClock(HOUR);
+    expect((await getAbsence(ana)).away).toBe(false);
   });
 
   test("only the latest due time tells the owner, once", async () => {
@@ -130,20 +162,12 @@ describe.concurrent("ownership", () => {
     const id = await desk.task(ana, "Run");
     await claimTask(ben, id);
     for (const dueAt of ["1h", "2h", "1 s"]) await due(ana, id, dueAt);
-    const timers = sql`topic = 'task.fall_due' and subject_id in (select id from task_assignment_events where task_id = ${id})`;
-    await db().query(
-      sql`update outbox_messages set available_at = now() where ${timers} and available_at > now() + interval '9 min'`,
-    );
-    await eventually(async () =>
-      expect(
-        await db().query(sql`select from outbox_messages where ${timers} and status = 'processed'`),
-      ).toHaveLength(3),
-    );
+    await moveClock(3 * HOUR);
     expect(await bay.told(id, ana, ben)).toEqual([[], ["task.overdue"]]);
   });
 });
 
-describe.concurrent("a note", () => {
+describe("a note", () => {
   test("tells those it mentions who may read the task, and never reaches the agent", async () => {
     const desk = await bay.desk();
     const [ana, rae, val] = [
@@ -163,7 +187,8 @@ describe.concurrent("a note", () => {
     );
 
     await sendMessage(ana, id, { parts: [{ text: "Go on" }] });
-    await eventually(() => expect(desk.got("send")).toHaveLength(2));
+    await drain();
+    expect(desk.got("send")).toHaveLength(2);
     const elsewhere = [
       desk.calls.map(({ params }) => params),
       await listEvents(ana, id, { limit: 99, order: "asc" }),
@@ -199,16 +224,13 @@ const steps = async (taskId) =>
   (await history(taskId)).flatMap(({ escalation: one }) =>
     one ? `${one.step}:${one.reached.map(({ name }) => name).sort()}` : [],
   );
-const fired = (taskId, ...wanted) => eventually(async () => expect(await steps(taskId)).toEqual(wanted));
-
-/** Resolves once the policy's job has looked again. */
-async function looked({ id }) {
-  await transaction((tx) => wakePolicies(tx, bay.admin.organizationId));
-  const asleep = sql`select from escalation_policies where id = ${id} and lease_owner is null and available_at > now()`;
-  await eventually(async () => expect(await db().query(asleep)).toHaveLength(1));
+/** The steps that have fired a few seconds from now. */
+async function fired(taskId, ...wanted) {
+  await runFor(5 * SECOND);
+  expect(await steps(taskId)).toEqual(wanted);
 }
 
-describe.concurrent("escalation", () => {
+describe("escalation", () => {
   test("hands what nobody claims to a member and then to a team, and starts anew for the next question", async () => {
     const desk = await bay.desk();
     const [ana, lead, cy, di] = await Promise.all(
@@ -217,9 +239,9 @@ describe.concurrent("escalation", () => {
     const claimed = await desk.task(ana);
     await claimTask(ana, claimed);
     const id = await desk.task(ana);
-    const saved = await policy(desk, "unclaimed", to(await bay.team(cy, di), 2), to(lead, 1));
+    await policy(desk, "unclaimed", to(await bay.team(cy, di), 2), to(lead, 1));
     await fired(id, "1:Lead", "2:Cy,Di");
-    await looked(saved);
+    await moveClock(MINUTE);
     expect(await getAssignment(ana, id)).toMatchObject({
       owner: { name: "Lead" },
       claimedAt: null,
@@ -270,12 +292,13 @@ describe.concurrent("escalation", () => {
     const refused = [];
     for (const text of ["Refuse one", "Refuse two"]) {
       refused.push(await sendMessage(ana, id, { parts: [{ text }] }));
-      await eventually(async () => expect((await getCommand(ana, refused.at(-1).id)).status).toBe("failed"));
+      await drain();
+      expect((await getCommand(ana, refused.at(-1).id)).status).toBe("failed");
     }
-    const saved = await policy(desk, "unclaimed", to(await bay.team(lead), 1));
+    await policy(desk, "unclaimed", to(await bay.team(lead), 1));
     await fired(id, "1:Lead");
     await dismissCommand(lead, refused[0].id);
-    await looked(saved);
+    await moveClock(MINUTE);
     expect(await steps(id)).toEqual(["1:Lead"]);
 
     await claimTask(lead, id);
@@ -289,7 +312,8 @@ describe.concurrent("escalation", () => {
     const [ana, lead] = [await desk.member("Ana"), await desk.member("Lead")];
     const id = await desk.task(ana, "Run");
     await due(ana, id, "1 s");
-    await eventually(async () => expect(await desk.reasons(ana)).toEqual(["starter"]));
+    await moveClock(SECOND);
+    expect(await desk.reasons(ana)).toEqual(["starter"]);
     await claimTask(ana, id);
     await policy(desk, "overdue", to(lead, 0));
     await fired(id, "1:Lead");
@@ -304,6 +328,22 @@ describe.concurrent("escalation", () => {
     await policy(desk, "undecided", to(await bay.team(), 1));
     await fired(approval.taskId, "1:");
     expect(await refusal(bay.decide(approval, "approve", { by: ana }))).toBe("forbidden");
+  });
+
+  test("names the agents for which a step would be skipped", async () => {
+    const [desk, other] = [await bay.desk({ name: "Refunds" }), await bay.desk()];
+    const [ana, rae, stranger] = [
+      await desk.member("Ana"),
+      await desk.member("Rae", "review"),
+      await other.member("Sam"),
+    ];
+    const targets = [ana, rae, stranger, await bay.team(stranger, ana), await bay.team()].map((one, at) =>
+      to(one, at + 1),
+    );
+    const skipped = async (cause) =>
+      (await agentsSkippedBySteps(bay.admin, (await policy(desk, cause, ...targets)).id)).map(String);
+    expect(await skipped("unclaimed")).toEqual(["", "Refunds", "Refunds", "", "Refunds"]);
+    expect(await skipped("undecided")).toEqual(["", "", "Refunds", "", "Refunds"]);
   });
 
   test("tells the administrators when no step reaches anyone", async () => {
@@ -361,14 +401,15 @@ test("each step fires once while several workers take the policy from each other
   const [ana, lead] = [await desk.member("Ana"), await desk.member("Lead")];
   const ids = await Promise.all(Array.from({ length: 6 }, () => desk.task(ana)));
   const saved = await policy(desk, "unclaimed", to(await bay.team(lead), 1), to(lead, 2));
-  await eventually(async () => {
+  for (let round = 0; round < 4; round++) {
+    await shiftClock(SECOND);
     await db().query(
       sql`update escalation_policies set lease_until = null, available_at = now() where id = ${saved.id}`,
     );
     for (const worker of await Promise.all([startWorker(), startWorker()])) await worker.stop();
-    expect((await Promise.all(ids.map(steps))).flat().length).toBeGreaterThanOrEqual(12);
-  });
-  await looked(saved);
+  }
+  await runFor(5 * SECOND);
+  await moveClock(MINUTE);
   for (const id of ids) {
     expect(await steps(id)).toEqual(["1:Lead", "2:Lead"]);
     expect(await bay.told(id, lead)).toEqual([["task.escalated", "task.escalated"]]);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { allowed, memberMay, namedMember, namedMembers, grantSubjectsOf } from "@/lib/access";
+import { allowed, distinctName, memberMay, namedMember, namedMembers, grantSubjectsOf } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, prepared, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
@@ -59,8 +59,8 @@ function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, may
       where m.organization_id = ${organizationId} and m.role <> 'admin' group by m.id
       union all select id, array(${agents}) from memberships where organization_id = ${organizationId} and role = 'admin'
     ), colleague as materialized (
-      select m.id as membership_id, u.display_name as name, ${isAway("m")} as away,
-        ${mayOwn} as may_own, ${mayRead} as may_read
+      select m.id as membership_id, u.display_name as name, ${distinctName("m.id")} as distinct_name,
+        ${isAway("m")} as away, ${mayOwn} as may_own, ${mayRead} as may_read
       from candidate join memberships m using (id) join users u on u.id = m.user_id)
     select * from colleague where may_read or may_own order by lower(name), membership_id`);
 }

@@ -24,12 +24,13 @@ export default async function NotificationsPage({
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const status = params.status === "unread" ? "unread" : undefined;
   const { items, next } = await orNotFound(listNotifications(actor, { status, ...pageAt(params.cursor) }));
+  const [newestUnread] = (await listNotifications(actor, { status: "unread", limit: 1 })).items;
   return (
     <>
       <PageHeader title="Notifications">
-        {items[0] && (
+        {newestUnread && (
           // What arrives while the button is being pressed stays unread.
-          <ActionForm action={markReadAction} fields={{ upTo: items[0].id }} floating>
+          <ActionForm action={markReadAction} fields={{ upTo: newestUnread.id }} floating>
             <Button look="quiet">
               <CheckCheck />
               <WideLabel>Mark all as read</WideLabel>
@@ -47,7 +48,7 @@ export default async function NotificationsPage({
           <Empty
             icon={Bell}
             title="Nothing new"
-            text="You hear here when a task needs you, and what came of your own."
+            text="You are notified here when a task needs you, and when one of yours ends."
           />
         ) : (
           <Rows label="Notifications">

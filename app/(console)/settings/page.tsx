@@ -19,19 +19,19 @@ export default async function AccountPage(): Promise<ReactNode> {
             "E-mail": me.email,
             Role: `${label}, which ${may}`,
             Teams: me.teams.map(({ name }) => name).join(", "),
-            "Known as": runtime().config.oidc && `${me.subject} at ${me.issuer}`,
+            "Sign-in ID": runtime().config.oidc && `${me.subject} at ${me.issuer}`,
             "Member ID": <code className="font-mono text-xs">{me.id}</code>,
           }}
         />
         {!runtime().config.oidc && (
           <Notice tone="info" title="Sign-in is off">
-            Whoever opens Taskbay on this machine is its administrator. To let colleagues in, set up sign-in
-            as docs/sign-in.md describes.
+            Whoever has the link that Taskbay prints when it starts is its administrator. To let colleagues
+            in, set up sign-in as docs/sign-in.md describes.
           </Notice>
         )}
       </Section>
       <Section title="Organization">
-        <Facts items={{ Name: <bdi>{me.organization.name}</bdi>, Slug: me.organization.slug }} />
+        <Facts items={{ Name: <bdi>{me.organization.name}</bdi>, "Short name": me.organization.slug }} />
         <div className="flex flex-wrap gap-2">
           <OtherOrganizations verb="Switch to" next="/settings" />
         </div>

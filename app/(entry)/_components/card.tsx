@@ -7,10 +7,13 @@ import { signOutAction } from "../actions";
 export function Card({
   title,
   person,
+  next = "",
   children,
 }: {
   title: string;
   person?: Person;
+  /** Where someone who signs out here goes after their next sign-in. */
+  next?: string;
   children: ReactNode;
 }): ReactNode {
   return (
@@ -21,6 +24,7 @@ export function Card({
       {person && (
         <ActionForm
           action={signOutAction}
+          fields={{ next }}
           className="flex flex-wrap items-center justify-between gap-2 border-t pt-4"
         >
           <p className="min-w-0 flex-1 text-ink-2">

@@ -11,11 +11,12 @@ import { Card } from "../_components/card";
 
 const FAILURES: Record<SignInFailure, string> = {
   unreachable:
-    "Taskbay could not reach the sign-in provider. Try again; if it stays so, tell an administrator.",
-  expired: "That attempt took too long, or was used already. Try again.",
-  denied: "The provider did not let you in.",
+    "Taskbay could not reach your company's sign-in service. Try again, and tell an administrator if it keeps happening.",
+  expired: "That sign-in took too long, or was finished already. Try again.",
+  denied: "Your company's sign-in service did not let you in.",
+  disabled: "This account is disabled. Ask whoever runs Taskbay to enable it.",
   failed:
-    "The provider's answer could not be verified. Try again; if it stays so, the server's log says why.",
+    "Taskbay could not confirm who you are. Try again. If it keeps happening, an administrator can find the reason in the server's log.",
 };
 
 export default async function SignInPage({
@@ -47,7 +48,9 @@ export default async function SignInPage({
       )}
       <p className="text-ink-2">
         {intent.next.startsWith("/join/") && "Sign in first, to accept your invitation. "}
-        You go on to {new URL(oidc.issuer).host}, and come back here.
+        {intent.organization &&
+          `If you are not a member of “${intent.organization}” yet, signing in asks to join it. `}
+        You will sign in at {new URL(oidc.issuer).host}, and then return here.
       </p>
       {/* By the public address, since that is where the provider sends the browser back to with its cookies. */}
       <a

@@ -2,9 +2,9 @@ import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
-import { Button } from "@/app/_ui/button";
+import { Button, ButtonLink } from "@/app/_ui/button";
 import { KeepLooking } from "@/app/_ui/keep-looking";
-import { findPerson, isWaiting } from "@/lib/access";
+import { findPerson, isWaiting, organizationsOf } from "@/lib/access";
 import { readParams, type SearchParams } from "../../(console)/_server/reading";
 import { readIntent } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
@@ -16,25 +16,43 @@ export default async function WaitingPage({
   searchParams: SearchParams;
 }): Promise<ReactNode> {
   const person = await findPerson(await headers());
-  if (!person || person.membership) redirect(readIntent(await readParams(searchParams)).next);
+  const { next, organization } = readIntent(await readParams(searchParams));
+  if (!person) redirect(next);
+  if (person.membership) {
+    const own = await organizationsOf({ ...person, ...person.membership });
+    if (!organization || own.some(({ slug }) => slug === organization)) redirect(next);
+    return (
+      <Card title={`You asked to join “${organization}”`} person={person} next={next}>
+        {/* The same words for any name, so that nobody can find out which organizations exist. */}
+        <p className="text-ink-2">
+          If an organization has that name, you are on its waiting list. Once one of its administrators admits
+          you, you can switch to it from the menu under your name.
+        </p>
+        <ButtonLink href={next} look="primary">
+          Continue to Taskbay
+        </ButtonLink>
+        <KeepLooking />
+      </Card>
+    );
+  }
   return (
-    <Card title="You are not a member yet" person={person}>
+    <Card title="You are not a member yet" person={person} next={next}>
       {(await isWaiting(person)) ? (
         <p className="text-ink-2">
           You are on the waiting list. Ask an administrator to admit you, or open an invitation if you have
-          one. This page goes on by itself once you are in.
+          one. This page continues by itself once you are admitted.
         </p>
       ) : (
         <ActionForm action={askToJoinAction} className="grid gap-4">
           <p className="text-ink-2">
-            You are on no waiting list. Ask to join, so that an administrator can admit you, or open an
-            invitation if you have one.
+            Ask to join, so that an administrator can admit you, or open an invitation if you have one.
           </p>
           <Button look="primary">Ask to join</Button>
         </ActionForm>
       )}
       <p className="text-xs text-ink-3">
-        Your provider knows you by the subject <code className="font-mono">{person.subject}</code>.
+        An administrator can recognize you by your sign-in ID (subject):{" "}
+        <code className="font-mono">{person.subject}</code>.
       </p>
       <KeepLooking />
     </Card>

@@ -76,7 +76,7 @@ export function sendPush(subscription: PushSubscription, forget: () => Promise<v
     await postToDevice({ url: endpoint, headers: texts, body, signal }).catch(async (error: unknown) => {
       if (!hasEnded(error)) throw error;
       await forget();
-      throw new DeliveryError("This device takes no more notifications, and has been removed.", true);
+      throw new DeliveryError("This device no longer accepts notifications, so it was removed.", true);
     });
   };
 }

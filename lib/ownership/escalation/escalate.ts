@@ -9,7 +9,7 @@ import { isAway } from "../absence";
 import { changeAssignment } from "../change-assignment";
 import type { EscalationStep } from "../entities";
 import { assignmentOf } from "../queries";
-import { POLICIES, selectPolicies } from "./policies";
+import { isTargetOf, POLICIES, selectPolicies } from "./policies";
 import type { EscalationCause, EscalationPolicyView } from "./schemas";
 import { overdue, unclaimed, type Watch } from "./triggers";
 
@@ -93,7 +93,7 @@ function escalate(row: PolicyRow, trigger: Watch, taskId: string): Promise<void>
       reached = await membersWho(
         tx,
         task,
-        sql`${isTarget(step)} and ${trigger.able(step)} and not ${isAway("m")}`,
+        sql`${isTargetOf(sql`${step.targetId}`)} and ${trigger.able(step)} and not ${isAway("m")}`,
       );
       await recordStep(tx, task, trigger, { cause, subject: next.subject, step: at + 1 }, step, reached);
       if (reached.length > 0) break;
@@ -109,10 +109,6 @@ function escalate(row: PolicyRow, trigger: Watch, taskId: string): Promise<void>
     const about = cause === "undecided" && { approvalId: next.subject };
     await raise(tx, null, task, { kind: "task.escalated", cause, membershipIds: reached, ...about });
   });
-}
-
-function isTarget({ targetId }: EscalationStep): Sql {
-  return sql`(m.id = ${targetId} or m.id in (select membership_id from team_memberships where team_id = ${targetId}))`;
 }
 
 async function membersWho(db: Db, task: TaskRow, condition: Sql): Promise<string[]> {

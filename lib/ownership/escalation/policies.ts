@@ -1,4 +1,11 @@
-import { administer, getTeam, requireMember, requireAdministrator } from "@/lib/access";
+import {
+  administer,
+  distinctName,
+  memberMay,
+  getTeam,
+  requireMember,
+  requireAdministrator,
+} from "@/lib/access";
 import { lastingAgent } from "@/lib/agents";
 import { recordFact } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
@@ -30,7 +37,8 @@ export function selectPolicies(organizationId: string, which: Sql = sql`true`): 
   return sql`
     select p.id, p.agent_id, a.display_name as agent_name, p.cause,
       ${versionOf(sql`p.agent_id, p.cause, p.steps_json`)} as version, (
-      select jsonb_agg(step || jsonb_build_object('targetName', coalesce(t.name, u.display_name)) order by place)
+      select jsonb_agg(step || jsonb_build_object(
+        'targetName', coalesce(t.name, ${distinctName("m.id")}, u.display_name)) order by place)
       from jsonb_array_elements(p.steps_json) with ordinality listed (step, place)
       left join teams t on t.id = (step->>'targetId')::uuid
       left join memberships m on m.id = (step->>'targetId')::uuid and m.enabled
@@ -58,6 +66,30 @@ export async function getEscalationPolicy(
   return policy;
 }
 
+/** Whether the member `m` is this step's member, or in its team. */
+export function isTargetOf(targetId: Sql): Sql {
+  return sql`(m.id = ${targetId} or m.id in (select membership_id from team_memberships where team_id = ${targetId}))`;
+}
+
+/** For each step of a policy, the names of the agents for which it would be skipped, since none of its people has access. */
+export async function agentsSkippedBySteps(actor: Actor, policyId: string): Promise<string[][]> {
+  requireAdministrator(actor);
+  const steps = await db().query(sql<{ agents: string[] }>`
+    select to_json(array(
+      select a.display_name from agents a
+      where a.organization_id = p.organization_id and coalesce(a.id = p.agent_id, a.enabled
+          and not exists (select from escalation_policies own where own.agent_id = a.id and own.cause = p.cause))
+        and not exists (
+          select from memberships m
+          where m.organization_id = p.organization_id and ${isTargetOf(sql`(step->>'targetId')::uuid`)}
+            and case p.cause when 'undecided' then ${memberMay("m", "review", { agent: "a" })}
+              else ${memberMay("m", "operate", { agent: "a" })} end)
+      order by lower(a.display_name))) as agents
+    from escalation_policies p, jsonb_array_elements(p.steps_json) with ordinality listed (step, place)
+    where p.organization_id = ${actor.organizationId} and p.id = ${policyId} order by place`);
+  return steps.map(({ agents }) => agents);
+}
+
 /** Creates a policy, or replaces the one with this ID. It applies at once, to what is waiting already too. */
 export function saveEscalationPolicy(
   actor: Actor,
@@ -80,7 +112,7 @@ export function saveEscalationPolicy(
       if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
         throw new TaskbayError(
           "policy_exists",
-          "There is a policy for this agent and cause already. Change that one.",
+          "Another policy already escalates this for the same agent. Change that one instead.",
         );
 
       await wakePolicies(tx, organizationId);

@@ -10,7 +10,7 @@ const stepSchema = z.strictObject({
   afterSeconds: z
     .int()
     .min(0)
-    .max(90 * 86_400)
+    .max(90 * 86_400, "must be at most 90 days")
     .describe("Counted from when the wait began, or from the due time."),
   targetType: oneOf(TARGET_TYPES),
   targetId: idSchema,
@@ -29,9 +29,11 @@ export const escalationInputSchema = z
       .max(LIMITS.escalationSteps)
       .describe("They fire in the order of their times."),
   })
-  .refine(({ cause, steps }) => cause === "overdue" || steps.every(({ afterSeconds }) => afterSeconds > 0), {
-    path: ["steps"],
-    error: "must leave people some time; only what is overdue can escalate at once",
+  .superRefine(({ cause, steps }, context) => {
+    const at = steps.findIndex(({ afterSeconds }) => afterSeconds === 0);
+    const message = "must leave people some time. Only an overdue task can be escalated at once";
+    if (cause !== "overdue" && at >= 0)
+      context.addIssue({ code: "custom", path: ["steps", at, "afterSeconds"], message });
   });
 export type EscalationInput = z.infer<typeof escalationInputSchema>;
 

@@ -14,9 +14,8 @@ export function termsOf({ permission, skillId, ownTasksOnly }: GrantView): strin
   return `may ${permission}${skillId === null ? "" : ` the skill “${skillId}”`}${ownTasksOnly ? ", own tasks only" : ""}`;
 }
 
-/** Two people can have one name. */
-export function memberOption({ id, name, email, subject }: MemberView): [string, string] {
-  return [id, `${name} (${email ?? subject})`];
+export function memberOption({ id, name, distinctName, email }: MemberView): [string, string] {
+  return [id, distinctName ?? (email ? `${name} (${email})` : name)];
 }
 
 export function GrantRows({ grants, empty }: { grants: GrantView[]; empty: string }): ReactNode {

@@ -1,7 +1,7 @@
 import type { Medium, Topic } from "@/lib/notifications";
 
 export const TOPIC_WORDS: Record<Topic, string> = {
-  waiting: "Questions, sign-ins and messages that went wrong",
+  waiting: "Questions, sign-ins and messages that were not delivered",
   approvals: "Requests for approval",
   decisions: "Decisions on requests",
   ownership: "Changes of owner, and overdue tasks",

@@ -2,6 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
+import { Form } from "@/app/_ui/form";
 import { type Action, useAction } from "@/app/_ui/use-action";
 
 interface Props {
@@ -19,7 +20,7 @@ export function VersionedForm({ action, saved, className, children }: Props): Re
     onResult: (answer) => answer.ok && setVersion(answer.value),
   });
   return (
-    <form {...formProps} aria-busy={pending} className={`aria-busy:opacity-60 ${className}`}>
+    <Form {...formProps} result={result} aria-busy={pending} className={`aria-busy:opacity-60 ${className}`}>
       <HiddenFields fields={{ id: saved?.id ?? "", version }} />
       {children}
       <span role="status" className="ms-3 text-ink-2">
@@ -28,6 +29,6 @@ export function VersionedForm({ action, saved, className, children }: Props): Re
       <div className="w-full empty:hidden">
         <ActionError result={result} />
       </div>
-    </form>
+    </Form>
   );
 }

@@ -29,7 +29,7 @@ export default async function AccessPage({
   const reach = agent && (await orNotFound(listReach(actor, agent.id, pageAt(params.reach))));
   if (agents.length === 0) {
     return (
-      <Empty icon={Bot} title="There is no agent to grant" text="Connect one first.">
+      <Empty icon={Bot} title="There is no agent to give access to" text="Connect one first.">
         <ButtonLink href="/agents/new">Connect an agent</ButtonLink>
       </Empty>
     );
@@ -44,21 +44,21 @@ export default async function AccessPage({
       <FilterForm choices={[{ name: "agentId", label: "Agent", options }]} />
       <Section
         title="Grants"
-        hint={agent ? undefined : "Choose an agent to add one, and to see who can reach it."}
+        hint={agent ? undefined : "A grant gives people access to one agent. Choose an agent to add one."}
       >
         {agent && <GrantForm key={agent.id} agent={agent} />}
         {unrouted && (
-          <Notice tone="warning" title="This agent cannot be held to one skill">
-            Its card does not offer skill routing. A grant on one skill shows that skill’s tasks, but sends
-            nothing.
+          <Notice tone="warning" title="This agent cannot be limited to one skill">
+            Taskbay cannot tell it which skill to use. So people with a grant on one skill can see that
+            skill’s tasks, but cannot send messages.
           </Notice>
         )}
         <GrantRows grants={grants.items} empty="There is no grant, so only administrators have access." />
         <Pager name="cursor" params={params} next={grants.next} />
       </Section>
       {reach && (
-        <Section title="Who can reach this agent, and why">
-          <Rows label="Who can reach this agent" empty="Nobody.">
+        <Section title="Who has access, and why">
+          <Rows label="Who has access" empty="Nobody.">
             {reach.items.map((member) => (
               <Row
                 key={member.id}
@@ -82,10 +82,10 @@ export default async function AccessPage({
 }
 
 function reasonsOf({ role, grants }: MemberWithAccess): string[] {
-  if (role === "admin") return ["Administrators reach every agent."];
+  if (role === "admin") return ["Administrators have access to every agent."];
   const capped = role === "viewer" && grants.some(({ permission }) => permission !== "read");
   return [
     ...grants.map((grant) => `${holderOf(grant)} ${termsOf(grant)}.`),
-    ...(capped ? ["A viewer only reads, whatever is granted."] : []),
+    ...(capped ? ["A viewer can only read, even with a grant that allows more."] : []),
   ];
 }

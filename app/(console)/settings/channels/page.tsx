@@ -1,3 +1,4 @@
+import { CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
@@ -5,6 +6,7 @@ import { EndButton } from "@/app/_ui/end-button";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
+import { Status } from "@/app/_ui/status";
 import { listChannels } from "@/lib/notifications";
 import { LIMITS } from "@/lib/platform/limits";
 import { plural } from "@/lib/platform/plural";
@@ -20,9 +22,12 @@ export default async function ChannelsPage(): Promise<ReactNode> {
   const { items } = await orNotFound(listChannels(await currentActor(), { limit: LIMITS.channels }));
   return (
     <>
-      <Section title="Channels" hint="Their messages link to Taskbay. Nothing can be decided from one.">
+      <Section
+        title="Channels"
+        hint="Post notifications to Slack or a webhook. To decide a request, people follow the link to Taskbay."
+      >
         <Rows label="Channels" empty="There is no channel yet.">
-          {items.map(({ id, name, format, origin, agentName, topics, enabled }) => (
+          {items.map(({ id, name, format, origin, agentName, topics, enabled, lastError }) => (
             <Row
               key={id}
               title={
@@ -32,9 +37,22 @@ export default async function ChannelsPage(): Promise<ReactNode> {
                   </Link>
                   <Chip>{MEDIUM_WORDS[format]}</Chip>
                   {!enabled && <Chip>Paused</Chip>}
+                  {lastError && <Status icon={CircleX} tone="danger" label="Last delivery failed" />}
                 </>
               }
-              detail={[origin, agentName ?? "All agents", plural(topics.length, "topic")].join(" · ")}
+              detail={
+                <>
+                  {[origin, agentName ?? "All agents", plural(topics.length, "topic")].join(" · ")}
+                  {lastError && (
+                    <p>
+                      {lastError}{" "}
+                      <Link href="/settings/deliveries" className="link underline">
+                        See deliveries
+                      </Link>
+                    </p>
+                  )}
+                </>
+              }
             >
               <TestButton action={tryChannelAction} id={id} />
               <EndButton
@@ -42,7 +60,7 @@ export default async function ChannelsPage(): Promise<ReactNode> {
                 id={id}
                 verb="Delete"
                 what={name}
-                consequence="What it has not yet been sent is dropped."
+                consequence="Notifications that it has not received yet are not sent."
               />
             </Row>
           ))}

@@ -1,10 +1,10 @@
 import { Download } from "lucide-react";
-import Form from "next/form";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, buttonClass } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Field } from "@/app/_ui/fields";
+import { Form } from "@/app/_ui/form";
 import { formatBytes } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
@@ -27,7 +27,10 @@ export default async function DataPage({ searchParams }: { searchParams: SearchP
   return (
     <>
       <RestoredTasks params={params} />
-      <Section title="Retention" hint="An open task is never touched.">
+      <Section
+        title="Retention"
+        hint="Remove the content of old tasks. Tasks that are still open are never changed."
+      >
         <div className="space-y-3 rounded-lg border p-3">
           <div className="flex flex-wrap items-center justify-between gap-2">
             <p role="status" className="font-medium">
@@ -47,8 +50,16 @@ export default async function DataPage({ searchParams }: { searchParams: SearchP
               See what has been redacted
             </Link>
           </p>
-          <Form action="/settings/data" scroll={false} className="flex flex-wrap items-end gap-2">
-            <Field label="Days to keep a finished task">
+          <Form
+            action="/settings/data"
+            result={
+              asked?.error
+                ? { ok: false, code: "invalid_request", error: `This ${asked.error.issues[0]?.message}.` }
+                : null
+            }
+            className="flex flex-wrap items-end gap-2"
+          >
+            <Field label="Days to keep a finished task" errorFor="invalid_request">
               <input
                 name="days"
                 required
@@ -57,14 +68,9 @@ export default async function DataPage({ searchParams }: { searchParams: SearchP
                 className="field"
               />
             </Field>
-            <Button>Dry run</Button>
+            <Button>Preview</Button>
           </Form>
-          {asked?.error && (
-            <Notice tone="danger" role="alert">
-              That {asked.error.issues[0]?.message}.
-            </Notice>
-          )}
-          {asked?.success && <DryRun days={asked.data} inForce={asked.data === days} />}
+          {asked?.success && <Preview days={asked.data} inForce={asked.data === days} />}
         </div>
       </Section>
       <Section title="Export" hint="One task can be exported or redacted from its own page.">
@@ -83,7 +89,7 @@ export default async function DataPage({ searchParams }: { searchParams: SearchP
   );
 }
 
-async function DryRun({ days, inForce }: { days: number; inForce: boolean }): Promise<ReactNode> {
+async function Preview({ days, inForce }: { days: number; inForce: boolean }): Promise<ReactNode> {
   const { finishedBefore, tasks, events, files, fileBytes } = await previewRetention(
     await currentActor(),
     days,
@@ -92,9 +98,9 @@ async function DryRun({ days, inForce }: { days: number; inForce: boolean }): Pr
   return (
     <Notice tone={tasks > 0 ? "warning" : "info"} title={`${plural(tasks, "task")} would be redacted now`}>
       <p className="pb-1.5">
-        That is all that finished before {finishedBefore && <Time iso={finishedBefore} />}, with{" "}
+        These are the tasks that finished before {finishedBefore && <Time iso={finishedBefore} />}, with{" "}
         {plural(events, "event")} and {plural(files, "file")} ({formatBytes(fileBytes)}).{" "}
-        {inForce ? "This is the present setting." : "Nothing has been changed yet."}
+        {inForce ? "This is the current setting." : "Nothing has been changed yet."}
       </p>
       {!inForce && (
         <Confirm

@@ -11,11 +11,11 @@ import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, type Params } from "../../_server/reading";
 
 const WAITS = {
-  question: "Waits for an answer",
-  sign_in: "Waits for a sign-in",
-  approval: "Waits for an approval",
-  held: "Held",
-  lost: "Lost",
+  question: "Waiting for an answer",
+  sign_in: "Waiting for a sign-in",
+  approval: "Waiting for approval",
+  held: "Waiting for approval",
+  lost: "Lost by its agent",
 };
 
 export async function RestoredTasks({ params }: { params: Params }): Promise<ReactNode> {
@@ -28,7 +28,7 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
       <p className="text-ink-2">
         These tasks were open when the backup or the copy was made. Taskbay has no record of what happened
         later, so each may have been answered or rejected. Until you release a task, nothing can be approved
-        in it. Tokens and memberships that were ended later are back: end them again.
+        in it. Tokens and memberships that you removed after the backup are back, so remove them again.
       </p>
       {count > 1 && <ReleaseButton trigger={`Release all ${count}`} what={`all ${count} tasks`} />}
       <Rows label="Tasks that await a release">
@@ -46,7 +46,7 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
                 <Time iso={restoredAt} />
                 {unknownMessages > 0 && (
                   <p className="font-medium text-warning">
-                    The agent has had {plural(unknownMessages, "message")} that the backup does not know.
+                    The agent received {plural(unknownMessages, "message")} that the backup has no record of.
                   </p>
                 )}
               </>

@@ -22,8 +22,13 @@ export default async function DeliveriesPage({
   const params = await readParams(searchParams);
   const { items, next } = await orNotFound(listDeliveries(await currentActor(), pageAt(params.cursor)));
   return (
-    <Section title="Deliveries that went wrong" hint="Their notifications are in the console either way.">
-      {items.filter(({ status }) => status === "failed").length > 1 && <Ways which=" all that failed" />}
+    <Section
+      title="Notifications that were not delivered"
+      hint="People still see them under Notifications in Taskbay."
+    >
+      {items.filter(({ status }) => status === "failed").length > 1 && (
+        <RetryOrDismiss which=" all that failed" />
+      )}
       <Rows label="Deliveries" empty="None has failed, and none is being tried again.">
         {items.map(
           ({ id, medium, destination, status, notifications, attempts, error, nextAttemptAt, createdAt }) => (
@@ -54,7 +59,7 @@ export default async function DeliveriesPage({
                 </>
               }
             >
-              <Ways id={id} />
+              <RetryOrDismiss id={id} />
             </Row>
           ),
         )}
@@ -64,7 +69,7 @@ export default async function DeliveriesPage({
   );
 }
 
-function Ways({ id = "", which = "" }: { id?: string; which?: string }): ReactNode {
+function RetryOrDismiss({ id = "", which = "" }: { id?: string; which?: string }): ReactNode {
   return (
     <ActionForm action={settleDeliveryAction} fields={{ id }} className="flex flex-wrap gap-2">
       <Button name="way" value="retry">

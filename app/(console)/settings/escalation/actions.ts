@@ -2,9 +2,13 @@
 
 import { redirect } from "next/navigation";
 import type { Action } from "@/app/_ui/use-action";
-import { deleteEscalationPolicy, escalationInputSchema, saveEscalationPolicy } from "@/lib/ownership";
-import { TaskbayError } from "@/lib/platform/errors";
-import { parseInput } from "@/lib/platform/input";
+import {
+  deleteEscalationPolicy,
+  type EscalationInput,
+  escalationInputSchema,
+  saveEscalationPolicy,
+} from "@/lib/ownership";
+import { invalidInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readDuration } from "@/lib/platform/typed-time";
 import { carryOut, type Fields, perform } from "../../_server/perform";
@@ -12,24 +16,36 @@ import { retryKeyOf } from "../../_server/retry-key";
 
 export const saveEscalationAction: Action<string> = async (_, form) =>
   perform(form, async (actor, { id, version, agentId, cause, ...fields }) => {
-    const steps = Array.from({ length: LIMITS.escalationSteps }, (_, at) => stepIn(fields, at)).flat();
-    if (steps.length === 0) throw new TaskbayError("invalid_request", "Fill in at least one step.");
-    const input = parseInput(escalationInputSchema, { version, agentId, cause, steps });
+    const input = readPolicy({ version, agentId, cause }, fields);
     await saveEscalationPolicy(actor, input, id, retryKeyOf(form));
     redirect("/settings/escalation");
   });
 
-/** A row that was left empty is no step. */
-function stepIn(fields: Fields, at: number): object[] {
-  const [after, target] = [fields[`after${at}`], fields[`target${at}`]];
-  if (!after && !target) return [];
-  const ms = after === "0" ? 0 : readDuration(after ?? "");
-  if (ms === null || !target) {
-    const lacking = ms === null ? "a time with its unit, such as 30 min or 2 h" : "someone to go to";
-    throw new TaskbayError("invalid_request", `Step ${at + 1} needs ${lacking}.`);
-  }
-  const [targetType, targetId] = target.split(":");
-  return [{ afterSeconds: Math.round(ms / 1000), targetType, targetId }];
+/** A row that was left empty is no step, so an error about a step is traced back to the field in its row. */
+function readPolicy(settings: Fields, fields: Fields): EscalationInput {
+  const rows = [...Array(LIMITS.escalationSteps).keys()].filter(
+    (row) => fields[`after${row}`] || fields[`target${row}`],
+  );
+  const steps = (rows.length > 0 ? rows : [0]).map((row) => {
+    const [after = "", target] = [fields[`after${row}`], fields[`target${row}`]];
+    const ms = after === "0" ? 0 : readDuration(after);
+    if (ms === null)
+      throw invalidInput({
+        path: `after${row}`,
+        message: "Enter a time with its unit, such as 30 min or 2 h.",
+      });
+    if (!target) throw invalidInput({ path: `target${row}`, message: "Choose a member or a team." });
+    const [targetType, targetId] = target.split(":");
+    return { afterSeconds: Math.round(ms / 1000), targetType, targetId };
+  });
+  const { data, error } = escalationInputSchema.safeParse({ ...settings, steps });
+  if (data) return data;
+  throw invalidInput(
+    ...error.issues.map(({ path: [name, step, part], message }) => ({
+      path: part ? `${part === "afterSeconds" ? "after" : "target"}${rows[Number(step)]}` : String(name),
+      message,
+    })),
+  );
 }
 
 export const deleteEscalationAction: Action = async (_, form) =>

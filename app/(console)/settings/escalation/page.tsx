@@ -5,10 +5,10 @@ import { EndButton } from "@/app/_ui/end-button";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
-import { listEscalationPolicies } from "@/lib/ownership";
+import { agentsSkippedBySteps, listEscalationPolicies } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
-import { CAUSE_WORDS, delayWords } from "./_components/words";
+import { CAUSE_WORDS, delayWords, skippedWords } from "./_components/words";
 import { deleteEscalationAction } from "./actions";
 
 export default async function EscalationPage({
@@ -16,28 +16,38 @@ export default async function EscalationPage({
 }: {
   searchParams: SearchParams;
 }): Promise<ReactNode> {
-  const params = await readParams(searchParams);
-  const { items, next } = await orNotFound(
-    listEscalationPolicies(await currentActor(), pageAt(params.cursor)),
-  );
+  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+  const { items, next } = await orNotFound(listEscalationPolicies(actor, pageAt(params.cursor)));
+  const skipped = await Promise.all(items.map(({ id }) => agentsSkippedBySteps(actor, id)));
   return (
     <Section
       title="Escalation policies"
       hint="An agent's own policy takes the place of the one for all agents."
     >
-      <Rows label="Escalation policies" empty="With no policy, an item waits until someone sees it.">
-        {items.map(({ id, cause, agentName, steps }) => (
+      <Rows
+        label="Escalation policies"
+        empty="There is no policy yet. Add one to tell more people when something has waited too long."
+      >
+        {items.map(({ id, cause, agentName, steps }, row) => (
           <Row
             key={id}
             title={
               <Link href={`/settings/escalation/${id}`} className="link">
-                {CAUSE_WORDS[cause]}, of <bdi>{agentName ?? "all agents"}</bdi>
+                {CAUSE_WORDS[cause]}, for <bdi>{agentName ?? "all agents"}</bdi>
               </Link>
             }
             detail={steps.map(({ afterSeconds, targetType, targetName }, at) => (
               <p key={at} className={targetName ? "" : "text-warning"}>
                 After {delayWords(afterSeconds)}, to {targetType === "team" && targetName && "the team "}
                 <bdi>{targetName ?? "someone who has been removed"}</bdi>
+                {targetName && skippedWords(skipped[row]?.[at]) && (
+                  <span className="block text-warning">
+                    {skippedWords(skipped[row]?.[at])}{" "}
+                    <Link href="/settings/access" className="link underline">
+                      Give access
+                    </Link>
+                  </span>
+                )}
               </p>
             ))}
           >
@@ -46,7 +56,7 @@ export default async function EscalationPage({
               id={id}
               verb="Delete"
               what="this policy"
-              consequence="Steps that have fired stay in each task's history."
+              consequence="Past escalations stay in each task's history."
             />
           </Row>
         ))}

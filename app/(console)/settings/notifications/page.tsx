@@ -37,7 +37,7 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
   const { address, mailConfigured } = preferences;
   return (
     <>
-      <Section title="Push" hint="To a phone or a computer, with Taskbay closed.">
+      <Section title="Push" hint="Alerts on your phone or computer, even while Taskbay is closed.">
         <PushSwitch known={devices.items.map(({ endpointDigest }) => endpointDigest)} />
         {devices.items.length > 0 && (
           <Rows label="Devices">
@@ -68,18 +68,21 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
         <div className="flex flex-wrap items-center gap-2">
           <p className="me-auto wrap-anywhere text-ink-2">
             {!mailConfigured
-              ? "This server sends no mail. Whoever runs it can set A2A_SMTP_URL."
+              ? "Mail is not set up. Whoever runs Taskbay can turn it on with the setting A2A_SMTP_URL."
               : address
                 ? `It goes to ${address}.`
-                : "Taskbay knows no address of yours. Give one below."}
+                : "Enter your e-mail address below to get mail."}
           </p>
           {mailConfigured && address && <TestButton action={tryMailAction} />}
         </div>
       </Section>
-      <Section title="What you are sent" hint="The console always lists all of it.">
+      <Section title="What you are sent" hint="The Notifications page always shows everything.">
         <PreferencesForm preferences={preferences} />
       </Section>
-      <Section title="Time away" hint="Escalation skips you, and what you own shows up for your colleagues.">
+      <Section
+        title="Time away"
+        hint="While you are away, nothing is escalated to you, and your tasks appear in your colleagues’ inboxes."
+      >
         <ActionForm action={setAwayAction} className="space-y-2">
           {away ? (
             <div className="flex flex-wrap items-center justify-between gap-2">
@@ -131,10 +134,10 @@ function PreferencesForm({ preferences }: { preferences: Preferences }): ReactNo
       </table>
       <div>
         <Checkbox name="watchesUnowned" defaultChecked={watchesUnowned}>
-          Tell me of everything that waits with no owner, not only of my own tasks
+          Also notify me of waiting tasks that have no owner
         </Checkbox>
         <Checkbox name="withTitles" defaultChecked={withTitles}>
-          Name the task in mail and on my lock screen
+          Show the task’s title in mail and on my lock screen
         </Checkbox>
       </div>
       {mailConfigured && !addressFixed && (

@@ -19,9 +19,9 @@ export default async function TeamsPage({
   const params = await readParams(searchParams);
   const { items, next } = await orNotFound(listTeams(await currentActor(), pageAt(params.cursor)));
   return (
-    <Section title="Teams" hint="A grant to a team reaches whoever is in it at the time.">
+    <Section title="Teams" hint="Give a team access to an agent, and everyone in the team has it.">
       <ActionForm action={createTeamAction} className="flex flex-wrap items-end gap-2">
-        <Field label="New team">
+        <Field label="New team" errorFor="name_taken">
           <input name="name" required maxLength={120} placeholder="Finance" className="field" />
         </Field>
         <Button look="primary">Create team</Button>

@@ -3,6 +3,7 @@ import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { EndButton } from "@/app/_ui/end-button";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { FieldError } from "@/app/_ui/form";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
@@ -16,7 +17,7 @@ import { createTokenAction, revokeTokenAction } from "./actions";
 const SCOPE_WORDS: Record<Scope, string> = {
   read: "Read agents and tasks",
   operate: "Start, answer and cancel tasks",
-  decide: "Decide approvals",
+  decide: "Approve and reject requests",
   admin: "Administer",
 };
 
@@ -29,7 +30,10 @@ export default async function TokensPage({
   const { items, next } = await orNotFound(listTokens(actor, pageAt(params.cursor)));
   return (
     <>
-      <Section title="New API token" hint="It acts as you, and can never do more than you can.">
+      <Section
+        title="New API token"
+        hint="It lets a program use Taskbay as you, and can never do more than you can."
+      >
         <SecretForm action={createTokenAction} label="Token">
           <Field label="What it is for">
             <input name="name" required maxLength={120} placeholder="Nightly report" className="field" />
@@ -42,7 +46,10 @@ export default async function TokensPage({
             />
           </Field>
           <fieldset className="flex w-full flex-wrap gap-x-5">
-            <legend className="sr-only">Scopes</legend>
+            <legend className="font-medium">What it may do</legend>
+            <div className="w-full empty:hidden">
+              <FieldError errorFor="scopes" />
+            </div>
             {scopesOf(actor.role).map((scope) => (
               <Checkbox key={scope} name="scopes" value={scope} defaultChecked={scope === "read"}>
                 {SCOPE_WORDS[scope]}
@@ -76,7 +83,7 @@ export default async function TokensPage({
                   ) : (
                     "never used"
                   )}
-                  {lapsed && " · lapsed until its member signs in"}
+                  {lapsed && " · does not work until its owner signs in again"}
                 </>
               }
             >
@@ -85,7 +92,7 @@ export default async function TokensPage({
                 id={id}
                 verb="Revoke"
                 what={`“${name}”`}
-                consequence="Whatever uses it is refused from now on."
+                consequence="Any program that uses it stops working."
               />
             </Row>
           ))}

@@ -21,12 +21,12 @@ export default async function JoinPage({ params }: PageProps<"/join/[secret]">):
   });
   if (typeof offer === "string") {
     return (
-      <Card title="This invitation is not open" person={person}>
+      <Card title="This invitation cannot be used" person={person}>
         <p className="text-ink-2">{offer}</p>
         {person.membership ? (
           <ButtonLink href="/">Go to Taskbay</ButtonLink>
         ) : (
-          <ButtonLink href="/waiting">Go on without an invitation</ButtonLink>
+          <ButtonLink href="/waiting">Continue without an invitation</ButtonLink>
         )}
       </Card>
     );
@@ -37,12 +37,12 @@ export default async function JoinPage({ params }: PageProps<"/join/[secret]">):
     ? `${offer.invitedBy} invites you with the role ${label}, which ${may}.`
     : "This link makes you its first administrator.";
   return (
-    <Card title={`Join ${offer.organizationName}`} person={person}>
+    <Card title={`Join ${offer.organizationName}`} person={person} next={`/join/${secret}`}>
       <p className="text-ink-2">
         {offer.alreadyMember ? "You are a member already, so this link stays unused." : invitation}
       </p>
       <ActionForm action={acceptInvitationAction} fields={{ secret }} className="grid gap-2">
-        <Button look="primary">{offer.alreadyMember ? "Go on" : "Accept and join"}</Button>
+        <Button look="primary">{offer.alreadyMember ? "Continue" : "Accept and join"}</Button>
       </ActionForm>
     </Card>
   );

@@ -3,7 +3,7 @@ import type { OidcConfig } from "@/lib/platform/config";
 import { notFound } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 
-export type SignInFailure = "unreachable" | "expired" | "denied" | "failed";
+export type SignInFailure = "unreachable" | "expired" | "denied" | "disabled" | "failed";
 
 export function requireOidc(): OidcConfig {
   const { oidc } = runtime().config;

@@ -9,9 +9,9 @@ import { memberOption } from "../../_components/grants";
 import { grantAction } from "../actions";
 
 const PERMISSION_WORDS: Record<Permission, string> = {
-  read: "Read",
-  review: "Review: read and decide",
-  operate: "Operate: send and decide",
+  read: "Read: see tasks",
+  review: "Review: also approve and reject",
+  operate: "Operate: also start and answer tasks",
 };
 
 export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactNode> {
@@ -30,13 +30,13 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       fields={{ agentId: agent.id }}
       className="flex flex-wrap items-end gap-2"
     >
-      <Field label="Who">
+      <Field label="Who" errorFor="subjectType subjectId">
         <Select name="subject" required options={holders} />
       </Field>
       <Field label="May">
         <Select name="permission" options={Object.entries(PERMISSION_WORDS)} />
       </Field>
-      <Field label="On">
+      <Field label="On" errorFor="skill_unknown">
         <Select name="skillId" options={[["", "The whole agent"], ...skills]} />
       </Field>
       <div className="flex w-full flex-wrap items-center justify-between gap-2">

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { FieldError } from "@/app/_ui/form";
 import { type ChannelView, TOPICS, USUAL_TOPICS } from "@/lib/notifications";
 import { agentOptions } from "../../_components/agent-options";
 import { TOPIC_WORDS } from "../../_components/topics";
@@ -13,7 +14,7 @@ const FORMATS = [
 export async function ChannelFields({ channel }: { channel?: ChannelView }): Promise<ReactNode> {
   return (
     <>
-      <Field label="Name">
+      <Field label="Name" errorFor="name_taken">
         <input
           name="name"
           required
@@ -28,7 +29,7 @@ export async function ChannelFields({ channel }: { channel?: ChannelView }): Pro
           <Select name="format" options={FORMATS} />
         </Field>
       )}
-      <Field label="About">
+      <Field label="For">
         <Select name="agentId" defaultValue={channel?.agentId ?? ""} options={await agentOptions()} />
       </Field>
       <div className="w-full">
@@ -45,6 +46,9 @@ export async function ChannelFields({ channel }: { channel?: ChannelView }): Pro
       </div>
       <fieldset className="grid w-full gap-x-4 md:grid-cols-2">
         <legend className="font-medium">Topics</legend>
+        <div className="col-span-full empty:hidden">
+          <FieldError errorFor="topics" />
+        </div>
         {TOPICS.map((topic) => (
           <Checkbox
             key={topic}
@@ -58,7 +62,8 @@ export async function ChannelFields({ channel }: { channel?: ChannelView }): Pro
       </fieldset>
       <div className="w-full border-t pt-2">
         <Checkbox name="withTitles" defaultChecked={channel?.withTitles}>
-          Name the task. Whoever reads the channel sees its title, whatever their grants.
+          Include the task’s title. Everyone who reads the channel will see it, even without access to the
+          task.
         </Checkbox>
         {channel && (
           <Checkbox name="paused" defaultChecked={!channel.enabled}>

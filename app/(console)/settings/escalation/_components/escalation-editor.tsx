@@ -4,14 +4,15 @@ import { Disclosure } from "@/app/_ui/disclosure";
 import { Field, Select } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { allMembers, allTeams } from "@/lib/access";
-import type { EscalationPolicyView } from "@/lib/ownership";
+import { agentsSkippedBySteps, type EscalationPolicyView } from "@/lib/ownership";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound } from "../../../_server/reading";
 import { agentOptions } from "../../_components/agent-options";
+import { memberOption } from "../../_components/grants";
 import { VersionedForm } from "../../_components/versioned-form";
 import { saveEscalationAction } from "../actions";
-import { CAUSE_WORDS, delayWords } from "./words";
+import { CAUSE_WORDS, delayWords, skippedWords } from "./words";
 
 export async function EscalationEditor({ policy }: { policy?: EscalationPolicyView }): Promise<ReactNode> {
   const actor = await currentActor();
@@ -21,8 +22,10 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
     ...teams.map(({ id, name }): [string, string] => [`team:${id}`, `Team ${name}`]),
     ...members
       .filter(({ role }) => role !== "viewer")
-      .map(({ id, name }): [string, string] => [`membership:${id}`, name]),
+      .map(memberOption)
+      .map(([id, name]): [string, string] => [`membership:${id}`, name]),
   ];
+  const skipped = policy ? await agentsSkippedBySteps(actor, policy.id) : [];
   const rows = Array.from({ length: LIMITS.escalationSteps }, (_, at) => {
     const step = policy?.steps[at];
     return (
@@ -44,6 +47,7 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
             options={targets}
           />
         </Field>
+        <p className="w-full text-warning empty:hidden">{skippedWords(skipped[at])}</p>
       </fieldset>
     );
   });
@@ -59,16 +63,17 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
         className="space-y-3"
       >
         <div className="flex flex-wrap items-end gap-2">
-          <Field label="Escalate">
+          <Field label="Escalate" errorFor="policy_exists">
             <Select name="cause" defaultValue={policy?.cause} options={Object.entries(CAUSE_WORDS)} />
           </Field>
-          <Field label="Of">
+          <Field label="For">
             <Select name="agentId" defaultValue={policy?.agentId ?? ""} options={await agentOptions()} />
           </Field>
         </div>
         <p className="text-ink-2">
-          Each time counts from when the wait began, or from the due time. A member is given the task, and a
-          team is told. A step whose people are all away or without access passes straight to the next.
+          Times count from when the wait began, or from the due time. The people of each step are notified,
+          and a single member also becomes the task’s owner, unless it is a request that waits. If they are
+          all away or have no access, the next step follows at once.
         </p>
         {rows.slice(0, shown)}
         {shown < rows.length && <Disclosure summary="More steps">{rows.slice(shown)}</Disclosure>}

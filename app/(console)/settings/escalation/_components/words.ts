@@ -1,8 +1,8 @@
 import type { EscalationCause } from "@/lib/ownership";
 
 export const CAUSE_WORDS: Record<EscalationCause, string> = {
-  unclaimed: "Items that nobody has claimed",
-  undecided: "Approvals that nobody has decided",
+  unclaimed: "Waiting tasks that nobody has claimed",
+  undecided: "Requests that nobody has decided",
   overdue: "Tasks that are overdue",
 };
 
@@ -22,4 +22,11 @@ export function delayWords(seconds: number): string {
       .flat()
       .join(" ") || "0 min"
   );
+}
+
+/** Why a step will not reach anyone, given the agents to which none of its people has access. */
+export function skippedWords(agents: string[] = []): string | undefined {
+  if (agents.length === 0) return undefined;
+  const names = agents.length > 3 ? [...agents.slice(0, 2), `${agents.length - 2} more agents`] : agents;
+  return `This step is skipped for ${new Intl.ListFormat("en").format(names)}: nobody in it has access to act.`;
 }

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect, useState, useTransition } from "react";
 import { ActionError } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Field } from "@/app/_ui/fields";
+import { Form } from "@/app/_ui/form";
 import { Notice } from "@/app/_ui/notice";
 import { Status } from "@/app/_ui/status";
 import type { ActionResult } from "@/app/_ui/use-action";
@@ -34,15 +35,16 @@ export function PushSwitch({ known }: { known: string[] }): ReactNode {
   if (hydrated && !canPush()) {
     return (
       <Notice tone="info">
-        This browser takes no push here. It needs https, and on an iPhone, Taskbay on the home screen: tap
-        Share, then Add to Home Screen, and open it from there.
+        This browser cannot receive push notifications here. They need an https address. On an iPhone, also
+        tap Share, then Add to Home Screen, and open Taskbay from there.
       </Notice>
     );
   }
   if (own && known.includes(own))
     return <Status icon={CircleCheck} tone="success" label="On for this device" />;
   return (
-    <form
+    <Form
+      result={result}
       aria-busy={pending}
       className="flex flex-wrap items-end gap-2 aria-busy:opacity-60"
       onSubmit={(event) => {
@@ -72,6 +74,6 @@ export function PushSwitch({ known }: { known: string[] }): ReactNode {
       <div className="w-full empty:hidden">
         <ActionError result={result} />
       </div>
-    </form>
+    </Form>
   );
 }

@@ -32,7 +32,7 @@ export function WaitingList({
             title={<bdi>{name}</bdi>}
             detail={
               <>
-                <bdi>{email ?? "No verified e-mail"}</bdi> · subject <bdi>{subject}</bdi> · since{" "}
+                <bdi>{email ?? "No verified e-mail"}</bdi> · sign-in ID <bdi>{subject}</bdi> · since{" "}
                 <Time iso={createdAt} />
               </>
             }
@@ -63,7 +63,7 @@ export function Invitations({ page, params }: { page: Page<InvitationView>; para
   return (
     <Section title="Invitations" hint="A link lets in one person: the first who signs in and accepts it.">
       <SecretForm action={inviteAction} label="Invitation link">
-        <Field label="Whom it is for">
+        <Field label="Who it is for">
           <input name="note" maxLength={120} placeholder="Optional" className="field" />
         </Field>
         <Field label="Role">

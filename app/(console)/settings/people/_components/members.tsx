@@ -5,6 +5,7 @@ import { Chip } from "@/app/_ui/chip";
 import { EndButton } from "@/app/_ui/end-button";
 import { Select } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
+import { memberName } from "@/app/_ui/member-name";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
@@ -24,56 +25,61 @@ export function Members({
   ownId: string;
 }): ReactNode {
   return (
-    <Section title="Members" hint="A role is a ceiling. What a member reaches is set under Access.">
+    <Section
+      title="Members"
+      hint="A role limits what a member can do. Which agents they can use is set under Access."
+    >
       <FilterForm search="Filter by name or e-mail" />
       <Rows label="Members" empty="No member matches.">
-        {page.items.map(({ id, name, email, subject, role, disabled, teams, lastSignInAt }) => (
-          <Row
-            key={id}
-            title={
-              <>
-                <bdi>{name}</bdi>
-                {id === ownId && <Chip>You</Chip>}
-                {disabled && <Chip>Disabled</Chip>}
-              </>
-            }
-            detail={
-              <>
-                <bdi>{[email ?? subject, ...teams.map((team) => team.name)].join(" · ")}</bdi>
-                {lastSignInAt && (
-                  <>
-                    {" "}
-                    · signed in <Time iso={lastSignInAt} />
-                  </>
-                )}
-              </>
-            }
-          >
-            <ActionForm
-              key={role}
-              action={setRoleAction}
-              fields={{ id }}
-              className="flex max-w-72 flex-wrap gap-2"
+        {page.items
+          .map((member) => ({ ...member, name: memberName(member) }))
+          .map(({ id, name, email, subject, role, disabled, teams, lastSignInAt }) => (
+            <Row
+              key={id}
+              title={
+                <>
+                  <bdi>{name}</bdi>
+                  {id === ownId && <Chip>You</Chip>}
+                  {disabled && <Chip>Disabled</Chip>}
+                </>
+              }
+              detail={
+                <>
+                  <bdi>{[email ?? subject, ...teams.map((team) => team.name)].join(" · ")}</bdi>
+                  {lastSignInAt && (
+                    <>
+                      {" "}
+                      · signed in <Time iso={lastSignInAt} />
+                    </>
+                  )}
+                </>
+              }
             >
-              <div className="w-40 md:w-36">
-                <Select
-                  name="role"
-                  aria-label={`Role of ${name}`}
-                  defaultValue={role}
-                  options={ROLE_OPTIONS}
-                />
-              </div>
-              <Button>Save</Button>
-            </ActionForm>
-            <EndButton
-              action={removeMemberAction}
-              id={id}
-              verb="Remove"
-              what={name}
-              consequence="Their tokens, grants and places in teams end at once. Their tasks and their part in the audit trail stay."
-            />
-          </Row>
-        ))}
+              <ActionForm
+                key={role}
+                action={setRoleAction}
+                fields={{ id }}
+                className="flex max-w-72 flex-wrap gap-2"
+              >
+                <div className="w-40 md:w-36">
+                  <Select
+                    name="role"
+                    aria-label={`Role of ${name}`}
+                    defaultValue={role}
+                    options={ROLE_OPTIONS}
+                  />
+                </div>
+                <Button>Save</Button>
+              </ActionForm>
+              <EndButton
+                action={removeMemberAction}
+                id={id}
+                verb="Remove"
+                what={name}
+                consequence="Their tokens, grants and places in teams end at once. Their tasks and their part in the audit trail stay."
+              />
+            </Row>
+          ))}
       </Rows>
       <Pager name="cursor" params={params} next={page.next} />
     </Section>

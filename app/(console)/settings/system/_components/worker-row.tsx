@@ -18,7 +18,7 @@ export function WorkerRow(worker: WorkerView): ReactNode {
           {status === "live" ? (
             <Status icon={Radio} tone="success" label="Running" />
           ) : (
-            <Status icon={Unplug} tone="warning" label="Silent" />
+            <Status icon={Unplug} tone="warning" label="Not responding" />
           )}
         </>
       }

@@ -3,6 +3,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { EndButton } from "@/app/_ui/end-button";
 import { Field, Select } from "@/app/_ui/fields";
+import { memberName } from "@/app/_ui/member-name";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { allMembers, getTeam, listGrants, type MemberView } from "@/lib/access";
@@ -26,7 +27,7 @@ export default async function TeamPage(props: PageProps<"/settings/teams/[id]">)
           fields={{ id }}
           className="flex flex-1 flex-wrap items-end gap-2"
         >
-          <Field label="Team">
+          <Field label="Team" errorFor="name_taken">
             <input key={name} name="name" required maxLength={120} defaultValue={name} className="field" />
           </Field>
           <Button>Rename</Button>
@@ -54,9 +55,9 @@ export default async function TeamPage(props: PageProps<"/settings/teams/[id]">)
         )}
         <Rows label="Members" empty="Nobody is in this team.">
           {members.filter(isIn).map((member) => (
-            <Row key={member.id} title={<bdi>{member.name}</bdi>} detail={member.email}>
+            <Row key={member.id} title={<bdi>{memberName(member)}</bdi>} detail={member.email}>
               <ActionForm action={removeFromTeamAction} fields={{ id, membershipId: member.id }}>
-                <Button look="quiet">Take out</Button>
+                <Button look="quiet">Remove from team</Button>
               </ActionForm>
             </Row>
           ))}

@@ -1,8 +1,9 @@
 import { serialize } from "cookie";
 import type { NextRequest } from "next/server";
 import { returningBrowserCookie, consumeAttempt, cookieFor, readCookie, signIn, signOut } from "@/lib/access";
+import { hasCode } from "@/lib/platform/errors";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
-import { goTo, queryOf, requireOidc } from "../../_oidc/links";
+import { goTo, queryOf, requireOidc, type SignInFailure } from "../../_oidc/links";
 import { nextAuthFor } from "../../_oidc/provider";
 
 export const dynamic = "force-dynamic";
@@ -16,8 +17,13 @@ export async function GET(request: NextRequest): Promise<Response> {
     if (!intent) return goTo("/sign-in?trouble=expired");
 
     const cookies: string[] = [];
+    let failure: SignInFailure = query.get("error") === "access_denied" ? "denied" : "failed";
     const { handlers } = await nextAuthFor(oidc, async (visitor, secret) => {
-      const { userId, expiresAt } = await signIn(visitor, secret, intent);
+      const { userId, expiresAt } = await signIn(visitor, secret, intent).catch((error: unknown) => {
+        // next-auth logs what is thrown here, and does not pass it on.
+        if (hasCode(error, "forbidden")) failure = "disabled";
+        throw error;
+      });
       await signOut(readCookie(request.headers, "session") ?? "");
       cookies.push(lasting("browser", await returningBrowserCookie(userId)));
       if (intent.organization) cookies.push(lasting("organization", intent.organization));
@@ -25,8 +31,9 @@ export async function GET(request: NextRequest): Promise<Response> {
     });
     const { headers } = await handlers.GET(request);
 
-    const trouble = query.get("error") === "access_denied" ? "denied" : "failed";
-    const response = goTo(cookies.length > 0 ? intent.next : `/sign-in?${queryOf(intent, trouble)}`);
+    // The waiting page says that they asked to join, and sends those who are members already straight on.
+    const next = intent.organization ? `/waiting?${queryOf(intent)}` : intent.next;
+    const response = goTo(cookies.length > 0 ? next : `/sign-in?${queryOf(intent, failure)}`);
     for (const cookie of [...headers.getSetCookie(), ...cookies])
       response.headers.append("set-cookie", cookie);
     return response;

@@ -139,7 +139,7 @@ export type MemberWithAccess = z.infer<typeof reachSchema>;
 
 export const newTokenSchema = z.strictObject({
   name,
-  scopes: z.array(oneOf(SCOPES)).min(1, "must include at least one scope").max(20),
+  scopes: z.array(oneOf(SCOPES)).min(1, "must include at least one choice").max(20),
   expiresInDays: days(366, 90),
 });
 export type NewToken = z.infer<typeof newTokenSchema>;

@@ -3,6 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, describe, expect, test } from "vitest";
 import { drain, MINUTE, moveClock, SECOND } from "@/e2e/support/drain";
 import { identityOf, newMember, tokenOf } from "@/e2e/support/members";
+import { sendWithoutDelay } from "@/e2e/support/no-delay";
 import { startDevice, startMailServer, startReceiver } from "@/e2e/support/receivers";
 import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
@@ -31,6 +32,7 @@ import {
   tryMail,
 } from ".";
 
+sendWithoutDelay();
 const mail = await startMailServer();
 const servers = [mail];
 afterAll(() => Promise.all(servers.map((server) => server.close())));

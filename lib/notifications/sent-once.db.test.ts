@@ -1,11 +1,13 @@
 import { expect, onTestFinished, test } from "vitest";
 import { runUntil } from "@/e2e/support/drain";
 import { serveLoopback } from "@/e2e/support/loopback";
+import { sendWithoutDelay } from "@/e2e/support/no-delay";
 import { startMailServer } from "@/e2e/support/receivers";
 import { openWithTeams } from "@/e2e/support/team";
 import { newId } from "@/lib/platform/ids";
 import { createChannel, listDeliveries, savePreferences } from ".";
 
+sendWithoutDelay();
 const bay = openWithTeams();
 
 async function closedAfterTest(starting) {

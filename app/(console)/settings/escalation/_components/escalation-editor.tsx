@@ -71,9 +71,9 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
           </Field>
         </div>
         <p className="text-ink-2">
-          Times count from when the wait began, or from the due time. The people of each step are notified,
-          and a single member also becomes the task’s owner, unless it is a request that waits. If they are
-          all away or have no access, the next step follows at once.
+          Times count from when the wait began, or from the due time. Each step notifies a member or a team.
+          For an unclaimed or overdue task, a member also becomes its owner. If everyone in a step is away or
+          has no access, the next step follows at once.
         </p>
         {rows.slice(0, shown)}
         {shown < rows.length && <Disclosure summary="More steps">{rows.slice(shown)}</Disclosure>}

@@ -28,5 +28,5 @@ export function delayWords(seconds: number): string {
 export function skippedWords(agents: string[] = []): string | undefined {
   if (agents.length === 0) return undefined;
   const names = agents.length > 3 ? [...agents.slice(0, 2), `${agents.length - 2} more agents`] : agents;
-  return `This step is skipped for ${new Intl.ListFormat("en").format(names)}: nobody in it has access to act.`;
+  return `This step is skipped for ${new Intl.ListFormat("en").format(names)}, because nobody it goes to has enough access.`;
 }

@@ -15,9 +15,9 @@ test("`taskbay audit verify` exits with 0 when intact and 1 when not", async () 
   const audit = (...args) => runTaskbay(["audit", ...args, "--org", trail.slug], settings);
   const file = path.join(bay.config.dataDir, "trail.jsonl");
   expect(await audit("export", "--output", file)).toMatchObject({ status: 0 });
-  const intact = { status: 0, stdout: expect.stringContaining("intact. Facts: 7.") };
-  const key = path.join(bay.config.dataDir, "key.json");
-  writeFileSync(key, JSON.stringify(await getAuditKey(trail)));
+  const intact = { status: 0, stdout: expect.stringContaining("intact. Events: 7.") };
+  const key = path.join(bay.config.dataDir, "key.pem");
+  writeFileSync(key, await getAuditKey(trail));
   expect(
     await Promise.all([audit("verify"), runTaskbay(["audit", "verify", "--export", file, "--key", key])]),
   ).toMatchObject([intact, intact]);

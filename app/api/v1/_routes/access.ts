@@ -17,14 +17,13 @@ import {
   teamNameSchema,
   teamSchema,
 } from "@/lib/access";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { pageSchema } from "@/lib/platform/paging";
+import { operation, pagedList } from "./operation";
 
 export const accessOperations = [
   operation("listTeams", "GET /teams", {
     summary: "List teams by name",
-    query: pageQuerySchema,
-    answer: pageSchema(teamSchema),
+    ...pagedList(teamSchema),
     handle: ({ actor, query }) => listTeams(actor, query),
   }),
   operation("createTeam", "POST /teams", {
@@ -77,8 +76,7 @@ export const accessOperations = [
   }),
   operation("listReach", "GET /agents/{id}/reach", {
     summary: "List who has access to an agent, and why",
-    query: pageQuerySchema,
-    answer: pageSchema(reachSchema),
+    ...pagedList(reachSchema),
     handle: ({ actor, param, query }) => listReach(actor, param("id"), query),
   }),
 ];

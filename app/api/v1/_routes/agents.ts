@@ -13,15 +13,14 @@ import {
   updateAgent,
   updateAgentSchema,
 } from "@/lib/agents";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
+import { pageSchema } from "@/lib/platform/paging";
 import { agentTrustOperations } from "./agent-trust";
-import { json, operation } from "./operation";
+import { json, operation, pagedList } from "./operation";
 
 export const agentOperations = [
   operation("listAgents", "GET /agents", {
     summary: "List agents by name",
-    query: pageQuerySchema,
-    answer: pageSchema(agentSchema),
+    ...pagedList(agentSchema),
     handle: ({ actor, query }) => listAgents(actor, query),
   }),
   operation("connectAgent", "POST /agents", {
@@ -63,8 +62,7 @@ export const agentOperations = [
   }),
   operation("listCardSnapshots", "GET /agents/{id}/snapshots", {
     summary: "List the versions of an agent's card, newest first",
-    query: pageQuerySchema,
-    answer: pageSchema(snapshotSchema),
+    ...pagedList(snapshotSchema),
     handle: ({ actor, param, query }) => listSnapshots(actor, param("id"), query),
   }),
   ...agentTrustOperations,

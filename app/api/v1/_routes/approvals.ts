@@ -16,8 +16,8 @@ import {
   takeBackRequest,
   withdrawRequest,
 } from "@/lib/approvals";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { pageSchema } from "@/lib/platform/paging";
+import { operation, pagedList } from "./operation";
 
 const created = { statuses: [201], answer: approvalSchema };
 
@@ -50,8 +50,7 @@ export const approvalOperations = [
   }),
   operation("listRevisions", "GET /approvals/{id}/revisions", {
     summary: "List a request's revisions, newest first",
-    query: pageQuerySchema,
-    answer: pageSchema(revisionSchema),
+    ...pagedList(revisionSchema),
     handle: ({ actor, param, query }) => listRevisions(actor, param("id"), query),
   }),
   operation("reviseRequest", "POST /approvals/{id}/revisions", {

@@ -15,16 +15,14 @@ import {
   trialResultSchema,
   tryChannel,
 } from "@/lib/notifications";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { operation, pagedList } from "./operation";
 
 export const countSchema = z.object({ count: z.int() });
 
 export const channelOperations = [
   operation("listChannels", "GET /channels", {
     summary: "List outgoing webhooks and Slack channels, by name",
-    query: pageQuerySchema,
-    answer: pageSchema(channelSchema),
+    ...pagedList(channelSchema),
     handle: ({ actor, query }) => listChannels(actor, query),
   }),
   operation("createChannel", "POST /channels", {
@@ -58,8 +56,7 @@ export const channelOperations = [
   operation("listDeliveries", "GET /deliveries", {
     summary:
       "List deliveries that have failed or are being retried: the caller's own, or for an administrator all",
-    query: pageQuerySchema,
-    answer: pageSchema(deliverySchema),
+    ...pagedList(deliverySchema),
     handle: ({ actor, query }) => listDeliveries(actor, query),
   }),
   operation("retryFailedDeliveries", "POST /deliveries/retry", {

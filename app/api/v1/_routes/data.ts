@@ -7,7 +7,6 @@ import {
   retentionPreviewSchema,
   retentionSchema,
 } from "@/lib/operations/retention/schemas";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { getTask, taskSchema } from "@/lib/tasks";
 import {
   listRestoredTasks,
@@ -16,7 +15,7 @@ import {
   releaseTasks,
   restoredTaskSchema,
 } from "@/lib/tasks/restored";
-import { download, operation, streamOf } from "./operation";
+import { download, operation, pagedList, streamOf } from "./operation";
 
 const archive = ({ chunks, filename }: Export): Response =>
   download(streamOf(chunks), filename, EXPORT_MEDIA_TYPE);
@@ -61,8 +60,7 @@ export const dataOperations = [
   }),
   operation("listRestoredTasks", "GET /restored-tasks", {
     summary: "List the tasks that were open in a restored backup, and wait to be released",
-    query: pageQuerySchema,
-    answer: pageSchema(restoredTaskSchema),
+    ...pagedList(restoredTaskSchema),
     handle: ({ actor, query }) => listRestoredTasks(actor, query),
   }),
   operation("releaseRestoredTasks", "POST /restored-tasks/release", {

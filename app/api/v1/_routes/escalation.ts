@@ -6,14 +6,12 @@ import {
   listEscalationPolicies,
   saveEscalationPolicy,
 } from "@/lib/ownership";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { operation, pagedList } from "./operation";
 
 export const escalationOperations = [
   operation("listEscalationPolicies", "GET /escalation-policies", {
     summary: "List escalation policies, newest first",
-    query: pageQuerySchema,
-    answer: pageSchema(escalationPolicySchema),
+    ...pagedList(escalationPolicySchema),
     handle: ({ actor, query }) => listEscalationPolicies(actor, query),
   }),
   operation("createEscalationPolicy", "POST /escalation-policies", {

@@ -22,8 +22,8 @@ import {
   snoozeSchema,
   unsnooze,
 } from "@/lib/inbox";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { pageSchema } from "@/lib/platform/paging";
+import { operation, pagedList } from "./operation";
 
 export const inboxOperations = [
   operation("listInbox", "GET /inbox", {
@@ -53,8 +53,7 @@ export const inboxOperations = [
   }),
   operation("listViews", "GET /inbox/views", {
     summary: "List the caller's saved views and those of their teams",
-    query: pageQuerySchema,
-    answer: pageSchema(savedViewSchema),
+    ...pagedList(savedViewSchema),
     handle: ({ actor, query }) => listViews(actor, query),
   }),
   operation("saveView", "POST /inbox/views", {

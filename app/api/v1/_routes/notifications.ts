@@ -20,9 +20,9 @@ import {
   tryDevice,
   tryMail,
 } from "@/lib/notifications";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
+import { pageSchema } from "@/lib/platform/paging";
 import { countSchema } from "./channels";
-import { operation } from "./operation";
+import { operation, pagedList } from "./operation";
 
 export const notificationOperations = [
   operation("listNotifications", "GET /notifications", {
@@ -65,8 +65,7 @@ export const notificationOperations = [
   }),
   operation("listDevices", "GET /me/devices", {
     summary: "List the caller's devices for Web Push",
-    query: pageQuerySchema,
-    answer: pageSchema(deviceSchema),
+    ...pagedList(deviceSchema),
     handle: ({ actor, query }) => listDevices(actor, query),
   }),
   operation("addDevice", "POST /me/devices", {

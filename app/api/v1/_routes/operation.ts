@@ -4,6 +4,7 @@ import { identify } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { parseInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
+import { type Page, type PageQuery, pageQuerySchema, pageSchema } from "@/lib/platform/paging";
 import { readExactJson } from "@/lib/platform/read-text";
 import { idempotencyKeySchema } from "@/lib/tasks";
 
@@ -79,6 +80,14 @@ export function operation<Route extends `${Method} /${string}`, Query, Body, Ans
 }
 
 const keyHeader = z.object({ "Idempotency-Key": idempotencyKeySchema });
+
+/** The query and the answer of a list that has no filters. */
+export function pagedList<T>(item: z.ZodType<T>): {
+  query: z.ZodType<PageQuery>;
+  answer: z.ZodType<Page<T>>;
+} {
+  return { query: pageQuerySchema, answer: pageSchema(item) };
+}
 
 export function json(answer: unknown, status = 200): Response {
   return Response.json(answer, { status, headers: { "cache-control": "no-store" } });

@@ -23,8 +23,8 @@ import {
   setDue,
 } from "@/lib/ownership";
 import { idSchema } from "@/lib/platform/input";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { pageSchema } from "@/lib/platform/paging";
+import { operation, pagedList } from "./operation";
 
 export const ownershipOperations = [
   operation("getAssignment", "GET /tasks/{id}/assignment", {
@@ -34,8 +34,7 @@ export const ownershipOperations = [
   }),
   operation("listAssignmentEvents", "GET /tasks/{id}/assignment/events", {
     summary: "List the changes to a task's owner and due time, newest first",
-    query: pageQuerySchema,
-    answer: pageSchema(assignmentEventSchema),
+    ...pagedList(assignmentEventSchema),
     handle: ({ actor, param, query }) => listAssignmentEvents(actor, param("id"), query),
   }),
   operation("claimTask", "POST /tasks/{id}/claim", {
@@ -62,8 +61,7 @@ export const ownershipOperations = [
   }),
   operation("listNotes", "GET /tasks/{id}/notes", {
     summary: "List a task's internal notes, newest first",
-    query: pageQuerySchema,
-    answer: pageSchema(noteSchema),
+    ...pagedList(noteSchema),
     handle: ({ actor, param, query }) => listNotes(actor, param("id"), query),
   }),
   operation("addNote", "POST /tasks/{id}/notes", {

@@ -23,8 +23,8 @@ import {
   setRole,
   tokenSchema,
 } from "@/lib/access";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { pageSchema } from "@/lib/platform/paging";
+import { operation, pagedList } from "./operation";
 
 export const peopleOperations = [
   operation("getMe", "GET /me", {
@@ -50,8 +50,7 @@ export const peopleOperations = [
   }),
   operation("listJoinRequests", "GET /join-requests", {
     summary: "List the people who are waiting to join",
-    query: pageQuerySchema,
-    answer: pageSchema(joinRequestSchema),
+    ...pagedList(joinRequestSchema),
     handle: ({ actor, query }) => listJoinRequests(actor, query),
   }),
   operation("admit", "POST /join-requests/{id}/admit", {
@@ -66,8 +65,7 @@ export const peopleOperations = [
   }),
   operation("listInvitations", "GET /invitations", {
     summary: "List open invitations",
-    query: pageQuerySchema,
-    answer: pageSchema(invitationSchema),
+    ...pagedList(invitationSchema),
     handle: ({ actor, query }) => listInvitations(actor, query),
   }),
   operation("invite", "POST /invitations", {
@@ -84,8 +82,7 @@ export const peopleOperations = [
   }),
   operation("listTokens", "GET /tokens", {
     summary: "List the caller's tokens; for an administrator, everyone's",
-    query: pageQuerySchema,
-    answer: pageSchema(tokenSchema),
+    ...pagedList(tokenSchema),
     handle: ({ actor, query }) => listTokens(actor, query),
   }),
   operation("createToken", "POST /tokens", {

@@ -10,14 +10,12 @@ import {
   tryPolicy,
 } from "@/lib/approvals";
 import { idSchema } from "@/lib/platform/input";
-import { pageQuerySchema, pageSchema } from "@/lib/platform/paging";
-import { operation } from "./operation";
+import { operation, pagedList } from "./operation";
 
 export const policyOperations = [
   operation("listPolicies", "GET /approval-policies", {
     summary: "List approval policies, by name",
-    query: pageQuerySchema,
-    answer: pageSchema(policySchema),
+    ...pagedList(policySchema),
     handle: ({ actor, query }) => listPolicies(actor, query),
   }),
   operation("createPolicy", "POST /approval-policies", {

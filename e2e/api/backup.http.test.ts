@@ -19,7 +19,7 @@ test("the commands say which key is missing, and which objects are", async () =>
   const file = newFile();
   const lossy = await runTaskbay(["backup", file], { ...settings, A2A_VAULT_KEYS: vaultKey });
   expect([lossy.status, existsSync(file)]).toEqual([1, true]);
-  expect(lossy.stdout).toContain("It holds no keys and no settings: keep a copy of A2A_VAULT_KEYS");
+  expect(lossy.stdout).toContain("The backup holds no keys and no settings. Keep a copy of A2A_VAULT_KEYS");
   expect(lossy.stderr).toMatch(/The stored object \w{64} is missing/);
   expect((await runTaskbay(["backup", newFile(), "--accept-damage"], settings)).status).toBe(0);
 });

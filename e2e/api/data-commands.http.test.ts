@@ -68,7 +68,7 @@ test("the commands export, count, redact and remove files with no worker behind 
     /Redacted\..*\n.*not in .*mistyped/,
   );
   vi.stubEnv("A2A_ARTIFACT_DATA_DIR", undefined);
-  expect(await run("redact", "--task", young)).toContain("redacted already");
+  expect(await run("redact", "--task", young)).toContain("already redacted");
   expect(readdirSync(path.join(config.objectDir, organizationId))).toEqual([]);
 });
 

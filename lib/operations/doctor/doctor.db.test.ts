@@ -103,7 +103,7 @@ describe("before any store", () => {
 
   test.each([
     [{ issuer: "http://localhost/realm/" }, /calls itself "http:\/\/localhost\/realm\/"/],
-    [{}, /no discovery document/],
+    [{}, /not an OpenID Connect discovery document/],
   ])("a provider that answers %j is named", async (document, message) => {
     const provider = await serveLoopback((_, response) => response.end(JSON.stringify(document)));
     onTestFinished(provider.close);

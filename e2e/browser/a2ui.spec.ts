@@ -146,7 +146,7 @@ test("the sample's surface is answered from the inbox, but not while its task is
     title: "Ask first",
     action: { kind: "send_message", text: "Any room" },
   });
-  await expect(surface.getByRole("status")).toContainText("held");
+  await expect(surface.getByRole("status")).toContainText("waits for approval");
   await expect(book).toBeDisabled();
   await expect(surface.getByLabel("Topic")).toHaveValue("Budget");
   await expect(state(page)).toContainText("approval");

@@ -13,8 +13,6 @@ import { openInProcess } from "./in-process";
 import { ScriptedAgent } from "./scripted-agent";
 import { says, task as remoteTask } from "./wire";
 
-export { runUntil as eventually };
-
 export const textsOf = (items) => items.map(({ parts }) => parts.map(({ text }) => text ?? "").join(""));
 export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
 export const refusal = (promise) =>

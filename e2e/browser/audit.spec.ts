@@ -9,7 +9,7 @@ test("a task's trail leads to the audit page, whose filters stay in the URL and 
   const taskId = await taskbay.start(await taskbay.connect(peer), "<b>Please</b> approve");
   await open(page, `/tasks/${taskId}?details=1`);
   const trail = page.getByRole("region", { name: "Audit trail" });
-  await expect(trail).toContainText("paused for an answer");
+  await expect(trail).toContainText("stopped to wait for an answer");
   await trail.getByRole("link", { name: "Open in Audit" }).click();
 
   const rows = page.getByRole("table", { name: "Audit trail" }).locator("tbody tr");

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
-import { DAY, moveClock } from "@/e2e/support/drain";
+import { DAY, drain, moveClock } from "@/e2e/support/drain";
 import { batch, extensionPause, langgraphPause, refund } from "@/e2e/support/pauses";
 import { task as remote } from "@/e2e/support/wire";
 import { addToTeam, createTeam } from "@/lib/access";
 import { withValues } from "@/lib/model/actions";
+import { listNotifications } from "@/lib/notifications";
 import { listAuditEvents } from "@/lib/operations/audit";
 import {
   getApproval,
@@ -59,6 +60,9 @@ test("a title gives the edited value, also once a stricter policy has moved its 
     action: withValues(held.approval.action, [{ amount: 12 }]),
   });
   expect([held.approval.displayTitle, edited.displayTitle]).toEqual(["Refund $40", "Refund $12 (edited)"]);
+  await drain();
+  const { items } = await listNotifications(bay.admin, { limit: 1 });
+  expect(items).toMatchObject([{ approvalId: edited.id, about: "Refund $12 (edited)" }]);
 
   const { agent, task } = await bay.pausedOn({
     message: { messageId: "q", role: "ROLE_AGENT", parts: [{ text: "?" }] },

@@ -47,18 +47,18 @@ export async function verifyExport(
     if (end) throw damaged(`goes on after its end, at line ${number}`);
     if (isEvent(value)) {
       if (verifier) verifier.step(value);
-      else if (!matchesHash(value)) throw brokenAt(value.position, "this fact was edited");
+      else if (!matchesHash(value)) throw brokenAt(value.position, "this event was edited");
       digest.add(value);
     } else {
       end = endSchema.safeParse(value).data;
-      if (!end) throw damaged(`has something that is no fact at line ${number}`);
+      if (!end) throw damaged(`has something that is not an event at line ${number}`);
     }
   }
 
-  if (!end) throw damaged(`was cut short: it stops after ${digest.facts} facts, without its last line`);
+  if (!end) throw damaged(`was cut short: it stops after ${digest.facts} events, without its last line`);
   verifier?.finish();
   if (end.facts !== digest.facts)
-    throw damaged(`was made with ${end.facts} facts, and now has ${digest.facts}`);
+    throw damaged(`was made with ${end.facts} events, and now has ${digest.facts}`);
   if (!own || !end.signature) throw damaged("is not signed. Its first line says why");
   const signed = await readSigned("taskbay-export", end.signature, key);
   if (signed?.digest !== digest.finish()) throw damaged("was changed after it was signed");

@@ -89,6 +89,6 @@ export async function walkStore(organizationId: string, evidence: Evidence = {})
       select (select count(*) from security_audit_events where organization_id = ${organizationId}) - position as strays
       from audit_chains where id = ${organizationId}`),
   );
-  if (strays > 0) throw brokenAt(head.position + 1, "a fact was inserted outside the chain");
+  if (strays > 0) throw brokenAt(head.position + 1, "an event was inserted outside the chain");
   return { head, signed: verifier.signed, ...found };
 }

@@ -1,4 +1,5 @@
 import { memberMay } from "@/lib/access";
+import { displayTitle, type TitleSource } from "@/lib/approvals";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { within } from "@/lib/platform/deadline";
@@ -99,7 +100,7 @@ async function notificationsFor(
     select from notification_recipients told join memberships m on m.id = told.membership_id
     where told.notification_id = n.id and m.id = ${readerId} and (${evenIfRead} or told.read_at is null)
       and ${memberMay("m", "read", { task: "t" })})`;
-  const rows = await db().query(sql<OutgoingNotification & { about: string }>`
+  const rows = await db().query(sql<Omit<OutgoingNotification, "about"> & { about: TitleSource }>`
     select n.id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, t.agent_id, ${ITEM_TITLE} as about,
       ${iso("n.created_at")} as created_at
     from notifications n join tasks t on t.id = n.task_id
@@ -107,6 +108,6 @@ async function notificationsFor(
   return rows.map((row) => ({
     ...row,
     link: consoleUrl(row.link),
-    about: withTitles ? plainLine(row.about, 120) : null,
+    about: withTitles ? plainLine(displayTitle(row.about), 120) : null,
   }));
 }

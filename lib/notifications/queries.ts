@@ -1,4 +1,5 @@
 import { allowed, requireScope } from "@/lib/access";
+import { displayTitle, TITLE_SOURCE, type TitleSource } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, only, prepared, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
@@ -8,7 +9,8 @@ import type { Page } from "@/lib/platform/paging";
 import type { ReadMark, NotificationFilter, NotificationView } from "./schemas";
 
 /** Read when it is shown, of the notification `n` and its task `t`. */
-export const ITEM_TITLE = sql`coalesce((select title from decision_requests where id = n.approval_id), t.title)`;
+export const ITEM_TITLE = sql`coalesce(
+  (select ${TITLE_SOURCE} from decision_requests r where r.id = n.approval_id), json_build_object('title', t.title, 'edit', null))`;
 
 /** What they were told about a task goes out of sight with the task. */
 function toldTo(actor: MemberActor, which: Sql): Sql {
@@ -17,18 +19,19 @@ function toldTo(actor: MemberActor, which: Sql): Sql {
     where told.membership_id = ${actor.membershipId} and ${allowed(actor, "read", { task: "t" })} and ${which}`;
 }
 
-export function listNotifications(
+export async function listNotifications(
   actor: MemberActor,
   { status, ...page }: NotificationFilter,
 ): Promise<Page<NotificationView>> {
   const which = { unread: sql`told.read_at is null`, read: sql`told.read_at is not null`, any: sql`true` }[
     status ?? "any"
   ];
-  const rows = sql<NotificationView>`
+  const rows = sql<Omit<NotificationView, "about"> & { about: TitleSource }>`
     select told.notification_id as id, n.kind, n.title, n.body, n.link, n.task_id, n.approval_id, ${ITEM_TITLE} as about,
       ${iso("n.created_at")} as created_at, ${iso("told.read_at")} as read_at
     from ${toldTo(actor, which)}`;
-  return newestFirst(rows, page);
+  const { items, next } = await newestFirst(rows, page);
+  return { items: items.map((item) => ({ ...item, about: displayTitle(item.about) })), next };
 }
 
 export async function countUnread(actor: MemberActor, taskId?: string): Promise<number> {

@@ -114,25 +114,25 @@ describe("past the triggers, verification finds", () => {
   ])("an edit: %s", async (change) => {
     const trail = await newTrail();
     await asOwner(edit(trail, change));
-    await expect(verifyAuditTrail(trail)).rejects.toThrow("position 4: this fact was edited");
+    await expect(verifyAuditTrail(trail)).rejects.toThrow("position 4: this event was edited");
   });
 
   test.each([
-    ["a removed fact", (trail) => [remove(trail, "= 4")], "position 4: this fact was removed"],
+    ["a removed fact", (trail) => [remove(trail, "= 4")], "position 4: this event was removed"],
     [
       "a removed last fact",
       (trail) => [remove(trail, "= 6")],
-      "position 6: the facts from here on were cut off",
+      "position 6: the events from here on were cut off",
     ],
     [
       "an emptied trail",
       (trail) => [remove(trail, "> 0")],
-      "position 1: the facts from here on were cut off",
+      "position 1: the events from here on were cut off",
     ],
     [
       "a removed fact whose gap was closed",
       (trail) => [remove(trail, "= 5"), edit(trail, "sequence = 5", "= 6"), mendHead(trail)],
-      "position 5: this fact was moved here",
+      "position 5: this event was moved here",
     ],
     [
       "two facts that changed places",
@@ -141,7 +141,7 @@ describe("past the triggers, verification finds", () => {
         edit(trail, "sequence = 3", "= 4"),
         edit(trail, "sequence = 4", "= 0"),
       ],
-      "position 3: this fact was moved here",
+      "position 3: this event was moved here",
     ],
   ])("%s", async (_, meddle, message) => {
     const trail = await newTrail();
@@ -164,7 +164,7 @@ describe("past the triggers, verification finds", () => {
     await asOwner(remove(trail, "> 4"), mendHead(trail), dropCheckpoints(trail));
     expect(await verifyAuditTrail(trail)).toEqual({ facts: 4, signed: 0 });
     await expect(verifyAuditTrail(trail, { checkpoint })).rejects.toThrow(
-      "position 5: the facts from here on were cut off",
+      "position 5: the events from here on were cut off",
     );
     await recordTeams(trail, ["Five", "Six", "Seven"]);
     await expect(verifyAuditTrail(trail, { checkpoint })).rejects.toThrow(
@@ -211,18 +211,18 @@ describe("an export", () => {
     [
       "edited",
       (lines) => lines.with(4, lines[4].replace("Four", "Fore")),
-      "position 4: this fact was edited",
+      "position 4: this event was edited",
     ],
     [
       "added to",
       (lines) => lines.with(4, lines[4].replace("{", '{"note":1,')),
-      "position 4: this fact was edited",
+      "position 4: this event was edited",
     ],
-    ["short of a fact", (lines) => lines.toSpliced(4, 1), "position 4: this fact was removed"],
+    ["short of a fact", (lines) => lines.toSpliced(4, 1), "position 4: this event was removed"],
     [
       "reordered",
       (lines) => lines.toSpliced(3, 2, lines[4], lines[3]),
-      "position 3: this fact was removed or moved",
+      "position 3: this event was removed or moved",
     ],
     ["short of its last fact", (lines) => lines.toSpliced(7, 1), "cut off"],
     ["cut short", (lines) => lines.slice(0, 6), "was cut short"],

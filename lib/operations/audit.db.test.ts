@@ -44,10 +44,10 @@ describe("what an agent does", () => {
     await rebuildTask(bay.admin, task.id);
     expect((await sentences({ taskId: task.id })).reverse()).toEqual([
       "Local administrator started the task",
-      "Scripted paused for an answer",
-      "Scripted paused for a sign-in",
+      "Scripted stopped to wait for an answer",
+      "Scripted stopped to wait for a sign-in",
       "Scripted completed the task",
-      "Local administrator rebuilt the task from its ledger",
+      "Local administrator rebuilt the task from its event log",
     ]);
   });
 

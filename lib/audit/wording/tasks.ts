@@ -14,13 +14,16 @@ export const tasks = {
   "task.cancel_requested": ["Cancel requested", () => "asked the agent to cancel"],
   "task.paused": [
     "Agent waiting",
-    ({ state }) => (state === "TASK_STATE_AUTH_REQUIRED" ? "paused for a sign-in" : "paused for an answer"),
+    ({ state }) =>
+      state === "TASK_STATE_AUTH_REQUIRED"
+        ? "stopped to wait for a sign-in"
+        : "stopped to wait for an answer",
   ],
   "task.finished": ["Task finished", ({ state }) => ENDINGS[state] ?? "ended the task"],
   "task.lost": ["Task lost", () => "lost the task"],
   "task.abandoned": ["Task abandoned", () => "abandoned the task"],
   "task.imported": ["Task imported", () => "began to track a task that was started elsewhere"],
-  "task.rebuilt": ["Task rebuilt", () => "rebuilt the task from its ledger"],
+  "task.rebuilt": ["Task rebuilt", () => "rebuilt the task from its event log"],
   "task.redacted": [
     "Task redacted",
     ({ retentionDays }) =>

@@ -66,3 +66,16 @@ test("the same words under another title are a new proposal, which shows the ear
   await bay.moveOn(held, "INPUT_REQUIRED", extensionPause({ title: "Send the report", action }, "p2"));
   expect((await bay.requests(held.task, "pending", "rejected")).replacesId).toBe(held.approval.id);
 });
+
+test.each([
+  ["refund", "pending"],
+  ["look_up", "approved"],
+])("after a person rejects a refund, a call of %s that a rule covers is %s", async (name, status) => {
+  const rule = { tool: "refund, look_up", conditions: ["amount between 0 and 50"], effect: "approve" };
+  const first = { id: "a", name: "refund", args: { amount: "40", reason: "Damaged" } };
+  const held = await bay.pending(adkPause([first]), rule);
+  await bay.decide(held.approval, "reject");
+  const again = adkPause([{ id: "b", name, args: { amount: 40, reason: "Item damaged" } }], "p2");
+  (await held.agent.next("send")).answer({ task: (held.agent.task = remote("INPUT_REQUIRED", again)) });
+  await bay.requests(held.task, status, "rejected");
+});

@@ -13,7 +13,7 @@ import { type RequestAttributes, withoutAutomaticApproval, strictestOf, termsFor
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
 import { addReplacement, addRequest } from "./record";
-import { refusalInForce, earlierRefusalOf } from "./turned-down";
+import { earlierRefusalOf, personRefusedToolOf, refusalInForce } from "./turned-down";
 
 export async function attributesOf(
   db: Db,
@@ -60,10 +60,11 @@ export async function openProposal(tx: Tx, task: TaskRow): Promise<void> {
   const onPause = await termsForNewRequest(tx, task, attributes, action);
   // The agent was told no and asks again. That is for people, who are shown the earlier answer.
   const repeated = await earlierRefusalOf(tx, task, action);
-  const terms =
-    repeated || (await mayRepeatApprovedAction(tx, task, action))
-      ? withoutAutomaticApproval(onPause.terms)
-      : onPause.terms;
+  const needsPeople =
+    repeated ||
+    (onPause.terms.automatic === "approve" &&
+      ((await personRefusedToolOf(tx, task, action)) || (await mayRepeatApprovedAction(tx, task, action))));
+  const terms = needsPeople ? withoutAutomaticApproval(onPause.terms) : onPause.terms;
   const replacesId = onPause.replacesId ?? repeated?.requestId;
   const byRule = !!terms.automatic && (await automaticDecisionsIn(tx, task)) < LIMITS.automaticDecisions;
 

@@ -1,4 +1,4 @@
-import type { Action } from "@/lib/model/actions";
+import { type Action, sectionsOf } from "@/lib/model/actions";
 import { isMarked } from "@/lib/model/asks";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -14,6 +14,7 @@ interface TurnedDown {
   pauseId: string;
   title: string;
   expired: boolean;
+  byPerson: boolean;
   takesRefusal: boolean;
   /** What the agent proposed, and each edit of that. */
   actions: Action[];
@@ -29,6 +30,8 @@ function turnedDownIn(db: Db, task: TaskRow): Promise<TurnedDown[]> {
   const fromAgent = sql`other.task_id = r.task_id and other.requester_membership_id is null`;
   return db.query(sql`
     select r.id as request_id, r.pause_id, r.title, r.status = 'expired' as expired, ${takesRefusal} as takes_refusal,
+      exists (select from decisions d where d.request_id = r.id and d.reviewer_user_id is not null
+        and d.outcome in ('reject', 'request_changes')) as by_person,
       (select json_agg(v.action_json) from decision_requests other join decision_revisions v on v.request_id = other.id
         where ${fromAgent} and other.pause_id = r.pause_id) as actions,
       exists (
@@ -50,6 +53,15 @@ export async function earlierRefusalOf(
   action: Action,
 ): Promise<TurnedDown | undefined> {
   return (await turnedDownIn(db, task)).find(({ actions }) => actions.some((one) => sharesCall(one, action)));
+}
+
+/** A call can be reworded in endless ways, so after a person's no, no rule approves that tool again in the task. */
+export async function personRefusedToolOf(db: Db, task: TaskRow, action: Action): Promise<boolean> {
+  const toolsOf = (one: Action): (string | null)[] => sectionsOf(one).map(({ tool }) => tool);
+  const refused = (await turnedDownIn(db, task)).flatMap(({ byPerson, actions }) =>
+    byPerson ? actions : [],
+  );
+  return refused.flatMap(toolsOf).some((tool) => toolsOf(action).includes(tool));
 }
 
 /**

@@ -94,8 +94,8 @@ function CardPreview({ preview, fields }: { preview: Preview; fields: Record<str
           {!route && (
             <>
               <Notice tone="warning" title="Confirm the endpoint">
-                The agent's card asks for messages to go to a different address. Taskbay sends nothing there
-                until you confirm it.
+                The agent&apos;s card asks for messages to go to a different address. Taskbay sends nothing
+                there until you confirm it.
               </Notice>
               <EndpointField
                 value={card.routes[0]?.url ?? ""}

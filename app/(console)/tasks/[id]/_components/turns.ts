@@ -17,7 +17,7 @@ export type Content =
   | ToolCall;
 
 /** One value of a form that a person has sent. */
-export interface Answer {
+interface Answer {
   label: string;
   text: string;
 }

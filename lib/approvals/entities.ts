@@ -4,7 +4,7 @@ import type { DialectName, Offer } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
-import type { RequestAttributes } from "./policies/match";
+import type { RequestAttributes } from "./policies/cover-calls";
 import type { StoredPolicySettings, Terms } from "./policies/schemas";
 
 export const STATUSES = [

@@ -8,7 +8,7 @@ import { enqueue } from "@/lib/platform/outbox";
 import { raise, type TaskRow } from "@/lib/tasks";
 import { DecisionRequest } from "./entities";
 import { auditIdsOf, reread, type RequestRef, type RequestRow } from "./find-request";
-import type { RequestAttributes } from "./policies/match";
+import type { RequestAttributes } from "./policies/cover-calls";
 import type { Terms } from "./policies/schemas";
 import { sealRow } from "./seals";
 import { updateRequest } from "./update-request";

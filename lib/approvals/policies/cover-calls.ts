@@ -1,13 +1,24 @@
-import type { Action } from "@/lib/model/actions";
+import type { Action, Risk } from "@/lib/model/actions";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
 import { evaluate } from "./conditions/evaluate";
 import { findArgument } from "./conditions/find-argument";
 import { readableConditions } from "./conditions/syntax";
 import { type Coverage, fullIf, least } from "./coverage";
-import type { RequestAttributes } from "./match";
-import type { Policy } from "./schemas";
+import { namesNothing, type Policy } from "./schemas";
 import { coversTool } from "./tools";
+
+/** What policies look at in a request, apart from its action. A stored format: `basis_json`. */
+export interface RequestAttributes {
+  agentId: string;
+  /** Null unless the task is routed to a skill. Otherwise a skill is a label, and the agent may do anything. */
+  skillId: string | null;
+  /** As the agent, or the person who asks, declared them. */
+  risk?: Risk | null;
+  lifetimeSeconds?: number | null;
+  /** Set when Taskbay cannot tell which tool a person's request would allow. Every policy that could match then applies. */
+  opaque?: boolean;
+}
 
 export interface Call {
   tool: string | null;
@@ -22,13 +33,6 @@ export function callsIn(action: Action): Call[] {
   const text = Object.hasOwn(data, "text") ? [action.text, data.text] : action.text;
   return [{ tool: null, args: { ...data, text } }];
 }
-
-/** A rule that approves must say what: a forgotten field is not a wish to approve everything. */
-export const namesNothing = ({
-  tool,
-  skillId,
-  conditions,
-}: Pick<Policy, "tool" | "skillId" | "conditions">): boolean => !tool && !skillId && conditions.length === 0;
 
 /**
  * An upgrade must not make a rule approve more. In format 1, `a|b` was one name that no tool has, and `*` did not

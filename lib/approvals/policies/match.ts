@@ -1,21 +1,9 @@
 import { type Action, type Risk, RISKS } from "@/lib/model/actions";
-import { coverageOfCalls } from "./cover-calls";
+import { coverageOfCalls, type RequestAttributes } from "./cover-calls";
 import { type Coverage, isCertain, most } from "./coverage";
 import type { Policy, Terms } from "./schemas";
 
 const DEFAULT_LIFETIME_SECONDS = 86_400;
-
-/** What policies look at in a request, apart from its action. A stored format: `basis_json`. */
-export interface RequestAttributes {
-  agentId: string;
-  /** Null unless the task is routed to a skill. Otherwise a skill is a label, and the agent may do anything. */
-  skillId: string | null;
-  /** As the agent, or the person who asks, declared them. */
-  risk?: Risk | null;
-  lifetimeSeconds?: number | null;
-  /** Set when Taskbay cannot tell which tool a person's request would allow. Every policy that could match then applies. */
-  opaque?: boolean;
-}
 
 const rank = (risk: Risk): number => RISKS.indexOf(risk);
 const highest = (risks: Risk[]): Risk | undefined => RISKS.findLast((risk) => risks.includes(risk));

@@ -4,10 +4,14 @@ import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { seenVersionSchema, versionSchema } from "@/lib/platform/versions";
 import { contradictionIn, onlyNegativeIn } from "./conditions/contradiction";
 import { readableConditions, readCondition, writeCondition } from "./conditions/syntax";
-import { namesNothing } from "./cover-calls";
 import { readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
 const EFFECTS = ["review", "approve", "reject"] as const;
+
+/** A rule that approves must say what: a forgotten field is not a wish to approve everything. */
+export function namesNothing(rule: { tool: unknown; skillId: unknown; conditions: string[] }): boolean {
+  return !rule.tool && !rule.skillId && rule.conditions.length === 0;
+}
 
 const conditionSchema = shortText(500).transform((text, context) => {
   const condition = readCondition(text);

@@ -3,10 +3,10 @@ import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { coverageOfCalls } from "./cover-calls";
+import { coverageOfCalls, type RequestAttributes } from "./cover-calls";
 import { isCertain, most } from "./coverage";
 import { resolvePolicy } from "./manage";
-import { type RequestAttributes, withoutAutomaticApproval, reachesRisk, termsFor } from "./match";
+import { withoutAutomaticApproval, reachesRisk, termsFor } from "./match";
 import { findPolicy, policiesOf, toViews } from "./queries";
 import type { PolicyInput, Trial } from "./schemas";
 

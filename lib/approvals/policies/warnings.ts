@@ -12,8 +12,8 @@ import {
   readCondition,
   writeCondition,
 } from "./conditions/syntax";
-import { type Call, callsIn, isUnconfirmedList, namesNothing } from "./cover-calls";
-import type { Policy, PolicyWarning } from "./schemas";
+import { type Call, callsIn, isUnconfirmedList } from "./cover-calls";
+import { namesNothing, type Policy, type PolicyWarning } from "./schemas";
 import { coversTool, readTools, TOOLS_ADVICE, writeTools } from "./tools";
 
 export const SKILLS_NOT_ROUTED =

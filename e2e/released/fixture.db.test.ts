@@ -17,13 +17,24 @@ import { newStore } from "../support/store";
 import { download, read } from "./api";
 
 const STORES = path.join(import.meta.dirname, "stores");
+/** Sentences that are not stored, and have been reworded since a release: then, and now. */
+const REWORDED = [
+  [
+    "This task waits for an approval, which a message cannot give.",
+    "Waiting for approval. You can reply after it is decided.",
+  ],
+];
+const reworded = (text) => REWORDED.reduce((all, [then, now]) => all.replaceAll(then, now), text);
 const newFile = scratchFiles();
 
 /** No worker runs here: the fixture's agents are gone, and their ports may be anyone's. */
 describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   const file = (name) => path.join(STORES, version, name);
   const known = JSON.parse(readFileSync(file("known.json"), "utf8"));
-  const answers = readFileSync(file("answers.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+  const answers = reworded(readFileSync(file("answers.jsonl"), "utf8"))
+    .trim()
+    .split("\n")
+    .map(JSON.parse);
   let restored, taskbay;
 
   beforeAll(async () => {

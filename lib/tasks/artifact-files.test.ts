@@ -59,3 +59,13 @@ test("names in an archive are distinct, and lead out of no folder", () => {
   const named = withArchiveNames(Object.keys(names).map((name) => ({ name, text: "" })));
   expect(named.map(({ name }) => name)).toEqual(Object.values(names));
 });
+
+test.each([
+  [{ text: "a,b", mediaType: "Text/CSV; charset=utf-8" }, "Sales.csv"],
+  [{ text: "a,b", mediaType: "text/csv", filename: "march" }, "march.csv"],
+  [{ url: "/stored", mediaType: "text/csv" }, "Sales.csv"],
+  [{ url: "/stored", mediaType: "text/csv", filename: "march.tsv" }, "march.tsv"],
+  [{ text: "all:", filename: "Makefile" }, "Makefile"],
+])("%j downloads as %s", (part, name) =>
+  expect(filesOf("Sales", [part], () => DIGEST)).toMatchObject([{ name }]),
+);

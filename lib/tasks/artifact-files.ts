@@ -14,9 +14,14 @@ const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
 const extensionOf = (name: string): string => /\.\w{1,8}$/.exec(name)?.[0] ?? "";
 const stemOf = (name: string): string => name.slice(0, name.length - extensionOf(name).length);
-const extensionFor = ({ mediaType = "" }: Part): string =>
-  EXTENSIONS.get(mediaType.replace(/;.*/s, "").trim()) ?? ".txt";
+const extensionFor = (mediaType = ""): string =>
+  EXTENSIONS.get(mediaType.replace(/;.*/s, "").trim().toLowerCase()) ?? "";
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** A name with no extension gets that of its media type, so that the right program opens the file. */
+export function withExtension(name: string, mediaType?: string): string {
+  return extensionOf(name) ? name : name + extensionFor(mediaType);
+}
 
 /** All that an artifact holds, as files: each text, each stored file, the data that has no name, and the links. */
 export function filesOf(
@@ -34,9 +39,13 @@ export function filesOf(
 
   for (const { filename, ...part } of joinChunks(parts)) {
     const digest = part.url && storedAt(part.url);
+    const [ownName, extension] = [
+      filename && withExtension(filename, part.mediaType),
+      extensionFor(part.mediaType),
+    ];
     if (part.text !== undefined)
-      files.push({ name: filename || nameFor(extensionFor(part)), text: part.text });
-    else if (digest) files.push({ name: filename || nameFor(""), digest });
+      files.push({ name: ownName || nameFor(extension || ".txt"), text: part.text });
+    else if (digest) files.push({ name: ownName || nameFor(extension), digest });
     else if (part.url !== undefined) links.push(filename ? `${filename}: ${part.url}\n` : `${part.url}\n`);
     else if (filename) files.push({ name: filename, text: asJson(part.data) });
     else data.push(part.data);

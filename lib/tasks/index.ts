@@ -1,4 +1,5 @@
 export { agentsOf, isAmong, liveTasks, openTasks, taskWithId } from "./among";
+export { withExtension } from "./artifact-files";
 export { admitTask } from "./commands/admission";
 export { abandonTask, cancelTask } from "./commands/end-task";
 export { checkCommand, dismissCommand, resendCommand } from "./commands/resolve";

@@ -22,7 +22,7 @@ export function Confirmation(props: Props): ReactNode {
   const { choice, offered, again, backHref, onBack, textRef, buttonRef, children } = props;
   return (
     <>
-      <p ref={textRef} tabIndex={-1} className="text-sm text-ink-2 outline-none!">
+      <p ref={textRef} tabIndex={-1} className="text-sm wrap-anywhere text-ink-2 outline-none!">
         {children}
       </p>
       {/* The second half of a double tap on Approve must land on Back. */}

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { buttonClass, WideLabel } from "@/app/_ui/button";
 import { ExternalLink } from "@/app/_ui/external-link";
 import { clip, formatBytes } from "@/app/_ui/format";
-import { digestInFileUrl, fileUrl, previewUrl, safeName, type TaskView } from "@/lib/tasks";
+import { digestInFileUrl, fileUrl, previewUrl, safeName, type TaskView, withExtension } from "@/lib/tasks";
 import { FilePreview } from "./file-preview";
 import type { Labels } from "./formats";
 
@@ -16,7 +16,7 @@ export function FileCard({
   const digest = digestInFileUrl(task.id, url);
   const stored = task.files.find((file) => file.digest === digest);
   if (!stored) return <RemoteFile url={url} filename={filename} />;
-  const name = safeName(filename ?? "File");
+  const name = safeName(withExtension(filename ?? "File", mediaType));
   return (
     <div className="rounded-lg border text-sm">
       <div className="flex items-center gap-2 p-1 ps-3">
@@ -26,7 +26,7 @@ export function FileCard({
         </bdi>
         <span className="me-auto shrink-0 text-xs text-ink-3">{formatBytes(stored.size)}</span>
         <a
-          href={fileUrl(task.id, stored.digest, filename && name)}
+          href={fileUrl(task.id, stored.digest, name)}
           download
           aria-label={`Download ${name}`}
           className={buttonClass()}

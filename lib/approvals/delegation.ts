@@ -1,6 +1,6 @@
 import { requireScope } from "@/lib/access";
 import { recordFact } from "@/lib/audit";
-import type { Watch } from "@/lib/ownership";
+import type { EscalationTrigger } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -37,15 +37,15 @@ export async function takeBackRequest(actor: MemberActor, id: string): Promise<A
 }
 
 /** Escalating a request ends its delegation, which would keep those who are reached from deciding. */
-export const undecided = (): Watch => ({
+export const undecided = (): EscalationTrigger => ({
   clock: sql`
     select r.id::text as subject, v.created_at as since
     from decision_requests r join decision_revisions v on v.request_id = r.id and v.number = r.current_revision
     where ${LIVE_REQUEST} and r.status = 'pending'`,
-  able: () => sql`(
+  canAct: () => sql`(
     select ${mayDecide("m")} and (${IS_DELEGATE} or ${voteWouldHelp("m")}) from decision_requests r where ${LIVE_REQUEST})`,
-  assigns: () => false,
-  async makeWay(tx, { organizationId }, id, reached) {
+  makesOwner: () => false,
+  async afterReaching(tx, { organizationId }, id, reached) {
     const request = await reread(tx, { id, organizationId });
     if (reached.some((one) => one !== request.assignedMembershipId))
       await updateRequest(tx, request, { assignedMembershipId: null });

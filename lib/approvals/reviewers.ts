@@ -1,4 +1,4 @@
-import { memberMay } from "@/lib/access";
+import { distinctName, memberMay } from "@/lib/access";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { type Db, db, only, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -11,6 +11,7 @@ import type { ApprovalView, Reviewers } from "./schemas";
 export interface Reviewer extends Voter {
   membershipId: string;
   name: string;
+  distinctName: string | null;
 }
 
 /** A task, or what a policy says of the tasks that it matches. */
@@ -25,7 +26,8 @@ interface ReviewTarget {
 /** Everyone whose role and grants let them review it, by name. */
 export function reviewersOf(db: Db, target: ReviewTarget): Promise<Reviewer[]> {
   return db.query(sql`
-    select m.id as membership_id, u.display_name as name, ${teamIdsSql(sql`m.id`)} as team_ids
+    select m.id as membership_id, u.display_name as name, ${distinctName("m.id")} as distinct_name,
+      ${teamIdsSql(sql`m.id`)} as team_ids
     from memberships m join users u on u.id = m.user_id, (
       select ${target.id}::uuid as id, ${target.agentId}::uuid as agent_id, ${target.skillId}::text as skill_id,
         ${target.startedByMembershipId}::uuid as started_by_membership_id) t

@@ -8,7 +8,7 @@ export {
   saveEscalationPolicy,
 } from "./escalation/policies";
 export * from "./escalation/schemas";
-export type { Watch } from "./escalation/triggers";
+export type { EscalationTrigger } from "./escalation/triggers";
 export { addNote, listNotes, mayAddNote } from "./notes";
 export { comeBack, getAbsence, goAway, isAway, presentOwner } from "./absence";
 export { getAssignment, listAssignmentEvents, listColleagues } from "./queries";

@@ -1,4 +1,4 @@
-import { allowed } from "@/lib/access";
+import { allowed, distinctName } from "@/lib/access";
 import type { Warning } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, prepared, sql } from "@/lib/platform/db";
@@ -37,7 +37,8 @@ export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<
       ...toTaskHeader(only(await db.query(prepared(selectHeaders(actor, sql`and t.id = ${taskId}`))))),
       operable: task.operable,
       people: await db.query(sql<TaskView["people"][number]>`
-        select m.id as membership_id, u.display_name as name from memberships m join users u on u.id = m.user_id
+        select m.id as membership_id, u.display_name as name, ${distinctName("m.id")} as distinct_name
+        from memberships m join users u on u.id = m.user_id
         where m.id in (select membership_id from task_commands where task_id = ${taskId}) order by m.id`),
       pauseId: projection.pauseId,
       form: formOf(projection),

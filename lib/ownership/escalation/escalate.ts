@@ -11,7 +11,7 @@ import type { EscalationStep } from "../entities";
 import { assignmentOf } from "../queries";
 import { isTargetOf, POLICIES, selectPolicies } from "./policies";
 import type { EscalationCause, EscalationPolicyView } from "./schemas";
-import { overdue, unclaimed, type Watch } from "./triggers";
+import { overdue, unclaimed, type EscalationTrigger } from "./triggers";
 
 const BATCH = 100;
 /** A claim stops counting when its owner goes away or loses access, and nothing wakes a policy for that. */
@@ -36,7 +36,10 @@ interface NextStep {
  * A policy's job keeps no timers: each time, it works out from stored state which steps are due. So a restart,
  * a second worker or a changed policy needs nothing special. Only lib/approvals knows what is undecided or needed.
  */
-export function escalationLoop(undecided: () => Watch, needsOf: (task: string) => Sql): Loop<PolicyRow> {
+export function escalationLoop(
+  undecided: () => EscalationTrigger,
+  needsOf: (task: string) => Sql,
+): Loop<PolicyRow> {
   const triggers = { unclaimed: () => unclaimed(needsOf), undecided, overdue };
   return {
     queue: POLICIES,
@@ -61,7 +64,12 @@ function skipIfLocked(error: unknown): void {
 const delayOf = (step: Sql): Sql => sql`(p.steps_json->(${step})->>'afterSeconds')::int`;
 
 /** The soonest first. After a step that fired late, its people still get their whole time before the next. */
-function nextSteps(db: Db, { id, cause }: PolicyRow, trigger: Watch, which: Sql): Promise<NextStep[]> {
+function nextSteps(
+  db: Db,
+  { id, cause }: PolicyRow,
+  trigger: EscalationTrigger,
+  which: Sql,
+): Promise<NextStep[]> {
   return db.query(sql`
     select t.id as task_id, clock.subject, done.fired, 1000 * greatest(
         extract(epoch from clock.since - now()) + ${delayOf(sql`done.fired`)},
@@ -80,7 +88,7 @@ function nextSteps(db: Db, { id, cause }: PolicyRow, trigger: Watch, which: Sql)
 }
 
 /** Fires the task's next step if it is still due. A step that reaches nobody passes to the one after it at once. */
-function escalate(row: PolicyRow, trigger: Watch, taskId: string): Promise<void> {
+function escalate(row: PolicyRow, trigger: EscalationTrigger, taskId: string): Promise<void> {
   return tryTransaction(async (tx) => {
     const task = await lockTask(tx, systemActor(row.organizationId), taskId);
     const [next] = await nextSteps(tx, row, trigger, sql`t.id = ${taskId}`);
@@ -93,12 +101,12 @@ function escalate(row: PolicyRow, trigger: Watch, taskId: string): Promise<void>
       reached = await membersWho(
         tx,
         task,
-        sql`${isTargetOf(sql`${step.targetId}`)} and ${trigger.able(step)} and not ${isAway("m")}`,
+        sql`${isTargetOf(sql`${step.targetId}`)} and ${trigger.canAct(step)} and not ${isAway("m")}`,
       );
       await recordStep(tx, task, trigger, { cause, subject: next.subject, step: at + 1 }, step, reached);
       if (reached.length > 0) break;
     }
-    if (reached.length > 0) await trigger.makeWay?.(tx, task, next.subject, reached);
+    if (reached.length > 0) await trigger.afterReaching?.(tx, task, next.subject, reached);
     // The last resort, so that a policy whose people have all gone does not fail in silence.
     else
       reached = await membersWho(
@@ -121,7 +129,7 @@ async function membersWho(db: Db, task: TaskRow, condition: Sql): Promise<string
 async function recordStep(
   tx: Tx,
   task: TaskRow,
-  { assigns }: Watch,
+  { makesOwner }: EscalationTrigger,
   key: { cause: EscalationCause; subject: string; step: number },
   { targetType, targetId, targetName }: EscalationPolicyView["steps"][number],
   reached: string[],
@@ -130,7 +138,7 @@ async function recordStep(
   const { cause, step } = key;
   const before = await assignmentOf(tx, task.id);
   const from = before.owner?.membershipId ?? null;
-  const passes = assigns(before) && targetType === "membership" && reached.length > 0 && from !== targetId;
+  const passes = makesOwner(before) && targetType === "membership" && reached.length > 0 && from !== targetId;
   await changeAssignment(
     tx,
     system,

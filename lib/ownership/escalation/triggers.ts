@@ -6,15 +6,15 @@ import type { EscalationStep } from "../entities";
 import type { AssignmentView } from "../schemas";
 
 /** What one cause of escalation means. Its SQL may speak of the open or troubled task `t`. */
-export interface Watch {
+export interface EscalationTrigger {
   /** At most one row, while the cause holds: `since` starts the clock, and each `subject` has its own steps. */
   clock: Sql;
   /** Whether the member `m` could do what is needed, were it escalated to them in this step. */
-  able(step: EscalationStep): Sql;
+  canAct(step: EscalationStep): Sql;
   /** Whether a step to one member makes them the owner. */
-  assigns(now: AssignmentView): boolean;
+  makesOwner(now: AssignmentView): boolean;
   /** Clears the way for those whom a step has reached. */
-  makeWay?(tx: Tx, task: TaskRow, subject: string, reached: string[]): Promise<void>;
+  afterReaching?(tx: Tx, task: TaskRow, subject: string, reached: string[]): Promise<void>;
 }
 
 const mayOperate = ({ targetType }: EscalationStep): Sql =>
@@ -24,7 +24,7 @@ const mayOperate = ({ targetType }: EscalationStep): Sql =>
  * Being assigned a task is not claiming it, but any change of owner by a person starts the steps anew. They
  * go on under their subject for as long as something waits that was there at the last one.
  */
-export const unclaimed = (needsOf: (task: string) => Sql): Watch => ({
+export const unclaimed = (needsOf: (task: string) => Sql): EscalationTrigger => ({
   clock: sql`
     select start.since, coalesce((
       select subject from task_assignment_events
@@ -34,15 +34,16 @@ export const unclaimed = (needsOf: (task: string) => Sql): Watch => ({
     left join task_assignments a on a.task_id = t.id
     cross join lateral (select greatest(need.since, a.handed_at) as since) start
     where need.since is not null and (a.claimed_at is null or ${presentOwner("t")} is null)`,
-  able: mayOperate,
-  assigns: () => true,
+  canAct: mayOperate,
+  makesOwner: () => true,
 });
 
-export const overdue = (): Watch => ({
+export const overdue = (): EscalationTrigger => ({
   clock: sql`
     select extract(epoch from a.due_at)::text as subject, a.due_at as since
     from task_assignments a where a.task_id = t.id and a.due_at is not null and t.terminal_at is null`,
-  able: mayOperate,
+  canAct: mayOperate,
   // Whoever claimed it when it was late already is seeing to it.
-  assigns: ({ claimedAt, dueAt, ownerAbsent }) => ownerAbsent || !(claimedAt && dueAt && claimedAt > dueAt),
+  makesOwner: ({ claimedAt, dueAt, ownerAbsent }) =>
+    ownerAbsent || !(claimedAt && dueAt && claimedAt > dueAt),
 });

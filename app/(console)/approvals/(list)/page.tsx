@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Empty, PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { type ApprovalView, listApprovals } from "@/lib/approvals";
@@ -74,7 +75,9 @@ function Requests({
             detail={
               <>
                 <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
-                {!approval.closedAt && approval.assignee && ` · Delegated to ${approval.assignee.name}`}
+                {!approval.closedAt &&
+                  approval.assignee &&
+                  ` · Delegated to ${memberName(approval.assignee)}`}
               </>
             }
           >

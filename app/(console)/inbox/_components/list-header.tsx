@@ -7,6 +7,7 @@ import { Field, named, type Option, Select } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { PageHeader } from "@/app/_ui/panes";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { FocusKey } from "@/app/_ui/shortcuts";
@@ -41,7 +42,7 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
 
   const owners = colleagues
     .filter(({ mayOwn }) => mayOwn)
-    .map(({ membershipId, name }): Option => [membershipId, name]);
+    .map((one): Option => [one.membershipId, memberName(one)]);
   const choices = [
     choice("agentId", "Agent", named(agents)),
     choice("kind", "Kind", optionsOf(KIND_LOOKS)),

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Countdown, Elapsed } from "@/app/_ui/countdown";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Status, StatusIcon } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { InboxItem } from "@/lib/inbox";
@@ -29,7 +30,7 @@ interface Props {
 export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode {
   const { title, headline, agentName, kind, reason, risk, owner, deadline, snoozedUntil, minutes } = entry;
   const look = kind ? KIND_LOOKS[kind] : BADGES[badgeOf(entry, entry)];
-  const why = gone ? "No longer here" : reason ? REASON_WORDS[reason] : owner && `With ${owner.name}`;
+  const why = gone ? "No longer here" : reason ? REASON_WORDS[reason] : owner && `With ${memberName(owner)}`;
   return (
     <li
       data-open={open || undefined}

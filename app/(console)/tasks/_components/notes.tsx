@@ -1,6 +1,7 @@
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { Disclosure } from "@/app/_ui/disclosure";
+import { memberName } from "@/app/_ui/member-name";
 import { PlainText } from "@/app/_ui/plain-text";
 import { Pager } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
@@ -29,7 +30,7 @@ export async function Notes({ taskId, params }: Props): Promise<ReactNode> {
       {items.map(({ id, author, body, mentions, createdAt }) => (
         <article key={id} className="space-y-0.5 rounded-lg border bg-subtle p-3 text-ink-2">
           <p className="wrap-anywhere text-ink-3">
-            <bdi className="font-semibold text-ink">{author.name}</bdi> <Time iso={createdAt} />
+            <bdi className="font-semibold text-ink">{memberName(author)}</bdi> <Time iso={createdAt} />
           </p>
           <PlainText text={body} />
           {mentions.length > 0 && (
@@ -54,7 +55,7 @@ export async function OwnershipHistory({ taskId, params }: Props): Promise<React
         {items.map((event) => (
           <li key={event.id} className="flex justify-between gap-3 text-ink-2">
             <span className="min-w-0 wrap-anywhere">
-              <bdi className="font-medium text-ink">{event.actor?.name ?? "Taskbay"}</bdi>{" "}
+              <bdi className="font-medium text-ink">{memberName(event.actor) ?? "Taskbay"}</bdi>{" "}
               {whatHappened(event)}
             </span>
             <Time iso={event.createdAt} />
@@ -78,7 +79,7 @@ function whatHappened({ kind, owner, dueAt, escalation }: AssignmentEventView): 
       </>
     );
   return kind === "assigned"
-    ? `assigned it to ${owner?.name}`
+    ? `assigned it to ${memberName(owner)}`
     : kind === "due_cleared"
       ? "cleared the due time"
       : `${kind} it`;

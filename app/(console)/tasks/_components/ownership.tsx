@@ -1,6 +1,7 @@
 import { CalendarClock, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
+import { memberName } from "@/app/_ui/member-name";
 import { Time } from "@/app/_ui/time";
 import { countUnread } from "@/lib/notifications";
 import { getAssignment, listColleagues, mayAddNote } from "@/lib/ownership";
@@ -47,7 +48,7 @@ export async function Ownership({
         <span className="me-1 flex min-w-0 items-center gap-1.5">
           <User />
           <bdi className={`truncate ${owner ? "font-medium text-ink" : ""}`}>
-            {own ? "You" : (owner?.name ?? "No owner")}
+            {own ? "You" : (memberName(owner) ?? "No owner")}
           </bdi>
         </span>
         {owner && (ownerAbsent || !claimedAt) && <Chip>{ownerAbsent ? "Away" : "Not claimed"}</Chip>}
@@ -75,7 +76,7 @@ export async function Ownership({
           <NoteForm
             taskId={id}
             nonce={newId()}
-            names={colleagues.filter(({ mayRead }) => mayRead).map(({ name }) => name)}
+            names={colleagues.filter(({ mayRead }) => mayRead).map((one) => memberName(one))}
           />
         )}
       </div>

@@ -16,6 +16,7 @@ import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button, IconLabel } from "@/app/_ui/button";
 import { Field, Select } from "@/app/_ui/fields";
+import { memberName } from "@/app/_ui/member-name";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { Settled, useAction } from "@/app/_ui/use-action";
@@ -114,7 +115,7 @@ function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {
     case "assign": {
       const owners = colleagues.filter(({ mayOwn }) => mayOwn);
       const options = owners.map(
-        ({ membershipId, name, away }) => [membershipId, away ? `${name} (away)` : name] as const,
+        (one) => [one.membershipId, `${memberName(one)}${one.away ? " (away)" : ""}`] as const,
       );
       return (
         <div className="flex items-end gap-2">

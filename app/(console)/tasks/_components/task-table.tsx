@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { TaskHeader } from "@/lib/tasks";
@@ -48,7 +49,7 @@ const columns: Column<TaskRow>[] = [
     header: "Started by",
     meta: { className: "w-44 text-ink-2 max-xl:hidden" },
     cell: ({ row: { original: task } }) => (
-      <NameCell name={task.startedBy?.name ?? (task.imported ? "Outside Taskbay" : "Taskbay")} />
+      <NameCell name={memberName(task.startedBy) ?? (task.imported ? "Outside Taskbay" : "Taskbay")} />
     ),
   },
   {

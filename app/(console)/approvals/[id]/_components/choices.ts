@@ -1,3 +1,4 @@
+import { memberName } from "@/app/_ui/member-name";
 import { type ApprovalView, effectOfVote, type Outcome, type Reviewers } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { stillNeeds } from "../../_components/describe-terms";
@@ -52,6 +53,6 @@ export async function choicesFor(
     choices: requester?.membershipId === membershipId && !closedAt ? ["revise"] : outcomes,
     note: notes.find(Boolean) || null,
     missingAfter,
-    delegates: delegates.map((one) => [one.membershipId, one.name]),
+    delegates: delegates.map((one) => [one.membershipId, memberName(one)]),
   };
 }

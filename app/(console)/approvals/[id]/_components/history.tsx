@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Section } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView, Outcome, RevisionView } from "@/lib/approvals";
@@ -20,7 +21,7 @@ export function History({
   revisions: RevisionView[];
 }): ReactNode {
   const proposed = revisions.map(({ number, author, authorType, createdAt }) => ({
-    who: author?.name ?? (authorType === "agent" ? approval.agentName : "Taskbay"),
+    who: memberName(author) ?? (authorType === "agent" ? approval.agentName : "Taskbay"),
     what: `proposed revision ${number}`,
     why: null,
     createdAt,
@@ -28,8 +29,8 @@ export function History({
   const decided = approval.decisions
     .toReversed()
     .map(({ reviewer, outcome, revision, delegate, rationale, counts, createdAt }) => ({
-      who: reviewer?.name ?? "A rule",
-      what: `${DID[outcome]} revision ${revision}${delegate ? ` to ${delegate.name}` : ""}${outcome === "edit" && counts ? " and approved the edited version" : ""}`,
+      who: memberName(reviewer) ?? "A rule",
+      what: `${DID[outcome]} revision ${revision}${delegate ? ` to ${memberName(delegate)}` : ""}${outcome === "edit" && counts ? " and approved the edited version" : ""}`,
       why: rationale,
       createdAt,
     }));

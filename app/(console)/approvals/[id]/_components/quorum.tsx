@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
+import { memberName } from "@/app/_ui/member-name";
 import { Status, type StatusLook } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ApprovalView } from "@/lib/approvals";
@@ -30,7 +31,7 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
           .map(({ id, reviewer, createdAt }) => (
             <li key={id}>
               <span>
-                <bdi>{reviewer?.name}</bdi>
+                <bdi>{memberName(reviewer)}</bdi>
                 {surplus.includes(id) && (
                   <span className="block text-xs text-ink-3">
                     Approved, but someone from another team was needed
@@ -60,14 +61,14 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
         ))}
         {policy.policies.length === 0 && (
           <p>
-            {requester ? requester.name : "The agent"} asked for approval, and no policy adds further
+            {requester ? memberName(requester) : "The agent"} asked for approval, and no policy adds further
             requirements.
           </p>
         )}
         {!policy.starterMayDecide && <p>Whoever started the task may not decide.</p>}
         {assignee && !closedAt && (
           <p>
-            Delegated to <bdi>{assignee.name}</bdi>
+            Delegated to <bdi>{memberName(assignee)}</bdi>
             {approval.assigneeDecidesAlone
               ? "."
               : ", who is away or whose approval would not count. The other reviewers can decide."}

@@ -4,6 +4,7 @@ import { EndButton } from "@/app/_ui/end-button";
 import { Exact } from "@/app/_ui/exact";
 import { inOrder } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
 import { PlainText } from "@/app/_ui/plain-text";
@@ -84,8 +85,10 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </h2>
         <p className="text-sm wrap-anywhere text-ink-2">
           From{" "}
-          <bdi className="font-medium">{requester ? `${requester.name}, for ${agentName}` : agentName}</bdi> ·{" "}
-          {closedAt ? "Closed" : "Expires"} <Time iso={closedAt ?? approval.expiresAt} />
+          <bdi className="font-medium">
+            {requester ? `${memberName(requester)}, for ${agentName}` : agentName}
+          </bdi>{" "}
+          · {closedAt ? "Closed" : "Expires"} <Time iso={closedAt ?? approval.expiresAt} />
         </p>
       </div>
       <ReleaseNotice taskId={taskId} />
@@ -102,7 +105,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
           team.
         </Notice>
       )}
-      <Section title="Background" hint={summary && `In the words of ${requester?.name ?? "the agent"}`}>
+      <Section title="Background" hint={summary && `In the words of ${memberName(requester) ?? "the agent"}`}>
         {summary && (
           <blockquote className="border-s-2 border-line-strong ps-3 text-ink-2">
             <PlainText text={summary} />

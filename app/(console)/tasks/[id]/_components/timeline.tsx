@@ -4,6 +4,7 @@ import { buttonClass, WideLabel } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { clip } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { getAgent } from "@/lib/agents";
@@ -64,7 +65,11 @@ function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn }
       <div className="min-w-0 flex-1 space-y-2 pb-6 group-last/turn:pb-0">
         <p className="mb-0.5 flex min-h-6 items-center gap-2 text-sm text-ink-3">
           <bdi className="truncate font-semibold text-ink">
-            {fromAgent ? task.agentName : command ? (author?.name ?? "Taskbay") : "Someone outside Taskbay"}
+            {fromAgent
+              ? task.agentName
+              : command
+                ? (memberName(author) ?? "Taskbay")
+                : "Someone outside Taskbay"}
           </bdi>
           <Time iso={at} />
           {command && <Delivery command={command} />}

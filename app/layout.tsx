@@ -2,14 +2,14 @@ import "@fontsource-variable/geist-mono";
 import "@fontsource-variable/inter";
 import "./globals.css";
 import type { ReactNode } from "react";
-import { Going } from "./_ui/going";
+import { NavigationProvider } from "./_ui/going";
 import { chosenTheme } from "./_ui/theme";
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   return (
     <html lang="en" data-theme={await chosenTheme()}>
       <body>
-        <Going>{children}</Going>
+        <NavigationProvider>{children}</NavigationProvider>
       </body>
     </html>
   );

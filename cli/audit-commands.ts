@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import {
-  type Evidence,
+  type KeptKeyAndCheckpoint,
   type ExportQuery,
   publicKeyPem,
   readCheckpointFile,
@@ -57,7 +57,10 @@ async function verify(config: Config, options: VerifyOptions): Promise<void> {
   };
   if (options.export !== undefined) return verifyFile(options.export, evidence);
   await withTaskbay(config, async () => {
-    const { facts, signed, takeover } = await verifyAuditTrail(await operatorOf(options.org), evidence);
+    const { facts, signed, takeover } = await verifyAuditTrail(
+      await commandLineActorOf(options.org),
+      evidence,
+    );
     console.log(
       `The audit trail is intact. Events: ${facts}. Not yet covered by a checkpoint: ${facts - signed}.`,
     );
@@ -69,7 +72,7 @@ async function verify(config: Config, options: VerifyOptions): Promise<void> {
   });
 }
 
-async function verifyFile(file: string, { key, ...kept }: Evidence): Promise<void> {
+async function verifyFile(file: string, { key, ...kept }: KeptKeyAndCheckpoint): Promise<void> {
   if (!key) {
     throw new TaskbayError(
       "invalid_request",

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import { openMigrated, type Taskbay } from "@/lib/operations/open";
 import { schema } from "@/lib/operations/schema";
 import type { OpenOptions } from "@/lib/operations/store/find";
@@ -30,7 +30,7 @@ export function organizationCommand<Options>(
   run: (actor: SystemActor, options: Options) => Promise<void>,
 ): Command {
   return command<Options & { org: string }>(parent, name, description, (config, options) =>
-    withTaskbay(config, async () => run(await operatorOf(options.org), options)),
+    withTaskbay(config, async () => run(await commandLineActorOf(options.org), options)),
   ).addOption(orgOption());
 }
 

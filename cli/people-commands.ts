@@ -9,8 +9,8 @@ import {
   newMemberSchema,
   newOrganizationSchema,
   newTokenSchema,
-  operatorOf,
-  presentIssuer,
+  commandLineActorOf,
+  currentIssuer,
   setUserEnabled,
 } from "@/lib/access";
 import { ROLES, SCOPES } from "@/lib/platform/actor";
@@ -87,8 +87,8 @@ function addMemberCommand(
 ): Promise<void> {
   const input = parseInput(newMemberSchema, { issuer, subject, name, role });
   return withNewOrExisting(config, async () => {
-    const id = await addMember(await operatorOf(org), input);
-    if (config.oidc && input.issuer !== (await presentIssuer(db())))
+    const id = await addMember(await commandLineActorOf(org), input);
+    if (config.oidc && input.issuer !== (await currentIssuer(db())))
       console.error("Note: that issuer is not A2A_OIDC_ISSUER, so this member cannot sign in.");
     console.log(
       json ? JSON.stringify({ id }) : `${input.name} is a member (${input.role}), with the ID ${id}`,
@@ -100,7 +100,7 @@ function setEnabledCommand(enabled: boolean): (config: Config, options: Options)
   return (config, { issuer, subject }) => {
     const identity = parseInput(identitySchema, { issuer, subject });
     return withTaskbay(config, async () => {
-      const name = await setUserEnabled(await operatorOf(LOCAL_SLUG), identity, enabled);
+      const name = await setUserEnabled(await commandLineActorOf(LOCAL_SLUG), identity, enabled);
       console.log(enabled ? `${name} can sign in.` : `${name} is disabled, in every organization.`);
     });
   };
@@ -115,7 +115,7 @@ function createTokenCommand(config: Config, options: Options): Promise<void> {
     scopes: scopes.split(/[\s,]+/).filter(Boolean),
   });
   return withTaskbay(config, async () => {
-    const { id, token, expiresAt } = await createToken(await operatorOf(org), input.member, input);
+    const { id, token, expiresAt } = await createToken(await commandLineActorOf(org), input.member, input);
     console.log(json ? JSON.stringify({ token, id, expiresAt }) : token);
   });
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { checkOrigin, countRequest, newSecret, type RequestHeaders } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 import { overloaded } from "@/lib/platform/outage";
@@ -72,7 +72,7 @@ export async function checkRate(request: IncomingMessage, response: ServerRespon
   const { method = "GET", socket } = request;
   const arrival = { method, headers: headersOf(request), address: socket.remoteAddress ?? "" };
   const count = (): Promise<{ seconds: number | null } | null> =>
-    orSilence(
+    nullIfSlowerThan(
       countRequest(arrival).then((seconds) => ({ seconds })),
       RATE_LIMIT_TIMEOUT_MS,
     );

@@ -1,4 +1,9 @@
-import { firstAdministratorLinks, LOCAL_SLUG, operatorOf, refuseLostSignIn } from "@/lib/access";
+import {
+  firstAdministratorLinks,
+  LOCAL_SLUG,
+  commandLineActorOf,
+  refuseMissingSignInSettings,
+} from "@/lib/access";
 import { resumeSamples, seedAgents } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
@@ -31,7 +36,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   const web = await listen(config, options);
   const taskbay = await openTaskbay({ ...config, publicUrl: config.publicUrl ?? web.url });
   if (!options.localIdentity) {
-    await refuseLostSignIn().catch(async (error: unknown) => {
+    await refuseMissingSignInSettings().catch(async (error: unknown) => {
       await Promise.all([web.close(), taskbay.close()]);
       throw error;
     });
@@ -40,7 +45,7 @@ export async function serve(config: Config, options: ServeOptions): Promise<() =
   await activeKey();
   await warnOfLostSigningKey();
   const link = config.oidc ? null : await publishLink(config, web.url);
-  const operator = await operatorOf(LOCAL_SLUG);
+  const operator = await commandLineActorOf(LOCAL_SLUG);
   await seedAgents(operator, config.registeredAgents);
   const stopSamples = hostSamples(config.dataDir);
   await resumeSamples();

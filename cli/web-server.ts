@@ -7,7 +7,7 @@ import { finished } from "node:stream";
 import { format } from "node:util";
 import { presentsLocalKey } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { listenOn } from "@/lib/platform/listen";
 import { log } from "@/lib/platform/log";
@@ -149,7 +149,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       const wasReady = ready;
       ready = false;
       server.close();
-      if (wasReady) await orSilence(drained(), config.shutdownMs);
+      if (wasReady) await nullIfSlowerThan(drained(), config.shutdownMs);
       server.closeAllConnections();
     },
   };

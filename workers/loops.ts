@@ -1,6 +1,6 @@
 import { cardRefreshLoop } from "@/lib/agents";
 import { needsOf, REQUEST_TITLES } from "@/lib/approvals";
-import { approvalHandlers, undecided } from "@/lib/approvals/jobs";
+import { approvalHandlers, undecidedRequests } from "@/lib/approvals/jobs";
 import { checkpointLoop } from "@/lib/audit";
 import { notificationHandlers } from "@/lib/notifications/jobs";
 import { collectionLoop } from "@/lib/operations/collection/job";
@@ -24,7 +24,7 @@ export function startWorker(): Promise<Worker> {
     pushLoop,
     sweepLoop,
     indexLoop(REQUEST_TITLES),
-    escalationLoop(undecided, needsOf),
+    escalationLoop(undecidedRequests, needsOf),
     cardRefreshLoop,
     checkpointLoop,
     retentionLoop,

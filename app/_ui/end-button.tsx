@@ -11,7 +11,7 @@ interface Props {
 }
 
 /** Removes, revokes or deletes, after asking. */
-export function EndButton({ action, id, verb, what, consequence }: Props): ReactNode {
+export function RemoveButton({ action, id, verb, what, consequence }: Props): ReactNode {
   return (
     <Confirm
       trigger={verb}

@@ -8,7 +8,7 @@ export function clip(text: string, length: number): string {
 }
 
 /** For a title: without the marks that would make it read as other words than it has. */
-export function inOrder(text: string): string {
+export function withoutBidiMarks(text: string): string {
   return text.replaceAll(/\p{Bidi_Control}/gu, "");
 }
 

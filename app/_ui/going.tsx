@@ -14,7 +14,7 @@ export const useGo = (): Go => use(GoContext);
 /** The page that is loading. What it will replace must take no more decisions: the reader has turned from it. */
 export const useDestination = (): URL | null => use(DestinationContext);
 
-export function Going({ children }: { children: ReactNode }): ReactNode {
+export function NavigationProvider({ children }: { children: ReactNode }): ReactNode {
   const router = useRouter();
   const [destination, setDestination] = useOptimistic<URL | null>(null);
   const go = useCallback<Go>(

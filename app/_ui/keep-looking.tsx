@@ -6,7 +6,7 @@ import { useEffect } from "react";
 const EVERY_MS = 5000;
 
 /** Asks again by the clock, for a page whose changes no freshness stream announces. */
-export function KeepLooking(): null {
+export function RefreshPeriodically(): null {
   const router = useRouter();
   useEffect(() => {
     const timer = setInterval(() => document.hidden || router.refresh(), EVERY_MS);

@@ -63,7 +63,7 @@ export function Section({
 }
 
 /** Labelled values. One whose value is empty is left out. */
-export function Facts({ items }: { items: Record<string, ReactNode> }): ReactNode {
+export function LabelledValues({ items }: { items: Record<string, ReactNode> }): ReactNode {
   return (
     <dl className="grid grid-cols-[5.5rem_minmax(0,1fr)] gap-x-3 gap-y-2.5">
       {Object.entries(items).map(

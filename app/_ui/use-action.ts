@@ -30,7 +30,7 @@ export interface ActionHandle<Value> {
 }
 
 /** Told what was done, when that deals with the task on the screen, or else with the tasks named. */
-export const Settled = createContext<(done: string, taskIds?: string[]) => void>(() => {});
+export const OnItemDone = createContext<(done: string, taskIds?: string[]) => void>(() => {});
 
 interface Options<Value> {
   /** Adds what the form's own controls do not hold. */
@@ -58,7 +58,7 @@ export function useAction<Value>(
   action: Action<Value>,
   { prepare, onRedirect, onResult, clears, settles }: Options<Value> = {},
 ): ActionHandle<Value> {
-  const settled = use(Settled);
+  const settled = use(OnItemDone);
   const [posted, post] = useActionState(action, null);
   const [called, setCalled] = useState<ActionResult<Value> | null>(null);
   const [pending, startTransition] = useTransition();

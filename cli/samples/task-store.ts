@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Task, TaskState } from "@a2a-js/sdk";
 import { InMemoryTaskStore, ServerCallContext } from "@a2a-js/sdk/server";
 import { z } from "zod";
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
 import { statusNow } from "./wire";
 
 const INTERRUPTED = "This sample runs inside Taskbay, and stopped with it. Start the task again.";
@@ -39,7 +39,7 @@ export class FileTaskStore extends InMemoryTaskStore {
 
   private async restore(path: string): Promise<void> {
     // A power cut can damage a file. Losing one sample task is better than refusing to start.
-    const saved = savedTask.safeParse(parseOrSkip(readFileSync(path, "utf8"))).data;
+    const saved = savedTask.safeParse(tryParseJson(readFileSync(path, "utf8"))).data;
     if (!saved) return;
     const context = new ServerCallContext({ tenant: saved.tenant });
     if (saved.task.status?.state === TaskState.TASK_STATE_WORKING) {

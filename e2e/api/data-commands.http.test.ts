@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { addAuditCommands } from "@/cli/audit-commands";
 import { addDataCommands } from "@/cli/data-commands";
 import { addPeopleCommands } from "@/cli/people-commands";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import * as audit from "@/lib/operations/audit";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
@@ -34,7 +34,7 @@ test("the commands export, count, redact and remove files with no worker behind 
   for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
   const config = readConfig(settings);
   const taskbay = await openTaskbay(config);
-  const { organizationId } = await operatorOf("local");
+  const { organizationId } = await commandLineActorOf("local");
   const [agentId, old, young] = [newId(), newId(), newId()];
   await db().query(sql`insert into agents (id, organization_id, card_url, source, display_name)
     values (${agentId}, ${organizationId}, 'https://agent.example', 'managed', 'Reports')`);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { identify, operatorOf } from "@/lib/access";
+import { identify, commandLineActorOf } from "@/lib/access";
 import { connectAgent } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
@@ -33,7 +33,7 @@ async function json(...args) {
 /** Rows that each would take a process of their own to make. */
 async function seed() {
   const taskbay = await openTaskbay(readConfig(settings));
-  const system = await operatorOf("local");
+  const system = await commandLineActorOf("local");
   agent.id = (await connectAgent(system, { cardUrl: agent.cardUrl })).agent.id;
   ({ taskId } = await startTask(system, { agentId: agent.id, parts: [{ text: "Go" }] }));
   for (const [name, role] of Object.entries({

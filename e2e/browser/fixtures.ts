@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { orSilence } from "../../lib/platform/deadline";
+import { nullIfSlowerThan } from "../../lib/platform/deadline";
 import { startServer } from "../support/command";
 import { copyStore, resetDatabase } from "../support/copy-store";
 import { startPeer } from "../support/peers";
@@ -154,7 +154,7 @@ export function refreshesOf(page) {
       await route.fallback();
     });
     // A request that the page has given up may never report its end.
-    await orSilence(
+    await nullIfSlowerThan(
       Promise.allSettled([...underWay].map(async (one) => (await one.response())?.finished())),
       3000,
     );

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import { verifyAuditTrail } from "@/lib/operations/audit";
 import { writeBackup } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
@@ -74,7 +74,10 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
 
   test("opens the agent's credential, and knows a member's token", async () => {
     const { id } = (await read("/tasks")).items.find(({ agentId }) => agentId === known.agentId);
-    const connection = await connectionFor(db(), await readableTask(db(), await operatorOf("local"), id));
+    const connection = await connectionFor(
+      db(),
+      await readableTask(db(), await commandLineActorOf("local"), id),
+    );
     expect((await connection.endpoint.access()).credential.credential.token).toBe(known.agentSecret);
 
     await db().query(sql`update api_tokens set expires_at = now() + interval '1 day'`);
@@ -82,8 +85,8 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   });
 
   test("has audit trails that verify, signatures included", async () => {
-    expect((await verifyAuditTrail(await operatorOf("local"))).signed).toBeGreaterThan(50);
-    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(1);
+    expect((await verifyAuditTrail(await commandLineActorOf("local"))).signed).toBeGreaterThan(50);
+    expect((await verifyAuditTrail(await commandLineActorOf("second"))).facts).toBeGreaterThan(1);
   });
 
   test("can be backed up again", async () => {
@@ -93,7 +96,8 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   });
 
   test("is rebuilt from its ledgers to the same views", async () => {
-    for await (const { refusal } of rebuildAll(await operatorOf("local"))) expect(refusal).toBeFalsy();
+    for await (const { refusal } of rebuildAll(await commandLineActorOf("local")))
+      expect(refusal).toBeFalsy();
     await expectAnswers(answers.filter(([route]) => /^\/(tasks|inbox)/.test(route)));
   });
 });

@@ -4,7 +4,7 @@ import {
   createOrganization,
   createToken,
   firstAdministratorLinks,
-  operatorOf,
+  commandLineActorOf,
 } from "@/lib/access";
 import { SCOPES } from "@/lib/platform/actor";
 import { runDesk } from "../support/desk";
@@ -35,7 +35,7 @@ export async function makeHistory(bay, receivers) {
 
 async function addPeople(agent) {
   await createOrganization({ slug: "second", name: "Second" });
-  const operator = await operatorOf("local");
+  const operator = await commandLineActorOf("local");
   async function person(name, role) {
     const id = await addMember(operator, { issuer: "https://id.example", subject: name, name, role });
     const { token } = await createToken(operator, id, { name: "Script", scopes: SCOPES, expiresInDays: 366 });

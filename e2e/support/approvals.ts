@@ -8,11 +8,11 @@ import {
   policyInputSchema,
   savePolicy,
 } from "@/lib/approvals";
-import { EXPIRE } from "@/lib/approvals/record";
+import { EXPIRE } from "@/lib/approvals/add-request";
 import { db, sql, transaction } from "@/lib/platform/db";
-import { wakeLane } from "@/lib/platform/outbox";
+import { wakeGroup } from "@/lib/platform/outbox";
 import { REVIEW, SEND } from "@/lib/tasks/commands/topics";
-import { follow } from "@/lib/tasks/following/subscriptions";
+import { pollNow } from "@/lib/tasks/following/subscriptions";
 import { runUntil } from "./drain";
 import { granted, newMember } from "./members";
 import { openWithAgents } from "./tasks";
@@ -67,7 +67,7 @@ export function openWithApprovals(options) {
   /** The agent's task changes, and Taskbay looks at once. */
   bay.moveOn = async ({ agent, task }, state, more) => {
     agent.task = state && remoteTask(state, more);
-    await transaction((tx) => follow(tx, task));
+    await transaction((tx) => pollNow(tx, task));
   };
 
   bay.decide = ({ id, revision, digest }, outcome, { by = bay.admin, key, ...more } = {}) =>
@@ -88,7 +88,7 @@ export function openWithApprovals(options) {
     openRequest(actor, newRequestSchema.parse({ taskId: task.id, title: "May I?", action }));
 
   /** Cuts short the wait before a queued message's next try. */
-  bay.retryNow = (task) => transaction((tx) => wakeLane(tx, { topic: SEND, aggregateId: task.id }));
+  bay.retryNow = (task) => transaction((tx) => wakeGroup(tx, { topic: SEND, aggregateId: task.id }));
 
   /** Waits until Taskbay has drawn its conclusions from all that the task's ledger holds. */
   bay.reviewed = (task) =>
@@ -103,7 +103,7 @@ export function openWithApprovals(options) {
 
   bay.expire = async (approval) => {
     await bay.backdate(approval);
-    await transaction((tx) => wakeLane(tx, { topic: EXPIRE, aggregateId: approval.id }));
+    await transaction((tx) => wakeGroup(tx, { topic: EXPIRE, aggregateId: approval.id }));
   };
   return bay;
 }

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { createOrganization } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { exportAuditEvents } from "@/lib/operations/audit";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
@@ -9,7 +9,8 @@ import { newId } from "@/lib/platform/ids";
 /** Records facts about teams with these names, in one transaction. */
 export function recordTeams(actor, names) {
   return transaction(async (tx) => {
-    for (const name of names) await recordFact(tx, actor, { action: "team.created", teamId: newId(), name });
+    for (const name of names)
+      await recordAuditEvent(tx, actor, { action: "team.created", teamId: newId(), name });
   });
 }
 

@@ -2,7 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import { syncBuiltinESMExports } from "node:module";
 import timerPromises from "node:timers/promises";
 import { afterAll } from "vitest";
-import { dbAside, sql } from "@/lib/platform/db";
+import { dbOutsidePool, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 
 /**
@@ -87,7 +87,7 @@ afterAll(() => install(real, realNow, realSleep));
 async function setDatabaseOffset(ms) {
   if (runtime().database.embedded) return;
   const offset = `interval '${ms} milliseconds'`;
-  await dbAside().query(
+  await dbOutsidePool().query(
     sql.raw(`do $do$ begin
       create or replace function pg_catalog.real_clock() returns timestamptz language internal as 'clock_timestamp';
       create or replace function pg_catalog.clock_timestamp() returns timestamptz language sql

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll } from "vitest";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import { localAdministratorOf } from "@/lib/access/organizations";
 import { connectAgent } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
@@ -28,7 +28,7 @@ export async function opened(settings, work, open = openTaskbay) {
 }
 
 export async function queueCommand() {
-  const admin = await localAdministratorOf(await operatorOf("local"));
+  const admin = await localAdministratorOf(await commandLineActorOf("local"));
   const agentId = (await connectAgent(admin, { cardUrl: agent.cardUrl })).agent.id;
   return startTask(admin, { agentId, parts: [{ text: `Pay ${newId()}` }] });
 }

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { localAdministratorOf, operatorOf } from "@/lib/access";
+import { localAdministratorOf, commandLineActorOf } from "@/lib/access";
 import { connectAgent } from "@/lib/agents";
 import { diagnose } from "@/lib/operations/doctor";
 import { openTaskbay } from "@/lib/operations/open";
@@ -31,7 +31,7 @@ export const says = (pattern) => expect.stringMatching(pattern);
 export async function storeInUse() {
   const [settings, agent] = [await newStore(), await serveCard()];
   const taskbay = await openTaskbay(readConfig(settings));
-  const admin = await localAdministratorOf(await operatorOf("local"));
+  const admin = await localAdministratorOf(await commandLineActorOf("local"));
   const { id: agentId } = (await connectAgent(admin, { cardUrl: agent.cardUrl })).agent;
   await startTask(admin, { agentId, parts: [{ text: "Go" }] });
   // No worker runs here, and that message must not grow old with the test.

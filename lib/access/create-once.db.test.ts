@@ -6,10 +6,10 @@ import { policyInputSchema, savePolicy } from "@/lib/approvals";
 import { createChannel } from "@/lib/notifications";
 import { rotateKeys } from "@/lib/operations/rotate-keys";
 import { saveEscalationPolicy } from "@/lib/ownership";
-import { dropSpent } from "@/lib/platform/collection";
+import { deleteObsoleteRows } from "@/lib/platform/collection";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
-import { createTeam, createToken, invite, listTokens, SPENT_ACCESS } from ".";
+import { createTeam, createToken, invite, listTokens, EXPIRED_ACCESS_ROWS } from ".";
 
 const bay = openWithTeams();
 let admin;
@@ -81,6 +81,6 @@ test("an answer outlives a change of the vault's key, and is gone after a day", 
   expect((await token(ana, "one")).token).not.toBe(first.token);
   expect((await listTokens(ana, { limit: 9 })).items).toHaveLength(2);
   await age();
-  for (const spent of SPENT_ACCESS) await dropSpent(spent);
+  for (const spent of EXPIRED_ACCESS_ROWS) await deleteObsoleteRows(spent);
   expect(await count("kept_answers")).toBe(0);
 });

@@ -1,8 +1,8 @@
 import type { Actor } from "@/lib/platform/actor";
 import { lockKey, type Tx } from "@/lib/platform/db";
-import { requireRetry } from "@/lib/platform/idempotency";
+import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
-import { seal, unseal } from "@/lib/platform/vault";
+import { encryptSecret, decryptSecret } from "@/lib/platform/vault";
 import { KeptAnswer } from "./entities";
 import { daysAfter } from "./rules";
 
@@ -40,8 +40,8 @@ export async function createOnce<Answer>(
   await tx.em.nativeDelete(KeptAnswer, { ...which, expiresAt: { $lt: tx.now } });
   const row = await tx.em.findOne(KeptAnswer, which);
   if (row) {
-    const kept = await unseal<Kept<Answer>>(row.ciphertext, binding);
-    requireRetry(kept, { payloadDigest });
+    const kept = await decryptSecret<Kept<Answer>>(row.ciphertext, binding);
+    requireSameRequest(kept, { payloadDigest });
     return kept.answer;
   }
 
@@ -50,7 +50,7 @@ export async function createOnce<Answer>(
     id: newId(),
     organizationId,
     ...which,
-    ...(await seal({ payloadDigest, answer } satisfies Kept<Answer>, binding)),
+    ...(await encryptSecret({ payloadDigest, answer } satisfies Kept<Answer>, binding)),
     expiresAt: daysAfter(tx.now, KEPT_DAYS),
   });
   return answer;

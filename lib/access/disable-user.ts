@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type SystemActor, systemActor } from "@/lib/platform/actor";
 import { lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
@@ -26,7 +26,7 @@ export function setUserEnabled(actor: SystemActor, identity: Identity, enabled: 
     await tx.em.nativeUpdate(User, user.id, { enabled });
     const action = enabled ? "user.enabled" : "user.disabled";
     for (const { organizationId } of memberships.length > 0 ? memberships : [actor])
-      await recordFact(tx, systemActor(organizationId), { action, userId: user.id });
+      await recordAuditEvent(tx, systemActor(organizationId), { action, userId: user.id });
     return user.displayName;
   });
 }

@@ -1,7 +1,7 @@
-import type { Spent } from "@/lib/platform/collection";
+import type { ObsoleteRows } from "@/lib/platform/collection";
 import { sql } from "@/lib/platform/db";
 
-export const SPENT_ACCESS: Spent[] = [
+export const EXPIRED_ACCESS_ROWS: ObsoleteRows[] = [
   "user_sessions",
   "login_attempts",
   "security_rate_buckets",

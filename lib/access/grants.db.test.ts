@@ -5,7 +5,7 @@ import { ISSUER, newMember, tokenOf } from "@/e2e/support/members";
 import { openWithAgents, QUESTION, refusal } from "@/e2e/support/tasks";
 import { task as remoteTask } from "@/e2e/support/wire";
 import { getAgent, listAgents, listSnapshots, refreshAgent } from "@/lib/agents";
-import { watcherFor } from "@/lib/operations/watch";
+import { freshnessFeedFor } from "@/lib/operations/freshness-feed";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
@@ -68,7 +68,7 @@ test("with no grant, and from another organization, an agent and its tasks look 
       () => tasks.getTask(actor, taskId),
       () => tasks.listEvents(actor, taskId, { ...PAGE, order: "asc" }),
       () => tasks.getCommand(actor, commandId),
-      () => watcherFor(actor, taskId),
+      () => freshnessFeedFor(actor, taskId),
       () => tasks.cancelTask(actor, taskId),
       () => reply(actor, taskId),
     ])
@@ -166,7 +166,9 @@ test("who can reach an agent is listed with every grant that lets them, and a re
 
   await access.removeMember(bay.admin, operator.membershipId);
   const identity = { issuer: ISSUER, subject: operator.userId, name: "operator", role: "operator" };
-  expect(await access.addMember(await access.operatorOf("local"), identity)).toBe(operator.membershipId);
+  expect(await access.addMember(await access.commandLineActorOf("local"), identity)).toBe(
+    operator.membershipId,
+  );
   expect([await reach(operator), await sees(operator, agent)]).toEqual([undefined, false]);
 });
 

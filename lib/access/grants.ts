@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName, newestFirst } from "@/lib/platform/db/pages";
@@ -29,7 +29,7 @@ export async function grant(actor: Actor, input: NewGrant): Promise<GrantView> {
     const id = same?.id ?? newId();
     if (!same) {
       await tx.em.insert(AccessGrant, { id, organizationId, ...terms });
-      await recordFact(tx, actor, { action: "grant.created", grantId: id, ...terms });
+      await recordAuditEvent(tx, actor, { action: "grant.created", grantId: id, ...terms });
     }
     return only(await tx.query(selectGrants(actor, sql`g.id = ${id}`)));
   });
@@ -78,7 +78,7 @@ export async function revokeGrantsOf(
   for (const { id, subjectType, subjectId, agentId, skillId = null, permission, ownTasksOnly } of found) {
     await tx.em.nativeUpdate(AccessGrant, id, { enabled: false });
     const terms = { subjectType, subjectId, agentId, skillId, permission, ownTasksOnly };
-    await recordFact(tx, actor, { action: "grant.revoked", grantId: id, ...terms });
+    await recordAuditEvent(tx, actor, { action: "grant.revoked", grantId: id, ...terms });
   }
   return found.length;
 }

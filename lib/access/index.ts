@@ -12,7 +12,7 @@ export {
   readInvitation,
   revokeInvitation,
 } from "./invitations";
-export { presentIssuer, refuseLostSignIn } from "./issuer";
+export { currentIssuer, refuseMissingSignInSettings } from "./issuer";
 export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./join-requests";
 export { LOCAL_SLUG } from "./local";
 export {
@@ -31,7 +31,7 @@ export {
   bootstrap,
   createOrganization,
   localAdministratorOf,
-  operatorOf,
+  commandLineActorOf,
   organizationsOf,
 } from "./organizations";
 export { returningBrowserCookie, countRequest, throttle } from "./rate-limit";
@@ -46,7 +46,7 @@ export {
   signOut,
   type SignInProfile,
 } from "./sign-in";
-export { SPENT_ACCESS } from "./expired-rows";
+export { EXPIRED_ACCESS_ROWS } from "./expired-rows";
 export {
   addToTeam,
   allTeams,

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type Actor, type Role, systemActor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
@@ -82,7 +82,7 @@ async function issue(
     invitedByMembershipId: actor.type === "user" ? actor.membershipId : null,
     expiresAt,
   });
-  await recordFact(tx, actor, {
+  await recordAuditEvent(tx, actor, {
     action: "invitation.created",
     invitationId: id,
     role,
@@ -96,7 +96,7 @@ export function revokeInvitation(actor: Actor, id: string): Promise<void> {
     const [open] = isId(id) ? await tx.query(selectInvitations(actor, sql`v.id = ${id}`)) : [];
     if (!open) throw notFound("invitation");
     await tx.em.nativeUpdate(Invitation, id, { closedAt: tx.now });
-    await recordFact(tx, actor, { action: "invitation.revoked", invitationId: id });
+    await recordAuditEvent(tx, actor, { action: "invitation.revoked", invitationId: id });
   });
 }
 

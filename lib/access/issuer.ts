@@ -7,7 +7,7 @@ import { addressKey, readWebAddress } from "@/lib/platform/web-address";
  * The issuer that people sign in with, spelled as in their ID tokens, or null if there has never been one.
  * The last sign-in knows best: discovery forgives the setting a final slash, and a shell may lack the setting.
  */
-export async function presentIssuer(db: Db): Promise<string | null> {
+export async function currentIssuer(db: Db): Promise<string | null> {
   const seen = await db.query(sql<{ issuer: string }>`
     select i.issuer from users u join external_identities i on i.user_id = u.id
     where u.last_sign_in_at is not null group by i.issuer order by max(u.last_sign_in_at) desc`);
@@ -19,7 +19,7 @@ export async function presentIssuer(db: Db): Promise<string | null> {
 
 /** Refuses a near miss, and does not mend it: until someone signs in, the setting may be the one that is off. */
 export async function refuseMisspelledIssuer(db: Db, typed: string): Promise<void> {
-  const present = runtime().config.oidc && (await presentIssuer(db));
+  const present = runtime().config.oidc && (await currentIssuer(db));
   const address = readWebAddress(typed);
   if (!present || typed === present || !address || addressKey(address.href) !== addressKey(present)) return;
   throw new TaskbayError(
@@ -30,8 +30,8 @@ export async function refuseMisspelledIssuer(db: Db, typed: string): Promise<voi
 }
 
 /** Settings that went missing must not put a team's store under one key, with everyone shut out. */
-export async function refuseLostSignIn(): Promise<void> {
-  const issuer = !runtime().config.oidc && (await presentIssuer(db()));
+export async function refuseMissingSignInSettings(): Promise<void> {
+  const issuer = !runtime().config.oidc && (await currentIssuer(db()));
   if (!issuer) return;
   throw new TaskbayError(
     "cannot_start",

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor, Role } from "@/lib/platform/actor";
 import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
@@ -23,7 +23,7 @@ export async function askToJoin(tx: Tx, userId: string, slug: string): Promise<b
   if ((await tx.em.count(Membership, { ...key, enabled: true })) || (await tx.em.count(JoinRequest, key)))
     return true;
   await tx.em.insert(JoinRequest, { id: newId(), ...key });
-  await recordFact(tx, { type: "user", ...key, token: null }, { action: "join.requested", userId });
+  await recordAuditEvent(tx, { type: "user", ...key, token: null }, { action: "join.requested", userId });
   return true;
 }
 
@@ -65,7 +65,7 @@ export function decline(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
     const userId = await waitingUser(tx, actor, id);
     await tx.em.nativeDelete(JoinRequest, id);
-    await recordFact(tx, actor, { action: "join.declined", userId });
+    await recordAuditEvent(tx, actor, { action: "join.declined", userId });
   });
 }
 

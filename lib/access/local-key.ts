@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { parse, serialize } from "cookie";
-import { bearerIn, isSecret } from "@/lib/platform/bearer";
+import { bearerIn, matchesSecret } from "@/lib/platform/bearer";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { createSecretFile } from "@/lib/platform/secret-file";
@@ -51,7 +51,7 @@ function keyInForce(): string | null {
 
 export function isLocalKey(given: string): boolean {
   const key = keyInForce();
-  return key !== null && isSecret(given.trim(), key);
+  return key !== null && matchesSecret(given.trim(), key);
 }
 
 /** An Authorization header decides alone, so that a browser's cookie never adds to what a token may do. */
@@ -61,7 +61,7 @@ export function presentsLocalKey(headers: RequestHeaders): boolean {
   const authorization = headers.get("authorization");
   if (authorization === null) {
     const { name, value } = cookieOf(key);
-    return isSecret(parse(headers.get("cookie") ?? "")[name] ?? "", value);
+    return matchesSecret(parse(headers.get("cookie") ?? "")[name] ?? "", value);
   }
   // Node reads a header as Latin-1, which some clients send. Others, such as curl, send UTF-8.
   const bearer = bearerIn(authorization);

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor, MemberActor, Role, SystemActor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { byName, iso } from "@/lib/platform/db/pages";
@@ -41,7 +41,7 @@ export function removeMember(actor: Actor, id: string): Promise<void> {
     await leaveTeams(tx, actor, { membershipId: id });
     await announceAccessEnded(tx, actor, id);
     await tx.em.nativeUpdate(Membership, id, { enabled: false });
-    await recordFact(tx, actor, { action: "member.removed", membershipId: id });
+    await recordAuditEvent(tx, actor, { action: "member.removed", membershipId: id });
   });
 }
 

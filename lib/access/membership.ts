@@ -1,12 +1,12 @@
-import { type Author, recordFact } from "@/lib/audit";
+import { type Author, recordAuditEvent } from "@/lib/audit";
 import type { Role } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
-import { post } from "@/lib/platform/outbox";
+import { enqueueUngrouped } from "@/lib/platform/outbox";
 import { lockAccess } from "./administer";
 import { JoinRequest, Membership } from "./entities";
-import { presentIssuer } from "./issuer";
+import { currentIssuer } from "./issuer";
 import { LOCAL_IDENTITY, userExists } from "./local";
 
 /** What every way of joining, changing and leaving has in common. */
@@ -38,7 +38,7 @@ export async function setMembership(
   if (earlier?.enabled) await beforeLosingRole(tx, author, earlier);
   if (earlier) await tx.em.nativeUpdate(Membership, membershipId, { role, enabled: true });
   else await tx.em.insert(Membership, { id: membershipId, organizationId, userId, role });
-  await recordFact(tx, author, {
+  await recordAuditEvent(tx, author, {
     membershipId,
     role,
     invitationId,
@@ -58,7 +58,7 @@ export async function administratorsOf(
     select m.id, i.issuer from memberships m
     join users u on u.id = m.user_id and u.enabled join external_identities i on i.user_id = u.id
     where m.organization_id = ${organizationId} and m.enabled and m.role = 'admin' and ${userExists("u.id")}
-      and i.issuer in (${await presentIssuer(db)}, ${LOCAL_IDENTITY.issuer})`);
+      and i.issuer in (${await currentIssuer(db)}, ${LOCAL_IDENTITY.issuer})`);
 }
 
 /**
@@ -71,7 +71,7 @@ export async function beforeLosingRole(tx: Tx, author: Author, leaving: Membersh
     update invitations set closed_at = now()
     where invited_by_membership_id = ${leaving.id} and closed_at is null and expires_at > now() returning id`);
   for (const { id } of closed)
-    await recordFact(tx, author, { action: "invitation.revoked", invitationId: id });
+    await recordAuditEvent(tx, author, { action: "invitation.revoked", invitationId: id });
 }
 
 /** The local administrator and those who sign in are never served together, so neither stands in for the other. */
@@ -91,7 +91,7 @@ export const MEMBER_ACCESS_ENDED = "member.shut_out";
 
 /** Tells the features above that a member was removed or disabled. */
 export function announceAccessEnded(tx: Tx, { organizationId }: Author, membershipId: string): Promise<void> {
-  return post(tx, {
+  return enqueueUngrouped(tx, {
     organizationId,
     topic: MEMBER_ACCESS_ENDED,
     aggregateType: "membership",

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type MemberActor, type SystemActor, systemActor } from "@/lib/platform/actor";
 import { collectSoon } from "@/lib/platform/collection";
 import { db, lockKey, only, sql, transaction, type Tx } from "@/lib/platform/db";
@@ -35,14 +35,14 @@ async function insertOrganization(tx: Tx, { slug, name = slug }: NewOrganization
   const organization = { id: newId(), slug, name };
   const system = systemActor(organization.id);
   await tx.em.insert(Organization, { ...organization });
-  await recordFact(tx, system, { action: "organization.created", slug });
+  await recordAuditEvent(tx, system, { action: "organization.created", slug });
   await setMembership(tx, system, await findOrCreateUser(tx, LOCAL_IDENTITY, "Local administrator"), "admin");
   await collectSoon(tx, organization.id);
   return organization;
 }
 
 /** The actor of a command typed on the server, whose author already has the database. */
-export async function operatorOf(slug: string): Promise<SystemActor> {
+export async function commandLineActorOf(slug: string): Promise<SystemActor> {
   const organization = await db().em.findOne(Organization, { slug: slug.trim().toLowerCase() });
   if (!organization) throw new TaskbayError("not_found", `There is no organization with the slug "${slug}".`);
   return systemActor(organization.id);

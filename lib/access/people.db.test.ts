@@ -51,8 +51,8 @@ describe("without sign-in", () => {
 
   test("a member of any issuer can be added, and a near miss counts for nothing once sign-in is on", async () => {
     const { slug } = await access.createOrganization({ slug: "early" });
-    await addAdministrator(await access.operatorOf(slug), `${ISSUER}/`);
-    expect(await refusal(access.refuseLostSignIn())).toBe("accepted");
+    await addAdministrator(await access.commandLineActorOf(slug), `${ISSUER}/`);
+    expect(await refusal(access.refuseMissingSignInSettings())).toBe("accepted");
     withSettings(OIDC);
     expect(await access.firstAdministratorLinks(slug)).toHaveLength(1);
   });
@@ -96,7 +96,7 @@ describe("with sign-in", () => {
     expect(await refusal(access.removeMember(admin, membershipId))).toBe("not_found");
     expect(await refusal(access.setRole(admin, membershipId, "viewer"))).toBe("not_found");
     const input = { name: "Script", scopes: ["read"], expiresInDays: 1 };
-    const shell = await access.operatorOf("local");
+    const shell = await access.commandLineActorOf("local");
     expect(await refusal(access.createToken(shell, membershipId, input))).toBe("not_found");
   });
 
@@ -112,7 +112,9 @@ describe("with sign-in", () => {
     });
 
     test("adding the same identity again changes its role and makes no second member", async () => {
-      const shell = await access.operatorOf((await access.createOrganization({ slug: "twice" })).slug);
+      const shell = await access.commandLineActorOf(
+        (await access.createOrganization({ slug: "twice" })).slug,
+      );
       const add = (typed) =>
         access.addMember(shell, access.newMemberSchema.parse({ issuer: ISSUER, subject: "s", ...typed }));
       const id = await add({ name: " Night   shift ", role: " Viewer" });
@@ -140,7 +142,7 @@ describe("with sign-in", () => {
 
     test("nor from a shell that lacks the settings, where the local administrator stays too", async () => {
       const { id, slug } = await access.createOrganization({ slug: "shell" });
-      const [shell, admin] = [await access.operatorOf(slug), await newMember("admin", id)];
+      const [shell, admin] = [await access.commandLineActorOf(slug), await newMember("admin", id)];
       await signedIn(admin);
       withSettings(null);
       for (const identity of [{ issuer: ISSUER, subject: admin.userId }, LOCAL_IDENTITY])
@@ -153,7 +155,7 @@ describe("with sign-in", () => {
     test.each([`${ISSUER}/`, "https://ID.example", "id.example"])(
       "the issuer %s is refused as a near miss",
       async (issuer) => {
-        await expect(addAdministrator(await access.operatorOf("local"), issuer)).rejects.toThrow(
+        await expect(addAdministrator(await access.commandLineActorOf("local"), issuer)).rejects.toThrow(
           `The issuer is "${ISSUER}"`,
         );
       },
@@ -163,7 +165,7 @@ describe("with sign-in", () => {
       const [admin] = await organization();
       await signedIn(admin);
       withSettings({ ...OIDC, issuer: `${ISSUER}/` });
-      const shell = await access.operatorOf(admin.userId);
+      const shell = await access.commandLineActorOf(admin.userId);
       expect(await refusal(addAdministrator(shell, `${ISSUER}/`))).toBe("invalid_request");
       expect(await refusal(access.removeMember(admin, admin.membershipId))).toBe("last_administrator");
       expect(await refusal(addAdministrator(shell, ISSUER))).toBe("accepted");
@@ -280,7 +282,7 @@ describe("with sign-in", () => {
     });
 
     test("a stranger with no invitation waits at `local`, also when the link names an organization that does not exist", async () => {
-      const shell = await access.operatorOf("local");
+      const shell = await access.commandLineActorOf("local");
       const before = await waiting(shell);
       await guest();
       await signedIn(await newMember("viewer"), { organization: "no-such" });
@@ -305,7 +307,7 @@ describe("with sign-in", () => {
         expect(await access.isWaiting(person)).toBe(false);
         await access.joinWaitingList(person, wish);
         expect(await access.isWaiting(person)).toBe(true);
-        expect((await waiting(await access.operatorOf(slug)))[0].subject).toBe(person.subject);
+        expect((await waiting(await access.commandLineActorOf(slug)))[0].subject).toBe(person.subject);
       }
     });
 

@@ -2,7 +2,7 @@ import ipaddr from "ipaddr.js";
 import { db, only, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
-import { seal, unseal } from "@/lib/platform/vault";
+import { encryptSecret, decryptSecret } from "@/lib/platform/vault";
 import { readCookie, type RequestHeaders } from "./cookies";
 import { findPerson } from "./identify";
 import { noteTokenUse } from "./tokens";
@@ -55,12 +55,12 @@ async function countIn(key: string): Promise<{ count: number; seconds: number }>
 
 /** What to leave in a browser that has signed in, so that others at its address cannot keep it from doing so again. */
 export async function returningBrowserCookie(userId: string): Promise<string> {
-  return (await seal(userId, BROWSER)).ciphertext;
+  return (await encryptSecret(userId, BROWSER)).ciphertext;
 }
 
 async function returningUser(headers: RequestHeaders): Promise<string | null> {
   const mark = readCookie(headers, "browser");
-  return mark ? unseal<string>(mark, BROWSER).catch(() => null) : null;
+  return mark ? decryptSecret<string>(mark, BROWSER).catch(() => null) : null;
 }
 
 /** The caller's address as the outermost of our proxies saw it. What stands before that, the caller wrote. */

@@ -1,11 +1,11 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
-import { seal, unseal } from "@/lib/platform/vault";
+import { encryptSecret, decryptSecret } from "@/lib/platform/vault";
 import { Membership, User, UserSession } from "./entities";
 import { askToJoin } from "./join-requests";
 import { LOCAL_SLUG } from "./local";
@@ -26,7 +26,7 @@ const attemptBinding = (stateHash: string): { purpose: string; stateHash: string
 
 export async function beginAttempt(state: string, intent: SignInIntent): Promise<void> {
   const stateHash = sha256(state);
-  const { ciphertext } = await seal(intent, attemptBinding(stateHash));
+  const { ciphertext } = await encryptSecret(intent, attemptBinding(stateHash));
   await db().query(sql`
     with spent as (
       delete from login_attempts
@@ -40,7 +40,7 @@ export async function consumeAttempt(state: string): Promise<SignInIntent | null
   const stateHash = sha256(state);
   const [attempt] = await db().query(sql<{ ciphertext: string }>`
     delete from login_attempts where state_hash = ${stateHash} and expires_at > now() returning ciphertext`);
-  return attempt ? unseal(attempt.ciphertext, attemptBinding(stateHash)) : null;
+  return attempt ? decryptSecret(attempt.ciphertext, attemptBinding(stateHash)) : null;
 }
 
 /** Whom the provider vouched for. The name and the address are only ever shown. */
@@ -96,6 +96,10 @@ async function recordEverywhere(
 ): Promise<Membership[]> {
   const memberships = await tx.em.find(Membership, { userId, enabled: true });
   for (const { id, organizationId } of memberships)
-    await recordFact(tx, { type: "user", organizationId, userId, token: null }, { action, membershipId: id });
+    await recordAuditEvent(
+      tx,
+      { type: "user", organizationId, userId, token: null },
+      { action, membershipId: id },
+    );
   return memberships;
 }

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
@@ -53,7 +53,7 @@ export function createTeam(actor: Actor, name: string, idempotencyKey?: string):
       const id = newId();
       await requireFreeName(tx, actor, id, name);
       await tx.em.insert(Team, { id, organizationId: actor.organizationId, name });
-      await recordFact(tx, actor, { action: "team.created", teamId: id, name });
+      await recordAuditEvent(tx, actor, { action: "team.created", teamId: id, name });
       return { id, name, memberCount: 0 };
     },
     { idempotencyKey, request: ["team", name] },
@@ -65,7 +65,7 @@ export function renameTeam(actor: Actor, id: string, name: string): Promise<Team
     if (team.name === name) return team;
     await requireFreeName(tx, actor, id, name);
     await tx.em.nativeUpdate(Team, id, { name });
-    await recordFact(tx, actor, { action: "team.renamed", teamId: id, name });
+    await recordAuditEvent(tx, actor, { action: "team.renamed", teamId: id, name });
     return { ...team, name };
   });
 }
@@ -75,7 +75,7 @@ export function deleteTeam(actor: Actor, id: string): Promise<void> {
     await revokeGrantsOf(tx, actor, { subjectId: id });
     await leaveTeams(tx, actor, { teamId: id });
     await tx.em.nativeDelete(Team, id);
-    await recordFact(tx, actor, { action: "team.deleted", teamId: id, name });
+    await recordAuditEvent(tx, actor, { action: "team.deleted", teamId: id, name });
   });
 }
 
@@ -84,7 +84,7 @@ export function addToTeam(actor: Actor, teamId: string, membershipId: string): P
     const { organizationId } = await requireMember(tx, actor, membershipId);
     if (await tx.em.count(TeamMembership, { teamId, membershipId })) return;
     await tx.em.insert(TeamMembership, { id: newId(), organizationId, teamId, membershipId });
-    await recordFact(tx, actor, { action: "team.member_added", teamId, name, membershipId });
+    await recordAuditEvent(tx, actor, { action: "team.member_added", teamId, name, membershipId });
   });
 }
 
@@ -103,6 +103,6 @@ export async function leaveTeams(
   for (const { id, teamId, membershipId } of await tx.em.find(TeamMembership, which)) {
     const { name } = await tx.em.findOneOrFail(Team, teamId);
     await tx.em.nativeDelete(TeamMembership, id);
-    await recordFact(tx, actor, { action: "team.member_removed", teamId, name, membershipId });
+    await recordAuditEvent(tx, actor, { action: "team.member_removed", teamId, name, membershipId });
   }
 }

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type Actor, SCOPES } from "@/lib/platform/actor";
 import { db, only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
@@ -89,7 +89,7 @@ async function issue(
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
   const stored = { id, organizationId: actor.organizationId, membershipId, name, expiresAt };
   await tx.em.insert(ApiToken, { ...stored, tokenHash: sha256(token), scopesJson: scopes });
-  await recordFact(tx, actor, {
+  await recordAuditEvent(tx, actor, {
     action: "token.created",
     tokenId: id,
     name,
@@ -118,7 +118,7 @@ export async function revokeTokensOf(tx: Tx, actor: Actor, membershipId: string)
 
 async function revoke(tx: Tx, actor: Actor, { id, name, membershipId }: TokenView): Promise<void> {
   await tx.em.nativeUpdate(ApiToken, id, { revokedAt: tx.now });
-  await recordFact(tx, actor, { action: "token.revoked", tokenId: id, name, membershipId });
+  await recordAuditEvent(tx, actor, { action: "token.revoked", tokenId: id, name, membershipId });
 }
 
 export async function noteTokenUse(id: string): Promise<void> {

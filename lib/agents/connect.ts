@@ -1,15 +1,15 @@
 import { requireAdministrator } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
+import type { Access } from "@/lib/protocols/a2a/call-agent";
 import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { readCredential } from "@/lib/protocols/a2a/credential";
 import { discoverCard, type Discovery } from "@/lib/protocols/a2a/discover";
 import { TokenCache } from "@/lib/protocols/a2a/oauth";
-import type { Access } from "@/lib/protocols/a2a/reach";
 import { fetchExtendedCard } from "./check-card";
 import { accessTo } from "./connection";
 import { Agent } from "./entities";
@@ -117,7 +117,7 @@ export async function addAgent(
     displayName: new URL(agent.cardUrl).host,
     availableAt: firstCheckAt,
   });
-  await recordFact(tx, actor, { action: "agent.connected", agentId: id, source: agent.source });
+  await recordAuditEvent(tx, actor, { action: "agent.connected", agentId: id, source: agent.source });
   markChanged(tx, organizationId);
   return id;
 }

@@ -4,7 +4,7 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { readCredential } from "@/lib/protocols/a2a/credential";
 import { suggestCredentials } from "@/lib/protocols/a2a/security-schemes";
 import { AgentCredential } from "./entities";
-import { type AgentRow, managedAgent, snapshotInUse } from "./queries";
+import { type AgentRow, agentForAdministrator, snapshotInUse } from "./queries";
 import { changeAndRefresh } from "./refresh";
 import { possibleCredentialOrigins } from "./rules";
 import type { CredentialState, SetCredential } from "./schemas";
@@ -12,7 +12,7 @@ import { eraseCredential, whereAgent, storeCredential } from "./stored-credentia
 
 /** Describes the credential without decrypting it: the secret itself can never be read back. */
 export async function getCredential(actor: Actor, id: string): Promise<CredentialState> {
-  const agent = await managedAgent(db(), actor, id);
+  const agent = await agentForAdministrator(db(), actor, id);
   const row = await db().em.findOne(AgentCredential, { ...whereAgent(agent), enabled: true });
   const snapshot = await snapshotInUse(db(), agent);
   return {

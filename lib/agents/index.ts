@@ -7,14 +7,14 @@ export {
   type AgentRow,
   allAgents,
   getAgent,
-  lastingAgent,
+  confirmedAgent,
   listAgents,
   listSnapshots,
-  managedAgent,
+  agentForAdministrator,
   readableAgent,
 } from "./queries";
 export { cardRefreshLoop, refreshAgent } from "./refresh";
-export { type Health, routesSkills } from "./rules";
+export { type Health, supportsSkillRouting } from "./rules";
 export { provideSamples, resumeSamples, startSamples } from "./samples";
 export * from "./schemas";
 export { seedAgents } from "./seed";

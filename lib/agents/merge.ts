@@ -1,9 +1,9 @@
 import { dropGrantsOn } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
-import { dropLane } from "@/lib/platform/outbox";
+import { dropGroup } from "@/lib/platform/outbox";
 import { Agent, AgentCredential, CardSnapshot } from "./entities";
 import type { AgentRow } from "./queries";
 import { possibleCredentialOrigins } from "./rules";
@@ -24,8 +24,8 @@ export async function mergeAgent(tx: Tx, actor: Actor, gone: AgentRow, kept: Age
   await tx.em.nativeDelete(AgentCredential, whereAgent(gone));
   await tx.em.nativeDelete(CardSnapshot, whereAgent(gone));
   await tx.em.nativeDelete(Agent, gone.id);
-  await dropLane(tx, { topic: AGENT_TOGGLED, aggregateId: gone.id });
-  await recordFact(tx, actor, { action: "agent.merged", agentId: gone.id, into: kept.id });
+  await dropGroup(tx, { topic: AGENT_TOGGLED, aggregateId: gone.id });
+  await recordAuditEvent(tx, actor, { action: "agent.merged", agentId: gone.id, into: kept.id });
   markChanged(tx, gone.organizationId);
 }
 

@@ -1,19 +1,19 @@
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { type PublicKey, readPublicKeys } from "@/lib/protocols/a2a/public-keys";
-import { managedAgent } from "./queries";
+import { agentForAdministrator } from "./queries";
 import { changeAndRefresh } from "./refresh";
 import { savePins } from "./save-pins";
 import type { PinKeys, PinnedKeys } from "./schemas";
 
 export async function getPinnedKeys(actor: Actor, id: string): Promise<PinnedKeys> {
-  const agent = await managedAgent(db(), actor, id);
+  const agent = await agentForAdministrator(db(), actor, id);
   const keys = agent.pinnedKeysJson.map((key) => ({ ...key, jwk: { ...key.jwk } }));
   return { keys, signatureStatus: agent.latestSignatureStatus };
 }
 
 export async function pinKeys(actor: Actor, id: string, { keys }: PinKeys): Promise<PinnedKeys> {
-  await managedAgent(db(), actor, id);
+  await agentForAdministrator(db(), actor, id);
   return replacePins(actor, id, await readPublicKeys(keys));
 }
 

@@ -11,7 +11,7 @@ import { addressKey } from "@/lib/platform/web-address";
 import { type Card, CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
 import { type Agent, CardSnapshot } from "./entities";
-import { healthOf, problemShownTo, worstProblemOf, routesSkills } from "./rules";
+import { healthOf, problemShownTo, worstProblemOf, supportsSkillRouting } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
 
 /** An agent with the card in use. */
@@ -59,7 +59,7 @@ export async function readableAgent(db: Db, actor: Actor, id: string): Promise<A
 }
 
 /** For a setting that names an agent. Until it has a card, an agent can turn out to be another one and be deleted. */
-export async function lastingAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
+export async function confirmedAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
   const agent = await readableAgent(db, actor, id);
   if (agent.card || !agent.cardUrl) return agent;
   throw new TaskbayError(
@@ -68,7 +68,7 @@ export async function lastingAgent(db: Db, actor: Actor, id: string): Promise<Ag
   );
 }
 
-export async function managedAgent(db: Db, actor: Actor, id: string): Promise<AgentRow> {
+export async function agentForAdministrator(db: Db, actor: Actor, id: string): Promise<AgentRow> {
   const agent = await readableAgent(db, actor, id);
   requireAdministrator(actor);
   return agent;
@@ -80,7 +80,7 @@ export async function lockAgentForAdministrator(tx: Tx, actor: Actor, id: string
     await tx.query(
       sql`select from agents a where id = ${id} and ${allowed(actor, "read", { agent: "a" })} for no key update`,
     );
-  return managedAgent(tx, actor, id);
+  return agentForAdministrator(tx, actor, id);
 }
 
 /** The agent whose card was found at `cardUrl`, or one seeded from an address that would lead there. */
@@ -111,7 +111,7 @@ function addressShownTo({ manageable }: AgentRow, address: string): string {
 /** A grant on some skills starts nothing unless the card has one of them, and the agent is told which skill a task is for. */
 function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
   if (operableSkills === null) return operable;
-  return operableSkills.length > 0 && routesSkills({ card });
+  return operableSkills.length > 0 && supportsSkillRouting({ card });
 }
 
 export function toAgentView(agent: AgentRow): AgentView {

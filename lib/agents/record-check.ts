@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { prepared, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
@@ -45,7 +45,8 @@ export async function recordCard(tx: Tx, actor: Actor, agent: AgentRow, found: C
       resolvedCardUrl: found.resolvedUrl,
       fetchedAt: tx.now,
     });
-    if (number > 1) await recordFact(tx, actor, { action: "agent.card_changed", agentId: agent.id, digest });
+    if (number > 1)
+      await recordAuditEvent(tx, actor, { action: "agent.card_changed", agentId: agent.id, digest });
   }
 
   // A card that moves to another origin is not followed there: the last good route stays in use.

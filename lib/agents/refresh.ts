@@ -3,7 +3,7 @@ import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { storableText } from "@/lib/platform/json";
-import { assertHeld, backoff, onTheBeat } from "@/lib/platform/leases";
+import { assertHeld, backoff, alignToMinute } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { checkCard, type CheckedCard } from "./check-card";
@@ -14,7 +14,7 @@ import {
   type AgentRow,
   agentWithCard,
   lockAgentForAdministrator,
-  managedAgent,
+  agentForAdministrator,
   readableAgent,
   toAgentView,
 } from "./queries";
@@ -32,7 +32,7 @@ async function fetchAndRecordCard(
   id: string,
   job?: Job,
 ): Promise<{ keptId: string; reached: boolean }> {
-  const before = await managedAgent(db(), actor, id);
+  const before = await agentForAdministrator(db(), actor, id);
   const found = await checkCard(before, job?.signal).catch((error: unknown) => {
     if (job?.signal.aborted || !hasCode(error, "card_invalid", "card_unreachable", "secret_unreadable"))
       throw error;
@@ -108,7 +108,7 @@ export const cardRefreshLoop: Loop<Agent> = {
     if (!checked) return "done";
 
     const { cardRefreshMs } = runtime().config;
-    if (checked.reached) return { againInMs: onTheBeat(cardRefreshMs), progressed: true };
+    if (checked.reached) return { againInMs: alignToMinute(cardRefreshMs), progressed: true };
     // Sooner after a miss: an agent that starts along with Taskbay is up a moment later.
     return { againInMs: backoff(job.lease.attempts, 1000, cardRefreshMs) };
   },

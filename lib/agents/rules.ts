@@ -2,9 +2,9 @@ import { type EgressPolicy, whyAddressIsRefused } from "@/lib/platform/egress-po
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
+import { unconfirmedOrigin } from "@/lib/protocols/a2a/call-agent";
 import type { Card, Route } from "@/lib/protocols/a2a/card";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
-import { unconfirmedOrigin } from "@/lib/protocols/a2a/reach";
 import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
 
 export const HEALTHS = ["healthy", "degraded", "unreachable", "checking", "disabled"] as const;
@@ -106,7 +106,7 @@ export function checkEndpoint(policy: EgressPolicy, endpointUrl: string): void {
 }
 
 /** Whether the agent is told which skill a task is for, so that a grant can be limited to one skill. */
-export function routesSkills(agent: { card: Card | null } | null): boolean {
+export function supportsSkillRouting(agent: { card: Card | null } | null): boolean {
   return agent?.card?.extensions.some(({ uri }) => uri === SKILL_ROUTING) ?? false;
 }
 

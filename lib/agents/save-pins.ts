@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
@@ -19,7 +19,7 @@ export async function savePins(tx: Tx, actor: Actor, agent: AgentRow, keys: Publ
       });
   }
   const thumbprints = keys.map(({ thumbprint }) => thumbprint);
-  await recordFact(tx, actor, { action: "agent.keys_pinned", agentId: agent.id, thumbprints });
+  await recordAuditEvent(tx, actor, { action: "agent.keys_pinned", agentId: agent.id, thumbprints });
   markChanged(tx, agent.organizationId);
 }
 

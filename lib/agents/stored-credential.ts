@@ -1,14 +1,14 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db, Tx } from "@/lib/platform/db";
 import { egressPolicy } from "@/lib/platform/egress";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId } from "@/lib/platform/ids";
-import { type Binding, seal, unseal } from "@/lib/platform/vault";
+import { type SecretBinding, encryptSecret, decryptSecret } from "@/lib/platform/vault";
+import type { BoundCredential } from "@/lib/protocols/a2a/call-agent";
 import type { Credential } from "@/lib/protocols/a2a/credential";
 import { TokenCache } from "@/lib/protocols/a2a/oauth";
-import type { BoundCredential } from "@/lib/protocols/a2a/reach";
 import { type Agent, AgentCredential } from "./entities";
 import { checkEndpoint } from "./rules";
 
@@ -23,7 +23,7 @@ type AgentKey = Pick<Agent, "id" | "organizationId">;
 /** By agent, so that a new revision pushes out the tokens of the last. */
 const caches = new Map<string, { revision: number; tokens: TokenCache }>();
 
-function bindingOf({ id, organizationId }: AgentKey): Binding {
+function bindingOf({ id, organizationId }: AgentKey): SecretBinding {
   return { purpose: "agent-credential", organizationId, agentId: id };
 }
 
@@ -35,7 +35,7 @@ export function whereAgent({ id, organizationId }: AgentKey): { organizationId: 
 export async function decryptCredential(db: Db, agent: AgentKey): Promise<BoundCredential | null> {
   const row = await db.em.findOne(AgentCredential, whereAgent(agent));
   if (!row?.ciphertext) return null;
-  const secret = await unseal<Secret>(row.ciphertext, bindingOf(agent)).catch((error: unknown) => {
+  const secret = await decryptSecret<Secret>(row.ciphertext, bindingOf(agent)).catch((error: unknown) => {
     if (!hasCode(error, "secret_unreadable")) throw error;
     throw new TaskbayError(
       error.code,
@@ -71,11 +71,17 @@ export async function storeCredential(
   const { kind } = credential;
   const before = await tx.em.findOne(AgentCredential, whereAgent(agent));
   const revision = (before?.revision ?? 0) + 1;
-  const sealed = await seal({ credential, origins }, bindingOf(agent));
+  const sealed = await encryptSecret({ credential, origins }, bindingOf(agent));
   const values = { ...sealed, kind, originsJson: origins, enabled: true, revision, updatedAt: tx.now };
   if (before) await tx.em.nativeUpdate(AgentCredential, before.id, values);
   else await tx.em.insert(AgentCredential, { id: newId(), ...whereAgent(agent), ...values });
-  await recordFact(tx, actor, { action: "agent.credential_set", agentId: agent.id, kind, revision, origins });
+  await recordAuditEvent(tx, actor, {
+    action: "agent.credential_set",
+    agentId: agent.id,
+    kind,
+    revision,
+    origins,
+  });
   markChanged(tx, agent.organizationId);
 }
 
@@ -83,6 +89,6 @@ export async function storeCredential(
 export async function eraseCredential(tx: Tx, actor: Actor, agent: AgentKey): Promise<void> {
   const erased = { ciphertext: null, keyId: null, enabled: false, updatedAt: tx.now };
   if (!(await tx.em.nativeUpdate(AgentCredential, { ...whereAgent(agent), enabled: true }, erased))) return;
-  await recordFact(tx, actor, { action: "agent.credential_removed", agentId: agent.id });
+  await recordAuditEvent(tx, actor, { action: "agent.credential_removed", agentId: agent.id });
   markChanged(tx, agent.organizationId);
 }

@@ -3,12 +3,12 @@ import { db } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { connectionTo } from "./connection";
-import { managedAgent } from "./queries";
+import { agentForAdministrator } from "./queries";
 import type { ConnectionTest } from "./schemas";
 
 /** Asks for a task that cannot exist. That starts nothing, and only a caller who was let in hears "not found". */
 export async function testConnection(actor: Actor, id: string): Promise<ConnectionTest> {
-  const agent = await managedAgent(db(), actor, id);
+  const agent = await agentForAdministrator(db(), actor, id);
   const how = agent.credentialOrigins ? "with the credential" : "without a credential";
   try {
     await connectionTo(agent).getTask(newId(), new AbortController().signal);

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { sql, transaction, type Tx } from "@/lib/platform/db";
 import { egressPolicy } from "@/lib/platform/egress";
@@ -43,7 +43,7 @@ export async function saveSettings(
   if (endpointUrl !== undefined && endpointUrl !== agent.endpointUrl) {
     if (endpointUrl) checkEndpoint(egressPolicy(), endpointUrl);
     await tx.em.nativeUpdate(Agent, agentId, { endpointUrl });
-    await recordFact(tx, actor, {
+    await recordAuditEvent(tx, actor, {
       action: "agent.endpoint_confirmed",
       agentId,
       origin: new URL(endpointUrl ?? cardUrlOf(agent)).origin,
@@ -51,11 +51,11 @@ export async function saveSettings(
   }
   if (extensions && digestOf(extensions) !== digestOf(agent.activatedExtensionsJson)) {
     await tx.em.nativeUpdate(Agent, agentId, { activatedExtensionsJson: extensions });
-    await recordFact(tx, actor, { action: "agent.extensions_set", agentId, extensions });
+    await recordAuditEvent(tx, actor, { action: "agent.extensions_set", agentId, extensions });
   }
   if (tellsWhoAsks !== undefined && tellsWhoAsks !== agent.tellsWhoAsks) {
     await tx.em.nativeUpdate(Agent, agentId, { tellsWhoAsks });
-    await recordFact(tx, actor, { action: "agent.asker_set", agentId, tellsWhoAsks });
+    await recordAuditEvent(tx, actor, { action: "agent.asker_set", agentId, tellsWhoAsks });
   }
   markChanged(tx, agent.organizationId);
 }
@@ -63,7 +63,7 @@ export async function saveSettings(
 async function toggle(tx: Tx, actor: Actor, agentId: string, enabled: boolean): Promise<void> {
   await tx.em.nativeUpdate(Agent, agentId, { enabled });
   await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId}`);
-  await recordFact(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
+  await recordAuditEvent(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
   await enqueueToggled(tx, actor, agentId);
 }
 
@@ -71,7 +71,7 @@ async function setAdoption(tx: Tx, actor: Actor, agentId: string, adoptsTasks: b
   // Only an agent with a card can be asked, and one without may yet be deleted as a duplicate of another.
   if (adoptsTasks) connectionTo(await readableAgent(tx, actor, agentId));
   await tx.em.nativeUpdate(Agent, agentId, { adoptsTasks });
-  await recordFact(tx, actor, { action: "agent.adoption_set", agentId, adoptsTasks });
+  await recordAuditEvent(tx, actor, { action: "agent.adoption_set", agentId, adoptsTasks });
   if (adoptsTasks) await enqueueToggled(tx, actor, agentId);
 }
 

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
@@ -46,7 +46,7 @@ export async function addDecision(
     ...verdict.retry,
   });
   const sealed = await sealRow(tx, "approval.decided", id);
-  await recordFact(tx, actor, {
+  await recordAuditEvent(tx, actor, {
     ...auditIdsOf(request),
     ...sealed,
     outcome,

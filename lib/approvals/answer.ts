@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Proposal } from "@/lib/model/asks";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
@@ -62,7 +62,7 @@ export async function approveAndSend(
     observedTaskState: task.state,
     evidence: confirms ? "waiting" : "unavailable",
   });
-  await recordFact(tx, system, {
+  await recordAuditEvent(tx, system, {
     ...auditIdsOf(request),
     ...(await sealRow(tx, "approval.executed", id)),
     commandId: sent.commandId,

@@ -2,12 +2,12 @@ import type { Action } from "@/lib/model/actions";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
+import { addReplacement, addRevision } from "./add-request";
 import { requireEdit, requireNoRuleMayReject, requireUnrejected, requireWellFormed } from "./check-action";
 import type { RequestRow } from "./find-request";
 import { termsForReplacement } from "./open-request";
 import { asksMoreThan, reachesRisk } from "./policies/match";
 import { policiesOf } from "./policies/queries";
-import { addReplacement, addRevision } from "./record";
 import { requireEditNotTurnedDown } from "./turned-down";
 import { closeRequest } from "./update-request";
 

@@ -1,11 +1,12 @@
 import { isAdministrator, requireScope } from "@/lib/access";
-import { isMarked, type Offer } from "@/lib/model/asks";
+import { asksForApproval, type AcceptedAnswers } from "@/lib/model/asks";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { requireRetry } from "@/lib/platform/idempotency";
+import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
 import { lockTask, operableTask, requireProposable, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { addRequest, type RequestDraft } from "./add-request";
 import { applyEdit } from "./apply-edit";
 import { requireUnrejected, requireWellFormed } from "./check-action";
 import { DecisionRequest } from "./entities";
@@ -13,16 +14,20 @@ import { latestRequest, lockRequest, type RequestRow } from "./find-request";
 import { attributesOf, termsForNewRequest } from "./open-request";
 import { withoutAutomaticApproval } from "./policies/match";
 import { getApproval } from "./queries";
-import { addRequest, type RequestDraft } from "./record";
-import { isAnswerUnderWay, reviewTask } from "./review-task";
 import { requireLive, requireSeen } from "./rules";
 import type { ApprovalView, NewRequest, RevisionInput } from "./schemas";
+import { isAnswerUnderWay, syncRequests } from "./sync-requests";
 import { requireNotTurnedDown } from "./turned-down";
 import { closeRequest, notifyOutcome } from "./update-request";
 
 /** Requests that a person opens: to have a message approved before it goes out, or to answer a held task. */
 
-const ANSWERS_TO_A_PERSON: Offer = { approvable: true, editable: [0], refusal: "none", confirms: false };
+const ANSWERS_TO_A_PERSON: AcceptedAnswers = {
+  approvable: true,
+  editable: [0],
+  refusal: "none",
+  confirms: false,
+};
 
 export async function openRequest(
   actor: MemberActor,
@@ -39,7 +44,7 @@ export async function openRequest(
     if (earlier) return earlier;
 
     // The agent's own request may be a moment from opening, and comes first.
-    await reviewTask(tx, await operableTask(tx, systemActor(actor.organizationId), input.taskId));
+    await syncRequests(tx, await operableTask(tx, systemActor(actor.organizationId), input.taskId));
     const task = await operableTask(tx, actor, input.taskId);
     await requireProposable(tx, actor, task, input.pauseId);
     if ((await latestRequest(tx, task, sql`r.closed_at is null`)) || (await isAnswerUnderWay(tx, task)))
@@ -66,14 +71,17 @@ async function earlierRequest(
   const { organizationId, membershipId } = actor;
   const earlier = await tx.em.findOne(DecisionRequest, { organizationId, requestKey: retry.requestKey });
   if (earlier)
-    requireRetry({ ...earlier, membershipId: earlier.requesterMembershipId }, { ...retry, membershipId });
+    requireSameRequest(
+      { ...earlier, membershipId: earlier.requesterMembershipId },
+      { ...retry, membershipId },
+    );
   return earlier?.id ?? null;
 }
 
 async function draftFor(tx: Tx, task: TaskRow, input: NewRequest): Promise<RequestDraft> {
   const { title, summary, action, risk, expiresInSeconds: lifetimeSeconds } = input;
   const { ask } = task.projection;
-  const opaque = isMarked(ask) && !(ask?.type === "proposal" && ask.dialect === "taskbay");
+  const opaque = asksForApproval(ask) && !(ask?.type === "proposal" && ask.dialect === "taskbay");
   const attributes = await attributesOf(tx, task, {
     risk: opaque && risk === "low" ? undefined : risk,
     lifetimeSeconds,

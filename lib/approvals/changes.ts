@@ -1,5 +1,5 @@
 import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
-import { valueAt } from "@/lib/model/forms/values";
+import { fieldValue } from "@/lib/model/forms/values";
 import { excerpt, type JsonObject } from "@/lib/platform/json";
 
 export interface ValueChange {
@@ -14,8 +14,8 @@ export function changesTo(sections: Section[], edited: JsonObject[]): ValueChang
     [...new Set([...Object.keys(values), ...Object.keys(edited[at] ?? {})])]
       .map((name) => ({
         label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${form.fields.find((one) => one.name === name)?.label ?? name}`,
-        before: valueAt(values, name),
-        after: valueAt(edited[at] ?? values, name),
+        before: fieldValue(values, name),
+        after: fieldValue(edited[at] ?? values, name),
       }))
       .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after)),
   );

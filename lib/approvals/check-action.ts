@@ -1,6 +1,6 @@
 import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
-import { isMarked } from "@/lib/model/asks";
-import { formCovering, readForm } from "@/lib/model/forms/form";
+import { asksForApproval } from "@/lib/model/asks";
+import { formWithFieldsFor, readForm } from "@/lib/model/forms/form";
 import { requireValues } from "@/lib/model/forms/values";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
@@ -27,9 +27,9 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
   if (!("values" in action)) return;
 
   const form = readForm(action.form);
-  if (form) requireValues(formCovering(action.values, form), action.values);
+  if (form) requireValues(formWithFieldsFor(action.values, form), action.values);
   if (ask?.type === "question" && ask.form) requireValues(ask.form, action.values);
-  if (reader.claimsApproval({ data: action.values }) && !(pauseId && isMarked(ask)))
+  if (reader.claimsApproval({ data: action.values }) && !(pauseId && asksForApproval(ask)))
     throw new TaskbayError(
       "approval_reserved",
       "The agent would read this data as an approval, but it has not asked for one.",
@@ -48,7 +48,7 @@ export function requireEdit(before: Action, after: Action, editable: number[]): 
     const edited = values[at] ?? old;
     if (digestOf(edited) === digestOf(old)) continue;
     if (!editable.includes(at)) throw invalid(`The agent does not accept edits to ${tool ?? "this action"}.`);
-    requireValues(formCovering(edited, form), edited);
+    requireValues(formWithFieldsFor(edited, form), edited);
   }
 }
 

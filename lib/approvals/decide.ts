@@ -2,7 +2,7 @@ import { requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { requireRetry } from "@/lib/platform/idempotency";
+import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
 import { isCanceling, raise, type TaskRow } from "@/lib/tasks";
 import { requireReleased } from "@/lib/tasks/restored";
@@ -62,7 +62,7 @@ async function earlierResult(
   const { organizationId, membershipId } = actor;
   const earlier = await tx.em.findOne(Decision, { organizationId, idempotencyKey: retry.idempotencyKey });
   if (!earlier) return null;
-  requireRetry({ ...earlier, membershipId: earlier.reviewerMembershipId }, { ...retry, membershipId });
+  requireSameRequest({ ...earlier, membershipId: earlier.reviewerMembershipId }, { ...retry, membershipId });
   if (earlier.voteRevisionId)
     return (await tx.em.findOneOrFail(DecisionRevision, earlier.voteRevisionId)).requestId;
   const { replacedById, id } = await reread(tx, { id: earlier.requestId, organizationId });

@@ -1,5 +1,5 @@
 import { requireScope } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { EscalationTrigger } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
@@ -29,7 +29,11 @@ export async function takeBackRequest(actor: MemberActor, id: string): Promise<A
     const { assignedMembershipId: membershipId, currentRevision: revision } = request;
     if (!membershipId) return;
     await updateRequest(tx, request, { assignedMembershipId: null });
-    await recordFact(tx, actor, { action: "approval.taken_back", ...auditIdsOf(request), membershipId });
+    await recordAuditEvent(tx, actor, {
+      action: "approval.taken_back",
+      ...auditIdsOf(request),
+      membershipId,
+    });
     if (request.delegateDecidesAlone)
       await raise(tx, actor, task, { kind: "approval.requested", approvalId: request.id, revision });
   });
@@ -37,7 +41,7 @@ export async function takeBackRequest(actor: MemberActor, id: string): Promise<A
 }
 
 /** Escalating a request ends its delegation, which would keep those who are reached from deciding. */
-export const undecided = (): EscalationTrigger => ({
+export const undecidedRequests = (): EscalationTrigger => ({
   clock: sql`
     select r.id::text as subject, v.created_at as since
     from decision_requests r join decision_revisions v on v.request_id = r.id and v.number = r.current_revision

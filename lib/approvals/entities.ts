@@ -1,6 +1,6 @@
 import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
 import { type Action, RISKS } from "@/lib/model/actions";
-import type { DialectName, Offer } from "@/lib/model/asks";
+import type { DialectName, AcceptedAnswers } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
@@ -50,7 +50,7 @@ export const DecisionRequest = table(
       title: p.text(),
       summary: p.text(),
       risk: p.enum(RISKS),
-      offerJson: p.json<Offer>(),
+      offerJson: p.json<AcceptedAnswers>(),
       basisJson: p.json<RequestAttributes>(),
       policyJson: p.json<Terms>(),
       requesterUserId: p.uuid().nullable(),

@@ -17,7 +17,7 @@ export {
   neighboursOf,
   relatedRequests,
 } from "./queries";
-export { finishReviews } from "./review-task";
+export { finishRequestSyncs } from "./sync-requests";
 export { effectOfVote, listReviewers, shortfallOn, surplusVotes } from "./reviewers";
 export { describeEnding, type Outcome } from "./rules";
 export * from "./schemas";

@@ -1,33 +1,33 @@
 import { systemActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
-import { assertHeld, type Next } from "@/lib/platform/leases";
+import { assertHeld, type JobResult } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { lockTask, REVIEW } from "@/lib/tasks";
+import { EXPIRE } from "./add-request";
 import { turnDown } from "./answer";
 import { lockRequest } from "./find-request";
-import { EXPIRE } from "./record";
-import { reviewTask } from "./review-task";
 import { reasonToSupersede } from "./rules";
+import { syncRequests } from "./sync-requests";
 
-export { undecided } from "./delegation";
+export { undecidedRequests } from "./delegation";
 
 const review: Handler = ({ organizationId, aggregateId }, job) =>
-  transaction(async (tx): Promise<Next> => {
+  transaction(async (tx): Promise<JobResult> => {
     const task = await lockTask(tx, systemActor(organizationId), aggregateId);
     await assertHeld(tx, job.lease);
-    await reviewTask(tx, task);
+    await syncRequests(tx, task);
     return "done";
   });
 
 /** Sleeps until the request's time is up by the database's clock. */
 const expire: Handler = ({ organizationId, aggregateId }, job) =>
-  transaction(async (tx): Promise<Next> => {
+  transaction(async (tx): Promise<JobResult> => {
     const system = systemActor(organizationId);
     const { task, request } = await lockRequest(tx, system, aggregateId);
     await assertHeld(tx, job.lease);
     if (request.closedAt) return "done";
     // One that has lapsed is superseded instead: its refusal would answer whatever the agent asks now.
-    if (reasonToSupersede(request, task.projection)) return reviewTask(tx, task).then(() => "done");
+    if (reasonToSupersede(request, task.projection)) return syncRequests(tx, task).then(() => "done");
     const againInMs = request.expiresAt.getTime() - tx.now.getTime();
     if (againInMs > 0) return { againInMs, progressed: true };
     await turnDown(tx, system, task, request, "expired");

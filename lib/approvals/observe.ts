@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
 import type { DialectName } from "@/lib/model/asks";
 import { systemActor } from "@/lib/platform/actor";
@@ -48,9 +48,13 @@ export async function observeExecutions(tx: Tx, task: TaskRow): Promise<void> {
     if (news) markChanged(tx, organizationId);
     const about = { approvalId, agentId, taskId };
     if (confirmed)
-      await recordFact(tx, { type: "agent", organizationId }, { action: "approval.confirmed", ...about });
+      await recordAuditEvent(
+        tx,
+        { type: "agent", organizationId },
+        { action: "approval.confirmed", ...about },
+      );
     else if (news && status === "succeeded")
-      await recordFact(tx, systemActor(organizationId), { action: "approval.unconfirmed", ...about });
+      await recordAuditEvent(tx, systemActor(organizationId), { action: "approval.unconfirmed", ...about });
   }
 }
 

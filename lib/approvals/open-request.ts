@@ -1,4 +1,4 @@
-import { readableAgent, routesSkills } from "@/lib/agents";
+import { readableAgent, supportsSkillRouting } from "@/lib/agents";
 import type { Action } from "@/lib/model/actions";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, sql, type Tx } from "@/lib/platform/db";
@@ -7,13 +7,13 @@ import { LIMITS } from "@/lib/platform/limits";
 import type { TaskRow } from "@/lib/tasks";
 import { awaitsReleaseSince } from "@/lib/tasks/restored";
 import { addDecision } from "./add-decision";
+import { addReplacement, addRequest } from "./add-request";
 import { approveAndSend, turnDown } from "./answer";
 import { latestRequest, type RequestRow } from "./find-request";
 import type { RequestAttributes } from "./policies/cover-calls";
 import { withoutAutomaticApproval, strictestOf, termsFor } from "./policies/match";
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
-import { addReplacement, addRequest } from "./record";
 import { earlierRefusalOf, personRefusedToolOf, refusalInForce } from "./turned-down";
 
 export async function attributesOf(
@@ -21,7 +21,9 @@ export async function attributesOf(
   task: TaskRow,
   declared: Omit<RequestAttributes, "agentId" | "skillId">,
 ): Promise<RequestAttributes> {
-  const routed = routesSkills(await readableAgent(db, systemActor(task.organizationId), task.agentId));
+  const routed = supportsSkillRouting(
+    await readableAgent(db, systemActor(task.organizationId), task.agentId),
+  );
   return { agentId: task.agentId, skillId: routed ? task.skillId : null, ...declared };
 }
 

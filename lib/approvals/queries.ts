@@ -6,7 +6,7 @@ import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { reader } from "@/lib/protocols";
-import { agentsOf } from "@/lib/tasks";
+import { selectedAgents } from "@/lib/tasks";
 import { displayTitle } from "./changes";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, isUndelivered, mayTakeBack, whyCannotDecide } from "./rules";
@@ -70,7 +70,7 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
   const { taskId, agentId, status, limit, cursor } = filter;
   const before = readCursor(z.uuid(), cursor);
   // Spares a reader of quiet agents the look at every other agent's tasks.
-  const agents = agentsOf({ actor, agentId });
+  const agents = selectedAgents({ actor, agentId });
   const conditions = [
     before && sql`and r.id < ${before}`,
     taskId && sql`and r.task_id = ${taskId}`,

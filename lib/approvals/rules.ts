@@ -1,5 +1,5 @@
 import { isAdministrator } from "@/lib/access";
-import { isMarked } from "@/lib/model/asks";
+import { asksForApproval } from "@/lib/model/asks";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { Projection } from "@/lib/tasks";
@@ -19,7 +19,7 @@ export function reasonToSupersede(request: RequestRow, task: Projection): Supers
 
 /** Whether a person wrote it before the pause turned out to be for an approval, which it was not judged as. */
 function writtenBeforePauseWasRead(request: RequestRow, { pauseId, ask }: Projection): boolean {
-  if (!request.requester || request.followsProposal || !pauseId || !isMarked(ask)) return false;
+  if (!request.requester || request.followsProposal || !pauseId || !asksForApproval(ask)) return false;
   return ask?.type === "proposal" || !request.basisJson.opaque;
 }
 

@@ -1,4 +1,4 @@
-import { brokenAt, readFacts } from "@/lib/audit";
+import { brokenAt, readChain } from "@/lib/audit";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { digestOf } from "@/lib/platform/ids";
@@ -68,7 +68,7 @@ export async function sealRow<Action extends keyof typeof SEALED>(
 export async function verifySeals(organizationId: string, facts: number): Promise<void> {
   for (const [action, sealed] of Object.entries<Sealed>(SEALED)) {
     const { what, table, which = sql`true` } = sealed;
-    for await (const batch of readFacts(organizationId, { upTo: facts, where: sql`f.action = ${action}` })) {
+    for await (const batch of readChain(organizationId, { upTo: facts, where: sql`f.action = ${action}` })) {
       const claims = batch.flatMap(({ position, details }) =>
         "seal" in details ? { position, ...details } : [],
       );

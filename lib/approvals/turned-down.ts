@@ -1,5 +1,5 @@
 import { type Action, sectionsOf } from "@/lib/model/actions";
-import { isMarked } from "@/lib/model/asks";
+import { asksForApproval } from "@/lib/model/asks";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRow } from "@/lib/tasks";
@@ -70,7 +70,7 @@ export async function personRefusedToolOf(db: Db, task: TaskRow, action: Action)
  */
 export async function refusalInForce(db: Db, task: TaskRow): Promise<TurnedDown | undefined> {
   const { ask, pauseId } = task.projection;
-  if (!pauseId || !isMarked(ask)) return undefined;
+  if (!pauseId || !asksForApproval(ask)) return undefined;
   const inForce = (await turnedDownIn(db, task)).filter((earlier) => {
     if (earlier.pauseId === pauseId) return true;
     if (ask?.type !== "proposal") return earlier.isLatest || !earlier.agentKnows;

@@ -1,4 +1,4 @@
-import { type Author, recordFact } from "@/lib/audit";
+import { type Author, recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
@@ -41,7 +41,7 @@ export async function closeRequest(
     | { status: "superseded"; lapse: SupersedeReason },
 ): Promise<void> {
   await updateRequest(tx, request, { ...ending, closedAt: tx.now });
-  await recordFact(tx, author, {
+  await recordAuditEvent(tx, author, {
     ...auditIdsOf(request),
     ...(await sealRow(tx, "approval.closed", request.id)),
     ...ending,

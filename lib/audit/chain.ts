@@ -1,19 +1,19 @@
 import { digestOf } from "@/lib/platform/ids";
-import type { Fact } from "./events";
+import type { AuditEvent } from "./events";
 
 /** A stored format, which docs/reference/formats.md specifies: what an old event hashes to can never change. */
 
 export const ACTOR_TYPES = ["user", "agent", "system"] as const;
 
-export type AuditAction = Fact["action"];
+export type AuditAction = AuditEvent["action"];
 
-type DetailsAmong<Each extends Fact, A> = Each extends unknown
+type DetailsAmong<Each extends AuditEvent, A> = Each extends unknown
   ? A extends Each["action"]
     ? Omit<Each, "action" | "agentId" | "taskId">
     : never
   : never;
 /** What an event says beyond the fields that have columns of their own. */
-export type Details<A extends AuditAction = AuditAction> = DetailsAmong<Fact, A>;
+export type Details<A extends AuditAction = AuditAction> = DetailsAmong<AuditEvent, A>;
 
 /** What things were called when the event was written. `subject` is the person or team that it concerns. */
 export type Names = Partial<Record<"actor" | "token" | "agent" | "subject", string>>;

@@ -5,7 +5,7 @@ import { runtime } from "@/lib/platform/runtime";
 import type { Loop } from "@/lib/platform/worker";
 import { ChainVerifier } from "./chain-verifier";
 import { CheckpointJob } from "./entities";
-import { chainEnd, readFacts } from "./read-chain";
+import { chainEnd, readChain } from "./read-chain";
 import type { ChainState, Checkpoint } from "./schemas";
 import { findPublicKey, openStoredCheckpoint, sign, signingKey } from "./signing";
 
@@ -36,7 +36,7 @@ async function signWhatIsNew(organizationId: string, signal?: AbortSignal): Prom
   const previous =
     checkpoint && (await openStoredCheckpoint(organizationId, checkpoint, await findPublicKey()));
   const verifier = new ChainVerifier(previous ?? undefined);
-  for await (const events of readFacts(organizationId, { after: previous?.position, upTo: lastPosition })) {
+  for await (const events of readChain(organizationId, { after: previous?.position, upTo: lastPosition })) {
     signal?.throwIfAborted();
     for (const event of events) verifier.step(event);
   }

@@ -136,7 +136,7 @@ type OperationsEvent =
   | { action: "store.restored"; takenAt: string; uncertain: number; copy?: true };
 
 /** Events can never be deleted, so they hold IDs, digests and settings, and nothing of what a task is about. */
-export type Fact =
+export type AuditEvent =
   | PeopleEvent
   | AgentEvent
   | TaskAuditEvent

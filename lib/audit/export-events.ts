@@ -5,8 +5,8 @@ import { preventsSigning, makeCheckpoint } from "./checkpoints";
 import { toCsv } from "./csv";
 import { EXPORT_FORMAT, ExportDigest, type ExportEnd, type ExportHeader } from "./export-format";
 import { matching, resolveFilter } from "./filter";
-import { chainEnd, readFacts } from "./read-chain";
-import { recordFact } from "./record-event";
+import { chainEnd, readChain } from "./read-chain";
+import { recordAuditEvent } from "./record-event";
 import type { ExportQuery } from "./schemas";
 import { sign, signingKey } from "./signing";
 
@@ -23,15 +23,15 @@ const MEDIA_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/jsonl;
  * The organization's events, oldest first, up to and including the one that records this export. That one is recorded
  * just before the first chunk, so an export that nobody reads, as with HEAD, leaves none.
  */
-export function exportFacts(actor: Actor, { format, ...typed }: ExportQuery): AuditExport {
+export function exportEvents(actor: Actor, { format, ...typed }: ExportQuery): AuditExport {
   const { organizationId } = actor;
   const now = new Date();
   const filter = resolveFilter(typed, now);
   const filtered = Object.keys(filter).length > 0;
   async function* chunks(): AsyncGenerator<string> {
-    await transaction((tx) => recordFact(tx, actor, { action: "audit.exported", format }));
+    await transaction((tx) => recordAuditEvent(tx, actor, { action: "audit.exported", format }));
     const { upTo, ...signed } = await signEnd(organizationId);
-    const batches = readFacts(organizationId, { upTo, where: matching(organizationId, filter) });
+    const batches = readChain(organizationId, { upTo, where: matching(organizationId, filter) });
     const header = { ...EXPORT_FORMAT, organizationId, filter: filtered ? filter : null, ...signed };
     yield* format === "csv" ? toCsv(batches) : toJsonLines(header, batches);
   }

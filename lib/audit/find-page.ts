@@ -1,5 +1,5 @@
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
-import { AS_NEEDED } from "@/lib/platform/db/pages";
+import { UNKNOWN_LIMIT } from "@/lib/platform/db/pages";
 import { LIMITS } from "@/lib/platform/limits";
 import { type Filter, matching } from "./filter";
 import { actionsOf } from "./wording";
@@ -68,7 +68,7 @@ export async function findPage(
       select sequence from (
         select * from security_audit_events f
         where f.organization_id = ${organizationId} and f.agent_id between one.id and one.id
-          and ${matching(organizationId, { from, before })} and ${older} ${byAgent} ${AS_NEEDED}) f
+          and ${matching(organizationId, { from, before })} and ${older} ${byAgent} ${UNKNOWN_LIMIT}) f
       where ${matches} and ${visible(visibility)} ${byAgent} limit ${limit}) found
     order by sequence desc limit ${limit}`);
 }

@@ -4,14 +4,14 @@ import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { resolveFilter } from "./filter";
 import { findPage, type Visibility } from "./find-page";
 import { EVENT_COLUMNS, type EventRow } from "./read-chain";
-import type { FactQuery, FactView } from "./schemas";
+import type { AuditEventQuery, AuditEventView } from "./schemas";
 import { actorName, summaryOf } from "./wording";
 
 /** Newest first. A cursor is an event's ID: a position would tell how many events lie hidden between two pages. */
-export async function listFacts(
+export async function listVisibleEvents(
   visibility: Visibility,
-  { limit, cursor, ...typed }: FactQuery,
-): Promise<Page<FactView>> {
+  { limit, cursor, ...typed }: AuditEventQuery,
+): Promise<Page<AuditEventView>> {
   const filter = resolveFilter(typed, new Date());
   const last = readCursor(z.uuid(), cursor);
   const rows = await snapshot(async (db) => {
@@ -25,7 +25,7 @@ export async function listFacts(
   return toPage(views, limit, ({ id }) => id);
 }
 
-function toEventView(row: EventRow & { taskTitle: string | null }, readsEverything: boolean): FactView {
+function toEventView(row: EventRow & { taskTitle: string | null }, readsEverything: boolean): AuditEventView {
   const { id, action, targetId, agentId, taskId, taskTitle, names } = row;
   return {
     id,

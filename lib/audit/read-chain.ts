@@ -48,7 +48,7 @@ export interface PositionRange {
  * The events in order, some at a time, each batch in a statement of its own. A batch is a range of positions
  * and not a number of rows, so that two events at one position are both seen.
  */
-export async function* readFacts(
+export async function* readChain(
   organizationId: string,
   { after = Number.MIN_SAFE_INTEGER, upTo, where = sql`true` }: PositionRange,
 ): AsyncGenerator<ChainedEvent[]> {

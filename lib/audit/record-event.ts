@@ -5,7 +5,7 @@ import { storableJson } from "@/lib/platform/json";
 import { singleton } from "@/lib/platform/singleton";
 import { insertEvents, lockChains, namesOf } from "./append.sql";
 import { chainOnto, type UnchainedEvent } from "./chain";
-import type { Fact } from "./events";
+import type { AuditEvent } from "./events";
 
 /** Wider than an actor: someone who asks to join is no member yet, and an agent calls no use case. */
 export type Author =
@@ -40,7 +40,7 @@ const waiting = singleton("audit:waiting", () => new WeakMap<Tx, Recorded[]>());
  * Call it in the transaction that makes the change, so that neither can exist without the other. The events
  * are written together just before the commit: a lock that is always taken last can join no deadlock.
  */
-export async function recordFact(tx: Tx, author: Author, event: Fact): Promise<void> {
+export async function recordAuditEvent(tx: Tx, author: Author, event: AuditEvent): Promise<void> {
   const recorded = waiting.get(tx) ?? [];
   if (recorded.push({ author, event }) > 1) return;
   waiting.set(tx, recorded);

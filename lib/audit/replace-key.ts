@@ -2,9 +2,9 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { chainState, preventsSigning, makeCheckpoint, storeCheckpoint } from "./checkpoints";
-import { recordFact } from "./record-event";
+import { recordAuditEvent } from "./record-event";
 import { dropLostSigningKey, publicKeyPem } from "./signing";
-import { walkStore } from "./verify-store";
+import { checkStoredChain } from "./verify-store";
 
 export interface Takeover {
   slug: string;
@@ -34,10 +34,10 @@ export async function replaceSigningKey(): Promise<Takeover[]> {
 
 async function takeOver(organizationId: string, publicKey: string): Promise<string | null> {
   await transaction((tx) =>
-    recordFact(tx, systemActor(organizationId), { action: "audit.key_replaced", publicKey }),
+    recordAuditEvent(tx, systemActor(organizationId), { action: "audit.key_replaced", publicKey }),
   );
   try {
-    const { position, hash } = (await walkStore(organizationId)).head;
+    const { position, hash } = (await checkStoredChain(organizationId)).head;
     await storeCheckpoint({ organizationId, position, hash, newKey: true });
     // Shows that ordinary signing works again, and takes its last refusal off the page.
     await makeCheckpoint(organizationId);

@@ -33,15 +33,15 @@ const filterSchema = z.object({
 });
 export type TypedFilter = z.infer<typeof filterSchema>;
 
-export const factQuerySchema = filterSchema.extend(pageQuerySchema.shape);
-export type FactQuery = z.infer<typeof factQuerySchema>;
+export const auditEventQuerySchema = filterSchema.extend(pageQuerySchema.shape);
+export type AuditEventQuery = z.infer<typeof auditEventQuerySchema>;
 
 export const exportQuerySchema = filterSchema.extend({
   format: word.pipe(z.enum(["csv", "jsonl"], "must be csv or jsonl")).default("jsonl"),
 });
 export type ExportQuery = z.infer<typeof exportQuerySchema>;
 
-export const factSchema = z
+export const auditEventSchema = z
   .object({
     id: z.uuid(),
     createdAt: z.iso.datetime(),
@@ -64,7 +64,7 @@ export const factSchema = z
     hash: z.string().nullable().describe("For administrators only"),
   })
   .meta({ id: "AuditEvent" });
-export type FactView = z.infer<typeof factSchema>;
+export type AuditEventView = z.infer<typeof auditEventSchema>;
 
 export const checkpointSchema = z
   .object({

@@ -6,7 +6,7 @@ import { brokenAt, ChainVerifier } from "./chain-verifier";
 import { endSchema, ExportDigest, type ExportEnd, type ExportHeader, headerSchema } from "./export-format";
 import type { JsonLine } from "./files";
 import { openGivenCheckpoint, readSigned } from "./signing";
-import type { Evidence } from "./verify-store";
+import type { KeptKeyAndCheckpoint } from "./verify-store";
 
 const linkSchema = z.object({ position: z.int(), previousHash: z.string(), hash: z.string() });
 
@@ -24,7 +24,7 @@ const damaged = (what: string): TaskbayError => new TaskbayError("archive_damage
 /** Needs no database. It throws at the first thing that is wrong. */
 export async function verifyExport(
   lines: AsyncGenerator<JsonLine>,
-  { key, checkpoint: kept, checkpointKey = key }: Evidence & { key: KeyObject },
+  { key, checkpoint: kept, checkpointKey = key }: KeptKeyAndCheckpoint & { key: KeyObject },
 ): Promise<VerifiedExport> {
   const first = await lines.next();
   const header = readHeader(first.done ? undefined : first.value.value);

@@ -3,12 +3,12 @@ import { db, only, sql } from "@/lib/platform/db";
 import { hasCode, type TaskbayError } from "@/lib/platform/errors";
 import type { ChainLink } from "./chain";
 import { brokenAt, ChainVerifier } from "./chain-verifier";
-import { chainEnd, readFacts, type StoredCheckpoint } from "./read-chain";
+import { chainEnd, readChain, type StoredCheckpoint } from "./read-chain";
 import type { Checkpoint } from "./schemas";
 import { unverifiedLinkOf, findPublicKey, openGivenCheckpoint, openStoredCheckpoint } from "./signing";
 
 /** What the person who verifies has kept outside the database. */
-export interface Evidence {
+export interface KeptKeyAndCheckpoint {
   /** Without it, only the key that the vault opens is trusted. */
   key?: KeyObject;
   /** The signature of an earlier checkpoint. */
@@ -26,8 +26,11 @@ export interface Verified {
 }
 
 /** Checks the whole chain as it stands at the start, and writes nothing. It throws at the first thing wrong. */
-export async function verifyStore(organizationId: string, evidence: Evidence = {}): Promise<Verified> {
-  const { head, signed, takeover, doubt } = await walkStore(organizationId, evidence);
+export async function verifyStore(
+  organizationId: string,
+  evidence: KeptKeyAndCheckpoint = {},
+): Promise<Verified> {
+  const { head, signed, takeover, doubt } = await checkStoredChain(organizationId, evidence);
   if (doubt) throw doubt;
   return { facts: head.position, signed, takeover };
 }
@@ -39,7 +42,10 @@ interface StoreCheck extends Omit<Verified, "facts"> {
 }
 
 /** Only a signature ends a doubt. The event that a key was replaced does not: the database's owner could add one. */
-export async function walkStore(organizationId: string, evidence: Evidence = {}): Promise<StoreCheck> {
+export async function checkStoredChain(
+  organizationId: string,
+  evidence: KeptKeyAndCheckpoint = {},
+): Promise<StoreCheck> {
   const { head, lastPosition, checkpoint: latest } = await chainEnd(organizationId);
   // After the chain's end, or a first checkpoint could come between the two and seem to have no key.
   const key = evidence.key ?? (await findPublicKey());
@@ -68,7 +74,7 @@ export async function walkStore(organizationId: string, evidence: Evidence = {})
     }
   }
 
-  for await (const events of readFacts(organizationId, { upTo: lastPosition })) {
+  for await (const events of readChain(organizationId, { upTo: lastPosition })) {
     const upTo = Math.min(verifier.last.position + events.length, latest?.position ?? 0);
     const rows = await db().query(sql<StoredCheckpoint>`
       select position, signature from audit_checkpoints

@@ -2,10 +2,10 @@ import { REQUEST_TITLES } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
-import { catchUpIndex, countIn, liveTasks } from "@/lib/tasks";
+import { catchUpIndex, countIn, openOrTroubledTasks } from "@/lib/tasks";
 import { fromInbox, IN_VIEW } from "./items.sql";
 import { byUrgency, countUrgent, historyOf } from "./pages.sql";
-import type { Counts, Narrowing, View, ViewFilter } from "./schemas";
+import type { Counts, ItemFilter, View, ViewFilter } from "./schemas";
 
 async function count(db: Db, actor: MemberActor, filter: ViewFilter, most: number): Promise<number> {
   if (!byUrgency(filter.view)) return countIn(db, historyOf(actor, filter), most);
@@ -16,7 +16,7 @@ export function countItems(actor: MemberActor, filter: ViewFilter, most: number)
   return snapshot((db) => count(db, actor, filter, most));
 }
 
-export async function countViews(actor: MemberActor, narrowing: Narrowing): Promise<Counts> {
+export async function countViews(actor: MemberActor, narrowing: ItemFilter): Promise<Counts> {
   if (narrowing.q) await catchUpIndex(actor, REQUEST_TITLES);
   const roughly = (view: View): Sql =>
     sql`least(count(*) filter (where ${IN_VIEW[view].roughly}), ${LIMITS.counted}) as ${sql.id(view)}`;
@@ -25,7 +25,7 @@ export async function countViews(actor: MemberActor, narrowing: Narrowing): Prom
     const live = only(
       await db.query(sql<Omit<Counts, "done" | "all">>`
         select ${sql.join((["needs-you", "mine", "overdue", "active", "snoozed"] as const).map(roughly))}
-        ${fromInbox(actor, liveTasks({ actor, ...narrowing }), { ...narrowing, view: "all" }, "exactly")}`),
+        ${fromInbox(actor, openOrTroubledTasks({ actor, ...narrowing }), { ...narrowing, view: "all" }, "exactly")}`),
     );
     const exactly = (view: View): Promise<number> => count(db, actor, { ...narrowing, view }, LIMITS.counted);
     const done = await exactly("done");

@@ -1,6 +1,6 @@
 import { allowed, memberMay } from "@/lib/access";
 import { awaitsDecision, LIVE_REQUEST, needsOf } from "@/lib/approvals";
-import { isAway, presentOwner } from "@/lib/ownership";
+import { isAway, availableOwner } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Sql, sql } from "@/lib/platform/db";
 import { type Kind, KINDS, type View, type ViewFilter } from "./schemas";
@@ -47,7 +47,7 @@ function reason(actor: MemberActor): Sql {
     when need.sender_id = m.id then 'sender'
     when a.assignee_membership_id is null then
       case when t.started_by_membership_id = m.id then 'starter' else 'unowned' end
-    when ${presentOwner("t")} is null then 'owner_absent' end`;
+    when ${availableOwner("t")} is null then 'owner_absent' end`;
 }
 
 /**

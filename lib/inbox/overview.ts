@@ -2,7 +2,7 @@ import { allowed } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { lastDays } from "@/lib/platform/time-zone";
-import { liveTasks } from "@/lib/tasks";
+import { openOrTroubledTasks } from "@/lib/tasks";
 import { fromInbox, MAY_WAIT } from "./items.sql";
 import { type Kind, KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";
 
@@ -17,7 +17,7 @@ const dayOf = (column: string, days: Days): Sql =>
 export function getOverview(actor: MemberActor, { days: count, timeZone }: OverviewQuery): Promise<Overview> {
   const days = lastDays(count, timeZone, new Date());
   const starts = days.map(({ start }) => start);
-  const live = liveTasks({ actor });
+  const live = openOrTroubledTasks({ actor });
   return snapshot(async (db) => {
     const kinds = await db.query(sql<{ kind: Kind; count: number }>`
       select item.kind, count(*) ${fromInbox(actor, live, { view: "all" }, "with items")} and ${MAY_WAIT} and item.kind <> 'overdue'

@@ -1,6 +1,6 @@
 import type { MemberActor } from "@/lib/platform/actor";
 import { prepared, type Sql, sql } from "@/lib/platform/db";
-import { type History, isAmong, liveTasks, openTasks, taskWithId } from "@/lib/tasks";
+import { type HistoryQuery, isSelected, openOrTroubledTasks, openTasks, taskWithId } from "@/lib/tasks";
 import { DEADLINE, fromInbox, POSSIBLE_SINCE, SNOOZED_UNTIL } from "./items.sql";
 import type { View, ViewFilter } from "./schemas";
 
@@ -39,10 +39,10 @@ export function itemsWithIds(actor: MemberActor, ids: string[], first: Sql): Sql
 /** For a view or a filter that only live tasks pass. */
 function candidates(actor: MemberActor, { view, q, agentId }: ViewFilter): Sql {
   const among = { actor, q, agentId };
-  if (view !== "snoozed") return view === "active" ? openTasks(among) : liveTasks(among);
+  if (view !== "snoozed") return view === "active" ? openTasks(among) : openOrTroubledTasks(among);
   return sql`(
     select t.* from inbox_snoozes asleep, lateral ${taskWithId("asleep.task_id")} t
-    where asleep.membership_id = ${actor.membershipId} and asleep.until > now() and ${isAmong(among)})`;
+    where asleep.membership_id = ${actor.membershipId} and asleep.until > now() and ${isSelected(among)})`;
 }
 
 /**
@@ -83,7 +83,7 @@ const ownedBy = (membershipId: string): Sql => sql`(
   where owned.assignee_membership_id = ${membershipId})`;
 
 /** For the other views. */
-export function historyOf(actor: MemberActor, filter: ViewFilter): History {
+export function historyOf(actor: MemberActor, filter: ViewFilter): HistoryQuery {
   const { view, q, agentId, kind, risk, owner } = filter;
   const ownerId = owner === "me" ? actor.membershipId : owner !== "nobody" && owner;
   return {

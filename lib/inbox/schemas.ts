@@ -43,8 +43,8 @@ const narrowing = {
     .optional(),
 };
 
-export const narrowingSchema = z.object(narrowing);
-export type Narrowing = z.infer<typeof narrowingSchema>;
+export const itemFilterSchema = z.object(narrowing);
+export type ItemFilter = z.infer<typeof itemFilterSchema>;
 
 const viewFilterSchema = z.object({ view: oneOf(VIEWS).default("needs-you"), ...narrowing });
 export type ViewFilter = z.infer<typeof viewFilterSchema>;

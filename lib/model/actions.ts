@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isObject, type JsonObject } from "@/lib/platform/json";
-import { type Form, formCovering, readForm } from "./forms/form";
+import { type Form, formWithFieldsFor, readForm } from "./forms/form";
 
 export const RISKS = ["low", "medium", "high"] as const;
 export type Risk = (typeof RISKS)[number];
@@ -51,11 +51,17 @@ const TEXT: Form = { fields: [{ name: "text", label: "Message", type: "multiline
 
 export function sectionsOf(action: Action): Section[] {
   if ("calls" in action)
-    return action.calls.map(({ name, args }) => ({ tool: name, form: formCovering(args), values: args }));
+    return action.calls.map(({ name, args }) => ({
+      tool: name,
+      form: formWithFieldsFor(args),
+      values: args,
+    }));
   if ("values" in action)
-    return [{ tool: null, form: formCovering(action.values, readForm(action.form)), values: action.values }];
+    return [
+      { tool: null, form: formWithFieldsFor(action.values, readForm(action.form)), values: action.values },
+    ];
   const values = { text: action.text, ...(action.data !== null && { data: action.data }) };
-  return [{ tool: null, form: formCovering(values, TEXT), values }];
+  return [{ tool: null, form: formWithFieldsFor(values, TEXT), values }];
 }
 
 /** The same action with other values in its sections. */

@@ -17,7 +17,7 @@ export const DIALECT_NAMES = [
 export type DialectName = (typeof DIALECT_NAMES)[number];
 
 /** Which answers an agent can take to one proposal. */
-export interface Offer {
+export interface AcceptedAnswers {
   approvable: boolean;
   /** The places of the sections whose edited values it would use. */
   editable: number[];
@@ -33,13 +33,13 @@ export interface Proposal {
   risk?: Risk;
   lifetimeSeconds?: number;
   action: Action;
-  offer: Offer;
+  offer: AcceptedAnswers;
   /** Whatever the dialect needs again to write the reply. */
   notes?: JsonObject;
 }
 
 /** What a pause asks for. All but a question hold the task. */
-export type Asked = {
+export type PauseContent = {
   /** Identifies what is asked, where the parts of the status message do not. */
   subject?: string;
 } & (
@@ -50,8 +50,8 @@ export type Asked = {
   | { type: "question"; form: Form | null }
 );
 
-export type Ask = Asked & { dialect: DialectName };
+export type Ask = PauseContent & { dialect: DialectName };
 
-export const isMarked = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
+export const asksForApproval = (ask: Ask | null): boolean => ask !== null && ask.type !== "question";
 
 export const TWO_FRAMEWORKS = "It has the marks of two frameworks.";

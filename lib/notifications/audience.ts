@@ -1,6 +1,6 @@
 import { memberMay } from "@/lib/access";
 import { awaitsDecision, LIVE_REQUEST, needsOf, shortfallOn } from "@/lib/approvals";
-import { isAway, presentOwner } from "@/lib/ownership";
+import { isAway, availableOwner } from "@/lib/ownership";
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
 import type { News, Raised, TaskRow } from "@/lib/tasks";
 
@@ -60,7 +60,7 @@ async function groupsFor(db: Db, task: TaskRow, news: Raised): Promise<Sql[][]> 
   const operator = memberMay("m", "operate", { task: "t" });
   const present = sql`${operator} and not ${isAway("m")}`;
   const responsible = [sql`${OWNER} and ${present}`, sql`${STARTER} and ${present}`, present, operator];
-  const watchers = [sql`${WATCHER} and ${present} and ${presentOwner("t")} is null`];
+  const watchers = [sql`${WATCHER} and ${present} and ${availableOwner("t")} is null`];
 
   switch (news.kind) {
     case "task.question":

@@ -1,4 +1,4 @@
-import { type Binding, seal, type Sealed, unseal } from "@/lib/platform/vault";
+import { type SecretBinding, encryptSecret, type EncryptedSecret, decryptSecret } from "@/lib/platform/vault";
 import type { Channel } from "./entities";
 
 interface ChannelSecret {
@@ -7,12 +7,12 @@ interface ChannelSecret {
   secret: string;
 }
 
-const binding = (id: string): Binding => ({ purpose: "notification_channel", id });
+const binding = (id: string): SecretBinding => ({ purpose: "notification_channel", id });
 
-export function sealChannel(id: string, secret: ChannelSecret): Promise<Sealed> {
-  return seal(secret, binding(id));
+export function sealChannel(id: string, secret: ChannelSecret): Promise<EncryptedSecret> {
+  return encryptSecret(secret, binding(id));
 }
 
 export function openChannel({ id, ciphertext }: Channel): Promise<ChannelSecret> {
-  return unseal(ciphertext, binding(id));
+  return decryptSecret(ciphertext, binding(id));
 }

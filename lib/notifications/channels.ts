@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { administer, requireAdministrator } from "@/lib/access";
-import { lastingAgent } from "@/lib/agents";
-import { recordFact } from "@/lib/audit";
+import { confirmedAgent } from "@/lib/agents";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
@@ -47,7 +47,7 @@ async function checkNameAndAgent(
   id: string,
   { name, agentId }: ChannelChanges,
 ): Promise<void> {
-  if (agentId) await lastingAgent(tx, actor, agentId);
+  if (agentId) await confirmedAgent(tx, actor, agentId);
   const [other] = await tx.query(
     selectChannels(actor, sql`lower(c.name) = lower(${name ?? null}::text) and c.id <> ${id}`),
   );
@@ -63,7 +63,7 @@ async function record(
   const channel = await getChannel(actor, id, tx);
   const { name, agentId, format, origin, topics, withTitles, enabled } = channel;
   const settings = { format, origin, topics, withTitles, enabled };
-  await recordFact(tx, actor, { action, channelId: id, name, agentId: agentId ?? undefined, settings });
+  await recordAuditEvent(tx, actor, { action, channelId: id, name, agentId: agentId ?? undefined, settings });
   return channel;
 }
 
@@ -149,7 +149,7 @@ export function deleteChannel(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
     const { name, agentId } = await getChannel(actor, id, tx);
     await tx.em.nativeDelete(Channel, id);
-    await recordFact(tx, actor, {
+    await recordAuditEvent(tx, actor, {
       action: "channel.deleted",
       channelId: id,
       name,

@@ -2,9 +2,9 @@ import { memberMay } from "@/lib/access";
 import { displayTitle, type TitleSource } from "@/lib/approvals";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { markChanged } from "@/lib/platform/freshness";
-import { assertHeld, backoff, type Next, release } from "@/lib/platform/leases";
+import { assertHeld, backoff, type JobResult, release } from "@/lib/platform/leases";
 import type { Handler, Message } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
@@ -29,7 +29,7 @@ const SENT_ONCE: Medium[] = ["email", "slack"];
 /** Each delivery is a job of its own, so a destination that hangs keeps no other waiting. */
 export function deliverBy(medium: Medium): Handler<DeliveryPayload> {
   return async (message, job) => {
-    const next: Next = message.payloadJson.underWay
+    const next: JobResult = message.payloadJson.underWay
       ? { againInMs: null, error: "Taskbay stopped while it was sending this, so it may have arrived." }
       : await attempt({ medium, id: message.subjectId }, message, job);
     await transaction(async (tx) => {
@@ -48,7 +48,7 @@ async function attempt(
   destination: Destination,
   { id, payloadJson, lastError }: Message<DeliveryPayload>,
   job: Job,
-): Promise<Next> {
+): Promise<JobResult> {
   const { lease, signal } = job;
   try {
     const sender = await senderFor(destination);
@@ -71,7 +71,7 @@ async function attempt(
         );
       });
     }
-    await within(SEND_TIMEOUT_MS, signal, (limit) =>
+    await withTimeout(SEND_TIMEOUT_MS, signal, (limit) =>
       sender.send({ id, notifications: [first, ...more] }, limit),
     );
     return "done";

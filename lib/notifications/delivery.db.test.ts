@@ -27,9 +27,9 @@ import {
   pushPublicKey,
   retryDeliveries,
   savePreferences,
-  tryChannel,
-  tryDevice,
-  tryMail,
+  sendTestToChannel,
+  sendTestToDevice,
+  sendTestMail,
 } from ".";
 
 sendWithoutDelay();
@@ -131,7 +131,7 @@ describe("mail", () => {
     await addNote(bay.admin, id, "@Ana look");
     const [{ subject, text }] = await has(mails, 1);
     expect([subject, /merger/.test(text)]).toEqual(["[Taskbay] Local administrator mentioned Ana", false]);
-    expect(await tryMail(ana)).toEqual({ delivered: true, error: null });
+    expect(await sendTestMail(ana)).toEqual({ delivered: true, error: null });
     expect(await refusal(savePreferences((await tokenOf(ana)).actor, { address: "thief@example.com" }))).toBe(
       "forbidden",
     );
@@ -224,7 +224,7 @@ describe("a channel", () => {
     const hook = await channelOn(await bay.desk(), "webhook");
     const moved = await kept(startReceiver());
     await changeChannel(bay.admin, hook.id.toUpperCase(), { url: moved.url });
-    expect(await tryChannel(bay.admin, hook.id)).toEqual({ delivered: true, error: null });
+    expect(await sendTestToChannel(bay.admin, hook.id)).toEqual({ delivered: true, error: null });
     const [{ text, headers }] = moved.got;
     expect(new Webhook(hook.secret).verify(text, headers).type).toBe("test");
   });
@@ -251,7 +251,7 @@ describe("a channel", () => {
       status: 503,
       headers: { "retry-after": "600" },
     });
-    expect(await tryChannel(bay.admin, hook.id)).toEqual({
+    expect(await sendTestToChannel(bay.admin, hook.id)).toEqual({
       delivered: false,
       error: "It answered with HTTP 503.",
     });
@@ -385,10 +385,10 @@ test("channels and devices work under a new vault key, and their tests are limit
   ];
   const { id } = await addDevice(ana, { name: "Phone", subscription: phone.subscription });
   expect((await rotateKeys()).left).toEqual([]);
-  await tryChannel(bay.admin, hook.id);
+  await sendTestToChannel(bay.admin, hook.id);
   expect(new Webhook(hook.secret).verify(hook.got[0].text, hook.got[0].headers)).toMatchObject({
     type: "test",
   });
-  const answers = await Promise.all(Array.from({ length: 21 }, () => refusal(tryDevice(ana, id))));
+  const answers = await Promise.all(Array.from({ length: 21 }, () => refusal(sendTestToDevice(ana, id))));
   expect([answers.filter((one) => one === "rate_limited").length, phone.shown().length]).toEqual([1, 20]);
 });

@@ -7,15 +7,15 @@ import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
-import { type Binding, seal, unseal } from "@/lib/platform/vault";
+import { type SecretBinding, encryptSecret, decryptSecret } from "@/lib/platform/vault";
 import { PushDevice } from "./entities";
 import { refuseToken } from "./preferences";
 import type { DeviceView, NewDevice, PushSubscription } from "./schemas";
 
-const binding = (membershipId: string): Binding => ({ purpose: "push_device", membershipId });
+const binding = (membershipId: string): SecretBinding => ({ purpose: "push_device", membershipId });
 
 export function openDevice(device: { membershipId: string; ciphertext: string }): Promise<PushSubscription> {
-  return unseal(device.ciphertext, binding(device.membershipId));
+  return decryptSecret(device.ciphertext, binding(device.membershipId));
 }
 
 function selectDevices({ membershipId }: MemberActor, which: Sql = sql`true`): Sql<DeviceView> {
@@ -40,7 +40,7 @@ export async function addDevice(actor: MemberActor, { name, subscription }: NewD
   refuseToken(actor);
   requireCurvePoint(subscription.keys.p256dh);
   const endpointDigest = sha256(subscription.endpoint);
-  const sealed = await seal(subscription, binding(membershipId));
+  const sealed = await encryptSecret(subscription, binding(membershipId));
   return transaction(async (tx) => {
     await lockKey(tx, "devices", membershipId);
     await tx.query(sql`

@@ -2,8 +2,8 @@ import { systemActor } from "@/lib/platform/actor";
 import { type Db, only, rowsLike, sql, transaction } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId } from "@/lib/platform/ids";
-import type { Next } from "@/lib/platform/leases";
-import { consume, type Handler } from "@/lib/platform/outbox";
+import type { JobResult } from "@/lib/platform/leases";
+import { markProcessed, type Handler } from "@/lib/platform/outbox";
 import { type Raised, readableTask, type TaskRow } from "@/lib/tasks";
 import { audienceOf, isStillCurrent } from "./audience";
 import { destinationsFor } from "./destinations";
@@ -17,8 +17,8 @@ export const fanOut: Handler<Raised> = (
   { id, organizationId, subjectId, payloadJson: news, createdAt },
   job,
 ) =>
-  transaction(async (tx): Promise<Next> => {
-    await consume(tx, job);
+  transaction(async (tx): Promise<JobResult> => {
+    await markProcessed(tx, job);
     const task = await readableTask(tx, systemActor(organizationId), subjectId);
     if ((await tx.em.count(Notification, id)) || !(await isStillCurrent(tx, task, news))) return "done";
 

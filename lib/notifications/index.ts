@@ -7,4 +7,4 @@ export { getPreferences, savePreferences } from "./preferences";
 export { countUnread, listNotifications, markRead } from "./queries";
 export * from "./schemas";
 export { type Topic, TOPICS, USUAL_TOPICS } from "./topics";
-export { tryChannel, tryDevice, tryMail } from "./send-test";
+export { sendTestToChannel, sendTestToDevice, sendTestMail } from "./send-test";

@@ -1,5 +1,5 @@
 import { lockKey, sql, type Tx } from "@/lib/platform/db";
-import { post } from "@/lib/platform/outbox";
+import { enqueueUngrouped } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Destination } from "./destinations";
 
@@ -43,7 +43,7 @@ export async function queueDelivery(
     aggregateType: "delivery",
     subjectId: id,
   };
-  await post(tx, { ...message, payload, notBefore: sendAt });
+  await enqueueUngrouped(tx, { ...message, payload, notBefore: sendAt });
 }
 
 /** False if a worker is at the delivery, or it is over or full. */

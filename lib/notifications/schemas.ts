@@ -142,8 +142,8 @@ export const channelSchema = z
   .meta({ id: "Channel" });
 export type ChannelView = z.infer<typeof channelSchema>;
 
-export const trialResultSchema = z.object({ delivered: z.boolean(), error: z.string().nullable() });
-export type TestResult = z.infer<typeof trialResultSchema>;
+export const testResultSchema = z.object({ delivered: z.boolean(), error: z.string().nullable() });
+export type TestResult = z.infer<typeof testResultSchema>;
 
 export const deliverySchema = z
   .object({

@@ -1,6 +1,6 @@
 import { requireScope, throttle } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { getChannel } from "./channels";
@@ -20,16 +20,16 @@ import type { TestResult } from "./schemas";
 
 const TESTS_PER_MINUTE = 20;
 
-export async function tryChannel(actor: MemberActor, id: string): Promise<TestResult> {
+export async function sendTestToChannel(actor: MemberActor, id: string): Promise<TestResult> {
   return sendTest(actor, { medium: (await getChannel(actor, id)).format, id });
 }
 
-export async function tryDevice(actor: MemberActor, id: string): Promise<TestResult> {
+export async function sendTestToDevice(actor: MemberActor, id: string): Promise<TestResult> {
   requireScope(actor, "operate");
   return sendTest(actor, { medium: "push", id: (await getDevice(actor, id)).id });
 }
 
-export async function tryMail(actor: MemberActor): Promise<TestResult> {
+export async function sendTestMail(actor: MemberActor): Promise<TestResult> {
   requireScope(actor, "operate");
   const { mailConfigured, address } = await getPreferences(actor);
   if (!mailConfigured)
@@ -55,7 +55,7 @@ async function sendTest(actor: MemberActor, destination: Destination): Promise<T
   try {
     const sender = await senderFor(destination);
     if (!sender) throw new DeliveryError("It has just been removed.");
-    await within(SEND_TIMEOUT_MS, undefined, (limit) =>
+    await withTimeout(SEND_TIMEOUT_MS, undefined, (limit) =>
       sender.send({ id: notification.id, notifications: [notification] }, limit),
     );
     return { delivered: true, error: null };

@@ -10,12 +10,12 @@ import {
   readCheckpointFile,
   readJsonLines,
   readKeyFile,
-  recordFact,
+  recordAuditEvent,
   replaceSigningKey,
   verifyExport,
 } from "@/lib/audit";
 import { chainOnto, START } from "@/lib/audit/chain";
-import { readFacts } from "@/lib/audit/read-chain";
+import { readChain } from "@/lib/audit/read-chain";
 import { sign } from "@/lib/audit/signing";
 import { db, lockKey, sql, transaction } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
@@ -44,7 +44,7 @@ const mendHead = ({ organizationId }) => sql`
 /** Edits the fourth fact, and recomputes every hash so that the chain holds together again. */
 async function rewrite(trail) {
   await asOwner(edit(trail, "action = 'team.deleted'"));
-  const { value: facts } = await readFacts(trail.organizationId, { upTo: 100 }).next();
+  const { value: facts } = await readChain(trail.organizationId, { upTo: 100 }).next();
   let last = START;
   for (const { hash: _, ...fact } of facts) {
     last = chainOnto(last, fact, fact.createdAt);
@@ -65,7 +65,7 @@ describe("writing", () => {
   test("a fact is rolled back with its change, and leaves no gap", async () => {
     const trail = await newTrail();
     const failing = transaction(async (tx) => {
-      await recordFact(tx, trail, { action: "audit.exported", format: "csv" });
+      await recordAuditEvent(tx, trail, { action: "audit.exported", format: "csv" });
       tx.beforeCommit(() => Promise.reject(new Error("no room")));
     });
     await expect(failing).rejects.toThrow("no room");
@@ -79,7 +79,7 @@ describe("writing", () => {
       transaction(async (tx) => {
         if (turn % 3 === 0) await lockKey(tx, "a row");
         for (const trail of turn % 2 ? trails : trails.toReversed())
-          await recordFact(tx, trail, { action: "audit.exported", format: "csv" });
+          await recordAuditEvent(tx, trail, { action: "audit.exported", format: "csv" });
         if (turn % 3 === 1) await lockKey(tx, "a row");
       }).then(() => turn % 5 || signCheckpoint(trails[0]).then(() => verifyAuditTrail(trails[0])));
     await Promise.all(Array.from({ length: 30 }, write));
@@ -330,9 +330,11 @@ describe("a lost signing key", () => {
   test("cannot be feigned by the owner of the database", async () => {
     const { trail } = await signedTrail();
     const { organizationId } = trail;
-    await transaction((tx) => recordFact(tx, trail, { action: "audit.key_replaced", publicKey: "theirs" }));
+    await transaction((tx) =>
+      recordAuditEvent(tx, trail, { action: "audit.key_replaced", publicKey: "theirs" }),
+    );
     await rewrite(trail);
-    const { value: facts } = await readFacts(organizationId, { after: 5, upTo: 7 }).next();
+    const { value: facts } = await readChain(organizationId, { after: 5, upTo: 7 }).next();
     const { privateKey } = generateKeyPairSync("ed25519");
     await asOwner(dropCheckpoints(trail));
     for (const { position, hash } of facts) {

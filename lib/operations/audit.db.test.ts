@@ -3,7 +3,7 @@ import { granted, newMember } from "@/e2e/support/members";
 import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, says, status, task as remoteTask } from "@/e2e/support/wire";
 import { createTeam, createToken } from "@/lib/access";
-import { factQuerySchema } from "@/lib/audit";
+import { auditEventQuerySchema } from "@/lib/audit";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { parseInput } from "@/lib/platform/input";
 import { abandonTask, startTask } from "@/lib/tasks";
@@ -13,7 +13,8 @@ import * as audit from "./audit";
 
 const bay = openWithAgents({ worker: false });
 
-const page = async (actor, query = {}) => audit.listAuditEvents(actor, parseInput(factQuerySchema, query));
+const page = async (actor, query = {}) =>
+  audit.listAuditEvents(actor, parseInput(auditEventQuerySchema, query));
 const list = async (actor, query) => (await page(actor, query)).items;
 const sentences = async (query) =>
   (await list(bay.admin, query)).map(({ actor, summary }) => `${actor.name} ${summary}`);

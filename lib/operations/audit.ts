@@ -15,8 +15,11 @@ function visibilityOf(actor: Actor): audit.Visibility {
   return { organizationId: actor.organizationId, only: isAdministrator(actor) ? null : only };
 }
 
-export function listAuditEvents(actor: Actor, query: audit.FactQuery): Promise<Page<audit.FactView>> {
-  return audit.listFacts(visibilityOf(actor), query);
+export function listAuditEvents(
+  actor: Actor,
+  query: audit.AuditEventQuery,
+): Promise<Page<audit.AuditEventView>> {
+  return audit.listVisibleEvents(visibilityOf(actor), query);
 }
 
 export async function listAuditActors(actor: Actor): Promise<audit.Person[]> {
@@ -26,7 +29,7 @@ export async function listAuditActors(actor: Actor): Promise<audit.Person[]> {
 
 export async function exportAuditEvents(actor: Actor, query: audit.ExportQuery): Promise<audit.AuditExport> {
   requireAdministrator(actor);
-  return audit.exportFacts(actor, query);
+  return audit.exportEvents(actor, query);
 }
 
 export async function getAuditChain(actor: Actor): Promise<audit.ChainState> {
@@ -35,7 +38,10 @@ export async function getAuditChain(actor: Actor): Promise<audit.ChainState> {
 }
 
 /** Checks the chain, and then the approvals against it. Throws at the first thing that is wrong. */
-export async function verifyAuditTrail(actor: Actor, evidence?: audit.Evidence): Promise<audit.Verified> {
+export async function verifyAuditTrail(
+  actor: Actor,
+  evidence?: audit.KeptKeyAndCheckpoint,
+): Promise<audit.Verified> {
   requireAdministrator(actor);
   const verified = await audit.verifyStore(actor.organizationId, evidence);
   await verifySeals(actor.organizationId, verified.facts);

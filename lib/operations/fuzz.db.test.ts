@@ -4,9 +4,9 @@ import { conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { onPostgres } from "@/e2e/support/store";
 import { openWithAgents } from "@/e2e/support/tasks";
 import { listApprovals, REQUEST_TITLES } from "@/lib/approvals";
-import { reviewTask } from "@/lib/approvals/review-task";
+import { syncRequests } from "@/lib/approvals/sync-requests";
 import { transaction } from "@/lib/platform/db";
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
 import { toAnswer } from "@/lib/protocols/a2a/read-answer";
 import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { lockTask, rebuildTask } from "@/lib/tasks";
@@ -23,13 +23,13 @@ test("the database takes whatever an agent sends, through review, search and reb
   const takes = fc.asyncProperty(conversation, async ({ texts, encoding }) => {
     const task = await bay.start(agent);
     for (const text of texts) {
-      const { result, altered } = toAnswer(text, parseOrSkip(text));
+      const { result, altered } = toAnswer(text, tryParseJson(text));
       const wire = { event: result, encoding };
       if (!readEvent(wire)) continue;
       const entry = await toEntry(task, { text, wire, altered });
       await transaction(async (tx) => {
         const [{ projection }] = await append(tx, [{ task, entry, source: "stream" }]);
-        if (projection.reviewed) await reviewTask(tx, await lockTask(tx, bay.admin, task.id));
+        if (projection.reviewed) await syncRequests(tx, await lockTask(tx, bay.admin, task.id));
       });
     }
     await catchUpIndex(bay.admin, REQUEST_TITLES);

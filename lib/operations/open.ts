@@ -2,14 +2,14 @@ import { bootstrap } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { migrate } from "@/lib/platform/db/migrate";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { waitUntilFreshnessPublished } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { setRuntime } from "@/lib/platform/runtime";
 import { relaySignals } from "@/lib/platform/signals";
 import { upgradeProjections } from "@/lib/tasks";
 import { schema } from "./schema";
-import { checkAgain, checkAtStart } from "./store/check";
+import { checkWhileRunning, checkAtStart } from "./store/check";
 import { checkDatabase, checkDataDirectory, type OpenOptions } from "./store/find";
 
 const LAST_CHECK_MS = 2000;
@@ -29,7 +29,7 @@ export async function openTaskbay(config: Config): Promise<Taskbay> {
   await closingOnError(taskbay, checkAtStart);
   await closingOnError(taskbay, upgradeProjections);
   const close = async (): Promise<void> => {
-    await orSilence(checkAgain(), LAST_CHECK_MS).catch((error: unknown) =>
+    await nullIfSlowerThan(checkWhileRunning(), LAST_CHECK_MS).catch((error: unknown) =>
       log.debug({ err: error }, "the last check of the store failed"),
     );
     await taskbay.close();

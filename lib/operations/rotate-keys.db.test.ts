@@ -6,7 +6,7 @@ import { newMember } from "@/e2e/support/members";
 import { connectAgent, testConnection } from "@/lib/agents";
 import { db, sql } from "@/lib/platform/db";
 import { keyRing } from "@/lib/platform/key-ring";
-import { seal, unseal } from "@/lib/platform/vault";
+import { encryptSecret, decryptSecret } from "@/lib/platform/vault";
 import { rotateKeys } from "./rotate-keys";
 
 const bay = openInProcess({ worker: false });
@@ -17,7 +17,7 @@ test("rotation moves the secrets of every table and organization, and names thos
   const admin = await newMember("admin");
   const credential = { kind: "bearer", token: "let-me-in" };
   const { agent } = await connectAgent(admin, { cardUrl: server.cardUrl, credential });
-  const { ciphertext, keyId } = await seal("kept", { purpose: "test" });
+  const { ciphertext, keyId } = await encryptSecret("kept", { purpose: "test" });
   await db().query(
     sql`create table more_secrets as select ${ciphertext}::text as ciphertext, ${keyId}::text as key_id`,
   );
@@ -37,7 +37,7 @@ test("rotation moves the secrets of every table and organization, and names thos
   bay.config.vaultKeys = [third];
   expect((await testConnection(admin, agent.id)).outcome).toBe("accepted");
   const [row] = await db().query(sql`select ciphertext from more_secrets`);
-  expect(await unseal(row.ciphertext, { purpose: "test" })).toBe("kept");
+  expect(await decryptSecret(row.ciphertext, { purpose: "test" })).toBe("kept");
 
   const facts = await db().query(sql`
     select from security_audit_events

@@ -1,5 +1,5 @@
-import { LOCAL_SLUG, operatorOf } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { LOCAL_SLUG, commandLineActorOf } from "@/lib/access";
+import { recordAuditEvent } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
@@ -28,7 +28,7 @@ export async function rotateKeys(): Promise<Rotation> {
   if (runtime().config.vaultKeys.length === 0)
     await transaction((tx) => lockKey(tx, "vault keys").then(generateNextKey));
   const { id: keyId } = await activeKey();
-  const { organizationId: localId } = await operatorOf(LOCAL_SLUG);
+  const { organizationId: localId } = await commandLineActorOf(LOCAL_SLUG);
   const stale = await staleSecrets(db(), keyId, localId);
 
   let secrets = 0;
@@ -38,7 +38,11 @@ export async function rotateKeys(): Promise<Rotation> {
       for (const secret of stale)
         if (secret.organizationId === organizationId) count += await reencryptRow(tx, secret);
       if (count > 0 || organizationId === localId)
-        await recordFact(tx, systemActor(organizationId), { action: "vault.rotated", keyId, secrets: count });
+        await recordAuditEvent(tx, systemActor(organizationId), {
+          action: "vault.rotated",
+          keyId,
+          secrets: count,
+        });
       return count;
     });
   }

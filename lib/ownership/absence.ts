@@ -1,5 +1,5 @@
 import { memberMay, requireScope } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
@@ -17,7 +17,7 @@ export function isAway(member: string): Sql<boolean> {
 }
 
 /** The ID of the task's owner, or null if it has none who can be counted on. */
-export function presentOwner(task: string): Sql<string | null> {
+export function availableOwner(task: string): Sql<string | null> {
   return sql`(
     select holder.id from task_assignments held join memberships holder on holder.id = held.assignee_membership_id
     where held.task_id = ${sql.ref(`${task}.id`)} and ${memberMay("holder", "operate", { task, asOwner: true })}
@@ -36,7 +36,11 @@ export async function goAway(actor: MemberActor, input: GoAway): Promise<Absence
   return transaction(async (tx) => {
     const until = input.until ? readFutureMoment(input.until, input.timeZone, tx.now, "end") : null;
     await tx.em.upsert(Absence, { id: membershipId, organizationId, until });
-    await recordFact(tx, actor, { action: "member.away", membershipId, until: until?.toISOString() ?? null });
+    await recordAuditEvent(tx, actor, {
+      action: "member.away",
+      membershipId,
+      until: until?.toISOString() ?? null,
+    });
     markChanged(tx, organizationId);
     return getAbsence(actor, tx);
   });
@@ -47,7 +51,7 @@ export async function comeBack(actor: MemberActor): Promise<AbsenceView> {
   requireScope(actor, "operate");
   return transaction(async (tx) => {
     if (await tx.em.nativeDelete(Absence, membershipId))
-      await recordFact(tx, actor, { action: "member.back", membershipId });
+      await recordAuditEvent(tx, actor, { action: "member.back", membershipId });
     markChanged(tx, organizationId);
     return getAbsence(actor, tx);
   });

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 import { transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -59,7 +59,7 @@ async function changeOwner(
   };
   await changeAssignment(tx, actor, task, changes, { kind });
   const membershipId = to ?? from ?? actor.membershipId;
-  await recordFact(tx, actor, {
+  await recordAuditEvent(tx, actor, {
     action: `task.${kind}`,
     agentId: task.agentId,
     taskId: task.id,

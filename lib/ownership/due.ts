@@ -1,9 +1,9 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
-import type { Next } from "@/lib/platform/leases";
-import { consume, type Handler, post } from "@/lib/platform/outbox";
+import type { JobResult } from "@/lib/platform/leases";
+import { markProcessed, type Handler, enqueueUngrouped } from "@/lib/platform/outbox";
 import { readMoment } from "@/lib/platform/typed-time";
 import { lockTask, raise, requireOpen } from "@/lib/tasks";
 import { NOT_ESCALATED, changeAssignment } from "./change-assignment";
@@ -32,7 +32,7 @@ export function setDue(actor: MemberActor, taskId: string, input: DueInput): Pro
       { dueAt, ...NOT_ESCALATED },
       { kind: dueAt ? "due_set" : "due_cleared" },
     );
-    await recordFact(
+    await recordAuditEvent(
       tx,
       actor,
       dueAt
@@ -40,7 +40,7 @@ export function setDue(actor: MemberActor, taskId: string, input: DueInput): Pro
         : { action: "task.due_cleared", ...about },
     );
     if (dueAt) {
-      await post(tx, {
+      await enqueueUngrouped(tx, {
         organizationId,
         topic: FALL_DUE,
         aggregateType: "timer",
@@ -55,10 +55,10 @@ export function setDue(actor: MemberActor, taskId: string, input: DueInput): Pro
 
 /** Each setting of a due time has its own timer, which does nothing once another has replaced it. */
 export const fallDue: Handler = ({ organizationId, subjectId }, job) =>
-  transaction(async (tx): Promise<Next> => {
+  transaction(async (tx): Promise<JobResult> => {
     const { taskId, sequence } = await tx.em.findOneOrFail(TaskAssignmentEvent, subjectId);
     const task = await lockTask(tx, systemActor(organizationId), taskId);
-    await consume(tx, job);
+    await markProcessed(tx, job);
     const since = { taskId, sequence: { $gt: sequence } };
     if (
       task.terminalAt ||

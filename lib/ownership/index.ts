@@ -10,6 +10,6 @@ export {
 export * from "./escalation/schemas";
 export type { EscalationTrigger } from "./escalation/triggers";
 export { addNote, listNotes, mayAddNote } from "./notes";
-export { comeBack, getAbsence, goAway, isAway, presentOwner } from "./absence";
+export { comeBack, getAbsence, goAway, isAway, availableOwner } from "./absence";
 export { getAssignment, listAssignmentEvents, listColleagues } from "./queries";
 export * from "./schemas";

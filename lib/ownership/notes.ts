@@ -1,11 +1,11 @@
 import { allowed, namedMember, namedMembers } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor, MemberActor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
-import { requireRetry } from "@/lib/platform/idempotency";
+import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf, newId } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { raise, readableTask, type TaskRow } from "@/lib/tasks";
@@ -55,7 +55,7 @@ export function addNote(
     await lockKey(tx, "note", organizationId, noteKey);
     const earlier = await tx.em.findOne(TaskNote, { organizationId, noteKey });
     if (earlier) {
-      requireRetry(
+      requireSameRequest(
         { membershipId: earlier.authorMembershipId, payloadDigest: digestOf([earlier.taskId, earlier.body]) },
         { membershipId, payloadDigest: digestOf([task.id, body]) },
       );
@@ -72,7 +72,7 @@ export function addNote(
         body,
         mentionsJson,
       });
-      await recordFact(tx, actor, {
+      await recordAuditEvent(tx, actor, {
         action: "task.note_added",
         agentId: task.agentId,
         taskId: task.id,

@@ -5,7 +5,7 @@ import { type Db, db, only, prepared, snapshot, type Sql, sql } from "@/lib/plat
 import { iso } from "@/lib/platform/db/pages";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { readableTask } from "@/lib/tasks";
-import { isAway, presentOwner } from "./absence";
+import { isAway, availableOwner } from "./absence";
 import type { AssignmentEventView, AssignmentView, Colleague } from "./schemas";
 
 /** A task that nobody has touched has no row, and reads like one that is empty. */
@@ -13,7 +13,7 @@ export async function assignmentOf(db: Db, taskId: string): Promise<AssignmentVi
   const rows = await db.query(
     prepared(sql<AssignmentView>`
     select t.id as task_id, ${namedMember("a.assignee_membership_id")} as owner,
-      a.assignee_membership_id is distinct from ${presentOwner("t")} as owner_absent,
+      a.assignee_membership_id is distinct from ${availableOwner("t")} as owner_absent,
       ${iso("a.claimed_at")} as claimed_at, ${iso("a.due_at")} as due_at,
       coalesce(a.escalation_level, 0) as escalation_level, ${iso("a.escalated_at")} as escalated_at
     from tasks t left join task_assignments a on a.task_id = t.id where t.id = ${taskId}`),

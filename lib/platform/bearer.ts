@@ -7,6 +7,6 @@ export function bearerIn(authorization: string | null): string {
 }
 
 /** Takes the same time however much of the secret is right. */
-export function isSecret(given: string, secret: string): boolean {
+export function matchesSecret(given: string, secret: string): boolean {
   return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(secret)));
 }

@@ -4,7 +4,7 @@ import { DAY, drain, HOUR, MINUTE, moveClock, runFor } from "@/e2e/support/drain
 import { openInProcess } from "@/e2e/support/in-process";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
-import { outboxLoop, post } from "./outbox";
+import { outboxLoop, enqueueUngrouped } from "./outbox";
 import { Worker } from "./worker";
 
 // Every use-case test relies on these.
@@ -15,7 +15,9 @@ async function startJob(handler) {
   const worker = await new Worker([outboxLoop({ [topic]: handler })]).start();
   onTestFinished(() => worker.stop());
   const { organizationId } = bay.admin;
-  await transaction((tx) => post(tx, { organizationId, topic, aggregateType: "task", subjectId: newId() }));
+  await transaction((tx) =>
+    enqueueUngrouped(tx, { organizationId, topic, aggregateType: "task", subjectId: newId() }),
+  );
   return topic;
 }
 

@@ -16,13 +16,13 @@ export async function collectSoon(tx: Tx, organizationId: string): Promise<void>
 }
 
 /** Rows of a table that are no longer needed. The condition `which` refers to a row as `spent`. */
-export interface Spent {
+export interface ObsoleteRows {
   table: string;
   which: Sql;
 }
 
 /** Deletes in short statements that wait for nobody. */
-export async function dropSpent({ table, which }: Spent, stop?: AbortSignal): Promise<void> {
+export async function deleteObsoleteRows({ table, which }: ObsoleteRows, stop?: AbortSignal): Promise<void> {
   for (let full = true; full; await breathe()) {
     stop?.throwIfAborted();
     const dropped = await db().query(sql`
@@ -34,7 +34,7 @@ export async function dropSpent({ table, which }: Spent, stop?: AbortSignal): Pr
 }
 
 /** A failed message stays for long, because a person can still have it tried again. */
-export const OBSOLETE_OUTBOX_MESSAGES: Spent[] = [
+export const OBSOLETE_OUTBOX_MESSAGES: ObsoleteRows[] = [
   { table: "outbox_messages", which: sql`status = 'processed' and created_at < now() - interval '1 day'` },
   { table: "outbox_messages", which: sql`status = 'failed' and created_at < now() - interval '90 days'` },
 ];

@@ -44,7 +44,7 @@ export function deadline(ms: number | null, firstParent?: AbortSignal): Deadline
 }
 
 /** Gives `work` a signal that aborts with `parent` or after `ms`. */
-export async function within<T>(
+export async function withTimeout<T>(
   ms: number,
   parent: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
@@ -54,7 +54,7 @@ export async function within<T>(
 }
 
 /** What `pending` gives, or null if it takes longer than `ms`. It goes on either way. */
-export function orSilence<T>(pending: Promise<T>, ms: number): Promise<T | null> {
+export function nullIfSlowerThan<T>(pending: Promise<T>, ms: number): Promise<T | null> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(resolve, ms, null);
     pending.then(

@@ -7,7 +7,7 @@ interface RequestFingerprint {
 }
 
 /** Call it when an idempotency key has been seen before. Only the same member asking the same is a retry. */
-export function requireRetry(earlier: RequestFingerprint, now: RequestFingerprint): void {
+export function requireSameRequest(earlier: RequestFingerprint, now: RequestFingerprint): void {
   if (earlier.payloadDigest === now.payloadDigest && earlier.membershipId === now.membershipId) return;
   throw new TaskbayError(
     "idempotency_conflict",

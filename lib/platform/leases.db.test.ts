@@ -6,7 +6,7 @@ import { newId } from "./ids";
 import {
   assertHeld,
   claimDue,
-  onTheBeat,
+  alignToMinute,
   park,
   release,
   renew,
@@ -61,7 +61,7 @@ test.each([
   [60_000, 31_000, 89_000],
   [100_000, 7000, 113_000],
 ])("a wait of %i ms that begins at %i lasts %i once aligned", (waitMs, now, lasts) => {
-  expect(onTheBeat(waitMs, now)).toBe(lasts);
+  expect(alignToMinute(waitMs, now)).toBe(lasts);
 });
 
 test("an uncounted run neither uses up an attempt nor starts the backoff anew", async () => {

@@ -6,7 +6,7 @@ import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
 import { assertHeld, claimDue, release, renew } from "./leases";
 import { outageOf } from "./outage";
-import { OUTBOX, outboxLoop, post } from "./outbox";
+import { OUTBOX, outboxLoop, enqueueUngrouped } from "./outbox";
 import { Worker } from "./worker";
 
 const bay = openInProcess({ worker: false, settings: { A2A_LOG_LEVEL: "silent", A2A_LEASE_SECONDS: "10" } });
@@ -15,7 +15,7 @@ beforeEach(() => db().query(sql`delete from outbox_messages`));
 function add() {
   const { organizationId } = bay.admin;
   return transaction((tx) =>
-    post(tx, { organizationId, topic: "test", aggregateType: "task", subjectId: newId() }),
+    enqueueUngrouped(tx, { organizationId, topic: "test", aggregateType: "task", subjectId: newId() }),
   );
 }
 const claim = async (limit = 9, on = db()) => (await claimDue(on, OUTBOX, limit)).map(({ lease }) => lease);

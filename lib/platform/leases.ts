@@ -49,7 +49,7 @@ export interface Lease {
  * What a job wants next: to run again after a while, to rest, or with an error and no time, to give up.
  * An `uncounted` run does not count as an attempt.
  */
-export type Next =
+export type JobResult =
   { againInMs: number | null; progressed?: boolean; uncounted?: boolean; error?: string } | "done";
 
 const after = (ms: number | null): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
@@ -145,7 +145,7 @@ export function leaseLost(): TaskbayError {
   return new TaskbayError("lease_lost", "Another worker has taken over this job.");
 }
 
-export async function release(db: Db, { queue, id, owner }: Lease, next: Next): Promise<void> {
+export async function release(db: Db, { queue, id, owner }: Lease, next: JobResult): Promise<void> {
   const {
     againInMs = null,
     progressed = false,
@@ -177,12 +177,12 @@ export async function wake(tx: Tx, queue: Queue, which: Sql, also: Sql = sql``):
 }
 
 /** The SQL assignments that put a row to rest, ending any lease on it. */
-export function parked(queue: Queue): Sql {
+export function parkedColumns(queue: Queue): Sql {
   return sql`available_at = null, lease_owner = null, lease_until = null ${setStatus(queue, ({ done }) => sql`${done}`)}`;
 }
 
 export async function park(tx: Tx, queue: Queue, which: Sql): Promise<void> {
-  await tx.query(sql`update ${sql.table(queue.table)} set ${parked(queue)} where ${which}`);
+  await tx.query(sql`update ${sql.table(queue.table)} set ${parkedColumns(queue)} where ${which}`);
 }
 
 /** For a process that knows it is the only one: whoever held these leases is dead. */
@@ -201,6 +201,6 @@ const MINUTE_MS = 60_000;
  * Rounds a long wait so that it ends together with others. Routine jobs that run at once share their claim and
  * their transaction, and cost less than when each finds the process and the database asleep.
  */
-export function onTheBeat(waitMs: number, now = Date.now()): number {
+export function alignToMinute(waitMs: number, now = Date.now()): number {
   return waitMs < MINUTE_MS ? waitMs : Math.round((now + waitMs) / MINUTE_MS) * MINUTE_MS - now;
 }

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from "./json";
 
 /** Readers for JSON whose shape cannot be trusted. Each takes anything and gives the nearest usable value. */
 
-export function parseOrSkip(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

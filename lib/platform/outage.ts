@@ -24,7 +24,7 @@ export const CANCELED = "57014";
 const RETRY_MS = 250;
 const LOG_SPACING_MS = 10_000;
 
-export function databaseAway(cause?: unknown): TaskbayError {
+export function databaseUnreachable(cause?: unknown): TaskbayError {
   const message =
     "Taskbay cannot reach its database. It goes on by itself once that is back: try again shortly.";
   return new TaskbayError("unavailable", message, { cause });
@@ -65,7 +65,9 @@ export function outageOf(error: unknown): TaskbayError | null {
   if (DISK_FULL.test(code)) return diskFull(error);
   if (isLockTimeout(error)) return locked(error);
   if (code === CANCELED || error.message.startsWith(POOL_BUSY)) return overloaded(error);
-  return UNREACHABLE.test(code) || UNREACHABLE_BY_MESSAGE.test(error.message) ? databaseAway(error) : null;
+  return UNREACHABLE.test(code) || UNREACHABLE_BY_MESSAGE.test(error.message)
+    ? databaseUnreachable(error)
+    : null;
 }
 
 const lastOutage = singleton("outage", () => ({ loggedAt: -Infinity }));
@@ -82,7 +84,7 @@ export function logFailure(error: unknown, what: string): void {
 export const pauseAfterOutage = (): Promise<void> => sleep(RETRY_MS);
 
 /** Tries `work` until an outage has passed or `signal` aborts. It must be safe to repeat: a commit can succeed unheard. */
-export async function outlast<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function retryDuringOutage<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
   for (;;) {
     try {
       return await work();

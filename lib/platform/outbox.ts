@@ -1,6 +1,6 @@
 import { rowsLike, type Sql, sql, type Tx } from "./db";
 import { newId } from "./ids";
-import { assertHeld, type Next, park, type Queue, release, wake } from "./leases";
+import { assertHeld, type JobResult, park, type Queue, release, wake } from "./leases";
 import { signal } from "./signals";
 import { currentTrace } from "./trace";
 import type { Job, Loop } from "./worker";
@@ -18,16 +18,16 @@ export interface MessageGroup {
   aggregateId: string;
 }
 
-export interface Envelope extends MessageGroup {
+export interface NewMessage extends MessageGroup {
   organizationId: string;
   aggregateType: string;
   subjectId: string;
 }
 
 /** A handler can run more than once for a message, so it decides from stored state. */
-export type Handler<Payload = unknown> = (message: Message<Payload>, job: Job) => Promise<Next>;
+export type Handler<Payload = unknown> = (message: Message<Payload>, job: Job) => Promise<JobResult>;
 
-export type Message<Payload> = Envelope & {
+export type Message<Payload> = NewMessage & {
   id: string;
   payloadJson: Payload;
   lastError: string | null;
@@ -35,18 +35,18 @@ export type Message<Payload> = Envelope & {
 };
 
 /** The caller holds the aggregate's row lock, which is what puts a group's sequence numbers in order. */
-export async function enqueue(tx: Tx, message: Envelope): Promise<void> {
+export async function enqueue(tx: Tx, message: NewMessage): Promise<void> {
   await tx.query(sql`
     insert into outbox_messages (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, status, traceparent)
     values (${newId()}, ${message.organizationId}, ${message.topic}, ${message.aggregateType},
       ${message.aggregateId}, ${message.subjectId}, 'pending', ${currentTrace()?.traceparent ?? null})`);
-  await wakeLane(tx, message);
+  await wakeGroup(tx, message);
 }
 
-export type Posted = Omit<Envelope, "aggregateId"> & { payload?: object; notBefore?: Date };
+export type UngroupedMessage = Omit<NewMessage, "aggregateId"> & { payload?: object; notBefore?: Date };
 
 /** Each message is a group of its own: it waits for no other, and nothing waits for it. */
-export async function post(tx: Tx, ...messages: Posted[]): Promise<void> {
+export async function enqueueUngrouped(tx: Tx, ...messages: UngroupedMessage[]): Promise<void> {
   const rows = messages.map(({ organizationId, topic, aggregateType, subjectId, payload, notBefore }) => ({
     id: newId(),
     organization_id: organizationId,
@@ -67,7 +67,7 @@ export async function post(tx: Tx, ...messages: Posted[]): Promise<void> {
 }
 
 /** Ends the message in the transaction that does its work, which then happens exactly once. */
-export async function consume(tx: Tx, { lease }: Job): Promise<void> {
+export async function markProcessed(tx: Tx, { lease }: Job): Promise<void> {
   await assertHeld(tx, lease);
   await release(tx, lease, "done");
 }
@@ -77,12 +77,12 @@ function unfinishedIn({ topic, aggregateId }: MessageGroup): Sql {
 }
 
 /** Cuts short the backoff of whatever waits in the group. */
-export function wakeLane(tx: Tx, group: MessageGroup): Promise<void> {
+export function wakeGroup(tx: Tx, group: MessageGroup): Promise<void> {
   return wake(tx, OUTBOX, unfinishedIn(group));
 }
 
 /** For an aggregate that is being deleted, whose messages could only fail. */
-export function dropLane(tx: Tx, group: MessageGroup): Promise<void> {
+export function dropGroup(tx: Tx, group: MessageGroup): Promise<void> {
   return park(tx, OUTBOX, unfinishedIn(group));
 }
 

@@ -7,7 +7,7 @@ import { afterAll, beforeEach, expect, test } from "vitest";
 import { readConfig } from "./config";
 import { activeKey, generateNextKey, keyRing, secretsFile } from "./key-ring";
 import { setRuntime } from "./runtime";
-import { reencryptSecret, seal, unseal } from "./vault";
+import { reencryptSecret, encryptSecret, decryptSecret } from "./vault";
 
 const BINDING = { purpose: "test", organizationId: "o1", agentId: "a1" };
 const [OLD, NEW] = [randomBytes(32).toString("hex"), randomBytes(32).toString("base64")];
@@ -22,29 +22,29 @@ beforeEach(() => {
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 test("a secret is a compact JWE under AES-256-GCM, different each time", async () => {
-  const { ciphertext, keyId } = await seal({ token: "é" }, BINDING);
+  const { ciphertext, keyId } = await encryptSecret({ token: "é" }, BINDING);
   expect(decodeProtectedHeader(ciphertext)).toMatchObject({ alg: "dir", enc: "A256GCM", kid: keyId });
-  expect(await unseal(ciphertext, BINDING)).toEqual({ token: "é" });
-  expect((await seal({ token: "é" }, BINDING)).ciphertext).not.toBe(ciphertext);
+  expect(await decryptSecret(ciphertext, BINDING)).toEqual({ token: "é" });
+  expect((await encryptSecret({ token: "é" }, BINDING)).ciphertext).not.toBe(ciphertext);
 });
 
 test.each(Object.keys(BINDING))("it opens for no other %s, even with its header rewritten", async (name) => {
-  const { ciphertext } = await seal("x", BINDING);
+  const { ciphertext } = await encryptSecret("x", BINDING);
   const binding = { ...BINDING, [name]: "other" };
-  await expect(unseal(ciphertext, binding)).rejects.toThrow("belongs to something else");
+  await expect(decryptSecret(ciphertext, binding)).rejects.toThrow("belongs to something else");
   const header = Buffer.from(JSON.stringify({ ...decodeProtectedHeader(ciphertext), binding }));
   const forged = ciphertext.replace(/^[^.]+/, header.toString("base64url"));
-  await expect(unseal(forged, binding)).rejects.toThrow("is damaged");
+  await expect(decryptSecret(forged, binding)).rejects.toThrow("is damaged");
 });
 
 test("the first key encrypts, any key opens, and given keys generate no file", async () => {
   setKeys(OLD);
-  const before = await seal("x", BINDING);
+  const before = await encryptSecret("x", BINDING);
   setKeys(` ${NEW}, ${OLD}\n`);
   const after = await reencryptSecret(before.ciphertext);
   setKeys(NEW);
-  expect(await unseal(after.ciphertext, BINDING)).toBe("x");
-  await expect(unseal(before.ciphertext, BINDING)).rejects.toThrow("no longer has");
+  expect(await decryptSecret(after.ciphertext, BINDING)).toBe("x");
+  await expect(decryptSecret(before.ciphertext, BINDING)).rejects.toThrow("no longer has");
   expect(readdirSync(dataDir)).toEqual([]);
 });
 

@@ -4,9 +4,9 @@ import { digestOf } from "./ids";
 import { activeKey, keyRing } from "./key-ring";
 
 /** What a secret is for and whose it is. The cipher authenticates it, so a secret opens nowhere else. */
-export type Binding = { purpose: string } & Record<string, string>;
+export type SecretBinding = { purpose: string } & Record<string, string>;
 
-export interface Sealed {
+export interface EncryptedSecret {
   /** A compact JWE, AES-256-GCM. */
   ciphertext: string;
   keyId: string;
@@ -17,23 +17,23 @@ interface DecryptedSecret {
   binding: unknown;
 }
 
-export function seal(secret: unknown, binding: Binding): Promise<Sealed> {
+export function encryptSecret(secret: unknown, binding: SecretBinding): Promise<EncryptedSecret> {
   return encrypt({ plaintext: Buffer.from(JSON.stringify(secret)), binding });
 }
 
 /** Only we can have written what opens, so it has the type that it was encrypted with. */
-export async function unseal<Secret>(ciphertext: string, binding: Binding): Promise<Secret> {
+export async function decryptSecret<Secret>(ciphertext: string, binding: SecretBinding): Promise<Secret> {
   const opened = await decrypt(ciphertext);
   if (digestOf(opened.binding) !== digestOf(binding)) throw unreadable("belongs to something else");
   return JSON.parse(Buffer.from(opened.plaintext).toString());
 }
 
 /** The same secret with the same binding, under the key that encrypts now. */
-export async function reencryptSecret(ciphertext: string): Promise<Sealed> {
+export async function reencryptSecret(ciphertext: string): Promise<EncryptedSecret> {
   return encrypt(await decrypt(ciphertext));
 }
 
-async function encrypt({ plaintext, binding }: DecryptedSecret): Promise<Sealed> {
+async function encrypt({ plaintext, binding }: DecryptedSecret): Promise<EncryptedSecret> {
   const key = await activeKey();
   const ciphertext = await new CompactEncrypt(plaintext)
     .setProtectedHeader({ alg: "dir", enc: "A256GCM", kid: key.id, binding })

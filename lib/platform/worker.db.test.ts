@@ -3,7 +3,7 @@ import { drain } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
 import { db, sql, transaction } from "./db";
 import { newId } from "./ids";
-import { outboxLoop, post } from "./outbox";
+import { outboxLoop, enqueueUngrouped } from "./outbox";
 import { Worker } from "./worker";
 
 const bay = openInProcess({ worker: false, settings: { A2A_LEASE_SECONDS: "600" } });
@@ -11,7 +11,7 @@ const bay = openInProcess({ worker: false, settings: { A2A_LEASE_SECONDS: "600" 
 function addJobs(topic, count) {
   const message = { organizationId: bay.admin.organizationId, topic, aggregateType: "task" };
   return transaction((tx) =>
-    post(tx, ...Array.from({ length: count }, () => ({ ...message, subjectId: newId() }))),
+    enqueueUngrouped(tx, ...Array.from({ length: count }, () => ({ ...message, subjectId: newId() }))),
   );
 }
 

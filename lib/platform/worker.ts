@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { coalesce, type Coalesced } from "./coalesce";
-import { db, dbAside, type Sql } from "./db";
-import { within } from "./deadline";
+import { db, dbOutsidePool, type Sql } from "./db";
+import { withTimeout } from "./deadline";
 import { hasCode, messageOf, TaskbayError } from "./errors";
 import { excerpt } from "./json";
 import {
@@ -11,13 +11,13 @@ import {
   expireAll,
   type Lease,
   leaseLost,
-  type Next,
+  type JobResult,
   type Queue,
   release,
   renew,
   tablesWithWork,
 } from "./leases";
-import { logFailure, outageOf, outlast } from "./outage";
+import { logFailure, outageOf, retryDuringOutage } from "./outage";
 import { runtime } from "./runtime";
 import { onSignal } from "./signals";
 import { inTrace } from "./trace";
@@ -41,7 +41,7 @@ export interface Loop<Row = unknown> {
   finishOnStop?: boolean;
   /** The most that one worker runs at a time, for jobs that are soon over and can all be due at once. */
   atOnce?: number;
-  run(row: Row, job: Job): Promise<Next>;
+  run(row: Row, job: Job): Promise<JobResult>;
 }
 
 interface Running {
@@ -81,7 +81,7 @@ export class Worker {
   }
 
   /** Runs `work` under a lease, which is renewed meanwhile and released with what `work` returns. */
-  spawn(lease: Lease, work: (job: Job) => Promise<Next>): void {
+  spawn(lease: Lease, work: (job: Job) => Promise<JobResult>): void {
     const abort = new AbortController();
     if (this.phase === "stopped") abort.abort();
     const ended = this.perform(work, { lease, signal: abort.signal, worker: this });
@@ -158,9 +158,9 @@ export class Worker {
     return [...this.running.values()].flatMap((jobs) => [...jobs]);
   }
 
-  private async perform(work: (job: Job) => Promise<Next>, job: Job): Promise<void> {
+  private async perform(work: (job: Job) => Promise<JobResult>, job: Job): Promise<void> {
     const { lease, signal } = job;
-    const next = await work(job).catch((error: unknown): Next => {
+    const next = await work(job).catch((error: unknown): JobResult => {
       if (signal.aborted || hasCode(error, "lease_lost")) return { againInMs: 0 };
       logFailure(error, "job failed");
       // An outage is not the job's fault, and so uses up none of its attempts.
@@ -169,8 +169,8 @@ export class Worker {
       if (outage) return { againInMs: POLL_MS, uncounted: true, error: reason };
       return { againInMs: backoff(lease.attempts, 1000, 60_000), error: excerpt(messageOf(error), 500) };
     });
-    await within(runtime().config.leaseMs, signal, (limit) =>
-      outlast(() => release(db(), lease, next), limit),
+    await withTimeout(runtime().config.leaseMs, signal, (limit) =>
+      retryDuringOutage(() => release(db(), lease, next), limit),
     ).catch((error: unknown) => logFailure(error, "could not release a lease; it will expire"));
     // This row may have been woken meanwhile, or have held up the next one in its group.
     this.claimers.get(lease.queue.table)?.request();
@@ -199,7 +199,7 @@ export class Worker {
   private async renewLeases(): Promise<void> {
     const renewals = this.loops.map(async ({ queue }) => {
       const leases = this.leasesIn(queue);
-      const lost = new Set(leases.length > 0 ? await renew(dbAside(), queue, leases) : []);
+      const lost = new Set(leases.length > 0 ? await renew(dbOutsidePool(), queue, leases) : []);
       for (const { lease, abort } of this.runningIn(queue)) if (lost.has(lease)) abort.abort(leaseLost());
     });
     await Promise.all(renewals);

@@ -1,5 +1,5 @@
 import type { Action } from "@/lib/model/actions";
-import type { DialectName, Proposal, Asked } from "@/lib/model/asks";
+import type { DialectName, Proposal, PauseContent } from "@/lib/model/asks";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { JsonObject } from "@/lib/platform/json";
@@ -32,7 +32,7 @@ export interface Carrier {
 /** How one framework asks for approval and wants to be answered. Every function is pure. */
 export interface Dialect {
   /** Null when the carrier has none of its marks. `snapshot` is the task's metadata, if a whole task came. */
-  read(carrier: Carrier, snapshot: JsonObject | null): Asked | null;
+  read(carrier: Carrier, snapshot: JsonObject | null): PauseContent | null;
   /** Whether GetTask goes on showing this answered carrier in place of a later pause's, which could ask for anything. */
   hidesLaterMarks?(carrier: Carrier): boolean;
   /** Whether its reply can name no call, and then answers every call that is open, those of earlier pauses too. */

@@ -4,7 +4,7 @@ import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { TaskState } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
-import type { Listener } from "@/lib/platform/listener";
+import type { StreamCursor } from "@/lib/platform/stream-cursor";
 import type { Carrier, Dialect, Mark } from "./dialect";
 import { AgentFailure } from "./failure";
 
@@ -95,10 +95,10 @@ export interface Frame extends Omit<ParsedEvent, "warnings"> {
   altered: "keys" | "numbers" | "characters" | "depth" | null;
 }
 
-export type Frames = Listener<Frame>;
+export type Frames = StreamCursor<Frame>;
 
 /** The first item, leaving the rest to be read. */
-export async function first<T extends object>(stream: Listener<T>): Promise<T> {
+export async function firstOf<T extends object>(stream: StreamCursor<T>): Promise<T> {
   const item = await stream.next();
   if (typeof item === "string") throw new AgentFailure("The agent's answer held no event.", "unknown");
   return item;

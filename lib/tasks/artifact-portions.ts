@@ -3,7 +3,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { artifactsIn, bytesIn, type ContentRange, contentRangesOf } from "./content";
 import { readableTask } from "./find-task";
-import { sizedSnapshot } from "./large-reads";
+import { readWithinMemoryLimit } from "./large-reads";
 import { pagesOf } from "./pages";
 import type { TaskView } from "./schemas";
 
@@ -13,7 +13,7 @@ export type ArtifactPortion = TaskView["artifacts"][number] & { isLast: boolean 
 export async function* portionsOf(actor: Actor, taskId: string, id: string): AsyncGenerator<ArtifactPortion> {
   const read: ContentRange[][] = [];
   for (let isLast = false; !isLast;) {
-    const { stretches, ...portion } = await sizedSnapshot(async (db, mayRead) => {
+    const { stretches, ...portion } = await readWithinMemoryLimit(async (db, mayRead) => {
       const task = await readableTask(db, actor, taskId);
       const pages = pagesOf((await contentRangesOf(db, task)).filter(({ artifactId }) => artifactId === id));
       if (!isDeepStrictEqual(pages.slice(0, read.length), read))

@@ -4,7 +4,7 @@ import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { MiB } from "@/lib/platform/limits";
 import { type Page, readCursor, toCursor } from "@/lib/platform/paging";
 import { readableTask } from "./find-task";
-import { sizedSnapshot } from "./large-reads";
+import { readWithinMemoryLimit } from "./large-reads";
 import type { EventQuery, EventView } from "./schemas";
 
 /** How much payload one page of events may carry before it ends early. It always has at least one event. */
@@ -47,7 +47,7 @@ export async function eventPage(
 }
 
 export function listEvents(actor: Actor, id: string, query: EventQuery): Promise<Page<EventView>> {
-  return sizedSnapshot(async (db, mayRead) => {
+  return readWithinMemoryLimit(async (db, mayRead) => {
     const task = await readableTask(db, actor, id);
     const after = readCursor(z.int(), query.cursor);
     const { rows, bytes, next } = await eventPage(db, task.id, { ...query, after });

@@ -1,15 +1,15 @@
 import { type Db, type Sql, sql } from "@/lib/platform/db";
-import { AS_NEEDED } from "@/lib/platform/db/pages";
+import { UNKNOWN_LIMIT } from "@/lib/platform/db/pages";
 import { LIMITS } from "@/lib/platform/limits";
-import { agentsOf, type Among, foundBySearch, isAmong, taskWithId } from "./among";
 import { matchesSearch } from "./search/terms";
+import { selectedAgents, type TaskSelection, foundBySearch, isSelected, taskWithId } from "./selection";
 
 /**
  * Lists that reach back through all of history. They first scan the organization's latest tasks, which fills a page
  * for any common filter. Only a rare one falls back to the search index, another index, or one scan for each agent.
  */
 
-export interface History extends Among {
+export interface HistoryQuery extends TaskSelection {
   /** The FROM and WHERE that pick from these tasks, as `t`, and apply the reader's grants. */
   from(tasks: Sql): Sql;
   /** Only tasks that have ended, in the order of their ends. Else all, in the order of their IDs. */
@@ -22,33 +22,33 @@ export interface History extends Among {
   only?: Sql | undefined;
 }
 
-const sortKeysOf = ({ ended }: History, alias: string): Sql =>
+const sortKeysOf = ({ ended }: HistoryQuery, alias: string): Sql =>
   sql.raw(`${ended ? `${alias}.terminal_at desc, ` : ""}${alias}.id desc`);
 
 /** Whether the task `t` comes after the previous page. */
-function isPastCursor({ ended, after }: History): Sql {
+function isPastCursor({ ended, after }: HistoryQuery): Sql {
   if (!ended) return after ? sql`t.id < ${after.id}` : sql`true`;
   // The planner does not see that the second condition implies the first, which the indexes of ended tasks ask for.
   return sql`t.terminal_at is not null and ${after ? sql`(t.terminal_at, t.id) < (${after.terminalAt}, ${after.id})` : sql`true`}`;
 }
 
-const pick = (history: History, tasks: Sql): Sql =>
+const pick = (history: HistoryQuery, tasks: Sql): Sql =>
   sql`select t.id, t.terminal_at ${history.from(tasks)} and ${isPastCursor(history)}`;
 
-function fromLatestTasks(history: History, limit: number, sorted: boolean, reach: number): Sql {
+function fromLatestTasks(history: HistoryQuery, limit: number, sorted: boolean, reach: number): Sql {
   const order = sql`order by ${sortKeysOf(history, "t")}`;
   const latest = sql`(
     select * from tasks t where t.organization_id = ${history.actor.organizationId} and ${isPastCursor(history)}
     ${order} limit ${reach})`;
-  return sql`${pick(history, latest)} and ${isAmong(history)} ${sorted ? order : sql``} limit ${limit}`;
+  return sql`${pick(history, latest)} and ${isSelected(history)} ${sorted ? order : sql``} limit ${limit}`;
 }
 
 /** Rows among which are the newest `limit`, or if they need not be `sorted`, any `limit`. */
-function fromIndexes(history: History, limit: number, sorted: boolean): Sql {
+function fromIndexes(history: HistoryQuery, limit: number, sorted: boolean): Sql {
   const { actor, indexed } = history;
   const order = (alias: string): Sql => (sorted ? sql`order by ${sortKeysOf(history, alias)}` : sql``);
   const firstOf = (tasks: Sql): Sql =>
-    sql`${pick(history, tasks)} and ${isAmong(history)} ${order("t")} limit ${limit}`;
+    sql`${pick(history, tasks)} and ${isSelected(history)} ${order("t")} limit ${limit}`;
 
   const [open, ended] = [foundBySearch(history, "open"), foundBySearch(history, "ended")];
   if (open && ended) {
@@ -60,13 +60,13 @@ function fromIndexes(history: History, limit: number, sorted: boolean): Sql {
   }
   if (indexed) return firstOf(indexed);
 
-  const agents = agentsOf(history);
+  const agents = selectedAgents(history);
   if (!agents) return firstOf(sql`tasks`);
   // Asked for one agent's by `=`, the planner would as soon go through everyone's tasks, which are in that order too.
   const byAgent = sql`order by t.agent_id desc, ${sortKeysOf(history, "t")}`;
   const ofAgent = sql`(
     select * from tasks t where t.organization_id = ${actor.organizationId}
-      and t.agent_id between agent.id and agent.id and ${isPastCursor(history)} ${byAgent} ${AS_NEEDED})`;
+      and t.agent_id between agent.id and agent.id and ${isPastCursor(history)} ${byAgent} ${UNKNOWN_LIMIT})`;
   return sql`
     select picked.* from unnest(${agents}) agent (id),
       lateral (${pick(history, ofAgent)} and ${matchesSearch("t", history.q)} ${byAgent} limit ${limit}) picked`;
@@ -77,7 +77,7 @@ const SECOND_SCAN_FACTOR = 5;
 
 /** `read` gives up to `limit` of the rows. */
 async function findRows<T>(
-  history: History,
+  history: HistoryQuery,
   limit: number,
   sorted: boolean,
   read: (rows: Sql) => Promise<T[]>,
@@ -90,7 +90,7 @@ async function findRows<T>(
 }
 
 /** The IDs of a page, newest first. */
-export function newestIn(db: Db, history: History, limit: number): Promise<string[]> {
+export function newestIn(db: Db, history: HistoryQuery, limit: number): Promise<string[]> {
   return findRows(history, limit, true, async (rows) => {
     const page = sql<{
       id: string;
@@ -99,7 +99,7 @@ export function newestIn(db: Db, history: History, limit: number): Promise<strin
   });
 }
 
-export async function countIn(db: Db, history: History, limit: number): Promise<number> {
+export async function countIn(db: Db, history: HistoryQuery, limit: number): Promise<number> {
   const rows = await findRows(history, limit, false, (found) =>
     db.query(sql`select from (${found}) t limit ${limit}`),
   );

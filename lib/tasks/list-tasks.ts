@@ -4,9 +4,9 @@ import { PAUSED_STATES } from "@/lib/model/states";
 import type { Actor } from "@/lib/platform/actor";
 import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
-import { type Among, liveTasks, openTasks, titledTasks } from "./among";
 import { newestIn } from "./history";
 import type { TaskFilter, TaskHeader } from "./schemas";
+import { type TaskSelection, openOrTroubledTasks, openTasks, titledTasks } from "./selection";
 import { type HeaderRow, toTaskHeader } from "./views";
 
 const deliveryProblems = sql`task_commands c where c.task_id = t.id and c.status in ('failed', 'uncertain') and c.resolution is null`;
@@ -15,7 +15,7 @@ const paused = sql`t.state = any(${PAUSED_STATES}::text[])`;
 const waiting = sql`${open} and ${paused} and t.condition is null`;
 
 /** Each with the few tasks among which it can hold. The rest reach back through history. */
-const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: Among) => Sql)?]> = {
+const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: TaskSelection) => Sql)?]> = {
   open: [open, openTasks],
   waiting: [waiting, openTasks],
   held: [sql`t.hold = 'held'`, openTasks],
@@ -23,7 +23,7 @@ const STATUSES: Record<NonNullable<TaskFilter["status"]>, [Sql, ((among: Among) 
     sql`not ${paused} and t.condition is null and not exists (select from ${deliveryProblems} and c.opens_task)`,
     openTasks,
   ],
-  trouble: [sql`(t.condition = 'lost' or exists (select from ${deliveryProblems}))`, liveTasks],
+  trouble: [sql`(t.condition = 'lost' or exists (select from ${deliveryProblems}))`, openOrTroubledTasks],
   completed: [sql`t.state = 'TASK_STATE_COMPLETED'`],
   failed: [sql`t.state in ('TASK_STATE_FAILED', 'TASK_STATE_REJECTED')`],
   canceled: [sql`t.state = 'TASK_STATE_CANCELED'`],

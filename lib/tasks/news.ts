@@ -1,9 +1,9 @@
 import type { Actor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
-import { post, type Posted } from "@/lib/platform/outbox";
+import { enqueueUngrouped, type UngroupedMessage } from "@/lib/platform/outbox";
 import type { TaskRef } from "./ledger/entry";
 import { type Wait, waitOf } from "./projection/projection";
-import type { Revision } from "./projection/revision";
+import type { ProjectionUpdate } from "./projection/update";
 
 /** lib/notifications handles it, and decides who is told. */
 export const RAISE = "notification.raise";
@@ -24,17 +24,21 @@ export type Raised = News & { by: string | null };
 
 /** Call it in the transaction that makes the change, so that neither can exist without the other. */
 export function raise(tx: Tx, actor: Actor | null, task: TaskRef, news: News): Promise<void> {
-  return post(tx, toMessage(actor, task, news));
+  return enqueueUngrouped(tx, toOutboxMessage(actor, task, news));
 }
 
-export function toMessage(actor: Actor | null, task: TaskRef, news: News): Posted {
+export function toOutboxMessage(actor: Actor | null, task: TaskRef, news: News): UngroupedMessage {
   const payload: Raised = { ...news, by: actor?.type === "user" ? actor.membershipId : null };
   const { id: subjectId, organizationId } = task;
   return { organizationId, topic: RAISE, aggregateType: "news", subjectId, payload };
 }
 
 /** What some ledger entries bring. A request for approval and an abandoning are raised by whoever makes them. */
-export function agentsNews({ before, projection: after, waitBeganAt: since }: Revision): News | null {
+export function newsFromAgent({
+  before,
+  projection: after,
+  waitBeganAt: since,
+}: ProjectionUpdate): News | null {
   if (after.finishedAt && !before.finishedAt)
     return after.condition === "abandoned" ? null : { kind: "task.finished" };
   const wait = waitOf(after);

@@ -8,7 +8,7 @@ import { LIMITS, MiB } from "@/lib/platform/limits";
 import { toPage } from "@/lib/platform/paging";
 import { contentSizes } from "@/migrations/Migration0017_ContentSizes";
 import { downloadArtifact, getTask, rebuildTask } from ".";
-import { sizedSnapshot } from "./large-reads";
+import { readWithinMemoryLimit } from "./large-reads";
 import { ingest } from "./ledger/ingest";
 import { appendParts } from "./projection/append-parts";
 
@@ -104,7 +104,7 @@ test("a large artifact with data too is an archive with a folder for each portio
 test("large reads go one at a time, and a small one does not wait for them", async () => {
   const seen = [];
   const read = (name, bytes) =>
-    sizedSnapshot(async (db, mayRead) => {
+    readWithinMemoryLimit(async (db, mayRead) => {
       if (!mayRead(bytes)) return null;
       seen.push(`${name} begins`);
       await db.query(sql`select pg_sleep(0.05)`);

@@ -10,7 +10,7 @@ import { formOf } from "./commands/rules";
 import { artifactsIn, bytesIn, messagesIn, contentRangesOf } from "./content";
 import { readableTask } from "./find-task";
 import { TaskSubscription } from "./following/entities";
-import { sizedSnapshot } from "./large-reads";
+import { readWithinMemoryLimit } from "./large-reads";
 import { selectHeaders } from "./list-tasks";
 import { pageOf } from "./pages";
 import { ArtifactAccess } from "./projection/entities";
@@ -23,7 +23,7 @@ const REUSED_ID: Warning = {
 };
 
 export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<TaskView> {
-  return sizedSnapshot(async (db, mayRead) => {
+  return readWithinMemoryLimit(async (db, mayRead) => {
     const task = await readableTask(db, actor, id);
     const { projection, id: taskId } = task;
     const { page, stretches, portions } = pageOf(await contentRangesOf(db, task), choice);

@@ -1,7 +1,7 @@
 import { allowed } from "@/lib/access";
-import { messagesIn, messagesSentIn, type Received } from "@/lib/model/a2ui/in-parts";
+import { messagesIn, messagesSentIn, type SurfaceMessage } from "@/lib/model/a2ui/in-parts";
 import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
-import { type Replay, replay, TOO_MUCH } from "@/lib/model/a2ui/replay";
+import { type Replay, replay, TOO_MANY_MESSAGES } from "@/lib/model/a2ui/replay";
 import type { MessageRole } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
@@ -16,7 +16,7 @@ export function getSurfaces(actor: Actor, taskId: string): Promise<Replay> {
 export async function surfacesOf(db: Db, actor: Actor, taskId: string): Promise<Replay> {
   const { id, agentId, tenant, remoteContextId } = await readableTask(db, actor, taskId);
   const own = await messagesOf(db, sql`select id, projection_version from tasks where id = ${id}`);
-  if (!own) return TOO_MUCH;
+  if (!own) return TOO_MANY_MESSAGES;
   const alone = replay(own);
   if (!alone.lacksStart || !remoteContextId) return alone;
 
@@ -29,14 +29,14 @@ export async function surfacesOf(db: Db, actor: Actor, taskId: string): Promise<
           and t.id < ${id} and ${allowed(actor, "read", { task: "t" })}
         order by t.id desc limit ${A2UI_LIMITS.earlierTasks}`,
   );
-  return earlier ? replay(own, earlier) : TOO_MUCH;
+  return earlier ? replay(own, earlier) : TOO_MANY_MESSAGES;
 }
 
 /**
  * The A2UI messages of these tasks, in the timeline's order; null past the limits. An artifact keeps the
  * place where it first appeared, because each snapshot writes its segments anew.
  */
-async function messagesOf(db: Db, tasks: Sql): Promise<Received[] | null> {
+async function messagesOf(db: Db, tasks: Sql): Promise<SurfaceMessage[] | null> {
   const rows = await db.query(sql<{ role: MessageRole | null; part: Part | null }>`
     with chosen as (${tasks}),
     sources as (

@@ -1,7 +1,7 @@
 import { type ReactNode, useId } from "react";
 import { Checkbox, Select } from "@/app/_ui/fields";
 import type { Field, Form } from "@/lib/model/forms/form";
-import { textOf, valueAt } from "@/lib/model/forms/values";
+import { textOf, fieldValue } from "@/lib/model/forms/values";
 import type { JsonObject } from "@/lib/platform/json";
 
 /** Texts by the names of their controls. */
@@ -51,7 +51,7 @@ export function FormFields({
   const id = useId();
   return form.fields.map((field, at) => {
     const { name, label, description, type, required } = field;
-    const text = typed[at] ?? textOf(field, valueAt(values, name));
+    const text = typed[at] ?? textOf(field, fieldValue(values, name));
     const problem = problems?.get(name);
     const [problemId, descriptionId] = [problem && `${id}problem${at}`, description && `${id}about${at}`];
     const control = {

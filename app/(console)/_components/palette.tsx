@@ -4,7 +4,7 @@ import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { useGo } from "@/app/_ui/going";
 import { currentShortcuts, focusFirst, Key, type Shortcut, Shortcuts } from "@/app/_ui/shortcuts";
 import type { InboxItem } from "@/lib/inbox";
@@ -95,7 +95,7 @@ function Choices({
       ...(q ? [{ id: "all", label: `Search for “${q}”`, run: go(inboxUrl({ view: "all", q })) }] : []),
       ...found.map(({ taskId, title, agentName }) => ({
         id: taskId,
-        label: inOrder(title),
+        label: withoutBidiMarks(title),
         hint: agentName,
         run: go(inboxUrl({ view: "all", q, task: taskId })),
       })),

@@ -1,14 +1,14 @@
 import { Download, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 import { buttonClass, ButtonLink } from "@/app/_ui/button";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager } from "@/app/_ui/rows";
 import { isAdministrator } from "@/lib/access";
 import { getApprovals } from "@/lib/approvals";
-import { factQuerySchema, type FactView } from "@/lib/audit";
+import { auditEventQuerySchema, type AuditEventView } from "@/lib/audit";
 import { getAuditChain, listAuditEvents } from "@/lib/operations/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 import { hasCode } from "@/lib/platform/errors";
@@ -32,7 +32,7 @@ export default async function AuditPage({
   const actor = await currentActor();
   const given = await readParams(searchParams);
   const params = Object.fromEntries(
-    Object.keys(factQuerySchema.shape).flatMap((name) => (given[name] ? [[name, given[name]]] : [])),
+    Object.keys(auditEventQuerySchema.shape).flatMap((name) => (given[name] ? [[name, given[name]]] : [])),
   );
   const { cursor, limit, ...filters } = params;
   const { taskId, ...otherFilters } = filters;
@@ -65,7 +65,9 @@ export default async function AuditPage({
           <p className="flex gap-3 text-ink-2">
             <span className="truncate">
               Only the task{" "}
-              <bdi className="font-medium text-ink">{inOrder(page.items[0]?.taskTitle ?? "in the link")}</bdi>
+              <bdi className="font-medium text-ink">
+                {withoutBidiMarks(page.items[0]?.taskTitle ?? "in the link")}
+              </bdi>
             </span>
             <Link href={{ pathname: "/audit", query: otherFilters }} className="link shrink-0">
               Show all
@@ -78,9 +80,12 @@ export default async function AuditPage({
   );
 }
 
-async function read(actor: MemberActor, params: Params): Promise<Page<FactView> & { problem?: string }> {
+async function read(
+  actor: MemberActor,
+  params: Params,
+): Promise<Page<AuditEventView> & { problem?: string }> {
   try {
-    return await listAuditEvents(actor, parseInput(factQuerySchema, params));
+    return await listAuditEvents(actor, parseInput(auditEventQuerySchema, params));
   } catch (error) {
     if (!hasCode(error, "invalid_request")) throw error;
     return { items: [], next: null, problem: error.message };
@@ -91,7 +96,7 @@ async function EventList({
   page: { items, next },
   params,
 }: {
-  page: Page<FactView>;
+  page: Page<AuditEventView>;
   params: Params;
 }): Promise<ReactNode> {
   if (items.length === 0) {

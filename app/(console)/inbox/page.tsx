@@ -2,7 +2,7 @@ import { CircleCheck, Inbox } from "lucide-react";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { minutesUntil, inOrder } from "@/app/_ui/format";
+import { minutesUntil, withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { NoMatch } from "@/app/_ui/no-match";
 import { Empty, PageHeader } from "@/app/_ui/panes";
@@ -93,7 +93,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
       place={place}
       ids={items.map(({ taskId }) => taskId)}
       next={next}
-      title={inOrder(open?.title ?? "")}
+      title={withoutBidiMarks(open?.title ?? "")}
       waits={!!open?.reason}
       list={list}
     >
@@ -111,8 +111,8 @@ function toEntry(item: InboxItem, view: View): Entry {
   const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
   return {
     ...item,
-    title: inOrder(title),
-    headline: headline && inOrder(headline),
+    title: withoutBidiMarks(title),
+    headline: headline && withoutBidiMarks(headline),
     minutes,
     group: view === "needs-you" || view === "mine" ? groupOf(item, minutes) : null,
   };

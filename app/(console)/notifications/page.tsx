@@ -4,7 +4,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { FilterForm } from "@/app/_ui/filter-form";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -61,14 +61,14 @@ export default async function NotificationsPage({
                       href={link}
                       className={readAt ? "py-0.5 text-ink-2 hover:underline" : "link py-0.5"}
                     >
-                      {inOrder(title)}
+                      {withoutBidiMarks(title)}
                     </Link>
                     {!readAt && <Chip>New</Chip>}
                   </>
                 }
                 detail={
                   <>
-                    <bdi>{inOrder(about)}</bdi> {body && `· ${body}`} · <Time iso={createdAt} />
+                    <bdi>{withoutBidiMarks(about)}</bdi> {body && `· ${body}`} · <Time iso={createdAt} />
                   </>
                 }
               >

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/app/_ui/notice";
-import { Facts, Section } from "@/app/_ui/panes";
+import { LabelledValues, Section } from "@/app/_ui/panes";
 import { getMe } from "@/lib/access";
 import { runtime } from "@/lib/platform/runtime";
 import { OtherOrganizations } from "../_components/other-organizations";
@@ -13,7 +13,7 @@ export default async function AccountPage(): Promise<ReactNode> {
   return (
     <>
       <Section title="You">
-        <Facts
+        <LabelledValues
           items={{
             Name: <bdi>{me.name}</bdi>,
             "E-mail": me.email,
@@ -31,7 +31,9 @@ export default async function AccountPage(): Promise<ReactNode> {
         )}
       </Section>
       <Section title="Organization">
-        <Facts items={{ Name: <bdi>{me.organization.name}</bdi>, "Short name": me.organization.slug }} />
+        <LabelledValues
+          items={{ Name: <bdi>{me.organization.name}</bdi>, "Short name": me.organization.slug }}
+        />
         <div className="flex flex-wrap gap-2">
           <OtherOrganizations verb="Switch to" next="/settings" />
         </div>

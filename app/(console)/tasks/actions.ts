@@ -3,7 +3,7 @@
 import { redirect } from "next/navigation";
 import type { Action } from "@/app/_ui/use-action";
 import { getAgent } from "@/lib/agents";
-import { defaultsOf, fill, isUntouched, requireFilled } from "@/lib/model/forms/values";
+import { defaultsOf, readControls, isUntouched, requireValidControls } from "@/lib/model/forms/values";
 import type { Part } from "@/lib/model/parts";
 import { redactTask } from "@/lib/operations/retention/redact-task";
 import type { MemberActor } from "@/lib/platform/actor";
@@ -57,7 +57,9 @@ async function formParts(
   if (!form) throw new TaskbayError("stale_pause", "The agent is no longer waiting for this form.");
   const [defaults, typed] = [defaultsOf(form), typedInto(form, typedIn(posted))];
   if (task && !sendsForm && isUntouched(form, defaults, typed)) return [];
-  return [{ data: requireFilled(form, fill(form, defaults, typed)), mediaType: "application/json" }];
+  return [
+    { data: requireValidControls(form, readControls(form, defaults, typed)), mediaType: "application/json" },
+  ];
 }
 
 export const cancelAction: Action = async (_, form) =>

@@ -3,7 +3,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
-import { KeepLooking } from "@/app/_ui/keep-looking";
+import { RefreshPeriodically } from "@/app/_ui/keep-looking";
 import { findPerson, isWaiting, organizationsOf } from "@/lib/access";
 import { readParams, type SearchParams } from "../../(console)/_server/reading";
 import { readIntent } from "../../api/auth/_oidc/links";
@@ -31,7 +31,7 @@ export default async function WaitingPage({
         <ButtonLink href={next} look="primary">
           Continue to Taskbay
         </ButtonLink>
-        <KeepLooking />
+        <RefreshPeriodically />
       </Card>
     );
   }
@@ -54,7 +54,7 @@ export default async function WaitingPage({
         An administrator can recognize you by your sign-in ID (subject):{" "}
         <code className="font-mono">{person.subject}</code>.
       </p>
-      <KeepLooking />
+      <RefreshPeriodically />
     </Card>
   );
 }

@@ -1,4 +1,4 @@
-import type { FreshnessFeed } from "@/lib/operations/watch";
+import type { FreshnessFeed } from "@/lib/operations/freshness-feed";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 

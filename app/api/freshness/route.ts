@@ -1,5 +1,5 @@
 import { identify, requireScope } from "@/lib/access";
-import { watcherFor } from "@/lib/operations/watch";
+import { freshnessFeedFor } from "@/lib/operations/freshness-feed";
 import { onlyGet, problemResponse } from "@/lib/platform/problem";
 import { withStreamLimit } from "./open-streams";
 import { tokenStream } from "./token-stream";
@@ -11,10 +11,10 @@ export async function GET({ url, headers }: Request): Promise<Response> {
     requireScope(actor, "read");
     const stillAllowed = async (): Promise<boolean> => {
       const current = await identify(headers);
-      await watcherFor(current, taskId);
+      await freshnessFeedFor(current, taskId);
       return current.membershipId === actor.membershipId;
     };
-    const watcher = withStreamLimit(actor.userId, await watcherFor(actor, taskId));
+    const watcher = withStreamLimit(actor.userId, await freshnessFeedFor(actor, taskId));
     return new Response(tokenStream(watcher, stillAllowed), {
       headers: {
         "content-type": "text/event-stream",

@@ -1,4 +1,4 @@
-import type { ChangeKind, FreshnessFeed } from "@/lib/operations/watch";
+import type { ChangeKind, FreshnessFeed } from "@/lib/operations/freshness-feed";
 import { refreshScheduler } from "@/lib/platform/refresh-scheduler";
 
 /** Keeps proxies from closing a quiet stream, and bounds how long one outlives its sign-in. */

@@ -1,6 +1,6 @@
 import { administer, getTeam } from "@/lib/access";
-import { lastingAgent, routesSkills } from "@/lib/agents";
-import { recordFact } from "@/lib/audit";
+import { confirmedAgent, supportsSkillRouting } from "@/lib/agents";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import type { Db, Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -15,10 +15,10 @@ import { SKILLS_NOT_ROUTED } from "./warnings";
 
 /** Checks that all it names exists. */
 export async function resolvePolicy(db: Db, actor: Actor, id: string, input: PolicyInput): Promise<Policy> {
-  const agent = input.agentId ? await lastingAgent(db, actor, input.agentId) : null;
+  const agent = input.agentId ? await confirmedAgent(db, actor, input.agentId) : null;
   if (input.skillId && !agent?.card?.skills.some((skill) => skill.id === input.skillId))
     throw new TaskbayError("skill_unknown", `The agent lists no skill with the ID "${input.skillId}".`);
-  if (input.skillId && input.effect === "approve" && !routesSkills(agent))
+  if (input.skillId && input.effect === "approve" && !supportsSkillRouting(agent))
     throw invalidInput({ path: "skillId", message: SKILLS_NOT_ROUTED });
   const teamIds = [...new Set(input.teamIds)];
   const teams: Team[] = [];
@@ -62,7 +62,7 @@ export async function savePolicy(
       ruleJson: { ...rule, format: 2 },
     });
     const about = { policyId, name, agentId: agentId ?? undefined, rule };
-    await recordFact(
+    await recordAuditEvent(
       tx,
       actor,
       before
@@ -82,7 +82,7 @@ export function deletePolicy(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
     const { name, agentId } = await findPolicy(tx, actor, id);
     await tx.em.nativeDelete(ApprovalPolicy, id);
-    await recordFact(tx, actor, {
+    await recordAuditEvent(tx, actor, {
       action: "policy.deleted",
       policyId: id,
       name,

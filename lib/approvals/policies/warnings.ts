@@ -1,4 +1,4 @@
-import { readableAgent, routesSkills } from "@/lib/agents";
+import { readableAgent, supportsSkillRouting } from "@/lib/agents";
 import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql } from "@/lib/platform/db";
@@ -29,7 +29,7 @@ export async function warningsFor(db: Db, actor: Actor, policy: Policy): Promise
   const { effect, agentId, skillId, format } = policy;
   const warnings = [...aboutTools(policy), ...aboutConditions(policy)];
   if (effect !== "approve") return warnings;
-  if (agentId && skillId && !routesSkills(await readableAgent(db, actor, agentId)))
+  if (agentId && skillId && !supportsSkillRouting(await readableAgent(db, actor, agentId)))
     warnings.push(warning(SKILLS_NOT_ROUTED));
   if (format === 1) warnings.push(...aboutSpelling(policy, await callsApprovedBy(db, actor, policy)));
   return warnings;

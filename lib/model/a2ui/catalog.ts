@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { dateProblem } from "./dates";
-import { Refusal } from "./limits";
+import { SurfaceError } from "./limits";
 import {
   ALIGNS,
   type Checks,
@@ -185,7 +185,7 @@ function readAction(action: unknown, place: ComponentContext): NodeOf<"button">[
   if (isObject(functionCall) && functionCall.call === "openUrl" && isObject(functionCall.args)) {
     const url = place.text(functionCall.args.url);
     if (/^https?:\/\//i.test(url) && URL.canParse(url)) return { url };
-    throw new Refusal("Its link is not a web address.");
+    throw new SurfaceError("Its link is not a web address.");
   }
-  throw new Refusal("Its action is neither an event nor openUrl.");
+  throw new SurfaceError("Its action is neither an event nor openUrl.");
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { at, button, call, one } from "@/e2e/support/a2ui";
 import { problemWithAction } from "./constraints";
 import { press } from "./press";
-import { readTyped } from "./typed-text";
+import { readTextField } from "./typed-text";
 
 const send = (context) => button("send", "Send", { event: { name: "send", context } });
 
@@ -96,4 +96,4 @@ test.each([
   [" 1.50 ", { value: "1.50" }],
   ["00123456789012345678", { value: "00123456789012345678" }],
   ["1.250", { value: "1.250", problem: "This could mean 1250 or 1.25: write one of those." }],
-])("%j in a number field", (text, read) => expect(readTyped(text, "number")).toEqual(read));
+])("%j in a number field", (text, read) => expect(readTextField(text, "number")).toEqual(read));

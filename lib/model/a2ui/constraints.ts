@@ -2,7 +2,7 @@ import { excerpt, isObject } from "@/lib/platform/json";
 import { draw } from "./draw";
 import { Evaluator } from "./evaluate";
 import type { SurfaceAction } from "./in-parts";
-import { Refusal, TooLarge } from "./limits";
+import { SurfaceError, SurfaceTooLarge } from "./limits";
 import { type ButtonEvent, type InputNode, type Node, nodesIn } from "./nodes";
 import { DataWriter, isWithin, overlap, type Path } from "./pointer";
 import type { Surface } from "./replay";
@@ -68,7 +68,7 @@ export function problemWithAction(
     const problems = copies.length <= MAX_COPIES ? copies.map(problemIfFrom) : [];
     return problems.includes(null) ? null : (problems[0] ?? null);
   } catch (error) {
-    if (error instanceof Refusal || error instanceof TooLarge) return null;
+    if (error instanceof SurfaceError || error instanceof SurfaceTooLarge) return null;
     throw error;
   }
 }

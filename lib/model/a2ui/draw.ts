@@ -1,7 +1,7 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { CATALOG, type ComponentContext } from "./catalog";
 import { Evaluator } from "./evaluate";
-import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
+import { A2UI_LIMITS, SurfaceError, SurfaceTooLarge } from "./limits";
 import type { Node } from "./nodes";
 import { type Path, toPointer } from "./pointer";
 
@@ -15,7 +15,8 @@ export function draw(components: JsonObject[], data: unknown, onServer?: ServerV
   try {
     return new Drawing(components, data, onServer).node("root", [], "root");
   } catch (error) {
-    if (error instanceof TooLarge) return placeholder("root", `This surface is too large. ${error.message}`);
+    if (error instanceof SurfaceTooLarge)
+      return placeholder("root", `This surface is too large. ${error.message}`);
     throw error;
   }
 }
@@ -68,7 +69,7 @@ class Drawing {
         spoken: { label: place.text(label), description: place.text(description) },
       };
     } catch (error) {
-      if (error instanceof Refusal) return placeholder(key, `${type} ${name}: ${error.message}`);
+      if (error instanceof SurfaceError) return placeholder(key, `${type} ${name}: ${error.message}`);
       throw error;
     } finally {
       this.open.pop();
@@ -100,7 +101,7 @@ class Drawing {
       if (!Array.isArray(items)) return [];
       return items.map((_, at) => this.node(list.componentId, [...path, String(at)], String(at)));
     }
-    if (!Array.isArray(list)) throw new Refusal("Its children are neither a list nor a template.");
+    if (!Array.isArray(list)) throw new SurfaceError("Its children are neither a list nor a template.");
     const copies = new Map<string, number>();
     return list.map((child: unknown) => {
       const id = typeof child === "string" ? child : "";
@@ -113,6 +114,6 @@ class Drawing {
   private count(nodes: number): void {
     this.nodes += nodes;
     if (this.nodes > A2UI_LIMITS.nodes)
-      throw new TooLarge(`It has more than ${A2UI_LIMITS.nodes} components.`);
+      throw new SurfaceTooLarge(`It has more than ${A2UI_LIMITS.nodes} components.`);
   }
 }

@@ -1,4 +1,4 @@
-import { Refusal } from "./limits";
+import { SurfaceError } from "./limits";
 import { childOf, DataWriter, isWithin, overlap, type Path, toPointer, valueAt } from "./pointer";
 import type { Surface } from "./replay";
 
@@ -56,7 +56,7 @@ export function editedData(surface: AgentData, edits: Edit[]): unknown {
       if (place) writer.write(place, edit.value);
     } catch (error) {
       // The agent has since put something there that has no such place.
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof SurfaceError)) throw error;
     }
   }
   return writer.data;

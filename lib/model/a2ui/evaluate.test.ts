@@ -2,7 +2,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { at, call, format } from "@/e2e/support/a2ui";
 import { fromDateInput, toDateInput } from "./dates";
 import { Evaluator } from "./evaluate";
-import { Refusal, TooLarge } from "./limits";
+import { SurfaceError, SurfaceTooLarge } from "./limits";
 
 const DATA = {
   name: "Ada",
@@ -40,10 +40,10 @@ describe("formatString", () => {
     ["a bad currency", "${formatCurrency(value: 1, currency: 'euros')}"],
     ["deep nesting", "${".repeat(50_000)],
     ["a template that calls itself", DATA.loop],
-  ])("refuses %s", (_, template) => expect(() => textOf(format(template))).toThrow(Refusal));
+  ])("refuses %s", (_, template) => expect(() => textOf(format(template))).toThrow(SurfaceError));
 
   test("stops a short template that would make a long text", () => {
-    expect(() => textOf(format("${/page}".repeat(10_000)))).toThrow(TooLarge);
+    expect(() => textOf(format("${/page}".repeat(10_000)))).toThrow(SurfaceTooLarge);
   });
 });
 

@@ -1,6 +1,6 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { FUNCTIONS } from "./functions";
-import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
+import { A2UI_LIMITS, SurfaceError, SurfaceTooLarge } from "./limits";
 import { isWithin, type Path, readPath, valueAt } from "./pointer";
 import { readTemplate } from "./template";
 
@@ -23,7 +23,7 @@ export class Evaluator {
   spend(steps: number): void {
     this.steps += steps;
     if (this.steps > A2UI_LIMITS.steps)
-      throw new TooLarge(`It takes more than ${A2UI_LIMITS.steps} characters and steps to work out.`);
+      throw new SurfaceTooLarge(`It takes more than ${A2UI_LIMITS.steps} characters and steps to work out.`);
   }
 
   /** Where a value is bound to, or null for a literal or a call. */
@@ -37,7 +37,8 @@ export class Evaluator {
     this.spend(1);
     const path = this.binding(dynamic, scope);
     if (path) {
-      if (this.unknown.some((place) => isWithin(path, place))) throw new Refusal("Its value is not known.");
+      if (this.unknown.some((place) => isWithin(path, place)))
+        throw new SurfaceError("Its value is not known.");
       this.read.push(path);
       return valueAt(this.data, path);
     }
@@ -45,7 +46,7 @@ export class Evaluator {
     const { call, args } = dynamic;
     this.spend(STEPS_PER_CALL + call.length);
     // A template can come from the data, and so call itself.
-    if (this.depth >= A2UI_LIMITS.depth) throw new Refusal("An expression is nested too deeply.");
+    if (this.depth >= A2UI_LIMITS.depth) throw new SurfaceError("An expression is nested too deeply.");
     this.depth++;
     try {
       return this.call(call, isObject(args) ? args : {}, scope);
@@ -81,7 +82,7 @@ export class Evaluator {
       const value = this.value(dynamic, scope);
       return value === null && isObject(dynamic) && "call" in dynamic ? null : Boolean(value);
     } catch (error) {
-      if (error instanceof Refusal) return null;
+      if (error instanceof SurfaceError) return null;
       throw error;
     }
   }
@@ -101,7 +102,7 @@ export class Evaluator {
       return truths.includes(decisive) ? decisive : truths.includes(null) ? null : !decisive;
     }
     const run = FUNCTIONS.get(name);
-    if (!run) throw new Refusal(`Taskbay does not run the function “${excerpt(name, 40)}”.`);
+    if (!run) throw new SurfaceError(`Taskbay does not run the function “${excerpt(name, 40)}”.`);
     return run({
       value: (key) => this.value(args[key], scope),
       text: (key) => this.text(args[key], scope),

@@ -1,5 +1,5 @@
 import { formatDate } from "./dates";
-import { Refusal } from "./limits";
+import { SurfaceError } from "./limits";
 
 /** A call's arguments, each worked out when it is asked for. */
 export interface Args {
@@ -49,7 +49,7 @@ function isEmail(text: string): boolean {
 
 function currencyOf(args: Args): string {
   const code = args.text("currency");
-  if (!/^[a-z]{3}$/i.test(code)) throw new Refusal("Its currency is not a code of three letters.");
+  if (!/^[a-z]{3}$/i.test(code)) throw new SurfaceError("Its currency is not a code of three letters.");
   return code;
 }
 

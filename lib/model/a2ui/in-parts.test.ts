@@ -4,7 +4,7 @@ import { invalidUnder } from "@/e2e/support/a2ui-schemas";
 import { withA2uiMetadata } from "@/lib/protocols/a2a/a2ui-metadata";
 import { A2UI } from "@/lib/protocols/a2a/extensions";
 import { actionPart, isAction, messagesIn } from "./in-parts";
-import { TooLarge } from "./limits";
+import { SurfaceTooLarge } from "./limits";
 import { press } from "./press";
 
 const ACTION = {
@@ -93,6 +93,6 @@ describe("a press", () => {
   });
 
   test("is refused when its context multiplies the data past the limit", () => {
-    expect(() => pressed({ copies: Array(300).fill(at("/")) })).toThrow(TooLarge);
+    expect(() => pressed({ copies: Array(300).fill(at("/")) })).toThrow(SurfaceTooLarge);
   });
 });

@@ -24,7 +24,7 @@ export interface Framing {
   packing: (typeof PACKINGS)[number];
 }
 
-export interface Received {
+export interface SurfaceMessage {
   message: unknown;
   framing: Framing;
   /** Then it is not known which of a person's actions it came after. */
@@ -38,7 +38,7 @@ const typeOf = (part: Part): Framing["mediaType"] | undefined =>
 
 export const isA2ui = (part: Part): boolean => typeOf(part) !== undefined;
 
-export function messagesIn(part: Part): Received[] {
+export function messagesIn(part: Part): SurfaceMessage[] {
   const mediaType = typeOf(part);
   if (!mediaType) return [];
   const { data } = part;
@@ -61,7 +61,7 @@ export function isAction(part: Part): boolean {
   );
 }
 
-export function messagesSentIn(part: Part): Received[] {
+export function messagesSentIn(part: Part): SurfaceMessage[] {
   const models = field(part.metadata?.a2uiClientDataModel, "surfaces");
   // With the first alone, so that a list of actions does not multiply the work on it.
   return messagesIn(part).map((one, at) => ({ ...one, sent: { models: at === 0 ? models : undefined } }));

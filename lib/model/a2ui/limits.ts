@@ -21,7 +21,7 @@ export const A2UI_LIMITS = {
 } as const;
 
 /** Something that Taskbay will not draw or apply. Its message goes on the placeholder. */
-export class Refusal extends Error {}
+export class SurfaceError extends Error {}
 
 /** Ends a whole drawing, because the part of a form that fits would pass for all of it. */
-export class TooLarge extends Error {}
+export class SurfaceTooLarge extends Error {}

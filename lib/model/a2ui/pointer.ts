@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "@/lib/platform/json";
-import { A2UI_LIMITS, Refusal } from "./limits";
+import { A2UI_LIMITS, SurfaceError } from "./limits";
 
 /** A place in a surface's data. */
 export type Path = string[];
@@ -11,15 +11,15 @@ const INDEX = /^(0|[1-9]\d*)$/;
 /** A JSON Pointer as A2UI has it: "/" is the whole, and one with no slash in front starts at `scope`. */
 export function readPath(pointer: string, scope: Path = []): Path {
   if (pointer.length > A2UI_LIMITS.nameLength)
-    throw new Refusal(`A path is longer than ${A2UI_LIMITS.nameLength} characters.`);
+    throw new SurfaceError(`A path is longer than ${A2UI_LIMITS.nameLength} characters.`);
   const segments = pointer
     .split("/")
     .filter((segment) => segment !== "" && segment !== ".")
     .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
   const path = pointer.startsWith("/") ? segments : [...scope, ...segments];
   if (path.length > A2UI_LIMITS.depth)
-    throw new Refusal(`A path has more than ${A2UI_LIMITS.depth} segments.`);
-  if (path.includes("__proto__")) throw new Refusal("A path names __proto__.");
+    throw new SurfaceError(`A path has more than ${A2UI_LIMITS.depth} segments.`);
+  if (path.includes("__proto__")) throw new SurfaceError("A path names __proto__.");
   return path;
 }
 
@@ -57,7 +57,7 @@ export class DataWriter {
     const parent = this.own(current, segment);
     // A gap would let one short message make a list of any length.
     if (Array.isArray(parent) && !(INDEX.test(segment) && Number(segment) <= parent.length))
-      throw new Refusal("A path names neither an item of its list nor the next one.");
+      throw new SurfaceError("A path names neither an item of its list nor the next one.");
     const child = this.written(childOf(parent, segment), rest, value);
     if (Array.isArray(parent)) parent[Number(segment)] = child ?? null;
     else if (child === undefined) delete parent[segment];

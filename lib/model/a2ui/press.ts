@@ -4,7 +4,7 @@ import { draw } from "./draw";
 import { asSent, type Edit } from "./edits";
 import { Evaluator } from "./evaluate";
 import type { Framing, SurfaceAction } from "./in-parts";
-import { A2UI_LIMITS, Refusal, TooLarge } from "./limits";
+import { A2UI_LIMITS, SurfaceError, SurfaceTooLarge } from "./limits";
 import type { ButtonEvent } from "./nodes";
 import type { Path } from "./pointer";
 import type { Surface } from "./replay";
@@ -18,7 +18,7 @@ export interface Press {
 
 export const ACTION_TOO_LARGE = `It would send more than ${A2UI_LIMITS.actionBytes / 1024} KiB.`;
 
-/** `read` is where in the data its content came from. Throws TooLarge, or Refusal as for a value that its input does not take. */
+/** `read` is where in the data its content came from. Throws SurfaceTooLarge, or SurfaceError as for a value that its input does not take. */
 export function press(
   surface: Surface,
   data: unknown,
@@ -33,7 +33,7 @@ export function press(
     if (Array.isArray(dynamic)) return dynamic.map(resolve);
     const value = evaluator.value(dynamic, scope) ?? null;
     length += JSON.stringify(value).length;
-    if (length > A2UI_LIMITS.actionBytes) throw new TooLarge(ACTION_TOO_LARGE);
+    if (length > A2UI_LIMITS.actionBytes) throw new SurfaceTooLarge(ACTION_TOO_LARGE);
     return value;
   }
   const entries = Object.entries(isObject(asked) ? asked : {});
@@ -43,7 +43,7 @@ export function press(
   const mistyped = [...asSent(edits, surface, evaluator.read).keys()].find((edit) => edit.problem);
   const problem =
     mistyped?.problem ?? problemWithInputs(draw(components, data), { named, whole: sendDataModel });
-  if (problem) throw new Refusal(problem);
+  if (problem) throw new SurfaceError(problem);
   const action = { name, surfaceId, sourceComponentId: componentId, context };
   return { press: { action, framing, ...(isObject(whole) && { data: whole }) }, read: evaluator.read };
 }

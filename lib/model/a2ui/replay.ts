@@ -1,6 +1,6 @@
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
-import { A2UI_VERSION, CATALOGS, type Framing, type Received } from "./in-parts";
-import { A2UI_LIMITS, Refusal } from "./limits";
+import { A2UI_VERSION, CATALOGS, type Framing, type SurfaceMessage } from "./in-parts";
+import { A2UI_LIMITS, SurfaceError } from "./limits";
 import { childOf, DataWriter, readPath, toPointer } from "./pointer";
 import { recordFieldBinding, restoreSent } from "./sent-values";
 
@@ -38,7 +38,7 @@ const KINDS = ["createSurface", "updateComponents", "updateDataModel", "deleteSu
 const VERSIONS: unknown[] = [A2UI_VERSION, "v0.9.1"];
 const MAX_PROBLEMS = 5;
 
-export const TOO_MUCH: Replay = {
+export const TOO_MANY_MESSAGES: Replay = {
   surfaces: [],
   problems: [
     `The agent sent more than ${A2UI_LIMITS.taskMessages} A2UI messages, or more than ${A2UI_LIMITS.taskBytes / 2 ** 20} MiB of them.`,
@@ -46,11 +46,11 @@ export const TOO_MUCH: Replay = {
   lacksStart: false,
 };
 
-class NeverCreated extends Refusal {}
+class NeverCreated extends SurfaceError {}
 
 /** Applies a task's messages in order. `earlier` ones, from its conversation, count only for surfaces that it changes. */
-export function replay(own: Received[], earlier: Received[] = []): Replay {
-  if (earlier.length + own.length > A2UI_LIMITS.taskMessages) return TOO_MUCH;
+export function replay(own: SurfaceMessage[], earlier: SurfaceMessage[] = []): Replay {
+  if (earlier.length + own.length > A2UI_LIMITS.taskMessages) return TOO_MANY_MESSAGES;
   const drafts = new Map<string, SurfaceInProgress>();
   const problems = new Set<string>();
   let lacksStart = false;
@@ -59,7 +59,7 @@ export function replay(own: Received[], earlier: Received[] = []): Replay {
       if (received.sent) applySent(drafts, received.message, received.sent.models);
       else apply(drafts, received, at);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof SurfaceError)) throw error;
       if (at < earlier.length || received.sent) continue;
       lacksStart ||= error instanceof NeverCreated;
       if (problems.size < MAX_PROBLEMS) problems.add(`A message was skipped. ${error.message}`);
@@ -81,7 +81,7 @@ export function replay(own: Received[], earlier: Received[] = []): Replay {
 
 function apply(
   drafts: Map<string, SurfaceInProgress>,
-  { message, framing, inArtifact }: Received,
+  { message, framing, inArtifact }: SurfaceMessage,
   at: number,
 ): void {
   const { kind, body } = readMessage(message);
@@ -127,12 +127,12 @@ function readMessage(message: unknown): { kind: (typeof KINDS)[number]; body: Js
     const body = kind && message[kind];
     if (kind && !another && isObject(body)) return { kind, body };
   }
-  throw new Refusal("It is not one of the four messages of A2UI 0.9.");
+  throw new SurfaceError("It is not one of the four messages of A2UI 0.9.");
 }
 
 function updateComponents(draft: SurfaceInProgress, { components }: JsonObject): void {
   if (!Array.isArray(components) || !components.every(isObject))
-    throw new Refusal("Its components are not a list of objects.");
+    throw new SurfaceError("Its components are not a list of objects.");
   const named = components.map((component) => [idIn(component.id), component] as const);
   for (const [id, component] of named) {
     draft.components.set(id, component);
@@ -141,7 +141,7 @@ function updateComponents(draft: SurfaceInProgress, { components }: JsonObject):
 }
 
 function updateData({ writer, writes }: SurfaceInProgress, { path: pointer = "/", value }: JsonObject): void {
-  if (typeof pointer !== "string") throw new Refusal("Its path is not text.");
+  if (typeof pointer !== "string") throw new SurfaceError("Its path is not text.");
   const path = readPath(pointer);
   writer.write(path, value);
   countWrite(writes, toPointer(path));
@@ -153,7 +153,7 @@ function countWrite(writes: Surface["writes"], pointer: string): void {
 
 function idIn(value: unknown): string {
   if (typeof value === "string" && value.length <= A2UI_LIMITS.nameLength) return value;
-  throw new Refusal(`An ID is missing, or longer than ${A2UI_LIMITS.nameLength} characters.`);
+  throw new SurfaceError(`An ID is missing, or longer than ${A2UI_LIMITS.nameLength} characters.`);
 }
 
 /** The surface, or why it is not shown. */

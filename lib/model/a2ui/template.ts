@@ -1,4 +1,4 @@
-import { A2UI_LIMITS, Refusal } from "./limits";
+import { A2UI_LIMITS, SurfaceError } from "./limits";
 
 const SPACE = /\s*/y;
 const WORD = /[^\s(){},:'"]+/y;
@@ -36,7 +36,7 @@ class TemplateParser {
   }
 
   private expression(depth: number): unknown {
-    if (depth > A2UI_LIMITS.depth) throw new Refusal("An expression is nested too deeply.");
+    if (depth > A2UI_LIMITS.depth) throw new SurfaceError("An expression is nested too deeply.");
     if (this.takes("${")) {
       const inner = this.expression(depth + 1);
       this.expect("}");
@@ -97,6 +97,6 @@ class TemplateParser {
   }
 
   private fail(): never {
-    throw new Refusal("An expression in its text cannot be read.");
+    throw new SurfaceError("An expression in its text cannot be read.");
   }
 }

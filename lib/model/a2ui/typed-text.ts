@@ -3,7 +3,7 @@ import { A2UI_LIMITS } from "./limits";
 import type { NodeOf } from "./nodes";
 
 /** What a TextField's data holds for what was typed, and why that cannot be sent. A number travels as text too. */
-export function readTyped(
+export function readTextField(
   text: string,
   variant: NodeOf<"textField">["variant"],
 ): { value: string; problem?: string } {

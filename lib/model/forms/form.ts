@@ -89,7 +89,7 @@ function readChoices(schema: unknown): Field["choices"] {
 }
 
 /** The form with a field for every one of `values`. Those that it lacked take their type from the value. */
-export function formCovering(values: JsonObject, form: Form | null = null): Form {
+export function formWithFieldsFor(values: JsonObject, form: Form | null = null): Form {
   const known = new Set(form?.fields.map(({ name }) => name));
   const inferred = Object.entries(values)
     .filter(([name]) => !known.has(name))

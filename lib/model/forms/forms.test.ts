@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { formCovering, readForm } from "./form";
+import { formWithFieldsFor, readForm } from "./form";
 import { readNumber } from "./typed-number";
-import { defaultsOf, fill, requireValues, textOf } from "./values";
+import { defaultsOf, readControls, requireValues, textOf } from "./values";
 
 const FORM = readForm({
   order: ["seats", "absent"],
@@ -33,13 +33,20 @@ test("a form has its fields in the order asked for, and no pattern", () => {
 });
 
 test("what is typed becomes values of the fields' types", () => {
-  const { values, problems } = fill(FORM, defaultsOf(FORM), [" 3 ", " Ops ", "1", "true", "a\r\nb\n", "[1]"]);
+  const { values, problems } = readControls(FORM, defaultsOf(FORM), [
+    " 3 ",
+    " Ops ",
+    "1",
+    "true",
+    "a\r\nb\n",
+    "[1]",
+  ]);
   expect(values).toEqual({ seats: 3, team: "Ops", plan: 1, urgent: true, notes: "a\nb", extras: [1] });
   expect(problems.size).toBe(0);
 });
 
 test("each field that is wrong says why", () => {
-  expect(Object.fromEntries(fill(FORM, {}, ["1.5", " ", '"free"', "", "", "[1"]).problems)).toEqual({
+  expect(Object.fromEntries(readControls(FORM, {}, ["1.5", " ", '"free"', "", "", "[1"]).problems)).toEqual({
     seats: "must be a whole number",
     team: "is required",
     plan: "must be one of its choices",
@@ -102,7 +109,7 @@ test.each([
   ["[1e999]", "holds a number too long to keep exactly"],
   ['[1.50, 1e3, "0.1234567890123456789"]', undefined],
 ])("a number in the JSON %s is not rounded", (json, problem) =>
-  expect(fill(FORM, {}, ["1", "Ops", "", "", "", json]).problems.get("extras")).toBe(problem),
+  expect(readControls(FORM, {}, ["1", "Ops", "", "", "", json]).problems.get("extras")).toBe(problem),
 );
 
 test("a value that is left alone in an edit stays exactly what it was", () => {
@@ -112,10 +119,10 @@ test("a value that is left alone in an edit stays exactly what it was", () => {
     fc.oneof(fc.jsonValue(), text),
   );
   const untouched = fc.property(objects, (values) => {
-    const form = formCovering(values);
+    const form = formWithFieldsFor(values);
     // As a browser posts them.
     const typed = form.fields.map((one) => textOf(one, values[one.name]).replaceAll("\n", "\r\n"));
-    expect(JSON.stringify(fill(form, values, typed).values)).toBe(JSON.stringify(values));
+    expect(JSON.stringify(readControls(form, values, typed).values)).toBe(JSON.stringify(values));
   });
   fc.assert(untouched, { seed: 4, numRuns: 300 });
 });

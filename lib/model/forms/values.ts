@@ -5,7 +5,7 @@ import { readNumber } from "./typed-number";
 
 /** Between a form's values and the texts in its controls. The browser and the server both run this. */
 
-export function valueAt(values: JsonObject, name: string): unknown {
+export function fieldValue(values: JsonObject, name: string): unknown {
   return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
@@ -33,7 +33,7 @@ export interface FormValues {
 }
 
 /** Reads the controls, in the order of the fields. One that was left alone keeps its value in `base` exactly. */
-export function fill(form: Form, base: JsonObject, typed: (string | undefined)[]): FormValues {
+export function readControls(form: Form, base: JsonObject, typed: (string | undefined)[]): FormValues {
   const values = new Map(Object.entries(base));
   const problems = new Map<string, string>();
   form.fields.forEach((one, at) => {
@@ -53,7 +53,7 @@ export function fill(form: Form, base: JsonObject, typed: (string | undefined)[]
 /** Whether every control still holds what it was given. */
 export function isUntouched({ fields }: Form, base: JsonObject, typed: (string | undefined)[]): boolean {
   return fields.every((one, at) =>
-    [undefined, textOf(one, valueAt(base, one.name))].includes(typed[at]?.replace(/\r\n?/g, "\n")),
+    [undefined, textOf(one, fieldValue(base, one.name))].includes(typed[at]?.replace(/\r\n?/g, "\n")),
   );
 }
 
@@ -100,7 +100,7 @@ function outOfRange({ min, max }: Field, size: number, verb: string, unit: strin
 }
 
 /** The values, or `values_invalid` with each field that is wrong. */
-export function requireFilled(form: Form, { values, problems }: FormValues): JsonObject {
+export function requireValidControls(form: Form, { values, problems }: FormValues): JsonObject {
   const said = form.fields.flatMap(({ name, label }) =>
     problems.has(name) ? `${label} ${problems.get(name)}.` : [],
   );
@@ -114,5 +114,5 @@ export function requireValues(form: Form, values: unknown): void {
   const stray = Object.keys(values).find((name) => !names.has(name));
   if (stray !== undefined)
     throw new TaskbayError("values_invalid", `The form has no field called "${stray.slice(0, 100)}".`);
-  requireFilled(form, fill(form, values, []));
+  requireValidControls(form, readControls(form, values, []));
 }

@@ -2,8 +2,8 @@ import type { Config } from "@/lib/platform/config";
 import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
-import { holdObjects } from "../named-objects";
 import { withStore } from "../open";
+import { keepObjectsInPlace } from "../referenced-objects";
 import { noStoreError } from "../store/find";
 import { countSecretsByKey } from "../stored-secrets.sql";
 import {
@@ -44,7 +44,7 @@ export function writeBackup(file: string, watcher: BackupCallbacks): Promise<Bac
  * ended meanwhile would have removed objects that the snapshot names, so another transaction holds them first.
  */
 function inBackupSnapshot<T>(read: (db: Db) => Promise<T>): Promise<T> {
-  const hold = async (db: Db): Promise<void> => applyBackupSettings(db).then(() => holdObjects(db));
+  const hold = async (db: Db): Promise<void> => applyBackupSettings(db).then(() => keepObjectsInPlace(db));
   // With one connection, nothing can come between the two.
   if (runtime().database.embedded) return snapshot((db) => hold(db).then(() => read(db)));
   return transaction(async (holder) => {

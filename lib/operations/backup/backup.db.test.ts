@@ -6,7 +6,7 @@ import { edited, entriesOf, QUIET, scratchFiles, writeEntries } from "@/e2e/supp
 import { execute } from "@/e2e/support/postgres";
 import { configOf, FIXTURE, opened, vaultKey } from "@/e2e/support/released-store";
 import { newStore, onPostgres } from "@/e2e/support/store";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import { db, only, sql } from "@/lib/platform/db";
 import { schemaDrift } from "@/lib/platform/db/drift";
 import { verifyAuditTrail } from "../audit";
@@ -89,7 +89,7 @@ describe("a store with a history", () => {
         select relname from pg_class c where relkind = 'S'
           and not exists (select from pg_depend where objid = c.oid and deptype in ('a', 'i'))`);
       expect(loose, "A backup knows only the sequences that belong to a column").toEqual([]);
-      await verifyAuditTrail(await operatorOf("local"));
+      await verifyAuditTrail(await commandLineActorOf("local"));
     });
   });
 
@@ -172,7 +172,7 @@ test("an older store is backed up unmigrated, and its archive is migrated on as 
   await restore(target, file, QUIET);
   await opened(target, async ({ database, migrated }) => {
     expect([migrated, await schemaDrift(database)]).toEqual([[], ""]);
-    expect((await verifyAuditTrail(await operatorOf("second"))).facts).toBeGreaterThan(3);
+    expect((await verifyAuditTrail(await commandLineActorOf("second"))).facts).toBeGreaterThan(3);
     expect(await writeBackup(newFile(), QUIET)).toMatchObject({ objects, damagedObjects: 0 });
   });
 });

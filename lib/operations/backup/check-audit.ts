@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { verifySeals } from "@/lib/approvals";
 import { isSigningKeyLost } from "@/lib/audit";
-import { walkStore } from "@/lib/audit/verify-store";
+import { checkStoredChain } from "@/lib/audit/verify-store";
 import { sql, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { runtime, setRuntime } from "@/lib/platform/runtime";
@@ -15,7 +15,7 @@ export function checkAuditTrails(tx: Tx): Promise<string[]> {
     const organizations = sql<{ id: string; slug: string }>`select id, slug from organizations order by id`;
     for (const { id, slug } of await tx.query(organizations)) {
       try {
-        const { head, doubt } = await walkStore(id, { key: standIn });
+        const { head, doubt } = await checkStoredChain(id, { key: standIn });
         if (doubt && !standIn) throw doubt;
         await verifySeals(id, head.position);
       } catch (error) {

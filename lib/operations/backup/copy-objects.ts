@@ -1,7 +1,7 @@
 import { type Db, sql } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { objectStore } from "@/lib/platform/objects/store";
-import { REFERENCED_OBJECTS } from "../named-objects";
+import { REFERENCED_OBJECTS } from "../referenced-objects";
 import { namesOf, type Table } from "./catalogue.sql";
 import type { Progress, Trailer } from "./format";
 import { batchesOf } from "./rows.sql";

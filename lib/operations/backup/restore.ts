@@ -10,7 +10,7 @@ import { schema } from "../schema";
 import { stampIdentity } from "../store/check";
 import { hasEmbeddedDatabase, recordDatabaseLocation, storeIdOf } from "../store/find";
 import { describeDatabase } from "../store/location";
-import { requireObjectsUnowned, writeOwnerRecord } from "../store/object-owner";
+import { requireObjectsUnowned, writeOwnerRecord } from "../store/owner-record";
 import { countSecretsByKey } from "../stored-secrets.sql";
 import {
   appliedMigrations,

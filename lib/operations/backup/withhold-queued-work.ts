@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, type Tx } from "@/lib/platform/db";
 import { expireAll, park, wake } from "@/lib/platform/leases";
@@ -7,7 +7,7 @@ import { lockTask, RAISE } from "@/lib/tasks";
 import { TaskCommand } from "@/lib/tasks/commands/entities";
 import { settle } from "@/lib/tasks/commands/settle";
 import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
-import { holdOpenTasks } from "@/lib/tasks/restored";
+import { requireReleaseOfOpenTasks } from "@/lib/tasks/restored";
 import { namesOf, type Table } from "./catalogue.sql";
 
 export interface WithheldWork {
@@ -36,9 +36,9 @@ export async function withholdQueuedWork(
   const total = { uncertain: 0, undelivered, held: 0 };
   for (const { id } of await tx.query(sql<{ id: string }>`select id from organizations order by id`)) {
     const uncertain = await markCommandsUncertain(tx, id);
-    await recordFact(tx, systemActor(id), { action: "store.restored", ...origin, uncertain });
+    await recordAuditEvent(tx, systemActor(id), { action: "store.restored", ...origin, uncertain });
     total.uncertain += uncertain;
-    total.held += await holdOpenTasks(tx, id);
+    total.held += await requireReleaseOfOpenTasks(tx, id);
   }
   return total;
 }

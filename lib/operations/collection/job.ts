@@ -1,9 +1,9 @@
-import { SPENT_ACCESS } from "@/lib/access";
-import { COLLECTION_QUEUE, dropSpent, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
+import { EXPIRED_ACCESS_ROWS } from "@/lib/access";
+import { COLLECTION_QUEUE, deleteObsoleteRows, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
 import { db, sql } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
 import { SPENT_FOLLOWING } from "@/lib/tasks";
-import { collectObjects, collectStrays } from "./objects";
+import { collectObjects, collectUnregisteredObjects } from "./objects";
 
 const EVERY_MS = 5 * 60_000;
 const LIST_EVERY_MS = 24 * 3_600_000;
@@ -12,8 +12,8 @@ const SOONEST_MS = 1000;
 
 /** Of all organizations, since some of these rows belong to none. */
 export async function collectRows(stop?: AbortSignal): Promise<void> {
-  for (const spent of [...SPENT_ACCESS, ...SPENT_FOLLOWING, ...OBSOLETE_OUTBOX_MESSAGES])
-    await dropSpent(spent, stop);
+  for (const spent of [...EXPIRED_ACCESS_ROWS, ...SPENT_FOLLOWING, ...OBSOLETE_OUTBOX_MESSAGES])
+    await deleteObsoleteRows(spent, stop);
 }
 
 /** Does the work unless the job's column says that it was done within this time. */
@@ -34,7 +34,9 @@ export const collectionLoop: Loop<{ id: string; createdAt: Date }> = {
     // In this order, so that a store that is down, or cannot be listed, holds up as little as possible.
     await atMostEvery(EVERY_MS, id, "swept_at", () => collectRows(signal));
     const waitMs = (await collectObjects(id, signal)) ?? EVERY_MS;
-    await atMostEvery(LIST_EVERY_MS, id, "listed_at", () => collectStrays(id, createdAt, signal));
+    await atMostEvery(LIST_EVERY_MS, id, "listed_at", () =>
+      collectUnregisteredObjects(id, createdAt, signal),
+    );
     return { againInMs: Math.min(EVERY_MS, Math.max(SOONEST_MS, waitMs)), progressed: true };
   },
 };

@@ -3,8 +3,8 @@ import { transaction } from "@/lib/platform/db";
 import { newestObject, nextCheckInMs, register, SHORT_GRACE_MS } from "@/lib/platform/objects/register.sql";
 import { beginRemovals, finishRemoval } from "@/lib/platform/objects/removal";
 import { objectStore } from "@/lib/platform/objects/store";
-import { IS_NAMED, mayRemoveObjects } from "../named-objects";
-import { ownsObjects } from "../store/object-owner";
+import { IS_REFERENCED, mayRemoveObjects } from "../referenced-objects";
+import { ownsObjects } from "../store/owner-record";
 
 const BLOCKED_RETRY_MS = 5000;
 const PAGE = 1000;
@@ -20,7 +20,7 @@ export async function collectObjects(organizationId: string, stop?: AbortSignal)
     if (waitMs === null || waitMs > 0) return waitMs;
     if (!(await ownsObjects())) return BLOCKED_RETRY_MS;
     const removals = await transaction(async (tx) =>
-      (await mayRemoveObjects(tx)) ? beginRemovals(tx, organizationId, IS_NAMED) : null,
+      (await mayRemoveObjects(tx)) ? beginRemovals(tx, organizationId, IS_REFERENCED) : null,
     );
     if (!removals) return BLOCKED_RETRY_MS;
     const outcomes = await Promise.allSettled(removals.map((one) => finishRemoval(organizationId, one)));
@@ -47,7 +47,7 @@ export async function collectObjectsNow(organizationId: string): Promise<string 
  * Looks through the organization's folder for what the register cannot know: the drafts of interrupted writes, and
  * objects from before it began. A later object that it lacks was written by another store, and is left alone.
  */
-export async function collectStrays(
+export async function collectUnregisteredObjects(
   organizationId: string,
   registerBegan: Date,
   stop?: AbortSignal,

@@ -3,7 +3,7 @@ import pg from "pg";
 import type { Config } from "@/lib/platform/config";
 import { db, only, sql } from "@/lib/platform/db";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { lockDirectory } from "@/lib/platform/directory-lock";
 import { hasCode, systemCodeOf } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
@@ -130,7 +130,8 @@ export async function checkSignals(listenUrl: string): Promise<CheckResult> {
   try {
     await listener.query(`listen ${channel}`);
     await db().query(sql`select pg_notify(${channel}, '')`);
-    if (await orSilence(heard, SIGNAL_MS)) return ok("LISTEN works, so processes wake each other at once.");
+    if (await nullIfSlowerThan(heard, SIGNAL_MS))
+      return ok("LISTEN works, so processes wake each other at once.");
     return warning(
       "LISTEN does not work, as behind PgBouncer in transaction mode. Processes poll instead, so updates can be a second late.",
       "Nothing is lost. To avoid the delay, set A2A_DATABASE_LISTEN_URL to a direct address of the same database, without the pooler.",

@@ -2,7 +2,7 @@ import path from "node:path";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
 import type { Database } from "@/lib/platform/db/database";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
 import { setRuntime } from "@/lib/platform/runtime";
 import { appliedMigrations } from "../backup/catalogue.sql";
@@ -62,7 +62,7 @@ export async function* diagnose(env: Environment, flags: { dataDir?: string } = 
     if (opened) yield* examineStore(config);
   } finally {
     // A query that hangs would keep it from closing.
-    if (opened) await orSilence(opened.close(), CHECK_TIMEOUT_MS);
+    if (opened) await nullIfSlowerThan(opened.close(), CHECK_TIMEOUT_MS);
     setRuntime(null);
   }
 }
@@ -111,7 +111,7 @@ async function* run(checks: Record<string, Check | false>): AsyncGenerator<Findi
     failure(`This could not be checked: ${why}.`, "Fix that, and run `taskbay doctor` again.");
   for (const [check, examine] of Object.entries(checks)) {
     if (!examine) continue;
-    const found = await orSilence(examine(), CHECK_TIMEOUT_MS).catch(
+    const found = await nullIfSlowerThan(examine(), CHECK_TIMEOUT_MS).catch(
       (error: unknown) => database.notMigrated(error) ?? unfinished(safeMessageOf(error)),
     );
     for (const verdict of [found ?? unfinished("there was no answer in time")].flat())

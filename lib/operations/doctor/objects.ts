@@ -4,7 +4,7 @@ import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
-import { readIfIntact } from "../named-objects";
+import { readIfIntact } from "../referenced-objects";
 import { checkDirectory } from "./files";
 import { failure, ok, safeMessageOf, type CheckResult } from "./finding";
 

@@ -1,11 +1,11 @@
 import { mailServer } from "@/lib/notifications";
 import type { OidcConfig } from "@/lib/platform/config";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { createEgress, egressPolicy, type Outbound } from "@/lib/platform/egress";
 import { systemCodeOf } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
-import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { field, tryParseJson, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { failure, ok, safeMessageOf, type CheckResult, warning } from "./finding";
@@ -20,7 +20,7 @@ function fetchJson(
 ): Promise<{ status: number; json: unknown }> {
   const policy = egressPolicy();
   const egress = createEgress({ ...policy, allowedOrigins: [...policy.allowedOrigins, new URL(own).origin] });
-  return within(TIMEOUT_MS, undefined, async (signal) => {
+  return withTimeout(TIMEOUT_MS, undefined, async (signal) => {
     const { status, body } = await egress({
       method: "GET",
       headers: {},
@@ -28,7 +28,7 @@ function fetchJson(
       ...request,
       signal,
     });
-    return { status, json: parseOrSkip(await readText(body, MiB)) };
+    return { status, json: tryParseJson(await readText(body, MiB)) };
   });
 }
 

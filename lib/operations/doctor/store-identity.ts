@@ -2,7 +2,7 @@ import { db } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { checkDatabase, storeIdOf } from "../store/find";
-import { readOwnerRecord, requireOwnObjects } from "../store/object-owner";
+import { readOwnerRecord, requireOwnObjects } from "../store/owner-record";
 import { failure, type CheckResult } from "./finding";
 
 /** What would stop a start: a store that has moved, or another copy's objects. It says nothing when all is well. */

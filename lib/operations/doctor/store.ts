@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
-import { presentIssuer } from "@/lib/access";
+import { currentIssuer } from "@/lib/access";
 import { db, only, sql } from "@/lib/platform/db";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { egressPolicy } from "@/lib/platform/egress";
 import { whyAddressIsRefused } from "@/lib/platform/egress-policy";
 import { excerpt } from "@/lib/platform/json";
@@ -33,7 +33,7 @@ export async function checkVault(): Promise<CheckResult> {
 }
 
 export async function checkLocalIdentity(): Promise<CheckResult> {
-  const issuer = await presentIssuer(db());
+  const issuer = await currentIssuer(db());
   if (!issuer) return ok("There is no sign-in: Taskbay listens on loopback, for whoever has the local key.");
   return failure(
     `People have signed in to this store through ${issuer}, but sign-in is not set up, so Taskbay refuses to start.`,
@@ -104,7 +104,7 @@ export async function checkAgents(): Promise<CheckResult[]> {
 async function checkOrigin(origin: string, agent: string): Promise<CheckResult | false> {
   const { hostname } = new URL(origin);
   const finding = lookup(literalAddress(hostname) ?? hostname, { all: true }).catch(() => null);
-  const addresses = await orSilence(finding, LOOKUP_MS);
+  const addresses = await nullIfSlowerThan(finding, LOOKUP_MS);
   if (!addresses)
     return warning(`${hostname}, the host of ${agent}, does not resolve.`, "Check this machine's DNS.");
   const policy = egressPolicy();

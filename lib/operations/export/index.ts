@@ -1,7 +1,7 @@
 import { listGrants, listMembers, listTeams, localAdministratorOf, requireAdministrator } from "@/lib/access";
 import { listAgents } from "@/lib/agents";
 import { listPolicies } from "@/lib/approvals";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { listChannels } from "@/lib/notifications";
 import { listEscalationPolicies } from "@/lib/ownership";
 import type { Actor, MemberActor } from "@/lib/platform/actor";
@@ -78,7 +78,7 @@ async function startExport(
   const missing: string[] = [];
   async function* entries(): ExportFiles {
     // Only once the export is read, which a HEAD request never does.
-    await transaction((tx) => recordFact(tx, actor, fact));
+    await transaction((tx) => recordAuditEvent(tx, actor, fact));
     yield asJson("manifest.json", { ...FORMAT, organization, taskId, exportedAt });
     yield* content(reader, missing);
     yield asJson("end.json", { missing });

@@ -5,7 +5,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { getTask, listEvents } from "@/lib/tasks";
 import { listAuditEvents } from "../audit";
-import { readIfIntact } from "../named-objects";
+import { readIfIntact } from "../referenced-objects";
 import { asJson, asList, asPart, type ExportFiles } from "./archive";
 
 /** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */

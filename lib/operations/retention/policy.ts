@@ -1,5 +1,5 @@
 import { administer, requireAdministrator } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Queue, wake } from "@/lib/platform/leases";
@@ -36,7 +36,7 @@ export function setRetention(actor: Actor, { days }: Retention): Promise<Retenti
     else if (before === null) await tx.em.insert(RetentionPolicy, { id, days });
     else await tx.em.nativeUpdate(RetentionPolicy, id, { days });
     await wake(tx, RETENTION, sql`id = ${id}`);
-    await recordFact(tx, actor, { action: "retention.set", days, before });
+    await recordAuditEvent(tx, actor, { action: "retention.set", days, before });
     return { days };
   });
 }

@@ -1,5 +1,5 @@
 import { requireAdministrator } from "@/lib/access";
-import { finishReviews } from "@/lib/approvals";
+import { finishRequestSyncs } from "@/lib/approvals";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { sql, transaction, type Tx } from "@/lib/platform/db";
 import {
@@ -7,7 +7,7 @@ import {
   readableTask,
   redact,
   requireRedactable,
-  subjectsOf,
+  taskAndCommandIds,
   type TaskRow,
   WITHOUT_ERROR,
 } from "@/lib/tasks";
@@ -32,12 +32,12 @@ export async function redactEverywhere(
   tasks: TaskRow[],
   retentionDays?: number,
 ): Promise<void> {
-  await finishReviews(tx, tasks);
+  await finishRequestSyncs(tx, tasks);
   await redact(tx, actor, tasks, retentionDays);
   const theirs = sql`any(${tasks.map(({ id }) => id)}::uuid[])`;
   await tx.query(sql`
     update outbox_messages set ${WITHOUT_ERROR}
     where organization_id = ${actor.organizationId} and last_error is not null and (
-      subject_id = any(${subjectsOf(theirs)} || array(select id from decision_requests where task_id = ${theirs}))
+      subject_id = any(${taskAndCommandIds(theirs)} || array(select id from decision_requests where task_id = ${theirs}))
       or payload_json -> 'notificationIds' ?| array(select id::text from notifications where task_id = ${theirs}))`);
 }

@@ -13,9 +13,9 @@ import { addNote } from "@/lib/ownership";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { migrate } from "@/lib/platform/db/migrate";
 import { newId, sha256 } from "@/lib/platform/ids";
-import { post } from "@/lib/platform/outbox";
+import { enqueueUngrouped } from "@/lib/platform/outbox";
 import * as tasks from "@/lib/tasks";
-import { noteGetTask } from "@/lib/tasks/following/cursors";
+import { recordGetTaskSupport } from "@/lib/tasks/following/cursors";
 import { ingest } from "@/lib/tasks/ledger/ingest";
 import { listAuditEvents, verifyAuditTrail } from "../audit";
 import { collectRows } from "../collection/job";
@@ -96,7 +96,7 @@ describe("redacting a task", () => {
       subjectId: newId(),
       payload: { notificationIds: [told] },
     };
-    await transaction((tx) => post(tx, { ...delivery, organizationId: task.organizationId }));
+    await transaction((tx) => enqueueUngrouped(tx, { ...delivery, organizationId: task.organizationId }));
     await db().query(
       sql`update outbox_messages set last_error = 'zebra' where subject_id in (${refused.id}, ${delivery.subjectId})`,
     );
@@ -329,7 +329,7 @@ test("collection drops spent rows, and none that can still be needed", async () 
   const [{ task: done }, { task: open }] = [await finished("Done"), await bay.answered("WORKING", POLLED)];
   const { organizationId, userId } = bay.admin;
   for (const { id } of [done, open]) {
-    await noteGetTask(db(), await tasks.readableTask(db(), bay.admin, id), true);
+    await recordGetTaskSupport(db(), await tasks.readableTask(db(), bay.admin, id), true);
     await db().query(sql`insert into task_push_registrations (id, organization_id, task_id, status, desired)
       values (${id}, ${organizationId}, ${id}, 'deleted', false)`);
   }

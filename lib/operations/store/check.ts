@@ -17,7 +17,7 @@ import {
   requireNewestObjects,
   requireOwnObjects,
   writeOwnerRecord,
-} from "./object-owner";
+} from "./owner-record";
 
 /**
  * Tells a store from a copy of it, by two signs. Its rows hold a stamp of the place that they were in. And they hold
@@ -109,7 +109,7 @@ export async function checkAtStart(): Promise<void> {
 }
 
 /** While a process runs, and as it stops, so that a copy which was made meanwhile falls behind. */
-export async function checkAgain(): Promise<void> {
+export async function checkWhileRunning(): Promise<void> {
   if (!(await identityOf(db()))) return;
   await advanceGeneration(await checkObjects(), async () => {
     throw new TaskbayError(

@@ -15,7 +15,7 @@ import {
 } from "@/e2e/support/copies";
 import { execute, startPgBouncer } from "@/e2e/support/postgres";
 import { newStore } from "@/e2e/support/store";
-import { operatorOf } from "@/lib/access";
+import { commandLineActorOf } from "@/lib/access";
 import { db, sql } from "@/lib/platform/db";
 import { claimDue } from "@/lib/platform/leases";
 import { putObject } from "@/lib/platform/objects";
@@ -27,9 +27,9 @@ import { collectObjects } from "../collection/objects";
 import { diagnose } from "../doctor";
 import { openMigrated } from "../open";
 import { schema } from "../schema";
-import { checkAgain, takeOver } from "./check";
+import { checkWhileRunning, takeOver } from "./check";
 import { storeIdOf } from "./find";
-import { ownsObjects } from "./object-owner";
+import { ownsObjects } from "./owner-record";
 
 const newPath = scratchFiles();
 
@@ -74,7 +74,7 @@ test("a dump that is loaded over its database stops the running process, and is 
   const earlier = dump(store);
   await opened(store, async () => {
     load(store, earlier);
-    await expect(checkAgain()).rejects.toThrow("was replaced by a copy");
+    await expect(checkWhileRunning()).rejects.toThrow("was replaced by a copy");
   });
   expect(await start(store)).toEqual(COPY);
 });
@@ -101,7 +101,7 @@ test("a clone of PostgreSQL's files removes no object, and stops once the origin
   await opened(store, async () => {
     expect(await ownsObjects()).toBe(false);
     originalWrites({ generation: claim.generation + 1 });
-    await expect(checkAgain()).rejects.toThrow("seems to be a clone");
+    await expect(checkWhileRunning()).rejects.toThrow("seems to be a clone");
   });
   await expect(opened(store, async () => {})).rejects.toThrow("seems to be a clone");
 
@@ -156,7 +156,7 @@ test("a copy on the original's objects neither starts nor collects, until it tak
   ]);
 
   async function leftAfterCollecting() {
-    const { organizationId } = await operatorOf("local");
+    const { organizationId } = await commandLineActorOf("local");
     const digest = await putObject(organizationId, Buffer.from("Named by no row"));
     await db().query(
       sql`update stored_objects set check_at = now() - interval '1 second' where digest = ${digest}`,

@@ -1,5 +1,5 @@
 import { requireAdministrator } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
@@ -47,7 +47,7 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
       where id = ${job.rowId} and lease_owner is null and last_error is not null and ${unfinished} for no key update`);
     if (resting.length === 0) throw needsNoRetry();
     await wake(tx, queue, sql`id = ${job.rowId}`);
-    await recordFact(tx, actor, { action: "job.retried", jobId: job.id, topic: job.topic });
+    await recordAuditEvent(tx, actor, { action: "job.retried", jobId: job.id, topic: job.topic });
     markChanged(tx, actor.organizationId);
   });
 }

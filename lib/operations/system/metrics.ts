@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { bearerIn, isSecret } from "@/lib/platform/bearer";
+import { bearerIn, matchesSecret } from "@/lib/platform/bearer";
 import { only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { logFailure } from "@/lib/platform/outage";
@@ -14,7 +14,7 @@ const SCRAPE_TIMEOUT_MS = 8000;
 /** The answer to a scrape, for whoever presents `token`. */
 export async function metrics(token: string | null, authorization: string | null): Promise<Response> {
   if (token === null) throw new TaskbayError("not_found", "Metrics are off. Set A2A_METRICS_TOKEN.");
-  if (!isSecret(bearerIn(authorization), token))
+  if (!matchesSecret(bearerIn(authorization), token))
     throw new TaskbayError("unauthenticated", "Send A2A_METRICS_TOKEN as a bearer token.");
 
   const registry = Registry.merge([processRegistry(), await storeRegistry()]);

@@ -1,5 +1,5 @@
-import { activity, dbAside, sql } from "@/lib/platform/db";
-import { orSilence } from "@/lib/platform/deadline";
+import { activity, dbOutsidePool, sql } from "@/lib/platform/db";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { singleton } from "@/lib/platform/singleton";
@@ -15,7 +15,7 @@ export async function queryWithin<T>(ms: number, query: () => Promise<T[]>): Pro
   let cause: unknown;
   try {
     const asked = query();
-    const rows = (await orSilence(asked, ms - GRACE_MS)) ?? (await orSilence(asked, GRACE_MS));
+    const rows = (await nullIfSlowerThan(asked, ms - GRACE_MS)) ?? (await nullIfSlowerThan(asked, GRACE_MS));
     if (rows) return rows;
   } catch (error) {
     cause = error;
@@ -25,7 +25,7 @@ export async function queryWithin<T>(ms: number, query: () => Promise<T[]>): Pro
 
 /** Busy is not down: an answer to any statement will do. However many ask, only one statement of theirs is under way. */
 function askDatabase(): Promise<unknown[]> {
-  const own = (probe.current ??= dbAside()
+  const own = (probe.current ??= dbOutsidePool()
     .query(sql`select 1`)
     .finally(() => (probe.current = null)));
   return new Promise((resolve, reject) => {

@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
-import { LOCAL_SLUG, operatorOf, requireAdministrator } from "@/lib/access";
+import { LOCAL_SLUG, commandLineActorOf, requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { coalesce } from "@/lib/platform/coalesce";
 import { db, sql } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
-import { orSilence } from "@/lib/platform/deadline";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { newId } from "@/lib/platform/ids";
 import { log } from "@/lib/platform/log";
 import type { Page, PageQuery } from "@/lib/platform/paging";
@@ -50,7 +50,7 @@ export async function startHeartbeat(
       .settled()
       .then(() => db().query(sql`delete from worker_heartbeats where id = ${id}`))
       .catch((error: unknown) => log.warn({ err: error }, "could not remove the heartbeat"));
-    await orSilence(removed, REMOVE_HEARTBEAT_TIMEOUT_MS);
+    await nullIfSlowerThan(removed, REMOVE_HEARTBEAT_TIMEOUT_MS);
   };
 }
 
@@ -60,7 +60,7 @@ export async function startHeartbeat(
  */
 export async function listWorkers(actor: Actor, page: PageQuery): Promise<Page<WorkerView>> {
   requireAdministrator(actor);
-  const own = actor.organizationId === (await operatorOf(LOCAL_SLUG)).organizationId;
+  const own = actor.organizationId === (await commandLineActorOf(LOCAL_SLUG)).organizationId;
   return newestFirst(
     sql<WorkerView>`
       select id, case when ${LIVE} then 'live' else 'silent' end as status, version, serves_console,

@@ -1,5 +1,5 @@
 import { memberMay } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, snapshot, type Sql, sql, tryTransaction, type Tx } from "@/lib/platform/db";
 import { isLockTimeout } from "@/lib/platform/outage";
@@ -156,7 +156,7 @@ async function recordStep(
     },
   );
   const about = { agentId: task.agentId, taskId: task.id };
-  await recordFact(tx, system, {
+  await recordAuditEvent(tx, system, {
     action: "task.escalated",
     ...about,
     cause,

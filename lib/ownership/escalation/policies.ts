@@ -6,8 +6,8 @@ import {
   requireMember,
   requireAdministrator,
 } from "@/lib/access";
-import { lastingAgent } from "@/lib/agents";
-import { recordFact } from "@/lib/audit";
+import { confirmedAgent } from "@/lib/agents";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newestFirst } from "@/lib/platform/db/pages";
@@ -106,7 +106,7 @@ export function saveEscalationPolicy(
     async (tx) => {
       if (id !== undefined)
         requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
-      if (agentId) await lastingAgent(tx, actor, agentId);
+      if (agentId) await confirmedAgent(tx, actor, agentId);
       for (const { targetType, targetId } of steps)
         await (targetType === "team" ? getTeam(actor, targetId, tx) : requireMember(tx, actor, targetId));
       if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
@@ -124,7 +124,7 @@ export function saveEscalationPolicy(
         stepsJson: steps,
         availableAt: tx.now,
       });
-      await recordFact(tx, actor, {
+      await recordAuditEvent(tx, actor, {
         action: "escalation.saved",
         policyId,
         agentId: agentId ?? undefined,
@@ -143,7 +143,7 @@ export function deleteEscalationPolicy(actor: Actor, id: string): Promise<void> 
     // The policy for all agents may now cover one more.
     await wakePolicies(tx, actor.organizationId);
     await tx.em.nativeDelete(EscalationPolicy, id);
-    await recordFact(tx, actor, {
+    await recordAuditEvent(tx, actor, {
       action: "escalation.deleted",
       policyId: id,
       agentId: agentId ?? undefined,

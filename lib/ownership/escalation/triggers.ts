@@ -1,7 +1,7 @@
 import { memberMay } from "@/lib/access";
 import { type Sql, sql, type Tx } from "@/lib/platform/db";
 import type { TaskRow } from "@/lib/tasks";
-import { presentOwner } from "../absence";
+import { availableOwner } from "../absence";
 import type { EscalationStep } from "../entities";
 import type { AssignmentView } from "../schemas";
 
@@ -33,7 +33,7 @@ export const unclaimed = (needsOf: (task: string) => Sql): EscalationTrigger => 
     from (select min(since) as since from ${needsOf("t")} each_need) need
     left join task_assignments a on a.task_id = t.id
     cross join lateral (select greatest(need.since, a.handed_at) as since) start
-    where need.since is not null and (a.claimed_at is null or ${presentOwner("t")} is null)`,
+    where need.since is not null and (a.claimed_at is null or ${availableOwner("t")} is null)`,
   canAct: mayOperate,
   makesOwner: () => true,
 });

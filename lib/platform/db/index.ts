@@ -5,7 +5,7 @@ import { type Kysely, type RawBuilder, sql } from "kysely";
 import { runtime } from "../runtime";
 import { singleton } from "../singleton";
 import { PREPARED_MARK } from "./prepared";
-import { inTurn, lockLimitMs, retryWhileLocked } from "./waiting";
+import { queueIfJob, lockLimitMs, retryWhileLocked } from "./waiting";
 
 export { columnsOf } from "./columns";
 export { sql };
@@ -62,11 +62,11 @@ function camelCase<T>(rows: T[]): T[] {
  */
 export function db(): Db {
   const connection = connect(runtime().database.orm.em.fork());
-  return { ...connection, query: (statement) => inTurn(() => connection.query(statement)) };
+  return { ...connection, query: (statement) => queueIfJob(() => connection.query(statement)) };
 }
 
 /** For what must not wait behind the process's own work: renewing its leases, and its readiness probe. */
-export function dbAside(): Pick<Db, "query"> {
+export function dbOutsidePool(): Pick<Db, "query"> {
   const { orm, queryOutsidePool } = runtime().database;
   const compiler = orm.em.getConnection().getClient();
   return {

@@ -32,4 +32,4 @@ export async function byName<T extends { id: string; name: string }>(
 }
 
 /** No limit, but one that the planner cannot know: it then reads an index in order, and sorts nothing. */
-export const AS_NEEDED = sql`limit (select null::int)`;
+export const UNKNOWN_LIMIT = sql`limit (select null::int)`;

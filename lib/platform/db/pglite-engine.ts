@@ -4,7 +4,7 @@ import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
 import { messageOf } from "../errors";
 import { MiB } from "../limits";
 import { log } from "../log";
-import { databaseAway, diskFull, outageOf } from "../outage";
+import { databaseUnreachable, diskFull, outageOf } from "../outage";
 import { typeParsers } from "./parsers";
 import { connectFsync, DURABLE_START_PARAMS } from "./pglite-fsync";
 
@@ -20,7 +20,7 @@ class Instance extends PGlite {
   override async execProtocolStream(
     ...args: Parameters<PGlite["execProtocolStream"]>
   ): ReturnType<PGlite["execProtocolStream"]> {
-    if (this.panic) throw databaseAway(this.panic);
+    if (this.panic) throw databaseUnreachable(this.panic);
     return super.execProtocolStream(...args).catch((error: unknown) => {
       if (!(error instanceof Error && "severity" in error && error.severity === "PANIC")) throw error;
       this.panic = error;
@@ -28,7 +28,7 @@ class Instance extends PGlite {
       // Closing it in good order would write a checkpoint, of memory that cannot be trusted.
       const { FS } = this.Module;
       for (const stream of FS.streams) if (stream) FS.close(stream);
-      throw outageOf(error) ?? databaseAway(error);
+      throw outageOf(error) ?? databaseUnreachable(error);
     });
   }
 }
@@ -91,7 +91,7 @@ export class Engine {
     const { bavail, bsize } = await statfs(this.folder);
     if (bavail * bsize < ROOM_TO_RECOVER) throw diskFull(this.instance.panic);
     return (this.instance = await start(this.folder).catch((cause: unknown) => {
-      throw databaseAway(cause);
+      throw databaseUnreachable(cause);
     }));
   }
 }

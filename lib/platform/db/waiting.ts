@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Line } from "../line";
+import { ConcurrencyLimit } from "../concurrency-limit";
 import { isLockTimeout, locked } from "../outage";
 import { runtime } from "../runtime";
 import { singleton } from "../singleton";
@@ -14,21 +14,24 @@ import type { Database } from "./database";
  */
 const LOCK_MS = { first: 100, later: 250, shared: 500 };
 
-const linesByDatabase = singleton("db:lines", () => new WeakMap<Database, { jobs: Line; retries: Line }>());
+const linesByDatabase = singleton(
+  "db:lines",
+  () => new WeakMap<Database, { jobs: ConcurrencyLimit; retries: ConcurrencyLimit }>(),
+);
 
-function lines(): { jobs: Line; retries: Line } {
+function lines(): { jobs: ConcurrencyLimit; retries: ConcurrencyLimit } {
   const { config, database } = runtime();
   const connections = database.embedded ? 1 : config.databaseConnections;
   const made = linesByDatabase.get(database) ?? {
-    jobs: new Line(Math.max(2, connections - 2)),
-    retries: new Line(Math.ceil(connections / 5)),
+    jobs: new ConcurrencyLimit(Math.max(2, connections - 2)),
+    retries: new ConcurrencyLimit(Math.ceil(connections / 5)),
   };
   linesByDatabase.set(database, made);
   return made;
 }
 
 /** Jobs can be thousands. They go to the database a few at a time, so that a request never queues behind them all. */
-export function inTurn<T>(work: () => Promise<T>): Promise<T> {
+export function queueIfJob<T>(work: () => Promise<T>): Promise<T> {
   return currentTrace()?.labels.jobId ? lines().jobs.run(work) : work();
 }
 
@@ -47,7 +50,7 @@ export function lockLimitMs(which: keyof typeof LOCK_MS): number {
  */
 export async function retryWhileLocked<T>(attempt: (lockMs: number) => Promise<T>): Promise<T> {
   let giveUpAt: number | undefined;
-  let next = (): Promise<T> => inTurn(() => attempt(lockLimitMs("first")));
+  let next = (): Promise<T> => queueIfJob(() => attempt(lockLimitMs("first")));
   for (let first = true; ; first = false) {
     try {
       return await next();

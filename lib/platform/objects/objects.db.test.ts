@@ -5,8 +5,8 @@ import { beforeEach, describe, expect, test, vi } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { backdate, newMember } from "@/e2e/support/members";
 import { nameObject } from "@/e2e/support/objects";
-import { collectObjects, collectStrays } from "@/lib/operations/collection/objects";
-import { IS_NAMED } from "@/lib/operations/named-objects";
+import { collectObjects, collectUnregisteredObjects } from "@/lib/operations/collection/objects";
+import { IS_REFERENCED } from "@/lib/operations/referenced-objects";
 import { db, sql, transaction } from "../db";
 import { newId, sha256 } from "../ids";
 import { LIMITS } from "../limits";
@@ -64,7 +64,7 @@ test("a write that stops half-way never has the object's name, and leaves nothin
 describe("collection", () => {
   const endGrace = () => backdate("stored_objects", "check_at", sql`organization_id = ${acme}`);
   const collect = () => endGrace().then(() => collectObjects(acme));
-  const begin = () => endGrace().then(() => transaction((tx) => beginRemovals(tx, acme, IS_NAMED)));
+  const begin = () => endGrace().then(() => transaction((tx) => beginRemovals(tx, acme, IS_REFERENCED)));
 
   const name = (tx, digest = DIGEST) => nameObject(tx, acme, digest);
 
@@ -134,7 +134,7 @@ describe("collection", () => {
     await db().query(sql`delete from stored_objects where organization_id = ${acme}`);
     for (const file of [old, foreign, oldDraft, newDraft, "README"]) writeFileSync(pathOf(file), "");
     for (const file of [old, named, oldDraft, "README"]) utimesSync(pathOf(file), 1, 1);
-    await collectStrays(acme, new Date(Date.now() - 60_000));
+    await collectUnregisteredObjects(acme, new Date(Date.now() - 60_000));
     expect(files()).toEqual([named, foreign, newDraft, "README"].sort());
   });
 });

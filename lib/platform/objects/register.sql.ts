@@ -70,7 +70,7 @@ export async function requireWritten(tx: Tx, objects: ObjectRef[]): Promise<void
 }
 
 /** Has these objects, and any others that were just written for these tasks, removed soon unless a row names them. */
-export async function letGo(
+export async function scheduleRemoval(
   tx: Tx,
   organizationId: string,
   digests: string[],

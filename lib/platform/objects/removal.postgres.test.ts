@@ -5,7 +5,7 @@ import { openInProcess } from "@/e2e/support/in-process";
 import { backdate, newMember } from "@/e2e/support/members";
 import { nameObject } from "@/e2e/support/objects";
 import { collectObjects } from "@/lib/operations/collection/objects";
-import { holdObjects } from "@/lib/operations/named-objects";
+import { keepObjectsInPlace } from "@/lib/operations/referenced-objects";
 import { snapshot, sql, transaction } from "../db";
 import { sha256 } from "../ids";
 import { putObject } from "./index";
@@ -32,7 +32,7 @@ test("collection passes over an object that an open transaction is naming", asyn
 
 test("collection stays off while a backup holds the objects", async () => {
   await putObject(acme, BYTES);
-  await snapshot((backup) => holdObjects(backup).then(collect));
+  await snapshot((backup) => keepObjectsInPlace(backup).then(collect));
   expect(files()).toEqual([DIGEST]);
   await collect();
   expect(files()).toEqual([]);

@@ -1,6 +1,6 @@
 import type * as S3 from "@aws-sdk/client-s3";
 import type { S3Config } from "../config";
-import { within } from "../deadline";
+import { withTimeout } from "../deadline";
 import { messageOf, TaskbayError } from "../errors";
 import { singleton } from "../singleton";
 import type { ObjectStore } from "./types";
@@ -45,7 +45,7 @@ export function s3Store(config: S3Config): ObjectStore {
     const connecting = sessions.get(config) ?? connect(config);
     sessions.set(config, connecting);
     const session = await connecting;
-    return within(TOTAL_MS, undefined, (abortSignal) => work(session, { abortSignal })).catch(
+    return withTimeout(TOTAL_MS, undefined, (abortSignal) => work(session, { abortSignal })).catch(
       (cause: unknown) => {
         const reason = cause instanceof session.sdk.S3ServiceException ? cause.name : messageOf(cause);
         throw new TaskbayError("unavailable", `The object store in S3 cannot be used just now (${reason}).`, {

@@ -1,16 +1,22 @@
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { messageOf } from "@/lib/platform/errors";
 import type { JsonObject } from "@/lib/platform/json";
-import { Listener, type Take } from "@/lib/platform/listener";
+import { StreamCursor, type TakeNextItem } from "@/lib/platform/stream-cursor";
 import { currentTrace } from "@/lib/platform/trace";
-import { first, type Frame, type Frames, type OutgoingMessage, type WireEvent } from "@/lib/protocols/driver";
+import {
+  firstOf,
+  type Frame,
+  type Frames,
+  type OutgoingMessage,
+  type WireEvent,
+} from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { withA2uiMetadata } from "./a2ui-metadata";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
+import { type Access, type Transport, callAgent, type AgentResponse } from "./call-agent";
 import type { Route } from "./card";
 import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";
-import { type Access, type Transport, callAgent, type AgentResponse } from "./reach";
 import { type Answer, textsOfResponse, readAnswer } from "./read-answer";
 import { readEvent } from "./read-event";
 import { toFailure } from "./read-failure";
@@ -67,18 +73,19 @@ export function getTask(to: Endpoint, taskId: string, signal: AbortSignal): Prom
 
 /** The card that the agent shows to callers whom it knows, as it was sent. */
 export async function getExtendedCard(to: Endpoint, signal?: AbortSignal): Promise<unknown> {
-  return (await within(CARD_TIMEOUT_MS, signal, (limit) => first(answers(to, "card", {}, limit)))).result;
+  return (await withTimeout(CARD_TIMEOUT_MS, signal, (limit) => firstOf(answers(to, "card", {}, limit))))
+    .result;
 }
 
 /** 0.3 servers leave the history out unless asked for a length, and LangGraph refuses any length over 10. */
 export function withHistory<T extends object>(
   signal: AbortSignal,
-  ask: (history: JsonObject, limit: AbortSignal) => Listener<T>,
+  ask: (history: JsonObject, limit: AbortSignal) => StreamCursor<T>,
   historyLength = HISTORY_LENGTH,
 ): Promise<T> {
-  return within(READ_TIMEOUT_MS, signal, (limit) =>
-    first(ask({ historyLength }, limit)).catch((error: unknown) => {
-      if (error instanceof AgentFailure && error.reason === "bad_parameter") return first(ask({}, limit));
+  return withTimeout(READ_TIMEOUT_MS, signal, (limit) =>
+    firstOf(ask({ historyLength }, limit)).catch((error: unknown) => {
+      if (error instanceof AgentFailure && error.reason === "bad_parameter") return firstOf(ask({}, limit));
       throw error;
     }),
   );
@@ -103,7 +110,7 @@ export function answers(
   method: Method,
   params: JsonObject,
   signal: AbortSignal,
-): Listener<Answer> {
+): StreamCursor<Answer> {
   return exchange(to, method, params, signal, (answer) => answer);
 }
 
@@ -114,8 +121,8 @@ function exchange<T extends object>(
   params: JsonObject,
   signal: AbortSignal,
   read: (answer: Answer) => T | null,
-): Listener<T> {
-  return new Listener(async (onArrival) => {
+): StreamCursor<T> {
+  return new StreamCursor(async (onArrival) => {
     try {
       const reached = await request(to, method, params, signal);
       return itemsOf(reached, await textsOfResponse(reached, onArrival), read);
@@ -127,9 +134,9 @@ function exchange<T extends object>(
 
 function itemsOf<T>(
   reached: AgentResponse,
-  takeText: Take<string>,
+  takeText: TakeNextItem<string>,
   read: (answer: Answer) => T | null,
-): Take<T> {
+): TakeNextItem<T> {
   return () => {
     try {
       for (;;) {

@@ -1,6 +1,6 @@
 import {
   type Connection,
-  first,
+  firstOf,
   type Frame,
   type Frames,
   type OutgoingMessage,
@@ -8,11 +8,11 @@ import {
   type TaskList,
   type TaskQuery,
 } from "../driver";
+import { secretsOf } from "./call-agent";
 import { cancelTask, type Endpoint, getTask, sendMessage, subscribe } from "./client";
 import { SKILL_ROUTING } from "./extensions";
 import { findTaskOf, listTasksAt } from "./list-tasks";
 import { readPushed, registerPush, unregisterPush } from "./push";
-import { secretsOf } from "./reach";
 import { redactorFor } from "./redact";
 
 export class A2aConnection implements Connection {
@@ -34,7 +34,7 @@ export class A2aConnection implements Connection {
   }
 
   cancel(taskId: string, signal: AbortSignal): Promise<Frame> {
-    return first(cancelTask(this.endpoint, taskId, signal));
+    return firstOf(cancelTask(this.endpoint, taskId, signal));
   }
 
   getTask(taskId: string, signal: AbortSignal): Promise<Frame> {

@@ -1,4 +1,4 @@
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { NotSent } from "@/lib/platform/egress";
 import { hasCode, messageOf, TaskbayError } from "@/lib/platform/errors";
 import { parseJson, storableJson } from "@/lib/platform/json";
@@ -6,9 +6,9 @@ import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { addressKey } from "@/lib/platform/web-address";
 import { AgentFailure } from "@/lib/protocols/failure";
+import { type Access, callAgent } from "./call-agent";
 import { cardDigest, type ParsedCard, readCard } from "./card";
 import { mayBeAt } from "./choose-route";
-import { type Access, callAgent } from "./reach";
 
 const TIMEOUT_MS = 10_000;
 const WELL_KNOWN = [".well-known/agent-card.json", ".well-known/agent.json"];
@@ -45,12 +45,12 @@ export function leadsTo(typed: string, cardUrl: string): boolean {
 
 /** Finds the card from whatever a person typed: the card's address, the agent's, or its endpoint's. */
 export function discoverCard(typed: string, access: Access = {}, signal?: AbortSignal): Promise<Discovery> {
-  return within(TIMEOUT_MS, signal, (deadline) => searchFrom(typed, access, deadline));
+  return withTimeout(TIMEOUT_MS, signal, (deadline) => searchFrom(typed, access, deadline));
 }
 
 /** Fetches a card from the address where it was found before. */
 export function refetchCard(cardUrl: string, access: Access, signal?: AbortSignal): Promise<Discovery> {
-  return within(TIMEOUT_MS, signal, (deadline) => fetchCard(cardUrl, access, deadline));
+  return withTimeout(TIMEOUT_MS, signal, (deadline) => fetchCard(cardUrl, access, deadline));
 }
 
 async function searchFrom(typed: string, access: Access, deadline: AbortSignal): Promise<Discovery> {

@@ -4,10 +4,10 @@ import { expect, test, vi } from "vitest";
 import { cardText, conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { actionSchema, sectionsOf, withValues } from "@/lib/model/actions";
 import { DIALECT_NAMES } from "@/lib/model/asks";
-import { defaultsOf, textOf, valueAt } from "@/lib/model/forms/values";
+import { defaultsOf, textOf, fieldValue } from "@/lib/model/forms/values";
 import { parseJson, storableJson } from "@/lib/platform/json";
-import { Listener } from "@/lib/platform/listener";
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
+import { StreamCursor } from "@/lib/platform/stream-cursor";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { cardDigest, cardSchema, readCard } from "./card";
 import { chooseRoute } from "./choose-route";
@@ -28,7 +28,7 @@ const expectStorable = (value) => expect(storableJson(value, 200)).toBe(value);
 const stored = (value) => JSON.parse(JSON.stringify(value));
 
 function show(form, values = defaultsOf(form)) {
-  for (const field of form.fields) expect(textOf(field, valueAt(values, field.name))).toBeTypeOf("string");
+  for (const field of form.fields) expect(textOf(field, fieldValue(values, field.name))).toBeTypeOf("string");
 }
 
 test("any body, cut anywhere, gives answers that can be stored or the agent's failure", async () => {
@@ -48,7 +48,7 @@ test("any body, cut anywhere, gives answers that can be stored or the agent's fa
     body.splice(2, 0, noise);
     const contentType = streamed ? "text/event-stream" : "application/json";
     try {
-      const answers = new Listener(async (onArrival) => {
+      const answers = new StreamCursor(async (onArrival) => {
         const take = await textsOfResponse({ status, contentType, body: Readable.from(body) }, onArrival);
         return () => {
           const text = take();
@@ -130,7 +130,7 @@ test("every dialect recognizes, answers and looks for evidence in whatever comes
   const reads = fc.property(conversation, ({ texts, encoding }) => {
     const [asks, parts] = [[], []];
     for (const text of texts) {
-      const { result, altered } = toAnswer(text, parseOrSkip(text));
+      const { result, altered } = toAnswer(text, tryParseJson(text));
       const { event } = readEvent({ event: result, encoding }) ?? { event: {} };
       const messages = [event.message, event.status?.message, ...(event.history ?? [])].filter(Boolean);
       const artifacts = [event.artifact, ...(event.artifacts ?? [])].filter(Boolean);

@@ -8,7 +8,7 @@ import { chunk, task } from "@/e2e/support/wire";
 import { readConfig } from "@/lib/platform/config";
 import { openChannel } from "@/lib/platform/egress-grpc";
 import { setRuntime } from "@/lib/platform/runtime";
-import { first } from "@/lib/protocols/driver";
+import { firstOf } from "@/lib/protocols/driver";
 import { readCard } from "./card";
 import { chooseRoute } from "./choose-route";
 import { getTask, sendMessage, subscribe } from "./client";
@@ -109,7 +109,7 @@ test.each([
 test("a message that is too large is refused, and one for a closed port is unsent", async () => {
   const to = await serve({ sendMessage: working }, { options: { "grpc.max_receive_message_length": 100 } });
   const send = () =>
-    first(
+    firstOf(
       sendMessage(
         to,
         { messageId: "m", parts: [{ text: "x".repeat(200) }], skillId: null },

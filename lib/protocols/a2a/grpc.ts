@@ -15,8 +15,8 @@ import { openChannel } from "@/lib/platform/egress-grpc";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { tooLarge } from "@/lib/platform/read-text";
+import type { Transport } from "./call-agent";
 import type { Method } from "./encode-call";
-import type { Transport } from "./reach";
 
 /** gRPC, made to answer as HTTP+JSON does, so that credentials, redaction and reading have one path. */
 

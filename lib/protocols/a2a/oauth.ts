@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { egress } from "@/lib/platform/egress";
 import { messageOf } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { MiB } from "@/lib/platform/limits";
-import { parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { tryParseJson, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { BEARER_TOKEN, type CredentialOf } from "./credential";
@@ -35,7 +35,7 @@ export class TokenCache {
     if (this.token && Date.now() < this.token.usableUntil) return { value: this.token.value, cached: true };
     // The fetch is shared, so a caller that gives up only stops waiting for it.
     const fetching = (this.fetching ??= this.renew(client).finally(() => (this.fetching = null)));
-    const token = await within(2 * TIMEOUT_MS, signal, (limit) =>
+    const token = await withTimeout(2 * TIMEOUT_MS, signal, (limit) =>
       Promise.race([fetching, once(limit, "abort").then(() => null)]),
     );
     if (!token || signal.aborted) throw noToken("The token endpoint did not answer in time.");
@@ -48,7 +48,7 @@ export class TokenCache {
   }
 
   private async renew(client: Client): Promise<Token> {
-    this.token = await within(TIMEOUT_MS, undefined, (signal) => fetchToken(client, signal));
+    this.token = await withTimeout(TIMEOUT_MS, undefined, (signal) => fetchToken(client, signal));
     this.issued = [this.token.value, ...this.issued].slice(0, REMEMBERED_TOKENS);
     return this.token;
   }
@@ -103,7 +103,7 @@ async function ask(
     signal,
     freshConnection: true,
   });
-  return { status, body: parseOrSkip(await readText(body, MiB)) };
+  return { status, body: tryParseJson(await readText(body, MiB)) };
 }
 
 function noToken(reason: string): AgentFailure {

@@ -2,7 +2,7 @@ import { createPublicKey, type KeyObject } from "node:crypto";
 import { calculateJwkThumbprint, exportJWK, type JWK } from "jose";
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
-import { objectsField, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { objectsField, tryParseJson, textField } from "@/lib/platform/loose-json";
 import { pemBlocks } from "./pem";
 
 export interface PublicKey {
@@ -18,7 +18,7 @@ const CURVES = ["P-256", "P-384", "P-521", "Ed25519"];
 
 /** Reads a JWK or a JWKS, as JSON or as its text, or PEM public keys and certificates. */
 export async function readPublicKeys(typed: string | JsonObject): Promise<PublicKey[]> {
-  const given = typeof typed === "string" ? (parseOrSkip(typed.trim()) ?? typed) : typed;
+  const given = typeof typed === "string" ? (tryParseJson(typed.trim()) ?? typed) : typed;
   const sources = isObject(given) ? jwksIn(given) : pemsIn(String(given));
   if (sources.length === 0) throw invalid("Found no public key. Give a JWK, a JWKS, or PEM.");
   if (sources.length > MAX_KEYS) throw invalid(`An agent can have at most ${MAX_KEYS} pinned keys.`);

@@ -1,7 +1,7 @@
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
-import { objectField, parseOrSkip, textField } from "@/lib/platform/loose-json";
-import { first, type Frame, type PushTarget } from "@/lib/protocols/driver";
+import { objectField, tryParseJson, textField } from "@/lib/platform/loose-json";
+import { firstOf, type Frame, type PushTarget } from "@/lib/protocols/driver";
 import { answers, type Endpoint, READ_TIMEOUT_MS, toFrame } from "./client";
 import { toAnswer } from "./read-answer";
 
@@ -10,8 +10,8 @@ import { toAnswer } from "./read-answer";
 export async function registerPush(to: Endpoint, target: PushTarget, signal: AbortSignal): Promise<string> {
   // Some senders present `authentication`, and others only `token`.
   const params = { ...target, authentication: { scheme: "Bearer", credentials: target.token } };
-  const { result } = await within(READ_TIMEOUT_MS, signal, (limit) =>
-    first(answers(to, "register", params, limit)),
+  const { result } = await withTimeout(READ_TIMEOUT_MS, signal, (limit) =>
+    firstOf(answers(to, "register", params, limit)),
   );
   return textField(objectField(result, "pushNotificationConfig") ?? result, "id") ?? target.id;
 }
@@ -21,7 +21,7 @@ export async function unregisterPush(
   params: Pick<PushTarget, "id" | "taskId">,
   signal: AbortSignal,
 ): Promise<void> {
-  await within(READ_TIMEOUT_MS, signal, (limit) => first(answers(to, "unregister", params, limit)));
+  await withTimeout(READ_TIMEOUT_MS, signal, (limit) => firstOf(answers(to, "unregister", params, limit)));
 }
 
 export function presentedTokens(headers: Pick<Headers, "get">): string[] {
@@ -31,7 +31,7 @@ export function presentedTokens(headers: Pick<Headers, "get">): string[] {
 
 /** A 1.0 event or a whole 0.3 task, in a JSON-RPC envelope or not. */
 export function readPushed(text: string): Frame {
-  const frame = toFrame(toAnswer(text, parseOrSkip(text)));
+  const frame = toFrame(toAnswer(text, tryParseJson(text)));
   if (!frame) throw new TaskbayError("invalid_request", "The body is no A2A task or event.");
   return frame;
 }

@@ -2,11 +2,11 @@ import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
 import { hasRepeatedKey, hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import type { Take } from "@/lib/platform/listener";
-import { field, parseOrSkip } from "@/lib/platform/loose-json";
+import { field, tryParseJson } from "@/lib/platform/loose-json";
 import { readText, tooLarge } from "@/lib/platform/read-text";
+import type { TakeNextItem } from "@/lib/platform/stream-cursor";
 import type { Frame } from "@/lib/protocols/driver";
-import type { AgentResponse } from "./reach";
+import type { AgentResponse } from "./call-agent";
 import { failureIn } from "./read-failure";
 
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
@@ -24,7 +24,7 @@ export interface Answer extends Pick<Frame, "text" | "altered"> {
 export async function textsOfResponse(
   { status, contentType, body }: AgentResponse,
   onArrival: () => void,
-): Promise<Take<string>> {
+): Promise<TakeNextItem<string>> {
   if (status === 200 && contentType.toLowerCase().includes("text/event-stream"))
     return sseData(body, onArrival);
   const texts = [await readText(body, LIMITS.answerBytes)];
@@ -34,7 +34,7 @@ export async function textsOfResponse(
 /** Reads one of those texts. Throws it, if it is an error. */
 export function readAnswer({ status, retryAfterMs, redact }: AgentResponse, arrived: string): Answer {
   const text = redact.content(arrived);
-  const value = parseOrSkip(text);
+  const value = tryParseJson(text);
   const failure = failureIn(status, value, redact);
   if (failure) throw Object.assign(failure, { retryAfterMs });
   return toAnswer(text, value);
@@ -66,7 +66,7 @@ function finite(value: unknown): unknown {
   return rounded ? JSON.parse(text) : value;
 }
 
-function sseData(body: Readable, onArrival: () => void): Take<string> {
+function sseData(body: Readable, onArrival: () => void): TakeNextItem<string> {
   const ready: string[] = [];
   let overflowed = false;
   let ended = false;

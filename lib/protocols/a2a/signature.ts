@@ -3,7 +3,7 @@ import { base64url, flattenedVerify } from "jose";
 import { stringify } from "safe-stable-stringify";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
-import { objectsField, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { objectsField, tryParseJson, textField } from "@/lib/platform/loose-json";
 import { readCard } from "./card";
 import type { PublicKey } from "./public-keys";
 
@@ -90,5 +90,5 @@ function verifies(entry: JsonObject, payload: string, { jwk }: PublicKey): Promi
 
 function keyIdOf(entry: JsonObject): string | undefined {
   const header = Buffer.from(textField(entry, "protected") ?? "", "base64url").toString();
-  return textField(parseOrSkip(header), "kid");
+  return textField(tryParseJson(header), "kid");
 }

@@ -1,9 +1,9 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
-import { requireRetry } from "@/lib/platform/idempotency";
+import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { getObject, putObject } from "@/lib/platform/objects";
@@ -81,7 +81,7 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Tas
       payloadObjectKey: message?.objectKey,
     };
     await queueCommand(tx, task, { id, ...identity, action, messageId, ...sending }, message?.entry);
-    await recordFact(tx, actor, {
+    await recordAuditEvent(tx, actor, {
       action: !sending ? "task.cancel_requested" : request.taskId ? "task.message_sent" : "task.started",
       agentId: task.agentId,
       taskId: task.id,
@@ -102,7 +102,7 @@ async function earlierCommand(
   }: Pick<TaskCommand, "organizationId" | "idempotencyKey" | "membershipId" | "payloadDigest">,
 ): Promise<TaskCommand | null> {
   const earlier = await db.em.findOne(TaskCommand, { organizationId, idempotencyKey });
-  if (earlier) requireRetry(earlier, { payloadDigest, membershipId });
+  if (earlier) requireSameRequest(earlier, { payloadDigest, membershipId });
   return earlier;
 }
 

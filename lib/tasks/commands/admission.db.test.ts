@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { runDesk } from "@/e2e/support/desk";
 import { drain } from "@/e2e/support/drain";
-import { inTurn } from "@/lib/platform/db/waiting";
+import { queueIfJob } from "@/lib/platform/db/waiting";
 import { LIMITS } from "@/lib/platform/limits";
 import { problemResponse } from "@/lib/platform/problem";
 import { inTrace } from "@/lib/platform/trace";
@@ -33,7 +33,7 @@ test("behind a backlog a new task is refused and leaves nothing, while answers, 
   const backlogEnded = new Promise((resolve) => (endBacklog = resolve));
   onTestFinished(() => endBacklog());
   for (let jobs = 0; jobs < LIMITS.backlog + 20; jobs++)
-    inTrace(null, { jobId: "busy" }, () => inTurn(() => backlogEnded));
+    inTrace(null, { jobId: "busy" }, () => queueIfJob(() => backlogEnded));
   const refused = problemResponse(
     await bay.start(agent, { text: "Finish too", key: "again" }).catch((error) => error),
   );

@@ -1,13 +1,13 @@
+import { ConcurrencyLimit } from "@/lib/platform/concurrency-limit";
 import { jobsWaiting } from "@/lib/platform/db/waiting";
 import { TaskbayError } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
-import { Line } from "@/lib/platform/line";
 import { singleton } from "@/lib/platform/singleton";
 
 /** Few enough to leave the database to answers, decisions and cancels, which do not pass here. */
 const AT_ONCE = 6;
 
-const starts = singleton("admission", () => new Line(AT_ONCE));
+const starts = singleton("admission", () => new ConcurrencyLimit(AT_ONCE));
 
 function tooBusy(): TaskbayError {
   const message = "Taskbay is too busy to start another task, and stored nothing. Try again shortly.";

@@ -2,14 +2,14 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, only, prepared, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { storableText } from "@/lib/platform/json";
-import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
-import { outlast } from "@/lib/platform/outage";
-import type { Envelope } from "@/lib/platform/outbox";
+import { assertHeld, backoff, type JobResult } from "@/lib/platform/leases";
+import { retryDuringOutage } from "@/lib/platform/outage";
+import type { NewMessage } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import { lockTask, readableTasks, type TaskRow, touchTask } from "../find-task";
-import { follow } from "../following/subscriptions";
+import { pollNow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
 import { TaskCommand } from "./entities";
@@ -27,7 +27,7 @@ export class Attempt {
     readonly job: Job,
   ) {}
 
-  static async load({ organizationId, subjectId }: Envelope, job: Job): Promise<Attempt> {
+  static async load({ organizationId, subjectId }: NewMessage, job: Job): Promise<Attempt> {
     const its = sql`t.id = (select task_id from task_commands where id = ${subjectId})`;
     const [commands, tasks] = await Promise.all([
       db().query(prepared(sql<Row<TaskCommand>>`select * from task_commands where id = ${subjectId}`)),
@@ -47,11 +47,11 @@ export class Attempt {
       });
     // Only this process knows what the agent has said. The step to `dispatching` is never repeated:
     // had its commit gone unheard, the command would be left there with no job.
-    return from === "pending" ? once() : outlast(once, this.job.signal);
+    return from === "pending" ? once() : retryDuringOutage(once, this.job.signal);
   }
 
   /** Runs `deliver` for a command that is still to go out. A refusal that it throws fails the command. */
-  async dispatch(deliver: () => Promise<Next>): Promise<Next> {
+  async dispatch(deliver: () => Promise<JobResult>): Promise<JobResult> {
     const { status } = this.command;
     // Whoever committed this may have sent it before dying, and sending again could pay twice.
     if (status === "dispatching")
@@ -79,13 +79,13 @@ export class Attempt {
   }
 
   /** A refusal does not fail while the agent still waits for it: nothing else may answer that pause. */
-  async conclude(from: TaskCommand["status"], settlement: Settlement): Promise<Next> {
+  async conclude(from: TaskCommand["status"], settlement: Settlement): Promise<JobResult> {
     const { isRefusal, pauseId } = this.command;
-    const next = await this.step(from, async (tx, { projection }): Promise<Next> => {
+    const next = await this.step(from, async (tx, { projection }): Promise<JobResult> => {
       const awaited = isRefusal && projection.pauseId === pauseId && !projection.condition;
       if (awaited && settlement.status === "failed") return this.postpone(tx, settlement.reason);
       await settle(tx, this.task, this.command, settlement);
-      await follow(tx, this.task);
+      await pollNow(tx, this.task);
       return "done";
     });
     return next ?? "done";
@@ -96,7 +96,7 @@ export class Attempt {
     from: TaskCommand["status"],
     entry: WireEntry,
     source: "command_response" | "reconcile",
-  ): Promise<Next> {
+  ): Promise<JobResult> {
     const { task, command } = this;
     await this.step(from, async (tx) => {
       await settle(tx, task, command, { status: "succeeded", remoteTaskId: remoteIdIn(entry) });
@@ -104,19 +104,19 @@ export class Attempt {
       if (command.opensTask && (await tx.em.count(TaskCommand, { id: command.id, resolution: "resent" })))
         return;
       await append(tx, [{ task, entry, source, requestId: command.id }]);
-      await follow(tx, task);
+      await pollNow(tx, task);
     });
     return "done";
   }
 
   /** Nothing left this machine, so it is safe to try again. */
-  async retry(from: TaskCommand["status"], reason: string): Promise<Next> {
+  async retry(from: TaskCommand["status"], reason: string): Promise<JobResult> {
     if (this.job.lease.attempts >= runtime().config.sendAttempts)
       return this.conclude(from, { status: "failed", reason });
     return (await this.step(from, (tx) => this.postpone(tx, reason))) ?? "done";
   }
 
-  private async postpone(tx: Tx, reason: string): Promise<Next> {
+  private async postpone(tx: Tx, reason: string): Promise<JobResult> {
     const { attempts } = this.job.lease;
     const error = storableText(reason);
     await tx.em.nativeUpdate(TaskCommand, this.command.id, {
@@ -125,12 +125,12 @@ export class Attempt {
       updatedAt: tx.now,
     });
     await touchTask(tx, this.task);
-    await follow(tx, this.task);
+    await pollNow(tx, this.task);
     return { againInMs: backoff(attempts, 1000, attempts < FREQUENT_ATTEMPTS ? 15_000 : 60_000), error };
   }
 
   /** Settles a call that did not succeed, by what it says about whether the agent acted. */
-  async fail(connection: Connection, error: unknown): Promise<Next> {
+  async fail(connection: Connection, error: unknown): Promise<JobResult> {
     if (!(error instanceof AgentFailure)) throw error;
     const reason = error.message;
     if (error.outcome === "unsent") return this.retry("dispatching", reason);

@@ -1,12 +1,12 @@
 import { isFinished } from "@/lib/model/states";
 import { db, type Tx } from "@/lib/platform/db";
-import { within } from "@/lib/platform/deadline";
-import { backoff, type Next } from "@/lib/platform/leases";
+import { withTimeout } from "@/lib/platform/deadline";
+import { backoff, type JobResult } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
-import { isNamesake, reconcile } from "../following/reconcile";
+import { isOtherTaskWithSameId, reconcile } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { appendLocal } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
@@ -23,7 +23,7 @@ export const dispatchCancel: Handler = async (message, job) => {
     await catchUp(attempt, connection);
     const plan = await attempt.step(
       "pending",
-      async (tx, task): Promise<{ remoteId: string } | { next: Next }> => {
+      async (tx, task): Promise<{ remoteId: string } | { next: JobResult }> => {
         const remoteId = task.projection.remoteTaskId;
         if (task.state === "TASK_STATE_CANCELED") {
           await settle(tx, task, attempt.command, { status: "succeeded", remoteTaskId: remoteId });
@@ -40,10 +40,10 @@ export const dispatchCancel: Handler = async (message, job) => {
     if (!plan || "next" in plan) return plan?.next ?? "done";
 
     try {
-      const frame = await within(runtime().config.sendTimeoutMs, job.signal, (signal) =>
+      const frame = await withTimeout(runtime().config.sendTimeoutMs, job.signal, (signal) =>
         connection.cancel(plan.remoteId, signal),
       );
-      if (await isNamesake(attempt.task, frame.event))
+      if (await isOtherTaskWithSameId(attempt.task, frame.event))
         throw new AgentFailure("The agent answered about another task that now has this ID.", "unknown");
       return await attempt.succeed("dispatching", await toEntry(attempt.task, frame), "command_response");
     } catch (error) {
@@ -65,7 +65,7 @@ async function catchUp({ task, job }: Attempt, connection: Connection): Promise<
 }
 
 /** With no remote ID there is nobody to ask: wait while the first message may still yield one, else close here. */
-async function cancelUnstarted(tx: Tx, task: TaskRow, { command, job }: Attempt): Promise<Next> {
+async function cancelUnstarted(tx: Tx, task: TaskRow, { command, job }: Attempt): Promise<JobResult> {
   const openers = await tx.em.find(TaskCommand, { taskId: task.id, opensTask: true });
   if (
     openers.some(

@@ -1,15 +1,15 @@
 import { isFinished } from "@/lib/model/states";
 import { type Db, db } from "@/lib/platform/db";
 import { type Deadline, deadline } from "@/lib/platform/deadline";
-import { leaseLost, type Next } from "@/lib/platform/leases";
-import { outlast } from "@/lib/platform/outage";
+import { leaseLost, type JobResult } from "@/lib/platform/leases";
+import { retryDuringOutage } from "@/lib/platform/outage";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
-import { AgentFailure, type Connection, first, type Frames } from "@/lib/protocols";
+import { AgentFailure, type Connection, firstOf, type Frames } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import { type OpenStream, StreamReader } from "../following/read-stream";
-import { doubtWithoutGetTask, reconcile, reconcileContext } from "../following/reconcile";
+import { reasonItMayPauseUnseen, reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { adoptStream } from "../following/subscriptions";
 import { append } from "../ledger/append";
@@ -21,7 +21,7 @@ import { withholdAfterRestore } from "../restored/withhold";
 import { replyOf } from "../review";
 import { partsOf } from "./accept";
 import { Attempt } from "./attempt";
-import { requireDeliverable, requireUnheld, waitsOnAnother } from "./hold";
+import { requireDeliverable, requireUnheld, waitsOnAnotherApproval } from "./hold";
 import { markDispatching } from "./mark-dispatching.sql";
 import { readOpening } from "./read-opening";
 import { requireAnswerable } from "./rules";
@@ -82,7 +82,7 @@ export const dispatchSend: Handler = async (message, job) => {
 };
 
 /** Asks the agent whether it still waits for what the author saw. Throws a refusal if it has moved on. */
-async function checkStillAnswerable(attempt: Attempt, connection: Connection): Promise<Next | null> {
+async function checkStillAnswerable(attempt: Attempt, connection: Connection): Promise<JobResult | null> {
   const { task, command, job } = attempt;
   const remoteId = task.projection.remoteTaskId;
   if (isFinished(task.state)) return null;
@@ -97,7 +97,7 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
     const latest = isWire(entry) ? fold(projection, entry, "").projection : projection;
     requireAnswerable(latest, command.pauseId ?? null);
     if (!command.approvalId) requireUnheld(latest);
-    return waitsOnAnother(entry, latest)
+    return waitsOnAnotherApproval(entry, latest)
       ? attempt.retry(
           "pending",
           "The agent still seems to wait for an earlier approval, and could take this for a yes.",
@@ -107,7 +107,7 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
     if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
     const doubt =
       error.reason === "unsupported"
-        ? await doubtWithoutGetTask({ task, remoteId, connection })
+        ? await reasonItMayPauseUnseen({ task, remoteId, connection })
         : error.message;
     return doubt ? attempt.retry("pending", doubt) : null;
   }
@@ -120,10 +120,10 @@ async function takeAnswer(
   frames: Frames,
   call: Deadline,
   isStream: boolean,
-): Promise<Next> {
+): Promise<JobResult> {
   const { task, command, job } = attempt;
-  const frame = await first(frames);
-  const entry = await outlast(() => toEntry(task, frame), job.signal);
+  const frame = await firstOf(frames);
+  const entry = await retryDuringOutage(() => toEntry(task, frame), job.signal);
   if (command.opensTask)
     entry.payload = { ...entry.payload, ...(await readOpening(frame, frames, connection, job.signal)) };
   if (!isStream) return attempt.succeed("dispatching", entry, "command_response").finally(call.abort);
@@ -157,7 +157,7 @@ function keepReading(
   stream: OpenStream,
   projection: Projection,
   call: Deadline,
-): (job: Job) => Promise<Next> {
+): (job: Job) => Promise<JobResult> {
   return async (job) => {
     call.handOver(job.signal);
     const { state } = await new StreamReader(stream, projection, job).read();

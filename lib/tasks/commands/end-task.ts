@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { transaction, type Tx } from "@/lib/platform/db";
 import { lockTask, operableTask, type TaskRow } from "../find-task";
@@ -53,5 +53,5 @@ export async function abandon(tx: Tx, actor: Actor, task: TaskRow): Promise<void
   await appendLocal(tx, task, { kind: "task.abandoned", payload: {} });
   await stopFollowing(tx, task);
   await raise(tx, actor, task, { kind: "task.finished" });
-  await recordFact(tx, actor, { action: "task.abandoned", agentId: task.agentId, taskId: task.id });
+  await recordAuditEvent(tx, actor, { action: "task.abandoned", agentId: task.agentId, taskId: task.id });
 }

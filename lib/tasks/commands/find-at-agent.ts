@@ -1,7 +1,7 @@
 import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
-import { isNamesake } from "../following/reconcile";
+import { isOtherTaskWithSameId } from "../following/reconcile";
 import type { WireEntry } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
 import type { TaskCommand } from "./entities";
@@ -23,7 +23,7 @@ export async function findAtAgent(
     const remoteId =
       remoteTaskId ?? (await connection.findTaskOf({ messageId: command.messageId, contextId }, signal));
     const frame = remoteId ? await connection.getTask(remoteId, signal) : null;
-    if (frame && (await isNamesake(task, frame.event)))
+    if (frame && (await isOtherTaskWithSameId(task, frame.event)))
       throw new AgentFailure("It has given this task's ID to another.", "refused", "task_not_found");
     if (frame && confirms(frame.event, command)) return { proof: await toEntry(task, frame) };
     const searched = !frame || wouldShow(frame.event, command);

@@ -1,4 +1,4 @@
-import { type Ask, isMarked } from "@/lib/model/asks";
+import { type Ask, asksForApproval } from "@/lib/model/asks";
 import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -35,13 +35,13 @@ export function requireUnheld(task: Projection): void {
  * Whether a snapshot, read by itself, waits on an approval other than the one we know of. The fold takes
  * an answered pause for a replay, but if the agent has really gone back to it, any message would answer that.
  */
-export function waitsOnAnother(snapshot: Entry, task: Projection): boolean {
+export function waitsOnAnotherApproval(snapshot: Entry, task: Projection): boolean {
   const [ask, known] = [askInSnapshot(task, snapshot), task.ask];
   const actionIn = (one: Ask | null): string | false =>
     one?.type === "proposal" && digestOf(one.proposal.action);
   // A request on a pause that cannot be read was decided as one that might allow anything.
-  if (!isMarked(ask) || known?.type === "unreadable") return false;
-  return !isMarked(known) || actionIn(ask) !== actionIn(known);
+  if (!asksForApproval(ask) || known?.type === "unreadable") return false;
+  return !asksForApproval(known) || actionIn(ask) !== actionIn(known);
 }
 
 const OPENERS = sql`select from task_commands c where c.task_id = t.id and c.opens_task`;
@@ -84,9 +84,9 @@ export type MessageKind = "ordinary" | "by_hand" | "decision";
 export async function requireDeliverable(db: Db, task: TaskRow, kind: MessageKind): Promise<void> {
   const { projection } = task;
   const { ask, pauseId } = projection;
-  const awaitsDecision = isMarked(ask) && pauseId !== null && ask?.type !== "undecided";
+  const awaitsDecision = asksForApproval(ask) && pauseId !== null && ask?.type !== "undecided";
   if (kind === "decision" && awaitsDecision) return;
-  if (kind === "ordinary" || (isMarked(ask) && !awaitsDecision)) requireUnheld(projection);
+  if (kind === "ordinary" || (asksForApproval(ask) && !awaitsDecision)) requireUnheld(projection);
   if (kind === "ordinary" && projection.reviewed) await requireRefusalsDelivered(db, task);
   await requireUnheldContext(db, task, projection.remoteContextId);
 }

@@ -1,6 +1,6 @@
 import { type Db, prepared, sql } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
-import { heldRow, parked } from "@/lib/platform/leases";
+import { heldRow, parkedColumns } from "@/lib/platform/leases";
 import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
 import { SUBSCRIPTIONS } from "../following/subscriptions";
@@ -42,7 +42,7 @@ export async function markDispatching(
     -- What the agent does from now on is put down to the running trace, whichever worker comes to see it.
     traced as (
       update task_subscriptions set traceparent = ${currentTrace()?.traceparent ?? null}
-        ${bringsStream ? sql`, ${parked(SUBSCRIPTIONS)}` : sql``}
+        ${bringsStream ? sql`, ${parkedColumns(SUBSCRIPTIONS)}` : sql``}
       where task_id = ${task.id} and exists (table marked))
     update tasks set version = version + 1 where id = ${task.id} and exists (table marked) returning 1`),
   );

@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { isFinished } from "@/lib/model/states";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
@@ -105,7 +105,7 @@ async function resolve(
 ): Promise<void> {
   await tx.em.nativeUpdate(TaskCommand, id, { resolution, updatedAt: tx.now });
   await touchTask(tx, task);
-  await recordFact(tx, actor, {
+  await recordAuditEvent(tx, actor, {
     action: `command.${resolution}`,
     agentId: task.agentId,
     taskId: task.id,

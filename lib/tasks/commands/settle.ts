@@ -1,9 +1,9 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type AgentEvent, hasMessage } from "@/lib/model/events";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction, type Tx } from "@/lib/platform/db";
 import { storableText } from "@/lib/platform/json";
-import { enqueue, wakeLane } from "@/lib/platform/outbox";
+import { enqueue, wakeGroup } from "@/lib/platform/outbox";
 import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";
@@ -41,7 +41,7 @@ export async function settle(
     },
     commandId,
   );
-  await recordFact(tx, systemActor(task.organizationId), {
+  await recordAuditEvent(tx, systemActor(task.organizationId), {
     action: `command.${status}`,
     agentId: task.agentId,
     taskId: task.id,
@@ -50,7 +50,7 @@ export async function settle(
   if (status !== "succeeded") await raise(tx, null, task, { kind: `command.${status}`, commandId });
   if (status === "uncertain") await lookForCommand(tx, command);
   if (status === "uncertain" && pauseId) await failOtherAnswers(tx, task, pauseId);
-  if (command.opensTask) await wakeLane(tx, { topic: CANCEL, aggregateId: task.id });
+  if (command.opensTask) await wakeGroup(tx, { topic: CANCEL, aggregateId: task.id });
 }
 
 /** They were written before anyone knew that the question may have its answer, and a second could pay twice. */

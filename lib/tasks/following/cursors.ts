@@ -20,7 +20,7 @@ const REFUSED_LATELY = sql`cursor.refused_at > now() - interval '1 day'`;
 export type AgentTenant = Pick<TaskRow, "organizationId" | "agentId" | "tenant">;
 
 /** Has the agent's tasks listed from now on, unless that is so already or the agent has refused it. */
-export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: AgentTenant): Promise<void> {
+export async function scheduleSweep(db: Db, { organizationId, agentId, tenant }: AgentTenant): Promise<void> {
   await db.query(
     prepared(sql`
     insert into sync_cursors as cursor (id, organization_id, agent_id, tenant, resource_key, status, watermark, available_at)
@@ -35,7 +35,7 @@ export async function keepSweeping(db: Db, { organizationId, agentId, tenant }: 
 /** Lists all of the agent's tasks now, whatever was seen or refused before. */
 export async function restartSweep(tx: Tx, scope: AgentTenant): Promise<void> {
   const which = sql`(agent_id, tenant, resource_key) = (${scope.agentId}, ${scope.tenant}, '')`;
-  await keepSweeping(tx, scope);
+  await scheduleSweep(tx, scope);
   await tx.query(sql`
     update sync_cursors set watermark = null, page_token = null, pass_json = null, refused_at = null,
       lease_owner = null, lease_until = null
@@ -53,7 +53,7 @@ export async function refusesGetTask(
   return found.length > 0;
 }
 
-export async function noteGetTask(db: Db, task: TaskRow, refused: boolean): Promise<void> {
+export async function recordGetTaskSupport(db: Db, task: TaskRow, refused: boolean): Promise<void> {
   const [status, refusedAt] = refused ? ["unsupported", sql`now()`] : ["stopped", sql`null`];
   await db.query(sql`
     insert into sync_cursors (id, organization_id, agent_id, tenant, resource_key, status, refused_at)

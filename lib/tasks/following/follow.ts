@@ -3,17 +3,17 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { deadline } from "@/lib/platform/deadline";
 import { hasCode } from "@/lib/platform/errors";
-import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
+import { assertHeld, backoff, type JobResult, alignToMinute } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, reader } from "@/lib/protocols";
 import { readableTask, type TaskRow, touchTask } from "../find-task";
 import { isWire } from "../ledger/entry";
 import { ingest } from "../ledger/ingest";
 import type { Projection } from "../projection/projection";
-import { crowdMs } from "./crowd";
-import { keepSweeping, noteGetTask, refusesGetTask } from "./cursors";
+import { backupPollIntervalMs } from "./backup-polls";
+import { scheduleSweep, recordGetTaskSupport, refusesGetTask } from "./cursors";
 import { TaskSubscription } from "./entities";
-import { type PollGroup, pollGroupOf, honorRetryAfter, spendTurn, waitForTurn } from "./pace";
+import { type PollGroup, pollGroupOf, honorRetryAfter, spendTurn, waitForTurn } from "./poll-budget";
 import { hasPushed } from "./push/registrations";
 import { replayPushes } from "./push/replay";
 import { EVENT_TOO_LARGE, StreamReader } from "./read-stream";
@@ -94,7 +94,7 @@ async function poll(
   if (refused && paced) return byPushes(lastError);
   try {
     const found = await reconcile(remote, job.signal, job.lease);
-    if (refused) await noteGetTask(db(), task, false);
+    if (refused) await recordGetTaskSupport(db(), task, false);
     const problem = repeatsAnsweredPause(found) ? STILL_WAITING : undefined;
     return { projection: found.projection, progressed: found.changed, problem };
   } catch (failure) {
@@ -103,7 +103,7 @@ async function poll(
     await honorRetryAfter(db(), task, retryAfterMs);
     if (reason !== "unsupported")
       return { projection: task.projection, progressed: false, problem: { kind: "passing", message } };
-    await noteGetTask(db(), task, true);
+    await recordGetTaskSupport(db(), task, true);
     return byPushes(message);
   }
 }
@@ -157,7 +157,7 @@ async function scheduleNextRound(
   subscription: TaskSubscription,
   { projection, progressed, problem }: PollResult,
   { lease, signal }: Job,
-): Promise<Next> {
+): Promise<JobResult> {
   const { task, connection } = remote;
   const { state, condition } = projection;
   const error = problem?.message;
@@ -167,15 +167,16 @@ async function scheduleNextRound(
   if (!hurried) await spendTurn(subscription);
   const group = pollGroupOf(state);
   // After a failed poll, the next must not be hours away.
-  const backupPollMs = group === "waiting" && problem?.kind !== "passing" ? await crowdMs(task) : 0;
+  const backupPollMs =
+    group === "waiting" && problem?.kind !== "passing" ? await backupPollIntervalMs(task) : 0;
   const swept = backupPollMs > 0 && subscription.paced;
-  if (isPaused(state) && connection.canListTasks && !swept) await keepSweeping(db(), task);
+  if (isPaused(state) && connection.canListTasks && !swept) await scheduleSweep(db(), task);
   const [firstMs, aloneMs] = POLL_MS[group];
   const waitMs = backoff(progressed ? 1 : lease.attempts, firstMs, Math.max(aloneMs, backupPollMs));
   const streams = canStream(remote, projection);
   const leastMs = !streams && !problem && (await hasPushed(db(), task.id)) ? POLL_WITH_PUSHES_MS : 0;
   // Only backup polls are few enough to be made together, however many tasks wait.
-  return { againInMs: Math.max(swept ? onTheBeat(waitMs) : waitMs, leastMs), progressed, error };
+  return { againInMs: Math.max(swept ? alignToMinute(waitMs) : waitMs, leastMs), progressed, error };
 }
 
 function showProblem(task: TaskRow, { lease }: Job, lastError: string | null): Promise<void> {

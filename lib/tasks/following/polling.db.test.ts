@@ -10,8 +10,8 @@ import { db, only, sql, transaction } from "@/lib/platform/db";
 import { wake } from "@/lib/platform/leases";
 import { LIMITS } from "@/lib/platform/limits";
 import { abandonTask, listRemoteTasks, listTasks, rebuildTask, relatedTasks, trackTask } from "@/lib/tasks";
-import { keepSweeping, SWEEPS } from "./cursors";
-import { follow } from "./subscriptions";
+import { scheduleSweep, SWEEPS } from "./cursors";
+import { pollNow } from "./subscriptions";
 
 // A turn for a waiting task comes every 1,000 s, and for a running one every 125 s.
 const bay = openWithTeams({ settings: { A2A_POLLS_PER_SECOND: "0.01" } });
@@ -88,7 +88,7 @@ describe("polling", () => {
     for (const id of [one, other]) await subscription(id, sql`turn_at is not null`);
     desk.on.get = (call) => call.respond(429, "", { "retry-after": "1800" });
     for (const id of [one, other]) {
-      await transaction((tx) => follow(tx, { id }));
+      await transaction((tx) => pollNow(tx, { id }));
       await subscription(id, sql`available_at > now() + interval '1700 s'`);
     }
     expect(desk.got("get")).toHaveLength(3);
@@ -103,7 +103,7 @@ describe("polling", () => {
       );
     await inLine();
     agent.on.get = (call) => call.refuse(-32601);
-    await transaction((tx) => follow(tx, task));
+    await transaction((tx) => pollNow(tx, task));
     await rows(sql`select status from sync_cursors where resource_key = ${task.id}`, [
       { status: "unsupported" },
     ]);
@@ -115,7 +115,7 @@ describe("polling", () => {
     expect(agent.got("get")).toHaveLength(2);
 
     expect((await sweep(agent)).status).toBe("unsupported");
-    await keepSweeping(db(), { organizationId: task.organizationId, agentId: agent.id, tenant: "" });
+    await scheduleSweep(db(), { organizationId: task.organizationId, agentId: agent.id, tenant: "" });
     await rows(sweepOf(agent), [{ status: "unsupported", availableAt: null }]);
   });
 
@@ -256,7 +256,11 @@ describe("a task that was started elsewhere", () => {
     await sweep(desk);
     expect(await desk.titles()).toEqual(["About sound"]);
 
-    await keepSweeping(db(), { organizationId: bay.admin.organizationId, agentId: desk.id, tenant: "other" });
+    await scheduleSweep(db(), {
+      organizationId: bay.admin.organizationId,
+      agentId: desk.id,
+      tenant: "other",
+    });
     await transaction((tx) => wake(tx, SWEEPS, sql`agent_id = ${desk.id} and tenant = 'other'`));
     await rows(sql`${sweepOf(desk)} and tenant = 'other'`, [{ status: "stopped" }]);
     expect(await desk.titles()).toEqual(["About sound"]);

@@ -1,12 +1,12 @@
 import { beforeEach, expect, test, vi } from "vitest";
 import { openWithAgents } from "@/e2e/support/tasks";
 import { chunk, status } from "@/e2e/support/wire";
-import { Listener } from "@/lib/platform/listener";
+import { StreamCursor } from "@/lib/platform/stream-cursor";
 import { toFrame } from "@/lib/protocols/a2a/client";
 import { append } from "../ledger/append";
 import { EMPTY_PROJECTION } from "../projection/projection";
 import { StreamReader } from "./read-stream";
-import { peek } from "./reconcile";
+import { tryGetTask } from "./reconcile";
 
 // A backlog takes tens of thousands of events, so the ledger here only notes their order.
 vi.mock("../ledger/append", { spy: true });
@@ -34,7 +34,7 @@ function read(id, frames, { signal = new AbortController().signal, gapless = tru
   const left = frames.toReversed();
   const stream = {
     task: { id },
-    frames: new Listener(async () => () => left.pop() ?? null),
+    frames: new StreamCursor(async () => () => left.pop() ?? null),
     close() {},
     gapless,
   };
@@ -75,7 +75,7 @@ test("a stop keeps a short answer that has arrived whole", async () => {
 
 test("a stop does not finish a task whose missing chunks it could not ask for", async () => {
   const stop = new AbortController();
-  vi.mocked(peek).mockImplementationOnce(async () => (stop.abort(new Error("Stopped")), null));
+  vi.mocked(tryGetTask).mockImplementationOnce(async () => (stop.abort(new Error("Stopped")), null));
   const reading = read("late", [CHUNK, frameOf(status("COMPLETED"))], {
     signal: stop.signal,
     gapless: false,

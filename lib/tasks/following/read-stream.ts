@@ -3,7 +3,7 @@ import { isFinished, isRunning } from "@/lib/model/states";
 import { sha256 } from "@/lib/platform/ids";
 import { backoff } from "@/lib/platform/leases";
 import { LIMITS, MiB } from "@/lib/platform/limits";
-import { outlast } from "@/lib/platform/outage";
+import { retryDuringOutage } from "@/lib/platform/outage";
 import { currentTrace } from "@/lib/platform/trace";
 import type { Job } from "@/lib/platform/worker";
 import { AgentFailure, type Connection, type Frame, type Frames, ReportedFailure } from "@/lib/protocols";
@@ -12,7 +12,7 @@ import { ingest, isBacklogFull, whenBacklogHasRoom } from "../ledger/ingest";
 import { plainEntry, toEntry } from "../ledger/to-entry";
 import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
-import { peek } from "./reconcile";
+import { tryGetTask } from "./reconcile";
 
 /** How long a stream stays open after the task has finished or asked its question, for stragglers. */
 const GRACE_MS = 1000;
@@ -132,7 +132,7 @@ export class StreamReader {
     this.quiet = NOT_QUIET;
     if (!this.stream.gapless && "status" in event && isFinished(event.status.state)) await this.fillGap();
 
-    const entry = await outlast(() => toEntry(this.stream.task, frame), this.job.signal);
+    const entry = await retryDuringOutage(() => toEntry(this.stream.task, frame), this.job.signal);
     if (!this.keepsTaskRunning(frame)) return this.record(this.streamed(entry), frame.text.length);
     if (this.isWindowFull()) {
       const { last, lastBefore } = this.unconfirmed;
@@ -210,7 +210,7 @@ export class StreamReader {
 
   private async peek(): Promise<Frame | null> {
     const remoteId = this.projection.remoteTaskId;
-    return remoteId ? peek({ connection: this.stream.connection, remoteId }, this.job.signal) : null;
+    return remoteId ? tryGetTask({ connection: this.stream.connection, remoteId }, this.job.signal) : null;
   }
 
   /** Waits for the events before it, so a task never finishes past one that failed. */

@@ -6,7 +6,7 @@ import { db } from "@/lib/platform/db";
 import type { Lease } from "@/lib/platform/leases";
 import { AgentFailure, type Connection, type Frame } from "@/lib/protocols";
 import { TaskCommand } from "../commands/entities";
-import { waitsOnAnother } from "../commands/hold";
+import { waitsOnAnotherApproval } from "../commands/hold";
 import { settleConfirmed } from "../commands/settle";
 import { Task } from "../entities";
 import { readableTask, type TaskRow } from "../find-task";
@@ -87,16 +87,18 @@ async function reasonItMayBePaused(remote: RemoteTask, signal: AbortSignal): Pro
     if (!frame) return "The agent does not show it.";
     const entry = await toEntry(task, frame);
     const { projection } = await ingest({ task, entry, source: "reconcile" }, frame.text.length);
-    return waitsOnAnother(entry, projection) ? "The agent reports one that has had its answer." : null;
+    return waitsOnAnotherApproval(entry, projection)
+      ? "The agent reports one that has had its answer."
+      : null;
   } catch (error) {
     if (!(error instanceof AgentFailure) || signal.aborted) throw error;
     if (error.reason !== "unsupported") return error.message;
-    return await doubtWithoutGetTask(remote);
+    return await reasonItMayPauseUnseen(remote);
   }
 }
 
 /** A running task of an agent that has no GetTask can pause unseen, unless a stream or a push would tell. */
-export async function doubtWithoutGetTask(remote: RemoteTask): Promise<string | null> {
+export async function reasonItMayPauseUnseen(remote: RemoteTask): Promise<string | null> {
   const { id: taskId, projection } = remote.task;
   const { state } = (await replayPushes(remote))?.projection ?? projection;
   const watched =
@@ -115,7 +117,7 @@ async function getTaskIfKnown(
 ): Promise<Frame | null> {
   try {
     const frame = await connection.getTask(remoteId, signal);
-    return (await isNamesake(task, frame.event)) ? null : frame;
+    return (await isOtherTaskWithSameId(task, frame.event)) ? null : frame;
   } catch (error) {
     if (error instanceof AgentFailure && error.reason === "task_not_found") return null;
     throw error;
@@ -126,7 +128,10 @@ async function getTaskIfKnown(
  * An agent that counts its tasks from 1 gives old IDs to new tasks after a restart. It takes both another
  * context and other messages to tell, because some agents are careless with one of the two.
  */
-export async function isNamesake({ id, projection }: TaskRow, event: AgentEvent): Promise<boolean> {
+export async function isOtherTaskWithSameId(
+  { id, projection }: TaskRow,
+  event: AgentEvent,
+): Promise<boolean> {
   const received = receivedIds(event);
   if (!event.contextId || event.contextId === projection.remoteContextId || received.length === 0)
     return false;
@@ -135,7 +140,7 @@ export async function isNamesake({ id, projection }: TaskRow, event: AgentEvent)
 }
 
 /** GetTask as a second opinion, which it is no loss to go without. */
-export function peek(
+export function tryGetTask(
   { connection, remoteId }: Omit<RemoteTask, "task">,
   signal: AbortSignal,
 ): Promise<Frame | null> {

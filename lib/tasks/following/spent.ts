@@ -1,7 +1,7 @@
-import type { Spent } from "@/lib/platform/collection";
+import type { ObsoleteRows } from "@/lib/platform/collection";
 import { sql } from "@/lib/platform/db";
 
-export const SPENT_FOLLOWING: Spent[] = [
+export const SPENT_FOLLOWING: ObsoleteRows[] = [
   {
     table: "sync_cursors",
     which: sql`(select terminal_at from tasks where id = nullif(spent.resource_key, '')::uuid) is not null`,

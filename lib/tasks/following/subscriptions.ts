@@ -21,7 +21,7 @@ export async function addSubscription(tx: Tx, { id, organizationId }: TaskRef): 
 }
 
 /** Has a worker poll the task now. */
-export function follow(tx: Tx, task: TaskRef): Promise<void> {
+export function pollNow(tx: Tx, task: TaskRef): Promise<void> {
   return wakeAheadOfBudget(tx, sql`task_id = ${task.id}`);
 }
 

@@ -2,16 +2,16 @@ import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
 import { PAUSED_STATES } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db, only, sql, transaction } from "@/lib/platform/db";
-import { assertHeld, backoff, type Next, onTheBeat } from "@/lib/platform/leases";
+import { assertHeld, backoff, type JobResult, alignToMinute } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, type ListedTask, type TaskList } from "@/lib/protocols";
 import { changeTasks } from "../find-task";
 import { adoptAll } from "../importing/adopt";
 import { tasksByRemoteId } from "../importing/import-task";
-import { resumeNormalPolling } from "./crowd";
+import { resumeNormalPolling } from "./backup-polls";
 import { SWEEP_EVERY_MS, SWEEPS } from "./cursors";
 import { SyncCursor } from "./entities";
-import { honorRetryAfter, retryAfterLeft } from "./pace";
+import { honorRetryAfter, retryAfterLeft } from "./poll-budget";
 import { pollUnlessSending } from "./subscriptions";
 
 const PAGE_EVERY_MS = 1000;
@@ -57,7 +57,7 @@ function adopts({ adoptsTasks, routeJson }: AgentRow, { tenant }: SyncCursor): b
   return adoptsTasks && tenant === routeJson?.tenant;
 }
 
-async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise<Next> {
+async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise<JobResult> {
   const { watermark, pageToken } = cursor;
   const connection = connectionTo(agent, cursor.tenant);
   const statusTimestampAfter = watermark
@@ -76,7 +76,7 @@ async function sweepPage(agent: AgentRow, cursor: SyncCursor, job: Job): Promise
 /** The longer an agent has had no news, the less often it is asked for any. */
 function intervalAfter(newest: SyncCursor["watermark"]): number {
   const quietMs = newest ? Date.now() - newest.getTime() : 0;
-  return onTheBeat(Math.min(QUIET_EVERY_MS, Math.max(SWEEP_EVERY_MS, quietMs / 2)));
+  return alignToMinute(Math.min(QUIET_EVERY_MS, Math.max(SWEEP_EVERY_MS, quietMs / 2)));
 }
 
 /** Returns those that Taskbay does not have. */

@@ -15,7 +15,7 @@ export async function adoptAll(
   signal: AbortSignal,
 ): Promise<boolean> {
   const open = listed.filter(({ status }) => !isFinished(status.state));
-  const chosen = open.slice(0, await roomFor(agent.id));
+  const chosen = open.slice(0, await remainingImports(agent.id));
   let all = chosen.length === open.length;
   for (const { taskId } of chosen) {
     await importTask(systemActor(agent.organizationId), agent, connection, taskId, signal).catch(
@@ -33,7 +33,7 @@ export async function adoptAll(
 }
 
 /** How many more of the agent's tasks may be adopted now. Those tracked by hand count too. */
-export async function roomFor(agentId: string): Promise<number> {
+export async function remainingImports(agentId: string): Promise<number> {
   const { open, today } = only(
     await db().query(sql<{ open: number; today: number }>`
       select count(*) filter (where terminal_at is null) as open,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { connectionTo, managedAgent, tenantFor } from "@/lib/agents";
+import { connectionTo, agentForAdministrator, tenantFor } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -20,7 +20,7 @@ export async function listRemoteTasks(
   agentId: string,
   { limit, cursor, state, tenant: asked }: RemoteTaskQuery,
 ): Promise<Page<RemoteTaskView>> {
-  const agent = await managedAgent(db(), actor, agentId);
+  const agent = await agentForAdministrator(db(), actor, agentId);
   const tenant = tenantFor(agent, asked);
   const pageToken = readCursor(z.string(), cursor);
   const query = { pageSize: Math.min(limit, 100), pageToken, status: state, historyLength: MESSAGES };
@@ -43,7 +43,7 @@ export async function trackTask(
   agentId: string,
   { remoteTaskId, tenant }: Track,
 ): ReturnType<typeof importTask> {
-  const agent = await managedAgent(db(), actor, agentId);
+  const agent = await agentForAdministrator(db(), actor, agentId);
   const connection = connectionTo(agent, tenantFor(agent, tenant));
   return importTask(actor, agent, connection, remoteTaskId, UNINTERRUPTED).catch(explain);
 }

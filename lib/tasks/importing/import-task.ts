@@ -1,5 +1,5 @@
 import type { AgentRow } from "@/lib/agents";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, type Row, sql, transaction } from "@/lib/platform/db";
@@ -8,18 +8,18 @@ import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Connection } from "@/lib/protocols";
 import { Task } from "../entities";
-import { addSubscription, follow } from "../following/subscriptions";
+import { addSubscription, pollNow } from "../following/subscriptions";
 import { append } from "../ledger/append";
 import { toEntry } from "../ledger/to-entry";
 import { PROJECTION_VERSION } from "../projection/projection";
-import { requireReleaseIfOlderThanRestore } from "../restored/hold";
+import { requireReleaseIfOlderThanRestore } from "../restored/await-release";
 
-type Scope = Pick<Task, "agentId" | "tenant">;
+type AgentTenant = Pick<Task, "agentId" | "tenant">;
 
 /** Taskbay's tasks for these, by their remote ID. */
 export async function tasksByRemoteId(
   db: Db,
-  { agentId, tenant }: Scope,
+  { agentId, tenant }: AgentTenant,
   remote: { taskId: string }[],
 ): Promise<Map<string | null, Row<Task>>> {
   const tasks = await db.query(sql<Row<Task>>`
@@ -62,10 +62,10 @@ export async function importTask(
       );
     await tx.em.insert(Task, { ...task, imported: true, projectionVersion: PROJECTION_VERSION });
     await addSubscription(tx, task);
-    await recordFact(tx, actor, { action: "task.imported", agentId, taskId: task.id });
+    await recordAuditEvent(tx, actor, { action: "task.imported", agentId, taskId: task.id });
     await append(tx, [{ task, entry, source: "import" }]);
     await requireReleaseIfOlderThanRestore(tx, task);
-    await follow(tx, task);
+    await pollNow(tx, task);
     return { id: task.id, created: true };
   });
 }
@@ -73,7 +73,7 @@ export async function importTask(
 /** The redacted task that this one is: by its ID, or by its first message if the agent's answer to that never came. */
 async function findRedactedTask(
   db: Db,
-  { agentId, tenant }: Scope,
+  { agentId, tenant }: AgentTenant,
   remoteId: string,
   snapshot: AgentEvent,
 ): Promise<string | undefined> {
@@ -92,7 +92,7 @@ async function findRedactedTask(
  */
 async function mayBeTaskWeAreStarting(
   db: Db,
-  { agentId, tenant }: Scope,
+  { agentId, tenant }: AgentTenant,
   snapshot: AgentEvent,
 ): Promise<boolean> {
   const received = receivedIds(snapshot);

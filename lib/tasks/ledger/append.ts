@@ -1,15 +1,15 @@
-import { type Fact, recordFact } from "@/lib/audit";
+import { type AuditEvent, recordAuditEvent } from "@/lib/audit";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
-import { enqueue, post, type Posted } from "@/lib/platform/outbox";
+import { enqueue, enqueueUngrouped, type UngroupedMessage } from "@/lib/platform/outbox";
 import { reader } from "@/lib/protocols";
 import { REVIEW } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { pollUnlessSending } from "../following/subscriptions";
-import { agentsNews, toMessage } from "../news";
+import { newsFromAgent, toOutboxMessage } from "../news";
 import type { Projection } from "../projection/projection";
-import { Revision } from "../projection/revision";
+import { ProjectionUpdate } from "../projection/update";
 import { writeUpdates } from "../projection/write.sql";
 import { type PreparedEntry, bindRemoteId, insertEvents, type LedgerHead, lockHeads } from "./append.sql";
 import { type Entry, isWire, type IncomingEntry, type TaskRef } from "./entry";
@@ -48,21 +48,21 @@ export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Ap
   );
   const at = tx.now.toISOString();
   const eventful = new Set<string>();
-  const writes = new Map<string, { task: LedgerHead; revision: Revision }>();
+  const writes = new Map<string, { task: LedgerHead; revision: ProjectionUpdate }>();
   for (const event of events) {
     const { task } = event;
-    const write = writes.get(task.id) ?? { task, revision: new Revision(task.projection) };
+    const write = writes.get(task.id) ?? { task, revision: new ProjectionUpdate(task.projection) };
     writes.set(task.id, write);
     const before = write.revision.projection;
     write.revision.add(event.entry, at, event.observation.sessionId);
     task.eventCount++;
     if (event.entry.kind !== "artifact.update") eventful.add(task.id);
     const fact = agentsFact(task, event.entry, before, write.revision.projection);
-    if (fact) await recordFact(tx, { type: "agent", organizationId: task.organizationId }, fact);
+    if (fact) await recordAuditEvent(tx, { type: "agent", organizationId: task.organizationId }, fact);
   }
 
   if (writes.size > 0) await writeUpdates(tx, [...writes.values()]);
-  const raised: Posted[] = [];
+  const raised: UngroupedMessage[] = [];
   for (const { task, revision } of writes.values()) {
     const { before, projection } = revision;
     const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
@@ -70,13 +70,13 @@ export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Ap
       await requestReview(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
-    const news = agentsNews(revision);
-    if (news) raised.push(toMessage(null, task, news));
+    const news = newsFromAgent(revision);
+    if (news) raised.push(toOutboxMessage(null, task, news));
     if (moved || eventful.has(task.id)) markChanged(tx, task.organizationId);
     else markDetailChanged(tx);
   }
 
-  await post(tx, ...raised);
+  await enqueueUngrouped(tx, ...raised);
 
   const turned = [...writes.values()].flatMap(({ task, revision }) =>
     revision.opensOrCloses ? task.id : [],
@@ -112,7 +112,12 @@ function prepareEntry(head: LedgerHead, observation: IncomingEntry): PreparedEnt
 }
 
 /** What an entry shows the agent to have done. A task that Taskbay closed is not one that its agent finished. */
-function agentsFact(task: LedgerHead, entry: Entry, before: Projection, after: Projection): Fact | null {
+function agentsFact(
+  task: LedgerHead,
+  entry: Entry,
+  before: Projection,
+  after: Projection,
+): AuditEvent | null {
   const { id: taskId, agentId } = task;
   const { state, pauseId, finishedAt, condition } = after;
   if (condition === "lost" && before.condition !== "lost") return { action: "task.lost", agentId, taskId };

@@ -3,11 +3,11 @@ import { expect, test, vi } from "vitest";
 import { conversation, FUZZ_TIMEOUT_MS, runs } from "@/e2e/support/fuzz";
 import { sha256 } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
 import { toAnswer } from "@/lib/protocols/a2a/read-answer";
 import { readEvent } from "@/lib/protocols/a2a/read-event";
 import { EMPTY_PROJECTION } from "../projection/projection";
-import { Revision } from "../projection/revision";
+import { ProjectionUpdate } from "../projection/update";
 import { toEntry } from "./to-entry";
 
 // Syncing thousands of objects would take all the time. lib/operations/fuzz.db.test.ts has the real store.
@@ -28,7 +28,7 @@ const viewOf = ({ projection, messages, artifacts, files }) => [
 test("whatever an agent sends can be stored, and folds the same from the ledger as it did live", async () => {
   const states = new Set();
   const folds = fc.asyncProperty(conversation, fc.nat(8), async ({ texts, encoding }, answeredAt) => {
-    const [live, rebuilt] = [new Revision(EMPTY_PROJECTION), new Revision(EMPTY_PROJECTION)];
+    const [live, rebuilt] = [new ProjectionUpdate(EMPTY_PROJECTION), new ProjectionUpdate(EMPTY_PROJECTION)];
     const add = (entry) => {
       expect(storableJson(entry, 200)).toBe(entry);
       live.add(entry, AT);
@@ -37,7 +37,7 @@ test("whatever an agent sends can be stored, and folds the same from the ledger 
       states.add(live.projection.state);
     };
     for (const [at, text] of texts.entries()) {
-      const { result, altered } = toAnswer(text, parseOrSkip(text));
+      const { result, altered } = toAnswer(text, tryParseJson(text));
       const wire = { event: result, encoding };
       if (readEvent(wire)) add(await toEntry(TASK, { text, wire, altered }));
       if (at === answeredAt)

@@ -1,9 +1,9 @@
 import { coalesce } from "@/lib/platform/coalesce";
 import { tryTransaction } from "@/lib/platform/db";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { newId } from "@/lib/platform/ids";
 import { MiB } from "@/lib/platform/limits";
-import { isLockTimeout, outageOf, outlast } from "@/lib/platform/outage";
+import { isLockTimeout, outageOf, retryDuringOutage } from "@/lib/platform/outage";
 import { runtime } from "@/lib/platform/runtime";
 import { currentTrace } from "@/lib/platform/trace";
 import { append, type Appended } from "./append";
@@ -117,8 +117,8 @@ async function commit(batch: QueuedEvent[]): Promise<QueuedEvent[]> {
   const unlessLocked = (error: unknown): null | Promise<never> =>
     isLockTimeout(error) ? null : Promise.reject(error);
   try {
-    const results = await within(runtime().config.leaseMs, undefined, (limit) =>
-      outlast(() => tryTransaction((tx) => append(tx, observations)).catch(unlessLocked), limit),
+    const results = await withTimeout(runtime().config.leaseMs, undefined, (limit) =>
+      retryDuringOutage(() => tryTransaction((tx) => append(tx, observations)).catch(unlessLocked), limit),
     );
     if (!results) return batch;
     resolveAll(batch, results);

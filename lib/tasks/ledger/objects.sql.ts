@@ -1,5 +1,5 @@
 import { rowsLike, sql, type Tx } from "@/lib/platform/db";
-import { letGo, type ObjectRef, requireWritten } from "@/lib/platform/objects/register.sql";
+import { scheduleRemoval, type ObjectRef, requireWritten } from "@/lib/platform/objects/register.sql";
 import { type Entry, isWire, type IncomingEntry } from "./entry";
 
 function objectsIn(entry: Entry): string[] {
@@ -31,6 +31,6 @@ export async function recordObjectUse(tx: Tx, entries: IncomingEntry[]): Promise
 export async function releaseObjects(tx: Tx, dropped: IncomingEntry[]): Promise<void> {
   for (const { task, entry } of dropped) {
     const digests = objectsIn(entry);
-    if (digests.length > 0) await letGo(tx, task.organizationId, digests, []);
+    if (digests.length > 0) await scheduleRemoval(tx, task.organizationId, digests, []);
   }
 }

@@ -3,9 +3,9 @@ import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import { isFinished, isPaused, type TaskState } from "@/lib/model/states";
-import type { FoldStep } from "./draft";
 import type { Arrival } from "./message-pieces";
 import { NO_OCCURRENCES, numberRepeat } from "./number-repeats";
+import type { FoldStep } from "./step";
 
 /** The part of the fold that turns what an event says into changes to messages. */
 

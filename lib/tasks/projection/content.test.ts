@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { artifact, artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { EMPTY_PROJECTION } from "./projection";
-import { Revision } from "./revision";
+import { ProjectionUpdate } from "./update";
 
 const RECONNECT = Symbol();
 const wire = (event, more) => ({ kind: "task.snapshot", payload: { event, ...more } });
@@ -11,7 +11,7 @@ const snapshot = (state, last, ...history) =>
   remote(state, { message: last && m(last), history: history.map(m) });
 
 function after(...steps) {
-  const revision = new Revision(EMPTY_PROJECTION);
+  const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   let connection = 1;
   for (const step of steps.flat())
     if (step === RECONNECT) connection++;
@@ -188,7 +188,7 @@ describe("equal messages with no ID", () => {
 });
 
 test("an artifact keeps its description through later chunks", () => {
-  const revision = new Revision(EMPTY_PROJECTION);
+  const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   const described = chunk("a", { artifact: { ...artifact("a"), description: "Sales by region" } });
   for (const event of [described, chunk("b")]) revision.add(wire(event), "2026-03-01T09:00:00.000Z");
   expect(revision.artifacts.get("out").description).toBe("Sales by region");

@@ -1,11 +1,10 @@
-import { isMarked } from "@/lib/model/asks";
+import { asksForApproval } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import { isPaused } from "@/lib/model/states";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Mark, reader } from "@/lib/protocols";
-import type { FoldStep } from "./draft";
 import {
   answeredAsk,
   closeMarks,
@@ -21,6 +20,7 @@ import {
   stillOpen,
 } from "./marks";
 import type { Projection } from "./projection";
+import type { FoldStep } from "./step";
 
 /** Looks for marks in every place of an event. The status message of a pause is left to pauses.ts. */
 
@@ -103,7 +103,7 @@ function noteHiddenAsk(step: FoldStep, outsideHistory: MarksInPlace[]): void {
     Object.values(reader.dialects).some((dialect) => dialect.hidesLaterMarks?.(carrier)),
   );
   const ask = last && toOpenMarks(step, last, null)?.ask;
-  if (ask) step.task.hiddenAsk = isMarked(ask) ? answeredAsk(ask) : null;
+  if (ask) step.task.hiddenAsk = asksForApproval(ask) ? answeredAsk(ask) : null;
 }
 
 /**

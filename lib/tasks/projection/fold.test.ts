@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { artifact, chunk, says, status, task as remote } from "@/e2e/support/wire";
 import { fold } from "./fold";
 import { EMPTY_PROJECTION } from "./projection";
-import { Revision } from "./revision";
+import { ProjectionUpdate } from "./update";
 
 const AT = "2026-03-01T09:00:00.000Z";
 const wire = (event, more) => ({ kind: "task.snapshot", payload: { event, ...more } });
@@ -13,7 +13,7 @@ const replied = (pauseId) => local("delivery.succeeded", { messageId: "u", pause
 
 /** Takes ledger entries, and an agent's events as they are. */
 function after(...steps) {
-  const revision = new Revision(EMPTY_PROJECTION);
+  const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   for (const step of steps) revision.add(step.payload ? step : wire(step), AT);
   const texts = [...revision.artifacts.values()].map(({ parts }) => parts.map(({ text }) => text).join(""));
   const { state, warnings } = revision.projection;

@@ -5,12 +5,12 @@ import { isFinished, isPaused } from "@/lib/model/states";
 import { type Alteration, reader } from "@/lib/protocols";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
-import { type FoldStep, enterState, MAX_REMEMBERED } from "./draft";
 import { findMarks } from "./find-marks";
 import type { MarksInPlace } from "./marks";
-import { applyPausedStatus, type StatusEvent } from "./pause-on";
+import { applyPausedStatus, type StatusEvent } from "./paused-status";
 import { answerPause, holdForNewMarks, renewPause, waitAgain } from "./pauses";
 import { type Change, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
+import { type FoldStep, enterState, MAX_REMEMBERED } from "./step";
 import { titleOf, titleOfSnapshot } from "./title";
 
 const LOST: Warning = {

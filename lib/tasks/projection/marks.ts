@@ -1,9 +1,9 @@
-import { type Ask, isMarked } from "@/lib/model/asks";
+import { type Ask, asksForApproval } from "@/lib/model/asks";
 import { digestOf, sha256 } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { type Carrier, type Mark, reader } from "@/lib/protocols";
-import type { FoldStep } from "./draft";
 import type { Projection, OpenMarks } from "./projection";
+import type { FoldStep } from "./step";
 
 /**
  * Keeps track of marks: the parts by which a framework asks for approval, such as ADK's `adk_request_confirmation`.
@@ -109,7 +109,7 @@ function withinLimits(all: OpenMarks[]): OpenMarks[] {
   const slim = all.map((one, at) => (at < all.length - MAX_KEPT.wholeProposals ? withoutProposal(one) : one));
   if (slim.length <= MAX_KEPT.sightings) return slim;
   const kept = slim.slice(1 - MAX_KEPT.sightings);
-  const dialect = slim.slice(0, 1 - MAX_KEPT.sightings).find(({ ask }) => isMarked(ask))?.ask.dialect;
+  const dialect = slim.slice(0, 1 - MAX_KEPT.sightings).find(({ ask }) => asksForApproval(ask))?.ask.dialect;
   if (!dialect) return kept;
   return [
     { place: OVERFLOW, keys: [OVERFLOW], ask: { dialect, type: "unreadable", reason: SEVERAL_OPEN } },
@@ -167,13 +167,14 @@ export function closeSettled(task: Projection, { parts }: Carrier): void {
 
 /** What open marks ask for together. One place must show them all, since one reply answers them all. */
 export function askOf(sightings: OpenMarks[]): Ask | null {
-  const first = sightings.findIndex(({ ask }) => isMarked(ask));
+  const first = sightings.findIndex(({ ask }) => asksForApproval(ask));
   if (first < 0) return sightings.at(-1)?.ask ?? null;
   const counted = sightings.slice(first);
   const keys = openKeys(counted);
   const whole = counted.findLast((one) => includesAll(one.keys, keys));
   const subject = digestOf(keys.toSorted());
-  if (whole) return isMarked(whole.ask) ? { ...whole.ask, subject: whole.ask.subject ?? subject } : whole.ask;
+  if (whole)
+    return asksForApproval(whole.ask) ? { ...whole.ask, subject: whole.ask.subject ?? subject } : whole.ask;
   const asks = counted.map(({ ask }) => ask);
   const [oldest] = asks;
   if (!oldest) return null;

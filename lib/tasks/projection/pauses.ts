@@ -1,13 +1,13 @@
-import { type Ask, isMarked } from "@/lib/model/asks";
+import { type Ask, asksForApproval } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import type { TaskState } from "@/lib/model/states";
 import { digestOf } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
 import type { Delivery } from "../ledger/entry";
-import { type FoldStep, enterState, MAX_REMEMBERED } from "./draft";
 import { askOf, closeMarks, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";
 import type { Pause, Projection } from "./projection";
+import { type FoldStep, enterState, MAX_REMEMBERED } from "./step";
 
 /** The part of the fold that knows which pause a task is in. pause-on.ts works out what a status asks for. */
 
@@ -23,7 +23,7 @@ export function enterPause(
   inStatus: string[] = [],
 ): void {
   const { task } = step;
-  const subject = isMarked(ask) ? ask?.subject : undefined;
+  const subject = asksForApproval(ask) ? ask?.subject : undefined;
   const current = currentPause(task);
   const { key } = seen;
   let known =
@@ -58,7 +58,7 @@ export function holdForNewMarks(step: FoldStep, event: AgentEvent): void {
   const { task } = step;
   if (task.finishedAt) return;
   const unasked = task.sightings.filter(({ keys }) => keys.some((key) => !task.asked.keys.includes(key)));
-  if (!unasked.some(({ ask }) => isMarked(ask))) return;
+  if (!unasked.some(({ ask }) => asksForApproval(ask))) return;
   const current = currentPause(task);
   if (!current) task.ask = askOf(unasked);
   // A pushed status is about a pause of its own, which GetTask is about to bring.
@@ -71,7 +71,7 @@ export function waitAgain(step: FoldStep, state: TaskState, message: Message): v
   const { ask, sightings } = step.task;
   // Proposing the same again by ourselves could run it twice, and a plain answer could approve it.
   const inherited: Ask | null =
-    ask && isMarked(ask)
+    ask && asksForApproval(ask)
       ? {
           dialect: ask.dialect,
           type: "unreadable",

@@ -1,4 +1,4 @@
-import { type Ask, isMarked } from "@/lib/model/asks";
+import { type Ask, asksForApproval } from "@/lib/model/asks";
 import type { Warning } from "@/lib/model/events";
 import type { Artifact, Message } from "@/lib/model/messages";
 import type { TaskState } from "@/lib/model/states";
@@ -120,7 +120,7 @@ export function storedProjection(state: Projection | null, chunkPosition: number
 
 /** Either hold refuses ordinary messages, in the task and in its context. */
 export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
-  const marked = isMarked(task.ask);
+  const marked = asksForApproval(task.ask);
   if (task.condition === "abandoned") return marked ? "lingering" : null;
   if (task.condition === "lost" || task.finishedAt !== null) return null;
   if (task.heldByHand || (marked && task.pauseId)) return "held";

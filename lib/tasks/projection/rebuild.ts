@@ -1,5 +1,5 @@
 import { allowed, requireAdministrator } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { hasCode, TaskbayError } from "@/lib/platform/errors";
@@ -9,7 +9,7 @@ import { lockTask, readableTask, type TaskRow } from "../find-task";
 import { type Entry, isWire } from "../ledger/entry";
 import { EMPTY_PROJECTION } from "./projection";
 import { replaceProjection, replay } from "./replay";
-import { Revision } from "./revision";
+import { ProjectionUpdate } from "./update";
 
 const PAGE = 500;
 const MAX_ROUNDS = 20;
@@ -19,7 +19,7 @@ const MAX_ROUNDS = 20;
  * meanwhile; then the swap is called off, and the next round replays only what is new.
  */
 export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
-  const revision = new Revision(EMPTY_PROJECTION);
+  const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   const progress = { sequence: 0, events: 0 };
   const began = performance.now();
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -54,12 +54,12 @@ async function checkArchive({ organizationId }: TaskRow, entry: Entry): Promise<
   }
 }
 
-function swap(actor: Actor, seen: TaskRow, revision: Revision, eventCount: number): Promise<boolean> {
+function swap(actor: Actor, seen: TaskRow, revision: ProjectionUpdate, eventCount: number): Promise<boolean> {
   return transaction(async (tx) => {
     const task = await lockTask(tx, actor, seen.id);
     if (task.version !== seen.version) return false;
     await replaceProjection(tx, task, revision, eventCount);
-    await recordFact(tx, actor, { action: "task.rebuilt", agentId: task.agentId, taskId: task.id });
+    await recordAuditEvent(tx, actor, { action: "task.rebuilt", agentId: task.agentId, taskId: task.id });
     return true;
   });
 }

@@ -6,7 +6,7 @@ import type { TaskRow } from "../find-task";
 import { requestReview } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
 import { EMPTY_PROJECTION, PROJECTION_VERSION } from "./projection";
-import { Revision } from "./revision";
+import { ProjectionUpdate } from "./update";
 import { clearProjections, writeContent, writeUpdates } from "./write.sql";
 
 const PAGE = 500;
@@ -15,7 +15,7 @@ const PAGE = 500;
 export async function replay(
   db: Db,
   task: TaskRow,
-  revision: Revision,
+  revision: ProjectionUpdate,
   progress: { sequence: number; events: number },
   check?: (entry: Entry) => Promise<void>,
 ): Promise<void> {
@@ -54,7 +54,7 @@ async function* pagesAfter(
 export async function replaceProjection(
   tx: Tx,
   task: TaskRow,
-  revision: Revision,
+  revision: ProjectionUpdate,
   eventCount: number,
 ): Promise<void> {
   await clearProjections(tx, [task.id]);
@@ -62,7 +62,7 @@ export async function replaceProjection(
   // What was too large to keep in memory is folded again, and written page by page as ingestion wrote it.
   let projection = EMPTY_PROJECTION;
   for await (const { rows } of revision.hasContent ? [] : pagesAfter(tx, task, 0)) {
-    const part = new Revision(projection);
+    const part = new ProjectionUpdate(projection);
     for (const row of rows) part.add(row, row.receivedAt.toISOString(), row.sessionId);
     await writeContent(tx, [{ task: rebuilt, revision: part }]);
     projection = part.projection;

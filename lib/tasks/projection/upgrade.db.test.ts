@@ -4,7 +4,7 @@ import { extensionPause, langgraphPause } from "@/e2e/support/pauses";
 import { refusal, textsOf } from "@/e2e/support/tasks";
 import { says, status, task as remote } from "@/e2e/support/wire";
 import { listApprovals } from "@/lib/approvals";
-import { reviewTask } from "@/lib/approvals/review-task";
+import { syncRequests } from "@/lib/approvals/sync-requests";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { abandonTask, lockTask, rebuildTask } from "@/lib/tasks";
 import { readableTask } from "../find-task";
@@ -14,7 +14,7 @@ import { upgradeProjections } from "./upgrade";
 
 const bay = openWithApprovals({ worker: false });
 
-const review = ({ id }) => transaction(async (tx) => reviewTask(tx, await lockTask(tx, bay.admin, id)));
+const review = ({ id }) => transaction(async (tx) => syncRequests(tx, await lockTask(tx, bay.admin, id)));
 const requestsOf = async ({ id }) => (await listApprovals(bay.admin, { taskId: id, limit: 9 })).items;
 
 async function taskAfter(...events) {

@@ -1,4 +1,4 @@
-import { isMarked } from "@/lib/model/asks";
+import { asksForApproval } from "@/lib/model/asks";
 import { systemActor } from "@/lib/platform/actor";
 import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
@@ -8,7 +8,7 @@ import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";
 import { EMPTY_PROJECTION, type Projection, PROJECTION_VERSION } from "./projection";
 import { replaceProjection, replay } from "./replay";
-import { Revision } from "./revision";
+import { ProjectionUpdate } from "./update";
 
 /**
  * Rebuilds the tasks that an earlier release projected and that their agent may still act on. That release may have
@@ -27,7 +27,7 @@ async function upgrade(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
   const task = await lockTask(tx, systemActor(organizationId), id);
   // Another process that starts at the same time has been here.
   if (task.projectionVersion === PROJECTION_VERSION || task.redactedAt) return;
-  const revision = new Revision(EMPTY_PROJECTION);
+  const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   const progress = { sequence: 0, events: 0 };
   await replay(tx, task, revision, progress);
   await replaceProjection(tx, task, revision, progress.events);
@@ -40,6 +40,6 @@ async function upgrade(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
 
 function digestOfAsk({ ask }: Projection): string {
   return digestOf(
-    ask?.type === "proposal" ? [ask.dialect, ask.proposal.action, ask.proposal.offer] : isMarked(ask),
+    ask?.type === "proposal" ? [ask.dialect, ask.proposal.action, ask.proposal.offer] : asksForApproval(ask),
   );
 }

@@ -2,7 +2,7 @@ import type { Part } from "@/lib/model/parts";
 import { prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import type { TaskRef } from "../ledger/entry";
 import { assemble, type Assembled, type Progress } from "./message-pieces";
-import type { MessageWrite } from "./revision";
+import type { MessageWrite } from "./update";
 
 interface Placed {
   task: TaskRef & { projectionVersion: number };

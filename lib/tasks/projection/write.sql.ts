@@ -7,7 +7,7 @@ import type { TaskRef } from "../ledger/entry";
 import { markUnindexed } from "../search/index-task";
 import { appendParts } from "./append-parts";
 import { holdOf, waitOf } from "./projection";
-import type { Revision } from "./revision";
+import type { ProjectionUpdate } from "./update";
 import { writeMessages } from "./write-messages.sql";
 
 /** The hot path: each statement here serves every task of a batch. The caller holds the tasks' row locks. */
@@ -17,7 +17,7 @@ type Versioned = TaskRef & { projectionVersion: number };
 
 export interface TaskWrite {
   task: Versioned & { version: number; eventCount: number; lastSnapshotKey: string | null };
-  revision: Revision;
+  revision: ProjectionUpdate;
 }
 
 const keyOf = ({ id, organizationId, projectionVersion }: Versioned): object => ({

@@ -1,6 +1,6 @@
 import { rowsLike, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { park } from "@/lib/platform/leases";
-import { letGo } from "@/lib/platform/objects/register.sql";
+import { scheduleRemoval } from "@/lib/platform/objects/register.sql";
 import { OUTBOX } from "@/lib/platform/outbox";
 import { CANCEL, SEND, VERIFY } from "../commands/topics";
 import type { TaskRow } from "../find-task";
@@ -57,7 +57,7 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
   const objects = await tx.query(
     sql<{ digest: string }>`delete from task_objects where task_id = ${theirs} returning digest`,
   );
-  await letGo(
+  await scheduleRemoval(
     tx,
     organizationId,
     objects.map(({ digest }) => digest),
@@ -65,7 +65,7 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
   );
 }
 
-export const subjectsOf = (theirs: Sql): Sql => sql`array(
+export const taskAndCommandIds = (theirs: Sql): Sql => sql`array(
   select id from tasks where id = ${theirs} union all select id from task_commands where task_id = ${theirs})`;
 
 /** A job that has lost its lease writes nothing more, not even its error. */
@@ -73,7 +73,7 @@ async function endJobs(tx: Tx, theirs: Sql): Promise<void> {
   await park(
     tx,
     OUTBOX,
-    sql`aggregate_id = any(${subjectsOf(theirs)}) and topic = any(${[SEND, CANCEL, VERIFY]}::text[])
+    sql`aggregate_id = any(${taskAndCommandIds(theirs)}) and topic = any(${[SEND, CANCEL, VERIFY]}::text[])
       and status in ('pending', 'processing')`,
   );
   await park(tx, SUBSCRIPTIONS, sql`task_id = ${theirs} and coalesce(lease_until, available_at) is not null`);

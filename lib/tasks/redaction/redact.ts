@@ -1,4 +1,4 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -29,10 +29,11 @@ export async function redact(tx: Tx, actor: Actor, tasks: TaskRow[], retentionDa
     where t.id = c.task_id and t.id = any(${tasks.map(({ id }) => id)}::uuid[])
       and c.status in ('failed', 'uncertain') and c.resolution is null
     returning c.id as command_id, c.task_id, t.agent_id`);
-  for (const command of dismissed) await recordFact(tx, actor, { action: "command.dismissed", ...command });
+  for (const command of dismissed)
+    await recordAuditEvent(tx, actor, { action: "command.dismissed", ...command });
 
   await erase(tx, actor.organizationId, tasks);
   for (const { id: taskId, agentId, eventCount: events } of tasks)
-    await recordFact(tx, actor, { action: "task.redacted", agentId, taskId, events, retentionDays });
+    await recordAuditEvent(tx, actor, { action: "task.redacted", agentId, taskId, events, retentionDays });
   markChanged(tx, actor.organizationId);
 }

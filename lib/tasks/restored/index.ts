@@ -1,4 +1,4 @@
-export { awaitsReleaseSince, holdOpenTasks, requireReleased } from "./hold";
+export { awaitsReleaseSince, requireReleaseOfOpenTasks, requireReleased } from "./await-release";
 export {
   countRestoredTasks,
   listRestoredTasks,

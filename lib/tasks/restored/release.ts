@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { isAdministrator, requireAdministrator } from "@/lib/access";
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { idSchema } from "@/lib/platform/input";
-import { wakeLane } from "@/lib/platform/outbox";
+import { wakeGroup } from "@/lib/platform/outbox";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { SEND } from "../commands/topics";
 import { lockTask, readableTask, type TaskRow, touchTask } from "../find-task";
 import { WAITS } from "../projection/projection";
-import { AWAITING_RELEASE, awaitsReleaseSince, requireReleased } from "./hold";
+import { AWAITING_RELEASE, awaitsReleaseSince, requireReleased } from "./await-release";
 
 export const restoredTaskSchema = z
   .object({
@@ -83,8 +83,8 @@ async function release(tx: Tx, actor: Actor, task: Releasable): Promise<boolean>
   if (!(await awaitsReleaseSince(tx, task.id))) return false;
   await tx.query(sql`delete from restored_tasks where task_id = ${task.id}`);
   await touchTask(tx, task);
-  await wakeLane(tx, { topic: SEND, aggregateId: task.id });
-  await recordFact(tx, actor, {
+  await wakeGroup(tx, { topic: SEND, aggregateId: task.id });
+  await recordAuditEvent(tx, actor, {
     action: "task.released_after_restore",
     agentId: task.agentId,
     taskId: task.id,

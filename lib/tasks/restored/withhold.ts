@@ -1,16 +1,19 @@
 import { type AgentEvent, receivedIds } from "@/lib/model/events";
 import { db, sql } from "@/lib/platform/db";
-import type { Next } from "@/lib/platform/leases";
+import type { JobResult } from "@/lib/platform/leases";
 import type { Connection } from "@/lib/protocols";
 import type { Attempt } from "../commands/attempt";
-import { peek } from "../following/reconcile";
-import { awaitsReleaseSince, RELEASE_NEEDED } from "./hold";
+import { tryGetTask } from "../following/reconcile";
+import { awaitsReleaseSince, RELEASE_NEEDED } from "./await-release";
 
 /** A release wakes the command at once. This is for an agent that could not be asked. */
 const ASK_AGAIN_MS = 5 * 60_000;
 
 /** Keeps an answer from a task that awaits its release, unless the agent proves the pause unanswered. Null lets it go. */
-export async function withholdAfterRestore(attempt: Attempt, connection: Connection): Promise<Next | null> {
+export async function withholdAfterRestore(
+  attempt: Attempt,
+  connection: Connection,
+): Promise<JobResult | null> {
   const { command, task } = attempt;
   const restoredAt = command.pauseId ? await awaitsReleaseSince(db(), task.id) : null;
   if (!restoredAt || (await isProvedUnanswered(attempt, connection, restoredAt))) return null;
@@ -26,7 +29,7 @@ async function isProvedUnanswered(
   restoredAt: Date,
 ): Promise<boolean> {
   const remoteId = task.projection.remoteTaskId;
-  const frame = remoteId && (await peek({ connection, remoteId }, job.signal));
+  const frame = remoteId && (await tryGetTask({ connection, remoteId }, job.signal));
   job.signal.throwIfAborted();
   if (!frame || receivedIds(frame.event).length === 0) return false;
 

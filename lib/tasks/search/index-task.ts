@@ -3,8 +3,8 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, prepared, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Loop } from "@/lib/platform/worker";
-import { taskWithId } from "../among";
 import type { TaskRef } from "../ledger/entry";
+import { taskWithId } from "../selection";
 import { readableTexts } from "./readable-text";
 import { termsOf } from "./terms";
 

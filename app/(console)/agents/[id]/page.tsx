@@ -6,7 +6,7 @@ import { Chip } from "@/app/_ui/chip";
 import { Checkbox } from "@/app/_ui/fields";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
-import { Facts, PageBody, PageHeader, Section } from "@/app/_ui/panes";
+import { LabelledValues, PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
@@ -43,7 +43,7 @@ export default async function AgentPage({ params, searchParams }: Props): Promis
         <p className="text-base wrap-anywhere text-ink-2" dir="auto">
           {agent.sample && <Chip>Sample</Chip>} {agent.description}
         </p>
-        <Facts
+        <LabelledValues
           items={{
             Health: <Status {...HEALTH_LOOKS[agent.health]} />,
             Checked: agent.lastDiscoveryAt && <Time iso={agent.lastDiscoveryAt} seconds />,

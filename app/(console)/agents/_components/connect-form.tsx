@@ -7,7 +7,7 @@ import { Disclosure } from "@/app/_ui/disclosure";
 import { VerbatimField } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
 import { Notice } from "@/app/_ui/notice";
-import { Facts } from "@/app/_ui/panes";
+import { LabelledValues } from "@/app/_ui/panes";
 import { useAction } from "@/app/_ui/use-action";
 import type { Preview } from "@/lib/agents";
 import { connectAction, previewAction } from "../actions";
@@ -79,7 +79,7 @@ function CardPreview({ preview, fields }: { preview: Preview; fields: Record<str
         <h2 className="text-lg font-semibold">{card.name}</h2>
         <p className="text-ink-2">{card.description}</p>
       </div>
-      <Facts items={cardFacts(card, cardUrl, route)} />
+      <LabelledValues items={cardFacts(card, cardUrl, route)} />
       <Skills card={card} />
       <Compliance notes={compliance} />
       {agentId && route ? (

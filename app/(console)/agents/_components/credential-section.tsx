@@ -4,7 +4,7 @@ import { Button } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Checkbox } from "@/app/_ui/fields";
-import { Facts, Section } from "@/app/_ui/panes";
+import { LabelledValues, Section } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import { type AgentView, type CredentialState, getCredential } from "@/lib/agents";
 import { currentActor } from "../../_server/actor";
@@ -25,7 +25,7 @@ export async function CredentialSection({
       {/* A new revision empties the form, and drops the verdict on the old one. */}
       <div key={credential?.revision ?? 0} className="space-y-3 rounded-lg border p-3">
         {credential ? (
-          <Facts
+          <LabelledValues
             items={{
               Kind: CREDENTIAL_NAMES[credential.kind],
               "Goes to": <span className="font-mono text-xs">{credential.origins.join(", ")}</span>,

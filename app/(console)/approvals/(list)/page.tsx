@@ -1,7 +1,7 @@
 import { Stamp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { memberName } from "@/app/_ui/member-name";
 import { Empty, PageBody, PageHeader, Section } from "@/app/_ui/panes";
@@ -11,9 +11,9 @@ import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, type Params, readParams, type SearchParams } from "../../_server/reading";
 import { PoliciesToCheck } from "../../settings/policies/_components/policies-to-check";
+import { RequestStatus } from "../_components/request-status";
 import { RowKeys } from "../_components/row-keys";
 import { ShortfallNotice } from "../_components/shortfall-notice";
-import { Standing } from "../_components/standing";
 
 export default async function ApprovalsPage({
   searchParams,
@@ -74,14 +74,14 @@ function Requests({
             }
             detail={
               <>
-                <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
+                <bdi>{approval.agentName}</bdi> · <bdi>{withoutBidiMarks(approval.taskTitle)}</bdi>
                 {!approval.closedAt &&
                   approval.assignee &&
                   ` · Delegated to ${memberName(approval.assignee)}`}
               </>
             }
           >
-            <Standing approval={approval} />
+            <RequestStatus approval={approval} />
           </Row>
         ))}
       </Rows>

@@ -1,6 +1,6 @@
 import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
 import type { Field } from "@/lib/model/forms/form";
-import { fill, requireFilled, textOf, valueAt } from "@/lib/model/forms/values";
+import { readControls, requireValidControls, textOf, fieldValue } from "@/lib/model/forms/values";
 import { type Typed, typedInto } from "../../_components/form-fields";
 
 /** A way in which an edited value differs from what its field shows. */
@@ -17,11 +17,16 @@ export function readEdit(before: Action, typed: Typed): { action: Action; hidden
   const edited = sections.map(({ tool, form, values }, section) => {
     if (!(`section${section}` in typed)) return values;
     const texts = typedInto(form, typed, { section });
-    const filled = requireFilled(form, fill(form, values, texts));
+    const filled = requireValidControls(form, readControls(form, values, texts));
     const prefix = sections.length > 1 ? `${section + 1}. ${tool}: ` : "";
     form.fields.forEach((field, at) => {
       const text = texts[at]?.replace(/\r\n?/g, "\n") ?? "";
-      const found = hiddenChangesIn(field, text, valueAt(values, field.name), valueAt(filled, field.name));
+      const found = hiddenChangesIn(
+        field,
+        text,
+        fieldValue(values, field.name),
+        fieldValue(filled, field.name),
+      );
       hiddenChanges.push(...found.map((what) => ({ label: `${prefix}${field.label}`, what })));
     });
     return filled;

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Notice } from "@/app/_ui/notice";
 import { PageBody, PageHeader } from "@/app/_ui/panes";
@@ -26,7 +26,7 @@ export default async function NewRequestPage({
         <p className="wrap-anywhere text-ink-2">
           Write what <bdi>{task.agentName}</bdi> should get in{" "}
           <Link href={`/tasks/${task.id}`} className="link underline" dir="auto">
-            {inOrder(task.title)}
+            {withoutBidiMarks(task.title)}
           </Link>
           . Someone other than you must approve it before it is sent. Until they decide, the task takes no
           other messages.

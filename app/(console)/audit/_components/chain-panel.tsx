@@ -4,7 +4,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button, buttonClass } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Notice } from "@/app/_ui/notice";
-import { Facts } from "@/app/_ui/panes";
+import { LabelledValues } from "@/app/_ui/panes";
 import { Status, type StatusLook } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { ChainState } from "@/lib/audit";
@@ -52,7 +52,7 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
           removed, even by the owner of the database.
         </p>
         {checkpoint && (
-          <Facts
+          <LabelledValues
             items={{
               Checkpoint: (
                 <>

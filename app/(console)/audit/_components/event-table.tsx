@@ -3,11 +3,11 @@
 import { Bot, Cog, KeyRound, User } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
-import type { FactView } from "@/lib/audit";
-import { FactSentence } from "./fact-sentence";
+import type { AuditEventView } from "@/lib/audit";
+import { EventSentence } from "./event-sentence";
 
 /** A person and an agent can go by any name, "Taskbay" too, so the kind of actor is shown apart from it. */
 const ACTORS = {
@@ -18,13 +18,13 @@ const ACTORS = {
 };
 
 /** `request` names the request that the event is about. No event holds that, so it is looked up for the page. */
-export type ShownEvent = FactView & { request?: string };
+export type ShownEvent = AuditEventView & { request?: string };
 
-function TaskLink({ event: { taskId, taskTitle } }: { event: FactView }): ReactNode {
+function TaskLink({ event: { taskId, taskTitle } }: { event: AuditEventView }): ReactNode {
   return (
     taskId && (
       <Link href={`/tasks/${taskId}`} dir="auto" className="link block w-fit max-w-full truncate">
-        {inOrder(taskTitle ?? "") || "Untitled task"}
+        {withoutBidiMarks(taskTitle ?? "") || "Untitled task"}
       </Link>
     )
   );
@@ -36,13 +36,13 @@ function What({ event }: { event: ShownEvent }): ReactNode {
     <div className="flex gap-2.5">
       <Icon role="img" aria-label={label} className="mt-0.5 text-ink-3" />
       <div className="min-w-0 flex-1">
-        <FactSentence fact={event} />
+        <EventSentence fact={event} />
         {event.request && (
           <Link
             href={`/approvals/${event.targetId}`}
             className="link block w-fit max-w-full truncate py-0.5 text-sm"
           >
-            {inOrder(event.request)}
+            {withoutBidiMarks(event.request)}
           </Link>
         )}
         <div className="mt-1 flex items-center justify-between gap-3 text-xs text-ink-3 lg:hidden">

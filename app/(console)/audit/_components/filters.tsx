@@ -3,7 +3,7 @@ import { named, type Option } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
-import { actionsOf, type FactView, type Category, CATEGORIES, labelOf, type Person } from "@/lib/audit";
+import { actionsOf, type AuditEventView, type Category, CATEGORIES, labelOf, type Person } from "@/lib/audit";
 import { listAuditActors } from "@/lib/operations/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 
@@ -31,7 +31,7 @@ function actionOptions(category: Category): Option[] {
 }
 
 /** Anyone but an administrator is offered only themselves and those on the page: a longer list would tell who acts elsewhere. */
-async function peopleFor(actor: MemberActor, shown: FactView[]): Promise<Person[]> {
+async function peopleFor(actor: MemberActor, shown: AuditEventView[]): Promise<Person[]> {
   const others = isAdministrator(actor)
     ? await listAuditActors(actor)
     : shown.toReversed().flatMap(({ actor: { userId, name } }) => (userId ? [{ userId, name }] : []));
@@ -44,7 +44,7 @@ export async function Filters({
   shown,
 }: {
   actor: MemberActor;
-  shown: FactView[];
+  shown: AuditEventView[];
 }): Promise<ReactNode> {
   const [agents, people] = [await allAgents(actor), await peopleFor(actor, shown)];
   const categories = CATEGORIES.filter(

@@ -3,7 +3,7 @@
 import { type ReactNode, use, useState } from "react";
 import { Notice } from "@/app/_ui/notice";
 import { Key, Shortcuts } from "@/app/_ui/shortcuts";
-import { Settled } from "@/app/_ui/use-action";
+import { OnItemDone } from "@/app/_ui/use-action";
 
 interface Props {
   /** The request that is to be shown, or null for the conversation. */
@@ -13,7 +13,7 @@ interface Props {
 
 /** The same keys mean other things on a request, so one neither comes nor goes until the reader asks to see that. */
 export function ConfirmViewChange(latest: Props): ReactNode {
-  const settled = use(Settled);
+  const settled = use(OnItemDone);
   const [shown, show] = useState(latest);
   const [decidedId, setDecidedId] = useState<string | null>(null);
   const expected =
@@ -21,7 +21,7 @@ export function ConfirmViewChange(latest: Props): ReactNode {
   if (expected && latest.children !== shown.children) show(latest);
 
   return (
-    <Settled value={(...what) => (setDecidedId(shown.requestId), settled(...what))}>
+    <OnItemDone value={(...what) => (setDecidedId(shown.requestId), settled(...what))}>
       {!expected && (
         <div className="shrink-0 px-4 pt-3 in-[[inert]]:hidden md:px-6">
           <Shortcuts shortcuts={[{ key: "L", label: "Show the latest", run: () => show(latest) }]} />
@@ -37,6 +37,6 @@ export function ConfirmViewChange(latest: Props): ReactNode {
         </div>
       )}
       {shown.children}
-    </Settled>
+    </OnItemDone>
   );
 }

@@ -1,7 +1,7 @@
 import { ArrowLeft, ChevronRight, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
 import { Empty } from "@/app/_ui/panes";
@@ -71,7 +71,7 @@ export async function Detail({
             title="Open the task (O)"
             className="block truncate py-1 hover:underline"
           >
-            {inOrder(title)}
+            {withoutBidiMarks(title)}
           </Link>
         </h2>
         {task.finishedAt && (

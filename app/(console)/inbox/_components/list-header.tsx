@@ -2,7 +2,7 @@ import { BookmarkPlus, ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Count } from "@/app/_ui/count";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Field, named, type Option, Select } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { GoKeys } from "@/app/_ui/go-keys";
@@ -19,7 +19,7 @@ import { type Counts, type ViewFilter, VIEWS } from "@/lib/inbox";
 import type { Colleague } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
 import { savedViews } from "../../_server/saved-views";
-import { RISK_LOOKS } from "../../approvals/_components/standing";
+import { RISK_LOOKS } from "../../approvals/_components/request-status";
 import { deleteViewAction, saveViewAction } from "../actions";
 import { inboxUrl } from "./address";
 import { KIND_LOOKS, VIEW_NAMES } from "./looks";
@@ -53,7 +53,7 @@ export async function ListHeader({ filter, counts, agents, colleagues }: Props):
     <>
       <PageHeader title={saved?.name ?? (filter.view === "snoozed" ? "Snoozed" : "Inbox")} tight>
         {saved?.removable && (
-          <EndButton
+          <RemoveButton
             action={deleteViewAction}
             id={saved.id}
             verb="Delete"

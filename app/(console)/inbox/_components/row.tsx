@@ -5,7 +5,7 @@ import { memberName } from "@/app/_ui/member-name";
 import { Status, StatusIcon } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { InboxItem } from "@/lib/inbox";
-import { RISK_LOOKS } from "../../approvals/_components/standing";
+import { RISK_LOOKS } from "../../approvals/_components/request-status";
 import { badgeOf, BADGES } from "../../tasks/_components/badges";
 import { KIND_LOOKS, REASON_WORDS } from "./looks";
 

@@ -7,7 +7,7 @@ import { Button } from "@/app/_ui/button";
 import { clip } from "@/app/_ui/format";
 import { useDestination, useGo } from "@/app/_ui/going";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { Settled } from "@/app/_ui/use-action";
+import { OnItemDone } from "@/app/_ui/use-action";
 import { inboxUrl, type InboxLocation } from "./address";
 
 /** Snoozes end and deadlines come near with no change in the database to tell of it. */
@@ -108,7 +108,7 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
 
   return (
     <NavigationContext value={{ openId, ids, more: !!next, step, steps }}>
-      <Settled value={openNextItem}>
+      <OnItemDone value={openNextItem}>
         <div className="flex min-h-0 flex-1">
           <Shortcuts
             first
@@ -144,7 +144,7 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
             {title && `Now open: ${title}`}
           </p>
         </div>
-      </Settled>
+      </OnItemDone>
     </NavigationContext>
   );
 }

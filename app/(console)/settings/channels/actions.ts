@@ -8,7 +8,7 @@ import {
   deleteChannel,
   newChannelSchema,
   type TestResult,
-  tryChannel,
+  sendTestToChannel,
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
 import { carryOut, type Fields, perform } from "../../_server/perform";
@@ -42,4 +42,4 @@ export const deleteChannelAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "" }) => deleteChannel(actor, id));
 
 export const tryChannelAction: Action<TestResult> = async (_, form) =>
-  perform(form, (actor, { id = "" }) => tryChannel(actor, id));
+  perform(form, (actor, { id = "" }) => sendTestToChannel(actor, id));

@@ -2,7 +2,7 @@ import { CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
@@ -55,7 +55,7 @@ export default async function ChannelsPage(): Promise<ReactNode> {
               }
             >
               <TestButton action={tryChannelAction} id={id} />
-              <EndButton
+              <RemoveButton
                 action={deleteChannelAction}
                 id={id}
                 verb="Delete"

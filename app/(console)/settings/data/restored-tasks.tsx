@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -37,7 +37,7 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
             key={id}
             title={
               <Link href={`/tasks/${id}`} className="link" dir="auto">
-                {inOrder(title) || "Untitled task"}
+                {withoutBidiMarks(title) || "Untitled task"}
               </Link>
             }
             detail={

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
@@ -51,7 +51,7 @@ export default async function EscalationPage({
               </p>
             ))}
           >
-            <EndButton
+            <RemoveButton
               action={deleteEscalationAction}
               id={id}
               verb="Delete"

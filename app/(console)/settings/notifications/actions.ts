@@ -8,8 +8,8 @@ import {
   removeDevice,
   savePreferences,
   type TestResult,
-  tryDevice,
-  tryMail,
+  sendTestToDevice,
+  sendTestMail,
 } from "@/lib/notifications";
 import { comeBack, goAway, goAwaySchema } from "@/lib/ownership";
 import { parseInput } from "@/lib/platform/input";
@@ -44,6 +44,6 @@ export const removeDeviceAction: Action = async (_, form) =>
   carryOut(form, (actor, { id = "" }) => removeDevice(actor, id));
 
 export const tryDeviceAction: Action<TestResult> = async (_, form) =>
-  perform(form, (actor, { id = "" }) => tryDevice(actor, id));
+  perform(form, (actor, { id = "" }) => sendTestToDevice(actor, id));
 
-export const tryMailAction: Action<TestResult> = async (_, form) => perform(form, tryMail);
+export const tryMailAction: Action<TestResult> = async (_, form) => perform(form, sendTestMail);

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Checkbox, Field } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
@@ -52,7 +52,7 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
                 }
               >
                 <TestButton action={tryDeviceAction} id={id} />
-                <EndButton
+                <RemoveButton
                   action={removeDeviceAction}
                   id={id}
                   verb="Remove"

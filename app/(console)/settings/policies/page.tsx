@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { formatDuration } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
@@ -45,7 +45,7 @@ export default async function PoliciesPage({
               </div>
             }
           >
-            <EndButton
+            <RemoveButton
               action={deletePolicyAction}
               id={policy.id}
               verb="Delete"

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { KeepLooking } from "@/app/_ui/keep-looking";
+import { RefreshPeriodically } from "@/app/_ui/keep-looking";
 import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Rows } from "@/app/_ui/rows";
@@ -21,7 +21,7 @@ export default async function SystemPage({
   return (
     <>
       {/* A heartbeat changes no freshness token, or every open page would render again with each. */}
-      <KeepLooking />
+      <RefreshPeriodically />
       {whole && workers.items.every(({ status }) => status === "silent") && (
         <Notice tone="danger" title="No worker is running">
           <p>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Checkbox, Field, Select } from "@/app/_ui/fields";
 import { FieldError } from "@/app/_ui/form";
 import { Section } from "@/app/_ui/panes";
@@ -87,7 +87,7 @@ export default async function TokensPage({
                 </>
               }
             >
-              <EndButton
+              <RemoveButton
                 action={revokeTokenAction}
                 id={id}
                 verb="Revoke"

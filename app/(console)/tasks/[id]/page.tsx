@@ -2,7 +2,7 @@ import { Ban, PanelRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { PageHeader } from "@/app/_ui/panes";
 import { listApprovals } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
@@ -36,7 +36,7 @@ export default async function TaskPage({ params, searchParams }: Props): Promise
       <WatchTask id={task.id} />
       <SeenBy taskId={task.id} />
       <div className={`flex min-w-0 flex-1 flex-col ${details ? "max-xl:hidden" : ""}`}>
-        <PageHeader title={inOrder(task.title)} parent={{ href: "/tasks", label: "Tasks" }}>
+        <PageHeader title={withoutBidiMarks(task.title)} parent={{ href: "/tasks", label: "Tasks" }}>
           <span role="status" aria-label="State" className="shrink-0 font-medium max-md:text-xs xl:sr-only">
             <TaskStatus task={task} />
           </span>

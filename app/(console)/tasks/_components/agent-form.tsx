@@ -6,7 +6,7 @@ import { Button } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 import { useFirst } from "@/app/_ui/use-first";
 import type { Form } from "@/lib/model/forms/form";
-import { defaultsOf, fill } from "@/lib/model/forms/values";
+import { defaultsOf, readControls } from "@/lib/model/forms/values";
 import { FormFields, typedInto } from "../../_components/form-fields";
 import { useTyped } from "../../_components/use-typed";
 import { COMPOSER, useReply } from "./reply";
@@ -30,7 +30,7 @@ export function AgentForm({ form, question, submitLabel, hidden }: Props): React
   const invalid = result?.ok === false && result.code === "values_invalid";
   const typed = useFirst(refused ? typedInto(form, refused) : kept);
   const problems =
-    refused && invalid ? fill(form, defaultsOf(form), typedInto(form, refused)).problems : undefined;
+    refused && invalid ? readControls(form, defaultsOf(form), typedInto(form, refused)).problems : undefined;
   return (
     <fieldset
       hidden={hidden}

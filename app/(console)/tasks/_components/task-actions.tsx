@@ -19,7 +19,7 @@ import { Field, Select } from "@/app/_ui/fields";
 import { memberName } from "@/app/_ui/member-name";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { Settled, useAction } from "@/app/_ui/use-action";
+import { OnItemDone, useAction } from "@/app/_ui/use-action";
 import { useHydrated } from "@/app/_ui/use-hydrated";
 import { WhenField } from "@/app/_ui/when-field";
 import type { Bulk, BulkResult } from "@/lib/inbox";
@@ -55,7 +55,7 @@ interface Props {
 /** The same controls for one task and for many. */
 export function TaskActions({ taskIds, offered, colleagues, me, onDone }: Props): ReactNode {
   const [nonce, setNonce] = useState(() => uuid());
-  const settled = use(Settled);
+  const settled = use(OnItemDone);
   const hydrated = useHydrated();
   const what = taskIds.length === 1 ? "this task" : plural(taskIds.length, "task");
 

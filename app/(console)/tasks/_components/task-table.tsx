@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { type Column, DataTable, NameCell } from "@/app/_ui/data-table";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { memberName } from "@/app/_ui/member-name";
 import { Status } from "@/app/_ui/status";
@@ -20,7 +20,7 @@ function Title({ task }: { task: TaskRow }): ReactNode {
         dir="auto"
         className="block w-fit max-w-full truncate font-medium after:absolute after:inset-0"
       >
-        {inOrder(task.title)}
+        {withoutBidiMarks(task.title)}
       </Link>
       <div className="mt-1 flex items-center gap-2 text-xs text-ink-3 lg:hidden">
         <span className="text-ink">

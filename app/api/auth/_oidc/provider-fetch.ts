@@ -1,5 +1,5 @@
 import type { OidcConfig } from "@/lib/platform/config";
-import { within } from "@/lib/platform/deadline";
+import { withTimeout } from "@/lib/platform/deadline";
 import { createEgress, egressPolicy } from "@/lib/platform/egress";
 import { MiB } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
@@ -14,7 +14,7 @@ export function providerFetch({ issuer }: OidcConfig): typeof fetch {
     createEgress({ ...policy, allowedOrigins: [...policy.allowedOrigins, new URL(issuer).origin] }),
   );
   return (input, init) =>
-    within(TIMEOUT_MS, undefined, async (signal) => {
+    withTimeout(TIMEOUT_MS, undefined, async (signal) => {
       const request = new Request(input, init);
       const { status, contentType, body } = await egress({
         url: request.url,

@@ -2,8 +2,8 @@ import {
   chainStateSchema,
   checkpointSchema,
   exportQuerySchema,
-  factQuerySchema,
-  factSchema,
+  auditEventQuerySchema,
+  auditEventSchema,
 } from "@/lib/audit";
 import {
   exportAuditEvents,
@@ -21,8 +21,8 @@ const PEM = "application/x-pem-file";
 export const auditOperations = [
   operation("listAuditEvents", "GET /audit-events", {
     summary: "List audit events, newest first",
-    query: factQuerySchema,
-    answer: pageSchema(factSchema),
+    query: auditEventQuerySchema,
+    answer: pageSchema(auditEventSchema),
     handle: ({ actor, query }) => listAuditEvents(actor, query),
   }),
   operation("exportAuditEvents", "GET /audit-events/export", {

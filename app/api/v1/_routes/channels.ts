@@ -12,8 +12,8 @@ import {
   listDeliveries,
   newChannelSchema,
   retryDeliveries,
-  trialResultSchema,
-  tryChannel,
+  testResultSchema,
+  sendTestToChannel,
 } from "@/lib/notifications";
 import { operation, pagedList } from "./operation";
 
@@ -50,8 +50,8 @@ export const channelOperations = [
   }),
   operation("tryChannel", "POST /channels/{id}/test", {
     summary: "Send a channel a test notification",
-    answer: trialResultSchema,
-    handle: ({ actor, param }) => tryChannel(actor, param("id")),
+    answer: testResultSchema,
+    handle: ({ actor, param }) => sendTestToChannel(actor, param("id")),
   }),
   operation("listDeliveries", "GET /deliveries", {
     summary:

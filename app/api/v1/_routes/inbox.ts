@@ -11,7 +11,7 @@ import {
   inboxQuerySchema,
   listInbox,
   listViews,
-  narrowingSchema,
+  itemFilterSchema,
   newViewSchema,
   overviewQuerySchema,
   overviewSchema,
@@ -34,7 +34,7 @@ export const inboxOperations = [
   }),
   operation("countInbox", "GET /inbox/counts", {
     summary: "Count the tasks in each view of the inbox",
-    query: narrowingSchema,
+    query: itemFilterSchema,
     answer: countsSchema,
     handle: ({ actor, query }) => countViews(actor, query),
   }),

@@ -16,9 +16,9 @@ import {
   pushPublicKey,
   removeDevice,
   savePreferences,
-  trialResultSchema,
-  tryDevice,
-  tryMail,
+  testResultSchema,
+  sendTestToDevice,
+  sendTestMail,
 } from "@/lib/notifications";
 import { pageSchema } from "@/lib/platform/paging";
 import { countSchema } from "./channels";
@@ -55,8 +55,8 @@ export const notificationOperations = [
   }),
   operation("tryMail", "POST /me/preferences/test", {
     summary: "Send the caller a test email",
-    answer: trialResultSchema,
-    handle: ({ actor }) => tryMail(actor),
+    answer: testResultSchema,
+    handle: ({ actor }) => sendTestMail(actor),
   }),
   operation("getPushKey", "GET /me/devices/key", {
     summary: "Get the VAPID key that a browser subscribes with",
@@ -81,7 +81,7 @@ export const notificationOperations = [
   }),
   operation("tryDevice", "POST /me/devices/{id}/test", {
     summary: "Send a device a test notification",
-    answer: trialResultSchema,
-    handle: ({ actor, param }) => tryDevice(actor, param("id")),
+    answer: testResultSchema,
+    handle: ({ actor, param }) => sendTestToDevice(actor, param("id")),
   }),
 ];

@@ -1,4 +1,4 @@
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
 import { type Coverage, least, most, possibleIf } from "../coverage";
 import { mayMatch } from "./may-match";
 import type { Literal } from "./operands";
@@ -9,7 +9,7 @@ import { goesBeyondEnd, goesBeyondStart } from "./text-ends";
 
 /** Whoever writes "a\nb" may mean a backslash or a line break. */
 function inBothReadings(wanted: string, judge: (wanted: string) => Coverage): Coverage {
-  const unescaped = parseOrSkip(`"${wanted}"`);
+  const unescaped = tryParseJson(`"${wanted}"`);
   return most([...new Set([wanted, typeof unescaped === "string" ? unescaped : wanted])].map(judge));
 }
 

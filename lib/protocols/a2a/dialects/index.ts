@@ -2,8 +2,8 @@ import {
   type Ask,
   DIALECT_NAMES,
   type DialectName,
-  isMarked,
-  type Asked,
+  asksForApproval,
+  type PauseContent,
   TWO_FRAMEWORKS,
 } from "@/lib/model/asks";
 import { readForm } from "@/lib/model/forms/form";
@@ -74,7 +74,7 @@ export function askInMessage(
 ): Ask | null {
   const ask = askAmong({ ...carrier, parts: partsToRead(carrier, marks) }, snapshot, altered);
   const form = readForm(dataOfType(carrier.parts, FORM_TYPE)[0]);
-  return form && !isMarked(ask) ? { dialect: "taskbay", type: "question", form } : ask;
+  return form && !asksForApproval(ask) ? { dialect: "taskbay", type: "question", form } : ask;
 }
 
 /** The marks that count, and the parts that are no marks. */
@@ -89,13 +89,13 @@ function askAmong(carrier: Carrier, snapshot: JsonObject | null, altered: Altera
     const reading = DIALECTS[dialect].read(carrier, snapshot);
     return reading ? { ...limitToWhatCanBeShown(reading, altered), subject: reading.subject, dialect } : [];
   });
-  const [marked, another] = asks.filter(isMarked);
+  const [marked, another] = asks.filter(asksForApproval);
   if (marked && another) return { ...unreadable(TWO_FRAMEWORKS), dialect: marked.dialect };
   return marked ?? asks[0] ?? null;
 }
 
 /** Reviewers see all of an action, exactly. What cannot be shown like that can only be refused. */
-function limitToWhatCanBeShown(reading: Asked, altered: Alteration): Asked {
+function limitToWhatCanBeShown(reading: PauseContent, altered: Alteration): PauseContent {
   if (reading.type !== "proposal") return reading;
   const { action, offer, summary } = reading.proposal;
   const text = JSON.stringify(action);

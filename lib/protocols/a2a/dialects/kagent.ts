@@ -1,5 +1,5 @@
 import { type Action, callsOf } from "@/lib/model/actions";
-import type { Asked } from "@/lib/model/asks";
+import type { PauseContent } from "@/lib/model/asks";
 import type { Reply } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
@@ -29,7 +29,7 @@ import {
 const QUESTIONS = ["ask_user_request", "url_elicitation_request"];
 
 /** Released versions pause as ADK does. */
-function readConfirmations(carrier: Carrier): Asked {
+function readConfirmations(carrier: Carrier): PauseContent {
   const gates = gatesIn(carrier);
   const calls = gates.flatMap(callsBehind);
   return proposeCalls(withDistinctIds(calls), [...textIn(carrier), ...gates.map(hintOf)], {
@@ -64,7 +64,7 @@ function asGate(inner: unknown): unknown {
 }
 
 /** Newer versions carry the request in the message's metadata. */
-function readExtension(request: unknown): Asked {
+function readExtension(request: unknown): PauseContent {
   const type = textField(request, "type") ?? "";
   if (QUESTIONS.includes(type)) return { type: "question", form: null };
   if (type !== "tool_approval_request") return unreadable("It is of a type that Taskbay does not know.");
@@ -98,8 +98,8 @@ function requestsIn({ parts, metadata, isPause }: Carrier): Map<string, unknown>
 }
 
 /** Whether an agent that asks in both ways at once asks for the same calls. */
-function showsAllOf(extension: Asked, confirmations: Asked): boolean {
-  const callsIn = (reading: Asked): string | false =>
+function showsAllOf(extension: PauseContent, confirmations: PauseContent): boolean {
+  const callsIn = (reading: PauseContent): string | false =>
     reading.type === "proposal" &&
     digestOf(callsOf(reading.proposal.action).map(({ name, args }) => [name, args]));
   return callsIn(extension) === callsIn(confirmations);

@@ -1,5 +1,5 @@
 import { callsOf } from "@/lib/model/actions";
-import type { Proposal, Asked } from "@/lib/model/asks";
+import type { Proposal, PauseContent } from "@/lib/model/asks";
 import type { Reply } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
@@ -11,7 +11,7 @@ import { isCall, proposeCalls, unreadable } from "./read-calls";
 const ARTIFACT_NAME = "Interrupt";
 
 /** `interrupts` has the gates of each. */
-function propose(interrupts: Gate[][]): Asked {
+function propose(interrupts: Gate[][]): PauseContent {
   const ids = interrupts.map(([first]) => (first && isCall(first.call) ? first.call.id : undefined));
   const sharesIds = new Set(ids).size < ids.length;
   // Interrupts with one ID get one answer between them, which therefore cannot be an edit.

@@ -1,5 +1,5 @@
 import { readForm } from "@/lib/model/forms/form";
-import { field, parseOrSkip, textField } from "@/lib/platform/loose-json";
+import { field, tryParseJson, textField } from "@/lib/platform/loose-json";
 import type { Dialect } from "@/lib/protocols/dialect";
 import { proposeCalls, readCall, textIn, unknownFields, unreadable } from "./read-calls";
 
@@ -28,7 +28,7 @@ export const mastra: Dialect = {
 
     const payload = field(envelope?.data, "suspendPayload");
     const schema = field(envelope?.data, "resumeSchema") ?? field(payload, "resumeSchema");
-    const form = readForm({ schema: typeof schema === "string" ? parseOrSkip(schema) : schema });
+    const form = readForm({ schema: typeof schema === "string" ? tryParseJson(schema) : schema });
     const id = textField(payload, "toolCallId");
     // A tool that suspends itself with a question nests a payload of its own, and wants other fields.
     const shapedLikeApproval =

@@ -1,5 +1,5 @@
 import type { ToolCall } from "@/lib/model/actions";
-import type { Offer, Proposal, Asked } from "@/lib/model/asks";
+import type { AcceptedAnswers, Proposal, PauseContent } from "@/lib/model/asks";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { field, otherKeys, textField } from "@/lib/platform/loose-json";
@@ -7,7 +7,7 @@ import type { Carrier } from "@/lib/protocols/dialect";
 
 /** What the dialects share: reading tool calls whole, and making a proposal of them. */
 
-export function unreadable(reason: string): Asked {
+export function unreadable(reason: string): PauseContent {
   return { type: "unreadable", reason };
 }
 
@@ -61,9 +61,9 @@ export const haveCallIds = (found: FoundCall[]): boolean =>
 export function proposeCalls(
   found: FoundCall[],
   words: (string | undefined)[],
-  offer: Partial<Offer>,
+  offer: Partial<AcceptedAnswers>,
   notes?: JsonObject,
-): Asked {
+): PauseContent {
   const calls = found.filter(isCall);
   const problem = found.find((call) => typeof call === "string");
   if (problem || calls.length === 0) return unreadable(problem ?? "It names no call.");

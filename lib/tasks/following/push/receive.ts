@@ -1,5 +1,5 @@
 import { systemActor } from "@/lib/platform/actor";
-import { isSecret } from "@/lib/platform/bearer";
+import { matchesSecret } from "@/lib/platform/bearer";
 import { db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { isId, sha256 } from "@/lib/platform/ids";
@@ -9,7 +9,7 @@ import { type Frame, reader } from "@/lib/protocols";
 import { readableTask, type TaskRow } from "../../find-task";
 import { ingest } from "../../ledger/ingest";
 import { toEntry } from "../../ledger/to-entry";
-import { isNamesake } from "../reconcile";
+import { isOtherTaskWithSameId } from "../reconcile";
 import { connectionFor } from "../remote-task";
 import { tokenOf } from "./registrations";
 
@@ -24,7 +24,7 @@ export async function receivePush(
   const connection = await connectionFor(db(), task);
   const frame = await connection.readPush(body ? await readText(body, LIMITS.requestBytes) : "", token);
   const { taskId } = frame.event;
-  if ((taskId !== null && taskId !== task.remoteTaskId) || (await isNamesake(task, frame.event)))
+  if ((taskId !== null && taskId !== task.remoteTaskId) || (await isOtherTaskWithSameId(task, frame.event)))
     throw new TaskbayError("wrong_task", "This address is for another task.");
 
   const { kind, payload } = await toEntry(task, frame);
@@ -40,7 +40,7 @@ function keyOf({ event, text }: Frame): string | undefined {
 
 async function authenticate(id: string, presented: string[]): Promise<string> {
   const token = isId(id) && presented.length > 0 ? await tokenOf(id) : "";
-  if (presented.some((one) => isSecret(one, token))) return token;
+  if (presented.some((one) => matchesSecret(one, token))) return token;
   throw new TaskbayError("unauthenticated", "The token is missing, or is not the one for this address.");
 }
 

@@ -1,13 +1,13 @@
 import { connectionTo, readableAgent } from "@/lib/agents";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
-import { assertHeld, backoff, type Next } from "@/lib/platform/leases";
+import { assertHeld, backoff, type JobResult } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import { readableTask } from "../../find-task";
 import { PushRegistration } from "../entities";
-import { honorRetryAfter } from "../pace";
+import { honorRetryAfter } from "../poll-budget";
 import { pollUnlessSending } from "../subscriptions";
 import { REGISTRATIONS, tokenOf } from "./registrations";
 
@@ -63,7 +63,7 @@ async function withdraw(
   await save(job, { status: "deleted", remoteConfigId: null, windowStartedAt: null });
 }
 
-async function retry({ reason, retryAfterMs }: AgentFailure, error: string, job: Job): Promise<Next> {
+async function retry({ reason, retryAfterMs }: AgentFailure, error: string, job: Job): Promise<JobResult> {
   const { attempts } = job.lease;
   if (reason !== "unsupported" && reason !== "bad_parameter" && attempts < ATTEMPTS)
     return { againInMs: Math.max(backoff(attempts, 2000, 60_000), Math.min(retryAfterMs, 3_600_000)), error };

@@ -10,7 +10,7 @@ import { Time } from "@/app/_ui/time";
 import { getAgent } from "@/lib/agents";
 import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
-import { listRemoteTasks, roomFor } from "@/lib/tasks";
+import { listRemoteTasks, remainingImports } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound, pageAt, readParams, type SearchParams } from "../../../_server/reading";
 import { BADGES } from "../../../tasks/_components/badges";
@@ -48,7 +48,7 @@ export default async function RemoteTasksPage({ params, searchParams }: Props): 
           </Checkbox>
           <Button>Save</Button>
         </ActionForm>
-        {adoptsTasks && (await roomFor(id)) === 0 && (
+        {adoptsTasks && (await remainingImports(id)) === 0 && (
           <Notice tone="warning">
             The limit is reached. No more are tracked automatically for now, but you can track any by hand.
           </Notice>

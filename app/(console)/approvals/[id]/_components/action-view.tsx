@@ -4,7 +4,7 @@ import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
 import type { ApprovalView } from "@/lib/approvals";
 import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
-import { valueAt } from "@/lib/model/forms/values";
+import { fieldValue } from "@/lib/model/forms/values";
 import { Changes } from "./changes";
 
 /** Exactly what is approved, in full. `earlier` is what to compare it with. */
@@ -58,12 +58,12 @@ export function ActionView({
 
 /** The agent chooses its labels, so each stands with the name and the value that are really sent. */
 function Values({ form, values }: Section): ReactNode {
-  const fields = form.fields.filter(({ name }) => valueAt(values, name) !== undefined);
+  const fields = form.fields.filter(({ name }) => fieldValue(values, name) !== undefined);
   if (fields.length === 0) return <p className="p-3 text-ink-3">No details</p>;
   return (
     <dl className="divide-y px-3">
       {fields.map(({ name, label, choices }) => {
-        const value = valueAt(values, name);
+        const value = fieldValue(values, name);
         const choice = choices?.find((one) => one.value === value && one.label !== String(value));
         return (
           <div

@@ -5,11 +5,11 @@ import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Exact } from "@/app/_ui/exact";
 import { Field, Select } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { useDestination } from "@/app/_ui/going";
 import { Notice } from "@/app/_ui/notice";
 import { Shortcuts } from "@/app/_ui/shortcuts";
-import { Settled, useAction } from "@/app/_ui/use-action";
+import { OnItemDone, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import { useHydrated } from "@/app/_ui/use-hydrated";
 import type { ApprovalView } from "@/lib/approvals";
@@ -61,7 +61,7 @@ export function DecisionFrame(props: Props): ReactNode {
   const confirm = useRef<HTMLButtonElement>(null);
   const consequence = useRef<HTMLParagraphElement>(null);
   const reader = useRef<HTMLDivElement>(null);
-  const settled = use(Settled);
+  const settled = use(OnItemDone);
   const { result, pending, formProps } = useAction(decideAction, {
     onResult(answer, form) {
       if (!answer.ok || typeof answer.value !== "number") return;
@@ -170,7 +170,7 @@ export function DecisionFrame(props: Props): ReactNode {
                     <Exact text={approval.displayTitle} />
                   </h2>
                   <p className="text-sm wrap-anywhere text-ink-2">
-                    <bdi>{approval.agentName}</bdi> · <bdi>{inOrder(approval.taskTitle)}</bdi>
+                    <bdi>{approval.agentName}</bdi> · <bdi>{withoutBidiMarks(approval.taskTitle)}</bdi>
                   </p>
                 </legend>
               )}

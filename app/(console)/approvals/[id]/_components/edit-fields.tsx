@@ -3,7 +3,7 @@ import { Exact } from "@/app/_ui/exact";
 import { useFirst } from "@/app/_ui/use-first";
 import type { ApprovalView } from "@/lib/approvals";
 import type { Section } from "@/lib/model/actions";
-import { fill } from "@/lib/model/forms/values";
+import { readControls } from "@/lib/model/forms/values";
 import { FormFields, type Typed, typedInto } from "../../../_components/form-fields";
 import { useTyped } from "../../../_components/use-typed";
 import { Changes } from "./changes";
@@ -22,7 +22,7 @@ export function EditFields({ approval: { id, editable, revision }, sections, pos
   const parts = sections.map((section, at) => {
     const whole = `section${at}` in sent;
     const typed = typedInto(section.form, { ...sent, ...draft.typed }, { section: at, whole });
-    return { ...section, typed, filled: fill(section.form, section.values, typed) };
+    return { ...section, typed, filled: readControls(section.form, section.values, typed) };
   });
 
   return (

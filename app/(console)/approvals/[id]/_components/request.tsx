@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Exact } from "@/app/_ui/exact";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { memberName } from "@/app/_ui/member-name";
 import { Notice } from "@/app/_ui/notice";
@@ -25,7 +25,7 @@ import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
 import { untilReleased } from "../../../_server/until-released";
-import { Standing } from "../../_components/standing";
+import { RequestStatus } from "../../_components/request-status";
 import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";
 import { choicesFor } from "./choices";
@@ -78,7 +78,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
     >
       <div className="space-y-2">
         <div role="status" aria-label="Status">
-          <Standing approval={approval} />
+          <RequestStatus approval={approval} />
         </div>
         <h2 className="text-lg font-semibold md:text-xl">
           <Exact text={approval.displayTitle} />
@@ -114,14 +114,14 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         <p className="wrap-anywhere text-ink-2">
           In the task{" "}
           <Link href={`/tasks/${taskId}`} className="link underline" dir="auto">
-            {inOrder(approval.taskTitle)}
+            {withoutBidiMarks(approval.taskTitle)}
           </Link>
         </p>
       </Section>
       {notes}
       <History approval={approval} revisions={revisions.items} />
       {mayWithdraw && (
-        <EndButton
+        <RemoveButton
           action={withdrawRequestAction}
           id={id}
           verb="Withdraw"
@@ -143,11 +143,11 @@ function NextRequest({ next, sameTask }: { next: ApprovalView; sameTask: boolean
             "New request in this task"
           ) : (
             <>
-              In another task: <bdi>{inOrder(next.taskTitle)}</bdi>
+              In another task: <bdi>{withoutBidiMarks(next.taskTitle)}</bdi>
             </>
           )}
         </span>
-        <bdi className="font-medium">{inOrder(next.displayTitle)}</bdi>
+        <bdi className="font-medium">{withoutBidiMarks(next.displayTitle)}</bdi>
       </p>
       <ButtonLink href={`/approvals/${next.id}`} look={sameTask ? "primary" : "secondary"}>
         {sameTask ? "Review it" : "Review next"}

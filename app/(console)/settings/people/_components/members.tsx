@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Select } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
 import { memberName } from "@/app/_ui/member-name";
@@ -71,7 +71,7 @@ export function Members({
                 </div>
                 <Button>Save</Button>
               </ActionForm>
-              <EndButton
+              <RemoveButton
                 action={removeMemberAction}
                 id={id}
                 verb="Remove"

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Notice } from "@/app/_ui/notice";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { Trial } from "@/lib/approvals";
@@ -24,7 +24,7 @@ export function TrialView({ trial: { tried, matches, shortfall } }: { trial: Tri
               key={approvalId}
               title={
                 <a href={`/approvals/${approvalId}`} target="_blank" className="link" dir="auto">
-                  {inOrder(title)}
+                  {withoutBidiMarks(title)}
                 </a>
               }
               detail={`${agentName}${certain ? "" : " · Taskbay cannot tell whether the policy covers this one"}`}

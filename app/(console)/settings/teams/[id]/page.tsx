@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { EndButton } from "@/app/_ui/end-button";
+import { RemoveButton } from "@/app/_ui/end-button";
 import { Field, Select } from "@/app/_ui/fields";
 import { memberName } from "@/app/_ui/member-name";
 import { Section } from "@/app/_ui/panes";
@@ -32,7 +32,7 @@ export default async function TeamPage(props: PageProps<"/settings/teams/[id]">)
           </Field>
           <Button>Rename</Button>
         </ActionForm>
-        <EndButton
+        <RemoveButton
           action={deleteTeamAction}
           id={id}
           verb="Delete"

@@ -4,7 +4,7 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Card } from "@/app/_ui/card";
 import { Exact } from "@/app/_ui/exact";
 import type { ApprovalView } from "@/lib/approvals";
-import { Standing } from "../../../approvals/_components/standing";
+import { RequestStatus } from "../../../approvals/_components/request-status";
 
 /** A task's latest request. */
 export function ApprovalCard({ approval }: { approval: ApprovalView }): ReactNode {
@@ -14,7 +14,7 @@ export function ApprovalCard({ approval }: { approval: ApprovalView }): ReactNod
     <Card icon={Stamp} label="Approval" title={<Exact text={displayTitle} />}>
       <div className="flex flex-wrap items-center justify-between gap-2 p-3">
         <div className="space-y-1">
-          <Standing approval={approval} />
+          <RequestStatus approval={approval} />
           {execution?.evidence === "none" && execution.status === "succeeded" && (
             <p className="text-sm text-warning">The agent never confirmed that it ran this.</p>
           )}

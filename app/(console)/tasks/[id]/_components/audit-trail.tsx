@@ -3,7 +3,7 @@ import { Link } from "@/app/_ui/link";
 import { Time } from "@/app/_ui/time";
 import { listAuditEvents } from "@/lib/operations/audit";
 import { currentActor } from "../../../_server/actor";
-import { FactSentence } from "../../../audit/_components/fact-sentence";
+import { EventSentence } from "../../../audit/_components/event-sentence";
 
 const SHOWN = 6;
 
@@ -20,7 +20,7 @@ export async function AuditTrail({ taskId }: { taskId: string }): Promise<ReactN
       <ol className="space-y-2">
         {items.map((fact) => (
           <li key={fact.id} className="flex items-baseline justify-between gap-3">
-            <FactSentence fact={fact} />
+            <EventSentence fact={fact} />
             <span className="text-xs text-ink-3">
               <Time iso={fact.createdAt} />
             </span>

@@ -2,7 +2,7 @@ import { TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { Link } from "@/app/_ui/link";
-import { Facts } from "@/app/_ui/panes";
+import { LabelledValues } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import type { TaskView } from "@/lib/tasks";
 import type { Params } from "../../../_server/reading";
@@ -36,7 +36,7 @@ export function DetailsPanel({ task, params }: { task: TaskView; params: Params 
         </span>
       </div>
       <div className="space-y-3 border-b p-4">
-        <Facts
+        <LabelledValues
           items={{
             State: (
               <span className="font-medium">

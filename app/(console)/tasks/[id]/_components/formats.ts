@@ -1,5 +1,5 @@
 import { hasRoundedNumber, isTooDeep } from "@/lib/platform/json";
-import { parseOrSkip } from "@/lib/platform/loose-json";
+import { tryParseJson } from "@/lib/platform/loose-json";
 
 export type Format = "markdown" | "plain" | "code" | "json" | "csv" | "svg";
 
@@ -23,7 +23,7 @@ export function formatOf(text: string, { mediaType = "", filename = "" }: Labels
   const extension = /\.([a-z][a-z\d]{0,7})$/i.exec(filename)?.[1]?.toLowerCase();
   const content = text.trim();
   if (readJson(content) !== undefined) return "json";
-  if (/^[[{]/.test(content) && parseOrSkip(content) !== undefined) return "code";
+  if (/^[[{]/.test(content) && tryParseJson(content) !== undefined) return "code";
   if (isSvg(content)) return "svg";
   if (extension === "csv" || extension === "tsv") return "csv";
   if (extension === "md" || extension === "markdown") return "markdown";
@@ -42,7 +42,7 @@ function isSvg(content: string): boolean {
 export function readJson(text: string): unknown {
   const content = text.trim();
   if (!/^[[{]/.test(content)) return undefined;
-  const value = parseOrSkip(content);
+  const value = tryParseJson(content);
   return value === undefined || isTooDeep(value) || hasRoundedNumber(content) || losesKeys(content, value)
     ? undefined
     : value;
@@ -52,7 +52,7 @@ export function readJson(text: string): unknown {
 function losesKeys(json: string, value: unknown): boolean {
   const keysIn = (text: string): string =>
     [...text.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?/g)]
-      .flatMap(([, name = "", colon]) => (colon ? JSON.stringify(parseOrSkip(name)) : []))
+      .flatMap(([, name = "", colon]) => (colon ? JSON.stringify(tryParseJson(name)) : []))
       .join();
   return keysIn(json) !== keysIn(JSON.stringify(value));
 }

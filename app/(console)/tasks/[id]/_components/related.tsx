@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { inOrder } from "@/app/_ui/format";
+import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { relatedTasks, type RelatedView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
@@ -22,7 +22,7 @@ export async function Related({ taskId }: { taskId: string }): Promise<ReactNode
             {related[group].map((task) => (
               <li key={task.id} className="flex items-center justify-between gap-3">
                 <Link href={`/tasks/${task.id}`} className="link truncate" dir="auto" title={task.title}>
-                  {inOrder(task.title)}
+                  {withoutBidiMarks(task.title)}
                 </Link>
                 <span className="shrink-0 text-xs">
                   <TaskStatus task={task} />

@@ -2,7 +2,7 @@ import { type ChangeEvent, type ReactNode, useState } from "react";
 import { Checkbox, Field } from "@/app/_ui/fields";
 import { fromDateInput, toDateInput, toLastDateInput } from "@/lib/model/a2ui/dates";
 import type { NodeOf } from "@/lib/model/a2ui/nodes";
-import { readTyped } from "@/lib/model/a2ui/typed-text";
+import { readTextField } from "@/lib/model/a2ui/typed-text";
 import { CheckMessages } from "./check-messages";
 import { useInput } from "./use-input";
 
@@ -21,7 +21,7 @@ export function TextField({ node }: { node: NodeOf<"textField"> }): ReactNode {
     ...about,
     value: typed?.value === value ? typed.text : value,
     onChange({ target: { value: text } }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
-      const read = readTyped(text, variant);
+      const read = readTextField(text, variant);
       setTyped({ text, value: read.value });
       change(read.value, read.problem);
     },

@@ -9,7 +9,7 @@ import { hasMarkup } from "@/app/_ui/markdown-as-sent";
 import { mayHaveWorked, useAction } from "@/app/_ui/use-action";
 import { draw } from "@/lib/model/a2ui/draw";
 import { asSent, type Edit, editedData, withEdit } from "@/lib/model/a2ui/edits";
-import { Refusal, TooLarge } from "@/lib/model/a2ui/limits";
+import { SurfaceError, SurfaceTooLarge } from "@/lib/model/a2ui/limits";
 import { type ButtonEvent, nodesIn } from "@/lib/model/a2ui/nodes";
 import type { Path } from "@/lib/model/a2ui/pointer";
 import { press } from "@/lib/model/a2ui/press";
@@ -67,7 +67,7 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
   function send(event: ButtonEvent): void {
     try {
       const tooMuch = attachmentProblem(reply.draft.files);
-      if (tooMuch) throw new Refusal(tooMuch);
+      if (tooMuch) throw new SurfaceError(tooMuch);
       const pressed = press(surface, data, event, edits);
       const next = {
         press: JSON.stringify(pressed.press),
@@ -80,7 +80,7 @@ export function SurfaceCard({ json, agentName, target, closedBecause }: Props): 
       setProblem(null);
       form.current?.requestSubmit();
     } catch (error) {
-      if (!(error instanceof Refusal || error instanceof TooLarge)) throw error;
+      if (!(error instanceof SurfaceError || error instanceof SurfaceTooLarge)) throw error;
       setProblem(`This action was not sent. ${error.message}`);
     }
   }

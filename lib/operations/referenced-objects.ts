@@ -7,13 +7,13 @@ export const REFERENCED_OBJECTS = sql<{ organizationId: string; digest: string }
   select distinct organization_id, digest from task_objects`;
 
 /** Whether a row names the object `o`. */
-export const IS_NAMED = sql<boolean>`exists (
+export const IS_REFERENCED = sql<boolean>`exists (
   select from task_objects where (organization_id, digest) = (o.organization_id, o.digest))`;
 
 const OBJECTS_LOCK = sql`hashtext('taskbay:objects')`;
 
 /** Keeps every object in place until the transaction ends. Call it before reading the rows that name them. */
-export async function holdObjects(db: Db): Promise<void> {
+export async function keepObjectsInPlace(db: Db): Promise<void> {
   await db.query(sql`select pg_advisory_xact_lock_shared(${OBJECTS_LOCK})`);
 }
 

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Listener } from "./listener";
+import { StreamCursor } from "./stream-cursor";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -13,7 +13,7 @@ function listen() {
     return arrived.shift();
   };
   const open = vi.fn(async (onArrival) => ((wake = onArrival), take));
-  return { open, listener: new Listener(open), send: (...items) => (arrived.push(...items), wake?.()) };
+  return { open, listener: new StreamCursor(open), send: (...items) => (arrived.push(...items), wake?.()) };
 }
 
 /** What the wait has given once `ms` have passed. */
@@ -57,5 +57,7 @@ test("a failure comes after what arrived or was put back before it, and stays", 
 });
 
 test("a failure to connect reaches the wait", async () => {
-  await expect(new Listener(() => Promise.reject(new Error("Refused"))).next()).rejects.toThrow("Refused");
+  await expect(new StreamCursor(() => Promise.reject(new Error("Refused"))).next()).rejects.toThrow(
+    "Refused",
+  );
 });

@@ -1,15 +1,15 @@
 /** Gives what has arrived, one item a call: undefined while there is nothing more, and null at the end. */
-export type Take<T> = () => T | null | undefined;
+export type TakeNextItem<T> = () => T | null | undefined;
 
 /** Makes the connection. It calls `onArrival` whenever there may be something new to take. */
-type OpenStream<T> = (onArrival: () => void) => Promise<Take<T>>;
+type OpenStream<T> = (onArrival: () => void) => Promise<TakeNextItem<T>>;
 
 /**
  * Reads a source that may fall silent, beginning at the first `next`. It is no async generator, because that keeps
  * promises and its last item alive between two items. Over thousands of slow streams, collecting those took half a core.
  */
-export class Listener<T extends object> {
-  private take: Take<T> = () => undefined;
+export class StreamCursor<T extends object> {
+  private take: TakeNextItem<T> = () => undefined;
   private waiter: (() => void) | null = null;
   private readonly returned: T[] = [];
 
@@ -34,7 +34,7 @@ export class Listener<T extends object> {
       const timer = ms === undefined ? undefined : setTimeout(end, ms, () => resolve("silent"));
       this.waiter = () => {
         try {
-          let item: ReturnType<Take<T>>;
+          let item: ReturnType<TakeNextItem<T>>;
           while ((item = this.returned.shift() ?? this.take()) && handle?.(item)) timer?.refresh();
           if (item !== undefined) end(() => resolve(item ?? "ended"));
         } catch (error) {
@@ -53,7 +53,7 @@ export class Listener<T extends object> {
 
   private readonly wake = (): void => this.waiter?.();
 
-  private use(take: Take<T>): void {
+  private use(take: TakeNextItem<T>): void {
     this.take = take;
     this.wake();
   }

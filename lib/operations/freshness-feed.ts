@@ -1,15 +1,15 @@
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
-import { createWatch, watchOrganization } from "@/lib/platform/freshness";
+import { createTokenSubscription, watchOrganization } from "@/lib/platform/freshness";
 import { sha256 } from "@/lib/platform/ids";
 import { readableTask } from "@/lib/tasks";
 
-const watchTask = createWatch("tasks", (ids) =>
+const watchTask = createTokenSubscription("tasks", (ids) =>
   db().query(sql`select id, version::text as token from tasks where id = any(${ids}::uuid[])`),
 );
 
 /** The organization's token changes with these too. This one lets a notified member's pages refresh ahead of the others. */
-const watchNotifications = createWatch("notifications", (ids) =>
+const watchNotifications = createTokenSubscription("notifications", (ids) =>
   db().query(sql`
     select member.id, coalesce((
       select notification_id from notification_recipients
@@ -23,7 +23,7 @@ export type ChangeKind = "organization" | "notification" | "task";
 export type FreshnessFeed = (onToken: (token: string, cause: ChangeKind) => void) => () => void;
 
 /** Opaque tokens that change with anything the organization lists and, given a task, with every chunk of its output. */
-export async function watcherFor(actor: MemberActor, taskId?: string): Promise<FreshnessFeed> {
+export async function freshnessFeedFor(actor: MemberActor, taskId?: string): Promise<FreshnessFeed> {
   const task = taskId === undefined ? null : await readableTask(db(), actor, taskId);
   const sources = [
     { cause: "organization", watch: watchOrganization, id: actor.organizationId },

@@ -20,7 +20,7 @@ export const RELEASE_NEEDED =
   "Taskbay was restored from a backup or a copy, and this task may have been answered or rejected since. An administrator must release it first.";
 
 /** Returns how many there are. */
-export async function holdOpenTasks(tx: Tx, organizationId: string): Promise<number> {
+export async function requireReleaseOfOpenTasks(tx: Tx, organizationId: string): Promise<number> {
   await tx.query(sql`delete from restored_tasks where organization_id = ${organizationId}`);
   const held = await tx.query(sql`
     insert into restored_tasks (organization_id, task_id, restored_at)

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import type { FactView } from "@/lib/audit";
+import type { AuditEventView } from "@/lib/audit";
 
-export function FactSentence({ fact: { actor, summary } }: { fact: FactView }): ReactNode {
+export function EventSentence({ fact: { actor, summary } }: { fact: AuditEventView }): ReactNode {
   return (
     <p className="min-w-0 wrap-anywhere text-ink-2">
       <bdi className="font-medium text-ink">{actor.name}</bdi> <bdi dir="ltr">{summary}</bdi>

@@ -1,6 +1,6 @@
-import { recordFact } from "@/lib/audit";
+import { recordAuditEvent } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
-import type { DialectName, Offer } from "@/lib/model/asks";
+import type { DialectName, AcceptedAnswers } from "@/lib/model/asks";
 import { type Actor, type MemberActor } from "@/lib/platform/actor";
 import { rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { digestOf, newId } from "@/lib/platform/ids";
@@ -24,7 +24,7 @@ export interface RequestDraft {
   summary: string;
   dialect: DialectName;
   action: Action;
-  offer: Offer;
+  offer: AcceptedAnswers;
   attributes: RequestAttributes;
   terms: Terms;
   requester?: Pick<MemberActor, "userId" | "membershipId">;
@@ -70,7 +70,7 @@ export async function addRequest(
     status: "pending",
     currentRevision: 1,
   });
-  await recordFact(tx, author, {
+  await recordAuditEvent(tx, author, {
     ...auditIdsOf(request),
     ...(await sealRow(tx, "approval.opened", id)),
     risk: terms.risk,
@@ -139,7 +139,7 @@ export async function addRevision(
   await tx.query(sql`insert into decision_revisions select * from ${rowsLike("decision_revisions", [row])}`);
   await updateRequest(tx, request, { currentRevision: number, status: "pending" });
   const sealed = await sealRow(tx, "approval.revised", id);
-  await recordFact(tx, author, { ...auditIdsOf(request), ...sealed, revision: number, digest });
+  await recordAuditEvent(tx, author, { ...auditIdsOf(request), ...sealed, revision: number, digest });
   const task = { id: request.taskId, organizationId: request.organizationId };
   await raise(tx, author.type === "agent" ? null : author, task, {
     kind: "approval.requested",

@@ -1,7 +1,7 @@
 import { db, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { AgentTenant } from "./cursors";
-import { secondsPerPoll } from "./pace";
+import { secondsPerPoll } from "./poll-budget";
 
 /**
  * Sweeps find most changes to tasks that wait for an answer, so polling those is only a backup. All of them in an
@@ -30,7 +30,11 @@ function countWaitingTasks(): Promise<WaitingCount[]> {
 }
 
 /** The time between two backup polls of a waiting task. 0 if no sweep covers it. */
-export async function crowdMs({ organizationId, agentId, tenant }: AgentTenant): Promise<number> {
+export async function backupPollIntervalMs({
+  organizationId,
+  agentId,
+  tenant,
+}: AgentTenant): Promise<number> {
   const waiting = (await countWaitingTasks()).filter((swept) => swept.organizationId === organizationId);
   if (!waiting.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
   const size = waiting.reduce((sum, { count }) => sum + count, 0);

@@ -39,7 +39,7 @@ function lookOf({ status, lapse, execution }: ApprovalView): StatusLook {
 }
 
 /** Status, risk and time left. */
-export function Standing({ approval }: { approval: ApprovalView }): ReactNode {
+export function RequestStatus({ approval }: { approval: ApprovalView }): ReactNode {
   const { risk, closedAt, expiresAt } = approval;
   return (
     <span className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm font-medium">

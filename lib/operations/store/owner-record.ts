@@ -5,7 +5,7 @@ import { type Db, db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
-import { readIfIntact } from "../named-objects";
+import { readIfIntact } from "../referenced-objects";
 import { hasEmbeddedDatabase, storeIdOf } from "./find";
 import {
   embeddedLocationId,

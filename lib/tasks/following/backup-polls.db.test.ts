@@ -4,8 +4,8 @@ import { task as remote } from "@/e2e/support/wire";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { ingest } from "../ledger/ingest";
-import { crowdMs } from "./crowd";
-import { keepSweeping } from "./cursors";
+import { backupPollIntervalMs } from "./backup-polls";
+import { scheduleSweep } from "./cursors";
 
 // A tenth of this is for tasks that wait for an answer: a poll every five seconds, and every forty for a crowd.
 const bay = openWithAgents({ worker: false, settings: { A2A_POLLS_PER_SECOND: "2" } });
@@ -16,7 +16,7 @@ async function taskOfNewAgent(state, sweep) {
   await ingest(await started.observation({ task: remote(state, { message: QUESTION }) }));
   const task = { organizationId: bay.admin.organizationId, agentId: agent.id, tenant: "" };
   if (sweep) {
-    await keepSweeping(db(), task);
+    await scheduleSweep(db(), task);
     await db().query(sql`update sync_cursors set ${sweep} where agent_id = ${agent.id}`);
   }
   return task;
@@ -35,6 +35,6 @@ test("an organization's waiting tasks share one budget, where a sweep looks afte
     await taskOfNewAgent("AUTH_REQUIRED", working),
     { ...swept[0], organizationId: newId() },
   ];
-  expect(await Promise.all(swept.map(crowdMs))).toEqual([80_000, 80_000]);
-  expect(await Promise.all(others.map(crowdMs))).toEqual([0, 0, 0, 0, 0]);
+  expect(await Promise.all(swept.map(backupPollIntervalMs))).toEqual([80_000, 80_000]);
+  expect(await Promise.all(others.map(backupPollIntervalMs))).toEqual([0, 0, 0, 0, 0]);
 });

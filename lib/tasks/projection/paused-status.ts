@@ -1,10 +1,9 @@
-import { type Ask, isMarked, TWO_FRAMEWORKS } from "@/lib/model/asks";
+import { type Ask, asksForApproval, TWO_FRAMEWORKS } from "@/lib/model/asks";
 import type { AgentEvent } from "@/lib/model/events";
 import type { Message } from "@/lib/model/messages";
 import { digestOf } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import { reader } from "@/lib/protocols";
-import type { FoldStep } from "./draft";
 import { inMessage } from "./find-marks";
 import {
   answeredAsk,
@@ -24,6 +23,7 @@ import {
 } from "./marks";
 import { currentPause, enterPause } from "./pauses";
 import type { Pause, Projection } from "./projection";
+import type { FoldStep } from "./step";
 
 /** Works out what a paused status asks for, from its own message and from the marks that are open in the task. */
 
@@ -52,13 +52,19 @@ export function applyPausedStatus(step: FoldStep, event: StatusEvent, elsewhere:
 
   openMarks(step, own, snapshot);
   closeLeftBehind(task, look);
-  const ask = task.sightings.length > 0 ? askOfOpenMarks(task, look) : isMarked(said) ? said : null;
+  const ask = task.sightings.length > 0 ? askOfOpenMarks(task, look) : asksForApproval(said) ? said : null;
   // A status that asks for nothing itself leaves an approval as it is, for as long as the same marks are open.
   const keys = openKeys(task.sightings);
   const sameMarks = includesAll(keys, task.asked.keys) && includesAll(task.asked.keys, keys);
   const current = currentPause(task);
   const unsaid = inStatus.length === 0 && (keys.length > 0 || !event.status.message?.parts.length);
-  if (current && isMarked(task.ask) && sameMarks && unsaid && !(snapshot && task.ask?.type === "undecided")) {
+  if (
+    current &&
+    asksForApproval(task.ask) &&
+    sameMarks &&
+    unsaid &&
+    !(snapshot && task.ask?.type === "undecided")
+  ) {
     const stricter = isMoreCertain(ask, task.ask) ? ask : task.ask;
     const seen = { ...current, words: look.words };
     return enterPause(step, task.state, seen, stricter && { ...stricter, subject: current.subject });
@@ -119,7 +125,7 @@ function noteReplay(step: FoldStep, { key, own, said, snapshot, elsewhere }: Pau
   const { task } = step;
   if (task.pauseId) return;
   const last = task.pauses.findLast((one) => one.key === key)?.subject ? elsewhere.at(-1) : undefined;
-  const ask = (!isMarked(said) && last && toOpenMarks(step, last, snapshot)?.ask) || said;
+  const ask = (!asksForApproval(said) && last && toOpenMarks(step, last, snapshot)?.ask) || said;
   if (isMoreCertain(ask, task.ask)) task.ask = ask;
   closeMarks(task, (one) => own.marks.some((mark) => mark.key === one));
 }
@@ -144,7 +150,7 @@ function closeLeftBehind(task: Projection, { own, words, snapshot, elsewhere }: 
     return stillSaid.length > 0 || ((hasWorkedSince || isGone) && (asksOther || saysOther));
   }
   const isReplaced = (ask: Ask): boolean =>
-    !isMarked(ask) ||
+    !asksForApproval(ask) ||
     ((asksOther || stillSaid.length > 0) && !reader.dialects[ask.dialect].answersAllOpenCalls);
   closeMarks(task, (key, { ask }) => seemsLeft(key, ask) && isReplaced(ask));
   dropMarks(task, (key, { ask }) => seemsLeft(key, ask) && !shown.has(key));
@@ -156,8 +162,9 @@ function askOfOpenMarks({ sightings }: Projection, { own, said }: PausedStatus):
     said && keys.length > 0 ? [...sightings, { place: own.place, keys, ask: said }] : sightings,
   );
   if (!ask || !said) return ask;
-  if (!isMarked(ask)) return isMarked(said) || (said.type === "question" && said.form) ? said : ask;
-  if (isMarked(said) && said.dialect !== ask.dialect)
+  if (!asksForApproval(ask))
+    return asksForApproval(said) || (said.type === "question" && said.form) ? said : ask;
+  if (asksForApproval(said) && said.dialect !== ask.dialect)
     return { dialect: ask.dialect, subject: ask.subject, type: "unreadable", reason: TWO_FRAMEWORKS };
   // The status's own digest tells such a pause from any other, so it needs no subject besides.
   const inParts = own.marks.filter(({ part }) => own.carrier.parts.includes(part));
@@ -173,7 +180,7 @@ function repeatedAsk(step: FoldStep, { event, words, snapshot, elsewhere }: Paus
   );
   const sighting = standing && toOpenMarks(step, standing, snapshot);
   const ask = sighting ? askOf([sighting]) : null;
-  if (!standing || !ask || !isMarked(ask) || lastsUntilSettled(ask)) return null;
+  if (!standing || !ask || !asksForApproval(ask) || lastsUntilSettled(ask)) return null;
   const before = task.pauses.filter(({ answered, subject }) => answered && subject === ask.subject);
   if (before.length === 0 || before.some((one) => one.words !== words))
     return words === null ? answeredAsk(ask) : null;

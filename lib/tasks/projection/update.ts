@@ -31,7 +31,7 @@ export interface MessageWrite extends Placed, Assembled {
 const FIELDS = Object.keys(EMPTY_PROJECTION).filter((name): name is keyof Projection => name !== "position");
 
 /** The net effect of some entries on one task: a batch of them when ingesting, all of them when rebuilding. */
-export class Revision {
+export class ProjectionUpdate {
   readonly messages = new Map<string, MessageWrite>();
   readonly artifacts = new Map<string, ArtifactWrite>();
   readonly files = new Map<string, StoredFile>();

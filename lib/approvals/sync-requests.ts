@@ -16,7 +16,7 @@ const MOST_REFUSALS = 20;
  * Brings a task's approvals in line with where the task stands. It decides from stored state alone, so it
  * can run any number of times. The caller holds the task's lock.
  */
-export async function reviewTask(tx: Tx, task: TaskRow): Promise<void> {
+export async function syncRequests(tx: Tx, task: TaskRow): Promise<void> {
   const { projection } = task;
   await observeExecutions(tx, task);
 
@@ -56,12 +56,12 @@ async function refuseAgain(tx: Tx, task: TaskRow, id: string): Promise<void> {
 }
 
 /** Holds the reviews that these tasks still await, while there is content to find evidence in. */
-export async function finishReviews(tx: Tx, tasks: TaskRow[]): Promise<void> {
+export async function finishRequestSyncs(tx: Tx, tasks: TaskRow[]): Promise<void> {
   const awaited = await tx.query(sql<{ aggregateId: string }>`
     select aggregate_id from outbox_messages
     where aggregate_id = any(${tasks.map(({ id }) => id)}::uuid[]) and topic = ${REVIEW} and status in ('pending', 'processing')`);
   const ids = new Set(awaited.map(({ aggregateId }) => aggregateId));
-  for (const task of tasks) if (ids.has(task.id)) await reviewTask(tx, task);
+  for (const task of tasks) if (ids.has(task.id)) await syncRequests(tx, task);
 }
 
 /** A decision or a cancel, either of which brings the task here again once it is settled. */

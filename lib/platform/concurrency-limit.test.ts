@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Line } from "./line";
+import { ConcurrencyLimit } from "./concurrency-limit";
 
 test("callers work in order, one who goes first excepted, and a failure frees its place", async () => {
-  const line = new Line(1);
+  const line = new ConcurrencyLimit(1);
   const order = [];
   const note = (name, wait) => line.run(async () => order.push(name), wait);
   await Promise.allSettled([
@@ -17,7 +17,7 @@ test("callers work in order, one who goes first excepted, and a failure frees it
 test("who has waited too long leaves the line, and never works", async () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const line = new Line(1);
+  const line = new ConcurrencyLimit(1);
   const work = vi.fn(async () => "worked");
   const slow = line.run(() => new Promise((resolve) => setTimeout(resolve, 100)));
   const [impatient, patient] = [50, 150].map((ms) =>

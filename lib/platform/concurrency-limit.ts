@@ -6,7 +6,7 @@ export interface WaitOptions {
 }
 
 /** Lets a fixed number of callers work at a time. The others wait in order, holding nothing. */
-export class Line {
+export class ConcurrencyLimit {
   private working = 0;
   private readonly waiters: (() => void)[] = [];
 

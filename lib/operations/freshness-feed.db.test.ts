@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { drain } from "@/e2e/support/drain";
 import { openWithTeams } from "@/e2e/support/team";
 import { addNote } from "@/lib/ownership";
-import { watcherFor } from "./watch";
+import { freshnessFeedFor } from "./freshness-feed";
 
 const bay = openWithTeams();
 
@@ -12,7 +12,7 @@ test("a notification is a cause only for the member who gets it", async () => {
   const taskId = await desk.task(ana);
   const causesFor = async (member) => {
     const causes = [];
-    onTestFinished((await watcherFor(member))((_, cause) => causes.push(cause)));
+    onTestFinished((await freshnessFeedFor(member))((_, cause) => causes.push(cause)));
     await drain();
     expect(causes).not.toEqual([]);
     causes.length = 0;

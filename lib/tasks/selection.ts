@@ -8,7 +8,7 @@ import { matchesSearch, searchQuery } from "./search/terms";
  * query that reads from one of these still asks `allowed` about each task.
  */
 
-export interface Among {
+export interface TaskSelection {
   actor: Actor;
   agentId?: string | undefined;
   /** A search, which the tasks must match. */
@@ -16,22 +16,22 @@ export interface Among {
 }
 
 /** The agents that the tasks can be of, as an array. Null when that is all of the organization's. */
-export function agentsOf({ actor, agentId }: Among): Sql | null {
+export function selectedAgents({ actor, agentId }: TaskSelection): Sql | null {
   if (!agentId && (actor.type === "system" || actor.role === "admin")) return null;
   const chosen = agentId ? sql`a.id = ${agentId}` : sql`true`;
   return sql`array(select a.id from agents a where ${chosen} and ${allowed(actor, "read", { agent: "a" })})`;
 }
 
 /** Whether the task `t` is among them, for tasks that are few enough to be asked one by one. */
-export function isAmong(among: Among): Sql<boolean> {
-  const agents = agentsOf(among);
+export function isSelected(among: TaskSelection): Sql<boolean> {
+  const agents = selectedAgents(among);
   return sql`t.organization_id = ${among.actor.organizationId} and ${agents ? sql`t.agent_id = any(${agents})` : sql`true`}
     and ${matchesSearch("t", among.q)}`;
 }
 
 /** As the GIN indexes can answer it. */
-function ofAgents(among: Among): Sql {
-  const agents = agentsOf(among);
+function ofAgents(among: TaskSelection): Sql {
+  const agents = selectedAgents(among);
   return agents ? sql`array[agent_id] && ${agents}` : sql`organization_id = ${among.actor.organizationId}`;
 }
 
@@ -39,7 +39,7 @@ function ofAgents(among: Among): Sql {
  * The `id` and `terminal_at` of what the index finds, among the tasks that it has as open, or as ended. It trails
  * them, so the first holds every open task and a few more. Null where there is no word to look up.
  */
-export function foundBySearch(among: Among, part: "open" | "ended"): Sql | null {
+export function foundBySearch(among: TaskSelection, part: "open" | "ended"): Sql | null {
   const query = searchQuery(among.q);
   return (
     query &&
@@ -53,25 +53,25 @@ export function foundBySearch(among: Among, part: "open" | "ended"): Sql | null 
 /** OFFSET keeps the planner from turning the look-up into a join, for which it might read every task. */
 export const taskWithId = (id: string): Sql => sql`(select * from tasks where id = ${sql.ref(id)} offset 0)`;
 
-export function openTasks(among: Among): Sql {
+export function openTasks(among: TaskSelection): Sql {
   const found = foundBySearch(among, "open");
   return found
     ? sql`(select t.* from ${found} found, lateral ${taskWithId("found.id")} t where t.terminal_at is null)`
-    : sql`(select * from tasks t where t.terminal_at is null and ${isAmong(among)})`;
+    : sql`(select * from tasks t where t.terminal_at is null and ${isSelected(among)})`;
 }
 
 /** All that can need someone: the open tasks, and those that ended with a command in trouble. */
-export function liveTasks(among: Among): Sql {
+export function openOrTroubledTasks(among: TaskSelection): Sql {
   return sql`(
     ${openTasks(among)} union all
     select t.* from (
       select distinct task_id from task_commands where status in ('failed', 'uncertain') and resolution is null) troubled,
       lateral ${taskWithId("troubled.task_id")} t
-    where t.terminal_at is not null and ${isAmong(among)})`;
+    where t.terminal_at is not null and ${isSelected(among)})`;
 }
 
 /** All whose title may contain each of the words. The index knows nothing of a word under three characters. */
-export function titledTasks(among: Among, words: string[]): Sql | undefined {
+export function titledTasks(among: TaskSelection, words: string[]): Sql | undefined {
   if (words.every((word) => [...word].length < 3)) return undefined;
   const trigrams = sql`array(select unnest(trigrams_of(word)) from unnest(${words}::text[]) word)`;
   return sql`(

@@ -45,7 +45,7 @@ test.each(LAYERS.slice(1, LAYERS.indexOf("tasks") + 1))(
   (layer) => {
     const tablesAbove = LAYERS.slice(0, LAYERS.indexOf(layer))
       .flatMap(sourcesOf)
-      .flatMap(({ text }) => [...text.matchAll(/tableName: "(\w+)"/g)].map(([, name]) => name));
+      .flatMap(({ text }) => [...text.matchAll(/defineTable\("(\w+)"/g)].map(([, name]) => name));
     const reads = new RegExp(`\\b(from|join|update|into) (${tablesAbove.join("|")})\\b`, "g");
     expect(tablesAbove).not.toEqual([]);
     expect(

@@ -1,225 +1,169 @@
-import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
+import { type InferEntity, p } from "@mikro-orm/core";
 import { ROLES, type Scope } from "@/lib/platform/actor";
-import { column, inOrganization, table } from "@/lib/platform/db/table";
+import { column, defineTable, inOrganization } from "@/lib/platform/db/table";
 
 export const SUBJECT_TYPES = ["organization", "team", "membership"] as const;
 /** Each includes those before it. */
 export const PERMISSIONS = ["read", "review", "operate"] as const;
 
-export const Organization = table(
-  defineEntity({
-    name: "Organization",
-    tableName: "organizations",
-    properties: { id: p.uuid().primary(), slug: p.text(), name: p.text(), createdAt: column.createdAt },
-    uniques: [{ name: "uq_organizations_slug", properties: ["slug"] }],
-  }),
-);
+export const Organization = defineTable("organizations", {
+  properties: { id: p.uuid().primary(), slug: p.text(), name: p.text(), createdAt: column.createdAt },
+  uniques: [{ name: "uq_organizations_slug", properties: ["slug"] }],
+});
 
-export const User = table(
-  defineEntity({
-    name: "User",
-    tableName: "users",
-    properties: {
-      id: p.uuid().primary(),
-      displayName: p.text(),
-      /** Only shown, to tell people apart. Nobody is ever found by it. */
-      email: p.text().nullable(),
-      enabled: p.boolean().default(true),
-      lastSignInAt: column.time.nullable(),
-      createdAt: column.createdAt,
-    },
-  }),
-);
+export const User = defineTable("users", {
+  properties: {
+    id: p.uuid().primary(),
+    displayName: p.text(),
+    /** Only shown, to tell people apart. Nobody is ever found by it. */
+    email: p.text().nullable(),
+    enabled: p.boolean().default(true),
+    lastSignInAt: column.time.nullable(),
+    createdAt: column.createdAt,
+  },
+});
 
-export const ExternalIdentity = table(
-  defineEntity({
-    name: "ExternalIdentity",
-    tableName: "external_identities",
-    properties: {
-      id: p.uuid().primary(),
-      userId: p.uuid(),
-      issuer: p.text(),
-      subject: p.text(),
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_external_identities_issuer_subject", properties: ["issuer", "subject"] }],
-    indexes: [{ name: "ix_external_identities_user", properties: ["userId"] }],
-  }),
-  { user_id: "users" },
-);
+export const ExternalIdentity = defineTable("external_identities", {
+  properties: {
+    id: p.uuid().primary(),
+    userId: p.uuid(),
+    issuer: p.text(),
+    subject: p.text(),
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_external_identities_issuer_subject", properties: ["issuer", "subject"] }],
+  indexes: [{ name: "ix_external_identities_user", properties: ["userId"] }],
+  references: { user_id: "users" },
+});
 
-export const Membership = table(
-  defineEntity({
-    name: "Membership",
-    tableName: "memberships",
-    properties: {
-      ...inOrganization,
-      userId: p.uuid(),
-      role: p.enum(ROLES),
-      enabled: p.boolean().default(true),
-      createdAt: column.createdAt,
-    },
-    uniques: [
-      { name: "uq_memberships_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_memberships_user", properties: ["organizationId", "userId"] },
-    ],
-    indexes: [{ name: "ix_memberships_user", properties: ["userId"] }],
-  }),
-  { organization_id: "organizations", user_id: "users" },
-);
+export const Membership = defineTable("memberships", {
+  properties: {
+    ...inOrganization,
+    userId: p.uuid(),
+    role: p.enum(ROLES),
+    enabled: p.boolean().default(true),
+    createdAt: column.createdAt,
+  },
+  uniques: [
+    { name: "uq_memberships_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_memberships_user", properties: ["organizationId", "userId"] },
+  ],
+  indexes: [{ name: "ix_memberships_user", properties: ["userId"] }],
+  references: { organization_id: "organizations", user_id: "users" },
+});
 export type Membership = InferEntity<typeof Membership>;
 
-export const JoinRequest = table(
-  defineEntity({
-    name: "JoinRequest",
-    tableName: "join_requests",
-    properties: { ...inOrganization, userId: p.uuid(), createdAt: column.createdAt },
-    uniques: [{ name: "uq_join_requests_user", properties: ["userId", "organizationId"] }],
-  }),
-  { organization_id: "organizations", user_id: "users" },
-);
+export const JoinRequest = defineTable("join_requests", {
+  properties: { ...inOrganization, userId: p.uuid(), createdAt: column.createdAt },
+  uniques: [{ name: "uq_join_requests_user", properties: ["userId", "organizationId"] }],
+  references: { organization_id: "organizations", user_id: "users" },
+});
 
-export const Invitation = table(
-  defineEntity({
-    name: "Invitation",
-    tableName: "invitations",
-    properties: {
-      ...inOrganization,
-      tokenHash: p.text(),
-      role: p.enum(ROLES),
-      note: p.text().default(""),
-      /** Null for the link that makes an organization's first administrator. */
-      invitedByMembershipId: p.uuid().nullable(),
-      expiresAt: column.time,
-      /** When it was accepted or revoked. */
-      closedAt: column.time.nullable(),
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_invitations_token_hash", properties: ["tokenHash"] }],
-  }),
-  { organization_id: "organizations", invited_by_membership_id: "memberships" },
-);
+export const Invitation = defineTable("invitations", {
+  properties: {
+    ...inOrganization,
+    tokenHash: p.text(),
+    role: p.enum(ROLES),
+    note: p.text().default(""),
+    /** Null for the link that makes an organization's first administrator. */
+    invitedByMembershipId: p.uuid().nullable(),
+    expiresAt: column.time,
+    /** When it was accepted or revoked. */
+    closedAt: column.time.nullable(),
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_invitations_token_hash", properties: ["tokenHash"] }],
+  references: { organization_id: "organizations", invited_by_membership_id: "memberships" },
+});
 
-export const UserSession = table(
-  defineEntity({
-    name: "UserSession",
-    tableName: "user_sessions",
-    properties: {
-      id: p.uuid().primary(),
-      userId: p.uuid(),
-      tokenHash: p.text(),
-      expiresAt: column.time,
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_user_sessions_token_hash", properties: ["tokenHash"] }],
-  }),
-  { user_id: "users" },
-);
+export const UserSession = defineTable("user_sessions", {
+  properties: {
+    id: p.uuid().primary(),
+    userId: p.uuid(),
+    tokenHash: p.text(),
+    expiresAt: column.time,
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_user_sessions_token_hash", properties: ["tokenHash"] }],
+  references: { user_id: "users" },
+});
 
-export const LoginAttempt = table(
-  defineEntity({
-    name: "LoginAttempt",
-    tableName: "login_attempts",
-    properties: { id: p.uuid().primary(), stateHash: p.text(), ciphertext: p.text(), expiresAt: column.time },
-    uniques: [{ name: "uq_login_attempts_state_hash", properties: ["stateHash"] }],
-    indexes: [{ name: "ix_login_attempts_expiry", properties: ["expiresAt"] }],
-  }),
-);
+export const LoginAttempt = defineTable("login_attempts", {
+  properties: { id: p.uuid().primary(), stateHash: p.text(), ciphertext: p.text(), expiresAt: column.time },
+  uniques: [{ name: "uq_login_attempts_state_hash", properties: ["stateHash"] }],
+  indexes: [{ name: "ix_login_attempts_expiry", properties: ["expiresAt"] }],
+});
 
-export const ApiToken = table(
-  defineEntity({
-    name: "ApiToken",
-    tableName: "api_tokens",
-    properties: {
-      ...inOrganization,
-      membershipId: p.uuid(),
-      name: p.text(),
-      tokenHash: p.text(),
-      scopesJson: p.json<Scope[]>(),
-      expiresAt: column.time,
-      revokedAt: column.time.nullable(),
-      lastUsedAt: column.time.nullable(),
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_api_tokens_token_hash", properties: ["tokenHash"] }],
-    indexes: [{ name: "ix_api_tokens_member", properties: ["organizationId", "membershipId"] }],
-  }),
-  { membership_id: "memberships" },
-);
+export const ApiToken = defineTable("api_tokens", {
+  properties: {
+    ...inOrganization,
+    membershipId: p.uuid(),
+    name: p.text(),
+    tokenHash: p.text(),
+    scopesJson: p.json<Scope[]>(),
+    expiresAt: column.time,
+    revokedAt: column.time.nullable(),
+    lastUsedAt: column.time.nullable(),
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_api_tokens_token_hash", properties: ["tokenHash"] }],
+  indexes: [{ name: "ix_api_tokens_member", properties: ["organizationId", "membershipId"] }],
+  references: { membership_id: "memberships" },
+});
 
-export const Team = table(
-  defineEntity({
-    name: "Team",
-    tableName: "teams",
-    properties: { ...inOrganization, name: p.text(), createdAt: column.createdAt },
-    uniques: [
-      { name: "uq_teams_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_teams_name", properties: ["organizationId", "name"] },
-    ],
-  }),
-  { organization_id: "organizations" },
-);
+export const Team = defineTable("teams", {
+  properties: { ...inOrganization, name: p.text(), createdAt: column.createdAt },
+  uniques: [
+    { name: "uq_teams_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_teams_name", properties: ["organizationId", "name"] },
+  ],
+  references: { organization_id: "organizations" },
+});
 
-export const TeamMembership = table(
-  defineEntity({
-    name: "TeamMembership",
-    tableName: "team_memberships",
-    properties: { ...inOrganization, teamId: p.uuid(), membershipId: p.uuid(), createdAt: column.createdAt },
-    uniques: [{ name: "uq_team_memberships_member", properties: ["membershipId", "teamId"] }],
-    indexes: [{ name: "ix_team_memberships_team", properties: ["teamId"] }],
-  }),
-  { team_id: "teams", membership_id: "memberships" },
-);
+export const TeamMembership = defineTable("team_memberships", {
+  properties: { ...inOrganization, teamId: p.uuid(), membershipId: p.uuid(), createdAt: column.createdAt },
+  uniques: [{ name: "uq_team_memberships_member", properties: ["membershipId", "teamId"] }],
+  indexes: [{ name: "ix_team_memberships_team", properties: ["teamId"] }],
+  references: { team_id: "teams", membership_id: "memberships" },
+});
 
-export const AccessGrant = table(
-  defineEntity({
-    name: "AccessGrant",
-    tableName: "access_grants",
-    properties: {
-      ...inOrganization,
-      subjectType: p.enum(SUBJECT_TYPES),
-      /** The ID of the organization, the team or the membership. */
-      subjectId: p.uuid(),
-      agentId: p.uuid(),
-      skillId: p.text().nullable(),
-      permission: p.enum(PERMISSIONS),
-      ownTasksOnly: p.boolean().default(false),
-      enabled: p.boolean().default(true),
-      createdAt: column.createdAt,
-    },
-    indexes: [
-      { name: "ix_access_grants_subject", properties: ["subjectId", "agentId"], where: "enabled" },
-      { name: "ix_access_grants_agent", properties: ["organizationId", "agentId"] },
-    ],
-  }),
-  { agent_id: "agents" },
-);
+export const AccessGrant = defineTable("access_grants", {
+  properties: {
+    ...inOrganization,
+    subjectType: p.enum(SUBJECT_TYPES),
+    /** The ID of the organization, the team or the membership. */
+    subjectId: p.uuid(),
+    agentId: p.uuid(),
+    skillId: p.text().nullable(),
+    permission: p.enum(PERMISSIONS),
+    ownTasksOnly: p.boolean().default(false),
+    enabled: p.boolean().default(true),
+    createdAt: column.createdAt,
+  },
+  indexes: [
+    { name: "ix_access_grants_subject", properties: ["subjectId", "agentId"], where: "enabled" },
+    { name: "ix_access_grants_agent", properties: ["organizationId", "agentId"] },
+  ],
+  references: { agent_id: "agents" },
+});
 
 /** The answer to a request that created something, for a member who repeats it. See create-once.ts. */
-export const KeptAnswer = table(
-  defineEntity({
-    name: "KeptAnswer",
-    tableName: "kept_answers",
-    properties: {
-      ...inOrganization,
-      membershipId: p.uuid(),
-      /** The SHA-256 of the request's idempotency key. */
-      keyDigest: p.text(),
-      ciphertext: p.text(),
-      /** Of the vault key that encrypted it. */
-      keyId: p.text(),
-      expiresAt: column.time,
-    },
-    uniques: [{ name: "uq_kept_answers_key", properties: ["membershipId", "keyDigest"] }],
-  }),
-  { membership_id: "memberships" },
-);
+export const KeptAnswer = defineTable("kept_answers", {
+  properties: {
+    ...inOrganization,
+    membershipId: p.uuid(),
+    /** The SHA-256 of the request's idempotency key. */
+    keyDigest: p.text(),
+    ciphertext: p.text(),
+    /** Of the vault key that encrypted it. */
+    keyId: p.text(),
+    expiresAt: column.time,
+  },
+  uniques: [{ name: "uq_kept_answers_key", properties: ["membershipId", "keyDigest"] }],
+  references: { membership_id: "memberships" },
+});
 
-export const RateBucket = table(
-  defineEntity({
-    name: "RateBucket",
-    tableName: "security_rate_buckets",
-    properties: { key: p.text().primary(), count: p.integer(), expiresAt: column.time },
-    indexes: [{ name: "ix_security_rate_buckets_expiry", properties: ["expiresAt"] }],
-  }),
-);
+export const RateBucket = defineTable("security_rate_buckets", {
+  properties: { key: p.text().primary(), count: p.integer(), expiresAt: column.time },
+  indexes: [{ name: "ix_security_rate_buckets_expiry", properties: ["expiresAt"] }],
+});

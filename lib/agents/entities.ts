@@ -1,6 +1,6 @@
-import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
+import { type InferEntity, p } from "@mikro-orm/core";
 import type { Warning } from "@/lib/model/events";
-import { column, inOrganization, table } from "@/lib/platform/db/table";
+import { column, defineTable, inOrganization } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns, type Queue } from "@/lib/platform/leases";
 import type { Card, Route } from "@/lib/protocols/a2a/card";
 import { CREDENTIAL_KINDS } from "@/lib/protocols/a2a/credential";
@@ -11,95 +11,83 @@ import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 export const PROTOCOLS = ["a2a"] as const;
 export const AGENT_SOURCES = ["env", "managed"] as const;
 
-export const Agent = table(
-  defineEntity({
-    name: "Agent",
-    tableName: "agents",
-    properties: {
-      ...inOrganization,
-      protocol: p.text().$type<(typeof PROTOCOLS)[number]>().default("a2a"),
-      cardUrl: p.text().nullable(),
-      source: p.enum(AGENT_SOURCES),
-      sample: p.boolean().default(false),
-      enabled: p.boolean().default(true),
-      displayName: p.text(),
-      description: p.text().default(""),
-      /** Where an administrator said to call the agent. No refresh of the card changes it. */
-      endpointUrl: p.text().nullable(),
-      activatedExtensionsJson: p.json<string[]>().defaultRaw("'[]'"),
-      tellsWhoAsks: p.boolean().default(false),
-      adoptsTasks: p.boolean().default(false),
-      /** While there are any, only a card that one of them signed is acted on. */
-      pinnedKeysJson: p.json<PublicKey[]>().defaultRaw("'[]'"),
-      /** Null until a card has named an endpoint that may be called. */
-      routeJson: p.json<Route>().nullable(),
-      /** The number of the snapshot in use: the latest, unless pinned keys reject that. 0 before the first. */
-      protocolSnapshotVersion: p.integer().default(0),
-      lastDiscoveryAt: column.time.nullable(),
-      lastHealthyAt: column.time.nullable(),
-      latencyMs: p.integer().nullable(),
-      failedChecks: p.integer().default(0),
-      problem: p.text().nullable(),
-      ...leaseColumns,
-      createdAt: column.createdAt,
-    },
-    uniques: [
-      { name: "uq_agents_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_agents_card_url", properties: ["organizationId", "cardUrl"] },
-    ],
-    indexes: [dueIndex("agents")],
-    checks: [{ name: "ck_agents_card", expression: "(protocol = 'a2a'::text) = (card_url is not null)" }],
-  }),
-  { organization_id: "organizations" },
-);
+export const Agent = defineTable("agents", {
+  properties: {
+    ...inOrganization,
+    protocol: p.text().$type<(typeof PROTOCOLS)[number]>().default("a2a"),
+    cardUrl: p.text().nullable(),
+    source: p.enum(AGENT_SOURCES),
+    sample: p.boolean().default(false),
+    enabled: p.boolean().default(true),
+    displayName: p.text(),
+    description: p.text().default(""),
+    /** Where an administrator said to call the agent. No refresh of the card changes it. */
+    endpointUrl: p.text().nullable(),
+    activatedExtensionsJson: p.json<string[]>().defaultRaw("'[]'"),
+    tellsWhoAsks: p.boolean().default(false),
+    adoptsTasks: p.boolean().default(false),
+    /** While there are any, only a card that one of them signed is acted on. */
+    pinnedKeysJson: p.json<PublicKey[]>().defaultRaw("'[]'"),
+    /** Null until a card has named an endpoint that may be called. */
+    routeJson: p.json<Route>().nullable(),
+    /** The number of the snapshot in use: the latest, unless pinned keys reject that. 0 before the first. */
+    protocolSnapshotVersion: p.integer().default(0),
+    lastDiscoveryAt: column.time.nullable(),
+    lastHealthyAt: column.time.nullable(),
+    latencyMs: p.integer().nullable(),
+    failedChecks: p.integer().default(0),
+    problem: p.text().nullable(),
+    ...leaseColumns,
+    createdAt: column.createdAt,
+  },
+  uniques: [
+    { name: "uq_agents_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_agents_card_url", properties: ["organizationId", "cardUrl"] },
+  ],
+  indexes: [dueIndex("agents")],
+  checks: [{ name: "ck_agents_card", expression: "(protocol = 'a2a'::text) = (card_url is not null)" }],
+  references: { organization_id: "organizations" },
+});
 export type Agent = InferEntity<typeof Agent>;
 
 /** An agent's row doubles as the job that refreshes its card. */
 export const CARD_CHECKS: Queue = { table: "agents" };
 
-export const CardSnapshot = table(
-  defineEntity({
-    name: "CardSnapshot",
-    tableName: "agent_card_snapshots",
-    properties: {
-      ...inOrganization,
-      agentId: p.uuid(),
-      number: p.integer(),
-      rawCardJson: p.json<unknown>().columnType("json"),
-      /** The extended card, if one went into the normalized card. */
-      rawExtendedCardJson: p.json<unknown>().columnType("json").nullable(),
-      normalizedCardJson: p.json<Card>(),
-      complianceJson: p.json<Warning[]>(),
-      signatureStatus: p.enum(SIGNATURE_STATUSES),
-      digest: p.text(),
-      resolvedCardUrl: p.text(),
-      fetchedAt: column.time,
-    },
-    uniques: [{ name: "uq_agent_card_snapshots_number", properties: ["agentId", "number"] }],
-  }),
-  { agent_id: "agents" },
-);
+export const CardSnapshot = defineTable("agent_card_snapshots", {
+  properties: {
+    ...inOrganization,
+    agentId: p.uuid(),
+    number: p.integer(),
+    rawCardJson: p.json<unknown>().columnType("json"),
+    /** The extended card, if one went into the normalized card. */
+    rawExtendedCardJson: p.json<unknown>().columnType("json").nullable(),
+    normalizedCardJson: p.json<Card>(),
+    complianceJson: p.json<Warning[]>(),
+    signatureStatus: p.enum(SIGNATURE_STATUSES),
+    digest: p.text(),
+    resolvedCardUrl: p.text(),
+    fetchedAt: column.time,
+  },
+  uniques: [{ name: "uq_agent_card_snapshots_number", properties: ["agentId", "number"] }],
+  references: { agent_id: "agents" },
+});
 export type CardSnapshot = InferEntity<typeof CardSnapshot>;
 
-export const AgentCredential = table(
-  defineEntity({
-    name: "AgentCredential",
-    tableName: "agent_credentials",
-    properties: {
-      ...inOrganization,
-      agentId: p.uuid(),
-      kind: p.enum(CREDENTIAL_KINDS),
-      ciphertext: p.text().nullable(),
-      keyId: p.text().nullable(),
-      /** For display only. The list that is enforced is encrypted with the secret. */
-      originsJson: p.json<string[]>(),
-      /** Removing a credential erases the secret and leaves the row, so that no revision is used twice. */
-      enabled: p.boolean(),
-      revision: p.integer(),
-      updatedAt: column.time,
-    },
-    uniques: [{ name: "uq_agent_credentials_agent", properties: ["organizationId", "agentId"] }],
-    checks: [{ name: "ck_agent_credentials_secret", expression: "enabled = (ciphertext is not null)" }],
-  }),
-  { agent_id: "agents" },
-);
+export const AgentCredential = defineTable("agent_credentials", {
+  properties: {
+    ...inOrganization,
+    agentId: p.uuid(),
+    kind: p.enum(CREDENTIAL_KINDS),
+    ciphertext: p.text().nullable(),
+    keyId: p.text().nullable(),
+    /** For display only. The list that is enforced is encrypted with the secret. */
+    originsJson: p.json<string[]>(),
+    /** Removing a credential erases the secret and leaves the row, so that no revision is used twice. */
+    enabled: p.boolean(),
+    revision: p.integer(),
+    updatedAt: column.time,
+  },
+  uniques: [{ name: "uq_agent_credentials_agent", properties: ["organizationId", "agentId"] }],
+  checks: [{ name: "ck_agent_credentials_secret", expression: "enabled = (ciphertext is not null)" }],
+  references: { agent_id: "agents" },
+});

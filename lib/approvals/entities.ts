@@ -1,8 +1,8 @@
-import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
+import { type InferEntity, p } from "@mikro-orm/core";
 import { type Action, RISKS } from "@/lib/model/actions";
 import type { DialectName, AcceptedAnswers } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
-import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
+import { appendOnly, column, defineTable, fixedBut, inOrganization, noDelete } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
 import type { RequestAttributes } from "./policies/cover-calls";
 import type { StoredPolicySettings, Terms } from "./policies/schemas";
@@ -30,69 +30,65 @@ export const SUPERSEDE_REASONS = [
   "turned_down",
 ] as const;
 
-export const DecisionRequest = table(
-  defineEntity({
-    name: "DecisionRequest",
-    tableName: "decision_requests",
-    properties: {
-      ...inOrganization,
-      sequence: column.sequence,
-      taskId: p.uuid(),
-      agentId: p.uuid(),
-      /** The pause that it answers. Null for one that a person opened on a running task. */
-      pauseId: p.text().nullable(),
-      requestKey: p.text(),
-      /** Of what a person asked for, to tell a retry from another request under the same key. */
-      payloadDigest: p.text().nullable(),
-      replacesId: p.uuid().nullable(),
-      kind: p.enum(KINDS),
-      dialect: p.text().$type<DialectName>(),
-      title: p.text(),
-      summary: p.text(),
-      risk: p.enum(RISKS),
-      offerJson: p.json<AcceptedAnswers>(),
-      basisJson: p.json<RequestAttributes>(),
-      policyJson: p.json<Terms>(),
-      requesterUserId: p.uuid().nullable(),
-      requesterMembershipId: p.uuid().nullable(),
-      expiresAt: column.time,
-      createdAt: column.createdAt,
-      status: p.enum(STATUSES),
-      assignedMembershipId: p.uuid().nullable(),
-      currentRevision: p.integer(),
-      lapse: p.enum(SUPERSEDE_REASONS).nullable(),
-      /** Null while it is live. A person's request that awaits their changes still is. */
-      closedAt: column.time.nullable(),
+export const DecisionRequest = defineTable("decision_requests", {
+  properties: {
+    ...inOrganization,
+    sequence: column.sequence,
+    taskId: p.uuid(),
+    agentId: p.uuid(),
+    /** The pause that it answers. Null for one that a person opened on a running task. */
+    pauseId: p.text().nullable(),
+    requestKey: p.text(),
+    /** Of what a person asked for, to tell a retry from another request under the same key. */
+    payloadDigest: p.text().nullable(),
+    replacesId: p.uuid().nullable(),
+    kind: p.enum(KINDS),
+    dialect: p.text().$type<DialectName>(),
+    title: p.text(),
+    summary: p.text(),
+    risk: p.enum(RISKS),
+    offerJson: p.json<AcceptedAnswers>(),
+    basisJson: p.json<RequestAttributes>(),
+    policyJson: p.json<Terms>(),
+    requesterUserId: p.uuid().nullable(),
+    requesterMembershipId: p.uuid().nullable(),
+    expiresAt: column.time,
+    createdAt: column.createdAt,
+    status: p.enum(STATUSES),
+    assignedMembershipId: p.uuid().nullable(),
+    currentRevision: p.integer(),
+    lapse: p.enum(SUPERSEDE_REASONS).nullable(),
+    /** Null while it is live. A person's request that awaits their changes still is. */
+    closedAt: column.time.nullable(),
+  },
+  uniques: [
+    { name: "uq_decision_requests_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_decision_requests_key", properties: ["organizationId", "requestKey"] },
+    { name: "uq_decision_requests_live", properties: ["taskId"], where: "closed_at is null" },
+  ],
+  indexes: [
+    { name: "ix_decision_requests_task", properties: ["taskId", "sequence"] },
+    { name: "ix_decision_requests_open", properties: ["organizationId", "id"], where: "closed_at is null" },
+    {
+      name: "ix_decision_requests_closed",
+      properties: ["organizationId", "closedAt"],
+      where: "closed_at is not null",
     },
-    uniques: [
-      { name: "uq_decision_requests_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_decision_requests_key", properties: ["organizationId", "requestKey"] },
-      { name: "uq_decision_requests_live", properties: ["taskId"], where: "closed_at is null" },
-    ],
-    indexes: [
-      { name: "ix_decision_requests_task", properties: ["taskId", "sequence"] },
-      { name: "ix_decision_requests_open", properties: ["organizationId", "id"], where: "closed_at is null" },
-      {
-        name: "ix_decision_requests_closed",
-        properties: ["organizationId", "closedAt"],
-        where: "closed_at is not null",
-      },
-    ],
-    checks: [
-      {
-        name: "ck_decision_requests_live",
-        expression: "status = 'changes_requested' or (status = 'pending') = (closed_at is null)",
-      },
-    ],
-    triggers: [
-      fixedBut(
-        ["status", "assigned_membership_id", "current_revision", "lapse", "closed_at"],
-        "old.closed_at is not null",
-      ),
-      noDelete,
-    ],
-  }),
-  {
+  ],
+  checks: [
+    {
+      name: "ck_decision_requests_live",
+      expression: "status = 'changes_requested' or (status = 'pending') = (closed_at is null)",
+    },
+  ],
+  triggers: [
+    fixedBut(
+      ["status", "assigned_membership_id", "current_revision", "lapse", "closed_at"],
+      "old.closed_at is not null",
+    ),
+    noDelete,
+  ],
+  references: {
     task_id: "tasks",
     agent_id: "agents",
     replaces_id: "decision_requests",
@@ -100,68 +96,60 @@ export const DecisionRequest = table(
     requester_membership_id: "memberships",
     assigned_membership_id: "memberships",
   },
-);
+});
 export type DecisionRequest = InferEntity<typeof DecisionRequest>;
 
-export const DecisionRevision = table(
-  defineEntity({
-    name: "DecisionRevision",
-    tableName: "decision_revisions",
-    properties: {
-      ...inOrganization,
-      requestId: p.uuid(),
-      number: p.integer(),
-      /** Not jsonb, which would reorder the arguments. */
-      actionJson: p.json<Action>().columnType("json"),
-      digest: p.text(),
-      authorType: p.enum(AUTHOR_TYPES),
-      authorMembershipId: p.uuid().nullable(),
-      createdAt: column.createdAt,
-    },
-    uniques: [
-      { name: "uq_decision_revisions_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_decision_revisions_number", properties: ["requestId", "number"] },
-    ],
-    triggers: [appendOnly],
-  }),
-  { request_id: "decision_requests", author_membership_id: "memberships" },
-);
+export const DecisionRevision = defineTable("decision_revisions", {
+  properties: {
+    ...inOrganization,
+    requestId: p.uuid(),
+    number: p.integer(),
+    /** Not jsonb, which would reorder the arguments. */
+    actionJson: p.json<Action>().columnType("json"),
+    digest: p.text(),
+    authorType: p.enum(AUTHOR_TYPES),
+    authorMembershipId: p.uuid().nullable(),
+    createdAt: column.createdAt,
+  },
+  uniques: [
+    { name: "uq_decision_revisions_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_decision_revisions_number", properties: ["requestId", "number"] },
+  ],
+  triggers: [appendOnly],
+  references: { request_id: "decision_requests", author_membership_id: "memberships" },
+});
 
-export const Decision = table(
-  defineEntity({
-    name: "Decision",
-    tableName: "decisions",
-    properties: {
-      ...inOrganization,
-      sequence: column.sequence,
-      requestId: p.uuid(),
-      outcome: p.enum(OUTCOMES),
-      rationale: p.text().nullable(),
-      /** What the reviewer saw. */
-      revisionId: p.uuid(),
-      revisionDigest: p.text(),
-      /** What it is a vote for: the same revision for an approval, and the new one for an edit. */
-      voteRevisionId: p.uuid().nullable(),
-      /** Null for a rule's decision. */
-      reviewerUserId: p.uuid().nullable(),
-      reviewerMembershipId: p.uuid().nullable(),
-      /** The reviewer's teams at that moment. */
-      teamIdsJson: p.json<string[]>(),
-      delegateMembershipId: p.uuid().nullable(),
-      idempotencyKey: p.text(),
-      payloadDigest: p.text().nullable(),
-      createdAt: column.createdAt,
-    },
-    uniques: [
-      { name: "uq_decisions_organization_id", properties: ["organizationId", "id"] },
-      { name: "uq_decisions_idempotency_key", properties: ["organizationId", "idempotencyKey"] },
-      { name: "uq_decisions_vote", properties: ["voteRevisionId", "reviewerMembershipId"] },
-    ],
-    indexes: [{ name: "ix_decisions_request", properties: ["requestId"] }],
-    checks: [{ name: "ck_decisions_rationale", expression: "outcome = 'approve' or rationale is not null" }],
-    triggers: [appendOnly],
-  }),
-  {
+export const Decision = defineTable("decisions", {
+  properties: {
+    ...inOrganization,
+    sequence: column.sequence,
+    requestId: p.uuid(),
+    outcome: p.enum(OUTCOMES),
+    rationale: p.text().nullable(),
+    /** What the reviewer saw. */
+    revisionId: p.uuid(),
+    revisionDigest: p.text(),
+    /** What it is a vote for: the same revision for an approval, and the new one for an edit. */
+    voteRevisionId: p.uuid().nullable(),
+    /** Null for a rule's decision. */
+    reviewerUserId: p.uuid().nullable(),
+    reviewerMembershipId: p.uuid().nullable(),
+    /** The reviewer's teams at that moment. */
+    teamIdsJson: p.json<string[]>(),
+    delegateMembershipId: p.uuid().nullable(),
+    idempotencyKey: p.text(),
+    payloadDigest: p.text().nullable(),
+    createdAt: column.createdAt,
+  },
+  uniques: [
+    { name: "uq_decisions_organization_id", properties: ["organizationId", "id"] },
+    { name: "uq_decisions_idempotency_key", properties: ["organizationId", "idempotencyKey"] },
+    { name: "uq_decisions_vote", properties: ["voteRevisionId", "reviewerMembershipId"] },
+  ],
+  indexes: [{ name: "ix_decisions_request", properties: ["requestId"] }],
+  checks: [{ name: "ck_decisions_rationale", expression: "outcome = 'approve' or rationale is not null" }],
+  triggers: [appendOnly],
+  references: {
     request_id: "decision_requests",
     revision_id: "decision_revisions",
     vote_revision_id: "decision_revisions",
@@ -169,61 +157,53 @@ export const Decision = table(
     reviewer_membership_id: "memberships",
     delegate_membership_id: "memberships",
   },
-);
+});
 export type Decision = InferEntity<typeof Decision>;
 
-export const DecisionExecution = table(
-  defineEntity({
-    name: "DecisionExecution",
-    tableName: "decision_executions",
-    properties: {
-      ...inOrganization,
-      requestId: p.uuid(),
-      decisionId: p.uuid(),
-      revisionId: p.uuid(),
-      revisionDigest: p.text(),
-      commandId: p.uuid(),
-      messageId: p.uuid(),
-      /** The keys of the data that the agent had sent before, none of which can be evidence. */
-      baselineJson: p.json<string[]>(),
-      createdAt: column.createdAt,
-      /** The command's, as last observed. */
-      status: p.text().$type<CommandView["status"]>(),
-      observedTaskState: p.text().$type<TaskState>(),
-      evidence: p.enum(EVIDENCE),
-      confirmedAt: column.time.nullable(),
-    },
-    uniques: [
-      { name: "uq_decision_executions_request", properties: ["requestId"] },
-      { name: "uq_decision_executions_decision", properties: ["decisionId"] },
-    ],
-    triggers: [
-      fixedBut(
-        ["status", "observed_task_state", "evidence", "confirmed_at"],
-        "old.evidence = 'confirmed' and new.evidence <> 'confirmed'",
-      ),
-      noDelete,
-    ],
-  }),
-  {
+export const DecisionExecution = defineTable("decision_executions", {
+  properties: {
+    ...inOrganization,
+    requestId: p.uuid(),
+    decisionId: p.uuid(),
+    revisionId: p.uuid(),
+    revisionDigest: p.text(),
+    commandId: p.uuid(),
+    messageId: p.uuid(),
+    /** The keys of the data that the agent had sent before, none of which can be evidence. */
+    baselineJson: p.json<string[]>(),
+    createdAt: column.createdAt,
+    /** The command's, as last observed. */
+    status: p.text().$type<CommandView["status"]>(),
+    observedTaskState: p.text().$type<TaskState>(),
+    evidence: p.enum(EVIDENCE),
+    confirmedAt: column.time.nullable(),
+  },
+  uniques: [
+    { name: "uq_decision_executions_request", properties: ["requestId"] },
+    { name: "uq_decision_executions_decision", properties: ["decisionId"] },
+  ],
+  triggers: [
+    fixedBut(
+      ["status", "observed_task_state", "evidence", "confirmed_at"],
+      "old.evidence = 'confirmed' and new.evidence <> 'confirmed'",
+    ),
+    noDelete,
+  ],
+  references: {
     request_id: "decision_requests",
     decision_id: "decisions",
     revision_id: "decision_revisions",
     command_id: "task_commands",
   },
-);
+});
 
-export const ApprovalPolicy = table(
-  defineEntity({
-    name: "ApprovalPolicy",
-    tableName: "approval_policies",
-    properties: {
-      ...inOrganization,
-      name: p.text(),
-      agentId: p.uuid().nullable(),
-      ruleJson: p.json<StoredPolicySettings>(),
-    },
-    indexes: [{ name: "ix_approval_policies_organization", properties: ["organizationId", "id"] }],
-  }),
-  { organization_id: "organizations", agent_id: "agents" },
-);
+export const ApprovalPolicy = defineTable("approval_policies", {
+  properties: {
+    ...inOrganization,
+    name: p.text(),
+    agentId: p.uuid().nullable(),
+    ruleJson: p.json<StoredPolicySettings>(),
+  },
+  indexes: [{ name: "ix_approval_policies_organization", properties: ["organizationId", "id"] }],
+  references: { organization_id: "organizations", agent_id: "agents" },
+});

@@ -1,5 +1,5 @@
-import { defineEntity, type InferEntity, p } from "@mikro-orm/core";
-import { appendOnly, column, fixedBut, inOrganization, noDelete, table } from "@/lib/platform/db/table";
+import { type InferEntity, p } from "@mikro-orm/core";
+import { appendOnly, column, defineTable, fixedBut, inOrganization, noDelete } from "@/lib/platform/db/table";
 import type { NotificationKind, Topic } from "./topics";
 
 export const FORMATS = ["webhook", "slack"] as const;
@@ -8,104 +8,84 @@ export const FORMATS = ["webhook", "slack"] as const;
 const sealed = { ciphertext: p.text(), keyId: p.text() };
 
 /** It can never be deleted, so it holds nothing of what the task is about. Its ID is its outbox message's. */
-export const Notification = table(
-  defineEntity({
-    name: "Notification",
-    tableName: "notifications",
-    properties: {
-      ...inOrganization,
-      taskId: p.uuid(),
-      approvalId: p.uuid().nullable(),
-      kind: p.text().$type<NotificationKind>(),
-      title: p.text(),
-      body: p.text(),
-      /** A path, since the server's address can change. */
-      link: p.text(),
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_notifications_organization_id", properties: ["organizationId", "id"] }],
-    indexes: [{ name: "ix_notifications_task", properties: ["taskId"] }],
-    triggers: [appendOnly],
-  }),
-  { task_id: "tasks", approval_id: "decision_requests" },
-);
+export const Notification = defineTable("notifications", {
+  properties: {
+    ...inOrganization,
+    taskId: p.uuid(),
+    approvalId: p.uuid().nullable(),
+    kind: p.text().$type<NotificationKind>(),
+    title: p.text(),
+    body: p.text(),
+    /** A path, since the server's address can change. */
+    link: p.text(),
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_notifications_organization_id", properties: ["organizationId", "id"] }],
+  indexes: [{ name: "ix_notifications_task", properties: ["taskId"] }],
+  triggers: [appendOnly],
+  references: { task_id: "tasks", approval_id: "decision_requests" },
+});
 
-export const NotificationRecipient = table(
-  defineEntity({
-    name: "NotificationRecipient",
-    tableName: "notification_recipients",
-    properties: {
-      ...inOrganization,
-      notificationId: p.uuid(),
-      membershipId: p.uuid(),
-      readAt: column.time.nullable(),
+export const NotificationRecipient = defineTable("notification_recipients", {
+  properties: {
+    ...inOrganization,
+    notificationId: p.uuid(),
+    membershipId: p.uuid(),
+    readAt: column.time.nullable(),
+  },
+  uniques: [{ name: "uq_notification_recipients_member", properties: ["membershipId", "notificationId"] }],
+  indexes: [
+    {
+      name: "ix_notification_recipients_unread",
+      properties: ["membershipId", "notificationId"],
+      where: "read_at is null",
     },
-    uniques: [{ name: "uq_notification_recipients_member", properties: ["membershipId", "notificationId"] }],
-    indexes: [
-      {
-        name: "ix_notification_recipients_unread",
-        properties: ["membershipId", "notificationId"],
-        where: "read_at is null",
-      },
-    ],
-    triggers: [fixedBut(["read_at"]), noDelete],
-  }),
-  { notification_id: "notifications", membership_id: "memberships" },
-);
+  ],
+  triggers: [fixedBut(["read_at"]), noDelete],
+  references: { notification_id: "notifications", membership_id: "memberships" },
+});
 
 /** Of the member with the same ID. With no row, the defaults hold. */
-export const NotificationPreference = table(
-  defineEntity({
-    name: "NotificationPreference",
-    tableName: "notification_preferences",
-    properties: {
-      ...inOrganization,
-      /** The topics that they do not want, so that a topic which is added later reaches them. */
-      mutedJson: p.json<{ email: Topic[]; push: Topic[] }>(),
-      watchesUnowned: p.boolean(),
-      withTitles: p.boolean(),
-      /** Counts only while the provider gives none. */
-      email: p.text().nullable(),
-    },
-  }),
-  { id: "memberships" },
-);
+export const NotificationPreference = defineTable("notification_preferences", {
+  properties: {
+    ...inOrganization,
+    /** The topics that they do not want, so that a topic which is added later reaches them. */
+    mutedJson: p.json<{ email: Topic[]; push: Topic[] }>(),
+    watchesUnowned: p.boolean(),
+    withTitles: p.boolean(),
+    /** Counts only while the provider gives none. */
+    email: p.text().nullable(),
+  },
+  references: { id: "memberships" },
+});
 export type NotificationPreference = InferEntity<typeof NotificationPreference>;
 
-export const PushDevice = table(
-  defineEntity({
-    name: "PushDevice",
-    tableName: "push_devices",
-    properties: {
-      ...inOrganization,
-      membershipId: p.uuid(),
-      name: p.text(),
-      endpointDigest: p.text(),
-      ...sealed,
-      createdAt: column.createdAt,
-    },
-    uniques: [{ name: "uq_push_devices_endpoint", properties: ["membershipId", "endpointDigest"] }],
-  }),
-  { membership_id: "memberships" },
-);
+export const PushDevice = defineTable("push_devices", {
+  properties: {
+    ...inOrganization,
+    membershipId: p.uuid(),
+    name: p.text(),
+    endpointDigest: p.text(),
+    ...sealed,
+    createdAt: column.createdAt,
+  },
+  uniques: [{ name: "uq_push_devices_endpoint", properties: ["membershipId", "endpointDigest"] }],
+  references: { membership_id: "memberships" },
+});
 
-export const Channel = table(
-  defineEntity({
-    name: "Channel",
-    tableName: "notification_channels",
-    properties: {
-      ...inOrganization,
-      name: p.text(),
-      format: p.enum(FORMATS),
-      /** The rest of its address is sealed, because Slack's is a secret. */
-      origin: p.text(),
-      ...sealed,
-      agentId: p.uuid().nullable(),
-      topicsJson: p.json<Topic[]>(),
-      withTitles: p.boolean(),
-      enabled: p.boolean(),
-    },
-  }),
-  { organization_id: "organizations", agent_id: "agents" },
-);
+export const Channel = defineTable("notification_channels", {
+  properties: {
+    ...inOrganization,
+    name: p.text(),
+    format: p.enum(FORMATS),
+    /** The rest of its address is sealed, because Slack's is a secret. */
+    origin: p.text(),
+    ...sealed,
+    agentId: p.uuid().nullable(),
+    topicsJson: p.json<Topic[]>(),
+    withTitles: p.boolean(),
+    enabled: p.boolean(),
+  },
+  references: { organization_id: "organizations", agent_id: "agents" },
+});
 export type Channel = InferEntity<typeof Channel>;

@@ -1,14 +1,10 @@
-import { defineEntity, p } from "@mikro-orm/core";
-import { table } from "@/lib/platform/db/table";
+import { p } from "@mikro-orm/core";
+import { defineTable } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
 
 /** Of the organization with the same ID, and the job that applies it. With no row, everything is kept. */
-export const RetentionPolicy = table(
-  defineEntity({
-    name: "RetentionPolicy",
-    tableName: "retention_policies",
-    properties: { id: p.uuid().primary(), days: p.integer(), ...leaseColumns },
-    indexes: [dueIndex("retention_policies")],
-  }),
-  { id: "organizations" },
-);
+export const RetentionPolicy = defineTable("retention_policies", {
+  properties: { id: p.uuid().primary(), days: p.integer(), ...leaseColumns },
+  indexes: [dueIndex("retention_policies")],
+  references: { id: "organizations" },
+});

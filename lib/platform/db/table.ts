@@ -1,4 +1,11 @@
-import { type EntitySchema, p, type TriggerDef } from "@mikro-orm/core";
+import {
+  defineEntity,
+  type EntityMetadataWithProperties,
+  type EntitySchemaWithMeta,
+  type InferEntityFromProperties,
+  p,
+  type TriggerDef,
+} from "@mikro-orm/core";
 import { singleton } from "../singleton";
 
 /** Shorthands for columns. */
@@ -16,13 +23,21 @@ export const inOrganization = { id: p.uuid().primary(), organizationId: p.uuid()
 export const foreignKeys = singleton("foreignKeys", () => new Map<string, Record<string, string>>());
 
 /**
- * Shares an entity across bundles and declares its foreign keys. Entities hold plain IDs and no relations,
- * because our keys include organization_id, which MikroORM's relations cannot say. See drift.ts.
+ * Declares a table as one MikroORM entity that all bundles share. `references` are its foreign keys, which drift.ts
+ * checks: they include organization_id, and MikroORM's relations cannot say that.
  */
-export function table<E extends EntitySchema>(entity: E, references: Record<string, string> = {}): E {
-  foreignKeys.set(entity.meta.tableName, references);
-  return singleton(`entity:${entity.meta.tableName}`, () => entity);
+export function defineTable<const Columns extends Record<string, unknown>>(
+  name: string,
+  { references = {}, ...meta }: Definition<Columns> & { references?: Record<string, string> },
+): EntitySchemaWithMeta<string, string, InferEntityFromProperties<Columns>, never, Columns> {
+  foreignKeys.set(name, references);
+  return singleton(`entity:${name}`, () => defineEntity({ ...meta, name, tableName: name }));
 }
+
+type Definition<Columns extends Record<string, unknown>> = Omit<
+  EntityMetadataWithProperties<string, string, Columns>,
+  "name"
+>;
 
 export const appendOnly: TriggerDef = {
   name: "append_only",

@@ -1,7 +1,7 @@
-import { defineEntity, p } from "@mikro-orm/core";
+import { p } from "@mikro-orm/core";
 import { MESSAGE_ROLES } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
-import { column, table } from "@/lib/platform/db/table";
+import { column, defineTable } from "@/lib/platform/db/table";
 import { ofTask } from "../entities";
 import type { Projection } from "./projection";
 
@@ -20,96 +20,72 @@ const measured = {
   hasData: p.boolean().generated(`(parts_json::text ~~ '%"data"%'::text) stored`),
 };
 
-export const TaskProjection = table(
-  defineEntity({
-    name: "TaskProjection",
-    tableName: "task_projections",
-    properties: { ...inProjection, stateJson: p.json<Projection>().columnType("json") },
-  }),
-  ofTask,
-);
+export const TaskProjection = defineTable("task_projections", {
+  properties: { ...inProjection, stateJson: p.json<Projection>().columnType("json") },
+  references: ofTask,
+});
 
-export const MessageProjection = table(
-  defineEntity({
-    name: "MessageProjection",
-    tableName: "message_projections",
-    properties: {
-      ...inProjection,
-      remoteMessageId: p.text().primary(),
-      position: p.bigint("number"),
-      role: p.enum(MESSAGE_ROLES),
-      partsJson,
-      ...measured,
-      /** How far a message that comes in pieces has come. */
-      progressJson: p.json().columnType("json").nullable(),
-      createdAt: column.time,
-    },
-  }),
-  ofTask,
-);
+export const MessageProjection = defineTable("message_projections", {
+  properties: {
+    ...inProjection,
+    remoteMessageId: p.text().primary(),
+    position: p.bigint("number"),
+    role: p.enum(MESSAGE_ROLES),
+    partsJson,
+    ...measured,
+    /** How far a message that comes in pieces has come. */
+    progressJson: p.json().columnType("json").nullable(),
+    createdAt: column.time,
+  },
+  references: ofTask,
+});
 
-export const ArtifactProjection = table(
-  defineEntity({
-    name: "ArtifactProjection",
-    tableName: "artifact_projections",
-    properties: {
-      ...inProjection,
-      remoteArtifactId: p.text().primary(),
-      position: p.bigint("number"),
-      name: p.text().nullable(),
-      description: p.text().nullable(),
-      ended: p.boolean(),
-      createdAt: column.time,
-    },
-  }),
-  ofTask,
-);
+export const ArtifactProjection = defineTable("artifact_projections", {
+  properties: {
+    ...inProjection,
+    remoteArtifactId: p.text().primary(),
+    position: p.bigint("number"),
+    name: p.text().nullable(),
+    description: p.text().nullable(),
+    ended: p.boolean(),
+    createdAt: column.time,
+  },
+  references: ofTask,
+});
 
 /** An artifact's content is its segments in order, so a chunk costs one small row however long the text is. */
-export const ArtifactSegment = table(
-  defineEntity({
-    name: "ArtifactSegment",
-    tableName: "artifact_segments",
-    properties: {
-      ...inProjection,
-      remoteArtifactId: p.text().primary(),
-      position: p.bigint("number").primary(),
-      merged: p.boolean(),
-      partsJson,
-      ...measured,
+export const ArtifactSegment = defineTable("artifact_segments", {
+  properties: {
+    ...inProjection,
+    remoteArtifactId: p.text().primary(),
+    position: p.bigint("number").primary(),
+    merged: p.boolean(),
+    partsJson,
+    ...measured,
+  },
+  indexes: [
+    {
+      name: "ix_artifact_segments_unmerged",
+      properties: ["taskId", "remoteArtifactId"],
+      where: "not merged",
     },
-    indexes: [
-      {
-        name: "ix_artifact_segments_unmerged",
-        properties: ["taskId", "remoteArtifactId"],
-        where: "not merged",
-      },
-    ],
-  }),
-  ofTask,
-);
+  ],
+  references: ofTask,
+});
 
-export const ArtifactAccess = table(
-  defineEntity({
-    name: "ArtifactAccess",
-    tableName: "artifact_access",
-    properties: {
-      organizationId: p.uuid(),
-      taskId: p.uuid().primary(),
-      digest: p.text().primary(),
-      size: p.integer(),
-    },
-  }),
-  ofTask,
-);
+export const ArtifactAccess = defineTable("artifact_access", {
+  properties: {
+    organizationId: p.uuid(),
+    taskId: p.uuid().primary(),
+    digest: p.text().primary(),
+    size: p.integer(),
+  },
+  references: ofTask,
+});
 
 /** What the task's messages name in `referenceTaskIds`, whether or not Taskbay has such a task. */
-export const TaskReference = table(
-  defineEntity({
-    name: "TaskReference",
-    tableName: "task_references",
-    properties: { organizationId: p.uuid(), taskId: p.uuid().primary(), remoteTaskId: p.text().primary() },
-    indexes: [{ name: "ix_task_references_remote", properties: ["organizationId", "remoteTaskId"] }],
-  }),
-  ofTask,
-);
+export const TaskReference = defineTable("task_references", {
+  properties: { organizationId: p.uuid(), taskId: p.uuid().primary(), remoteTaskId: p.text().primary() },
+  indexes: [{ name: "ix_task_references_remote", properties: ["organizationId", "remoteTaskId"] }],
+  references: ofTask,
+});

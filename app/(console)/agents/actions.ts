@@ -1,7 +1,6 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import {
   connectAgent,
   connectAgentSchema,
@@ -22,16 +21,15 @@ import {
 } from "@/lib/agents";
 import { parseInput } from "@/lib/platform/input";
 import { trackSchema, trackTask } from "@/lib/tasks";
-import { carryOut, perform } from "../_server/perform";
-import { credentialIn, performWithSecrets } from "./secret-forms";
+import { actionWithResult, serverAction } from "../_server/action";
+import { credentialIn, actionWithSecrets } from "./secret-forms";
 
-export const previewAction: Action<Preview> = async (_, form) =>
-  performWithSecrets(form, (actor, { cardUrl = "", ...fields }) =>
-    previewAgent(actor, parseInput(connectAgentSchema, { cardUrl, credential: credentialIn(fields) })),
-  );
+export const previewAction = actionWithSecrets<Preview>(async (actor, { cardUrl = "", ...fields }) =>
+  previewAgent(actor, parseInput(connectAgentSchema, { cardUrl, credential: credentialIn(fields) })),
+);
 
-export const connectAction: Action = async (_, form) =>
-  performWithSecrets(form, async (actor, { cardUrl, endpointUrl, ...fields }) => {
+export const connectAction = actionWithSecrets<null>(
+  async (actor, { cardUrl, endpointUrl, ...fields }, form) => {
     const input = {
       cardUrl,
       endpointUrl,
@@ -40,22 +38,22 @@ export const connectAction: Action = async (_, form) =>
     };
     const { agent } = await connectAgent(actor, parseInput(connectAgentSchema, input));
     redirect(`/agents/${agent.id}`);
-  });
+  },
+);
 
-export const startSamplesAction: Action = async (_, form) =>
-  perform(form, async (actor) => {
-    await startSamples(actor);
-    redirect("/agents");
-  });
+export const startSamplesAction = serverAction(async (actor) => {
+  await startSamples(actor);
+  redirect("/agents");
+});
 
-export const checkAgentAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => refreshAgent(actor, id));
+export const checkAgentAction = serverAction(async (actor, { id = "" }) => refreshAgent(actor, id));
 
-export const toggleAgentAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "", enabled }) => updateAgent(actor, id, { enabled: enabled === "true" }));
+export const toggleAgentAction = serverAction(async (actor, { id = "", enabled }) =>
+  updateAgent(actor, id, { enabled: enabled === "true" }),
+);
 
-export const saveConnectionAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { id = "", endpointUrl = null, tellsWhoAsks }) => {
+export const saveConnectionAction = serverAction(
+  async (actor, { id = "", endpointUrl = null, tellsWhoAsks }, form) => {
     await updateAgent(
       actor,
       id,
@@ -65,34 +63,32 @@ export const saveConnectionAction: Action = async (_, form) =>
         tellsWhoAsks: !!tellsWhoAsks,
       }),
     );
-  });
+  },
+);
 
-export const adoptAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "", adoptsTasks }) => updateAgent(actor, id, { adoptsTasks: !!adoptsTasks }));
+export const adoptAction = serverAction(async (actor, { id = "", adoptsTasks }) =>
+  updateAgent(actor, id, { adoptsTasks: !!adoptsTasks }),
+);
 
-export const trackAction: Action = async (_, form) =>
-  perform(form, async (actor, { id = "", remoteTaskId }) => {
-    const task = await trackTask(actor, id, parseInput(trackSchema, { remoteTaskId }));
-    redirect(`/tasks/${task.id}`);
-  });
+export const trackAction = serverAction(async (actor, { id = "", remoteTaskId }) => {
+  const task = await trackTask(actor, id, parseInput(trackSchema, { remoteTaskId }));
+  redirect(`/tasks/${task.id}`);
+});
 
-export const saveCredentialAction: Action = async (_, form) =>
-  performWithSecrets(form, async (actor, { id = "", ...fields }) => {
-    const input = { credential: credentialIn(fields), origins: form.getAll("origins") };
-    await setCredential(actor, id, parseInput(setCredentialSchema, input));
-    return null;
-  });
+export const saveCredentialAction = actionWithSecrets(async (actor, { id = "", ...fields }, form) => {
+  const input = { credential: credentialIn(fields), origins: form.getAll("origins") };
+  await setCredential(actor, id, parseInput(setCredentialSchema, input));
+  return null;
+});
 
-export const removeCredentialAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => removeCredential(actor, id));
+export const removeCredentialAction = serverAction(async (actor, { id = "" }) => removeCredential(actor, id));
 
-export const testConnectionAction: Action<ConnectionTest> = async (_, form) =>
-  perform(form, (actor, { id = "" }) => testConnection(actor, id));
+export const testConnectionAction = actionWithResult<ConnectionTest>(async (actor, { id = "" }) =>
+  testConnection(actor, id),
+);
 
-export const pinKeysAction: Action = async (_, form) =>
-  performWithSecrets(form, (actor, { id = "", keys = "" }) =>
-    pinKeys(actor, id, parseInput(pinKeysSchema, { keys })).then(() => null),
-  );
+export const pinKeysAction = actionWithSecrets(async (actor, { id = "", keys = "" }) =>
+  pinKeys(actor, id, parseInput(pinKeysSchema, { keys })).then(() => null),
+);
 
-export const unpinKeysAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => unpinKeys(actor, id));
+export const unpinKeysAction = serverAction(async (actor, { id = "" }) => unpinKeys(actor, id));

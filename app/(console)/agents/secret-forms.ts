@@ -1,13 +1,13 @@
 import "server-only";
-import { type Fields, perform } from "../_server/perform";
+import { actionWithResult, type Fields } from "../_server/action";
 
 /** Listed by what is safe, so that a secret field which is added later stays out. */
 const NOT_SECRET =
   "cardUrl endpointUrl extensions kind location name username tokenUrl clientId scope audience";
 
-/** `perform` for a form that may hold a secret, which a refusal does not give back. */
-export const performWithSecrets: typeof perform = async (form, work) => {
-  const result = await perform(form, work);
+/** `actionWithResult` for a form that may hold a secret, which a refusal does not give back. */
+export const actionWithSecrets: typeof actionWithResult = (work) => async (previous, form) => {
+  const result = await actionWithResult(work)(previous, form);
   if (result.ok) return result;
   const typed = Object.entries(result.typed ?? {}).filter(([name]) => NOT_SECRET.split(" ").includes(name));
   return { ...result, typed: Object.fromEntries(typed) };

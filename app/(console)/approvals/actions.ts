@@ -1,7 +1,6 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import {
   decide,
   decisionInputSchema,
@@ -18,7 +17,7 @@ import { digestOf } from "@/lib/platform/ids";
 import { invalidInput, parseInput } from "@/lib/platform/input";
 import { parseExactJson } from "@/lib/platform/json";
 import { type Typed, typedIn } from "../_components/form-fields";
-import { carryOut, perform } from "../_server/perform";
+import { actionWithResult, serverAction } from "../_server/action";
 import { retryKey } from "../_server/retry-key";
 import { readEdit, type HiddenChange } from "./_components/read-edit";
 
@@ -31,27 +30,25 @@ export interface EditToConfirm {
 }
 
 /** Records an outcome, or the requester's own revision. Answers with the revision that is current after it. */
-export const decideAction: Action<number | EditToConfirm> = async (_, form) =>
-  perform(
-    form,
-    async (actor, { id = "", nonce, outcome, digest, rationale, delegateMembershipId, ...fields }) => {
-      const seen = { revision: Number(fields.revision), digest };
-      const edits = outcome === "edit" || outcome === "revise";
-      const typed = typedIn(form);
-      // Read against the revision that the form was made from, so that a retry asks for the very same.
-      const edit = edits ? readEdit((await getRevision(actor, id, seen.revision)).action, typed) : undefined;
-      if (edit && edit.hiddenChanges.length > 0 && fields.confirmed !== digestOf(edit.action))
-        return { hiddenChanges: edit.hiddenChanges, digest: digestOf(edit.action), typed };
+export const decideAction = actionWithResult<number | EditToConfirm>(
+  async (actor, { id = "", nonce, outcome, digest, rationale, delegateMembershipId, ...fields }, form) => {
+    const seen = { revision: Number(fields.revision), digest };
+    const edits = outcome === "edit" || outcome === "revise";
+    const typed = typedIn(form);
+    // Read against the revision that the form was made from, so that a retry asks for the very same.
+    const edit = edits ? readEdit((await getRevision(actor, id, seen.revision)).action, typed) : undefined;
+    if (edit && edit.hiddenChanges.length > 0 && fields.confirmed !== digestOf(edit.action))
+      return { hiddenChanges: edit.hiddenChanges, digest: digestOf(edit.action), typed };
 
-      const action = edit?.action;
-      const input = { outcome, ...seen, rationale, action, delegateMembershipId };
-      const decided =
-        outcome === "revise"
-          ? await reviseRequest(actor, id, parseInput(revisionInputSchema, { ...seen, action }))
-          : await decide(actor, id, parseInput(decisionInputSchema, input), retryKey(nonce, input));
-      return decided.id === id || fields.stay ? decided.revision : redirect(`/approvals/${decided.id}`);
-    },
-  );
+    const action = edit?.action;
+    const input = { outcome, ...seen, rationale, action, delegateMembershipId };
+    const decided =
+      outcome === "revise"
+        ? await reviseRequest(actor, id, parseInput(revisionInputSchema, { ...seen, action }))
+        : await decide(actor, id, parseInput(decisionInputSchema, input), retryKey(nonce, input));
+    return decided.id === id || fields.stay ? decided.revision : redirect(`/approvals/${decided.id}`);
+  },
+);
 
 function jsonIn(path: string, text: string): unknown {
   try {
@@ -61,35 +58,17 @@ function jsonIn(path: string, text: string): unknown {
   }
 }
 
-export const openRequestAction: Action = async (_, form) =>
-  perform(
-    form,
-    async (
-      actor,
-      {
-        taskId,
-        pauseId = null,
-        title,
-        summary,
-        risk,
-        kind,
-        content = "",
-        labels = "null",
-        data = "null",
-        nonce,
-      },
-    ) => {
-      const action =
-        kind === "send_data"
-          ? { kind, values: jsonIn("content", content), form: parseExactJson(labels) }
-          : { kind, text: content, data: jsonIn("data", data) };
-      const input = parseInput(newRequestSchema, { taskId, pauseId, title, summary, risk, action });
-      redirect(`/approvals/${(await openRequest(actor, input, retryKey(nonce, input))).id}`);
-    },
-  );
+export const openRequestAction = serverAction(async (actor, fields) => {
+  const { taskId, pauseId = null, title, summary, risk, kind, nonce } = fields;
+  const { content = "", labels = "null", data = "null" } = fields;
+  const action =
+    kind === "send_data"
+      ? { kind, values: jsonIn("content", content), form: parseExactJson(labels) }
+      : { kind, text: content, data: jsonIn("data", data) };
+  const input = parseInput(newRequestSchema, { taskId, pauseId, title, summary, risk, action });
+  redirect(`/approvals/${(await openRequest(actor, input, retryKey(nonce, input))).id}`);
+});
 
-export const withdrawRequestAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => withdrawRequest(actor, id));
+export const withdrawRequestAction = serverAction(async (actor, { id = "" }) => withdrawRequest(actor, id));
 
-export const takeBackAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => takeBackRequest(actor, id));
+export const takeBackAction = serverAction(async (actor, { id = "" }) => takeBackRequest(actor, id));

@@ -1,8 +1,6 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import { signCheckpoint } from "@/lib/operations/audit";
-import { carryOut } from "../_server/perform";
+import { serverAction } from "../_server/action";
 
-export const signCheckpointAction: Action = async (_, form) =>
-  carryOut(form, (actor) => signCheckpoint(actor));
+export const signCheckpointAction = serverAction(async (actor) => signCheckpoint(actor));

@@ -15,7 +15,7 @@ import { hasCode } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../_server/actor";
-import { readParams, type SearchParams } from "../_server/reading";
+import { readParams } from "../_server/reading";
 import { ChainPanel } from "./_components/chain-panel";
 import { EventTable } from "./_components/event-table";
 import { Filters } from "./_components/filters";
@@ -24,11 +24,7 @@ type Params = Record<string, string>;
 
 const EXPORTS = { csv: "CSV", jsonl: "JSON Lines" };
 
-export default async function AuditPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function AuditPage({ searchParams }: PageProps<"/audit">): Promise<ReactNode> {
   const actor = await currentActor();
   const given = await readParams(searchParams);
   const params = Object.fromEntries(

@@ -1,6 +1,5 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import {
   actOnTask,
   actOnTasks,
@@ -13,23 +12,20 @@ import {
 import { addNote, newNoteSchema } from "@/lib/ownership";
 import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
-import { carryOut, type Fields, perform } from "../_server/perform";
+import { actionWithResult, type Fields, serverAction } from "../_server/action";
 import { retryKey } from "../_server/retry-key";
 
 /** For several tasks it answers with a result for each. For one, a refusal is the action's own. */
-export const actOnTasksAction: Action<BulkResult[]> = async (_, form) =>
-  perform(form, async (actor, fields) => {
-    const bulk = parseInput(bulkSchema, {
-      action: fields.verb,
-      taskIds: form.getAll("taskId"),
-      ...detailsOf(fields),
-    });
-    const key = retryKey(fields.nonce, bulk);
-    const [only, ...more] = bulk.taskIds;
-    return only && more.length === 0
-      ? [await actOnTask(actor, only, bulk, key)]
-      : actOnTasks(actor, bulk, key);
+export const actOnTasksAction = actionWithResult<BulkResult[]>(async (actor, fields, form) => {
+  const bulk = parseInput(bulkSchema, {
+    action: fields.verb,
+    taskIds: form.getAll("taskId"),
+    ...detailsOf(fields),
   });
+  const key = retryKey(fields.nonce, bulk);
+  const [only, ...more] = bulk.taskIds;
+  return only && more.length === 0 ? [await actOnTask(actor, only, bulk, key)] : actOnTasks(actor, bulk, key);
+});
 
 function detailsOf({ verb, membershipId, when, preset = when, clear, timeZone }: Fields): object {
   if (verb === "assign") return { membershipId };
@@ -38,18 +34,17 @@ function detailsOf({ verb, membershipId, when, preset = when, clear, timeZone }:
   return verb === "due" ? { dueAt: clear ? null : preset, timeZone } : { until: preset, timeZone };
 }
 
-export const addNoteAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { taskId = "", body = "", nonce }) => {
-    await addNote(actor, taskId, parseInput(newNoteSchema, { body }).body, retryKey(nonce, [taskId, body]));
-  });
+export const addNoteAction = serverAction(async (actor, { taskId = "", body = "", nonce }) => {
+  await addNote(actor, taskId, parseInput(newNoteSchema, { body }).body, retryKey(nonce, [taskId, body]));
+});
 
-export const saveViewAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { name = "", teamId, view, q, agentId, kind, risk, owner }) => {
+export const saveViewAction = serverAction(
+  async (actor, { name = "", teamId, view, q, agentId, kind, risk, owner }) => {
     await saveView(
       actor,
       parseInput(newViewSchema, { name, teamId, filter: { view, q, agentId, kind, risk, owner } }),
     );
-  });
+  },
+);
 
-export const deleteViewAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => deleteView(actor, id));
+export const deleteViewAction = serverAction(async (actor, { id = "" }) => deleteView(actor, id));

@@ -17,7 +17,7 @@ import { messageForPeople, parseInput } from "@/lib/platform/input";
 import { Welcome } from "../_components/welcome";
 import { currentActor } from "../_server/actor";
 import { inboxItem } from "../_server/inbox-item";
-import { type Params, readParams, type SearchParams } from "../_server/reading";
+import { type Params, readParams } from "../_server/reading";
 import { inboxUrl } from "./_components/address";
 import { Detail } from "./_components/detail";
 import { groupOf } from "./_components/groups";
@@ -26,11 +26,7 @@ import { ListHeader } from "./_components/list-header";
 import type { Entry } from "./_components/row";
 import { Workbench } from "./_components/workbench";
 
-export default async function InboxPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function InboxPage({ searchParams }: PageProps<"/inbox">): Promise<ReactNode> {
   const agents = await allAgents(await currentActor());
   if (agents.length === 0) return <Welcome />;
   return inbox(await readParams(searchParams), agents).catch(badFilter);

@@ -11,16 +11,14 @@ import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { listNotifications } from "@/lib/notifications";
 import { currentActor } from "../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../_server/reading";
+import { orNotFound, pageAt, readParams } from "../_server/reading";
 import { markReadAction } from "./actions";
 
 const SHOWN = { name: "status", label: "Show", options: Object.entries({ "": "All", unread: "Unread" }) };
 
 export default async function NotificationsPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/notifications">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const status = params.status === "unread" ? "unread" : undefined;
   const { items, next } = await orNotFound(listNotifications(actor, { status, ...pageAt(params.cursor) }));

@@ -1,7 +1,6 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import { getAgent } from "@/lib/agents";
 import { defaultsOf, readControls, isUntouched, requireValidControls } from "@/lib/model/forms/values";
 import type { Part } from "@/lib/model/parts";
@@ -23,25 +22,24 @@ import {
   startTaskSchema,
 } from "@/lib/tasks";
 import { typedIn, typedInto } from "../_components/form-fields";
-import { carryOut, type Fields } from "../_server/perform";
+import { type Fields, serverAction } from "../_server/action";
 import { draftParts } from "./_components/draft-parts";
 
 /** The composer's message, with the agent's form: into the task `taskId` if there is one, and otherwise as a new task. */
-export const composeAction: Action = async (_, form) =>
-  carryOut(form, async (actor, fields) => {
-    const { key, taskId, pauseId = null, agentId, skillId, tenant, inContextOf } = fields;
-    const parts = [...(await formParts(actor, fields, form)), ...(await draftParts(form))];
-    if (parts.length === 0) throw new TaskbayError("invalid_request", "Write a message or attach a file.");
-    const idempotencyKey = parseInput(idempotencyKeySchema, key);
-    if (taskId)
-      return sendMessage(actor, taskId, parseInput(sendMessageSchema, { parts, pauseId }), idempotencyKey);
-    const command = await startTask(
-      actor,
-      parseInput(startTaskSchema, { agentId, skillId, tenant, inContextOf, parts }),
-      idempotencyKey,
-    );
-    redirect(`/tasks/${command.taskId}`);
-  });
+export const composeAction = serverAction(async (actor, fields, form) => {
+  const { key, taskId, pauseId = null, agentId, skillId, tenant, inContextOf } = fields;
+  const parts = [...(await formParts(actor, fields, form)), ...(await draftParts(form))];
+  if (parts.length === 0) throw new TaskbayError("invalid_request", "Write a message or attach a file.");
+  const idempotencyKey = parseInput(idempotencyKeySchema, key);
+  if (taskId)
+    return sendMessage(actor, taskId, parseInput(sendMessageSchema, { parts, pauseId }), idempotencyKey);
+  const command = await startTask(
+    actor,
+    parseInput(startTaskSchema, { agentId, skillId, tenant, inContextOf, parts }),
+    idempotencyKey,
+  );
+  redirect(`/tasks/${command.taskId}`);
+});
 
 /** The values of the agent's form, unless a message is sent past a form in which nothing was entered. */
 async function formParts(
@@ -62,17 +60,15 @@ async function formParts(
   ];
 }
 
-export const cancelAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "", key }) => cancelTask(actor, id, parseInput(idempotencyKeySchema, key)));
+export const cancelAction = serverAction(async (actor, { id = "", key }) =>
+  cancelTask(actor, id, parseInput(idempotencyKeySchema, key)),
+);
 
-export const abandonAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => abandonTask(actor, id));
+export const abandonAction = serverAction(async (actor, { id = "" }) => abandonTask(actor, id));
 
-export const redactAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => redactTask(actor, id));
+export const redactAction = serverAction(async (actor, { id = "" }) => redactTask(actor, id));
 
-export const resolveCommandAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { id = "", way }) => {
-    if (way === "resend") await resendCommand(actor, id, `resend:${id}`);
-    else await (way === "dismiss" ? dismissCommand : checkCommand)(actor, id);
-  });
+export const resolveCommandAction = serverAction(async (actor, { id = "", way }) => {
+  if (way === "resend") await resendCommand(actor, id, `resend:${id}`);
+  else await (way === "dismiss" ? dismissCommand : checkCommand)(actor, id);
+});

@@ -5,7 +5,7 @@ import { buttonClass } from "@/app/_ui/button";
 import { Notice } from "@/app/_ui/notice";
 import { findPerson } from "@/lib/access";
 import { runtime } from "@/lib/platform/runtime";
-import { readParams, type SearchParams } from "../../(console)/_server/reading";
+import { readParams } from "../../(console)/_server/reading";
 import { queryOf, readIntent, type SignInFailure } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
 
@@ -19,11 +19,7 @@ const FAILURES: Record<SignInFailure, string> = {
     "Taskbay could not confirm who you are. Try again. If it keeps happening, an administrator can find the reason in the server's log.",
 };
 
-export default async function SignInPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function SignInPage({ searchParams }: PageProps<"/sign-in">): Promise<ReactNode> {
   const params = await readParams(searchParams);
   const intent = readIntent(params);
   const person = await findPerson(await headers());

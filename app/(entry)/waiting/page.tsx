@@ -5,16 +5,12 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { RefreshPeriodically } from "@/app/_ui/keep-looking";
 import { findPerson, isWaiting, organizationsOf } from "@/lib/access";
-import { readParams, type SearchParams } from "../../(console)/_server/reading";
+import { readParams } from "../../(console)/_server/reading";
 import { readIntent } from "../../api/auth/_oidc/links";
 import { Card } from "../_components/card";
 import { askToJoinAction } from "../actions";
 
-export default async function WaitingPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function WaitingPage({ searchParams }: PageProps<"/waiting">): Promise<ReactNode> {
   const person = await findPerson(await headers());
   const { next, organization } = readIntent(await readParams(searchParams));
   if (!person) redirect(next);

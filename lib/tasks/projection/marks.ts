@@ -11,7 +11,7 @@ import type { FoldStep } from "./step";
  * showing them after the answer. So a mark is open from when it is first seen, anywhere, until it has its answer or
  * the agent has clearly moved on, and a pause asks for all the marks that are open.
  *
- * find-marks.ts opens and closes them for each event, and pause-on.ts works out what a paused status asks for.
+ * find-marks.ts opens and closes them for each event, and paused-status.ts works out what a paused status asks for.
  */
 
 /** These keep a projection small. Forgetting a closed mark can only hold a task, and `OVERFLOW` stands for open ones. */

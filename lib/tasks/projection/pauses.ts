@@ -9,7 +9,7 @@ import { askOf, closeMarks, isMoreCertain, lastsUntilSettled, openKeys } from ".
 import type { Pause, Projection } from "./projection";
 import { type FoldStep, enterState, MAX_REMEMBERED } from "./step";
 
-/** The part of the fold that knows which pause a task is in. pause-on.ts works out what a status asks for. */
+/** The part of the fold that knows which pause a task is in. paused-status.ts works out what a status asks for. */
 
 export const currentPause = ({ pauses, pauseId }: Projection): Pause | undefined =>
   pauses.find(({ id }) => id === pauseId);

@@ -12,18 +12,14 @@ import { allAgents } from "@/lib/agents";
 import { workloadByAgent } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
 import { currentActor } from "../../_server/actor";
-import { readParams, type SearchParams } from "../../_server/reading";
+import { readParams } from "../../_server/reading";
 import { AgentTable } from "../_components/agent-table";
 import { HEALTH_LOOKS } from "../_components/looks";
 import { startSamplesAction } from "../actions";
 
 const HEALTH_OPTIONS: Option[] = [["", "Any health"], ...optionsOf(HEALTH_LOOKS)];
 
-export default async function AgentsPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function AgentsPage({ searchParams }: PageProps<"/agents">): Promise<ReactNode> {
   const actor = await currentActor();
   const agents = await allAgents(actor);
   if (agents.length === 0) return <Welcome />;

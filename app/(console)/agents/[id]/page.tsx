@@ -12,7 +12,7 @@ import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, readParams } from "../../_server/reading";
 import { CardHistory } from "../_components/card-history";
 import { cardFacts, Compliance, EndpointField, ExtensionFields, Skills } from "../_components/card-parts";
 import { CredentialSection } from "../_components/credential-section";
@@ -20,12 +20,10 @@ import { KeysSection } from "../_components/keys-section";
 import { HEALTH_LOOKS, SIGNATURE_LOOKS } from "../_components/looks";
 import { checkAgentAction, saveConnectionAction, toggleAgentAction } from "../actions";
 
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function AgentPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function AgentPage({
+  params,
+  searchParams,
+}: PageProps<"/agents/[id]">): Promise<ReactNode> {
   const agent = await orNotFound(getAgent(await currentActor(), (await params).id));
   const { id, card, enabled, manageable } = agent;
   return (

@@ -9,17 +9,13 @@ import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { type ApprovalView, listApprovals } from "@/lib/approvals";
 import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, type Params, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, type Params, readParams } from "../../_server/reading";
 import { PoliciesToCheck } from "../../settings/policies/_components/policies-to-check";
 import { RequestStatus } from "../_components/request-status";
 import { RowKeys } from "../_components/row-keys";
 import { ShortfallNotice } from "../_components/shortfall-notice";
 
-export default async function ApprovalsPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function ApprovalsPage({ searchParams }: PageProps<"/approvals">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const [open, closed] = await orNotFound(
     Promise.all([

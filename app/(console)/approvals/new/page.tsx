@@ -8,14 +8,12 @@ import { newId } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { getTask } from "@/lib/tasks";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, readParams } from "../../_server/reading";
 import { RequestForm } from "./request-form";
 
 export default async function NewRequestPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/approvals/new">): Promise<ReactNode> {
   const [actor, { taskId = "", repeats }] = [await currentActor(), await readParams(searchParams)];
   const task = await orNotFound(getTask(actor, taskId));
   const initial = repeats ? fieldsOf(await orNotFound(getApproval(actor, repeats))) : {};

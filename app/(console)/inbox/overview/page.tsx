@@ -9,7 +9,7 @@ import { getOverview, type Overview, overviewQuerySchema } from "@/lib/inbox";
 import { parseInput } from "@/lib/platform/input";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, readParams } from "../../_server/reading";
 import { inboxUrl } from "../_components/address";
 import { KIND_LOOKS } from "../_components/looks";
 import { AddTimeZoneToUrl } from "./add-time-zone-to-url";
@@ -31,9 +31,7 @@ const duration = (seconds: number): string =>
 
 export default async function OverviewPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/inbox/overview">): Promise<ReactNode> {
   const [actor, { days: period, tz }] = [await currentActor(), await readParams(searchParams)];
   const read = async (): Promise<Overview> =>
     getOverview(actor, parseInput(overviewQuerySchema, { days: period, timeZone: tz }));

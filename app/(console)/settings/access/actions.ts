@@ -1,12 +1,11 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import { grant, newGrantSchema, revokeGrant } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { carryOut } from "../../_server/perform";
+import { serverAction } from "../../_server/action";
 
-export const grantAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { subject = "", agentId, skillId, permission, ownTasksOnly }) => {
+export const grantAction = serverAction(
+  async (actor, { subject = "", agentId, skillId, permission, ownTasksOnly }) => {
     const [subjectType, subjectId] = subject.split(":");
     const terms = {
       subjectType,
@@ -17,7 +16,7 @@ export const grantAction: Action = async (_, form) =>
       ownTasksOnly: Boolean(ownTasksOnly),
     };
     await grant(actor, parseInput(newGrantSchema, terms));
-  });
+  },
+);
 
-export const revokeGrantAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => revokeGrant(actor, id));
+export const revokeGrantAction = serverAction(async (actor, { id = "" }) => revokeGrant(actor, id));

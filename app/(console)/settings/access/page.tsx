@@ -13,15 +13,13 @@ import { allAgents } from "@/lib/agents";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { ROLE_WORDS } from "../../_components/roles";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { GrantRows, holderOf, termsOf } from "../_components/grants";
 import { GrantForm } from "./_components/grant-form";
 
 export default async function AccessPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/access">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const agents = await allAgents(actor);
   const agent = params.agentId ? (agents.find(({ id }) => id === params.agentId) ?? notFound()) : null;

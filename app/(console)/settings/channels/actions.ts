@@ -1,6 +1,5 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import {
   changeChannel,
   channelChangesSchema,
@@ -11,7 +10,7 @@ import {
   sendTestToChannel,
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
-import { carryOut, type Fields, perform } from "../../_server/perform";
+import { actionWithResult, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 function settingsIn(form: FormData, { name = "", url, agentId, withTitles, paused }: Fields): object {
@@ -26,20 +25,20 @@ function settingsIn(form: FormData, { name = "", url, agentId, withTitles, pause
 }
 
 /** Answers with a webhook's signing secret. Slack has none. */
-export const createChannelAction: Action<string> = async (_, form) =>
-  perform(form, async (actor, fields) => {
-    const input = parseInput(newChannelSchema, { format: fields.format, ...settingsIn(form, fields) });
-    return (await createChannel(actor, input, retryKeyOf(form))).secret ?? "";
-  });
+export const createChannelAction = actionWithResult<string>(async (actor, fields, form) => {
+  const input = parseInput(newChannelSchema, { format: fields.format, ...settingsIn(form, fields) });
+  return (await createChannel(actor, input, retryKeyOf(form))).secret ?? "";
+});
 
-export const changeChannelAction: Action<string> = async (_, form) =>
-  perform(form, async (actor, { id = "", version, ...fields }) => {
+export const changeChannelAction = actionWithResult<string>(
+  async (actor, { id = "", version, ...fields }, form) => {
     const changes = parseInput(channelChangesSchema, { ...settingsIn(form, fields), version });
     return (await changeChannel(actor, id, changes)).version;
-  });
+  },
+);
 
-export const deleteChannelAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => deleteChannel(actor, id));
+export const deleteChannelAction = serverAction(async (actor, { id = "" }) => deleteChannel(actor, id));
 
-export const tryChannelAction: Action<TestResult> = async (_, form) =>
-  perform(form, (actor, { id = "" }) => sendTestToChannel(actor, id));
+export const tryChannelAction = actionWithResult<TestResult>(async (actor, { id = "" }) =>
+  sendTestToChannel(actor, id),
+);

@@ -14,12 +14,12 @@ import { getRetention, previewRetention } from "@/lib/operations/retention/polic
 import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, readParams } from "../../_server/reading";
 import { WHAT_GOES, WHAT_STAYS } from "../../tasks/_components/redaction-words";
 import { setRetentionAction } from "./actions";
 import { RestoredTasks } from "./restored-tasks";
 
-export default async function DataPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
+export default async function DataPage({ searchParams }: PageProps<"/settings/data">): Promise<ReactNode> {
   const { days } = await orNotFound(getRetention(await currentActor()));
   const params = await readParams(searchParams);
   const typed = params.days;

@@ -1,11 +1,9 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import { dismissDeliveries, retryDeliveries } from "@/lib/notifications";
-import { carryOut } from "../../_server/perform";
+import { serverAction } from "../../_server/action";
 
 /** With no `id`, all that have failed. */
-export const settleDeliveryAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id, way }) =>
-    (way === "dismiss" ? dismissDeliveries : retryDeliveries)(actor, id),
-  );
+export const settleDeliveryAction = serverAction(async (actor, { id, way }) =>
+  (way === "dismiss" ? dismissDeliveries : retryDeliveries)(actor, id),
+);

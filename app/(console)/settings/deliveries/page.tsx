@@ -10,15 +10,13 @@ import { Time } from "@/app/_ui/time";
 import { listDeliveries } from "@/lib/notifications";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { MEDIUM_WORDS } from "../_components/topics";
 import { settleDeliveryAction } from "./actions";
 
 export default async function DeliveriesPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/deliveries">): Promise<ReactNode> {
   const params = await readParams(searchParams);
   const { items, next } = await orNotFound(listDeliveries(await currentActor(), pageAt(params.cursor)));
   return (

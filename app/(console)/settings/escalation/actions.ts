@@ -1,7 +1,6 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import {
   deleteEscalationPolicy,
   type EscalationInput,
@@ -11,15 +10,16 @@ import {
 import { invalidInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readDuration } from "@/lib/platform/typed-time";
-import { carryOut, type Fields, perform } from "../../_server/perform";
+import { actionWithResult, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
-export const saveEscalationAction: Action<string> = async (_, form) =>
-  perform(form, async (actor, { id, version, agentId, cause, ...fields }) => {
+export const saveEscalationAction = actionWithResult<string>(
+  async (actor, { id, version, agentId, cause, ...fields }, form) => {
     const input = readPolicy({ version, agentId, cause }, fields);
     await saveEscalationPolicy(actor, input, id, retryKeyOf(form));
     redirect("/settings/escalation");
-  });
+  },
+);
 
 /** A row that was left empty is no step, so an error about a step is traced back to the field in its row. */
 function readPolicy(settings: Fields, fields: Fields): EscalationInput {
@@ -48,5 +48,6 @@ function readPolicy(settings: Fields, fields: Fields): EscalationInput {
   );
 }
 
-export const deleteEscalationAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => deleteEscalationPolicy(actor, id));
+export const deleteEscalationAction = serverAction(async (actor, { id = "" }) =>
+  deleteEscalationPolicy(actor, id),
+);

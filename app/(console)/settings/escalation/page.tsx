@@ -7,15 +7,13 @@ import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { agentsSkippedBySteps, listEscalationPolicies } from "@/lib/ownership";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { CAUSE_WORDS, delayWords, skippedWords } from "./_components/words";
 import { deleteEscalationAction } from "./actions";
 
 export default async function EscalationPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/escalation">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const { items, next } = await orNotFound(listEscalationPolicies(actor, pageAt(params.cursor)));
   const skipped = await Promise.all(items.map(({ id }) => agentsSkippedBySteps(actor, id)));

@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { parseInput } from "@/lib/platform/input";
 import { runtime } from "@/lib/platform/runtime";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, type Params, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, type Params, readParams } from "../../_server/reading";
 import { Invitations, WaitingList } from "./_components/joining";
 import { Members } from "./_components/members";
 
@@ -15,9 +15,7 @@ async function membersFor(actor: Actor, params: Params): ReturnType<typeof listM
 
 export default async function PeoplePage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/people">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const [me, members, waiting, invitations] = await orNotFound(
     Promise.all([

@@ -1,7 +1,6 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import {
   deletePolicy,
   type PolicyInput,
@@ -11,7 +10,7 @@ import {
   tryPolicy,
 } from "@/lib/approvals";
 import { parseInput } from "@/lib/platform/input";
-import { carryOut, type Fields, perform } from "../../_server/perform";
+import { actionWithResult, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 export interface Tried {
@@ -20,13 +19,12 @@ export interface Tried {
   typed: Fields;
 }
 
-export const savePolicyAction: Action<Tried> = async (_, form) =>
-  perform(form, async (actor, fields) => {
-    const policy = policyFrom(fields);
-    if (fields.intent === "try") return { trial: await tryPolicy(actor, policy, fields.id), typed: fields };
-    await savePolicy(actor, policy, fields.id, retryKeyOf(form));
-    redirect("/settings/policies");
-  });
+export const savePolicyAction = actionWithResult<Tried>(async (actor, fields, form) => {
+  const policy = policyFrom(fields);
+  if (fields.intent === "try") return { trial: await tryPolicy(actor, policy, fields.id), typed: fields };
+  await savePolicy(actor, policy, fields.id, retryKeyOf(form));
+  redirect("/settings/policies");
+});
 
 function policyFrom(fields: Fields): PolicyInput {
   const {
@@ -61,5 +59,4 @@ function policyFrom(fields: Fields): PolicyInput {
   });
 }
 
-export const deletePolicyAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => deletePolicy(actor, id));
+export const deletePolicyAction = serverAction(async (actor, { id = "" }) => deletePolicy(actor, id));

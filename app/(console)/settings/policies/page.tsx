@@ -8,16 +8,14 @@ import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { listPolicies, type PolicyView } from "@/lib/approvals";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { describeTerms } from "../../approvals/_components/describe-terms";
 import { PolicyWarnings } from "./_components/policy-warnings";
 import { deletePolicyAction } from "./actions";
 
 export default async function PoliciesPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/policies">): Promise<ReactNode> {
   const params = await readParams(searchParams);
   const { items, next } = await orNotFound(listPolicies(await currentActor(), pageAt(params.cursor)));
   return (

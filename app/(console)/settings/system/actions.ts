@@ -1,8 +1,6 @@
 "use server";
 
-import type { Action } from "@/app/_ui/use-action";
 import { retryJob } from "@/lib/operations/system";
-import { carryOut } from "../../_server/perform";
+import { serverAction } from "../../_server/action";
 
-export const retryJobAction: Action = async (_, form) =>
-  carryOut(form, (actor, { id = "" }) => retryJob(actor, id));
+export const retryJobAction = serverAction(async (actor, { id = "" }) => retryJob(actor, id));

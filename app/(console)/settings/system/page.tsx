@@ -5,15 +5,13 @@ import { Section } from "@/app/_ui/panes";
 import { Pager, Rows } from "@/app/_ui/rows";
 import { listFailedJobs, listWorkers } from "@/lib/operations/system";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { JobRow } from "./_components/job-row";
 import { WorkerRow } from "./_components/worker-row";
 
 export default async function SystemPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/system">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const workers = await orNotFound(listWorkers(actor, pageAt(params.workers)));
   const jobs = await orNotFound(listFailedJobs(actor, pageAt(params.jobs)));

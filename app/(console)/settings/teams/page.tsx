@@ -8,14 +8,10 @@ import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { listTeams } from "@/lib/access";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { createTeamAction } from "./actions";
 
-export default async function TeamsPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function TeamsPage({ searchParams }: PageProps<"/settings/teams">): Promise<ReactNode> {
   const params = await readParams(searchParams);
   const { items, next } = await orNotFound(listTeams(await currentActor(), pageAt(params.cursor)));
   return (

@@ -10,7 +10,7 @@ import { Time } from "@/app/_ui/time";
 import { listTokens, scopesOf } from "@/lib/access";
 import type { Scope } from "@/lib/platform/actor";
 import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../_server/reading";
 import { SecretForm } from "../_components/secret-form";
 import { createTokenAction, revokeTokenAction } from "./actions";
 
@@ -23,9 +23,7 @@ const SCOPE_WORDS: Record<Scope, string> = {
 
 export default async function TokensPage({
   searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/tokens">): Promise<ReactNode> {
   const [actor, params] = [await currentActor(), await readParams(searchParams)];
   const { items, next } = await orNotFound(listTokens(actor, pageAt(params.cursor)));
   return (

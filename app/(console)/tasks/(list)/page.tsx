@@ -13,7 +13,7 @@ import { messageForPeople, parseInput } from "@/lib/platform/input";
 import { listTasks, type TaskFilter, taskFilterSchema } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
 import { currentActor } from "../../_server/actor";
-import { readParams, type SearchParams } from "../../_server/reading";
+import { readParams } from "../../_server/reading";
 import { badgeOf } from "../_components/badges";
 import { TaskTable } from "../_components/task-table";
 
@@ -29,11 +29,7 @@ const STATUS_LABELS: Record<"" | NonNullable<TaskFilter["status"]>, string> = {
   canceled: "Cancelled",
 };
 
-export default async function TasksPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function TasksPage({ searchParams }: PageProps<"/tasks">): Promise<ReactNode> {
   const agents = await allAgents(await currentActor());
   if (agents.length === 0) return <Welcome />;
   const params = await readParams(searchParams);

@@ -10,7 +10,7 @@ import { getTask, type TaskView } from "@/lib/tasks";
 import { WatchTask } from "../../_components/live";
 import { currentActor } from "../../_server/actor";
 import { inboxItem } from "../../_server/inbox-item";
-import { orNotFound, readParams, type SearchParams } from "../../_server/reading";
+import { orNotFound, readParams } from "../../_server/reading";
 import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
 import { cancelAction } from "../actions";
@@ -19,12 +19,10 @@ import { Conversation } from "./_components/conversation";
 import { DetailsPanel } from "./_components/details-panel";
 import { isUnderWay } from "./_components/task-progress";
 
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function TaskPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function TaskPage({
+  params,
+  searchParams,
+}: PageProps<"/tasks/[id]">): Promise<ReactNode> {
   const actor = await currentActor();
   const task = await orNotFound(getTask(actor, (await params).id, await timelinePage()));
   const [approval] = (await listApprovals(actor, { taskId: task.id, limit: 1 })).items;

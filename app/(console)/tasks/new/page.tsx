@@ -5,14 +5,10 @@ import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { allAgents } from "@/lib/agents";
 import { newId } from "@/lib/platform/ids";
 import { currentActor } from "../../_server/actor";
-import { readParams, type SearchParams } from "../../_server/reading";
+import { readParams } from "../../_server/reading";
 import { NewTaskForm } from "../_components/new-task-form";
 
-export default async function NewTaskPage({
-  searchParams,
-}: {
-  searchParams: SearchParams;
-}): Promise<ReactNode> {
+export default async function NewTaskPage({ searchParams }: PageProps<"/tasks/new">): Promise<ReactNode> {
   const agents = (await allAgents(await currentActor())).flatMap(
     ({ id, name, sample, enabled, card, route, operable, operableSkills }) => {
       if (!enabled || !card || !route || !operable) return [];

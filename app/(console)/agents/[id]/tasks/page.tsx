@@ -12,16 +12,14 @@ import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 import { listRemoteTasks, remainingImports } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
-import { orNotFound, pageAt, readParams, type SearchParams } from "../../../_server/reading";
+import { orNotFound, pageAt, readParams } from "../../../_server/reading";
 import { BADGES } from "../../../tasks/_components/badges";
 import { adoptAction, trackAction } from "../../actions";
 
-interface Props {
-  params: Promise<{ id: string }>;
-  searchParams: SearchParams;
-}
-
-export default async function RemoteTasksPage({ params, searchParams }: Props): Promise<ReactNode> {
+export default async function RemoteTasksPage({
+  params,
+  searchParams,
+}: PageProps<"/agents/[id]/tasks">): Promise<ReactNode> {
   const [actor, { id }, query] = await Promise.all([currentActor(), params, readParams(searchParams)]);
   const page = await orNotFound(listRemoteTasks(actor, id, pageAt(query.cursor))).catch((error: unknown) => {
     if (hasCode(error, "agent_failed", "agent_unsupported", "agent_disabled", "agent_not_ready"))

@@ -10,9 +10,7 @@ import { changeChannelAction } from "../actions";
 
 export default async function ChannelPage({
   params,
-}: {
-  params: Promise<{ id: string }>;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/channels/[id]">): Promise<ReactNode> {
   const channel = await orNotFound(getChannel(await currentActor(), (await params).id));
   return (
     <Section title="Change a channel">

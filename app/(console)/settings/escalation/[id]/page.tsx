@@ -6,9 +6,7 @@ import { EscalationEditor } from "../_components/escalation-editor";
 
 export default async function EscalationPolicyPage({
   params,
-}: {
-  params: Promise<{ id: string }>;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/escalation/[id]">): Promise<ReactNode> {
   return (
     <EscalationEditor
       policy={await orNotFound(getEscalationPolicy(await currentActor(), (await params).id))}

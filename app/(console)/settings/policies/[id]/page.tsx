@@ -6,8 +6,6 @@ import { PolicyEditor } from "../_components/policy-editor";
 
 export default async function PolicyPage({
   params,
-}: {
-  params: Promise<{ id: string }>;
-}): Promise<ReactNode> {
+}: PageProps<"/settings/policies/[id]">): Promise<ReactNode> {
   return <PolicyEditor policy={await orNotFound(getPolicy(await currentActor(), (await params).id))} />;
 }

@@ -7,7 +7,7 @@ import { Checkbox, Field, Select } from "@/app/_ui/fields";
 import { FieldError, Form } from "@/app/_ui/form";
 import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
-import type { Fields } from "../../../_server/perform";
+import type { Fields } from "../../../_server/action";
 import { savePolicyAction } from "../actions";
 import { ConditionsField } from "./conditions-field";
 import { TrialView } from "./trial-view";

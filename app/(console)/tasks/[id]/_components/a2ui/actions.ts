@@ -1,17 +1,16 @@
 "use server";
 
 import { redirect } from "next/navigation";
-import type { Action } from "@/app/_ui/use-action";
 import { parseInput } from "@/lib/platform/input";
 import { parseJson } from "@/lib/platform/json";
 import { sendSurfaceAction, surfaceActionSchema } from "@/lib/tasks";
-import { carryOut } from "../../../../_server/perform";
+import { serverAction } from "../../../../_server/action";
 import { retryKey } from "../../../../_server/retry-key";
 import { draftParts } from "../../../_components/draft-parts";
 
 /** A button of an agent's surface: a message in the task `taskId`, or the start of its follow-up. */
-export const pressButtonAction: Action = async (_, form) =>
-  carryOut(form, async (actor, { taskId = "", pauseId = null, followsUp, press = "", timestamp }) => {
+export const pressButtonAction = serverAction(
+  async (actor, { taskId = "", pauseId = null, followsUp, press = "", timestamp }, form) => {
     const input = parseInput(surfaceActionSchema, {
       press: parseJson(press),
       timestamp,
@@ -26,4 +25,5 @@ export const pressButtonAction: Action = async (_, form) =>
       await draftParts(form),
     );
     if (input.followsUp) redirect(`/tasks/${command.taskId}`);
-  });
+  },
+);

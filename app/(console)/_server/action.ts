@@ -2,7 +2,7 @@ import "server-only";
 import { refresh } from "next/cache";
 import { headers } from "next/headers";
 import { unstable_rethrow } from "next/navigation";
-import type { ActionResult } from "@/app/_ui/use-action";
+import type { Action, ActionResult } from "@/app/_ui/use-action";
 import { identify, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -12,31 +12,33 @@ import { toProblem } from "@/lib/platform/problem";
 /** A form's text fields, trimmed. An empty one is missing. */
 export type Fields = Record<string, string | undefined>;
 
-/** The frame of every server action: find the actor, do one thing, and show its result or its refusal. */
-export function perform<Value>(
-  form: FormData,
-  work: (actor: MemberActor, fields: Fields) => Promise<Value>,
-): Promise<ActionResult<Value>> {
-  return attempt(form, async (fields) => {
+type Work<Value> = (actor: MemberActor, fields: Fields, form: FormData) => Promise<Value>;
+
+/** A server action that finds the actor, does one thing, and answers with its result or its refusal. */
+export function actionWithResult<Value = null>(work: Work<Value>): Action<Value> {
+  return visitorAction(async (fields, form) => {
     const actor = await identify(await headers());
     // The answer to an action holds the page.
     requireScope(actor, "read");
-    return work(actor, fields);
+    return work(actor, fields, form);
   });
 }
 
-/** `perform` for an action whose page shows what came of it. What the use case returns stays on the server. */
-export function carryOut(
-  form: FormData,
-  work: (actor: MemberActor, fields: Fields) => Promise<unknown>,
-): Promise<ActionResult> {
-  return perform(form, (actor, fields) => work(actor, fields).then(() => null));
+/** The usual kind, whose page shows what came of it. What the use case returns stays on the server. */
+export function serverAction(work: Work<unknown>): Action {
+  return actionWithResult((...given) => work(...given).then(() => null));
 }
 
-/** The frame for the few things that someone can do before they are a member. */
-export async function attempt<Value>(
+/** For the few things that someone can do before they are a member. */
+export function visitorAction<Value = null>(
+  work: (fields: Fields, form: FormData) => Promise<Value>,
+): Action<Value> {
+  return async (_, form) => attempt(form, work);
+}
+
+async function attempt<Value>(
   form: FormData,
-  work: (fields: Fields) => Promise<Value>,
+  work: (fields: Fields, form: FormData) => Promise<Value>,
 ): Promise<ActionResult<Value>> {
   const texts = [...form].flatMap(([name, value]) =>
     typeof value === "string" && !name.startsWith("$") ? [[name, value] as const] : [],
@@ -46,7 +48,7 @@ export async function attempt<Value>(
   );
   let signedIn = true;
   try {
-    return { ok: true, value: await work(fields) };
+    return { ok: true, value: await work(fields, form) };
   } catch (error) {
     unstable_rethrow(error);
     const { code, detail } = toProblem(error);

@@ -12,7 +12,7 @@ import {
   signOut,
 } from "@/lib/access";
 import { notFound } from "@/lib/platform/errors";
-import { actionWithResult, visitorAction } from "../(console)/_server/action";
+import { serverAction, visitorAction } from "../(console)/_server/action";
 import { queryOf, readIntent } from "../api/auth/_oidc/links";
 
 export const signOutAction = visitorAction<null>(async ({ next }) => {
@@ -33,7 +33,7 @@ export const askToJoinAction = visitorAction<null>(async () => {
   return null;
 });
 
-export const switchOrganizationAction = actionWithResult(async (actor, { slug, next }) => {
+export const switchOrganizationAction = serverAction(async (actor, { slug, next }) => {
   const chosen = (await organizationsOf(actor)).find((organization) => organization.slug === slug);
   if (!chosen) throw notFound("organization");
   return enter(chosen.slug, readIntent({ next }).next);

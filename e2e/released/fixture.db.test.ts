@@ -23,6 +23,10 @@ const REWORDED = [
     "This task waits for an approval, which a message cannot give.",
     "Waiting for approval. You can reply after it is decided.",
   ],
+  [
+    '3793","about":"Approve a risky refund"',
+    '3793","about":"Approve a risky refund (edited: Amount is now 25)"',
+  ],
 ];
 const reworded = (text) => REWORDED.reduce((all, [then, now]) => all.replaceAll(then, now), text);
 const newFile = scratchFiles();

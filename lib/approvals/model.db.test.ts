@@ -42,7 +42,8 @@ class Model {
     if (waitsOn === "a question") return;
     if (this.untold.has(waitsOn)) this.reached.add("a no that stands for a new pause");
     if (this.untold.has(waitsOn) || waitsOn === RULE_REJECTS) this.turnDown();
-    else if (waitsOn === RULE_APPROVES && !this.turnedDown.has(waitsOn)) this.approve(waitsOn);
+    else if (waitsOn === RULE_APPROVES && !this.turnedDown.has(waitsOn) && !this.personSaidNo)
+      this.approve(waitsOn);
     else this.open(waitsOn);
   }
 
@@ -75,6 +76,7 @@ class Model {
     if (outcome === "edit" && barred.includes(amount)) return "action_invalid";
     if (outcome === "reject") {
       if (this.waitsOn === "a question") this.rejectedByHand.add(request.amount);
+      else this.personSaidNo = true;
       this.turnDown();
       return "accepted";
     }

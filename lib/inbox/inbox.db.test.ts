@@ -113,7 +113,7 @@ describe("the list", () => {
       Promise.all(
         [lost, unreadable, refused].map(async ({ task }) => (await getItem(bay.admin, task.id)).kind),
       );
-    await drain();
+    await lost.task.until({ condition: "lost" });
     expect(await kinds()).toEqual(["lost", "held", "held"]);
   });
 
@@ -288,7 +288,7 @@ describe("search", () => {
     call.stream(chunk(`aardvark ${words} zebra`), status("COMPLETED"));
     await task.until("COMPLETED");
     const resting = sql`select from task_search where id = ${task.id} and coalesce(available_at, lease_until) is null and characters > 100000`;
-    await drain();
+    await moveClock(MINUTE);
     expect(await db().query(resting)).toHaveLength(1);
     expect(await found(agent, ["aardvark", "zebra"])).toEqual({ aardvark: true, zebra: false });
   });

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { runUntil } from "@/e2e/support/drain";
+import { eventually } from "@/e2e/support/eventually";
 import { serveLoopback } from "@/e2e/support/loopback";
 import { sendWithoutDelay } from "@/e2e/support/no-delay";
 import { startMailServer } from "@/e2e/support/receivers";
@@ -16,9 +16,9 @@ async function closedAfterTest(starting) {
   return server;
 }
 
-/** The delivery to that destination, once its first attempt has gone wrong. */
+/** The delivery to that destination, once its first attempt has gone wrong. A socket's time-out follows the real clock. */
 const afterFirstAttempt = (destination) =>
-  runUntil(async () => {
+  eventually(async () => {
     const { items } = await listDeliveries(bay.admin, { limit: 99 });
     const found = items.find((one) => one.destination === destination);
     expect(found).toBeDefined();

@@ -131,7 +131,7 @@ test("an archive that is forged or does not fit leaves a started store as it was
   };
   const before = await withConnection(config, digestsOfTables);
   const rewritten = edited(entries, "rows/security_audit_events", (text) => text.replace("Finance", "Fraud"));
-  const file = await refused(rewritten, "this fact was edited");
+  const file = await refused(rewritten, "this event was edited");
   // The rest take the same way out, and opening PGlite is slow.
   if (onPostgres) {
     await refused(
@@ -155,7 +155,7 @@ test("an archive that is forged or does not fit leaves a started store as it was
   expect(existsSync(config.objectDir)).toBe(false);
 
   const restored = await restore(config, file, { ...QUIET, acceptDamage: true });
-  expect(restored.auditProblems).toEqual([expect.stringContaining("this fact was edited")]);
+  expect(restored.auditProblems).toEqual([expect.stringContaining("this event was edited")]);
 });
 
 test("an older store is backed up unmigrated, and its archive is migrated on as it is restored", async () => {

@@ -245,7 +245,7 @@ describe("remote IDs", () => {
       expect(await old.view()).not.toMatchObject({ condition: null, artifacts: [] }),
     );
     expect(await old.view()).toMatchObject({ condition: "lost", artifacts: [] });
-    await old.command("failed", await cancelTask(bay.admin, old.id));
+    await expect(cancelTask(bay.admin, old.id)).rejects.toMatchObject({ code: "task_lost" });
     expect(agent.got("cancel")).toEqual([]);
 
     agent.task = { ...agent.task, status: { state: "completed" } };

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { backUp } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import type { WithheldWork } from "@/lib/operations/backup/withhold-queued-work";
-import { takeOver } from "@/lib/operations/store/check";
+import { takeOverStore } from "@/lib/operations/store/check";
 import { describeDatabase } from "@/lib/operations/store/location";
 import { type Config, readConfig } from "@/lib/platform/config";
 import { secretsFile } from "@/lib/platform/key-ring";
@@ -40,7 +40,7 @@ export function addBackupCommands(program: Command): void {
 
 function runTakeOver(config: Config): Promise<void> {
   const work = async (): Promise<void> => {
-    const resumed = await takeOver();
+    const resumed = await takeOverStore();
     console.log(
       `The store in ${describeDatabase(config)} is now the one in use, with the objects in ${objectStore().place}.`,
     );

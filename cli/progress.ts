@@ -1,12 +1,12 @@
 import { MultiBar, type SingleBar } from "cli-progress";
-import type { Progress } from "@/lib/operations/backup/format";
+import type { ReportProgress } from "@/lib/operations/backup/format";
 
 /** A log gets a line this often, where a terminal gets a bar that moves. */
 const LOG_EVERY_MS = 10_000;
 
 /** Shows a bar on stderr for each step of the work. `warn` prints a line without breaking the bars. */
 export async function withProgress<T>(
-  work: (progress: Progress, warn: (line: string) => void) => Promise<T>,
+  work: (progress: ReportProgress, warn: (line: string) => void) => Promise<T>,
 ): Promise<T> {
   if (!process.stderr.isTTY) return work(progressAsLines(), console.error);
   const display = new MultiBar({
@@ -15,7 +15,7 @@ export async function withProgress<T>(
     linewrap: true,
   });
   const bars = new Map<string, SingleBar>();
-  const progress: Progress = (step, done, total) => {
+  const progress: ReportProgress = (step, done, total) => {
     const bar = bars.get(step) ?? display.create(total, 0, { step: step.padEnd(9) });
     bars.set(step, bar);
     bar.update(done);
@@ -28,7 +28,7 @@ export async function withProgress<T>(
   });
 }
 
-function progressAsLines(): Progress {
+function progressAsLines(): ReportProgress {
   let last = { line: "", at: Date.now() };
   return (step, done, total) => {
     const line = `${step}: ${Math.floor((100 * done) / total)}%`;

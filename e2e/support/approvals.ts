@@ -11,7 +11,7 @@ import {
 import { EXPIRE } from "@/lib/approvals/add-request";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { wakeGroup } from "@/lib/platform/outbox";
-import { REVIEW, SEND } from "@/lib/tasks/commands/topics";
+import { SYNC_REQUESTS, SEND } from "@/lib/tasks/commands/topics";
 import { pollNow } from "@/lib/tasks/following/subscriptions";
 import { runUntil } from "./drain";
 import { granted, newMember } from "./members";
@@ -94,7 +94,7 @@ export function openWithApprovals(options) {
   bay.reviewed = (task) =>
     runUntil(async () => {
       const waiting = await db().query(sql`
-        select from outbox_messages where aggregate_id = ${task.id} and topic = ${REVIEW} and status <> 'processed'`);
+        select from outbox_messages where aggregate_id = ${task.id} and topic = ${SYNC_REQUESTS} and status <> 'processed'`);
       expect(waiting).toHaveLength(0);
     });
 

@@ -22,7 +22,7 @@ export interface CheckedCard extends Discovery {
 }
 
 /** Fetches all that the agent says about itself. */
-export async function checkCard(agent: AgentRow, signal?: AbortSignal): Promise<CheckedCard> {
+export async function fetchCards(agent: AgentRow, signal?: AbortSignal): Promise<CheckedCard> {
   // Until a seeded agent first answers, its address is only what was typed.
   const found = await (agent.card ? refetchCard : discoverCard)(
     cardUrlOf(agent),

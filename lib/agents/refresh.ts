@@ -6,7 +6,7 @@ import { storableText } from "@/lib/platform/json";
 import { assertHeld, backoff, alignToMinute } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
-import { checkCard, type CheckedCard } from "./check-card";
+import { fetchCards, type CheckedCard } from "./check-card";
 import { lockAgentList } from "./connect";
 import { Agent, CARD_CHECKS } from "./entities";
 import { mergeAgent, mergedInto } from "./merge";
@@ -33,7 +33,7 @@ async function fetchAndRecordCard(
   job?: Job,
 ): Promise<{ keptId: string; reached: boolean }> {
   const before = await agentForAdministrator(db(), actor, id);
-  const found = await checkCard(before, job?.signal).catch((error: unknown) => {
+  const found = await fetchCards(before, job?.signal).catch((error: unknown) => {
     if (job?.signal.aborted || !hasCode(error, "card_invalid", "card_unreachable", "secret_unreadable"))
       throw error;
     return error;

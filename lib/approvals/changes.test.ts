@@ -9,6 +9,12 @@ test.each([
   ["Refund $300", { amount: 300, to: "a" }, { amount: 120 }, "Refund $120 (edited: to removed)"],
   ["Refund $300", { amount: 300, to: "a" }, { amount: 300, to: "b" }, 'Refund $300 (edited: to is now "b")'],
   ["Refund order 300", { amount: 300 }, { amount: 120 }, "Refund order 300 (edited: amount is now 120)"],
+  [
+    "Order $2 stickers",
+    { quantity: 2 },
+    { quantity: 500 },
+    "Order $2 stickers (edited: quantity is now 500)",
+  ],
   ["Refund $300k", { amount: 300 }, { amount: 120 }, "Refund $300k (edited: amount is now 120)"],
   [
     "Refund $300 of $300",

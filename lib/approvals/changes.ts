@@ -29,6 +29,7 @@ export interface TitleSource {
 
 /** A sum such as $300 or $4,820.00. Any other number in a title could be an order's or a date's. */
 const SUM = /(?<=\p{Sc})\d+(?:,\d{3})*(?:\.\d{1,2})?(?![.,]?[\p{L}\p{N}])/gu;
+const NAME_OF_A_SUM = /amount|total|price|cost|sum|fee/i;
 const MOST_CHANGES_NAMED = 3;
 
 /** The title for people to read. After an edit it gives the new values, or it would name what is no longer asked for. */
@@ -43,7 +44,8 @@ export function displayTitle({ title, edit }: TitleSource): string {
     otherSums.length === 0 && value === Number(sum?.replaceAll(",", ""));
   const stated = sectionsOf(edit.from).flatMap(({ values }) => Object.values(values).filter(isSum));
   const ofSum = changes.find(
-    ({ before, after }) => stated.length === 1 && isSum(before) && typeof after === "number",
+    ({ label, before, after }) =>
+      stated.length === 1 && NAME_OF_A_SUM.test(label) && isSum(before) && typeof after === "number",
   );
   const named = changes
     .filter((change) => change !== ofSum)
@@ -53,5 +55,6 @@ export function displayTitle({ title, edit }: TitleSource): string {
     });
   if (named.length > MOST_CHANGES_NAMED) named.splice(MOST_CHANGES_NAMED, Infinity, "and more");
   const current = ofSum ? title.replace(SUM, JSON.stringify(ofSum.after).replace(/\.\d$/, "$&0")) : title;
-  return `${current} (edited${named.length > 0 ? `: ${named.join(", ")}` : ""})`;
+  // Short enough that a list which cuts long titles still shows the mark.
+  return `${excerpt(current, 120)} (edited${named.length > 0 ? `: ${named.join(", ")}` : ""})`;
 }

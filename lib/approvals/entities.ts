@@ -16,7 +16,7 @@ export const STATUSES = [
   "superseded",
 ] as const;
 export const OUTCOMES = ["approve", "reject", "edit", "request_changes", "delegate"] as const;
-export const KINDS = ["send_message", "send_data"] as const;
+export const REQUEST_KINDS = ["send_message", "send_data"] as const;
 export const AUTHOR_TYPES = ["agent", "user", "system"] as const;
 export const EVIDENCE = ["waiting", "confirmed", "none", "unavailable"] as const;
 /** Why a request was superseded. */
@@ -42,7 +42,7 @@ export const DecisionRequest = defineTable("decision_requests", {
     /** Of what a person asked for, to tell a retry from another request under the same key. */
     payloadDigest: p.text().nullable(),
     replacesId: p.uuid().nullable(),
-    kind: p.enum(KINDS),
+    kind: p.enum(REQUEST_KINDS),
     dialect: p.text().$type<DialectName>(),
     title: p.text(),
     summary: p.text(),

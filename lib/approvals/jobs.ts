@@ -2,7 +2,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { transaction } from "@/lib/platform/db";
 import { assertHeld, type JobResult } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
-import { lockTask, REVIEW } from "@/lib/tasks";
+import { lockTask, SYNC_REQUESTS } from "@/lib/tasks";
 import { EXPIRE } from "./add-request";
 import { turnDown } from "./answer";
 import { lockRequest } from "./find-request";
@@ -34,4 +34,4 @@ const expire: Handler = ({ organizationId, aggregateId }, job) =>
     return "done";
   });
 
-export const approvalHandlers: Record<string, Handler> = { [REVIEW]: review, [EXPIRE]: expire };
+export const approvalHandlers: Record<string, Handler> = { [SYNC_REQUESTS]: review, [EXPIRE]: expire };

@@ -1,7 +1,7 @@
 import { memberMay } from "@/lib/access";
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
 import { plural } from "@/lib/platform/plural";
-import type { Team, Terms } from "./policies/schemas";
+import type { RequiredTeam, Terms } from "./policies/schemas";
 
 /**
  * How far a request is from its quorum. The database function `missing_approvals` alone works that out, because the
@@ -14,7 +14,7 @@ export interface Voter {
 
 export interface Missing {
   approvals: number;
-  teams: Team[];
+  teams: RequiredTeam[];
 }
 
 type Quorum = Pick<Terms, "requiredApprovals" | "teams">;

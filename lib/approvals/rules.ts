@@ -65,7 +65,7 @@ export function whyCannotDecide(actor: MemberActor, request: RequestRow): string
     request.delegateDecidesAlone && assignee?.membershipId !== actor.membershipId && !isAdministrator(actor);
   return (
     whyBarred(request, actor.membershipId) ??
-    (elsewhere ? `This request was delegated to ${assignee?.name}.` : null)
+    (elsewhere ? `This request was delegated to ${assignee?.distinctName ?? assignee?.name}.` : null)
   );
 }
 
@@ -91,7 +91,7 @@ const WHY_SUPERSEDED: Record<SupersedeReason, string> = {
 export function describeEnding(request: Pick<RequestRow, "status" | "lapse" | "decisions">): string {
   const { status, lapse, decisions } = request;
   const by = (some: DecisionView[]): string =>
-    some.map(({ reviewer }) => reviewer?.name ?? "a rule").join(" and ");
+    some.map(({ reviewer }) => reviewer?.distinctName ?? reviewer?.name ?? "a rule").join(" and ");
   if (lapse) return WHY_SUPERSEDED[lapse];
   if (status === "approved") return `Approved by ${by(decisions.filter(({ counts }) => counts))}.`;
   if (status === "rejected") return `Rejected by ${by(decisions.slice(-1))}.`;

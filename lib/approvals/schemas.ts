@@ -7,7 +7,7 @@ import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { commandSchema } from "@/lib/tasks";
-import { AUTHOR_TYPES, EVIDENCE, KINDS, SUPERSEDE_REASONS, OUTCOMES, STATUSES } from "./entities";
+import { AUTHOR_TYPES, EVIDENCE, REQUEST_KINDS, SUPERSEDE_REASONS, OUTCOMES, STATUSES } from "./entities";
 import { termsSchema } from "./policies/schemas";
 
 const writtenAction = z.discriminatedUnion("kind", [messageActionSchema, valuesActionSchema]);
@@ -92,7 +92,7 @@ export const approvalSchema = z
     agentName: z.string(),
     status: z.enum(STATUSES),
     lapse: z.enum(SUPERSEDE_REASONS).nullable().describe("Why it was superseded."),
-    kind: z.enum(KINDS),
+    kind: z.enum(REQUEST_KINDS),
     dialect: z.enum(DIALECT_NAMES),
     title: z.string().describe("As it was proposed."),
     displayTitle: z.string().describe("The title, with the new values if the action was edited."),

@@ -1,6 +1,6 @@
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
-import { isCanceling, REVIEW, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { isCanceling, SYNC_REQUESTS, setHoldByHand, type TaskRow } from "@/lib/tasks";
 import { sendRefusal } from "./answer";
 import { latestRequest, type RequestRow, reread } from "./find-request";
 import { observeExecutions } from "./observe";
@@ -59,7 +59,7 @@ async function refuseAgain(tx: Tx, task: TaskRow, id: string): Promise<void> {
 export async function finishRequestSyncs(tx: Tx, tasks: TaskRow[]): Promise<void> {
   const awaited = await tx.query(sql<{ aggregateId: string }>`
     select aggregate_id from outbox_messages
-    where aggregate_id = any(${tasks.map(({ id }) => id)}::uuid[]) and topic = ${REVIEW} and status in ('pending', 'processing')`);
+    where aggregate_id = any(${tasks.map(({ id }) => id)}::uuid[]) and topic = ${SYNC_REQUESTS} and status in ('pending', 'processing')`);
   const ids = new Set(awaited.map(({ aggregateId }) => aggregateId));
   for (const task of tasks) if (ids.has(task.id)) await syncRequests(tx, task);
 }

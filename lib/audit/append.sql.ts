@@ -37,7 +37,7 @@ export function lockChains(tx: Tx, organizationIds: string[]): Promise<ChainHead
   );
 }
 
-export async function insertEvents(tx: Tx, events: ChainedEvent[]): Promise<void> {
+export async function insertAuditEvents(tx: Tx, events: ChainedEvent[]): Promise<void> {
   const rows = events.map((event) => ({
     id: event.id,
     organization_id: event.organizationId,

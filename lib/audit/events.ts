@@ -1,5 +1,5 @@
 import type { Role, Scope } from "@/lib/platform/actor";
-import type { Change } from "@/lib/platform/versions";
+import type { FieldChange } from "@/lib/platform/versions";
 
 interface AboutAgent {
   agentId: string;
@@ -103,7 +103,7 @@ type ApprovalEvent = AboutTask & { approvalId: string } & (
 
 type PolicyEvent = Partial<AboutAgent> & { policyId: string; name: string } & (
     | { action: "policy.created"; rule: object }
-    | { action: "policy.changed"; rule: object; changes?: Change[] }
+    | { action: "policy.changed"; rule: object; changes?: FieldChange[] }
     | { action: "policy.deleted" }
   );
 

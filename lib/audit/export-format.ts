@@ -7,7 +7,7 @@ import type { ChainLink } from "./chain";
 
 export const EXPORT_FORMAT = { format: "taskbay-audit", version: 1 } as const;
 
-export const headerSchema = z.looseObject({
+export const exportHeaderSchema = z.looseObject({
   format: z.literal(EXPORT_FORMAT.format),
   version: z.literal(EXPORT_FORMAT.version),
   organizationId: z.string(),
@@ -18,7 +18,7 @@ export const headerSchema = z.looseObject({
   /** Why Taskbay would not sign it. */
   problem: z.string().nullable(),
 });
-export type ExportHeader = z.infer<typeof headerSchema>;
+export type ExportHeader = z.infer<typeof exportHeaderSchema>;
 
 export const endSchema = z.strictObject({
   end: z.literal(true),

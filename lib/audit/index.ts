@@ -3,7 +3,7 @@ export { type AuditExport, exportEvents } from "./export-events";
 export type { AuditEvent } from "./events";
 export { readCheckpointFile, readJsonLines, readKeyFile } from "./files";
 export type { Visibility } from "./find-page";
-export { everyActor, listVisibleEvents, type Person } from "./queries";
+export { everyActor, listVisibleEvents, type AuditActor } from "./queries";
 export { readChain } from "./read-chain";
 export { type Author, recordAuditEvent } from "./record-event";
 export { replaceSigningKey } from "./replace-key";

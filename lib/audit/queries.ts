@@ -50,13 +50,13 @@ function toEventView(row: EventRow & { taskTitle: string | null }, readsEverythi
   };
 }
 
-export interface Person {
+export interface AuditActor {
   userId: string;
   name: string;
 }
 
 /** Everyone who has acted, under the name that they last did so. It hops through the index, person by person. */
-export function everyActor(organizationId: string): Promise<Person[]> {
+export function everyActor(organizationId: string): Promise<AuditActor[]> {
   const latest = (among: Sql): Sql => sql`
     select actor_user_id as user_id, coalesce(names_json->>'actor', '') as name from security_audit_events
     where organization_id = ${organizationId} and actor_user_id ${among}

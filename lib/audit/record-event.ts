@@ -3,7 +3,7 @@ import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
 import { singleton } from "@/lib/platform/singleton";
-import { insertEvents, lockChains, namesOf } from "./append.sql";
+import { insertAuditEvents, lockChains, namesOf } from "./append.sql";
 import { chainOnto, type UnchainedEvent } from "./chain";
 import type { AuditEvent } from "./events";
 
@@ -61,7 +61,7 @@ async function write(tx: Tx, recorded: Recorded[]): Promise<void> {
       .filter(({ organizationId }) => organizationId === head.id)
       .map((event) => (last = chainOnto(last, event, head.grownAt.toISOString())));
   });
-  await insertEvents(tx, chained);
+  await insertAuditEvents(tx, chained);
 }
 
 function idsToName({ author, event }: Recorded): Record<string, string | undefined> {

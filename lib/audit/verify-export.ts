@@ -3,7 +3,13 @@ import { z } from "zod";
 import { TaskbayError } from "@/lib/platform/errors";
 import { type ChainLink, matchesHash } from "./chain";
 import { brokenAt, ChainVerifier } from "./chain-verifier";
-import { endSchema, ExportDigest, type ExportEnd, type ExportHeader, headerSchema } from "./export-format";
+import {
+  endSchema,
+  ExportDigest,
+  type ExportEnd,
+  type ExportHeader,
+  exportHeaderSchema,
+} from "./export-format";
 import type { JsonLine } from "./files";
 import { openGivenCheckpoint, readSigned } from "./signing";
 import type { KeptKeyAndCheckpoint } from "./verify-store";
@@ -66,7 +72,7 @@ export async function verifyExport(
 }
 
 function readHeader(value: unknown): ExportHeader {
-  const { data } = headerSchema.safeParse(value);
+  const { data } = exportHeaderSchema.safeParse(value);
   if (data) return data;
   throw new TaskbayError(
     "invalid_request",

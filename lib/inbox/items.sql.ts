@@ -3,7 +3,7 @@ import { awaitsDecision, LIVE_REQUEST, needsOf } from "@/lib/approvals";
 import { isAway, availableOwner } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { type Sql, sql } from "@/lib/platform/db";
-import { type Kind, KINDS, type View, type ViewFilter } from "./schemas";
+import { type Kind, ITEM_KINDS, type View, type ViewFilter } from "./schemas";
 
 /**
  * The inbox stores nothing: an item is worked out from a task's present state, so it leaves in the transaction
@@ -62,7 +62,7 @@ function item(actor: MemberActor): Sql {
         from decision_revisions where request_id = r.id and number = r.current_revision
         union all select * from ${needsOf("t")} operators
         union all select 'overdue', a.due_at, null, null where ${OVERDUE}) need offset 0) needs
-    order by reason is null, array_position(${KINDS}::text[], kind), since limit 1`;
+    order by reason is null, array_position(${ITEM_KINDS}::text[], kind), since limit 1`;
 }
 
 /** A snooze holds until its time or a deadline comes near, or until the task brings something new. */

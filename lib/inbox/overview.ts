@@ -4,7 +4,7 @@ import { type Db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { lastDays } from "@/lib/platform/time-zone";
 import { openOrTroubledTasks } from "@/lib/tasks";
 import { fromInbox, MAY_WAIT } from "./items.sql";
-import { type Kind, KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";
+import { type Kind, ITEM_KINDS, type Outcomes, type Overview, type OverviewQuery } from "./schemas";
 
 /** When each day began, oldest first. */
 type Days = Date[];
@@ -21,7 +21,7 @@ export function getOverview(actor: MemberActor, { days: count, timeZone }: Overv
   return snapshot(async (db) => {
     const kinds = await db.query(sql<{ kind: Kind; count: number }>`
       select item.kind, count(*) ${fromInbox(actor, live, { view: "all" }, "with items")} and ${MAY_WAIT} and item.kind <> 'overdue'
-      group by item.kind order by array_position(${KINDS}::text[], item.kind)`);
+      group by item.kind order by array_position(${ITEM_KINDS}::text[], item.kind)`);
     const overdue = await db.query(
       sql<{ count: number }>`select count(*) ${fromInbox(actor, live, { view: "overdue" }, "exactly")}`,
     );

@@ -11,8 +11,8 @@ import { NEEDS, taskHeaderSchema } from "@/lib/tasks";
 export const VIEWS = ["needs-you", "mine", "overdue", "active", "done", "all", "snoozed"] as const;
 export type View = (typeof VIEWS)[number];
 
-export const KINDS = ["approval", ...NEEDS, "overdue"] as const;
-export type Kind = (typeof KINDS)[number];
+export const ITEM_KINDS = ["approval", ...NEEDS, "overdue"] as const;
+export type Kind = (typeof ITEM_KINDS)[number];
 
 const REASONS = [
   "delegated",
@@ -36,7 +36,7 @@ const narrowing = {
     .optional()
     .describe("Words that the task's titles, messages or text artifacts must all have."),
   agentId: idSchema.optional(),
-  kind: oneOf(KINDS).optional(),
+  kind: oneOf(ITEM_KINDS).optional(),
   risk: oneOf(RISKS).optional(),
   owner: z
     .preprocess(asWord, z.union([z.enum(["me", "nobody"]), z.uuid()], "must be me, nobody or a member's ID"))
@@ -68,7 +68,7 @@ export const inboxItemSchema = z
     state: z.enum(TASK_STATES),
     condition: taskHeaderSchema.shape.condition,
     sending: z.boolean().describe("Whether a message, a decision or a cancel is on its way to the agent."),
-    kind: z.enum(KINDS).nullable().describe("What it waits for. Null when it needs nobody."),
+    kind: z.enum(ITEM_KINDS).nullable().describe("What it waits for. Null when it needs nobody."),
     reason: z.enum(REASONS).nullable().describe("Why it needs the caller. Null when it does not."),
     risk: z.enum(RISKS).nullable(),
     owner: namedMemberSchema.nullable(),
@@ -145,7 +145,7 @@ export type Outcomes = z.infer<typeof outcomes>;
 
 export const overviewSchema = z
   .object({
-    waiting: z.array(z.object({ kind: z.enum(KINDS), count: z.int() })).describe("Now, for anyone."),
+    waiting: z.array(z.object({ kind: z.enum(ITEM_KINDS), count: z.int() })).describe("Now, for anyone."),
     overdue: z.int(),
     days: z.array(z.iso.date()).describe("Oldest first. Each `byDay` follows them."),
     decisions: decisions

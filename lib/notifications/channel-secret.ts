@@ -13,6 +13,6 @@ export function sealChannel(id: string, secret: ChannelSecret): Promise<Encrypte
   return encryptSecret(secret, binding(id));
 }
 
-export function openChannel({ id, ciphertext }: Channel): Promise<ChannelSecret> {
+export function decryptChannel({ id, ciphertext }: Channel): Promise<ChannelSecret> {
   return decryptSecret(ciphertext, binding(id));
 }

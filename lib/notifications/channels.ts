@@ -11,7 +11,7 @@ import { isId, newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { requireUnchanged } from "@/lib/platform/versions";
-import { openChannel, sealChannel } from "./channel-secret";
+import { decryptChannel, sealChannel } from "./channel-secret";
 import { Channel } from "./entities";
 import type { ChannelChanges, ChannelView, NewChannel } from "./schemas";
 import { type Topic, TOPICS, USUAL_TOPICS } from "./topics";
@@ -135,7 +135,7 @@ export function changeChannel(
       enabled,
     });
     if (url) {
-      const { secret } = await openChannel(await tx.em.findOneOrFail(Channel, id));
+      const { secret } = await decryptChannel(await tx.em.findOneOrFail(Channel, id));
       await tx.em.nativeUpdate(Channel, id, {
         origin: new URL(url).origin,
         ...(await sealChannel(id, { url, secret })),

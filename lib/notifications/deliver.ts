@@ -1,11 +1,11 @@
 import { memberMay } from "@/lib/access";
-import { displayTitle, type TitleSource } from "@/lib/approvals";
+import type { TitleSource } from "@/lib/approvals";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { withTimeout } from "@/lib/platform/deadline";
 import { markChanged } from "@/lib/platform/freshness";
 import { assertHeld, backoff, type JobResult, release } from "@/lib/platform/leases";
-import type { Handler, Message } from "@/lib/platform/outbox";
+import type { Handler, QueuedMessage } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { type Destination, type Sender, senderFor } from "./destinations";
@@ -46,7 +46,7 @@ export function deliverBy(medium: Medium): Handler<DeliveryPayload> {
 
 async function attempt(
   destination: Destination,
-  { id, payloadJson, lastError }: Message<DeliveryPayload>,
+  { id, payloadJson, lastError }: QueuedMessage<DeliveryPayload>,
   job: Job,
 ): Promise<JobResult> {
   const { lease, signal } = job;
@@ -108,6 +108,7 @@ async function notificationsFor(
   return rows.map((row) => ({
     ...row,
     link: consoleUrl(row.link),
-    about: withTitles ? plainLine(displayTitle(row.about), 120) : null,
+    // Never the edited values: whoever reads a channel or a lock screen has no grant.
+    about: withTitles ? plainLine(row.about.title, 120) + (row.about.edit ? " (edited)" : "") : null,
   }));
 }

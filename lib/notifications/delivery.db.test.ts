@@ -220,6 +220,18 @@ describe("a channel", () => {
     expect(JSON.stringify(stored)).not.toMatch(/T0PSECRET|whsec_/);
   });
 
+  test("is told that a request was edited, but none of its values", async () => {
+    const desk = await bay.desk();
+    const hook = await channelOn(desk, "webhook", { topics: ["approvals"], withTitles: true });
+    await bay.policy(desk, { requiredApprovals: 2 });
+    const approval = await desk.approval(bay.admin, "Approve the merger");
+    await has(() => hook.got, 1);
+    const action = { ...approval.action, values: { ...approval.action.values, amount: 987654 } };
+    await bay.decide(approval, "edit", { by: await desk.member("Ana"), action });
+    const [, { text }] = await has(() => hook.got, 2);
+    expect(JSON.parse(text).data.about).toBe("Approve the merger (edited)");
+  });
+
   test("still works after its address was changed under its ID in capitals", async () => {
     const hook = await channelOn(await bay.desk(), "webhook");
     const moved = await kept(startReceiver());

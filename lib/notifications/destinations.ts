@@ -1,6 +1,6 @@
 import { type Db, db, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
-import { openChannel } from "./channel-secret";
+import { decryptChannel } from "./channel-secret";
 import { openDevice } from "./devices";
 import { Channel, PushDevice } from "./entities";
 import { sendMail } from "./media/email";
@@ -62,7 +62,7 @@ export async function senderFor({ medium, id }: Destination): Promise<Sender | n
   }
   const channel = await db().em.findOne(Channel, id);
   if (!channel) return null;
-  const { url, secret } = await openChannel(channel);
+  const { url, secret } = await decryptChannel(channel);
   const send = medium === "slack" ? sendToSlack(url) : sendWebhook(url, secret);
   return { readerId: null, withTitles: channel.withTitles, paused: !channel.enabled, send };
 }

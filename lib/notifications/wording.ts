@@ -72,7 +72,10 @@ function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: 
     case "approval.delegated":
       return [`${by} delegated a request for ${agent}`, `The risk is ${risk}.`];
     case "approval.decided":
-      return [`A request for ${agent} ${OUTCOMES[news.status]}`, news.by ? `Decided by ${by}.` : ""];
+      return [
+        `A request for ${agent} ${OUTCOMES[news.status]}`,
+        news.by ? `${news.status === "superseded" ? "Closed" : "Decided"} by ${by}.` : "",
+      ];
     case "task.assigned": {
       const { from, to } = news;
       if (to === null)

@@ -22,7 +22,7 @@ export function listAuditEvents(
   return audit.listVisibleEvents(visibilityOf(actor), query);
 }
 
-export async function listAuditActors(actor: Actor): Promise<audit.Person[]> {
+export async function listAuditActors(actor: Actor): Promise<audit.AuditActor[]> {
   requireAdministrator(actor);
   return audit.everyActor(actor.organizationId);
 }

@@ -6,13 +6,13 @@ import { beginAttempt, getMe } from "@/lib/access";
 import { listSnapshots, refreshAgent } from "@/lib/agents";
 import { db, sql } from "@/lib/platform/db";
 import { relatedTasks } from "@/lib/tasks";
-import { listTables, namesOf } from "./backup/catalogue.sql";
+import { listTables, tableNamesOf } from "./backup/catalogue.sql";
 
 const bay = openWithAgents();
 
 test("docs/reference/data-model.md names every table, and no other", async () => {
   const page = readFileSync(new URL("../../docs/reference/data-model.md", import.meta.url), "utf8");
-  const tables = namesOf(await listTables(db()));
+  const tables = tableNamesOf(await listTables(db()));
   const lines = page.split("## Every table")[1].split("\n## ")[0];
   const listed = Array.from(lines.matchAll(/`(\w+)`/g), ([, table]) => table);
   expect(listed.sort()).toEqual(tables.sort());

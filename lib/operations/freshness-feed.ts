@@ -1,15 +1,15 @@
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
-import { createTokenSubscription, watchOrganization } from "@/lib/platform/freshness";
+import { createFreshnessSubscription, watchOrganization } from "@/lib/platform/freshness";
 import { sha256 } from "@/lib/platform/ids";
 import { readableTask } from "@/lib/tasks";
 
-const watchTask = createTokenSubscription("tasks", (ids) =>
+const watchTask = createFreshnessSubscription("tasks", (ids) =>
   db().query(sql`select id, version::text as token from tasks where id = any(${ids}::uuid[])`),
 );
 
 /** The organization's token changes with these too. This one lets a notified member's pages refresh ahead of the others. */
-const watchNotifications = createTokenSubscription("notifications", (ids) =>
+const watchNotifications = createFreshnessSubscription("notifications", (ids) =>
   db().query(sql`
     select member.id, coalesce((
       select notification_id from notification_recipients

@@ -11,7 +11,7 @@ import { literalAddress } from "./web-address";
  * The egress guard for gRPC. The name is resolved here and the channel dials the very address that was checked.
  * It comes back connected, so whatever this throws, nothing was sent. The caller closes it.
  */
-export async function openChannel(
+export async function openGrpcChannel(
   policy: EgressPolicy,
   { url, tls, signal }: Pick<Outbound, "url" | "tls" | "signal">,
 ): Promise<Channel> {

@@ -3,7 +3,7 @@ import { drain, moveClock, SECOND } from "@/e2e/support/drain";
 import { openInProcess } from "@/e2e/support/in-process";
 import { newMember } from "@/e2e/support/members";
 import { db, sql, transaction } from "./db";
-import { createTokenSubscription, markChanged, watchOrganization } from "./freshness";
+import { createFreshnessSubscription, markChanged, watchOrganization } from "./freshness";
 
 const context = openInProcess({ worker: false });
 
@@ -38,7 +38,7 @@ test("a change whose signal was dropped is found by polling", async () => {
 
 test("what nobody listens to any more is no longer read", async () => {
   const reads = [];
-  const watch = createTokenSubscription("test", async (ids) => (reads.push(ids), []));
+  const watch = createFreshnessSubscription("test", async (ids) => (reads.push(ids), []));
   const stop = watch("closed", () => null);
   await drain();
   expect(reads.at(-1)).toEqual(["closed"]);

@@ -73,7 +73,7 @@ const watcher = singleton("freshness:watcher", () => {
 });
 
 /** A listener hears the token at once and on change. */
-export function createTokenSubscription(name: string, read: TokenReader): SubscribeToToken {
+export function createFreshnessSubscription(name: string, read: TokenReader): SubscribeToToken {
   const subject = watcher.subjects.get(name) ?? { read, listeners: new Set() };
   watcher.subjects.set(name, subject);
   return (id, onToken) => {
@@ -84,7 +84,7 @@ export function createTokenSubscription(name: string, read: TokenReader): Subscr
   };
 }
 
-export const watchOrganization = createTokenSubscription("organizations", (ids) =>
+export const watchOrganization = createFreshnessSubscription("organizations", (ids) =>
   db().query(sql`
     select id, coalesce(token, id) as token
     from unnest(${ids}::uuid[]) id left join organization_freshness on organization_id = id`),

@@ -25,9 +25,9 @@ export interface NewMessage extends MessageGroup {
 }
 
 /** A handler can run more than once for a message, so it decides from stored state. */
-export type Handler<Payload = unknown> = (message: Message<Payload>, job: Job) => Promise<JobResult>;
+export type Handler<Payload = unknown> = (message: QueuedMessage<Payload>, job: Job) => Promise<JobResult>;
 
-export type Message<Payload> = NewMessage & {
+export type QueuedMessage<Payload> = NewMessage & {
   id: string;
   payloadJson: Payload;
   lastError: string | null;
@@ -86,7 +86,7 @@ export function dropGroup(tx: Tx, group: MessageGroup): Promise<void> {
   return park(tx, OUTBOX, unfinishedIn(group));
 }
 
-export function outboxLoop(handlers: Record<string, Handler<never>>): Loop<Message<never>> {
+export function outboxLoop(handlers: Record<string, Handler<never>>): Loop<QueuedMessage<never>> {
   return {
     queue: OUTBOX,
     finishOnStop: true,

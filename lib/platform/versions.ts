@@ -23,13 +23,13 @@ export function requireUnchanged(version: string, seenVersion: string | undefine
   );
 }
 
-export interface Change {
+export interface FieldChange {
   field: string;
   before: unknown;
   after: unknown;
 }
 
-export function changesBetween(before: JsonObject, after: JsonObject): Change[] {
+export function changesBetween(before: JsonObject, after: JsonObject): FieldChange[] {
   return Object.keys(after)
     .map((field) => ({ field, before: before[field] ?? null, after: after[field] ?? null }))
     .filter((change) => digestOf(change.before) !== digestOf(change.after));

@@ -7,7 +7,7 @@ export { needsPerson, requireOpen } from "./commands/rules";
 export { sendMessage } from "./commands/send-message";
 export { sendSurfaceAction, surfaceActionSchema } from "./commands/send-surface-action";
 export { startTask } from "./commands/start-task";
-export { REVIEW } from "./commands/topics";
+export { SYNC_REQUESTS } from "./commands/topics";
 export { type Download, downloadArtifact, downloadFile } from "./downloads";
 export { listEvents } from "./events";
 export { lockTask, operableTask, readableTask, readableTasks, type TaskRow } from "./find-task";

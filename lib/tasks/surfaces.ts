@@ -1,7 +1,7 @@
 import { allowed } from "@/lib/access";
-import { messagesIn, messagesSentIn, type SurfaceMessage } from "@/lib/model/a2ui/in-parts";
+import { surfaceMessagesIn, messagesSentIn, type SurfaceMessage } from "@/lib/model/a2ui/in-parts";
 import { A2UI_LIMITS } from "@/lib/model/a2ui/limits";
-import { type Replay, replay, TOO_MANY_MESSAGES } from "@/lib/model/a2ui/replay";
+import { type Replay, replaySurfaces, TOO_MANY_MESSAGES } from "@/lib/model/a2ui/replay";
 import type { MessageRole } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
@@ -17,7 +17,7 @@ export async function surfacesOf(db: Db, actor: Actor, taskId: string): Promise<
   const { id, agentId, tenant, remoteContextId } = await readableTask(db, actor, taskId);
   const own = await messagesOf(db, sql`select id, projection_version from tasks where id = ${id}`);
   if (!own) return TOO_MANY_MESSAGES;
-  const alone = replay(own);
+  const alone = replaySurfaces(own);
   if (!alone.lacksStart || !remoteContextId) return alone;
 
   // An action on a finished task starts another, in which the agent goes on with the same surface.
@@ -29,7 +29,7 @@ export async function surfacesOf(db: Db, actor: Actor, taskId: string): Promise<
           and t.id < ${id} and ${allowed(actor, "read", { task: "t" })}
         order by t.id desc limit ${A2UI_LIMITS.earlierTasks}`,
   );
-  return earlier ? replay(own, earlier) : TOO_MANY_MESSAGES;
+  return earlier ? replaySurfaces(own, earlier) : TOO_MANY_MESSAGES;
 }
 
 /**
@@ -60,6 +60,6 @@ async function messagesOf(db: Db, tasks: Sql): Promise<SurfaceMessage[] | null> 
   return rows.flatMap(({ role, part }) => {
     if (!part) return [];
     if (role === "ROLE_USER") return messagesSentIn(part);
-    return messagesIn(part).map((one) => ({ ...one, inArtifact: role === null }));
+    return surfaceMessagesIn(part).map((one) => ({ ...one, inArtifact: role === null }));
   });
 }

@@ -10,7 +10,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { changesBetween, requireUnchanged } from "@/lib/platform/versions";
 import { ApprovalPolicy } from "../entities";
 import { findPolicy, getPolicy, settingsOf } from "./queries";
-import type { Policy, PolicyInput, PolicyView, Team } from "./schemas";
+import type { Policy, PolicyInput, PolicyView, RequiredTeam } from "./schemas";
 import { SKILLS_NOT_ROUTED } from "./warnings";
 
 /** Checks that all it names exists. */
@@ -21,7 +21,7 @@ export async function resolvePolicy(db: Db, actor: Actor, id: string, input: Pol
   if (input.skillId && input.effect === "approve" && !supportsSkillRouting(agent))
     throw invalidInput({ path: "skillId", message: SKILLS_NOT_ROUTED });
   const teamIds = [...new Set(input.teamIds)];
-  const teams: Team[] = [];
+  const teams: RequiredTeam[] = [];
   for (const teamId of teamIds) teams.push({ id: teamId, name: (await getTeam(actor, teamId, db)).name });
   const requiredApprovals = Math.max(input.requiredApprovals, teams.length);
   return {

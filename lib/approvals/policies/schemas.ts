@@ -85,7 +85,7 @@ const warningSchema = z.object({
 export type PolicyWarning = z.infer<typeof warningSchema>;
 
 const teamSchema = z.object({ id: z.uuid(), name: z.string() });
-export type Team = z.infer<typeof teamSchema>;
+export type RequiredTeam = z.infer<typeof teamSchema>;
 
 export const policySchema = z
   .object({

@@ -12,7 +12,7 @@ function grant(
   return [who, `${permission} ${what}${ownTasksOnly ? ", own tasks only" : ""}`];
 }
 
-export const access = {
+export const accessEventWording = {
   "grant.created": ["Grant given", (event, names) => `allowed ${grant(event, names).join(" to ")}`],
   "grant.revoked": [
     "Grant revoked",

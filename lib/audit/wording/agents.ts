@@ -1,7 +1,7 @@
 import { plural } from "@/lib/platform/plural";
 import { list, type Wordings } from "./phrases";
 
-export const agents = {
+export const agentEventWording = {
   "agent.connected": ["Agent connected", (_, { agent }) => `connected ${agent}`],
   "agent.merged": ["Agent merged", () => "merged two entries that were the same agent"],
   "agent.card_changed": [

@@ -17,7 +17,7 @@ const CLOSINGS: Record<string, string> = {
   superseded: "undecided, because it no longer applied",
 };
 
-export const approvals = {
+export const approvalEventWording = {
   "approval.opened": ["Approval requested", ({ risk }) => `asked for approval of a ${risk}-risk action`],
   "approval.revised": ["Revision proposed", ({ revision }) => `proposed revision ${revision}`],
   "approval.decided": [

@@ -1,4 +1,4 @@
-import type { Change } from "@/lib/platform/versions";
+import type { FieldChange } from "@/lib/platform/versions";
 
 const LABELS: Record<string, string> = {
   agentId: "agent",
@@ -17,7 +17,7 @@ function inWords(value: unknown): string {
 }
 
 /** Such as ": approvals needed from 2 to 1". Empty for an event that lists no changes. */
-export function describeChanges(changes: Change[] = []): string {
+export function describeChanges(changes: FieldChange[] = []): string {
   const each = changes.map(
     ({ field, before, after }) => `${LABELS[field] ?? field} from ${inWords(before)} to ${inWords(after)}`,
   );

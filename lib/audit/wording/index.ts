@@ -1,12 +1,12 @@
 import type { AuditAction, ChainedEvent, Details, Names } from "../chain";
-import { access } from "./access";
-import { agents } from "./agents";
-import { approvals } from "./approvals";
-import { operations } from "./operations";
-import { ownership } from "./ownership";
-import { people } from "./people";
+import { accessEventWording } from "./access";
+import { agentEventWording } from "./agents";
+import { approvalEventWording } from "./approvals";
+import { operationEventWording } from "./operations";
+import { ownershipEventWording } from "./ownership";
+import { peopleEventWording } from "./people";
 import type { Wordings } from "./phrases";
-import { tasks } from "./tasks";
+import { taskEventWording } from "./tasks";
 
 export const CATEGORIES = [
   "tasks",
@@ -20,22 +20,22 @@ export const CATEGORIES = [
 export type Category = (typeof CATEGORIES)[number];
 
 const BY_CATEGORY: Record<Category, object> = {
-  tasks,
-  approvals,
-  ownership,
-  agents,
-  people,
-  access,
-  operations,
+  tasks: taskEventWording,
+  approvals: approvalEventWording,
+  ownership: ownershipEventWording,
+  agents: agentEventWording,
+  people: peopleEventWording,
+  access: accessEventWording,
+  operations: operationEventWording,
 };
 const WORDINGS: Wordings = {
-  ...tasks,
-  ...approvals,
-  ...ownership,
-  ...agents,
-  ...people,
-  ...access,
-  ...operations,
+  ...taskEventWording,
+  ...approvalEventWording,
+  ...ownershipEventWording,
+  ...agentEventWording,
+  ...peopleEventWording,
+  ...accessEventWording,
+  ...operationEventWording,
 };
 
 const isAction = (action: string): action is AuditAction => Object.hasOwn(WORDINGS, action);

@@ -1,7 +1,7 @@
 import { plural } from "@/lib/platform/plural";
 import { inUtc, type Wordings } from "./phrases";
 
-export const operations = {
+export const operationEventWording = {
   "organization.created": ["Organization created", ({ slug }) => `created the organization ${slug}`],
   "channel.created": ["Channel created", ({ name }) => `created the notification channel ${name}`],
   "channel.changed": ["Channel changed", ({ name }) => `changed the notification channel ${name}`],

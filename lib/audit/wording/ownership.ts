@@ -7,7 +7,7 @@ const CAUSES: Record<string, string> = {
   overdue: "overdue tasks",
 };
 
-export const ownership = {
+export const ownershipEventWording = {
   "task.claimed": ["Task claimed", () => "claimed the task"],
   "task.assigned": ["Task assigned", (_, { subject }) => `assigned the task to ${subject}`],
   "task.released": [

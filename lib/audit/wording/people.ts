@@ -6,7 +6,7 @@ const ROLES: Record<string, string> = {
   viewer: "a viewer",
 };
 
-export const people = {
+export const peopleEventWording = {
   "member.added": [
     "Member added",
     ({ role, invitationId }, { actor, subject }) =>

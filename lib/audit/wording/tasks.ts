@@ -8,7 +8,7 @@ const ENDINGS: Record<string, string> = {
   TASK_STATE_REJECTED: "rejected the task",
 };
 
-export const tasks = {
+export const taskEventWording = {
   "task.started": ["Task started", () => "started the task"],
   "task.message_sent": ["Message sent", () => "sent a message"],
   "task.cancel_requested": ["Cancel requested", () => "asked the agent to cancel"],

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { a2uiPart, create, setData } from "@/e2e/support/a2ui";
 import { asSent, editedData, withEdit } from "./edits";
-import { messagesIn } from "./in-parts";
-import { replay } from "./replay";
+import { surfaceMessagesIn } from "./in-parts";
+import { replaySurfaces } from "./replay";
 
 const START = { form: { note: "" }, rows: [{ id: "a" }, { id: "b" }], plain: [{}, {}] };
 const after = (...updates) =>
-  replay(messagesIn(a2uiPart(create(), setData("/", START), ...updates))).surfaces[0];
+  replaySurfaces(surfaceMessagesIn(a2uiPart(create(), setData("/", START), ...updates))).surfaces[0];
 const typed = (...path) => withEdit([], after(), path, "typed");
 const sent = (edits, ...read) => edits.map((edit) => asSent(edits, after(), read).get(edit) ?? edit);
 

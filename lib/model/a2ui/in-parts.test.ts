@@ -3,7 +3,7 @@ import { a2uiPart, at, create, format } from "@/e2e/support/a2ui";
 import { invalidUnder } from "@/e2e/support/a2ui-schemas";
 import { withA2uiMetadata } from "@/lib/protocols/a2a/a2ui-metadata";
 import { A2UI } from "@/lib/protocols/a2a/extensions";
-import { actionPart, isAction, messagesIn } from "./in-parts";
+import { actionPart, isSurfaceActionPart, surfaceMessagesIn } from "./in-parts";
 import { SurfaceTooLarge } from "./limits";
 import { press } from "./press";
 
@@ -15,14 +15,14 @@ const ACTION = {
   context: {},
 };
 const ANSWER = { version: "v0.9", action: ACTION };
-const [{ framing }] = messagesIn(a2uiPart(create()));
+const [{ framing }] = surfaceMessagesIn(a2uiPart(create()));
 
 test("a label alone does not make data an action", () => {
   const packed = ["list", "wrapper", "single"].map((packing) => actionPart(ACTION, { ...framing, packing }));
   const labelled = [{ amount: 1 }, { ...ANSWER, amount: 1 }, { messages: [ANSWER], amount: 1 }].map(
     (data) => ({ ...a2uiPart(), data }),
   );
-  expect([packed.every(isAction), labelled.some(isAction)]).toEqual([true, false]);
+  expect([packed.every(isSurfaceActionPart), labelled.some(isSurfaceActionPart)]).toEqual([true, false]);
 });
 
 test.each([
@@ -35,7 +35,7 @@ test.each([
   ],
   ["a list over A2A 0.3", { data: { value: [create()] }, mediaType: "application/a2ui+json" }, [ANSWER]],
 ])("an agent that sends %s is read, and answered in kind", (_, part, data) => {
-  const received = messagesIn(part);
+  const received = surfaceMessagesIn(part);
   const { mediaType } = part;
   expect(received.map(({ message }) => message)).toEqual([create()]);
   expect(actionPart(ACTION, received[0].framing)).toEqual({
@@ -46,7 +46,7 @@ test.each([
 });
 
 test("data of another media type is not A2UI", () => {
-  expect(messagesIn({ data: [create()], mediaType: "application/json" })).toEqual([]);
+  expect(surfaceMessagesIn({ data: [create()], mediaType: "application/json" })).toEqual([]);
 });
 
 describe("a message's metadata", () => {

@@ -38,7 +38,7 @@ const typeOf = (part: Part): Framing["mediaType"] | undefined =>
 
 export const isA2ui = (part: Part): boolean => typeOf(part) !== undefined;
 
-export function messagesIn(part: Part): SurfaceMessage[] {
+export function surfaceMessagesIn(part: Part): SurfaceMessage[] {
   const mediaType = typeOf(part);
   if (!mediaType) return [];
   const { data } = part;
@@ -50,10 +50,10 @@ export function messagesIn(part: Part): SurfaceMessage[] {
 }
 
 /** Whether it holds actions and nothing else, so that no agent could read it as the values of a form. */
-export function isAction(part: Part): boolean {
+export function isSurfaceActionPart(part: Part): boolean {
   const only = (value: unknown, ...keys: string[]): boolean =>
     isObject(value) && Object.keys(value).every((key) => keys.includes(key));
-  const messages = messagesIn(part);
+  const messages = surfaceMessagesIn(part);
   return (
     messages.length > 0 &&
     (messages[0]?.framing.packing === "single" || Array.isArray(part.data) || only(part.data, "messages")) &&
@@ -64,7 +64,10 @@ export function isAction(part: Part): boolean {
 export function messagesSentIn(part: Part): SurfaceMessage[] {
   const models = field(part.metadata?.a2uiClientDataModel, "surfaces");
   // With the first alone, so that a list of actions does not multiply the work on it.
-  return messagesIn(part).map((one, at) => ({ ...one, sent: { models: at === 0 ? models : undefined } }));
+  return surfaceMessagesIn(part).map((one, at) => ({
+    ...one,
+    sent: { models: at === 0 ? models : undefined },
+  }));
 }
 
 /** What a pressed button tells the agent. */

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { a2uiPart, at, button, components, create, one, remove, setData, text } from "@/e2e/support/a2ui";
-import { actionPart, messagesIn, messagesSentIn } from "./in-parts";
+import { actionPart, surfaceMessagesIn, messagesSentIn } from "./in-parts";
 import { A2UI_LIMITS } from "./limits";
-import { replay } from "./replay";
+import { replaySurfaces } from "./replay";
 
-const received = (messages) => messagesIn({ ...a2uiPart(), data: messages });
-const play = (messages, earlier = []) => replay(received(messages), received(earlier));
+const received = (messages) => surfaceMessagesIn({ ...a2uiPart(), data: messages });
+const play = (messages, earlier = []) => replaySurfaces(received(messages), received(earlier));
 const dataAfter = (...updates) => play([create(), ...updates]).surfaces[0].data;
 const idsIn = ({ surfaces }) => surfaces.map(({ id }) => id);
 
@@ -103,7 +103,7 @@ describe("what a person sent", () => {
     messagesSentIn(
       actionPart({ surfaceId: "s", sourceComponentId: "b", context: values }, shown[0].framing, model),
     );
-  const dataOf = (...later) => replay([...shown, ...later.flat()]).surfaces[0].data;
+  const dataOf = (...later) => replaySurfaces([...shown, ...later.flat()]).surfaces[0].data;
 
   test("is back in its fields, unless they are obscured, and changes nothing else", () => {
     expect(dataOf(sent({ form: { name: "Ada", pin: "1234" }, price: 20 }))).toEqual({

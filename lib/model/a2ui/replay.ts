@@ -49,7 +49,7 @@ export const TOO_MANY_MESSAGES: Replay = {
 class NeverCreated extends SurfaceError {}
 
 /** Applies a task's messages in order. `earlier` ones, from its conversation, count only for surfaces that it changes. */
-export function replay(own: SurfaceMessage[], earlier: SurfaceMessage[] = []): Replay {
+export function replaySurfaces(own: SurfaceMessage[], earlier: SurfaceMessage[] = []): Replay {
   if (earlier.length + own.length > A2UI_LIMITS.taskMessages) return TOO_MANY_MESSAGES;
   const drafts = new Map<string, SurfaceInProgress>();
   const problems = new Set<string>();

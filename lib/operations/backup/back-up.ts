@@ -10,7 +10,7 @@ import {
   appliedMigrations,
   isTaskbayTable,
   listTables,
-  namesOf,
+  tableNamesOf,
   type Table,
   unknownMigration,
   usedSequences,
@@ -69,7 +69,7 @@ async function copyStore(db: Db, add: AddEntry, watcher: BackupCallbacks): Promi
   }
   const trailer = await copyObjects(db, tables, add, watcher);
   await add({ type: "trailer", trailer });
-  const leftOut = namesOf(all.filter((table) => !isTaskbayTable(table)));
+  const leftOut = tableNamesOf(all.filter((table) => !isTaskbayTable(table)));
   const keyIds = (await countSecretsByKey(db)).map(({ keyId }) => keyId);
   return { ...trailer, takenAt: header.takenAt, rows, keyIds, leftOut };
 }
@@ -87,7 +87,11 @@ async function buildHeader(db: Db, tables: Table[]): Promise<Header> {
   const { now } = only(await db.query(sql<{ now: Date }>`select now()`));
   const described: Header["tables"] = [];
   for (const table of tables)
-    described.push({ name: table.name, columns: namesOf(table.columns), rows: await countRows(db, table) });
+    described.push({
+      name: table.name,
+      columns: tableNamesOf(table.columns),
+      rows: await countRows(db, table),
+    });
   const sequences = await usedSequences(db, tables);
   return { takenAt: now.toISOString(), migrations, tables: described, sequences };
 }

@@ -25,7 +25,7 @@ export function isTaskbayTable({ name }: Pick<Table, "name">): boolean {
   return schema.entities.some(({ meta }) => meta.tableName === name);
 }
 
-export const namesOf = (named: { name: string }[]): string[] => named.map(({ name }) => name);
+export const tableNamesOf = (named: { name: string }[]): string[] => named.map(({ name }) => name);
 
 /** Empty where there is no store. Unlike the ORM's migrator, it creates nothing. */
 export async function appliedMigrations(db: Db): Promise<string[]> {
@@ -33,7 +33,7 @@ export async function appliedMigrations(db: Db): Promise<string[]> {
     await db.query(sql<{ found: boolean }>`select to_regclass(${MIGRATIONS_TABLE}) is not null as found`),
   );
   if (!found) return [];
-  return namesOf(
+  return tableNamesOf(
     await db.query(sql<{ name: string }>`select name from ${sql.table(MIGRATIONS_TABLE)} order by id`),
   );
 }
@@ -47,17 +47,17 @@ export function usedSequences(db: Db, tables: Table[]): Promise<Header["sequence
   return db.query(sql`
     select c.relname::text as name, pg_sequence_last_value(c.oid)::text as last_value
     from pg_class c join pg_depend d on d.objid = c.oid and d.classid = 'pg_class'::regclass
-    where c.relkind = 'S' and d.refobjid = any(${namesOf(tables)}::text[]::regclass[])
+    where c.relkind = 'S' and d.refobjid = any(${tableNamesOf(tables)}::text[]::regclass[])
       and case c.relkind when 'S' then pg_sequence_last_value(c.oid) is not null end
     order by c.relname`);
 }
 
-export function foreignKeys(
+export function listForeignKeys(
   db: Db,
   tables: Table[],
 ): Promise<{ table: string; name: string; text: string }[]> {
   return db.query(sql`
     select c.relname::text as "table", k.conname::text as name, pg_get_constraintdef(k.oid) as text
     from pg_constraint k join pg_class c on c.oid = k.conrelid
-    where k.contype = 'f' and c.oid = any(${namesOf(tables)}::text[]::regclass[]) order by k.oid`);
+    where k.contype = 'f' and c.oid = any(${tableNamesOf(tables)}::text[]::regclass[]) order by k.oid`);
 }

@@ -2,13 +2,13 @@ import { type Db, sql } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { objectStore } from "@/lib/platform/objects/store";
 import { REFERENCED_OBJECTS } from "../referenced-objects";
-import { namesOf, type Table } from "./catalogue.sql";
-import type { Progress, Trailer } from "./format";
+import { tableNamesOf, type Table } from "./catalogue.sql";
+import type { ReportProgress, Trailer } from "./format";
 import { batchesOf } from "./rows.sql";
 import type { AddEntry } from "./write-archive";
 
 export interface BackupCallbacks {
-  progress: Progress;
+  progress: ReportProgress;
   /** An object that a row names is missing or corrupt. The backup goes on without it. */
   damaged(organizationId: string, reason: string): void;
 }
@@ -35,7 +35,7 @@ export async function copyObjects(
 ): Promise<Trailer> {
   const named = sql<{ organizationId: string; digest: string; spare: string | null; total: number }>`
     select *, count(*) over () as total
-    from (${namesOf(tables).includes("task_objects") ? REGISTERED : UNREGISTERED}) objects`;
+    from (${tableNamesOf(tables).includes("task_objects") ? REGISTERED : UNREGISTERED}) objects`;
   const store = objectStore();
   const count = { objects: 0, damagedObjects: 0 };
   for await (const batch of batchesOf(db, named)) {

@@ -28,7 +28,7 @@ export type BackupEntry =
   | { type: "object"; organizationId: string; digest: string; bytes: Buffer }
   | { type: "trailer"; trailer: Trailer };
 
-export type Progress = (step: string, done: number, total: number) => void;
+export type ReportProgress = (step: string, done: number, total: number) => void;
 
 export function invalidBackup(reason: string, cause?: unknown): TaskbayError {
   return new TaskbayError("backup_invalid", `${reason} Nothing was restored.`, { cause });

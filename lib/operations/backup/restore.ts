@@ -16,18 +16,18 @@ import {
   appliedMigrations,
   isTaskbayTable,
   listTables,
-  namesOf,
+  tableNamesOf,
   type Table,
   unknownMigration,
 } from "./catalogue.sql";
 import { checkAuditTrails } from "./check-audit";
-import { type BackupEntry, type Header, invalidBackup, type Progress, type Trailer } from "./format";
+import { type BackupEntry, type Header, invalidBackup, type ReportProgress, type Trailer } from "./format";
 import { readArchive } from "./read-archive";
-import { countRows, loadRows, replaceAllRows, applyBackupSettings, tableList } from "./rows.sql";
+import { countRows, loadRows, replaceAllRows, applyBackupSettings, tableNamesSql } from "./rows.sql";
 import { withholdQueuedWork, type WithheldWork } from "./withhold-queued-work";
 
 export interface RestoreOptions {
-  progress: Progress;
+  progress: ReportProgress;
   /** Restores an archive whose audit trail does not verify. */
   acceptDamage?: boolean;
   /** Uses objects that belong to another copy of the store, which then stops. */
@@ -100,7 +100,7 @@ async function restoreFrom(
   await migrateTo(tx, schema.migrations.length);
 
   const current = await ownTables();
-  await tx.query(sql`analyze ${tableList(current)}`);
+  await tx.query(sql`analyze ${tableNamesSql(current)}`);
   const auditProblems = await checkAuditTrails(tx);
   if (auditProblems.length > 0 && !acceptDamage)
     throw invalidBackup(`${auditProblems.join(" ")} To restore it as it is, pass --accept-damage.`);
@@ -129,11 +129,11 @@ async function clearTarget(tx: Tx): Promise<() => Promise<Table[]>> {
   if (own.length > 0) {
     // Looked at twice, so that a store which is in use is refused without being locked.
     await requireUnused(tx, applied);
-    await tx.query(sql`lock table ${tableList(own)}`);
+    await tx.query(sql`lock table ${tableNamesSql(own)}`);
     await requireUnused(tx, applied);
     await replaceAllRows(tx, own, async () => {});
   }
-  const others = namesOf(before.filter((table) => !own.includes(table)));
+  const others = tableNamesOf(before.filter((table) => !own.includes(table)));
   return async () => (await listTables(tx)).filter(({ name }) => !others.includes(name));
 }
 
@@ -154,7 +154,7 @@ async function migrateTo(tx: Tx, count: number): Promise<void> {
   const { migrator } = runtime().database.orm;
   const transaction = tx.em.getTransactionContext();
   const applied = (await appliedMigrations(tx)).length;
-  const names = namesOf(schema.migrations);
+  const names = tableNamesOf(schema.migrations);
   if (applied < count) await migrator.up({ migrations: names.slice(applied, count), transaction });
   if (applied > count) await migrator.down({ migrations: names.slice(count, applied), transaction });
 }
@@ -165,7 +165,7 @@ function matchTablesToSchema({ tables: listed }: Header, tables: Table[]): Map<s
     throw invalidBackup(`The backup's ${what} does not fit the schema that it names.`);
   };
   for (const { name } of tables)
-    if (!namesOf(listed).includes(name)) unfit(`list of tables, which lacks ${name},`);
+    if (!tableNamesOf(listed).includes(name)) unfit(`list of tables, which lacks ${name},`);
   const matched = listed.map(({ name, columns }): [string, Table] => {
     const known = tables.find((table) => table.name === name)?.columns ?? unfit(`table ${name}`);
     const find = (column: string): Table["columns"][number] =>

@@ -1,6 +1,6 @@
 import { type Db, only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { MiB } from "@/lib/platform/limits";
-import { foreignKeys, type Table } from "./catalogue.sql";
+import { listForeignKeys, type Table } from "./catalogue.sql";
 
 /** Values travel as the database's own text, so nothing is rounded or reordered on the way through JavaScript. */
 
@@ -67,18 +67,18 @@ export async function loadRows(tx: Tx, { name, columns }: Table, lines: string):
     from (select line::jsonb as cells from string_to_table(${lines}::text, e'\n') line where line <> '' offset 0) lines`);
 }
 
-export const tableList = (tables: Table[]): Sql => sql.join(tables.map(({ name }) => sql.table(name)));
+export const tableNamesSql = (tables: Table[]): Sql => sql.join(tables.map(({ name }) => sql.table(name)));
 
 /**
  * Empties the tables and runs `fill` with their triggers and foreign keys off, which takes their owner and no
  * superuser. Putting a key back checks it against all the rows at once.
  */
 export async function replaceAllRows(tx: Tx, tables: Table[], fill: () => Promise<void>): Promise<void> {
-  const keys = await foreignKeys(tx, tables);
+  const keys = await listForeignKeys(tx, tables);
   for (const { table, name } of keys)
     await tx.query(sql`alter table ${sql.table(table)} drop constraint ${sql.id(name)}`);
   for (const { name } of tables) await tx.query(sql`alter table ${sql.table(name)} disable trigger user`);
-  await tx.query(sql`truncate ${tableList(tables)} restart identity`);
+  await tx.query(sql`truncate ${tableNamesSql(tables)} restart identity`);
   await fill();
   for (const { name } of tables) await tx.query(sql`alter table ${sql.table(name)} enable trigger user`);
   for (const { table, name, text } of keys)

@@ -8,7 +8,7 @@ import { TaskCommand } from "@/lib/tasks/commands/entities";
 import { settle } from "@/lib/tasks/commands/settle";
 import { SUBSCRIPTIONS } from "@/lib/tasks/following/subscriptions";
 import { requireReleaseOfOpenTasks } from "@/lib/tasks/restored";
-import { namesOf, type Table } from "./catalogue.sql";
+import { tableNamesOf, type Table } from "./catalogue.sql";
 
 export interface WithheldWork {
   /** Commands that had not been settled when the backup was taken. */
@@ -26,7 +26,7 @@ export async function withholdQueuedWork(
   origin: { takenAt: string; copy?: true },
 ): Promise<WithheldWork> {
   for (const { name, columns } of tables)
-    if (namesOf(columns).includes("lease_until")) await expireAll(tx, { table: name });
+    if (tableNamesOf(columns).includes("lease_until")) await expireAll(tx, { table: name });
   await tx.query(sql`delete from worker_heartbeats`);
   await endSessionsAndInvitations(tx);
   const undelivered = await withholdNotifications(tx);

@@ -16,7 +16,7 @@ export const asJson = (name: string, value: unknown): ExportFile => ({
 export const partName = (folder: string, number: number): string =>
   `${folder}/${String(number).padStart(6, "0")}.jsonl`;
 
-export function asPart(folder: string, number: number, items: unknown[]): ExportFile[] {
+export function toExportFiles(folder: string, number: number, items: unknown[]): ExportFile[] {
   const content = items.map((item) => `${JSON.stringify(item)}\n`).join("");
   return content ? [{ name: partName(folder, number), content }] : [];
 }
@@ -29,7 +29,7 @@ export async function* asList<T>(
 ): ExportFiles {
   for (let number = 1, cursor: string | undefined; number === 1 || cursor; number++) {
     const { items, next } = await read({ limit: 200, cursor });
-    yield* asPart(folder, number, items);
+    yield* toExportFiles(folder, number, items);
     if (within) for (const item of items) yield* within(item);
     cursor = next ?? undefined;
   }

@@ -6,7 +6,7 @@ import { db, sql } from "@/lib/platform/db";
 import { getTask, listEvents } from "@/lib/tasks";
 import { listAuditEvents } from "../audit";
 import { readIfIntact } from "../referenced-objects";
-import { asJson, asList, asPart, type ExportFiles } from "./archive";
+import { asJson, asList, toExportFiles, type ExportFiles } from "./archive";
 
 /** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */
 export async function* taskEntries(reader: MemberActor, id: string, missing: string[]): ExportFiles {
@@ -30,10 +30,10 @@ async function* contentOf(reader: MemberActor, id: string, folder: string): Expo
   for (let number = 1, count = 1, reached = 0; number <= count; number++) {
     const { messages, artifacts, page, ...task } = await getTask(reader, id, number);
     if (number === 1) yield asJson(`${folder}/task.json`, task);
-    yield* asPart(`${folder}/messages`, number, messages);
+    yield* toExportFiles(`${folder}/messages`, number, messages);
     // The last page repeats the newest artifact.
     const fresh = artifacts.filter(({ position, portion }) => portion || position > reached);
-    yield* asPart(`${folder}/artifacts`, number, fresh);
+    yield* toExportFiles(`${folder}/artifacts`, number, fresh);
     reached = fresh.at(-1)?.position ?? reached;
     count = page?.count ?? 1;
   }

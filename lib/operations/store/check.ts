@@ -127,7 +127,7 @@ export async function isReplaced(): Promise<boolean> {
 }
 
 /** Makes this the copy in use, even if a start would refuse it. Another copy may have run meanwhile, so it counts as restored. */
-export async function takeOver(): Promise<WithheldWork> {
+export async function takeOverStore(): Promise<WithheldWork> {
   const storeId = await storeIdOf(db());
   let resumed = { uncertain: 0, undelivered: 0, held: 0 };
   const onCopy = async (tx: Tx, identity: Identity | undefined): Promise<void> => {

@@ -27,7 +27,7 @@ import { collectObjects } from "../collection/objects";
 import { diagnose } from "../doctor";
 import { openMigrated } from "../open";
 import { schema } from "../schema";
-import { checkWhileRunning, takeOver } from "./check";
+import { checkWhileRunning, takeOverStore } from "./check";
 import { storeIdOf } from "./find";
 import { ownsObjects } from "./owner-record";
 
@@ -39,7 +39,7 @@ async function withQueued(settings) {
 }
 
 const takeOverAt = (settings) =>
-  opened(settings, takeOver, (config) => openMigrated(config, { takeOver: true }));
+  opened(settings, takeOverStore, (config) => openMigrated(config, { takeOver: true }));
 
 const nameOf = ({ A2A_DATABASE_URL }) => new URL(A2A_DATABASE_URL).pathname.slice(1);
 const administer = (store, statement) => execute(new URL("postgres", store.A2A_DATABASE_URL).href, statement);

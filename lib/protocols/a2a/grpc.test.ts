@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { newCertificate } from "@/e2e/support/certificate";
 import { chunk, task } from "@/e2e/support/wire";
 import { readConfig } from "@/lib/platform/config";
-import { openChannel } from "@/lib/platform/egress-grpc";
+import { openGrpcChannel } from "@/lib/platform/egress-grpc";
 import { setRuntime } from "@/lib/platform/runtime";
 import { firstOf } from "@/lib/protocols/driver";
 import { readCard } from "./card";
@@ -89,10 +89,10 @@ test("TLS needs an authority that is trusted, and presents the client's certific
 
 test("the egress guard judges the address that a name resolves to", async () => {
   const url = (await serve({})).route.url.replace("127.0.0.1", "localhost");
-  await expect(openChannel({ allowPrivate: false, allowedOrigins: [] }, { url, signal })).rejects.toThrow(
+  await expect(openGrpcChannel({ allowPrivate: false, allowedOrigins: [] }, { url, signal })).rejects.toThrow(
     "is a private address",
   );
-  (await openChannel({ allowPrivate: false, allowedOrigins: [url] }, { url, signal })).close();
+  (await openGrpcChannel({ allowPrivate: false, allowedOrigins: [url] }, { url, signal })).close();
 });
 
 test.each([

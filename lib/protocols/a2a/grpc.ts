@@ -11,7 +11,7 @@ import {
   status,
 } from "@grpc/grpc-js";
 import { egressPolicy, NotSent, type Outbound } from "@/lib/platform/egress";
-import { openChannel } from "@/lib/platform/egress-grpc";
+import { openGrpcChannel } from "@/lib/platform/egress-grpc";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { tooLarge } from "@/lib/platform/read-text";
@@ -110,7 +110,7 @@ async function* exchange(
     // The library's message would quote the value, which may be the credential.
     throw new NotSent("A header has a name or a character that gRPC cannot carry.", true);
   }
-  const channel = await openChannel(egressPolicy(), outbound);
+  const channel = await openGrpcChannel(egressPolicy(), outbound);
   const client = new Client(outbound.url, credentials.createInsecure(), { channelOverride: channel });
   const call = client.makeServerStreamRequest(path, (bytes: Buffer) => bytes, decode, request, metadata);
   const hangUp = (): void => call.cancel();

@@ -124,7 +124,7 @@ async function storeMessage(
   return { objectKey, entry: { kind: "message.recorded", payload } };
 }
 
-export async function partsOf({ organizationId, payloadObjectKey }: TaskCommand): Promise<Part[]> {
+export async function storedPartsOf({ organizationId, payloadObjectKey }: TaskCommand): Promise<Part[]> {
   if (!payloadObjectKey)
     throw new TaskbayError("task_redacted", "This task has been redacted, so its messages are gone.");
   const stored: { message: { parts: Part[] } } = JSON.parse(

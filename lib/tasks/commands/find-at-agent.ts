@@ -7,7 +7,7 @@ import { toEntry } from "../ledger/to-entry";
 import type { TaskCommand } from "./entities";
 import { confirms } from "./settle";
 
-export type Finding =
+export type SearchAtAgent =
   | { proof: WireEntry }
   /** `searched` is false when the agent could not be asked, or keeps no record to search. */
   | { proof: null; searched: boolean; hopeless: boolean; note: string };
@@ -17,7 +17,7 @@ export async function findAtAgent(
   connection: Connection,
   { command, task }: { command: TaskCommand; task: TaskRow },
   signal: AbortSignal,
-): Promise<Finding> {
+): Promise<SearchAtAgent> {
   try {
     const { remoteTaskId, remoteContextId: contextId } = task.projection;
     const remoteId =

@@ -5,13 +5,13 @@ import { db, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { lockTask, operableTask, type TaskRow, touchTask } from "../find-task";
 import { connectionFor } from "../following/remote-task";
-import { requestReview } from "../ledger/append";
+import { queueRequestSync } from "../ledger/append";
 import { readableCommand } from "../queries";
 import { releaseToResend } from "../restored/release";
 import { isCanceling } from "../review";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
-import { accept, type Intent, partsOf } from "./accept";
+import { accept, type Intent, storedPartsOf } from "./accept";
 import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
 import { TaskCommand } from "./entities";
@@ -36,7 +36,7 @@ export function dismissCommand(actor: Actor, commandId: string): Promise<Command
   return transaction(async (tx) => {
     const { task, command } = await lockUnresolved(tx, actor, commandId);
     await resolve(tx, actor, task, command, "dismissed");
-    if (command.approvalId) await requestReview(tx, task);
+    if (command.approvalId) await queueRequestSync(tx, task);
     // Without its first message the task has nothing left to wait for.
     if (command.opensTask && !isFinished(task.state)) await abandon(tx, actor, task);
     return toCommandView(await readableCommand(tx, actor, commandId));
@@ -51,7 +51,7 @@ export async function resendCommand(
 ): Promise<CommandView> {
   const original = await readableCommand(db(), actor, commandId);
   const { taskId, opensTask, pauseId = null } = original;
-  const parts = original.action === "send" && !original.approvalId ? await partsOf(original) : null;
+  const parts = original.action === "send" && !original.approvalId ? await storedPartsOf(original) : null;
   const command = await accept(actor, {
     idempotencyKey,
     taskId,

@@ -1,4 +1,4 @@
-import { isAction } from "@/lib/model/a2ui/in-parts";
+import { isSurfaceActionPart } from "@/lib/model/a2ui/in-parts";
 import type { Form } from "@/lib/model/forms/form";
 import { requireValues } from "@/lib/model/forms/values";
 import type { Part } from "@/lib/model/parts";
@@ -44,7 +44,7 @@ export function formOf({ ask, pauseId }: Projection): Form | null {
 /** Words or a surface's action may answer a form too. Only what the agent would read as its values is checked. */
 export function requireFormValues(form: Form | null | undefined, parts: Part[]): void {
   for (const part of parts)
-    if (form && part.data !== undefined && !isAction(part)) requireValues(form, part.data);
+    if (form && part.data !== undefined && !isSurfaceActionPart(part)) requireValues(form, part.data);
 }
 
 export function needsPerson({ status, resolution }: Pick<TaskCommand, "status" | "resolution">): boolean {

@@ -3,4 +3,4 @@ export const SEND = "task.send";
 export const CANCEL = "task.cancel";
 export const VERIFY = "command.verify";
 /** Something happened in a task that is or was held. lib/approvals handles it. */
-export const REVIEW = "task.review";
+export const SYNC_REQUESTS = "task.review";

@@ -4,7 +4,7 @@ import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue, enqueueUngrouped, type UngroupedMessage } from "@/lib/platform/outbox";
 import { reader } from "@/lib/protocols";
-import { REVIEW } from "../commands/topics";
+import { SYNC_REQUESTS } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { pollUnlessSending } from "../following/subscriptions";
 import { newsFromAgent, toOutboxMessage } from "../news";
@@ -67,7 +67,7 @@ export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Ap
     const { before, projection } = revision;
     const moved = projection.state !== before.state || projection.pauseId !== before.pauseId;
     if (projection.reviewed && (moved || eventful.has(task.id) || revision.bringsData))
-      await requestReview(tx, task);
+      await queueRequestSync(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
     const news = newsFromAgent(revision);
@@ -126,10 +126,10 @@ function agentsFact(
   return pauseId && pauseId !== before.pauseId ? { action: "task.paused", agentId, taskId, state } : null;
 }
 
-export function requestReview(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
+export function queueRequestSync(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
   return enqueue(tx, {
     organizationId,
-    topic: REVIEW,
+    topic: SYNC_REQUESTS,
     aggregateType: "task",
     aggregateId: id,
     subjectId: id,

@@ -29,7 +29,7 @@ export interface WirePayload extends WireEvent {
   prelude?: true;
 }
 
-export interface Delivery {
+export interface CommandOutcome {
   messageId: string;
   pauseId: string | null;
   reason?: string;
@@ -44,7 +44,7 @@ export type WireEntry = {
 
 export type Entry =
   | WireEntry
-  | { kind: "delivery.succeeded" | "delivery.failed" | "delivery.uncertain"; payload: Delivery }
+  | { kind: "delivery.succeeded" | "delivery.failed" | "delivery.uncertain"; payload: CommandOutcome }
   | { kind: "task.lost" | "task.abandoned" | "task.withdrawn"; payload: Record<string, never> }
   | { kind: "hold.placed" | "hold.lifted"; payload: Record<string, never> }
   /** A newer release reads the present pause otherwise than the one that recorded it. */

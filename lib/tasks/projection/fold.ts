@@ -9,7 +9,7 @@ import { findMarks } from "./find-marks";
 import type { MarksInPlace } from "./marks";
 import { applyPausedStatus, type StatusEvent } from "./paused-status";
 import { answerPause, holdForNewMarks, renewPause, waitAgain } from "./pauses";
-import { type Change, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
+import { type ContentChange, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
 import { type FoldStep, enterState, MAX_REMEMBERED } from "./step";
 import { titleOf, titleOfSnapshot } from "./title";
 
@@ -30,7 +30,7 @@ const AFTER_DIRECT: Warning = {
 
 export interface FoldResult {
   projection: Projection;
-  changes: Change[];
+  changes: ContentChange[];
 }
 
 /** What one ledger entry, received `at`, does to a task. Pure: ingestion and rebuild both come here. */

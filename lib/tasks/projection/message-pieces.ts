@@ -23,7 +23,7 @@ export interface Arrival {
 }
 
 /** How far a message has come. A stored format: `progress_json`. */
-export interface Progress {
+export interface MessageProgress {
   /** The connection of its last update. */
   sessionId?: string | null;
   /** What a new connection has sent so far, for as long as that only repeats the beginning. */
@@ -35,7 +35,7 @@ export interface Progress {
 
 export interface Assembled {
   parts: Part[];
-  progress: Progress;
+  progress: MessageProgress;
 }
 
 export const NOTHING_YET: Assembled = { parts: [], progress: {} };
@@ -78,7 +78,7 @@ function addUpdate(
 }
 
 /** After the piece "10", a "0" is the next digit and no repeat. */
-function repeatsEnd(have: string, got: string, { lastLength = 0 }: Progress): boolean {
+function repeatsEnd(have: string, got: string, { lastLength = 0 }: MessageProgress): boolean {
   return have.endsWith(got) && got.length >= lastLength;
 }
 

@@ -4,7 +4,7 @@ import type { Message } from "@/lib/model/messages";
 import type { TaskState } from "@/lib/model/states";
 import { digestOf } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
-import type { Delivery } from "../ledger/entry";
+import type { CommandOutcome } from "../ledger/entry";
 import { askOf, closeMarks, isMoreCertain, lastsUntilSettled, openKeys } from "./marks";
 import type { Pause, Projection } from "./projection";
 import { type FoldStep, enterState, MAX_REMEMBERED } from "./step";
@@ -84,7 +84,7 @@ export function waitAgain(step: FoldStep, state: TaskState, message: Message): v
 }
 
 /** `ask` stays: until the agent says that it has gone on, it may still take a message for an answer. */
-export function answerPause(step: FoldStep, { messageId, pauseId, approvalId }: Delivery): void {
+export function answerPause(step: FoldStep, { messageId, pauseId, approvalId }: CommandOutcome): void {
   const { task } = step;
   if (approvalId && pauseId === task.pauseId) task.heldByHand = false;
   if (!pauseId) {

@@ -146,7 +146,7 @@ export function beginsToWait(before: Projection, after: Projection): boolean {
   return wait !== null && (wait !== waitOf(before) || (wait !== "lost" && after.pauseId !== before.pauseId));
 }
 
-export type Change =
+export type ContentChange =
   | { type: "message"; position: number; at: string; message: Message; arrival: Arrival }
   | { type: "artifact"; position: number; at: string; artifact: Artifact; replace: boolean; ended: boolean }
   | { type: "file"; file: StoredFile };

@@ -8,7 +8,7 @@ import { getObject } from "@/lib/platform/objects";
 import { lockTask, readableTask, type TaskRow } from "../find-task";
 import { type Entry, isWire } from "../ledger/entry";
 import { EMPTY_PROJECTION } from "./projection";
-import { replaceProjection, replay } from "./replay";
+import { replaceProjection, replayLedger } from "./replay";
 import { ProjectionUpdate } from "./update";
 
 const PAGE = 500;
@@ -30,7 +30,7 @@ export async function rebuildTask(actor: Actor, taskId: string): Promise<void> {
         "task_redacted",
         "It has been redacted, so there is nothing to rebuild it from.",
       );
-    await replay(db(), task, revision, progress, (entry) => checkArchive(task, entry));
+    await replayLedger(db(), task, revision, progress, (entry) => checkArchive(task, entry));
     if (progress.events === 0 && (await readableTask(db(), actor, taskId)).redactedAt) continue;
     if (progress.events === 0)
       throw new TaskbayError("ledger_empty", "Its ledger is empty, so rebuilding would erase it.");

@@ -3,7 +3,7 @@ import { markChanged } from "@/lib/platform/freshness";
 import { LIMITS } from "@/lib/platform/limits";
 import { type EventPage, eventPage } from "../events";
 import type { TaskRow } from "../find-task";
-import { requestReview } from "../ledger/append";
+import { queueRequestSync } from "../ledger/append";
 import type { Entry } from "../ledger/entry";
 import { EMPTY_PROJECTION, PROJECTION_VERSION } from "./projection";
 import { ProjectionUpdate } from "./update";
@@ -12,7 +12,7 @@ import { clearProjections, writeContent, writeUpdates } from "./write.sql";
 const PAGE = 500;
 
 /** Adds to `revision` the entries of a task's ledger that come after `progress`. */
-export async function replay(
+export async function replayLedger(
   db: Db,
   task: TaskRow,
   revision: ProjectionUpdate,
@@ -68,6 +68,6 @@ export async function replaceProjection(
     projection = part.projection;
   }
   await writeUpdates(tx, [{ task: rebuilt, revision }]);
-  if (revision.projection.reviewed) await requestReview(tx, task);
+  if (revision.projection.reviewed) await queueRequestSync(tx, task);
   markChanged(tx, task.organizationId);
 }

@@ -1,6 +1,6 @@
 import { isFinished, type TaskState } from "@/lib/model/states";
 import type { Alteration } from "@/lib/protocols";
-import type { Change, Projection } from "./projection";
+import type { ContentChange, Projection } from "./projection";
 
 /** How many pauses, and how many sent messages, a projection keeps. */
 export const MAX_REMEMBERED = 50;
@@ -8,7 +8,7 @@ export const MAX_REMEMBERED = 50;
 /** A step of the fold being worked out. `task` is a copy whose arrays are replaced, never changed. */
 export interface FoldStep {
   task: Projection;
-  changes: Change[];
+  changes: ContentChange[];
   at: string;
   altered: Alteration;
 }

@@ -4,7 +4,7 @@ import type { Entry, StoredFile } from "../ledger/entry";
 import { appendParts } from "./append-parts";
 import { fold } from "./fold";
 import { type Arrival, assemble, type Assembled, NOTHING_YET } from "./message-pieces";
-import { beginsToWait, type Change, EMPTY_PROJECTION, type Projection } from "./projection";
+import { beginsToWait, type ContentChange, EMPTY_PROJECTION, type Projection } from "./projection";
 
 interface Placed {
   position: number;
@@ -79,7 +79,7 @@ export class ProjectionUpdate {
   }
 
   /** These rules are the upserts of write.sql.ts, applied ahead of time. */
-  private addChange(change: Change, sessionId?: string | null): void {
+  private addChange(change: ContentChange, sessionId?: string | null): void {
     if (change.type === "file") {
       this.files.set(change.file.digest, change.file);
     } else if (change.type === "message") {

@@ -7,7 +7,7 @@ import { lockTask } from "../find-task";
 import { appendLocal } from "../ledger/append";
 import type { TaskRef } from "../ledger/entry";
 import { EMPTY_PROJECTION, type Projection, PROJECTION_VERSION } from "./projection";
-import { replaceProjection, replay } from "./replay";
+import { replaceProjection, replayLedger } from "./replay";
 import { ProjectionUpdate } from "./update";
 
 /**
@@ -29,7 +29,7 @@ async function upgrade(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
   if (task.projectionVersion === PROJECTION_VERSION || task.redactedAt) return;
   const revision = new ProjectionUpdate(EMPTY_PROJECTION);
   const progress = { sequence: 0, events: 0 };
-  await replay(tx, task, revision, progress);
+  await replayLedger(tx, task, revision, progress);
   await replaceProjection(tx, task, revision, progress.events);
 
   // A request that was opened on the old reading may show less than will run.

@@ -1,7 +1,7 @@
 import type { Part } from "@/lib/model/parts";
 import { prepared, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import type { TaskRef } from "../ledger/entry";
-import { assemble, type Assembled, type Progress } from "./message-pieces";
+import { assemble, type Assembled, type MessageProgress } from "./message-pieces";
 import type { MessageWrite } from "./update";
 
 interface Placed {
@@ -41,7 +41,7 @@ export async function writeMessages(tx: Tx, messages: Placed[]): Promise<void> {
   }));
   // The select sees the table as it was before the insert.
   const stored = await tx.query(
-    prepared(sql<Key & { partsJson: Part[]; progressJson: Progress | null }>`
+    prepared(sql<Key & { partsJson: Part[]; progressJson: MessageProgress | null }>`
     with n as (select * from ${rowsLike(TABLE, rows)}),
     inserted as (insert into message_projections (${WRITTEN}) select ${WRITTEN} from n order by position on conflict do nothing)
     select m.task_id, m.remote_message_id, m.parts_json, m.progress_json

@@ -27,7 +27,7 @@ export type RestoredTaskView = z.infer<typeof restoredTaskSchema>;
 export const releaseInputSchema = z
   .strictObject({ taskIds: z.array(idSchema).min(1).max(200).optional(), all: z.literal(true).optional() })
   .refine(({ taskIds, all }) => !taskIds !== !all, "give either `taskIds` or `all`");
-export type ReleaseInput = z.infer<typeof releaseInputSchema>;
+export type ReleaseRestoredTasksInput = z.infer<typeof releaseInputSchema>;
 
 export const releasedSchema = z.object({ released: z.int().describe("How many awaited it.") });
 
@@ -59,7 +59,10 @@ export async function needsRelease(actor: Actor, taskId: string): Promise<boolea
 }
 
 /** A task that awaits no release is passed over, so a release can be repeated. */
-export async function releaseTasks(actor: Actor, { taskIds }: ReleaseInput): Promise<{ released: number }> {
+export async function releaseTasks(
+  actor: Actor,
+  { taskIds }: ReleaseRestoredTasksInput,
+): Promise<{ released: number }> {
   requireAdministrator(actor);
   for (const id of taskIds ?? []) await readableTask(db(), actor, id);
   const held = await db().query(sql<{ id: string }>`

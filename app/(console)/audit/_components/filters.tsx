@@ -3,7 +3,14 @@ import { named, type Option } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
-import { actionsOf, type AuditEventView, type Category, CATEGORIES, labelOf, type Person } from "@/lib/audit";
+import {
+  actionsOf,
+  type AuditEventView,
+  type Category,
+  CATEGORIES,
+  labelOf,
+  type AuditActor,
+} from "@/lib/audit";
 import { listAuditActors } from "@/lib/operations/audit";
 import type { MemberActor } from "@/lib/platform/actor";
 
@@ -31,7 +38,7 @@ function actionOptions(category: Category): Option[] {
 }
 
 /** Anyone but an administrator is offered only themselves and those on the page: a longer list would tell who acts elsewhere. */
-async function peopleFor(actor: MemberActor, shown: AuditEventView[]): Promise<Person[]> {
+async function peopleFor(actor: MemberActor, shown: AuditEventView[]): Promise<AuditActor[]> {
   const others = isAdministrator(actor)
     ? await listAuditActors(actor)
     : shown.toReversed().flatMap(({ actor: { userId, name } }) => (userId ? [{ userId, name }] : []));

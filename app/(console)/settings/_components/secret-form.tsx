@@ -8,7 +8,7 @@ import { Notice } from "@/app/_ui/notice";
 import { type Action, useAction } from "@/app/_ui/use-action";
 
 /** Makes something whose secret is only in the answer. If that is lost, sending the form again gets it. */
-export function SecretForm({
+export function CreateAndShowSecretForm({
   action,
   label,
   children,

@@ -12,7 +12,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
 import { orNotFound } from "../../_server/reading";
-import { SecretForm } from "../_components/secret-form";
+import { CreateAndShowSecretForm } from "../_components/secret-form";
 import { TestButton } from "../_components/test-button";
 import { MEDIUM_WORDS } from "../_components/topics";
 import { ChannelFields } from "./_components/channel-fields";
@@ -67,10 +67,10 @@ export default async function ChannelsPage(): Promise<ReactNode> {
         </Rows>
       </Section>
       <Section title="New channel">
-        <SecretForm action={createChannelAction} label="Signing secret">
+        <CreateAndShowSecretForm action={createChannelAction} label="Signing secret">
           <ChannelFields />
           <Button look="primary">Create channel</Button>
-        </SecretForm>
+        </CreateAndShowSecretForm>
       </Section>
     </>
   );

@@ -11,7 +11,7 @@ import { listTokens, scopesOf } from "@/lib/access";
 import type { Scope } from "@/lib/platform/actor";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, pageAt, readParams } from "../../_server/reading";
-import { SecretForm } from "../_components/secret-form";
+import { CreateAndShowSecretForm } from "../_components/secret-form";
 import { createTokenAction, revokeTokenAction } from "./actions";
 
 const SCOPE_WORDS: Record<Scope, string> = {
@@ -32,7 +32,7 @@ export default async function TokensPage({
         title="New API token"
         hint="It lets a program use Taskbay as you, and can never do more than you can."
       >
-        <SecretForm action={createTokenAction} label="Token">
+        <CreateAndShowSecretForm action={createTokenAction} label="Token">
           <Field label="What it is for">
             <input name="name" required maxLength={120} placeholder="Nightly report" className="field" />
           </Field>
@@ -55,7 +55,7 @@ export default async function TokensPage({
             ))}
           </fieldset>
           <Button look="primary">Create token</Button>
-        </SecretForm>
+        </CreateAndShowSecretForm>
       </Section>
       <Section title="Tokens in use">
         <Rows label="Tokens" empty="There is no token.">

@@ -9,7 +9,8 @@ export interface Literal {
   text: string;
 }
 
-export const unreadable = (message: string): TaskbayError => new TaskbayError("invalid_request", message);
+export const invalidCondition = (message: string): TaskbayError =>
+  new TaskbayError("invalid_request", message);
 
 const WORDS = new Map([true, false, null].map((value) => [String(value), value]));
 const QUOTED = String.raw`"(?:\\[^]|[^"\\])*"|"[^"]*"|['“‘„][^'“”‘’]*['”’“]`;
@@ -28,19 +29,21 @@ export function inQuotes(text: string): string {
   return needsNoEscapes ? `"${text}"` : `"${text.replace(/["\\]/g, "\\$&")}"`;
 }
 
-export function readText(typed: string): string {
+export function readTextOperand(typed: string): string {
   const quoted = withoutQuotes(typed);
   if (quoted !== undefined) return quoted;
   // Read as text, `a = 1 and b = 2` or `region = eu, us` would quietly never match.
   if (/[<>=!&|,]|\s(and|or)\s/i.test(typed))
-    throw unreadable(
+    throw invalidCondition(
       'looks like several values or conditions. Give each condition its own line, write a choice as `in ["a", "b"]`, or put the text in quotes',
     );
   if (/["“”]|^['‘„`]/.test(typed))
-    throw unreadable('has a stray quote. Put the whole text in "double quotes"');
-  if (/^not\s/i.test(typed)) throw unreadable("has a `not`. Use `!=`, or put the text in quotes");
+    throw invalidCondition('has a stray quote. Put the whole text in "double quotes"');
+  if (/^not\s/i.test(typed)) throw invalidCondition("has a `not`. Use `!=`, or put the text in quotes");
   if (typed.includes("*") || /^\/[^/]+\/[gim]{1,2}$/.test(typed))
-    throw unreadable(`${NO_WILDCARDS}. Use \`starts with\` or \`ends with\`, or put the text in quotes`);
+    throw invalidCondition(
+      `${NO_WILDCARDS}. Use \`starts with\` or \`ends with\`, or put the text in quotes`,
+    );
   return typed;
 }
 
@@ -48,7 +51,7 @@ export function readText(typed: string): string {
 export function readAmount(typed: string, orElse = ""): number {
   const isJson = String(Number(typed)) === typed && Math.abs(Number(typed)) <= Number.MAX_SAFE_INTEGER;
   const number = isJson ? { value: Number(typed) } : readNumber(typed);
-  if ("problem" in number) throw unreadable(`has a value that ${number.problem}${orElse}`);
+  if ("problem" in number) throw invalidCondition(`has a value that ${number.problem}${orElse}`);
   return number.value;
 }
 
@@ -61,10 +64,10 @@ export function readLiteral(typed: string): Literal {
     return { value, text: /^-?\d+\.\d+$/.test(typed) ? typed : String(value) };
   }
   if (withoutQuotes(typed) === undefined && /^[\^%[({]|[$%?\]]$/.test(typed))
-    throw unreadable(
+    throw invalidCondition(
       `${NO_WILDCARDS}. Use \`in\`, \`starts with\` or \`ends with\`, or put the text in quotes`,
     );
-  const text = readText(typed);
+  const text = readTextOperand(typed);
   return { value: text, text };
 }
 
@@ -75,10 +78,11 @@ export function readList(typed: string): Literal[] {
   const inner = /^\[(.*)\]$|^\((.*)\)$/.exec(typed)?.slice(1).join("") ?? typed;
   const items = inner.match(new RegExp(String.raw`\s*(?:${QUOTED})\s*(?=[,;]|$)|[^,;]+`, "g")) ?? [];
   const filled = items.map((item) => item.trim()).filter(Boolean);
-  if (filled.length === 0) throw unreadable('needs a list of values, such as `in ["eu-west", "eu-north"]`');
+  if (filled.length === 0)
+    throw invalidCondition('needs a list of values, such as `in ["eu-west", "eu-north"]`');
   const bare = inner.replace(new RegExp(QUOTED, "g"), "");
   if (/\d,\d{3}\b/.test(bare) && /, |,0/.test(bare))
-    throw unreadable("has a comma that could be part of a number. Write 1000 for 1,000");
+    throw invalidCondition("has a comma that could be part of a number. Write 1000 for 1,000");
   return filled.map(readOneValue);
 }
 
@@ -86,15 +90,15 @@ export function readList(typed: string): Literal[] {
 export function readOneValue(typed: string): Literal {
   const literal = readLiteral(typed);
   if (literal.value === typed && /[\s;]/.test(typed))
-    throw unreadable(`could mean several values. If it is one, write ${inQuotes(typed)}`);
+    throw invalidCondition(`could mean several values. If it is one, write ${inQuotes(typed)}`);
   return literal;
 }
 
 export function readRange(typed: string): { low: number; high: number } {
   const [from, to, more] = typed.split(/\s+(?:and|to|[-–])\s+|\s*\.\.\s*/i);
-  if (!from || !to || more) throw unreadable("needs two numbers, such as `between 0 and 50`");
+  if (!from || !to || more) throw invalidCondition("needs two numbers, such as `between 0 and 50`");
   const [low, high] = [readAmount(from), readAmount(to)];
-  if (low > high) throw unreadable(`begins above its end. Write \`between ${high} and ${low}\``);
+  if (low > high) throw invalidCondition(`begins above its end. Write \`between ${high} and ${low}\``);
   return { low, high };
 }
 
@@ -104,13 +108,13 @@ export function readHost(text: string, example: string): string {
   const host = name && URL.parse(`https://${name}${port}`)?.hostname;
   // A URL reads 192.168 as 192.0.0.168.
   if (!host || !/^\[|^[\w-]+(\.[\w-]+)*$/.test(host) || (/^[\d.]+$/.test(host) && host !== name))
-    throw unreadable(`needs one whole name and nothing more, such as \`${example}\``);
+    throw invalidCondition(`needs one whole name and nothing more, such as \`${example}\``);
   return host + port;
 }
 
 export function readFolder(text: string): string {
   if (!/^(\/|[a-z]:[\\/]|\\\\)/i.test(text) || /[*?$%{;|]|[,\s][\\/]/.test(text))
-    throw unreadable(
+    throw invalidCondition(
       "needs one folder's full path, with no variable or wildcard, such as `is under /srv/app` or `is under C:\\data`",
     );
   return text;
@@ -119,6 +123,6 @@ export function readFolder(text: string): string {
 export function readCommandWords(text: string): string {
   const words = text.trim().split(/\s+/).join(" ");
   if (!words || /[,;&|<>()$`"'\\*?#]|^[^ ]*=/.test(words))
-    throw unreadable('needs the first words of one command, such as `runs "git status"`');
+    throw invalidCondition('needs the first words of one command, such as `runs "git status"`');
   return words;
 }

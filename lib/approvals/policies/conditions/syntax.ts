@@ -10,8 +10,8 @@ import {
   readLiteral,
   readOneValue,
   readRange,
-  readText,
-  unreadable,
+  readTextOperand,
+  invalidCondition,
   writeLiteral,
 } from "./operands";
 
@@ -71,7 +71,7 @@ function parse(typed: string): Condition {
     const [, path, operand] = shape.exec(typed) ?? [];
     if (path && operand) return { path, ...readTest(operator, operand, path) };
   }
-  throw unreadable(
+  throw invalidCondition(
     `must be an argument's name, one of ${SPELLINGS.map(([operator]) => `\`${operator}\``).join(" ")}, and a value`,
   );
 }
@@ -87,24 +87,25 @@ function readTest(operator: Operator, operand: string, path: string): Test {
       return { operator, ...readRange(operand) };
     case "=":
     case "!=":
-      if (/^[^"'“‘]*\*/.test(operand)) throw unreadable(insteadOfWildcard(path, operator, operand));
+      if (/^[^"'“‘]*\*/.test(operand)) throw invalidCondition(insteadOfWildcard(path, operator, operand));
       return { operator, literals: [operator === "=" ? readLiteral(operand) : readOneValue(operand)] };
     case "in":
       return { operator, literals: readList(operand) };
     case "contains":
-      return { operator, text: readText(operand) };
+      return { operator, text: readTextOperand(operand) };
     case "starts with":
     case "ends with":
-      if (!readText(operand).trim()) throw unreadable("needs some text, or it would hold for everything");
-      return { operator, text: readText(operand) };
+      if (!readTextOperand(operand).trim())
+        throw invalidCondition("needs some text, or it would hold for everything");
+      return { operator, text: readTextOperand(operand) };
     case "is at":
-      return { operator, text: readHost(readText(operand), "is at example.com") };
+      return { operator, text: readHost(readTextOperand(operand), "is at example.com") };
     case "is on":
-      return { operator, text: readHost(readText(operand), "is on api.example.com") };
+      return { operator, text: readHost(readTextOperand(operand), "is on api.example.com") };
     case "is under":
-      return { operator, text: readFolder(readText(operand)) };
+      return { operator, text: readFolder(readTextOperand(operand)) };
     case "runs":
-      return { operator, text: readCommandWords(readText(operand)) };
+      return { operator, text: readCommandWords(readTextOperand(operand)) };
   }
 }
 

@@ -10,7 +10,7 @@ import type { InvitationView, JoinRequestView } from "@/lib/access";
 import type { Page } from "@/lib/platform/paging";
 import { ROLE_OPTIONS, ROLE_WORDS } from "../../../_components/roles";
 import type { Params } from "../../../_server/reading";
-import { SecretForm } from "../../_components/secret-form";
+import { CreateAndShowSecretForm } from "../../_components/secret-form";
 import { admitAction, declineAction, inviteAction, revokeInvitationAction } from "../actions";
 
 export function WaitingList({
@@ -62,7 +62,7 @@ export function WaitingList({
 export function Invitations({ page, params }: { page: Page<InvitationView>; params: Params }): ReactNode {
   return (
     <Section title="Invitations" hint="A link lets in one person: the first who signs in and accepts it.">
-      <SecretForm action={inviteAction} label="Invitation link">
+      <CreateAndShowSecretForm action={inviteAction} label="Invitation link">
         <Field label="Who it is for">
           <input name="note" maxLength={120} placeholder="Optional" className="field" />
         </Field>
@@ -81,7 +81,7 @@ export function Invitations({ page, params }: { page: Page<InvitationView>; para
           />
         </Field>
         <Button look="primary">Create link</Button>
-      </SecretForm>
+      </CreateAndShowSecretForm>
       <Rows label="Invitations" empty="No invitation is open.">
         {page.items.map(({ id, note, role, invitedBy, expiresAt }) => (
           <Row

@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { piecesOf, SECTION_LENGTH } from "./pieces";
-import { sectionsOf } from "./sections";
+import { contentSectionsOf } from "./sections";
 
 const sections = (...contents) =>
-  sectionsOf({ type: "artifact", name: null, contents }).map((section) => section.map(({ block }) => block));
+  contentSectionsOf({ type: "artifact", name: null, contents }).map((section) =>
+    section.map(({ block }) => block),
+  );
 const lines = (count) => Array.from({ length: count }, (_, at) => `Line ${at} of the log.\n`).join("");
 const texts = (text) =>
   sections({ type: "text", text }).map((blocks) => blocks.map((block) => block.text).join(""));
@@ -53,5 +55,5 @@ test("data too large for a tree can all be read as text", () => {
 
 test("what a person typed is not interpreted", () => {
   const item = { type: "message", fromAgent: false, contents: [{ type: "text", text: '{"a":1}' }] };
-  expect(sectionsOf(item)[0][0].block.format).toBe("plain");
+  expect(contentSectionsOf(item)[0][0].block.format).toBe("plain");
 });

@@ -15,7 +15,7 @@ export type Block =
 export type Section = { key: number; block: Block }[];
 
 /** Cuts a message or an artifact from its beginning, so that earlier sections stand still while it grows. */
-export function sectionsOf(item: Item): Section[] {
+export function contentSectionsOf(item: Item): Section[] {
   const blocks = item.contents.flatMap((content) => [...nameOf(content, item), ...blocksOf(content, item)]);
   let left = blocks.reduce((sum, block) => sum + weightOf(block), 0);
   let filled = 0;

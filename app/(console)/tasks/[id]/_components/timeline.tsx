@@ -15,7 +15,7 @@ import { type Address, currentAddress } from "./address";
 import { CommandNotice, Delivery } from "./command-notice";
 import { ContentView } from "./content-view";
 import { Paged } from "./paged";
-import { sectionsOf } from "./sections";
+import { contentSectionsOf } from "./sections";
 import { type Content, type Item, type Turn, turnsOf } from "./turns";
 
 export async function Timeline({ task }: { task: TaskView }): Promise<ReactNode> {
@@ -94,7 +94,7 @@ function TurnView({ turn: { fromAgent, at, items }, task, here }: { turn: Turn }
 const CARDS: Content["type"][] = ["file", "tool", "surface"];
 
 function ItemView({ item, task, here }: { item: Item } & Shown): ReactNode {
-  const sections = sectionsOf(item);
+  const sections = contentSectionsOf(item);
   const number = Math.min(here.sectionOf(item.key) ?? Infinity, sections.length);
   const { portion } =
     [...task.messages, ...task.artifacts].find((one) => String(one.position) === item.key) ?? {};

@@ -236,7 +236,7 @@ test("a task that the agent has lost can be abandoned, and keeps its content", a
   await page.getByRole("button", { name: "Yes, abandon it" }).click();
   await expect(state(page)).toHaveText("Abandoned");
   await expect(timeline(page)).toContainText("So far so good.");
-  await expect(
-    page.getByRole("region", { name: "Technical log" }).getByRole("listitem").first(),
-  ).toContainText("task.abandoned");
+  await expect(page.getByRole("region", { name: "Event log" }).getByRole("listitem").first()).toContainText(
+    "task.abandoned",
+  );
 });

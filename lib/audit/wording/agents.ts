@@ -30,7 +30,7 @@ export const agentEventWording = {
   "agent.adoption_set": [
     "Import of tasks set",
     ({ adoptsTasks }, { agent }) =>
-      `chose ${adoptsTasks ? "to" : "not to"} import tasks that others start at ${agent}`,
+      `chose ${adoptsTasks ? "to" : "not to"} track tasks that others start at ${agent}`,
   ],
   "agent.keys_pinned": [
     "Trusted keys set",

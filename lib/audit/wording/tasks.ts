@@ -22,7 +22,7 @@ export const taskEventWording = {
   "task.finished": ["Task finished", ({ state }) => ENDINGS[state] ?? "ended the task"],
   "task.lost": ["Task lost", () => "lost the task"],
   "task.abandoned": ["Task abandoned", () => "abandoned the task"],
-  "task.imported": ["Task imported", () => "began to track a task that was started elsewhere"],
+  "task.imported": ["Task tracked", () => "began to track a task that was started elsewhere"],
   "task.rebuilt": ["Task rebuilt", () => "rebuilt the task from its event log"],
   "task.redacted": [
     "Task redacted",

@@ -77,7 +77,7 @@ function Folded({ value }: { value: unknown }): ReactNode {
     <>
       <Json value={value} />
       <p className="text-xs text-ink-3">
-        This is only the beginning. The technical log, under Details, has all of it.
+        This is only the beginning. The event log, under Details, has all of it.
       </p>
     </>
   );

@@ -11,9 +11,9 @@ import { Ownership } from "../../_components/ownership";
 import { TaskStatus } from "../../_components/task-status";
 import { AuditTrail } from "./audit-trail";
 import { DataActions } from "./data-actions";
+import { EventLog } from "./event-log";
 import { Related } from "./related";
 import { AbandonButton } from "./task-notices";
-import { TechnicalLog } from "./technical-log";
 
 export function DetailsPanel({ task, params }: { task: TaskView; params: Params }): ReactNode {
   const code = (text: string | null): ReactNode =>
@@ -51,7 +51,7 @@ export function DetailsPanel({ task, params }: { task: TaskView; params: Params 
             Kind: task.kind === "message" && "Direct reply",
             Skill: task.skillId,
             Tenant: task.tenant,
-            [task.imported ? "Imported" : "Started"]: <Time iso={task.createdAt} seconds />,
+            [task.imported ? "Tracked" : "Started"]: <Time iso={task.createdAt} seconds />,
             Finished: task.finishedAt && <Time iso={task.finishedAt} seconds />,
             "ID at agent": code(task.remoteTaskId),
             Conversation: code(task.remoteContextId),
@@ -80,7 +80,7 @@ export function DetailsPanel({ task, params }: { task: TaskView; params: Params 
       )}
       <Related taskId={task.id} />
       <AuditTrail taskId={task.id} />
-      {!task.redactedAt && <TechnicalLog task={task} params={params} />}
+      {!task.redactedAt && <EventLog task={task} params={params} />}
     </aside>
   );
 }

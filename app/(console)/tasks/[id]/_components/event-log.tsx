@@ -30,16 +30,16 @@ function gistOf(payload: unknown): string {
   return clip(textField(payload, "code") ?? textField(payload, "reason") ?? "", 30);
 }
 
-export async function TechnicalLog({ task, params }: { task: TaskView; params: Params }): Promise<ReactNode> {
+export async function EventLog({ task, params }: { task: TaskView; params: Params }): Promise<ReactNode> {
   const cursor = params.events;
   const { items, next } = await orNotFound(
     listEvents(await currentActor(), task.id, { limit: PAGE_SIZE, cursor, order: "desc" }),
   );
 
   return (
-    <section aria-label="Technical log">
+    <section aria-label="Event log">
       <div className="flex h-10 items-center gap-2 border-b px-4">
-        <h3 className="font-semibold">Technical log</h3>
+        <h3 className="font-semibold">Event log</h3>
         <span className="me-auto text-ink-3">{task.eventCount}</span>
         <span className="text-xs text-ink-3">Newest first</span>
       </div>

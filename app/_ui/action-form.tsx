@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { Button, type Look } from "./button";
 import { Form, UnlessShownByField } from "./form";
 import { Notice } from "./notice";
 import { type Action, type ActionResult, useAction } from "./use-action";
@@ -74,5 +75,14 @@ export function ActionError({ result }: { result: ActionResult<unknown> | null }
         </Notice>
       </UnlessShownByField>
     )
+  );
+}
+
+/** A form that is only its button. */
+export function ActionButton({ look, children, ...form }: Props & { look?: Look }): ReactNode {
+  return (
+    <ActionForm {...form}>
+      <Button look={look}>{children}</Button>
+    </ActionForm>
   );
 }

@@ -1,4 +1,4 @@
-import type { LucideIcon } from "lucide-react";
+import { Download, type LucideIcon } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Link } from "./link";
 
@@ -20,6 +20,15 @@ export function Button({ look, ...props }: ComponentProps<"button"> & { look?: L
 
 export function ButtonLink({ look, ...props }: ComponentProps<typeof Link> & { look?: Look }): ReactNode {
   return <Link {...props} className={buttonClass(look)} />;
+}
+
+export function DownloadLink({ look, children, ...props }: ComponentProps<"a"> & { look?: Look }): ReactNode {
+  return (
+    <a download {...props} className={buttonClass(look)}>
+      <Download />
+      {children}
+    </a>
+  );
 }
 
 /** For a row of buttons. On a phone the word goes under the icon, so that six fit. */

@@ -1,8 +1,10 @@
+import type { LucideIcon } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
-import { ActionForm } from "./action-form";
+import { ActionButton, ActionForm } from "./action-form";
 import { Button, type Look } from "./button";
 
 interface Props extends Pick<ComponentProps<typeof ActionForm>, "action" | "fields" | "settles"> {
+  icon?: LucideIcon;
   trigger: ReactNode;
   look?: Look;
   title: string;
@@ -12,11 +14,12 @@ interface Props extends Pick<ComponentProps<typeof ActionForm>, "action" | "fiel
 }
 
 /** A second step for what cannot be undone. A native popover, so it needs no script. */
-export function Confirm({ trigger, look, title, text, yes, ...form }: Props): ReactNode {
+export function Confirm({ icon: Icon, trigger, look, title, text, yes, ...form }: Props): ReactNode {
   const id = useId();
   return (
     <>
       <Button type="button" look={look} popoverTarget={id}>
+        {Icon && <Icon />}
         {trigger}
       </Button>
       <div
@@ -32,9 +35,9 @@ export function Confirm({ trigger, look, title, text, yes, ...form }: Props): Re
           <Button type="button" popoverTarget={id} popoverTargetAction="hide">
             Go back
           </Button>
-          <ActionForm {...form} className="contents aria-busy:*:opacity-60">
-            <Button look="primary">{yes}</Button>
-          </ActionForm>
+          <ActionButton {...form} className="contents aria-busy:*:opacity-60" look="primary">
+            {yes}
+          </ActionButton>
         </div>
       </div>
     </>

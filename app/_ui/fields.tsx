@@ -3,6 +3,23 @@ import { Field, type FieldProps } from "./form";
 
 export { Checkbox, Field } from "./form";
 
+type Labelling = Omit<FieldProps, "children">;
+
+type InputProps = Labelling & ComponentProps<"input">;
+
+export function InputField({ label, hint, errorFor, ...props }: InputProps): ReactNode {
+  return (
+    <Field label={label} hint={hint} errorFor={errorFor}>
+      <input className="field" {...props} />
+    </Field>
+  );
+}
+
+/** What someone calls a thing that they make. */
+export function NameField(props: InputProps): ReactNode {
+  return <InputField name="name" required maxLength={120} {...props} />;
+}
+
 /** For addresses, names and keys, which no keyboard should correct. */
 export function VerbatimField({
   label,
@@ -10,9 +27,7 @@ export function VerbatimField({
   errorFor,
   multiline,
   ...props
-}: Omit<FieldProps, "children"> &
-  ComponentProps<"input"> &
-  ComponentProps<"textarea"> & { multiline?: boolean }): ReactNode {
+}: InputProps & ComponentProps<"textarea"> & { multiline?: boolean }): ReactNode {
   const control = { autoCapitalize: "off", autoComplete: "off", spellCheck: false, ...props };
   return (
     <Field label={label} hint={hint} errorFor={errorFor}>
@@ -27,10 +42,9 @@ export function VerbatimField({
 
 export type Option = readonly [value: string | number, label: string, group?: string];
 
-export function Select({
-  options,
-  ...props
-}: ComponentProps<"select"> & { options: readonly Option[] }): ReactNode {
+type SelectProps = ComponentProps<"select"> & { options: readonly Option[] };
+
+export function Select({ options, ...props }: SelectProps): ReactNode {
   const within = (name?: string): ReactNode[] =>
     options
       .filter(([, , group]) => group === name)
@@ -51,6 +65,14 @@ export function Select({
         ),
       )}
     </select>
+  );
+}
+
+export function SelectField({ label, hint, errorFor, ...props }: Labelling & SelectProps): ReactNode {
+  return (
+    <Field label={label} hint={hint} errorFor={errorFor}>
+      <Select {...props} />
+    </Field>
   );
 }
 

@@ -4,13 +4,13 @@ import {
   Children,
   cloneElement,
   type ComponentProps,
+  type ComponentPropsWithoutRef,
   createContext,
   isValidElement,
   type ReactNode,
   use,
   useLayoutEffect,
   useId,
-  useImperativeHandle,
   useRef,
   useState,
 } from "react";
@@ -19,14 +19,11 @@ import { WithCode } from "./with-code";
 
 const FormState = createContext<{ refusal?: Refusal; typed?: Refusal["typed"]; shownByField?: boolean }>({});
 
+type FormProps = ComponentPropsWithoutRef<"form"> & { result: ActionResult<unknown> | null };
+
 /** A `<form>` whose fields show what its action refused, and keep what was typed. */
-export function Form({
-  result,
-  ref,
-  ...props
-}: ComponentProps<"form"> & { result: ActionResult<unknown> | null }): ReactNode {
+export function Form({ result, ...props }: FormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
-  useImperativeHandle<HTMLFormElement | null, HTMLFormElement | null>(ref, () => form.current);
   const refusal = result?.ok === false ? result : undefined;
   // Only a page that the browser posted starts with a refusal. After that the controls keep their own text.
   const [typed, setTyped] = useState(refusal?.typed);

@@ -3,14 +3,12 @@
 import { useRouter } from "next/navigation";
 import { useEffect } from "react";
 
-const EVERY_MS = 5000;
-
 /** Asks again by the clock, for a page whose changes no freshness stream announces. */
-export function RefreshPeriodically(): null {
+export function RefreshPeriodically({ everyMs = 5000 }: { everyMs?: number }): null {
   const router = useRouter();
   useEffect(() => {
-    const timer = setInterval(() => document.hidden || router.refresh(), EVERY_MS);
+    const timer = setInterval(() => document.hidden || router.refresh(), everyMs);
     return () => clearInterval(timer);
-  }, [router]);
+  }, [router, everyMs]);
   return null;
 }

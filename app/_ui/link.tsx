@@ -17,3 +17,12 @@ export function Link(props: ComponentPropsWithoutRef<typeof NextLink>): ReactNod
     />
   );
 }
+
+/** A link by a name that someone chose, which may run right to left. */
+export function NameLink({ href, name }: { href: string; name: string }): ReactNode {
+  return (
+    <Link href={href} className="link" dir="auto">
+      {name}
+    </Link>
+  );
+}

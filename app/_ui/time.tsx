@@ -3,18 +3,28 @@
 import type { ReactNode } from "react";
 import { useHydrated } from "./use-hydrated";
 
+interface Props {
+  iso: string;
+  seconds?: boolean;
+  /** The words that lead up to it. */
+  prefix?: string;
+}
+
 /** In the reader's own zone and format, with the day unless it is today. Until the script runs, in UTC. */
-export function Time({ iso, seconds }: { iso: string; seconds?: boolean }): ReactNode {
+export function Time({ iso, seconds, prefix }: Props): ReactNode {
   const hydrated = useHydrated();
   const date = new Date(iso);
   return (
-    <time
-      dateTime={iso}
-      title={hydrated ? date.toLocaleString() : undefined}
-      className="whitespace-nowrap tabular-nums"
-    >
-      {hydrated ? local(date, seconds) : `${iso.slice(5, 10)} ${iso.slice(11, 16)} UTC`}
-    </time>
+    <>
+      {prefix && `${prefix} `}
+      <time
+        dateTime={iso}
+        title={hydrated ? date.toLocaleString() : undefined}
+        className="whitespace-nowrap tabular-nums"
+      >
+        {hydrated ? local(date, seconds) : `${iso.slice(5, 10)} ${iso.slice(11, 16)} UTC`}
+      </time>
+    </>
   );
 }
 

@@ -2,13 +2,8 @@
 
 import type { ReactNode } from "react";
 import { Button } from "./button";
-import { Field } from "./fields";
+import { InputField } from "./fields";
 import { useHydrated } from "./use-hydrated";
-
-/** The reader's own, once the script runs. */
-function useTimeZone(): string {
-  return useHydrated() ? Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
-}
 
 /** A time typed freely as `when`, or picked as `preset`, with the `timeZone` that it is meant in. */
 export function WhenField({
@@ -20,19 +15,19 @@ export function WhenField({
   verb: string;
   presets: string[];
 }): ReactNode {
-  const zone = useTimeZone();
+  // The reader's own, once the script runs.
+  const zone = useHydrated() ? Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
   return (
     <>
       <div className="flex items-end gap-2">
-        <Field label={label} errorFor="invalid_request">
-          <input
-            name="when"
-            maxLength={60}
-            autoComplete="off"
-            placeholder="2h, 17:00, Friday, 1 March 2027"
-            className="field"
-          />
-        </Field>
+        <InputField
+          label={label}
+          errorFor="invalid_request"
+          name="when"
+          maxLength={60}
+          autoComplete="off"
+          placeholder="2h, 17:00, Friday, 1 March 2027"
+        />
         <Button look="primary">{verb}</Button>
       </div>
       <div className="flex flex-wrap gap-2">

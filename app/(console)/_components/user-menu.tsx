@@ -1,7 +1,6 @@
 import { ChevronsUpDown, LogOut, Menu, User } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
 import { ThemeSwitch } from "@/app/_ui/theme-switch";
 import type { Me } from "@/lib/access";
 import { runtime } from "@/lib/platform/runtime";
@@ -46,12 +45,10 @@ export function UserMenu({ me, children }: { me: Me; children: ReactNode }): Rea
         <OtherOrganizations verb="Switch to" />
         {runtime().config.oidc && (
           <EndPushOnSubmit>
-            <ActionForm action={signOutAction} className="grid">
-              <Button>
-                <LogOut />
-                Sign out
-              </Button>
-            </ActionForm>
+            <ActionButton action={signOutAction} className="grid">
+              <LogOut />
+              Sign out
+            </ActionButton>
           </EndPushOnSubmit>
         )}
       </div>

@@ -1,7 +1,7 @@
 import { Bot, FlaskConical, type LucideIcon, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, ButtonLink } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
+import { ButtonLink } from "@/app/_ui/button";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { isAdministrator } from "@/lib/access";
 import { currentActor } from "../_server/actor";
@@ -48,9 +48,9 @@ export async function Welcome(): Promise<ReactNode> {
             title="Sample agents"
             text="Scripted agents that run beside Taskbay. They write a report, ask questions, return files and wait for an approval."
           >
-            <ActionForm action={startSamplesAction} className="space-y-2">
-              <Button>Start the sample agents</Button>
-            </ActionForm>
+            <ActionButton action={startSamplesAction} className="space-y-2">
+              Start the sample agents
+            </ActionButton>
           </Option>
         </div>
       </PageBody>

@@ -2,7 +2,7 @@ import "server-only";
 import { refresh } from "next/cache";
 import { headers } from "next/headers";
 import { unstable_rethrow } from "next/navigation";
-import type { Action, ActionResult } from "@/app/_ui/use-action";
+import type { Action } from "@/app/_ui/use-action";
 import { identify, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -33,37 +33,39 @@ export function serverAction(work: Work<unknown>): Action {
 export function visitorAction<Value = null>(
   work: (fields: Fields, form: FormData) => Promise<Value>,
 ): Action<Value> {
-  return async (_, form) => attempt(form, work);
+  return async (_, form) => {
+    const texts = [...form].flatMap(([name, value]) =>
+      typeof value === "string" && !name.startsWith("$") ? [[name, value] as const] : [],
+    );
+    const fields = Object.fromEntries(
+      texts.map(([name, value]) => [name, value.replaceAll("\r\n", "\n").trim() || undefined]),
+    );
+    let signedIn = true;
+    try {
+      return { ok: true, value: await work(fields, form) };
+    } catch (error) {
+      unstable_rethrow(error);
+      const { code, detail } = toProblem(error);
+      signedIn = code !== "unauthenticated";
+      const fieldErrors = error instanceof TaskbayError ? error.fields : undefined;
+      const typed = Object.fromEntries(
+        Object.keys(fields).map((name) => [name, form.getAll(name).join("\n")]),
+      );
+      return {
+        ok: false,
+        code,
+        error: error instanceof TaskbayError ? messageForPeople(error) : detail,
+        fieldErrors,
+        typed,
+      };
+    } finally {
+      // Otherwise the sign-in page would take the place of what was typed.
+      if (signedIn) refresh();
+    }
+  };
 }
 
-async function attempt<Value>(
-  form: FormData,
-  work: (fields: Fields, form: FormData) => Promise<Value>,
-): Promise<ActionResult<Value>> {
-  const texts = [...form].flatMap(([name, value]) =>
-    typeof value === "string" && !name.startsWith("$") ? [[name, value] as const] : [],
-  );
-  const fields = Object.fromEntries(
-    texts.map(([name, value]) => [name, value.replaceAll("\r\n", "\n").trim() || undefined]),
-  );
-  let signedIn = true;
-  try {
-    return { ok: true, value: await work(fields, form) };
-  } catch (error) {
-    unstable_rethrow(error);
-    const { code, detail } = toProblem(error);
-    signedIn = code !== "unauthenticated";
-    const fieldErrors = error instanceof TaskbayError ? error.fields : undefined;
-    const typed = Object.fromEntries(Object.keys(fields).map((name) => [name, form.getAll(name).join("\n")]));
-    return {
-      ok: false,
-      code,
-      error: error instanceof TaskbayError ? messageForPeople(error) : detail,
-      fieldErrors,
-      typed,
-    };
-  } finally {
-    // Otherwise the sign-in page would take the place of what was typed.
-    if (signedIn) refresh();
-  }
+/** For a use case that takes nothing but the ID which the form posts. */
+export function byId<Value>(useCase: (actor: MemberActor, id: string) => Promise<Value>): Work<Value> {
+  return (actor, { id = "" }) => useCase(actor, id);
 }

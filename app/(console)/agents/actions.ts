@@ -21,7 +21,7 @@ import {
 } from "@/lib/agents";
 import { parseInput } from "@/lib/platform/input";
 import { trackSchema, trackTask } from "@/lib/tasks";
-import { actionWithResult, serverAction } from "../_server/action";
+import { actionWithResult, byId, serverAction } from "../_server/action";
 import { credentialIn, actionWithSecrets } from "./secret-forms";
 
 export const previewAction = actionWithSecrets<Preview>(async (actor, { cardUrl = "", ...fields }) =>
@@ -46,7 +46,7 @@ export const startSamplesAction = serverAction(async (actor) => {
   redirect("/agents");
 });
 
-export const checkAgentAction = serverAction(async (actor, { id = "" }) => refreshAgent(actor, id));
+export const checkAgentAction = serverAction(byId(refreshAgent));
 
 export const toggleAgentAction = serverAction(async (actor, { id = "", enabled }) =>
   updateAgent(actor, id, { enabled: enabled === "true" }),
@@ -81,14 +81,12 @@ export const saveCredentialAction = actionWithSecrets(async (actor, { id = "", .
   return null;
 });
 
-export const removeCredentialAction = serverAction(async (actor, { id = "" }) => removeCredential(actor, id));
+export const removeCredentialAction = serverAction(byId(removeCredential));
 
-export const testConnectionAction = actionWithResult<ConnectionTest>(async (actor, { id = "" }) =>
-  testConnection(actor, id),
-);
+export const testConnectionAction = actionWithResult<ConnectionTest>(byId(testConnection));
 
 export const pinKeysAction = actionWithSecrets(async (actor, { id = "", keys = "" }) =>
   pinKeys(actor, id, parseInput(pinKeysSchema, { keys })).then(() => null),
 );
 
-export const unpinKeysAction = serverAction(async (actor, { id = "" }) => unpinKeys(actor, id));
+export const unpinKeysAction = serverAction(byId(unpinKeys));

@@ -17,7 +17,7 @@ import { digestOf } from "@/lib/platform/ids";
 import { invalidInput, parseInput } from "@/lib/platform/input";
 import { parseExactJson } from "@/lib/platform/json";
 import { type Typed, typedIn } from "../_components/form-fields";
-import { actionWithResult, serverAction } from "../_server/action";
+import { actionWithResult, byId, serverAction } from "../_server/action";
 import { retryKey } from "../_server/retry-key";
 import { readEdit, type HiddenChange } from "./_components/read-edit";
 
@@ -69,6 +69,6 @@ export const openRequestAction = serverAction(async (actor, fields) => {
   redirect(`/approvals/${(await openRequest(actor, input, retryKey(nonce, input))).id}`);
 });
 
-export const withdrawRequestAction = serverAction(async (actor, { id = "" }) => withdrawRequest(actor, id));
+export const withdrawRequestAction = serverAction(byId(withdrawRequest));
 
-export const takeBackAction = serverAction(async (actor, { id = "" }) => takeBackRequest(actor, id));
+export const takeBackAction = serverAction(byId(takeBackRequest));

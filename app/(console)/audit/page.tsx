@@ -1,6 +1,6 @@
-import { Download, ScrollText } from "lucide-react";
+import { ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass, ButtonLink } from "@/app/_ui/button";
+import { ButtonLink, DownloadLink } from "@/app/_ui/button";
 import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
 import { NoMatch } from "@/app/_ui/no-match";
@@ -15,12 +15,10 @@ import { hasCode } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
 import type { Page } from "@/lib/platform/paging";
 import { currentActor } from "../_server/actor";
-import { readParams } from "../_server/reading";
+import { type ListProps, type Params, readParams } from "../_server/reading";
 import { ChainPanel } from "./_components/chain-panel";
 import { EventTable } from "./_components/event-table";
 import { Filters } from "./_components/filters";
-
-type Params = Record<string, string>;
 
 const EXPORTS = { csv: "CSV", jsonl: "JSON Lines" };
 
@@ -41,17 +39,14 @@ export default async function AuditPage({ searchParams }: PageProps<"/audit">): 
         {administrator &&
           !problem &&
           Object.entries(EXPORTS).map(([format, label]) => (
-            <a
+            <DownloadLink
               key={format}
               href={`/api/v1/audit-events/export?${new URLSearchParams({ ...filters, format })}`}
-              download
               aria-label={`Export as ${label}`}
               title="Exports every audit event that the filters match"
-              className={buttonClass()}
             >
-              <Download />
               {label}
-            </a>
+            </DownloadLink>
           ))}
       </PageHeader>
       <PageBody>
@@ -88,13 +83,7 @@ async function read(
   }
 }
 
-async function EventList({
-  page: { items, next },
-  params,
-}: {
-  page: Page<AuditEventView>;
-  params: Params;
-}): Promise<ReactNode> {
+async function EventList({ page: { items, next }, params }: ListProps<AuditEventView>): Promise<ReactNode> {
   if (items.length === 0) {
     return Object.keys(params).some((name) => name !== "limit") ? (
       <NoMatch href="/audit" />

@@ -12,7 +12,7 @@ import {
 import { addNote, newNoteSchema } from "@/lib/ownership";
 import { TaskbayError } from "@/lib/platform/errors";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, type Fields, serverAction } from "../_server/action";
+import { actionWithResult, byId, type Fields, serverAction } from "../_server/action";
 import { retryKey } from "../_server/retry-key";
 
 /** For several tasks it answers with a result for each. For one, a refusal is the action's own. */
@@ -47,4 +47,4 @@ export const saveViewAction = serverAction(
   },
 );
 
-export const deleteViewAction = serverAction(async (actor, { id = "" }) => deleteView(actor, id));
+export const deleteViewAction = serverAction(byId(deleteView));

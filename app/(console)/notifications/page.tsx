@@ -1,7 +1,7 @@
 import { Bell, CheckCheck, Settings } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
+import { ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { FilterForm } from "@/app/_ui/filter-form";
 import { withoutBidiMarks } from "@/app/_ui/format";
@@ -10,16 +10,13 @@ import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { listNotifications } from "@/lib/notifications";
-import { currentActor } from "../_server/actor";
-import { orNotFound, pageAt, readParams } from "../_server/reading";
+import { orNotFound, pageAt, readPage } from "../_server/reading";
 import { markReadAction } from "./actions";
 
 const SHOWN = { name: "status", label: "Show", options: Object.entries({ "": "All", unread: "Unread" }) };
 
-export default async function NotificationsPage({
-  searchParams,
-}: PageProps<"/notifications">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function NotificationsPage(props: PageProps<"/notifications">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const status = params.status === "unread" ? "unread" : undefined;
   const { items, next } = await orNotFound(listNotifications(actor, { status, ...pageAt(params.cursor) }));
   const [newestUnread] = (await listNotifications(actor, { status: "unread", limit: 1 })).items;
@@ -28,12 +25,10 @@ export default async function NotificationsPage({
       <PageHeader title="Notifications">
         {newestUnread && (
           // What arrives while the button is being pressed stays unread.
-          <ActionForm action={markReadAction} fields={{ upTo: newestUnread.id }} floating>
-            <Button look="quiet">
-              <CheckCheck />
-              <WideLabel>Mark all as read</WideLabel>
-            </Button>
-          </ActionForm>
+          <ActionButton action={markReadAction} fields={{ upTo: newestUnread.id }} floating look="quiet">
+            <CheckCheck />
+            <WideLabel>Mark all as read</WideLabel>
+          </ActionButton>
         )}
         <ButtonLink href="/settings/notifications" look="quiet">
           <Settings />
@@ -70,9 +65,9 @@ export default async function NotificationsPage({
                   </>
                 }
               >
-                <ActionForm action={markReadAction} fields={{ id, unread: readAt ?? "" }}>
-                  <Button look="quiet">Mark as {readAt ? "unread" : "read"}</Button>
-                </ActionForm>
+                <ActionButton action={markReadAction} fields={{ id, unread: readAt ?? "" }} look="quiet">
+                  Mark as {readAt ? "unread" : "read"}
+                </ActionButton>
               </Row>
             ))}
           </Rows>

@@ -22,7 +22,7 @@ import {
   startTaskSchema,
 } from "@/lib/tasks";
 import { typedIn, typedInto } from "../_components/form-fields";
-import { type Fields, serverAction } from "../_server/action";
+import { byId, type Fields, serverAction } from "../_server/action";
 import { draftParts } from "./_components/draft-parts";
 
 /** The composer's message, with the agent's form: into the task `taskId` if there is one, and otherwise as a new task. */
@@ -64,9 +64,9 @@ export const cancelAction = serverAction(async (actor, { id = "", key }) =>
   cancelTask(actor, id, parseInput(idempotencyKeySchema, key)),
 );
 
-export const abandonAction = serverAction(async (actor, { id = "" }) => abandonTask(actor, id));
+export const abandonAction = serverAction(byId(abandonTask));
 
-export const redactAction = serverAction(async (actor, { id = "" }) => redactTask(actor, id));
+export const redactAction = serverAction(byId(redactTask));
 
 export const resolveCommandAction = serverAction(async (actor, { id = "", way }) => {
   if (way === "resend") await resendCommand(actor, id, `resend:${id}`);

@@ -1,7 +1,7 @@
 import { FlaskConical, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
+import { ButtonLink, WideLabel } from "@/app/_ui/button";
 import { type Option } from "@/app/_ui/fields";
 import { FilterForm } from "@/app/_ui/filter-form";
 import { NoMatch } from "@/app/_ui/no-match";
@@ -11,21 +11,20 @@ import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
 import { workloadByAgent } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
-import { currentActor } from "../../_server/actor";
-import { readParams } from "../../_server/reading";
+import { readPage } from "../../_server/reading";
 import { AgentTable } from "../_components/agent-table";
 import { HEALTH_LOOKS } from "../_components/looks";
 import { startSamplesAction } from "../actions";
 
 const HEALTH_OPTIONS: Option[] = [["", "Any health"], ...optionsOf(HEALTH_LOOKS)];
 
-export default async function AgentsPage({ searchParams }: PageProps<"/agents">): Promise<ReactNode> {
-  const actor = await currentActor();
+export default async function AgentsPage(props: PageProps<"/agents">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const agents = await allAgents(actor);
   if (agents.length === 0) return <Welcome />;
 
   const manages = isAdministrator(actor);
-  const { q = "", health } = await readParams(searchParams);
+  const { q = "", health } = params;
   const workload = new Map((await workloadByAgent(actor)).map((line) => [line.agentId, line]));
   const lines = agents
     .filter(
@@ -39,12 +38,10 @@ export default async function AgentsPage({ searchParams }: PageProps<"/agents">)
     <>
       <PageHeader title="Agents">
         {manages && !agents.some(({ sample }) => sample) && (
-          <ActionForm action={startSamplesAction} floating>
-            <Button look="quiet">
-              <FlaskConical />
-              <WideLabel>Start the sample agents</WideLabel>
-            </Button>
-          </ActionForm>
+          <ActionButton action={startSamplesAction} floating look="quiet">
+            <FlaskConical />
+            <WideLabel>Start the sample agents</WideLabel>
+          </ActionButton>
         )}
         {manages && (
           <ButtonLink href="/agents/new" look="primary">

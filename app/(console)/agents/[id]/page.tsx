@@ -1,6 +1,6 @@
 import { CirclePause, CirclePlay, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
+import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { Checkbox } from "@/app/_ui/fields";
@@ -11,8 +11,7 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
 import type { Card } from "@/lib/protocols/a2a/card";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams } from "../../_server/reading";
+import { orNotFound, readPage } from "../../_server/reading";
 import { CardHistory } from "../_components/card-history";
 import { cardFacts, Compliance, EndpointField, ExtensionFields, Skills } from "../_components/card-parts";
 import { CredentialSection } from "../_components/credential-section";
@@ -20,11 +19,9 @@ import { KeysSection } from "../_components/keys-section";
 import { HEALTH_LOOKS, SIGNATURE_LOOKS } from "../_components/looks";
 import { checkAgentAction, saveConnectionAction, toggleAgentAction } from "../actions";
 
-export default async function AgentPage({
-  params,
-  searchParams,
-}: PageProps<"/agents/[id]">): Promise<ReactNode> {
-  const agent = await orNotFound(getAgent(await currentActor(), (await params).id));
+export default async function AgentPage(props: PageProps<"/agents/[id]">): Promise<ReactNode> {
+  const { actor, params, id: agentId } = await readPage(props);
+  const agent = await orNotFound(getAgent(actor, agentId));
   const { id, card, enabled, manageable } = agent;
   return (
     <>
@@ -80,9 +77,7 @@ export default async function AgentPage({
             <KeysSection id={id} />
           </>
         )}
-        {agent.signatureStatus && !agent.readableSkills && (
-          <CardHistory id={id} cursor={(await readParams(searchParams)).cursor} />
-        )}
+        {agent.signatureStatus && !agent.readableSkills && <CardHistory id={id} cursor={params.cursor} />}
       </PageBody>
     </>
   );
@@ -93,20 +88,21 @@ function Header({ agent }: { agent: AgentView }): ReactNode {
   return (
     <PageHeader title={name} parent={{ href: "/agents", label: "Agents" }}>
       {manageable && enabled && (
-        <ActionForm action={checkAgentAction} fields={{ id }} floating>
-          <Button look="quiet">
-            <RefreshCw />
-            <WideLabel>Check now</WideLabel>
-          </Button>
-        </ActionForm>
+        <ActionButton action={checkAgentAction} fields={{ id }} floating look="quiet">
+          <RefreshCw />
+          <WideLabel>Check now</WideLabel>
+        </ActionButton>
       )}
       {manageable && (
-        <ActionForm action={toggleAgentAction} fields={{ id, enabled: String(!enabled) }} floating>
-          <Button look={enabled ? "quiet" : "primary"}>
-            {enabled ? <CirclePause /> : <CirclePlay />}
-            {enabled ? <WideLabel>Disable</WideLabel> : "Enable"}
-          </Button>
-        </ActionForm>
+        <ActionButton
+          action={toggleAgentAction}
+          fields={{ id, enabled: String(!enabled) }}
+          floating
+          look={enabled ? "quiet" : "primary"}
+        >
+          {enabled ? <CirclePause /> : <CirclePlay />}
+          {enabled ? <WideLabel>Disable</WideLabel> : "Enable"}
+        </ActionButton>
       )}
       {operable && enabled && route && (
         <ButtonLink href={`/tasks/new?agentId=${id}`} look="primary">

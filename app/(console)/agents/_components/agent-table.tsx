@@ -43,12 +43,17 @@ function Name({ id, name, sample, cardUrl }: AgentLine): ReactNode {
 
 function healthDetail({ health, latencyMs, lastHealthyAt }: AgentLine): ReactNode {
   if (health === "healthy") return `${latencyMs} ms`;
+  return lastHealthyAt && <Time prefix="Last seen" iso={lastHealthyAt} />;
+}
+
+function CardState({ signatureStatus, compliance: { length } }: AgentLine): ReactNode {
+  if (!signatureStatus) return null;
+  const notes = length === 0 ? "No compliance notes" : plural(length, "compliance note");
   return (
-    lastHealthyAt && (
-      <>
-        Last seen <Time iso={lastHealthyAt} />
-      </>
-    )
+    <TwoLines
+      first={<Status {...SIGNATURE_LOOKS[signatureStatus]} />}
+      second={<span className="ps-5">{notes}</span>}
+    />
   );
 }
 
@@ -67,33 +72,15 @@ const columns: Column<AgentLine>[] = [
   {
     header: "Protocol and binding",
     meta: { className: "w-44 max-lg:hidden" },
-    cell: ({
-      row: {
-        original: { route },
-      },
-    }) => route && <TwoLines first={`A2A ${route.version}`} second={BINDING_NAMES[route.binding]} />,
+    cell: ({ row: { original: agent } }) =>
+      agent.route && (
+        <TwoLines first={`A2A ${agent.route.version}`} second={BINDING_NAMES[agent.route.binding]} />
+      ),
   },
   {
     header: "Card",
     meta: { className: "w-48 max-xl:hidden" },
-    cell: ({
-      row: {
-        original: {
-          signatureStatus,
-          compliance: { length },
-        },
-      },
-    }) =>
-      signatureStatus && (
-        <TwoLines
-          first={<Status {...SIGNATURE_LOOKS[signatureStatus]} />}
-          second={
-            <span className="ps-5">
-              {length === 0 ? "No compliance notes" : plural(length, "compliance note")}
-            </span>
-          }
-        />
-      ),
+    cell: ({ row }) => <CardState {...row.original} />,
   },
   {
     header: "Open tasks",

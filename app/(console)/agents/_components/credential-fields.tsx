@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Field, Select, VerbatimField } from "@/app/_ui/fields";
+import { SelectField, VerbatimField } from "@/app/_ui/fields";
 import type { Suggestion } from "@/lib/protocols/a2a/security-schemes";
 import { CREDENTIAL_NAMES } from "./looks";
 
@@ -21,21 +21,24 @@ export function CredentialFields({ suggestions = [], optional }: Props): ReactNo
   return (
     <div className="group/kind grid gap-3 *:space-y-3">
       <div>
-        <Field label="Kind" hint={asked && `The card names: ${asked}.`}>
-          <Select
-            name="kind"
-            defaultValue={suggestions[0]?.kind}
-            options={Object.entries({ ...(optional && { "": "None" }), ...CREDENTIAL_NAMES })}
-          />
-        </Field>
+        <SelectField
+          label="Kind"
+          hint={asked && `The card names: ${asked}.`}
+          name="kind"
+          defaultValue={suggestions[0]?.kind}
+          options={Object.entries({ ...(optional && { "": "None" }), ...CREDENTIAL_NAMES })}
+        />
       </div>
       <div className="hidden group-has-[[value=bearer]:checked]/kind:block">
         <VerbatimField label="Token" name="token" {...SECRET} />
       </div>
       <div className="hidden group-has-[[value^=api]:checked]/kind:block">
-        <Field label="Sent as">
-          <Select name="location" defaultValue={apiKey?.location} options={Object.entries(LOCATIONS)} />
-        </Field>
+        <SelectField
+          label="Sent as"
+          name="location"
+          defaultValue={apiKey?.location}
+          options={Object.entries(LOCATIONS)}
+        />
         <VerbatimField label="Name" name="name" defaultValue={apiKey?.name} placeholder="X-API-Key" />
         <VerbatimField label="Key" name="key" {...SECRET} />
       </div>

@@ -7,16 +7,14 @@ import { memberName } from "@/app/_ui/member-name";
 import { Empty, PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { type ApprovalView, listApprovals } from "@/lib/approvals";
-import type { Page } from "@/lib/platform/paging";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, type Params, readParams } from "../../_server/reading";
+import { type ListProps, orNotFound, pageAt, readPage } from "../../_server/reading";
 import { PoliciesToCheck } from "../../settings/policies/_components/policies-to-check";
 import { RequestStatus } from "../_components/request-status";
 import { RowKeys } from "../_components/row-keys";
 import { ShortfallNotice } from "../_components/shortfall-notice";
 
-export default async function ApprovalsPage({ searchParams }: PageProps<"/approvals">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function ApprovalsPage(props: PageProps<"/approvals">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const [open, closed] = await orNotFound(
     Promise.all([
       listApprovals(actor, { status: "open", ...pageAt(params.open) }),
@@ -46,17 +44,9 @@ export default async function ApprovalsPage({ searchParams }: PageProps<"/approv
   );
 }
 
-function Requests({
-  title,
-  name,
-  page,
-  params,
-}: {
-  title: string;
-  name: string;
-  page: Page<ApprovalView>;
-  params: Params;
-}): ReactNode {
+type RequestsProps = ListProps<ApprovalView> & { title: string; name: string };
+
+function Requests({ title, name, page, params }: RequestsProps): ReactNode {
   return (
     <Section title={title}>
       <Rows label={title} empty="There are no more.">

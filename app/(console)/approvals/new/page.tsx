@@ -7,14 +7,12 @@ import { type ApprovalView, getApproval } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { getTask } from "@/lib/tasks";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams } from "../../_server/reading";
+import { orNotFound, readPage } from "../../_server/reading";
 import { RequestForm } from "./request-form";
 
-export default async function NewRequestPage({
-  searchParams,
-}: PageProps<"/approvals/new">): Promise<ReactNode> {
-  const [actor, { taskId = "", repeats }] = [await currentActor(), await readParams(searchParams)];
+export default async function NewRequestPage(props: PageProps<"/approvals/new">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  const { taskId = "", repeats } = params;
   const task = await orNotFound(getTask(actor, taskId));
   const initial = repeats ? fieldsOf(await orNotFound(getApproval(actor, repeats))) : {};
   return (

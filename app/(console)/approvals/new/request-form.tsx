@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { Field, Select } from "@/app/_ui/fields";
+import { Field, InputField, SelectField } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
 import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
@@ -20,16 +20,15 @@ export function RequestForm({
   return (
     <Form {...formProps} result={result} className="space-y-3">
       <HiddenFields fields={useFirst({ ...target, labels: initial.labels ?? "" })} />
-      <Field label="Title">
-        <input name="title" required maxLength={200} defaultValue={initial.title} className="field" />
-      </Field>
+      <InputField label="Title" name="title" required maxLength={200} defaultValue={initial.title} />
       <div className="flex flex-wrap gap-3">
-        <Field label="Send as">
-          <Select name="kind" defaultValue={initial.kind} options={Object.entries(KINDS)} />
-        </Field>
-        <Field label="Risk">
-          <Select name="risk" defaultValue={initial.risk} options={Object.entries(RISKS)} />
-        </Field>
+        <SelectField
+          label="Send as"
+          name="kind"
+          defaultValue={initial.kind}
+          options={Object.entries(KINDS)}
+        />
+        <SelectField label="Risk" name="risk" defaultValue={initial.risk} options={Object.entries(RISKS)} />
       </div>
       <Field
         label="What the agent gets"

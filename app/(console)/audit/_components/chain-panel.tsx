@@ -1,7 +1,7 @@
-import { Download, ShieldCheck, ShieldOff, ShieldX } from "lucide-react";
+import { ShieldCheck, ShieldOff, ShieldX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
-import { Button, buttonClass } from "@/app/_ui/button";
+import { Button, DownloadLink } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { Notice } from "@/app/_ui/notice";
 import { LabelledValues } from "@/app/_ui/panes";
@@ -65,19 +65,11 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
           />
         )}
         <ActionForm action={signCheckpointAction} className="flex flex-wrap items-center gap-2 pt-1">
-          <a href="/api/v1/audit-chain/key" download className={buttonClass()}>
-            <Download />
-            Public key
-          </a>
+          <DownloadLink href="/api/v1/audit-chain/key">Public key</DownloadLink>
           {checkpoint && (
-            <a
-              href="/api/v1/audit-chain/checkpoint"
-              download="audit-checkpoint.json"
-              className={buttonClass()}
-            >
-              <Download />
+            <DownloadLink href="/api/v1/audit-chain/checkpoint" download="audit-checkpoint.json">
               Checkpoint
-            </a>
+            </DownloadLink>
           )}
           <Button>Sign now</Button>
         </ActionForm>

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Count } from "@/app/_ui/count";
 import { RemoveButton } from "@/app/_ui/end-button";
-import { Field, named, type Option, Select } from "@/app/_ui/fields";
+import { named, NameField, type Option, SelectField } from "@/app/_ui/fields";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { GoKeys } from "@/app/_ui/go-keys";
 import { Link } from "@/app/_ui/link";
@@ -116,13 +116,9 @@ async function SaveView({ filter }: { filter: ViewFilter }): Promise<ReactNode> 
       action={saveViewAction}
       fields={Object.fromEntries(Object.entries(filter).filter(([, value]) => value))}
     >
-      <Field label="Name">
-        <input name="name" required maxLength={120} autoComplete="off" className="field" />
-      </Field>
+      <NameField label="Name" autoComplete="off" />
       <div className="flex items-end gap-2">
-        <Field label="For">
-          <Select name="teamId" options={[["", "Only me"], ...named(teams)]} />
-        </Field>
+        <SelectField label="For" name="teamId" options={[["", "Only me"], ...named(teams)]} />
         <Button look="primary">Save</Button>
       </div>
       <p className="text-xs text-ink-3">It replaces a view of yours with the same name.</p>

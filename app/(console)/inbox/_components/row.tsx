@@ -60,9 +60,7 @@ export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode
         </bdi>
         <span className="justify-self-end text-xs font-medium whitespace-nowrap text-ink-2">
           {snoozedUntil ? (
-            <>
-              Back <Time iso={snoozedUntil} />
-            </>
+            <Time prefix="Back" iso={snoozedUntil} />
           ) : deadline ? (
             <Countdown iso={deadline} minutes={minutes} />
           ) : (

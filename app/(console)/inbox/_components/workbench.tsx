@@ -1,11 +1,11 @@
 "use client";
 
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { createContext, type ReactNode, use, useEffect, useRef, useState } from "react";
 import { Button } from "@/app/_ui/button";
 import { clip } from "@/app/_ui/format";
 import { useDestination, useGo } from "@/app/_ui/going";
+import { RefreshPeriodically } from "@/app/_ui/keep-looking";
 import { Shortcuts } from "@/app/_ui/shortcuts";
 import { OnItemDone } from "@/app/_ui/use-action";
 import { inboxUrl, type InboxLocation } from "./address";
@@ -47,7 +47,6 @@ interface Props {
 
 /** The list beside the open item, and the way from one item to the next. A narrow screen shows one of the two. */
 export function Workbench({ place, ids, next, title, waits, list, children }: Props): ReactNode {
-  const router = useRouter();
   const go = useGo();
   const destination = useDestination();
   const pane = useRef<HTMLElement>(null);
@@ -79,11 +78,6 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
     if (first && matchMedia(SIDE_BY_SIDE).matches) go(first, IN_PLACE);
   }, [first, go]);
 
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || router.refresh(), CLOCK_MS);
-    return () => clearInterval(timer);
-  }, [router]);
-
   // Not on the page's first load, where Tab must begin at the top.
   const walked = steps > 0 || said !== null;
   useEffect(() => {
@@ -108,6 +102,7 @@ export function Workbench({ place, ids, next, title, waits, list, children }: Pr
 
   return (
     <NavigationContext value={{ openId, ids, more: !!next, step, steps }}>
+      <RefreshPeriodically everyMs={CLOCK_MS} />
       <OnItemDone value={openNextItem}>
         <div className="flex min-h-0 flex-1">
           <Shortcuts

@@ -8,8 +8,7 @@ import { Status } from "@/app/_ui/status";
 import { getOverview, type Overview, overviewQuerySchema } from "@/lib/inbox";
 import { parseInput } from "@/lib/platform/input";
 import { plural } from "@/lib/platform/plural";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, readParams } from "../../_server/reading";
+import { orNotFound, readPage } from "../../_server/reading";
 import { inboxUrl } from "../_components/address";
 import { KIND_LOOKS } from "../_components/looks";
 import { AddTimeZoneToUrl } from "./add-time-zone-to-url";
@@ -29,10 +28,9 @@ const PERIODS = {
 const duration = (seconds: number): string =>
   seconds < 59.5 ? `${Math.round(seconds)} s` : formatDuration(seconds);
 
-export default async function OverviewPage({
-  searchParams,
-}: PageProps<"/inbox/overview">): Promise<ReactNode> {
-  const [actor, { days: period, tz }] = [await currentActor(), await readParams(searchParams)];
+export default async function OverviewPage(props: PageProps<"/inbox/overview">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  const { days: period, tz } = params;
   const read = async (): Promise<Overview> =>
     getOverview(actor, parseInput(overviewQuerySchema, { days: period, timeZone: tz }));
   const { waiting, overdue, days, decisions, agents } = await orNotFound(read());

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
 import { Link } from "@/app/_ui/link";
 import { Row, Rows } from "@/app/_ui/rows";
 import type { GrantView, MemberView } from "@/lib/access";
@@ -39,9 +38,9 @@ export function GrantRows({ grants, empty }: { grants: GrantView[]; empty: strin
             </Link>
           }
         >
-          <ActionForm action={revokeGrantAction} fields={{ id: grant.id }}>
-            <Button look="quiet">Revoke</Button>
-          </ActionForm>
+          <ActionButton action={revokeGrantAction} fields={{ id: grant.id }} look="quiet">
+            Revoke
+          </ActionButton>
         </Row>
       ))}
     </Rows>

@@ -12,15 +12,12 @@ import { listGrants, listReach, type MemberWithAccess } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import { ROLE_WORDS } from "../../_components/roles";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
 import { GrantRows, holderOf, termsOf } from "../_components/grants";
 import { GrantForm } from "./_components/grant-form";
 
-export default async function AccessPage({
-  searchParams,
-}: PageProps<"/settings/access">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function AccessPage(props: PageProps<"/settings/access">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const agents = await allAgents(actor);
   const agent = params.agentId ? (agents.find(({ id }) => id === params.agentId) ?? notFound()) : null;
   const grants = await orNotFound(listGrants(actor, { agentId: agent?.id, ...pageAt(params.cursor) }));

@@ -10,7 +10,7 @@ import {
   sendTestToChannel,
 } from "@/lib/notifications";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, type Fields, serverAction } from "../../_server/action";
+import { actionWithResult, byId, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 function settingsIn(form: FormData, { name = "", url, agentId, withTitles, paused }: Fields): object {
@@ -37,8 +37,6 @@ export const changeChannelAction = actionWithResult<string>(
   },
 );
 
-export const deleteChannelAction = serverAction(async (actor, { id = "" }) => deleteChannel(actor, id));
+export const deleteChannelAction = serverAction(byId(deleteChannel));
 
-export const tryChannelAction = actionWithResult<TestResult>(async (actor, { id = "" }) =>
-  sendTestToChannel(actor, id),
-);
+export const tryChannelAction = actionWithResult<TestResult>(byId(sendTestToChannel));

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { RemoveButton } from "@/app/_ui/end-button";
-import { Link } from "@/app/_ui/link";
+import { Link, NameLink } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Status } from "@/app/_ui/status";
@@ -32,9 +32,7 @@ export default async function ChannelsPage(): Promise<ReactNode> {
               key={id}
               title={
                 <>
-                  <Link href={`/settings/channels/${id}`} className="link" dir="auto">
-                    {name}
-                  </Link>
+                  <NameLink href={`/settings/channels/${id}`} name={name} />
                   <Chip>{MEDIUM_WORDS[format]}</Chip>
                   {!enabled && <Chip>Paused</Chip>}
                   {lastError && <Status icon={CircleX} tone="danger" label="Last delivery failed" />}

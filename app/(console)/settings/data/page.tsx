@@ -1,9 +1,8 @@
-import { Download } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, buttonClass } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
+import { Button, DownloadLink } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
-import { Field } from "@/app/_ui/fields";
+import { InputField } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
 import { formatBytes } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
@@ -39,9 +38,9 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
                 : "Finished tasks are kept for ever."}
             </p>
             {days && (
-              <ActionForm action={setRetentionAction} className="space-y-2">
-                <Button>Keep them for ever</Button>
-              </ActionForm>
+              <ActionButton action={setRetentionAction} className="space-y-2">
+                Keep them for ever
+              </ActionButton>
             )}
           </div>
           <p className="text-ink-2">
@@ -59,15 +58,14 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
             }
             className="flex flex-wrap items-end gap-2"
           >
-            <Field label="Days to keep a finished task" errorFor="invalid_request">
-              <input
-                name="days"
-                required
-                inputMode="numeric"
-                defaultValue={typed ?? days ?? ""}
-                className="field"
-              />
-            </Field>
+            <InputField
+              label="Days to keep a finished task"
+              errorFor="invalid_request"
+              name="days"
+              required
+              inputMode="numeric"
+              defaultValue={typed ?? days ?? ""}
+            />
             <Button>Preview</Button>
           </Form>
           {asked?.success && <Preview days={asked.data} inForce={asked.data === days} />}
@@ -79,10 +77,7 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
             Every task with its files, approvals and notes, the agents, people and policies, and the audit
             trail, as JSON in a .tar.gz. It holds no secret, and is not a backup.
           </p>
-          <a href="/api/v1/export" download className={buttonClass()}>
-            <Download />
-            Export the organization
-          </a>
+          <DownloadLink href="/api/v1/export">Export the organization</DownloadLink>
         </div>
       </Section>
     </>

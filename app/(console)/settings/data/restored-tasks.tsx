@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { withoutBidiMarks } from "@/app/_ui/format";
-import { Link } from "@/app/_ui/link";
+import { NameLink } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
@@ -35,11 +35,7 @@ export async function RestoredTasks({ params }: { params: Params }): Promise<Rea
         {items.map(({ id, title, agentName, waitsFor, restoredAt, unknownMessages }) => (
           <Row
             key={id}
-            title={
-              <Link href={`/tasks/${id}`} className="link" dir="auto">
-                {withoutBidiMarks(title) || "Untitled task"}
-              </Link>
-            }
+            title={<NameLink href={`/tasks/${id}`} name={withoutBidiMarks(title) || "Untitled task"} />}
             detail={
               <>
                 <bdi>{agentName}</bdi> · {waitsFor ? WAITS[waitsFor] : "Open"} · Restored{" "}

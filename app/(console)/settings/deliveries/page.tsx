@@ -1,4 +1,3 @@
-import { CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
@@ -9,16 +8,14 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import { listDeliveries } from "@/lib/notifications";
 import { plural } from "@/lib/platform/plural";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
+import { FAILED, RETRYING } from "../_components/retry-looks";
 import { MEDIUM_WORDS } from "../_components/topics";
 import { settleDeliveryAction } from "./actions";
 
-export default async function DeliveriesPage({
-  searchParams,
-}: PageProps<"/settings/deliveries">): Promise<ReactNode> {
-  const params = await readParams(searchParams);
-  const { items, next } = await orNotFound(listDeliveries(await currentActor(), pageAt(params.cursor)));
+export default async function DeliveriesPage(props: PageProps<"/settings/deliveries">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  const { items, next } = await orNotFound(listDeliveries(actor, pageAt(params.cursor)));
   return (
     <Section
       title="Notifications that were not delivered"
@@ -36,11 +33,7 @@ export default async function DeliveriesPage({
                 <>
                   <bdi>{destination}</bdi>
                   <Chip>{MEDIUM_WORDS[medium]}</Chip>
-                  {status === "failed" ? (
-                    <Status icon={CircleX} tone="danger" label="Failed" />
-                  ) : (
-                    <Status icon={CircleDashed} tone="ink" label="Retrying" />
-                  )}
+                  <Status {...(status === "failed" ? FAILED : RETRYING)} />
                 </>
               }
               detail={
@@ -48,12 +41,7 @@ export default async function DeliveriesPage({
                   <p>{error}</p>
                   {plural(notifications, "notification")} from <Time iso={createdAt} /> ·{" "}
                   {plural(attempts, "attempt")}
-                  {nextAttemptAt && (
-                    <>
-                      {" "}
-                      · Next at <Time iso={nextAttemptAt} />
-                    </>
-                  )}
+                  {nextAttemptAt && <Time prefix=" · Next at" iso={nextAttemptAt} />}
                 </>
               }
             >

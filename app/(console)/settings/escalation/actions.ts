@@ -10,7 +10,7 @@ import {
 import { invalidInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { readDuration } from "@/lib/platform/typed-time";
-import { actionWithResult, type Fields, serverAction } from "../../_server/action";
+import { actionWithResult, byId, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 export const saveEscalationAction = actionWithResult<string>(
@@ -48,6 +48,4 @@ function readPolicy(settings: Fields, fields: Fields): EscalationInput {
   );
 }
 
-export const deleteEscalationAction = serverAction(async (actor, { id = "" }) =>
-  deleteEscalationPolicy(actor, id),
-);
+export const deleteEscalationAction = serverAction(byId(deleteEscalationPolicy));

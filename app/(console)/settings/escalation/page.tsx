@@ -6,15 +6,12 @@ import { Link } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { agentsSkippedBySteps, listEscalationPolicies } from "@/lib/ownership";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
 import { CAUSE_WORDS, delayWords, skippedWords } from "./_components/words";
 import { deleteEscalationAction } from "./actions";
 
-export default async function EscalationPage({
-  searchParams,
-}: PageProps<"/settings/escalation">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function EscalationPage(props: PageProps<"/settings/escalation">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const { items, next } = await orNotFound(listEscalationPolicies(actor, pageAt(params.cursor)));
   const skipped = await Promise.all(items.map(({ id }) => agentsSkippedBySteps(actor, id)));
   return (

@@ -12,7 +12,7 @@ import {
 } from "@/lib/notifications";
 import { comeBack, goAway, goAwaySchema } from "@/lib/ownership";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, serverAction } from "../../_server/action";
+import { actionWithResult, byId, serverAction } from "../../_server/action";
 
 export const savePreferencesAction = serverAction(
   async (actor, { watchesUnowned, withTitles, address = null }, form) => {
@@ -38,10 +38,8 @@ export const addDeviceAction = serverAction(async (actor, { name, endpoint, p256
   );
 });
 
-export const removeDeviceAction = serverAction(async (actor, { id = "" }) => removeDevice(actor, id));
+export const removeDeviceAction = serverAction(byId(removeDevice));
 
-export const tryDeviceAction = actionWithResult<TestResult>(async (actor, { id = "" }) =>
-  sendTestToDevice(actor, id),
-);
+export const tryDeviceAction = actionWithResult<TestResult>(byId(sendTestToDevice));
 
 export const tryMailAction = actionWithResult<TestResult>(sendTestMail);

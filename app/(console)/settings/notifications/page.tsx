@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { RemoveButton } from "@/app/_ui/end-button";
-import { Checkbox, Field } from "@/app/_ui/fields";
+import { Checkbox, InputField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
@@ -42,15 +42,7 @@ export default async function NotificationSettingsPage(): Promise<ReactNode> {
         {devices.items.length > 0 && (
           <Rows label="Devices">
             {devices.items.map(({ id, name, createdAt }) => (
-              <Row
-                key={id}
-                title={<bdi>{name}</bdi>}
-                detail={
-                  <>
-                    Added <Time iso={createdAt} />
-                  </>
-                }
-              >
+              <Row key={id} title={<bdi>{name}</bdi>} detail={<Time prefix="Added" iso={createdAt} />}>
                 <TestButton action={tryDeviceAction} id={id} />
                 <RemoveButton
                   action={removeDeviceAction}
@@ -141,9 +133,13 @@ function PreferencesForm({ preferences }: { preferences: Preferences }): ReactNo
         </Checkbox>
       </div>
       {mailConfigured && !addressFixed && (
-        <Field label="E-mail address">
-          <input name="address" type="email" defaultValue={address ?? ""} maxLength={254} className="field" />
-        </Field>
+        <InputField
+          label="E-mail address"
+          name="address"
+          type="email"
+          defaultValue={address ?? ""}
+          maxLength={254}
+        />
       )}
       <Button look="primary">Save</Button>
     </ActionForm>

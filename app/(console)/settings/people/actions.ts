@@ -11,24 +11,24 @@ import {
   setRole,
 } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, serverAction } from "../../_server/action";
+import { actionWithResult, byId, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 export const setRoleAction = serverAction(async (actor, { id = "", role }) =>
   setRole(actor, id, parseInput(roleSchema, { role }).role),
 );
 
-export const removeMemberAction = serverAction(async (actor, { id = "" }) => removeMember(actor, id));
+export const removeMemberAction = serverAction(byId(removeMember));
 
 export const admitAction = serverAction(async (actor, { id = "", role }) =>
   admit(actor, id, parseInput(roleSchema, { role }).role),
 );
 
-export const declineAction = serverAction(async (actor, { id = "" }) => decline(actor, id));
+export const declineAction = serverAction(byId(decline));
 
 export const inviteAction = actionWithResult<string>(async (actor, { role, note, expiresInDays }, form) => {
   const input = parseInput(newInvitationSchema, { role, note, expiresInDays });
   return (await invite(actor, input, retryKeyOf(form))).link;
 });
 
-export const revokeInvitationAction = serverAction(async (actor, { id = "" }) => revokeInvitation(actor, id));
+export const revokeInvitationAction = serverAction(byId(revokeInvitation));

@@ -4,8 +4,7 @@ import { getMe, listInvitations, listJoinRequests, listMembers, memberFilterSche
 import type { Actor } from "@/lib/platform/actor";
 import { parseInput } from "@/lib/platform/input";
 import { runtime } from "@/lib/platform/runtime";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, type Params, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, type Params, readPage } from "../../_server/reading";
 import { Invitations, WaitingList } from "./_components/joining";
 import { Members } from "./_components/members";
 
@@ -13,10 +12,8 @@ async function membersFor(actor: Actor, params: Params): ReturnType<typeof listM
   return listMembers(actor, parseInput(memberFilterSchema, params));
 }
 
-export default async function PeoplePage({
-  searchParams,
-}: PageProps<"/settings/people">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function PeoplePage(props: PageProps<"/settings/people">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const [me, members, waiting, invitations] = await orNotFound(
     Promise.all([
       getMe(actor),

@@ -10,7 +10,7 @@ import {
   tryPolicy,
 } from "@/lib/approvals";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, type Fields, serverAction } from "../../_server/action";
+import { actionWithResult, byId, type Fields, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 export interface Tried {
@@ -27,30 +27,19 @@ export const savePolicyAction = actionWithResult<Tried>(async (actor, fields, fo
 });
 
 function policyFrom(fields: Fields): PolicyInput {
-  const {
-    name,
-    target = "",
-    tool,
-    minRisk,
-    conditions = "",
-    effect,
-    risk,
-    lifetime,
-    unit,
-    requiredApprovals = 1,
-  } = fields;
+  const { target = "", conditions = "", effect, lifetime, unit, requiredApprovals = 1 } = fields;
   const [agentId, ...skill] = target.split("/");
   return parseInput(policyInputSchema, {
-    name,
+    name: fields.name,
     version: fields.version,
     agentId: agentId || null,
     skillId: skill.join("/") || null,
-    tool,
-    minRisk,
+    tool: fields.tool,
+    minRisk: fields.minRisk,
     conditions: conditions.split("\n").filter((line) => line.trim()),
     effect,
     ...((!effect || effect === "review") && {
-      risk,
+      risk: fields.risk,
       lifetimeSeconds: lifetime ? Math.round(Number(lifetime) * Number(unit)) : null,
       requiredApprovals: Number(requiredApprovals),
       teamIds: Object.keys(fields).flatMap((key) => /^team\.(.+)/.exec(key)?.[1] ?? []),
@@ -59,4 +48,4 @@ function policyFrom(fields: Fields): PolicyInput {
   });
 }
 
-export const deletePolicyAction = serverAction(async (actor, { id = "" }) => deletePolicy(actor, id));
+export const deletePolicyAction = serverAction(byId(deletePolicy));

@@ -3,21 +3,18 @@ import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { RemoveButton } from "@/app/_ui/end-button";
 import { formatDuration } from "@/app/_ui/format";
-import { Link } from "@/app/_ui/link";
+import { NameLink } from "@/app/_ui/link";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { listPolicies, type PolicyView } from "@/lib/approvals";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
 import { describeTerms } from "../../approvals/_components/describe-terms";
 import { PolicyWarnings } from "./_components/policy-warnings";
 import { deletePolicyAction } from "./actions";
 
-export default async function PoliciesPage({
-  searchParams,
-}: PageProps<"/settings/policies">): Promise<ReactNode> {
-  const params = await readParams(searchParams);
-  const { items, next } = await orNotFound(listPolicies(await currentActor(), pageAt(params.cursor)));
+export default async function PoliciesPage(props: PageProps<"/settings/policies">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  const { items, next } = await orNotFound(listPolicies(actor, pageAt(params.cursor)));
   return (
     <Section
       title="Approval policies"
@@ -27,11 +24,7 @@ export default async function PoliciesPage({
         {items.map((policy) => (
           <Row
             key={policy.id}
-            title={
-              <Link href={`/settings/policies/${policy.id}`} className="link" dir="auto">
-                {policy.name}
-              </Link>
-            }
+            title={<NameLink href={`/settings/policies/${policy.id}`} name={policy.name} />}
             detail={
               <div className="space-y-2">
                 <div>

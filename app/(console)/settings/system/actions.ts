@@ -1,6 +1,6 @@
 "use server";
 
 import { retryJob } from "@/lib/operations/system";
-import { serverAction } from "../../_server/action";
+import { byId, serverAction } from "../../_server/action";
 
-export const retryJobAction = serverAction(async (actor, { id = "" }) => retryJob(actor, id));
+export const retryJobAction = serverAction(byId(retryJob));

@@ -4,15 +4,12 @@ import { Notice } from "@/app/_ui/notice";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Rows } from "@/app/_ui/rows";
 import { listFailedJobs, listWorkers } from "@/lib/operations/system";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
 import { JobRow } from "./_components/job-row";
 import { WorkerRow } from "./_components/worker-row";
 
-export default async function SystemPage({
-  searchParams,
-}: PageProps<"/settings/system">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function SystemPage(props: PageProps<"/settings/system">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const workers = await orNotFound(listWorkers(actor, pageAt(params.workers)));
   const jobs = await orNotFound(listFailedJobs(actor, pageAt(params.jobs)));
   const whole = !params.workers && !workers.next;

@@ -2,7 +2,7 @@
 
 import { createToken, newTokenSchema, revokeToken } from "@/lib/access";
 import { parseInput } from "@/lib/platform/input";
-import { actionWithResult, serverAction } from "../../_server/action";
+import { actionWithResult, byId, serverAction } from "../../_server/action";
 import { retryKeyOf } from "../../_server/retry-key";
 
 export const createTokenAction = actionWithResult<string>(
@@ -12,4 +12,4 @@ export const createTokenAction = actionWithResult<string>(
   },
 );
 
-export const revokeTokenAction = serverAction(async (actor, { id = "" }) => revokeToken(actor, id));
+export const revokeTokenAction = serverAction(byId(revokeToken));

@@ -2,15 +2,14 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Chip } from "@/app/_ui/chip";
 import { RemoveButton } from "@/app/_ui/end-button";
-import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { Checkbox, NameField, SelectField } from "@/app/_ui/fields";
 import { FieldError } from "@/app/_ui/form";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { listTokens, scopesOf } from "@/lib/access";
 import type { Scope } from "@/lib/platform/actor";
-import { currentActor } from "../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../_server/reading";
 import { CreateAndShowSecretForm } from "../_components/secret-form";
 import { createTokenAction, revokeTokenAction } from "./actions";
 
@@ -21,10 +20,8 @@ const SCOPE_WORDS: Record<Scope, string> = {
   admin: "Administer",
 };
 
-export default async function TokensPage({
-  searchParams,
-}: PageProps<"/settings/tokens">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(searchParams)];
+export default async function TokensPage(props: PageProps<"/settings/tokens">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
   const { items, next } = await orNotFound(listTokens(actor, pageAt(params.cursor)));
   return (
     <>
@@ -33,16 +30,13 @@ export default async function TokensPage({
         hint="It lets a program use Taskbay as you, and can never do more than you can."
       >
         <CreateAndShowSecretForm action={createTokenAction} label="Token">
-          <Field label="What it is for">
-            <input name="name" required maxLength={120} placeholder="Nightly report" className="field" />
-          </Field>
-          <Field label="Expires in">
-            <Select
-              name="expiresInDays"
-              defaultValue={90}
-              options={[7, 30, 90, 365].map((days) => [days, `${days} days`])}
-            />
-          </Field>
+          <NameField label="What it is for" placeholder="Nightly report" />
+          <SelectField
+            label="Expires in"
+            name="expiresInDays"
+            defaultValue={90}
+            options={[7, 30, 90, 365].map((days) => [days, `${days} days`])}
+          />
           <fieldset className="flex w-full flex-wrap gap-x-5">
             <legend className="font-medium">What it may do</legend>
             <div className="w-full empty:hidden">
@@ -74,13 +68,7 @@ export default async function TokensPage({
                 <>
                   <bdi>{membershipId === actor.membershipId ? "Yours" : memberName}</bdi> · expires{" "}
                   <Time iso={expiresAt} /> ·{" "}
-                  {lastUsedAt ? (
-                    <>
-                      last used <Time iso={lastUsedAt} />
-                    </>
-                  ) : (
-                    "never used"
-                  )}
+                  {lastUsedAt ? <Time prefix="last used" iso={lastUsedAt} /> : "never used"}
                   {lapsed && " · does not work until its owner signs in again"}
                 </>
               }

@@ -8,9 +8,8 @@ import { listApprovals } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
 import { getTask, type TaskView } from "@/lib/tasks";
 import { WatchTask } from "../../_components/live";
-import { currentActor } from "../../_server/actor";
 import { inboxItem } from "../../_server/inbox-item";
-import { orNotFound, readParams } from "../../_server/reading";
+import { orNotFound, readPage } from "../../_server/reading";
 import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
 import { cancelAction } from "../actions";
@@ -19,16 +18,12 @@ import { Conversation } from "./_components/conversation";
 import { DetailsPanel } from "./_components/details-panel";
 import { isUnderWay } from "./_components/task-progress";
 
-export default async function TaskPage({
-  params,
-  searchParams,
-}: PageProps<"/tasks/[id]">): Promise<ReactNode> {
-  const actor = await currentActor();
-  const task = await orNotFound(getTask(actor, (await params).id, await timelinePage()));
+export default async function TaskPage(props: PageProps<"/tasks/[id]">): Promise<ReactNode> {
+  const { actor, params, id } = await readPage(props);
+  const task = await orNotFound(getTask(actor, id, await timelinePage()));
   const [approval] = (await listApprovals(actor, { taskId: task.id, limit: 1 })).items;
   // A narrow screen has room for one pane, and `details` says which. The other is only hidden, and keeps its draft.
-  const query = await readParams(searchParams);
-  const { details } = query;
+  const { details } = params;
   return (
     <div className="flex min-h-0 flex-1">
       <WatchTask id={task.id} />
@@ -47,7 +42,7 @@ export default async function TaskPage({
         </PageHeader>
         <Conversation task={task} approval={approval} />
       </div>
-      <DetailsPanel task={task} params={query} />
+      <DetailsPanel task={task} params={params} />
     </div>
   );
 }
@@ -59,12 +54,8 @@ async function CancelButton({ task }: { task: TaskView }): Promise<ReactNode> {
   return (
     <Confirm
       look="quiet"
-      trigger={
-        <>
-          <Ban />
-          <WideLabel>Cancel task</WideLabel>
-        </>
-      }
+      icon={Ban}
+      trigger={<WideLabel>Cancel task</WideLabel>}
       title="Cancel this task?"
       text={`Taskbay asks ${task.agentName} to stop. What it has already done is not undone.`}
       yes="Yes, cancel it"

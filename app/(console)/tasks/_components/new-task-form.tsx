@@ -2,7 +2,7 @@
 
 import { type ReactNode, useState } from "react";
 import { Button } from "@/app/_ui/button";
-import { Field, named, Select, VerbatimField } from "@/app/_ui/fields";
+import { named, SelectField, VerbatimField } from "@/app/_ui/fields";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { AgentForm } from "./agent-form";
 import { Composer } from "./composer";
@@ -40,24 +40,23 @@ export function NewTaskForm({
   const showsForm = !!agent.startForm && !inWords;
   const picker = (
     <div className="grid gap-3 md:grid-cols-3">
-      <Field label="Agent">
-        <Select
-          name="agentId"
-          value={agent.id}
-          onChange={({ target }) => setAgentId(target.value)}
-          options={agents.map(({ id, name, sample }) => [id, sample ? `${name} (sample)` : name])}
-        />
-      </Field>
+      <SelectField
+        label="Agent"
+        name="agentId"
+        value={agent.id}
+        onChange={({ target }) => setAgentId(target.value)}
+        options={agents.map(({ id, name, sample }) => [id, sample ? `${name} (sample)` : name])}
+      />
       {(agent.needsSkill || agent.skills.length > 1) && (
-        <Field key={`skill ${agent.id}`} label="Skill">
-          <Select
-            name="skillId"
-            options={[
-              ...(agent.needsSkill ? [] : [["", "Let the agent choose"] as const]),
-              ...named(agent.skills),
-            ]}
-          />
-        </Field>
+        <SelectField
+          key={`skill ${agent.id}`}
+          label="Skill"
+          name="skillId"
+          options={[
+            ...(agent.needsSkill ? [] : [["", "Let the agent choose"] as const]),
+            ...named(agent.skills),
+          ]}
+        />
       )}
       {agent.tenant !== null && !agent.sample && (
         <VerbatimField

@@ -72,12 +72,7 @@ function whatHappened({ kind, owner, dueAt, escalation }: AssignmentEventView): 
     const { cause, step, targetName, reached } = escalation;
     return `${reached.length > 0 ? "escalated it to" : "found nobody there, and skipped"} ${targetName} (${cause}, step ${step})`;
   }
-  if (kind === "due_set" && dueAt)
-    return (
-      <>
-        set it due <Time iso={dueAt} />
-      </>
-    );
+  if (kind === "due_set" && dueAt) return <Time prefix="set it due" iso={dueAt} />;
   return kind === "assigned"
     ? `assigned it to ${memberName(owner)}`
     : kind === "due_cleared"

@@ -15,7 +15,7 @@ import { type ReactNode, use, useRef, useState } from "react";
 import { v4 as uuid } from "uuid";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button, IconLabel } from "@/app/_ui/button";
-import { Field, Select } from "@/app/_ui/fields";
+import { SelectField } from "@/app/_ui/fields";
 import { memberName } from "@/app/_ui/member-name";
 import { PopoverForm } from "@/app/_ui/popover-form";
 import { Shortcuts } from "@/app/_ui/shortcuts";
@@ -119,9 +119,13 @@ function fieldsOf(verb: Verb, colleagues: Colleague[]): ReactNode {
       );
       return (
         <div className="flex items-end gap-2">
-          <Field label="To" errorFor="assignee_ineligible">
-            <Select name="membershipId" required options={[["", "Choose"], ...options]} />
-          </Field>
+          <SelectField
+            label="To"
+            errorFor="assignee_ineligible"
+            name="membershipId"
+            required
+            options={[["", "Choose"], ...options]}
+          />
           <Button look="primary">Assign</Button>
         </div>
       );

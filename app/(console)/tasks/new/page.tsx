@@ -4,12 +4,12 @@ import { ButtonLink } from "@/app/_ui/button";
 import { Empty, PageBody, PageHeader } from "@/app/_ui/panes";
 import { allAgents } from "@/lib/agents";
 import { newId } from "@/lib/platform/ids";
-import { currentActor } from "../../_server/actor";
-import { readParams } from "../../_server/reading";
+import { readPage } from "../../_server/reading";
 import { NewTaskForm } from "../_components/new-task-form";
 
-export default async function NewTaskPage({ searchParams }: PageProps<"/tasks/new">): Promise<ReactNode> {
-  const agents = (await allAgents(await currentActor())).flatMap(
+export default async function NewTaskPage(props: PageProps<"/tasks/new">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  const agents = (await allAgents(actor)).flatMap(
     ({ id, name, sample, enabled, card, route, operable, operableSkills }) => {
       if (!enabled || !card || !route || !operable) return [];
       const skills = card.skills.filter((skill) => operableSkills?.includes(skill.id) ?? true);
@@ -24,11 +24,7 @@ export default async function NewTaskPage({ searchParams }: PageProps<"/tasks/ne
       <PageHeader title="New task" parent={{ href: "/tasks", label: "Tasks" }} />
       <PageBody narrow>
         {agents.length > 0 ? (
-          <NewTaskForm
-            agents={agents}
-            firstAgentId={(await readParams(searchParams)).agentId}
-            firstKey={newId()}
-          />
+          <NewTaskForm agents={agents} firstAgentId={params.agentId} firstKey={newId()} />
         ) : (
           <Empty
             icon={Bot}

@@ -1,8 +1,8 @@
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button, ButtonLink } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
+import { ButtonLink } from "@/app/_ui/button";
 import { findPerson, readInvitation } from "@/lib/access";
 import { db } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
@@ -41,9 +41,9 @@ export default async function JoinPage({ params }: PageProps<"/join/[secret]">):
       <p className="text-ink-2">
         {offer.alreadyMember ? "You are a member already, so this link stays unused." : invitation}
       </p>
-      <ActionForm action={acceptInvitationAction} fields={{ secret }} className="grid gap-2">
-        <Button look="primary">{offer.alreadyMember ? "Continue" : "Accept and join"}</Button>
-      </ActionForm>
+      <ActionButton action={acceptInvitationAction} fields={{ secret }} className="grid gap-2" look="primary">
+        {offer.alreadyMember ? "Continue" : "Accept and join"}
+      </ActionButton>
     </Card>
   );
 }

@@ -18,7 +18,7 @@ import {
   teamSchema,
 } from "@/lib/access";
 import { pageSchema } from "@/lib/platform/paging";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const accessOperations = [
   operation("listTeams", "GET /teams", {
@@ -29,9 +29,7 @@ export const accessOperations = [
   operation("createTeam", "POST /teams", {
     summary: "Create a team",
     body: teamNameSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: teamSchema,
+    ...creates(teamSchema),
     handle: ({ actor, body, key }) => createTeam(actor, body.name, key),
   }),
   operation("getTeam", "GET /teams/{id}", {

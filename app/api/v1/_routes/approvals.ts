@@ -17,9 +17,7 @@ import {
   withdrawRequest,
 } from "@/lib/approvals";
 import { pageSchema } from "@/lib/platform/paging";
-import { operation, pagedList } from "./operation";
-
-const created = { statuses: [201], answer: approvalSchema };
+import { creates, operation, pagedList } from "./operation";
 
 export const approvalOperations = [
   operation("listApprovals", "GET /approvals", {
@@ -31,8 +29,7 @@ export const approvalOperations = [
   operation("openRequest", "POST /approvals", {
     summary: "Ask for approval of a message; its task takes no other message until that is decided",
     body: newRequestSchema,
-    idempotent: true,
-    ...created,
+    ...creates(approvalSchema),
     handle: ({ actor, body, key }) => openRequest(actor, body, key),
   }),
   operation("getApproval", "GET /approvals/{id}", {
@@ -44,8 +41,7 @@ export const approvalOperations = [
     summary:
       "Decide on the revision that you saw; if an edit needs a new request, the answer is that request",
     body: decisionInputSchema,
-    idempotent: true,
-    ...created,
+    ...creates(approvalSchema),
     handle: ({ actor, param, body, key }) => decide(actor, param("id"), body, key),
   }),
   operation("listRevisions", "GET /approvals/{id}/revisions", {
@@ -56,7 +52,8 @@ export const approvalOperations = [
   operation("reviseRequest", "POST /approvals/{id}/revisions", {
     summary: "Revise a request that you opened",
     body: revisionInputSchema,
-    ...created,
+    statuses: [201],
+    answer: approvalSchema,
     handle: ({ actor, param, body }) => reviseRequest(actor, param("id"), body),
   }),
   operation("withdrawRequest", "POST /approvals/{id}/withdraw", {

@@ -15,7 +15,7 @@ import {
   testResultSchema,
   sendTestToChannel,
 } from "@/lib/notifications";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const countSchema = z.object({ count: z.int() });
 
@@ -28,9 +28,7 @@ export const channelOperations = [
   operation("createChannel", "POST /channels", {
     summary: "Create a channel; only this answer shows a webhook's signing secret",
     body: newChannelSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: channelSchema.extend({ secret: z.string().nullable() }),
+    ...creates(channelSchema.extend({ secret: z.string().nullable() })),
     handle: ({ actor, body, key }) => createChannel(actor, body, key),
   }),
   operation("getChannel", "GET /channels/{id}", {

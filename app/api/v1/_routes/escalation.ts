@@ -6,7 +6,7 @@ import {
   listEscalationPolicies,
   saveEscalationPolicy,
 } from "@/lib/ownership";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const escalationOperations = [
   operation("listEscalationPolicies", "GET /escalation-policies", {
@@ -17,9 +17,7 @@ export const escalationOperations = [
   operation("createEscalationPolicy", "POST /escalation-policies", {
     summary: "Create an escalation policy",
     body: escalationInputSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: escalationPolicySchema,
+    ...creates(escalationPolicySchema),
     handle: ({ actor, body, key }) => saveEscalationPolicy(actor, body, undefined, key),
   }),
   operation("getEscalationPolicy", "GET /escalation-policies/{id}", {

@@ -89,6 +89,13 @@ export function pagedList<T>(item: z.ZodType<T>): {
   return { query: pageQuerySchema, answer: pageSchema(item) };
 }
 
+/** A route that makes something new, and that a retry with the same Idempotency-Key does not make twice. */
+export function creates<T>(
+  answer: z.ZodType<T>,
+): Pick<Description<never, never, T>, "idempotent" | "statuses" | "answer"> {
+  return { idempotent: true, statuses: [201], answer };
+}
+
 export function json(answer: unknown, status = 200): Response {
   return Response.json(answer, { status, headers: { "cache-control": "no-store" } });
 }

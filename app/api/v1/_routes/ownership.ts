@@ -24,7 +24,7 @@ import {
 } from "@/lib/ownership";
 import { idSchema } from "@/lib/platform/input";
 import { pageSchema } from "@/lib/platform/paging";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const ownershipOperations = [
   operation("getAssignment", "GET /tasks/{id}/assignment", {
@@ -67,9 +67,7 @@ export const ownershipOperations = [
   operation("addNote", "POST /tasks/{id}/notes", {
     summary: "Add a note, which never changes and never goes to the agent",
     body: newNoteSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: noteSchema,
+    ...creates(noteSchema),
     handle: ({ actor, param, body, key }) => addNote(actor, param("id"), body.body, key),
   }),
   operation("listColleagues", "GET /colleagues", {

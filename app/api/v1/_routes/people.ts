@@ -24,7 +24,7 @@ import {
   tokenSchema,
 } from "@/lib/access";
 import { pageSchema } from "@/lib/platform/paging";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const peopleOperations = [
   operation("getMe", "GET /me", {
@@ -71,9 +71,7 @@ export const peopleOperations = [
   operation("invite", "POST /invitations", {
     summary: "Create a link that lets one person join; only this answer shows it",
     body: newInvitationSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: invitationSchema.extend({ link: z.string() }),
+    ...creates(invitationSchema.extend({ link: z.string() })),
     handle: ({ actor, body, key }) => invite(actor, body, key),
   }),
   operation("revokeInvitation", "DELETE /invitations/{id}", {
@@ -88,9 +86,7 @@ export const peopleOperations = [
   operation("createToken", "POST /tokens", {
     summary: "Create a token for the caller; only this answer shows it, and a token cannot do this",
     body: newTokenSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: tokenSchema.extend({ token: z.string() }),
+    ...creates(tokenSchema.extend({ token: z.string() })),
     handle: ({ actor, body, key }) => createToken(actor, actor.membershipId, body, key),
   }),
   operation("revokeToken", "DELETE /tokens/{id}", {

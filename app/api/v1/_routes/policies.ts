@@ -10,7 +10,7 @@ import {
   tryPolicy,
 } from "@/lib/approvals";
 import { idSchema } from "@/lib/platform/input";
-import { operation, pagedList } from "./operation";
+import { creates, operation, pagedList } from "./operation";
 
 export const policyOperations = [
   operation("listPolicies", "GET /approval-policies", {
@@ -21,9 +21,7 @@ export const policyOperations = [
   operation("createPolicy", "POST /approval-policies", {
     summary: "Create an approval policy",
     body: policyInputSchema,
-    idempotent: true,
-    statuses: [201],
-    answer: policySchema,
+    ...creates(policySchema),
     handle: ({ actor, body, key }) => savePolicy(actor, body, undefined, key),
   }),
   operation("tryPolicy", "POST /approval-policies/try", {

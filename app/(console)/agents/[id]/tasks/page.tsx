@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
+import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
 import { Checkbox, VerbatimField } from "@/app/_ui/fields";
 import { Notice } from "@/app/_ui/notice";
@@ -11,17 +11,13 @@ import { getAgent } from "@/lib/agents";
 import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 import { listRemoteTasks, remainingImports } from "@/lib/tasks";
-import { currentActor } from "../../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../../_server/reading";
 import { BADGES } from "../../../tasks/_components/badges";
 import { adoptAction, trackAction } from "../../actions";
 
-export default async function RemoteTasksPage({
-  params,
-  searchParams,
-}: PageProps<"/agents/[id]/tasks">): Promise<ReactNode> {
-  const [actor, { id }, query] = await Promise.all([currentActor(), params, readParams(searchParams)]);
-  const page = await orNotFound(listRemoteTasks(actor, id, pageAt(query.cursor))).catch((error: unknown) => {
+export default async function RemoteTasksPage(props: PageProps<"/agents/[id]/tasks">): Promise<ReactNode> {
+  const { actor, params, id } = await readPage(props);
+  const page = await orNotFound(listRemoteTasks(actor, id, pageAt(params.cursor))).catch((error: unknown) => {
     if (hasCode(error, "agent_failed", "agent_unsupported", "agent_disabled", "agent_not_ready"))
       return error.message;
     throw error;
@@ -79,14 +75,14 @@ export default async function RemoteTasksPage({
                         Open
                       </ButtonLink>
                     ) : (
-                      <ActionForm action={trackAction} fields={{ id, remoteTaskId }} floating>
-                        <Button>Track</Button>
-                      </ActionForm>
+                      <ActionButton action={trackAction} fields={{ id, remoteTaskId }} floating>
+                        Track
+                      </ActionButton>
                     )}
                   </Row>
                 ))}
               </Rows>
-              <Pager name="cursor" params={query} next={page.next} />
+              <Pager name="cursor" params={params} next={page.next} />
             </>
           )}
         </Section>

@@ -1,6 +1,7 @@
 import { memberName } from "@/app/_ui/member-name";
 import { type ApprovalView, effectOfVote, type Outcome, type Reviewers } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
+import { needsRelease } from "@/lib/tasks/restored";
 import { stillNeeds } from "../../_components/describe-terms";
 import { endingWithDelivery } from "./ending";
 
@@ -49,10 +50,17 @@ export async function choicesFor(
     missingAfter.approve === approval.missing.approvals &&
       `Your approval would not count. ${stillNeeds(approval.missing.teams)}`,
   ];
-  return {
+  return untilReleased(actor, approval.taskId, {
     choices: requester?.membershipId === membershipId && !closedAt ? ["revise"] : outcomes,
     note: notes.find(Boolean) || null,
     missingAfter,
     delegates: delegates.map((one) => [one.membershipId, memberName(one)]),
-  };
+  });
+}
+
+/** Takes approving off the offer while the task awaits its release after a restore. */
+async function untilReleased(actor: MemberActor, taskId: string, offered: Choices): Promise<Choices> {
+  const choices = offered.choices.filter((choice) => choice !== "approve" && choice !== "edit");
+  if (choices.length === offered.choices.length || !(await needsRelease(actor, taskId))) return offered;
+  return { ...offered, choices, note: "This can be approved once an administrator has released its task." };
 }

@@ -3,7 +3,7 @@
 import { type KeyboardEvent, type ReactNode, startTransition, use, useEffect, useRef, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Exact } from "@/app/_ui/exact";
-import { Field, Select } from "@/app/_ui/fields";
+import { SelectField } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
 import { withoutBidiMarks } from "@/app/_ui/format";
 import { useDestination } from "@/app/_ui/going";
@@ -208,14 +208,14 @@ export function DecisionFrame(props: Props): ReactNode {
               className="flex min-w-0 flex-col gap-2 disabled:opacity-60"
             >
               {panel === "delegate" && (
-                <Field label="Delegate to" errorFor="delegate_ineligible">
-                  <Select
-                    name="delegateMembershipId"
-                    required
-                    defaultValue={posted?.delegateMembershipId}
-                    options={[["", "Choose"], ...delegates]}
-                  />
-                </Field>
+                <SelectField
+                  label="Delegate to"
+                  errorFor="delegate_ineligible"
+                  name="delegateMembershipId"
+                  required
+                  defaultValue={posted?.delegateMembershipId}
+                  options={[["", "Choose"], ...delegates]}
+                />
               )}
               {panel && panel !== "revise" && (
                 <Rationale

@@ -1,7 +1,6 @@
 import { CircleCheck, CircleDashed, CircleMinus, Scale } from "lucide-react";
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
-import { Button } from "@/app/_ui/button";
+import { ActionButton } from "@/app/_ui/action-form";
 import { Card } from "@/app/_ui/card";
 import { memberName } from "@/app/_ui/member-name";
 import { Status, type StatusLook } from "@/app/_ui/status";
@@ -75,9 +74,9 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
           </p>
         )}
         {approval.canTakeBack && (
-          <ActionForm action={takeBackAction} fields={{ id: approval.id }} className="space-y-2">
-            <Button>Take it back</Button>
-          </ActionForm>
+          <ActionButton action={takeBackAction} fields={{ id: approval.id }} className="space-y-2">
+            Take it back
+          </ActionButton>
         )}
       </div>
     </Card>

@@ -24,7 +24,6 @@ import { digestOf, newId } from "@/lib/platform/ids";
 import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
-import { untilReleased } from "../../../_server/until-released";
 import { RequestStatus } from "../../_components/request-status";
 import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";
@@ -64,7 +63,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       key={id}
       approval={approval}
       sections={sectionsOf(approval.action)}
-      {...await untilReleased(actor, taskId, await choicesFor(actor, approval, reviewers, surplus))}
+      {...await choicesFor(actor, approval, reviewers, surplus)}
       opened={opened}
       inboxParams={inboxParams}
       nonce={newId()}

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { Checkbox, Field, type Option, Select } from "@/app/_ui/fields";
+import { Checkbox, type Option, SelectField } from "@/app/_ui/fields";
 import { allMembers, allTeams, type Permission } from "@/lib/access";
 import type { AgentView } from "@/lib/agents";
 import { currentActor } from "../../../_server/actor";
@@ -30,15 +30,14 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       fields={{ agentId: agent.id }}
       className="flex flex-wrap items-end gap-2"
     >
-      <Field label="Who" errorFor="subjectType subjectId">
-        <Select name="subject" required options={holders} />
-      </Field>
-      <Field label="May">
-        <Select name="permission" options={Object.entries(PERMISSION_WORDS)} />
-      </Field>
-      <Field label="On" errorFor="skill_unknown">
-        <Select name="skillId" options={[["", "The whole agent"], ...skills]} />
-      </Field>
+      <SelectField label="Who" errorFor="subjectType subjectId" name="subject" required options={holders} />
+      <SelectField label="May" name="permission" options={Object.entries(PERMISSION_WORDS)} />
+      <SelectField
+        label="On"
+        errorFor="skill_unknown"
+        name="skillId"
+        options={[["", "The whole agent"], ...skills]}
+      />
       <div className="flex w-full flex-wrap items-center justify-between gap-2">
         <Checkbox name="ownTasksOnly">Only tasks that they started or own</Checkbox>
         <Button look="primary">Grant</Button>

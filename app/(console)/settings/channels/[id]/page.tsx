@@ -2,16 +2,14 @@ import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Section } from "@/app/_ui/panes";
 import { getChannel } from "@/lib/notifications";
-import { currentActor } from "../../../_server/actor";
-import { orNotFound } from "../../../_server/reading";
+import { orNotFound, readPage } from "../../../_server/reading";
 import { VersionedForm } from "../../_components/versioned-form";
 import { ChannelFields } from "../_components/channel-fields";
 import { changeChannelAction } from "../actions";
 
-export default async function ChannelPage({
-  params,
-}: PageProps<"/settings/channels/[id]">): Promise<ReactNode> {
-  const channel = await orNotFound(getChannel(await currentActor(), (await params).id));
+export default async function ChannelPage(props: PageProps<"/settings/channels/[id]">): Promise<ReactNode> {
+  const { actor, id } = await readPage(props);
+  const channel = await orNotFound(getChannel(actor, id));
   return (
     <Section title="Change a channel">
       <VersionedForm

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { Checkbox, InputField, NameField, SelectField } from "@/app/_ui/fields";
 import { FieldError } from "@/app/_ui/form";
 import { type ChannelView, TOPICS, USUAL_TOPICS } from "@/lib/notifications";
-import { agentOptions } from "../../_components/agent-options";
+import { AgentField } from "../../_components/agent-field";
 import { TOPIC_WORDS } from "../../_components/topics";
 
 const FORMATS = [
@@ -11,38 +11,21 @@ const FORMATS = [
 ] as const;
 
 /** For a wrapping form. */
-export async function ChannelFields({ channel }: { channel?: ChannelView }): Promise<ReactNode> {
+export function ChannelFields({ channel }: { channel?: ChannelView }): ReactNode {
   return (
     <>
-      <Field label="Name" errorFor="name_taken">
-        <input
-          name="name"
-          required
-          maxLength={120}
-          defaultValue={channel?.name}
-          placeholder="On-call"
-          className="field"
-        />
-      </Field>
-      {!channel && (
-        <Field label="Format">
-          <Select name="format" options={FORMATS} />
-        </Field>
-      )}
-      <Field label="For">
-        <Select name="agentId" defaultValue={channel?.agentId ?? ""} options={await agentOptions()} />
-      </Field>
+      <NameField label="Name" errorFor="name_taken" defaultValue={channel?.name} placeholder="On-call" />
+      {!channel && <SelectField label="Format" name="format" options={FORMATS} />}
+      <AgentField agentId={channel?.agentId} />
       <div className="w-full">
-        <Field label={channel ? "A new address, if it has changed" : "Address"}>
-          <input
-            name="url"
-            required={!channel}
-            maxLength={2000}
-            autoComplete="off"
-            placeholder={`${channel?.origin ?? "https://hooks.slack.com"}/…`}
-            className="field"
-          />
-        </Field>
+        <InputField
+          label={channel ? "A new address, if it has changed" : "Address"}
+          name="url"
+          required={!channel}
+          maxLength={2000}
+          autoComplete="off"
+          placeholder={`${channel?.origin ?? "https://hooks.slack.com"}/…`}
+        />
       </div>
       <fieldset className="grid w-full gap-x-4 md:grid-cols-2">
         <legend className="font-medium">Topics</legend>

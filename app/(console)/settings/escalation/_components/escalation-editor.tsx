@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import { Button } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
-import { Field, Select } from "@/app/_ui/fields";
+import { InputField, SelectField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { allMembers, allTeams } from "@/lib/access";
 import { agentsSkippedBySteps, type EscalationPolicyView } from "@/lib/ownership";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound } from "../../../_server/reading";
-import { agentOptions } from "../../_components/agent-options";
+import { AgentField } from "../../_components/agent-field";
 import { memberOption } from "../../_components/grants";
 import { VersionedForm } from "../../_components/versioned-form";
 import { saveEscalationAction } from "../actions";
@@ -30,23 +30,20 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
     const step = policy?.steps[at];
     return (
       <fieldset key={at} aria-label={`Step ${at + 1}`} className="flex min-w-0 flex-wrap items-end gap-2">
-        <Field label={`Step ${at + 1}: after`}>
-          <input
-            name={`after${at}`}
-            defaultValue={step && delayWords(step.afterSeconds)}
-            maxLength={40}
-            autoComplete="off"
-            placeholder={at === 0 ? "30 min" : undefined}
-            className="field"
-          />
-        </Field>
-        <Field label="To">
-          <Select
-            name={`target${at}`}
-            defaultValue={step && `${step.targetType}:${step.targetId}`}
-            options={targets}
-          />
-        </Field>
+        <InputField
+          label={`Step ${at + 1}: after`}
+          name={`after${at}`}
+          defaultValue={step && delayWords(step.afterSeconds)}
+          maxLength={40}
+          autoComplete="off"
+          placeholder={at === 0 ? "30 min" : undefined}
+        />
+        <SelectField
+          label="To"
+          name={`target${at}`}
+          defaultValue={step && `${step.targetType}:${step.targetId}`}
+          options={targets}
+        />
         <p className="w-full text-warning empty:hidden">{skippedWords(skipped[at])}</p>
       </fieldset>
     );
@@ -63,12 +60,14 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
         className="space-y-3"
       >
         <div className="flex flex-wrap items-end gap-2">
-          <Field label="Escalate" errorFor="policy_exists">
-            <Select name="cause" defaultValue={policy?.cause} options={Object.entries(CAUSE_WORDS)} />
-          </Field>
-          <Field label="For">
-            <Select name="agentId" defaultValue={policy?.agentId ?? ""} options={await agentOptions()} />
-          </Field>
+          <SelectField
+            label="Escalate"
+            errorFor="policy_exists"
+            name="cause"
+            defaultValue={policy?.cause}
+            options={Object.entries(CAUSE_WORDS)}
+          />
+          <AgentField agentId={policy?.agentId} />
         </div>
         <p className="text-ink-2">
           Times count from when the wait began, or from the due time. Each step notifies a member or a team.

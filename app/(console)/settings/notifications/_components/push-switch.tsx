@@ -4,7 +4,7 @@ import { BellRing, CircleCheck } from "lucide-react";
 import { type ReactNode, useEffect, useState, useTransition } from "react";
 import { ActionError } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { Field } from "@/app/_ui/fields";
+import { NameField } from "@/app/_ui/fields";
 import { Form } from "@/app/_ui/form";
 import { Notice } from "@/app/_ui/notice";
 import { Status } from "@/app/_ui/status";
@@ -57,16 +57,7 @@ export function PushSwitch({ known }: { known: string[] }): ReactNode {
         );
       }}
     >
-      <Field label="Name of this device">
-        <input
-          name="name"
-          required
-          maxLength={120}
-          placeholder="My phone"
-          autoComplete="off"
-          className="field"
-        />
-      </Field>
+      <NameField label="Name of this device" placeholder="My phone" autoComplete="off" />
       <Button look="primary" disabled={!hydrated}>
         <BellRing />
         Turn on push here

@@ -1,15 +1,14 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
+import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Copyable } from "@/app/_ui/copyable";
-import { Field, Select } from "@/app/_ui/fields";
+import { InputField, Select, SelectField } from "@/app/_ui/fields";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import type { InvitationView, JoinRequestView } from "@/lib/access";
-import type { Page } from "@/lib/platform/paging";
 import { ROLE_OPTIONS, ROLE_WORDS } from "../../../_components/roles";
-import type { Params } from "../../../_server/reading";
+import type { ListProps } from "../../../_server/reading";
 import { CreateAndShowSecretForm } from "../../_components/secret-form";
 import { admitAction, declineAction, inviteAction, revokeInvitationAction } from "../actions";
 
@@ -17,11 +16,7 @@ export function WaitingList({
   page,
   params,
   link,
-}: {
-  page: Page<JoinRequestView>;
-  params: Params;
-  link: string;
-}): ReactNode {
+}: ListProps<JoinRequestView> & { link: string }): ReactNode {
   return (
     <Section title="Waiting to be admitted" hint="Whoever signs in through this link appears here.">
       <Copyable label="Sign-in link" text={link} />
@@ -48,9 +43,9 @@ export function WaitingList({
               </div>
               <Button look="primary">Admit</Button>
             </ActionForm>
-            <ActionForm action={declineAction} fields={{ id }}>
-              <Button look="quiet">Decline</Button>
-            </ActionForm>
+            <ActionButton action={declineAction} fields={{ id }} look="quiet">
+              Decline
+            </ActionButton>
           </Row>
         ))}
       </Rows>
@@ -59,27 +54,22 @@ export function WaitingList({
   );
 }
 
-export function Invitations({ page, params }: { page: Page<InvitationView>; params: Params }): ReactNode {
+export function Invitations({ page, params }: ListProps<InvitationView>): ReactNode {
   return (
     <Section title="Invitations" hint="A link lets in one person: the first who signs in and accepts it.">
       <CreateAndShowSecretForm action={inviteAction} label="Invitation link">
-        <Field label="Who it is for">
-          <input name="note" maxLength={120} placeholder="Optional" className="field" />
-        </Field>
-        <Field label="Role">
-          <Select name="role" defaultValue="operator" options={ROLE_OPTIONS} />
-        </Field>
-        <Field label="Expires in">
-          <Select
-            name="expiresInDays"
-            defaultValue={7}
-            options={[
-              [1, "1 day"],
-              [7, "7 days"],
-              [30, "30 days"],
-            ]}
-          />
-        </Field>
+        <InputField label="Who it is for" name="note" maxLength={120} placeholder="Optional" />
+        <SelectField label="Role" name="role" defaultValue="operator" options={ROLE_OPTIONS} />
+        <SelectField
+          label="Expires in"
+          name="expiresInDays"
+          defaultValue={7}
+          options={[
+            [1, "1 day"],
+            [7, "7 days"],
+            [30, "30 days"],
+          ]}
+        />
         <Button look="primary">Create link</Button>
       </CreateAndShowSecretForm>
       <Rows label="Invitations" empty="No invitation is open.">
@@ -93,9 +83,9 @@ export function Invitations({ page, params }: { page: Page<InvitationView>; para
               </>
             }
           >
-            <ActionForm action={revokeInvitationAction} fields={{ id }}>
-              <Button look="quiet">Revoke</Button>
-            </ActionForm>
+            <ActionButton action={revokeInvitationAction} fields={{ id }} look="quiet">
+              Revoke
+            </ActionButton>
           </Row>
         ))}
       </Rows>

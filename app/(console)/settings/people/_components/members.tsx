@@ -10,20 +10,11 @@ import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import type { MemberView } from "@/lib/access";
-import type { Page } from "@/lib/platform/paging";
 import { ROLE_OPTIONS } from "../../../_components/roles";
-import type { Params } from "../../../_server/reading";
+import type { ListProps } from "../../../_server/reading";
 import { removeMemberAction, setRoleAction } from "../actions";
 
-export function Members({
-  page,
-  params,
-  ownId,
-}: {
-  page: Page<MemberView>;
-  params: Params;
-  ownId: string;
-}): ReactNode {
+export function Members({ page, params, ownId }: ListProps<MemberView> & { ownId: string }): ReactNode {
   return (
     <Section
       title="Members"
@@ -46,12 +37,7 @@ export function Members({
               detail={
                 <>
                   <bdi>{[email ?? subject, ...teams.map((team) => team.name)].join(" · ")}</bdi>
-                  {lastSignInAt && (
-                    <>
-                      {" "}
-                      · signed in <Time iso={lastSignInAt} />
-                    </>
-                  )}
+                  {lastSignInAt && <Time prefix=" · signed in" iso={lastSignInAt} />}
                 </>
               }
             >

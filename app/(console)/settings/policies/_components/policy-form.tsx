@@ -3,7 +3,7 @@
 import { type ReactNode, useState } from "react";
 import { ActionError, HiddenFields } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
-import { Checkbox, Field, Select } from "@/app/_ui/fields";
+import { Checkbox, InputField, SelectField } from "@/app/_ui/fields";
 import { FieldError, Form } from "@/app/_ui/form";
 import { useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
@@ -44,19 +44,22 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
     // The browser would also check the fields that are hidden, and then refuse to submit without a word.
     <Form {...formProps} result={result} noValidate aria-busy={pending} className="group space-y-3">
       <HiddenFields fields={{ id: saved.id ?? "", version: typed.version ?? "" }} />
-      <Field label="Name">
-        <input {...field("name")} required maxLength={120} placeholder="Large refunds" className="field" />
-      </Field>
+      <InputField label="Name" {...field("name")} required maxLength={120} placeholder="Large refunds" />
       <div className="flex flex-wrap gap-3">
-        <Field label="Agent or skill" errorFor="agentId skillId skill_unknown">
-          <Select {...field("target")} options={targets} />
-        </Field>
-        <Field label="Tools" hint="Separate names with commas. * means every tool.">
-          <input {...field("tool")} placeholder="refund, payments.*" autoCapitalize="off" className="field" />
-        </Field>
-        <Field label="Risk">
-          <Select {...field("minRisk")} options={Object.entries(MIN_RISKS)} />
-        </Field>
+        <SelectField
+          label="Agent or skill"
+          errorFor="agentId skillId skill_unknown"
+          {...field("target")}
+          options={targets}
+        />
+        <InputField
+          label="Tools"
+          hint="Separate names with commas. * means every tool."
+          {...field("tool")}
+          placeholder="refund, payments.*"
+          autoCapitalize="off"
+        />
+        <SelectField label="Risk" {...field("minRisk")} options={Object.entries(MIN_RISKS)} />
       </div>
       <ConditionsField
         initial={typed.conditions}
@@ -67,41 +70,33 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
             : undefined
         }
       />
-      <Field label="Then">
-        <Select
-          {...field("effect")}
-          onChange={({ target }) => setEffect(target.value)}
-          options={Object.entries(EFFECTS)}
-        />
-      </Field>
+      <SelectField
+        label="Then"
+        {...field("effect")}
+        onChange={({ target }) => setEffect(target.value)}
+        options={Object.entries(EFFECTS)}
+      />
       <div className="hidden space-y-3 group-has-[option[value=review]:checked]:block">
         <div className="flex flex-wrap gap-3">
-          <Field label="Approvals needed">
-            <input
-              {...field("requiredApprovals")}
-              type="number"
-              min={1}
-              max={20}
-              placeholder="1"
-              className="field"
-            />
-          </Field>
-          <Field label="Set the risk to">
-            <Select {...field("risk")} options={Object.entries(RISKS)} />
-          </Field>
-          <Field label="Expires after" errorFor="lifetimeSeconds">
-            <input
-              {...field("lifetime")}
-              type="number"
-              min={0}
-              step="any"
-              placeholder="A day"
-              className="field"
-            />
-          </Field>
-          <Field label="Unit">
-            <Select {...field("unit")} options={Object.entries(UNITS)} />
-          </Field>
+          <InputField
+            label="Approvals needed"
+            {...field("requiredApprovals")}
+            type="number"
+            min={1}
+            max={20}
+            placeholder="1"
+          />
+          <SelectField label="Set the risk to" {...field("risk")} options={Object.entries(RISKS)} />
+          <InputField
+            label="Expires after"
+            errorFor="lifetimeSeconds"
+            {...field("lifetime")}
+            type="number"
+            min={0}
+            step="any"
+            placeholder="A day"
+          />
+          <SelectField label="Unit" {...field("unit")} options={Object.entries(UNITS)} />
         </div>
         <fieldset hidden={teams.length === 0}>
           <legend className="font-medium">Teams that must each approve, through different people</legend>

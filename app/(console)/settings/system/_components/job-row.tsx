@@ -1,4 +1,3 @@
-import { CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
@@ -7,6 +6,7 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { JobView } from "@/lib/operations/system";
 import { plural } from "@/lib/platform/plural";
+import { FAILED, RETRYING } from "../../_components/retry-looks";
 import { retryJobAction } from "../actions";
 
 const WORDS: Record<string, string> = {
@@ -48,23 +48,14 @@ export function JobRow(job: JobView): ReactNode {
       title={
         <>
           {WORDS[topic] ?? topic}
-          {status === "failed" ? (
-            <Status icon={CircleX} tone="danger" label="Failed" />
-          ) : (
-            <Status icon={CircleDashed} tone="ink" label="Retrying" />
-          )}
+          <Status {...(status === "failed" ? FAILED : RETRYING)} />
         </>
       }
       detail={
         <>
           <p dir="auto">{error}</p>
           {plural(attempts, "attempt")}
-          {nextAttemptAt && (
-            <>
-              {" "}
-              · Next at <Time iso={nextAttemptAt} seconds />
-            </>
-          )}
+          {nextAttemptAt && <Time prefix=" · Next at" iso={nextAttemptAt} seconds />}
         </>
       }
     >

@@ -1,20 +1,19 @@
 import type { ReactNode } from "react";
-import { ActionForm } from "@/app/_ui/action-form";
+import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { RemoveButton } from "@/app/_ui/end-button";
-import { Field, Select } from "@/app/_ui/fields";
+import { NameField, SelectField } from "@/app/_ui/fields";
 import { memberName } from "@/app/_ui/member-name";
 import { Section } from "@/app/_ui/panes";
 import { Pager, Row, Rows } from "@/app/_ui/rows";
 import { allMembers, getTeam, listGrants, type MemberView } from "@/lib/access";
-import { currentActor } from "../../../_server/actor";
-import { orNotFound, pageAt, readParams } from "../../../_server/reading";
+import { orNotFound, pageAt, readPage } from "../../../_server/reading";
 import { GrantRows, memberOption } from "../../_components/grants";
 import { addToTeamAction, deleteTeamAction, removeFromTeamAction, renameTeamAction } from "../actions";
 
 export default async function TeamPage(props: PageProps<"/settings/teams/[id]">): Promise<ReactNode> {
-  const [actor, params] = [await currentActor(), await readParams(props.searchParams)];
-  const { id, name } = await orNotFound(getTeam(actor, (await props.params).id));
+  const { actor, params, id: teamId } = await readPage(props);
+  const { id, name } = await orNotFound(getTeam(actor, teamId));
   const grants = await orNotFound(listGrants(actor, { subjectId: id, ...pageAt(params.cursor) }));
   const members = await allMembers(actor);
   const isIn = ({ teams }: MemberView): boolean => teams.some((team) => team.id === id);
@@ -27,9 +26,7 @@ export default async function TeamPage(props: PageProps<"/settings/teams/[id]">)
           fields={{ id }}
           className="flex flex-1 flex-wrap items-end gap-2"
         >
-          <Field label="Team" errorFor="name_taken">
-            <input key={name} name="name" required maxLength={120} defaultValue={name} className="field" />
-          </Field>
+          <NameField label="Team" errorFor="name_taken" key={name} defaultValue={name} />
           <Button>Rename</Button>
         </ActionForm>
         <RemoveButton
@@ -43,22 +40,25 @@ export default async function TeamPage(props: PageProps<"/settings/teams/[id]">)
       <Section title="Members">
         {others.length > 0 && (
           <ActionForm action={addToTeamAction} fields={{ id }} className="flex flex-wrap items-end gap-2">
-            <Field label="Add someone">
-              <Select
-                name="membershipId"
-                required
-                options={[["", "Choose a member"], ...others.map(memberOption)]}
-              />
-            </Field>
+            <SelectField
+              label="Add someone"
+              name="membershipId"
+              required
+              options={[["", "Choose a member"], ...others.map(memberOption)]}
+            />
             <Button look="primary">Add</Button>
           </ActionForm>
         )}
         <Rows label="Members" empty="Nobody is in this team.">
           {members.filter(isIn).map((member) => (
             <Row key={member.id} title={<bdi>{memberName(member)}</bdi>} detail={member.email}>
-              <ActionForm action={removeFromTeamAction} fields={{ id, membershipId: member.id }}>
-                <Button look="quiet">Remove from team</Button>
-              </ActionForm>
+              <ActionButton
+                action={removeFromTeamAction}
+                fields={{ id, membershipId: member.id }}
+                look="quiet"
+              >
+                Remove from team
+              </ActionButton>
             </Row>
           ))}
         </Rows>

@@ -29,8 +29,10 @@ export function Delivery({ command: { status, resolution } }: { command: Command
   );
 }
 
+type Props = { command: CommandView; task: TaskView };
+
 /** What went wrong with a command, and the ways out. */
-export function CommandNotice({ command, task }: { command: CommandView; task: TaskView }): ReactNode {
+export function CommandNotice({ command, task }: Props): ReactNode {
   const { action, status, error, lastCheck } = command;
   if (status === "pending" && error) {
     return (
@@ -60,13 +62,7 @@ export function CommandNotice({ command, task }: { command: CommandView; task: T
   );
 }
 
-async function RecoveryActions({
-  command,
-  task,
-}: {
-  command: CommandView;
-  task: TaskView;
-}): Promise<ReactNode> {
+async function RecoveryActions({ command, task }: Props): Promise<ReactNode> {
   const { agentEnabled } = await inboxItem(task.id);
   const { id, action, status, opensTask, pauseId, approvalId } = command;
   const uncertain = status === "uncertain";

@@ -1,6 +1,6 @@
-import { Download, Eraser } from "lucide-react";
+import { Eraser } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass } from "@/app/_ui/button";
+import { DownloadLink } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { isAdministrator } from "@/lib/access";
 import type { TaskView } from "@/lib/tasks";
@@ -12,18 +12,11 @@ export async function DataActions({ task }: { task: TaskView }): Promise<ReactNo
   const mayRedact = task.finishedAt && !task.redactedAt && isAdministrator(await currentActor());
   return (
     <>
-      <a href={`/api/v1/tasks/${task.id}/export`} download className={buttonClass()}>
-        <Download />
-        Export
-      </a>
+      <DownloadLink href={`/api/v1/tasks/${task.id}/export`}>Export</DownloadLink>
       {mayRedact && (
         <Confirm
-          trigger={
-            <>
-              <Eraser />
-              Redact
-            </>
-          }
+          icon={Eraser}
+          trigger="Redact"
           title="Redact this task?"
           text={`Taskbay removes ${WHAT_GOES} for good. ${WHAT_STAYS}`}
           yes="Yes, redact it"

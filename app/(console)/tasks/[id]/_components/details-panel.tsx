@@ -1,7 +1,7 @@
 import { TriangleAlert, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
-import { Link } from "@/app/_ui/link";
+import { NameLink } from "@/app/_ui/link";
 import { LabelledValues } from "@/app/_ui/panes";
 import { Time } from "@/app/_ui/time";
 import type { TaskView } from "@/lib/tasks";
@@ -43,11 +43,7 @@ export function DetailsPanel({ task, params }: { task: TaskView; params: Params 
                 <TaskStatus task={task} />
               </span>
             ),
-            Agent: (
-              <Link href={`/agents/${task.agentId}`} className="link" dir="auto">
-                {task.agentName}
-              </Link>
-            ),
+            Agent: <NameLink href={`/agents/${task.agentId}`} name={task.agentName} />,
             Kind: task.kind === "message" && "Direct reply",
             Skill: task.skillId,
             Tenant: task.tenant,

@@ -1,6 +1,6 @@
-import { Download, ExternalLink as ExternalIcon, File } from "lucide-react";
+import { ExternalLink as ExternalIcon, File } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass, WideLabel } from "@/app/_ui/button";
+import { DownloadLink, WideLabel } from "@/app/_ui/button";
 import { ExternalLink } from "@/app/_ui/external-link";
 import { clip, formatBytes } from "@/app/_ui/format";
 import { digestInFileUrl, fileUrl, previewUrl, safeName, type TaskView, withExtension } from "@/lib/tasks";
@@ -25,15 +25,9 @@ export function FileCard({
           {name}
         </bdi>
         <span className="me-auto shrink-0 text-xs text-ink-3">{formatBytes(stored.size)}</span>
-        <a
-          href={fileUrl(task.id, stored.digest, name)}
-          download
-          aria-label={`Download ${name}`}
-          className={buttonClass()}
-        >
-          <Download />
+        <DownloadLink href={fileUrl(task.id, stored.digest, name)} aria-label={`Download ${name}`}>
           <WideLabel>Download</WideLabel>
-        </a>
+        </DownloadLink>
       </div>
       {stored.size > 0 && (
         <FilePreview

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { type Look } from "@/app/_ui/button";
 import { Confirm } from "@/app/_ui/confirm";
 import { Notice } from "@/app/_ui/notice";
 import { FocusKey } from "@/app/_ui/shortcuts";
@@ -73,11 +72,10 @@ export async function TaskNotices({ task }: { task: TaskView }): Promise<ReactNo
   );
 }
 
-export function AbandonButton({ task, look }: { task: TaskView; look?: Look }): ReactNode {
+export function AbandonButton({ task }: { task: TaskView }): ReactNode {
   if (!task.operable) return null;
   return (
     <Confirm
-      look={look}
       trigger="Abandon task"
       title="Abandon this task?"
       text={WHAT_ABANDONING_DOES}

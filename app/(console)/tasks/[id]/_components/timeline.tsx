@@ -1,6 +1,6 @@
-import { Bot, Download, FileText, LoaderCircle, User } from "lucide-react";
+import { Bot, FileText, LoaderCircle, User } from "lucide-react";
 import type { ReactNode } from "react";
-import { buttonClass, WideLabel } from "@/app/_ui/button";
+import { DownloadLink, WideLabel } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { clip } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
@@ -142,15 +142,13 @@ function ItemView({ item, task, here }: { item: Item } & Shown): ReactNode {
             <Status icon={LoaderCircle} tone="accent" label="Streaming" />
           </span>
         ) : (
-          <a
+          <DownloadLink
             href={artifactUrl(task.id, item.artifactId)}
-            download
             aria-label={`Download ${name}`}
-            className={buttonClass("quiet")}
+            look="quiet"
           >
-            <Download />
             <WideLabel>Download</WideLabel>
-          </a>
+          </DownloadLink>
         )}
       </div>
       <div className="space-y-3 p-3 md:p-4">

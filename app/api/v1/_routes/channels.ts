@@ -1,20 +1,5 @@
 import { z } from "zod";
-import {
-  changeChannel,
-  channelChangesSchema,
-  channelSchema,
-  createChannel,
-  deleteChannel,
-  deliverySchema,
-  dismissDeliveries,
-  getChannel,
-  listChannels,
-  listDeliveries,
-  newChannelSchema,
-  retryDeliveries,
-  testResultSchema,
-  sendTestToChannel,
-} from "@/lib/notifications";
+import * as notifications from "@/lib/notifications";
 import { creates, operation, pagedList } from "./operation";
 
 export const countSchema = z.object({ count: z.int() });
@@ -22,59 +7,61 @@ export const countSchema = z.object({ count: z.int() });
 export const channelOperations = [
   operation("listChannels", "GET /channels", {
     summary: "List outgoing webhooks and Slack channels, by name",
-    ...pagedList(channelSchema),
-    handle: ({ actor, query }) => listChannels(actor, query),
+    ...pagedList(notifications.channelSchema),
+    handle: ({ actor, query }) => notifications.listChannels(actor, query),
   }),
   operation("createChannel", "POST /channels", {
     summary: "Create a channel; only this answer shows a webhook's signing secret",
-    body: newChannelSchema,
-    ...creates(channelSchema.extend({ secret: z.string().nullable() })),
-    handle: ({ actor, body, key }) => createChannel(actor, body, key),
+    body: notifications.newChannelSchema,
+    ...creates(notifications.channelSchema.extend({ secret: z.string().nullable() })),
+    handle: ({ actor, body, key }) => notifications.createChannel(actor, body, key),
   }),
   operation("getChannel", "GET /channels/{id}", {
     summary: "Get a channel",
-    answer: channelSchema,
-    handle: ({ actor, param }) => getChannel(actor, param("id")),
+    answer: notifications.channelSchema,
+    handle: ({ actor, param }) => notifications.getChannel(actor, param("id")),
   }),
   operation("changeChannel", "PATCH /channels/{id}", {
     summary: "Change or pause a channel",
-    body: channelChangesSchema,
-    answer: channelSchema,
-    handle: ({ actor, param, body }) => changeChannel(actor, param("id"), body),
+    body: notifications.channelChangesSchema,
+    answer: notifications.channelSchema,
+    handle: ({ actor, param, body }) => notifications.changeChannel(actor, param("id"), body),
   }),
   operation("deleteChannel", "DELETE /channels/{id}", {
     summary: "Delete a channel",
-    handle: ({ actor, param }) => deleteChannel(actor, param("id")),
+    handle: ({ actor, param }) => notifications.deleteChannel(actor, param("id")),
   }),
   operation("tryChannel", "POST /channels/{id}/test", {
     summary: "Send a channel a test notification",
-    answer: testResultSchema,
-    handle: ({ actor, param }) => sendTestToChannel(actor, param("id")),
+    answer: notifications.testResultSchema,
+    handle: ({ actor, param }) => notifications.sendTestToChannel(actor, param("id")),
   }),
   operation("listDeliveries", "GET /deliveries", {
     summary:
       "List deliveries that have failed or are being retried: the caller's own, or for an administrator all",
-    ...pagedList(deliverySchema),
-    handle: ({ actor, query }) => listDeliveries(actor, query),
+    ...pagedList(notifications.deliverySchema),
+    handle: ({ actor, query }) => notifications.listDeliveries(actor, query),
   }),
   operation("retryFailedDeliveries", "POST /deliveries/retry", {
     summary: "Retry all failed deliveries",
     answer: countSchema,
-    handle: async ({ actor }) => ({ count: await retryDeliveries(actor) }),
+    handle: async ({ actor }) => ({ count: await notifications.retryDeliveries(actor) }),
   }),
   operation("dismissFailedDeliveries", "POST /deliveries/dismiss", {
     summary: "Dismiss all failed deliveries",
     answer: countSchema,
-    handle: async ({ actor }) => ({ count: await dismissDeliveries(actor) }),
+    handle: async ({ actor }) => ({ count: await notifications.dismissDeliveries(actor) }),
   }),
   operation("retryDelivery", "POST /deliveries/{id}/retry", {
     summary: "Retry a delivery now",
     answer: countSchema,
-    handle: async ({ actor, param }) => ({ count: await retryDeliveries(actor, param("id")) }),
+    handle: async ({ actor, param }) => ({ count: await notifications.retryDeliveries(actor, param("id")) }),
   }),
   operation("dismissDelivery", "POST /deliveries/{id}/dismiss", {
     summary: "Dismiss a delivery, so that it is not sent",
     answer: countSchema,
-    handle: async ({ actor, param }) => ({ count: await dismissDeliveries(actor, param("id")) }),
+    handle: async ({ actor, param }) => ({
+      count: await notifications.dismissDeliveries(actor, param("id")),
+    }),
   }),
 ];

@@ -1,38 +1,31 @@
-import {
-  deleteEscalationPolicy,
-  escalationInputSchema,
-  escalationPolicySchema,
-  getEscalationPolicy,
-  listEscalationPolicies,
-  saveEscalationPolicy,
-} from "@/lib/ownership";
+import * as ownership from "@/lib/ownership";
 import { creates, operation, pagedList } from "./operation";
 
 export const escalationOperations = [
   operation("listEscalationPolicies", "GET /escalation-policies", {
     summary: "List escalation policies, newest first",
-    ...pagedList(escalationPolicySchema),
-    handle: ({ actor, query }) => listEscalationPolicies(actor, query),
+    ...pagedList(ownership.escalationPolicySchema),
+    handle: ({ actor, query }) => ownership.listEscalationPolicies(actor, query),
   }),
   operation("createEscalationPolicy", "POST /escalation-policies", {
     summary: "Create an escalation policy",
-    body: escalationInputSchema,
-    ...creates(escalationPolicySchema),
-    handle: ({ actor, body, key }) => saveEscalationPolicy(actor, body, undefined, key),
+    body: ownership.escalationInputSchema,
+    ...creates(ownership.escalationPolicySchema),
+    handle: ({ actor, body, key }) => ownership.saveEscalationPolicy(actor, body, undefined, key),
   }),
   operation("getEscalationPolicy", "GET /escalation-policies/{id}", {
     summary: "Get an escalation policy",
-    answer: escalationPolicySchema,
-    handle: ({ actor, param }) => getEscalationPolicy(actor, param("id")),
+    answer: ownership.escalationPolicySchema,
+    handle: ({ actor, param }) => ownership.getEscalationPolicy(actor, param("id")),
   }),
   operation("replaceEscalationPolicy", "PUT /escalation-policies/{id}", {
     summary: "Replace an escalation policy; steps that have fired do not fire again",
-    body: escalationInputSchema,
-    answer: escalationPolicySchema,
-    handle: ({ actor, param, body }) => saveEscalationPolicy(actor, body, param("id")),
+    body: ownership.escalationInputSchema,
+    answer: ownership.escalationPolicySchema,
+    handle: ({ actor, param, body }) => ownership.saveEscalationPolicy(actor, body, param("id")),
   }),
   operation("deleteEscalationPolicy", "DELETE /escalation-policies/{id}", {
     summary: "Delete an escalation policy",
-    handle: ({ actor, param }) => deleteEscalationPolicy(actor, param("id")),
+    handle: ({ actor, param }) => ownership.deleteEscalationPolicy(actor, param("id")),
   }),
 ];

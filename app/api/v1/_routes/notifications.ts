@@ -1,25 +1,5 @@
 import { z } from "zod";
-import {
-  addDevice,
-  countUnread,
-  deviceSchema,
-  getPreferences,
-  listDevices,
-  listNotifications,
-  markRead,
-  markSchema,
-  newDeviceSchema,
-  notificationFilterSchema,
-  notificationSchema,
-  preferencesInputSchema,
-  preferencesSchema,
-  pushPublicKey,
-  removeDevice,
-  savePreferences,
-  testResultSchema,
-  sendTestToDevice,
-  sendTestMail,
-} from "@/lib/notifications";
+import * as notifications from "@/lib/notifications";
 import { pageSchema } from "@/lib/platform/paging";
 import { countSchema } from "./channels";
 import { operation, pagedList } from "./operation";
@@ -27,61 +7,61 @@ import { operation, pagedList } from "./operation";
 export const notificationOperations = [
   operation("listNotifications", "GET /notifications", {
     summary: "List the caller's notifications, newest first",
-    query: notificationFilterSchema,
-    answer: pageSchema(notificationSchema),
-    handle: ({ actor, query }) => listNotifications(actor, query),
+    query: notifications.notificationFilterSchema,
+    answer: pageSchema(notifications.notificationSchema),
+    handle: ({ actor, query }) => notifications.listNotifications(actor, query),
   }),
   operation("countUnread", "GET /notifications/unread", {
     summary: "Count the caller's unread notifications, up to 1000",
     answer: countSchema,
-    handle: async ({ actor }) => ({ count: await countUnread(actor) }),
+    handle: async ({ actor }) => ({ count: await notifications.countUnread(actor) }),
   }),
   operation("markRead", "POST /notifications/read", {
     summary: "Mark notifications as read or unread; by default all",
-    body: markSchema,
+    body: notifications.markSchema,
     answer: countSchema,
-    handle: async ({ actor, body }) => ({ count: await markRead(actor, body) }),
+    handle: async ({ actor, body }) => ({ count: await notifications.markRead(actor, body) }),
   }),
   operation("getPreferences", "GET /me/preferences", {
     summary: "Get which notifications the caller receives by email and push",
-    answer: preferencesSchema,
-    handle: ({ actor }) => getPreferences(actor),
+    answer: notifications.preferencesSchema,
+    handle: ({ actor }) => notifications.getPreferences(actor),
   }),
   operation("savePreferences", "PATCH /me/preferences", {
     summary: "Change which notifications the caller receives by email and push",
-    body: preferencesInputSchema,
-    answer: preferencesSchema,
-    handle: ({ actor, body }) => savePreferences(actor, body),
+    body: notifications.preferencesInputSchema,
+    answer: notifications.preferencesSchema,
+    handle: ({ actor, body }) => notifications.savePreferences(actor, body),
   }),
   operation("tryMail", "POST /me/preferences/test", {
     summary: "Send the caller a test email",
-    answer: testResultSchema,
-    handle: ({ actor }) => sendTestMail(actor),
+    answer: notifications.testResultSchema,
+    handle: ({ actor }) => notifications.sendTestMail(actor),
   }),
   operation("getPushKey", "GET /me/devices/key", {
     summary: "Get the VAPID key that a browser subscribes with",
     answer: z.object({ publicKey: z.string() }),
-    handle: async () => ({ publicKey: await pushPublicKey() }),
+    handle: async () => ({ publicKey: await notifications.pushPublicKey() }),
   }),
   operation("listDevices", "GET /me/devices", {
     summary: "List the caller's devices for Web Push",
-    ...pagedList(deviceSchema),
-    handle: ({ actor, query }) => listDevices(actor, query),
+    ...pagedList(notifications.deviceSchema),
+    handle: ({ actor, query }) => notifications.listDevices(actor, query),
   }),
   operation("addDevice", "POST /me/devices", {
     summary: "Add a device for push notifications; a token cannot do this",
-    body: newDeviceSchema,
+    body: notifications.newDeviceSchema,
     statuses: [201],
-    answer: deviceSchema,
-    handle: ({ actor, body }) => addDevice(actor, body),
+    answer: notifications.deviceSchema,
+    handle: ({ actor, body }) => notifications.addDevice(actor, body),
   }),
   operation("removeDevice", "DELETE /me/devices/{id}", {
     summary: "Remove a device",
-    handle: ({ actor, param }) => removeDevice(actor, param("id")),
+    handle: ({ actor, param }) => notifications.removeDevice(actor, param("id")),
   }),
   operation("tryDevice", "POST /me/devices/{id}/test", {
     summary: "Send a device a test notification",
-    answer: testResultSchema,
-    handle: ({ actor, param }) => sendTestToDevice(actor, param("id")),
+    answer: notifications.testResultSchema,
+    handle: ({ actor, param }) => notifications.sendTestToDevice(actor, param("id")),
   }),
 ];

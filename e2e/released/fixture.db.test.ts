@@ -29,6 +29,10 @@ const REWORDED = [
   ],
 ];
 const reworded = (text) => REWORDED.reduce((all, [then, now]) => all.replaceAll(then, now), text);
+/** An audit event's sentence is written when it is read, from the details that are compared. */
+function anySummary(key, value) {
+  return key === "summary" && "hash" in this ? expect.stringMatching(/\w/) : value;
+}
 const newFile = scratchFiles();
 
 /** No worker runs here: the fixture's agents are gone, and their ports may be anyone's. */
@@ -38,7 +42,7 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
   const answers = reworded(readFileSync(file("answers.jsonl"), "utf8"))
     .trim()
     .split("\n")
-    .map(JSON.parse);
+    .map((line) => JSON.parse(line, anySummary));
   let restored, taskbay;
 
   beforeAll(async () => {

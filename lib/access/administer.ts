@@ -15,11 +15,7 @@ export async function lockAccess(tx: Tx, { organizationId }: Pick<Actor, "organi
 }
 
 /** Asks again once it is the actor's turn, or a request that waited behind their demotion could undo it. */
-export async function administer<T>(
-  actor: Actor,
-  change: (tx: Tx) => Promise<T>,
-  repeatable?: IdempotentRequest,
-): Promise<T> {
+export async function administer<T>(actor: Actor, change: (tx: Tx) => Promise<T>): Promise<T> {
   requireAdministrator(actor);
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
@@ -30,6 +26,15 @@ export async function administer<T>(
           and not exists (select from api_tokens where id = ${actor.token?.id ?? null} and revoked_at is not null)`);
       if (standing.length === 0) throw new TaskbayError("forbidden", "Your access has just changed.");
     }
-    return createOnce(tx, actor, repeatable, () => change(tx));
+    return change(tx);
   });
+}
+
+/** For a change that creates something, which a repeat of the request must not create again. */
+export function administerOnce<T>(
+  actor: Actor,
+  repeatable: IdempotentRequest,
+  change: (tx: Tx) => Promise<T>,
+): Promise<T> {
+  return administer(actor, (tx) => createOnce(tx, actor, repeatable, () => change(tx)));
 }

@@ -27,10 +27,10 @@ const KEPT_DAYS = 1;
 export async function createOnce<Answer>(
   tx: Tx,
   actor: Actor,
-  repeatable: IdempotentRequest | undefined,
+  repeatable: IdempotentRequest,
   create: () => Promise<Answer>,
 ): Promise<Answer> {
-  if (!repeatable?.idempotencyKey || actor.type !== "user") return create();
+  if (!repeatable.idempotencyKey || actor.type !== "user") return create();
   const { organizationId, membershipId } = actor;
   const which = { membershipId, keyDigest: sha256(repeatable.idempotencyKey) };
   const binding = { purpose: "kept_answer", ...which };

@@ -32,10 +32,7 @@ export function setUserEnabled(actor: SystemActor, identity: Identity, enabled: 
 }
 
 /** Under the lock that signing in takes, so that no sign-in slips through. */
-async function lockUser(
-  tx: Tx,
-  { issuer, subject }: Identity,
-): Promise<{ id: string; displayName: string; enabled: boolean }> {
+async function lockUser(tx: Tx, { issuer, subject }: Identity): Promise<User> {
   if (issuer === LOCAL_IDENTITY.issuer)
     throw new TaskbayError("invalid_request", "The local administrator is always enabled.");
   await lockKey(tx, "identity", issuer, subject);

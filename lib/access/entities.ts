@@ -22,6 +22,7 @@ export const User = defineTable("users", {
     createdAt: column.createdAt,
   },
 });
+export type User = InferEntity<typeof User>;
 
 export const ExternalIdentity = defineTable("external_identities", {
   properties: {

@@ -6,7 +6,8 @@ import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId, newId } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { administer } from "./administer";
-import { AccessGrant, Team } from "./entities";
+import { AccessGrant } from "./entities";
+import { findById } from "./find-by-id";
 import { userExists } from "./local";
 import { distinctName } from "./member-names";
 import { requireMember } from "./membership";
@@ -21,7 +22,10 @@ export async function grant(actor: Actor, input: NewGrant): Promise<GrantView> {
   if (skillId !== null && !skills.includes(skillId))
     throw new TaskbayError("skill_unknown", `The agent's card lists no skill with the ID "${skillId}".`);
   return administer(actor, async (tx) => {
-    await requireSubject(tx, actor, subjectType, subjectId);
+    const team = sql`select id from teams where id = ${subjectId} and organization_id = ${organizationId}`;
+    if (subjectType === "membership") await requireMember(tx, actor, subjectId);
+    else if (subjectType === "team") await findById(tx, "team", subjectId, team);
+    else if (subjectId !== organizationId) throw notFound(subjectType);
 
     const terms = { subjectType, subjectId, agentId, skillId, permission, ownTasksOnly };
     // The same grant twice would outlive its own revocation.
@@ -37,25 +41,13 @@ export async function grant(actor: Actor, input: NewGrant): Promise<GrantView> {
 
 /** The IDs of the agent's skills, for an administrator. */
 async function managedAgentSkills(actor: Actor, agentId: string): Promise<string[]> {
-  const [agent] = await db().query(sql<{ skills: { id: string }[] | null }>`
+  const statement = sql<{ skills: { id: string }[] | null }>`
     select s.normalized_card_json->'skills' as skills from agents a
     left join agent_card_snapshots s on s.agent_id = a.id and s.number = a.protocol_snapshot_version
-    where ${isId(agentId) ? sql`a.id = ${agentId}` : sql`false`} and ${allowed(actor, "read", { agent: "a" })}`);
-  if (!agent) throw notFound("agent");
+    where a.id = ${agentId} and ${allowed(actor, "read", { agent: "a" })}`;
+  const agent = await findById(db(), "agent", agentId, statement);
   requireAdministrator(actor);
   return agent.skills?.map(({ id }) => id) ?? [];
-}
-
-async function requireSubject(
-  tx: Tx,
-  actor: Actor,
-  type: NewGrant["subjectType"],
-  id: string,
-): Promise<void> {
-  const { organizationId } = actor;
-  if (type === "membership") await requireMember(tx, actor, id);
-  else if (type === "team" ? !(await tx.em.count(Team, { id, organizationId })) : id !== organizationId)
-    throw notFound(type);
 }
 
 export function revokeGrant(actor: Actor, id: string): Promise<void> {
@@ -70,11 +62,8 @@ export async function revokeGrantsOf(
   actor: Actor,
   which: { id: string } | { subjectId: string } | { agentId: string },
 ): Promise<number> {
-  const found = await tx.em.find(AccessGrant, {
-    ...which,
-    organizationId: actor.organizationId,
-    enabled: true,
-  });
+  const { organizationId } = actor;
+  const found = await tx.em.find(AccessGrant, { ...which, organizationId, enabled: true });
   for (const { id, subjectType, subjectId, agentId, skillId = null, permission, ownTasksOnly } of found) {
     await tx.em.nativeUpdate(AccessGrant, id, { enabled: false });
     const terms = { subjectType, subjectId, agentId, skillId, permission, ownTasksOnly };

@@ -1,51 +1,24 @@
-export { administer } from "./administer";
+export { administer, administerOnce } from "./administer";
 export { checkOrigin } from "./check-origin";
 export { cookieFor, readCookie, type RequestHeaders } from "./cookies";
 export { setUserEnabled } from "./disable-user";
+export { findById } from "./find-by-id";
 export { dropGrantsOn, grant, listGrants, listReach, revokeGrant } from "./grants";
 export { findPerson, identify, identifyPerson, type Person } from "./identify";
-export {
-  acceptInvitation,
-  firstAdministratorLinks,
-  invite,
-  listInvitations,
-  readInvitation,
-  revokeInvitation,
-} from "./invitations";
+export * from "./invitations";
 export { currentIssuer, refuseMissingSignInSettings } from "./issuer";
 export { admit, decline, isWaiting, joinWaitingList, listJoinRequests } from "./join-requests";
 export { LOCAL_SLUG } from "./local";
-export {
-  fingerprintOf,
-  HOW_TO_SEND_THE_KEY,
-  isLocalKey,
-  loadLocalKey,
-  localKeyCookie,
-  presentsLocalKey,
-  readGeneratedKey,
-} from "./local-key";
+export * from "./local-key";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
 export { distinctName, namedMember, namedMembers } from "./member-names";
 export { MEMBER_ACCESS_ENDED, requireMember } from "./membership";
-export {
-  bootstrap,
-  createOrganization,
-  localAdministratorOf,
-  commandLineActorOf,
-  organizationsOf,
-} from "./organizations";
+export * from "./organizations";
 export { returningBrowserCookie, countRequest, throttle } from "./rate-limit";
 export { hasScope, isAdministrator, type Permission, scopesOf } from "./rules";
 export * from "./schemas";
 export { newSecret } from "./secret";
-export {
-  beginAttempt,
-  consumeAttempt,
-  type SignInIntent,
-  signIn,
-  signOut,
-  type SignInProfile,
-} from "./sign-in";
+export * from "./sign-in";
 export { EXPIRED_ACCESS_ROWS } from "./expired-rows";
 export {
   addToTeam,
@@ -58,11 +31,4 @@ export {
   renameTeam,
 } from "./teams";
 export { createToken, listTokens, revokeToken } from "./tokens";
-export {
-  allowed,
-  memberMay,
-  requireAdministrator,
-  requireOperable,
-  requireScope,
-  grantSubjectsOf,
-} from "./visibility";
+export * from "./visibility";

@@ -1,13 +1,14 @@
-import { recordAuditEvent } from "@/lib/audit";
+import { recordAuditEvent, userAuthor } from "@/lib/audit";
 import { type Actor, type Role, systemActor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId, sha256 } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId, sha256 } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
-import { administer, lockAccess } from "./administer";
+import { administer, administerOnce, lockAccess } from "./administer";
 import { Invitation, Organization } from "./entities";
+import { findById } from "./find-by-id";
 import type { Person } from "./identify";
 import { distinctName } from "./member-names";
 import { administratorsOf, setMembership } from "./membership";
@@ -39,22 +40,17 @@ export function invite(
   input: NewInvitation,
   idempotencyKey?: string,
 ): Promise<InvitationView & { link: string }> {
-  return administer(
-    actor,
-    async (tx) => {
-      const { id, link } = await issue(tx, actor, input);
-      return { ...only(await tx.query(selectInvitations(actor, sql`v.id = ${id}`))), link };
-    },
-    { idempotencyKey, request: ["invitation", input] },
-  );
+  return administerOnce(actor, { idempotencyKey, request: ["invitation", input] }, async (tx) => {
+    const { id, link } = await issue(tx, actor, input);
+    return { ...only(await tx.query(selectInvitations(actor, sql`v.id = ${id}`))), link };
+  });
 }
 
 /** For each organization that has no administrator, a link that makes one. All of them end when it has. */
 export async function firstAdministratorLinks(slug?: string): Promise<{ slug: string; link: string }[]> {
   const links = [];
-  for (const organization of await db().em.find(Organization, slug ? { slug } : {}, {
-    orderBy: { id: "asc" },
-  })) {
+  const organizations = await db().em.find(Organization, slug ? { slug } : {}, { orderBy: { id: "asc" } });
+  for (const organization of organizations) {
     if ((await administratorsOf(db(), organization.id)).length > 0) continue;
     const system = systemActor(organization.id);
     const input = { role: "admin", note: "", expiresInDays: 1 } as const;
@@ -93,8 +89,7 @@ async function issue(
 
 export function revokeInvitation(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
-    const [open] = isId(id) ? await tx.query(selectInvitations(actor, sql`v.id = ${id}`)) : [];
-    if (!open) throw notFound("invitation");
+    await findById(tx, "invitation", id, selectInvitations(actor, sql`v.id = ${id}`));
     await tx.em.nativeUpdate(Invitation, id, { closedAt: tx.now });
     await recordAuditEvent(tx, actor, { action: "invitation.revoked", invitationId: id });
   });
@@ -141,13 +136,7 @@ export function acceptInvitation(person: Person, secret: string): Promise<OpenIn
     if (offer.alreadyMember) return offer;
     const { id, organizationId, role } = offer;
     await tx.em.nativeUpdate(Invitation, id, { closedAt: tx.now });
-    await setMembership(
-      tx,
-      { type: "user", organizationId, userId: person.userId, token: null },
-      person.userId,
-      role,
-      id,
-    );
+    await setMembership(tx, userAuthor(organizationId, person.userId), person.userId, role, id);
     return offer;
   });
 }

@@ -1,12 +1,12 @@
-import { recordAuditEvent } from "@/lib/audit";
+import { recordAuditEvent, userAuthor } from "@/lib/audit";
 import type { Actor, Role } from "@/lib/platform/actor";
 import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
-import { notFound } from "@/lib/platform/errors";
-import { isId, newId } from "@/lib/platform/ids";
+import { newId } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { administer, lockAccess } from "./administer";
 import { JoinRequest, Membership, Organization } from "./entities";
+import { findById } from "./find-by-id";
 import type { Person } from "./identify";
 import { LOCAL_SLUG } from "./local";
 import { memberView } from "./members";
@@ -23,7 +23,7 @@ export async function askToJoin(tx: Tx, userId: string, slug: string): Promise<b
   if ((await tx.em.count(Membership, { ...key, enabled: true })) || (await tx.em.count(JoinRequest, key)))
     return true;
   await tx.em.insert(JoinRequest, { id: newId(), ...key });
-  await recordAuditEvent(tx, { type: "user", ...key, token: null }, { action: "join.requested", userId });
+  await recordAuditEvent(tx, userAuthor(organizationId, userId), { action: "join.requested", userId });
   return true;
 }
 
@@ -70,8 +70,7 @@ export function decline(actor: Actor, id: string): Promise<void> {
 }
 
 async function waitingUser(tx: Tx, actor: Actor, id: string): Promise<string> {
-  const request =
-    isId(id) && (await tx.em.findOne(JoinRequest, { id, organizationId: actor.organizationId }));
-  if (!request) throw notFound("request to join");
-  return request.userId;
+  const request = sql<{ userId: string }>`
+    select user_id from join_requests where id = ${id} and organization_id = ${actor.organizationId}`;
+  return (await findById(tx, "request to join", id, request)).userId;
 }

@@ -1,23 +1,22 @@
 import { type Author, recordAuditEvent } from "@/lib/audit";
 import type { Role } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
 import { enqueueUngrouped } from "@/lib/platform/outbox";
 import { lockAccess } from "./administer";
 import { JoinRequest, Membership } from "./entities";
+import { findById } from "./find-by-id";
 import { currentIssuer } from "./issuer";
 import { LOCAL_IDENTITY, userExists } from "./local";
 
 /** What every way of joining, changing and leaving has in common. */
 
-export async function requireMember(db: Db, { organizationId }: Author, id: string): Promise<Membership> {
-  if (!isId(id)) throw notFound("member");
-  const [member] = await db.query(sql<Membership>`
+export function requireMember(db: Db, { organizationId }: Author, id: string): Promise<Membership> {
+  const member = sql<Membership>`
     select * from memberships m
-    where id = ${id} and organization_id = ${organizationId} and enabled and ${userExists("m.user_id")}`);
-  if (!member) throw notFound("member");
-  return member;
+    where id = ${id} and organization_id = ${organizationId} and enabled and ${userExists("m.user_id")}`;
+  return findById(db, "member", id, member);
 }
 
 /** Makes the user a member with this role, whatever they were. Returns the membership's ID. */

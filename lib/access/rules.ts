@@ -12,16 +12,12 @@ export function isAdministrator(actor: Actor): boolean {
 }
 
 /**
- * The most that grants can give. Reading is always in it, because acting on a thing starts with finding it;
+ * Whether a grant can give this. It can always give reading, because acting on a thing starts with finding it;
  * a request that only reads asks for the scope `read` at the edge.
  */
-export function permissionsWithinRole(actor: MemberActor): Permission[] {
-  const may = (scope: Scope): boolean => scopesOf(actor.role).includes(scope) && hasScope(actor, scope);
-  return [
-    "read",
-    ...(may("decide") ? ["review" as const] : []),
-    ...(may("operate") ? ["operate" as const] : []),
-  ];
+export function isWithinRole(actor: MemberActor, permission: Permission): boolean {
+  const scope = permission === "review" ? "decide" : permission;
+  return scope === "read" || (scopesOf(actor.role).includes(scope) && hasScope(actor, scope));
 }
 
 /** The scopes that mean something for a role. */

@@ -1,11 +1,11 @@
-import { recordAuditEvent } from "@/lib/audit";
+import { recordAuditEvent, userAuthor } from "@/lib/audit";
 import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId, sha256 } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
-import { encryptSecret, decryptSecret } from "@/lib/platform/vault";
+import { decryptSecret, encryptSecret, type SecretBinding } from "@/lib/platform/vault";
 import { Membership, User, UserSession } from "./entities";
 import { askToJoin } from "./join-requests";
 import { LOCAL_SLUG } from "./local";
@@ -19,10 +19,7 @@ export interface SignInIntent {
   organization: string | null;
 }
 
-const attemptBinding = (stateHash: string): { purpose: string; stateHash: string } => ({
-  purpose: "login_attempt",
-  stateHash,
-});
+const attemptBinding = (stateHash: string): SecretBinding => ({ purpose: "login_attempt", stateHash });
 
 export async function beginAttempt(state: string, intent: SignInIntent): Promise<void> {
   const stateHash = sha256(state);
@@ -78,11 +75,8 @@ export function signIn(
 
 export function signOut(secret: string): Promise<void> {
   return transaction(async (tx) => {
-    const [ended] = await tx.query(
-      sql<{
-        userId: string;
-      }>`delete from user_sessions where token_hash = ${sha256(secret)} returning user_id`,
-    );
+    const [ended] = await tx.query(sql<{ userId: string }>`
+      delete from user_sessions where token_hash = ${sha256(secret)} returning user_id`);
     const memberships = ended ? await recordEverywhere(tx, ended.userId, "member.signed_out") : [];
     // Ends the streams of the person's other tabs.
     for (const { organizationId } of memberships) markChanged(tx, organizationId);
@@ -96,10 +90,6 @@ async function recordEverywhere(
 ): Promise<Membership[]> {
   const memberships = await tx.em.find(Membership, { userId, enabled: true });
   for (const { id, organizationId } of memberships)
-    await recordAuditEvent(
-      tx,
-      { type: "user", organizationId, userId, token: null },
-      { action, membershipId: id },
-    );
+    await recordAuditEvent(tx, userAuthor(organizationId, userId), { action, membershipId: id });
   return memberships;
 }

@@ -2,11 +2,12 @@ import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
-import { administer } from "./administer";
+import { administer, administerOnce } from "./administer";
 import { Team, TeamMembership } from "./entities";
+import { findById } from "./find-by-id";
 import { revokeGrantsOf } from "./grants";
 import { userExists } from "./local";
 import { requireMember } from "./membership";
@@ -32,9 +33,7 @@ export async function allTeams(actor: Actor): Promise<TeamView[]> {
 }
 
 export async function getTeam(actor: Actor, id: string, from: Db = db()): Promise<TeamView> {
-  const [team] = await from.query(selectTeams(actor, isId(id) ? sql`t.id = ${id}` : sql`false`));
-  if (!team) throw notFound("team");
-  return team;
+  return findById(from, "team", id, selectTeams(actor, sql`t.id = ${id}`));
 }
 
 function changeTeam<T>(actor: Actor, id: string, change: (tx: Tx, team: TeamView) => Promise<T>): Promise<T> {
@@ -47,17 +46,13 @@ async function requireFreeName(tx: Tx, actor: Actor, id: string, name: string): 
 }
 
 export function createTeam(actor: Actor, name: string, idempotencyKey?: string): Promise<TeamView> {
-  return administer(
-    actor,
-    async (tx) => {
-      const id = newId();
-      await requireFreeName(tx, actor, id, name);
-      await tx.em.insert(Team, { id, organizationId: actor.organizationId, name });
-      await recordAuditEvent(tx, actor, { action: "team.created", teamId: id, name });
-      return { id, name, memberCount: 0 };
-    },
-    { idempotencyKey, request: ["team", name] },
-  );
+  return administerOnce(actor, { idempotencyKey, request: ["team", name] }, async (tx) => {
+    const id = newId();
+    await requireFreeName(tx, actor, id, name);
+    await tx.em.insert(Team, { id, organizationId: actor.organizationId, name });
+    await recordAuditEvent(tx, actor, { action: "team.created", teamId: id, name });
+    return { id, name, memberCount: 0 };
+  });
 }
 
 export function renameTeam(actor: Actor, id: string, name: string): Promise<TeamView> {

@@ -2,14 +2,15 @@ import { recordAuditEvent } from "@/lib/audit";
 import { type Actor, SCOPES } from "@/lib/platform/actor";
 import { db, only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId, sha256 } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
 import { lockAccess } from "./administer";
 import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
+import { findById } from "./find-by-id";
 import { userExists } from "./local";
 import { distinctName } from "./member-names";
 import { requireMember } from "./membership";
@@ -104,8 +105,7 @@ async function issue(
 export function revokeToken(actor: Actor, id: string): Promise<void> {
   return transaction(async (tx) => {
     await lockAccess(tx, actor);
-    const [token] = isId(id) ? await tx.query(selectTokens(actor, sql`k.id = ${id}`)) : [];
-    if (!token) throw notFound("token");
+    const token = await findById(tx, "token", id, selectTokens(actor, sql`k.id = ${id}`));
     if (actor.type === "user" && actor.token && actor.token.id !== id) requireScope(actor, "admin");
     await revoke(tx, actor, token);
   });

@@ -3,7 +3,7 @@ import { type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { PERMISSIONS } from "./entities";
 import { userExists } from "./local";
-import { permissionsWithinRole, hasScope, isAdministrator, type Permission } from "./rules";
+import { hasScope, isAdministrator, isWithinRole, type Permission } from "./rules";
 
 /**
  * What is being asked about, by its alias in the query. An agent alone means any part of it; with `skill`,
@@ -25,7 +25,7 @@ export function allowed(actor: Actor, permission: Permission, subject: AccessTar
   const alias = "agent" in subject ? subject.agent : subject.task;
   const inOrganization = sql`${sql.ref(`${alias}.organization_id`)} = ${actor.organizationId}`;
   if (actor.type === "system") return sql`(${inOrganization})`;
-  if (!permissionsWithinRole(actor).includes(permission)) return sql`false`;
+  if (!isWithinRole(actor, permission)) return sql`false`;
   if (actor.role === "admin") return sql`(${inOrganization})`;
   const granted = hasGrant(sql`${actor.organizationId}`, sql`${actor.membershipId}`, permission, subject);
   return sql`(${inOrganization} and ${granted})`;

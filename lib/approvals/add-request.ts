@@ -93,20 +93,9 @@ export function addReplacement(
   before: RequestRow,
   changes: Pick<RequestDraft, "terms"> & Partial<RequestDraft>,
 ): Promise<RequestRow> {
-  const {
-    id,
-    title,
-    summary,
-    dialect,
-    action,
-    requesterUserId: userId,
-    requesterMembershipId: membershipId,
-  } = before;
+  const { id, requesterUserId: userId, requesterMembershipId: membershipId } = before;
   return addRequest(tx, author, task, {
-    title,
-    summary,
-    dialect,
-    action,
+    ...before,
     offer: before.offerJson,
     attributes: before.basisJson,
     requester: userId && membershipId ? { userId, membershipId } : undefined,

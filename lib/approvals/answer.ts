@@ -27,20 +27,14 @@ export async function approveAndSend(
   request: RequestRow,
   decisionId: string,
 ): Promise<void> {
-  const {
-    id: requestId,
-    organizationId,
-    revisionId,
-    digest: revisionDigest,
-    currentRevision: revision,
-  } = request;
+  const { id: requestId, organizationId, revisionId, digest: revisionDigest } = request;
   const { confirms } = request.offerJson;
   const system = systemActor(organizationId);
   await closeRequest(tx, system, request, { status: "approved" });
   // Nobody waited for what a rule has approved.
   if (actor.type === "user") await notifyOutcome(tx, actor, request, "approved");
 
-  const stamp = { requestId, decisionId, revision, revisionDigest };
+  const stamp = { requestId, decisionId, revision: request.currentRevision, revisionDigest };
   const reply = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));
   const sent = await sendDecision(tx, task, {
     approvalId: requestId,

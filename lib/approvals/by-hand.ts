@@ -10,7 +10,7 @@ import { addRequest, type RequestDraft } from "./add-request";
 import { applyEdit } from "./apply-edit";
 import { requireUnrejected, requireWellFormed } from "./check-action";
 import { DecisionRequest } from "./entities";
-import { latestRequest, lockRequest, type RequestRow } from "./find-request";
+import { latestRequest, type LockedRequest, lockRequest } from "./find-request";
 import { attributesOf, termsForNewRequest } from "./open-request";
 import { withoutAutomaticApproval } from "./policies/match";
 import { getApproval } from "./queries";
@@ -34,17 +34,25 @@ export async function openRequest(
   input: NewRequest,
   idempotencyKey?: string,
 ): Promise<ApprovalView> {
+  const { organizationId, membershipId } = actor;
   const retry = idempotencyKey
     ? { requestKey: `key:${idempotencyKey}`, payloadDigest: digestOf(input) }
     : undefined;
   const id = await transaction(async (tx) => {
-    if (retry) await lockKey(tx, "request", actor.organizationId, retry.requestKey);
+    if (retry) await lockKey(tx, "request", organizationId, retry.requestKey);
     await lockTask(tx, actor, input.taskId);
-    const earlier = retry && (await earlierRequest(tx, actor, retry));
-    if (earlier) return earlier;
+    const earlier =
+      retry && (await tx.em.findOne(DecisionRequest, { organizationId, requestKey: retry.requestKey }));
+    if (earlier) {
+      requireSameRequest(
+        { ...earlier, membershipId: earlier.requesterMembershipId },
+        { ...retry, membershipId },
+      );
+      return earlier.id;
+    }
 
     // The agent's own request may be a moment from opening, and comes first.
-    await syncRequests(tx, await operableTask(tx, systemActor(actor.organizationId), input.taskId));
+    await syncRequests(tx, await operableTask(tx, systemActor(organizationId), input.taskId));
     const task = await operableTask(tx, actor, input.taskId);
     await requireProposable(tx, actor, task, input.pauseId);
     if ((await latestRequest(tx, task, sql`r.closed_at is null`)) || (await isAnswerUnderWay(tx, task)))
@@ -61,21 +69,6 @@ export async function openRequest(
     return request.id;
   });
   return getApproval(actor, id);
-}
-
-async function earlierRequest(
-  tx: Tx,
-  actor: MemberActor,
-  retry: NonNullable<RequestDraft["retry"]>,
-): Promise<string | null> {
-  const { organizationId, membershipId } = actor;
-  const earlier = await tx.em.findOne(DecisionRequest, { organizationId, requestKey: retry.requestKey });
-  if (earlier)
-    requireSameRequest(
-      { ...earlier, membershipId: earlier.requesterMembershipId },
-      { ...retry, membershipId },
-    );
-  return earlier?.id ?? null;
 }
 
 async function draftFor(tx: Tx, task: TaskRow, input: NewRequest): Promise<RequestDraft> {
@@ -107,7 +100,7 @@ async function lockOwn(
   actor: MemberActor,
   id: string,
   orAdministrator = false,
-): Promise<{ task: TaskRow; request: RequestRow }> {
+): Promise<LockedRequest> {
   const { task, request } = await lockRequest(tx, actor, id);
   await operableTask(tx, actor, task.id);
   // The answer shows the request, which the actor may never have seen.

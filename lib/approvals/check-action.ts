@@ -12,7 +12,7 @@ import type { RequestRow } from "./find-request";
 import { mayCoverEdit } from "./policies/cover-calls";
 import type { Policy, Terms } from "./policies/schemas";
 
-const invalid = (message: string): TaskbayError => new TaskbayError("action_invalid", message);
+export const invalidAction = (message: string): TaskbayError => new TaskbayError("action_invalid", message);
 
 /** For any action that a person wrote or changed. */
 export function requireWellFormed(action: Action, { ask, pauseId }: Projection): void {
@@ -22,8 +22,10 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
       `The action is larger than the limit of ${LIMITS.proposalBytes / 1024} KiB.`,
     );
   if (storableJson(action, Infinity) !== action)
-    throw invalid("The action contains a character that cannot be stored. Retype any text that you pasted.");
-  if ("text" in action && action.text.trim() === "") throw invalid("The message is empty.");
+    throw invalidAction(
+      "The action contains a character that cannot be stored. Retype any text that you pasted.",
+    );
+  if ("text" in action && action.text.trim() === "") throw invalidAction("The message is empty.");
   if (!("values" in action)) return;
 
   const form = readForm(action.form);
@@ -40,21 +42,22 @@ export function requireWellFormed(action: Action, { ask, pauseId }: Projection):
 export function requireEdit(before: Action, after: Action, editable: number[]): void {
   const values = sectionsOf(after).map((section) => section.values);
   if (digestOf(withValues(before, values)) !== digestOf(after))
-    throw invalid(
+    throw invalidAction(
       "An edit can change values, but not the kind of action, its form, or which tools it calls.",
     );
-  if (digestOf(before) === digestOf(after)) throw invalid("This edit changes nothing.");
+  if (digestOf(before) === digestOf(after)) throw invalidAction("This edit changes nothing.");
   for (const [at, { tool, form, values: old }] of sectionsOf(before).entries()) {
     const edited = values[at] ?? old;
     if (digestOf(edited) === digestOf(old)) continue;
-    if (!editable.includes(at)) throw invalid(`The agent does not accept edits to ${tool ?? "this action"}.`);
+    if (!editable.includes(at))
+      throw invalidAction(`The agent does not accept edits to ${tool ?? "this action"}.`);
     requireValues(formWithFieldsFor(edited, form), edited);
   }
 }
 
 export function requireUnrejected({ automatic, policies }: Terms): void {
   if (automatic !== "reject") return;
-  throw invalid(
+  throw invalidAction(
     `A rule rejects this action. The policies that apply are: ${policies.map(({ name }) => name).join(", ")}.`,
   );
 }
@@ -65,7 +68,7 @@ export function requireNoRuleMayReject(policies: Policy[], request: RequestRow, 
     (policy) => policy.effect === "reject" && mayCoverEdit(policy, request.basisJson, request.action, edited),
   );
   if (rules.length === 0) return;
-  throw invalid(
+  throw invalidAction(
     `A rule may reject this edit, so it was not saved: ${rules.map(({ name }) => name).join(", ")}. Use values that the rule clearly allows, and do not rename or remove the fields that it checks.`,
   );
 }

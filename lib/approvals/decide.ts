@@ -4,13 +4,13 @@ import { lockKey, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
-import { isCanceling, raise, type TaskRow } from "@/lib/tasks";
+import { isCanceling, raise } from "@/lib/tasks";
 import { requireReleased } from "@/lib/tasks/restored";
 import { addDecision, type DecisionDraft } from "./add-decision";
 import { approveAndSend, turnDown } from "./answer";
 import { applyEdit } from "./apply-edit";
 import { Decision, DecisionRevision } from "./entities";
-import { lockRequest, type RequestRow, reread } from "./find-request";
+import { type LockedRequest, lockRequest, type RequestRow, reread } from "./find-request";
 import { getApproval } from "./queries";
 import { remainingReviewers, teamIdsOf } from "./reviewers";
 import { whyBarred, hasQuorum, hasVoted, whyCannotDecide, requireDecidable, requireLive } from "./rules";
@@ -18,11 +18,9 @@ import type { ApprovalView, DecisionInput } from "./schemas";
 import { requireNotTurnedDown } from "./turned-down";
 import { notifyOutcome, updateRequest } from "./update-request";
 
-interface DecisionInProgress {
+interface DecisionInProgress extends LockedRequest {
   tx: Tx;
   actor: MemberActor;
-  task: TaskRow;
-  request: RequestRow;
   verdict: DecisionDraft;
 }
 

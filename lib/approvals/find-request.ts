@@ -1,10 +1,8 @@
-import { allowed, type NamedMember, namedMember } from "@/lib/access";
+import { allowed, findById, type NamedMember, namedMember } from "@/lib/access";
 import type { Action } from "@/lib/model/actions";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
-import { notFound } from "@/lib/platform/errors";
-import { isId } from "@/lib/platform/ids";
 import { lockTask, type TaskRow } from "@/lib/tasks";
 import { delegateDecidesAlone } from "./awaiting";
 import type { TitleSource } from "./changes";
@@ -96,10 +94,8 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
     where r.organization_id = ${actor.organizationId} and ${allowed(actor, "read", { task: "t" })} ${rest}`;
 }
 
-export async function readableRequest(db: Db, actor: Actor, id: string): Promise<RequestRow> {
-  const [request] = isId(id) ? await db.query(selectRequests(actor, sql`and r.id = ${id}`)) : [];
-  if (!request) throw notFound("approval");
-  return request;
+export function readableRequest(db: Db, actor: Actor, id: string): Promise<RequestRow> {
+  return findById(db, "approval", id, selectRequests(actor, sql`and r.id = ${id}`));
 }
 
 export async function latestRequest(
@@ -111,12 +107,13 @@ export async function latestRequest(
   return (await db.query(selectRequests(systemActor(task.organizationId), rest)))[0];
 }
 
+export interface LockedRequest {
+  task: TaskRow;
+  request: RequestRow;
+}
+
 /** Every change to a request happens under its task's lock, which orders it with all that the agent says. */
-export async function lockRequest(
-  tx: Tx,
-  actor: Actor,
-  id: string,
-): Promise<{ task: TaskRow; request: RequestRow }> {
+export async function lockRequest(tx: Tx, actor: Actor, id: string): Promise<LockedRequest> {
   const { taskId } = await readableRequest(tx, actor, id);
   const task = await lockTask(tx, systemActor(actor.organizationId), taskId);
   return { task, request: await readableRequest(tx, actor, id) };
@@ -132,10 +129,6 @@ export function reread(
   return readableRequest(tx, systemActor(organizationId), id);
 }
 
-export function auditIdsOf({
-  id,
-  agentId,
-  taskId,
-}: RequestRef): Record<"approvalId" | "agentId" | "taskId", string> {
-  return { approvalId: id, agentId, taskId };
+export function auditIdsOf(request: RequestRef): Record<"approvalId" | "agentId" | "taskId", string> {
+  return { approvalId: request.id, agentId: request.agentId, taskId: request.taskId };
 }

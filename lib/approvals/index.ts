@@ -8,15 +8,7 @@ export { deletePolicy, savePolicy } from "./policies/manage";
 export { getPolicy, listPolicies, policiesWithWarnings, unmeetablePolicies } from "./policies/queries";
 export * from "./policies/schemas";
 export { tryPolicy } from "./policies/try-policy";
-export {
-  getApproval,
-  getApprovals,
-  getRevision,
-  listApprovals,
-  listRevisions,
-  neighboursOf,
-  relatedRequests,
-} from "./queries";
+export * from "./queries";
 export { finishRequestSyncs } from "./sync-requests";
 export { effectOfVote, listReviewers, shortfallOn, surplusVotes } from "./reviewers";
 export { describeEnding, type Outcome } from "./rules";

@@ -47,12 +47,8 @@ export async function observeExecutions(tx: Tx, task: TaskRow): Promise<void> {
     });
     if (news) markChanged(tx, organizationId);
     const about = { approvalId, agentId, taskId };
-    if (confirmed)
-      await recordAuditEvent(
-        tx,
-        { type: "agent", organizationId },
-        { action: "approval.confirmed", ...about },
-      );
+    const agent = { type: "agent", organizationId } as const;
+    if (confirmed) await recordAuditEvent(tx, agent, { action: "approval.confirmed", ...about });
     else if (news && status === "succeeded")
       await recordAuditEvent(tx, systemActor(organizationId), { action: "approval.unconfirmed", ...about });
   }

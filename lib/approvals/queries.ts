@@ -56,6 +56,15 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
   };
 }
 
+async function viewsOf(actor: MemberActor, statement: Sql<RequestRow>): Promise<ApprovalView[]> {
+  return (await db().query(statement)).map((row) => toView(actor, row));
+}
+
+/** `which` is a condition with its order. */
+async function firstView(actor: MemberActor, which: Sql): Promise<ApprovalView | undefined> {
+  return (await viewsOf(actor, selectRequests(actor, sql`and ${which} limit 1`)))[0];
+}
+
 export async function getApproval(actor: MemberActor, id: string): Promise<ApprovalView> {
   return toView(actor, await readableRequest(db(), actor, id));
 }
@@ -80,12 +89,8 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
   ];
   const requests = selectRequests(actor, sql.join(conditions.filter(Boolean), sql` `));
   // A task's page asks this on every chunk.
-  const rows = await db().query(taskId && !status && !before ? prepared(requests) : requests);
-  return toPage(
-    rows.map((row) => toView(actor, row)),
-    limit,
-    ({ id }) => id,
-  );
+  const views = await viewsOf(actor, taskId && !status && !before ? prepared(requests) : requests);
+  return toPage(views, limit, ({ id }) => id);
 }
 
 /**
@@ -97,10 +102,8 @@ export async function relatedRequests(
   approval: ApprovalView,
 ): Promise<{ earlier: ApprovalView[]; later?: ApprovalView }> {
   const { id, taskId, replacesId } = approval;
-  const first = async (rest: Sql): Promise<ApprovalView | undefined> => {
-    const [row] = await db().query(selectRequests(actor, sql`and r.task_id = ${taskId} and ${rest} limit 1`));
-    return row && toView(actor, row);
-  };
+  const first = (rest: Sql): Promise<ApprovalView | undefined> =>
+    firstView(actor, sql`r.task_id = ${taskId} and ${rest}`);
   const place = sql`(select sequence from decision_requests where id = ${id})`;
   const replaced = sql`
     with recursive chain (id) as (
@@ -127,9 +130,7 @@ const endedUnsent = ({ closedAt, execution }: ApprovalView): boolean =>
 
 /** Those of these requests that the actor may read. */
 export async function getApprovals(actor: MemberActor, ids: string[]): Promise<ApprovalView[]> {
-  if (ids.length === 0) return [];
-  const rows = await db().query(selectRequests(actor, sql`and r.id = any(${ids}::uuid[])`));
-  return rows.map((row) => toView(actor, row));
+  return ids.length === 0 ? [] : viewsOf(actor, selectRequests(actor, sql`and r.id = any(${ids}::uuid[])`));
 }
 
 /** The open requests just above and below this one in the list. */
@@ -137,12 +138,10 @@ export async function neighboursOf(
   actor: MemberActor,
   id: string,
 ): Promise<{ newer?: ApprovalView; older?: ApprovalView }> {
-  const [newer, older] = await Promise.all(
-    [sql`r.id > ${id} order by r.id`, sql`r.id < ${id} order by r.id desc`].map(async (side) => {
-      const [row] = await db().query(selectRequests(actor, sql`and r.closed_at is null and ${side} limit 1`));
-      return row && toView(actor, row);
-    }),
-  );
+  const [newer, older] = await Promise.all([
+    firstView(actor, sql`r.closed_at is null and r.id > ${id} order by r.id`),
+    firstView(actor, sql`r.closed_at is null and r.id < ${id} order by r.id desc`),
+  ]);
   return { newer, older };
 }
 

@@ -1,7 +1,8 @@
 import { memberMay } from "@/lib/access";
 import { type Db, only, type Sql, sql } from "@/lib/platform/db";
 import { plural } from "@/lib/platform/plural";
-import type { RequiredTeam, Terms } from "./policies/schemas";
+import type { Terms } from "./policies/schemas";
+import type { ApprovalView } from "./schemas";
 
 /**
  * How far a request is from its quorum. The database function `missing_approvals` alone works that out, because the
@@ -12,10 +13,7 @@ export interface Voter {
   teamIds: string[];
 }
 
-export interface Missing {
-  approvals: number;
-  teams: RequiredTeam[];
-}
+export type Missing = ApprovalView["missing"];
 
 type Quorum = Pick<Terms, "requiredApprovals" | "teams">;
 

@@ -1,4 +1,4 @@
-import { distinctName, memberMay } from "@/lib/access";
+import { distinctName, memberMay, type NamedMember } from "@/lib/access";
 import { type MemberActor, systemActor } from "@/lib/platform/actor";
 import { type Db, db, only, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -8,19 +8,14 @@ import { missingFrom, shortfallOf, teamIdsSql, type Voter, voteWouldHelp } from 
 import { whyBarred, hasVoted, votesOn } from "./rules";
 import type { ApprovalView, Reviewers } from "./schemas";
 
-export interface Reviewer extends Voter {
-  membershipId: string;
-  name: string;
-  distinctName: string | null;
-}
+export type Reviewer = Voter & NamedMember;
 
 /** A task, or what a policy says of the tasks that it matches. */
-interface ReviewTarget {
+interface ReviewTarget extends Pick<
+  TaskRow,
+  "organizationId" | "agentId" | "skillId" | "startedByMembershipId"
+> {
   id: string | null;
-  organizationId: string;
-  agentId: string;
-  skillId: string | null;
-  startedByMembershipId: string | null;
 }
 
 /** Everyone whose role and grants let them review it, by name. */
@@ -46,10 +41,8 @@ export async function remainingReviewers(db: Db, task: TaskRow, request: Request
 /** Set when all who could still approve the request would not be enough. */
 export async function shortfallOn(db: Db, task: TaskRow, id: string): Promise<string | null> {
   const request = await readableRequest(db, systemActor(task.organizationId), id);
-  return shortfallOf(db, request.policyJson, [
-    ...votesOn(request),
-    ...(await remainingReviewers(db, task, request)),
-  ]);
+  const candidates = await remainingReviewers(db, task, request);
+  return shortfallOf(db, request.policyJson, [...votesOn(request), ...candidates]);
 }
 
 export async function listReviewers(actor: MemberActor, id: string): Promise<Reviewers> {

@@ -23,12 +23,8 @@ function writtenBeforePauseWasRead(request: RequestRow, { pauseId, ask }: Projec
   return ask?.type === "proposal" || !request.basisJson.opaque;
 }
 
-export function allowedOutcomes({
-  status,
-  offerJson: offer,
-  policyJson: terms,
-  requester,
-}: RequestRow): Outcome[] {
+export function allowedOutcomes(request: RequestRow): Outcome[] {
+  const { status, offerJson: offer, policyJson: terms, requester } = request;
   const approvable = offer.approvable && terms.automatic !== "reject";
   const allowed: [Outcome, boolean][] = [
     ["approve", approvable],

@@ -3,6 +3,7 @@ import { asksForApproval } from "@/lib/model/asks";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRow } from "@/lib/tasks";
+import { invalidAction } from "./check-action";
 import { changesValueOf, repeats, sharesCall } from "./compare-actions";
 import type { RequestRow } from "./find-request";
 
@@ -117,13 +118,9 @@ export async function turnedDownError(
   // Nobody said no to what merely expired, so a person may ask for it again.
   const rejected = refused && !refused.expired ? refused.actions : [];
   if ([...rejected, ...(await turnedDownByHand(db, task))].some((earlier) => repeats(action, earlier)))
-    return new TaskbayError(
-      "action_invalid",
-      "Reviewers have turned this down already. Ask for something else.",
-    );
+    return invalidAction("Reviewers have turned this down already. Ask for something else.");
   return rejected.length > 0 && "text" in action && action.data !== null
-    ? new TaskbayError(
-        "action_invalid",
+    ? invalidAction(
         "The agent reads a message's data as a decision, and its proposal was rejected. Leave the data out.",
       )
     : null;
@@ -138,7 +135,7 @@ export async function requireEditNotTurnedDown(
 ): Promise<void> {
   const rejected = (await turnedDownIn(db, task)).flatMap(({ expired, actions }) => (expired ? [] : actions));
   if (rejected.some((one) => sharesCall(one, edit) && !sharesCall(one, request.action)))
-    throw new TaskbayError("action_invalid", "Reviewers have turned these values down already in this task.");
+    throw invalidAction("Reviewers have turned these values down already in this task.");
 }
 
 export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Proposed): Promise<void> {

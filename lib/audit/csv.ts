@@ -2,24 +2,23 @@ import { stringify } from "csv-stringify/sync";
 import type { ChainedEvent } from "./chain";
 import { actorName, summaryOf } from "./wording";
 
-const COLUMNS = [
-  "position",
-  "time",
-  "action",
-  "actor",
-  "summary",
-  "agent",
-  "actor_type",
-  "actor_user_id",
-  "token",
-  "token_id",
-  "agent_id",
-  "task_id",
-  "target_id",
-  "details",
-  "hash",
-] as const;
-type CsvRow = Record<(typeof COLUMNS)[number], string | number | null | undefined>;
+const COLUMNS: Record<string, (event: ChainedEvent) => string | number | null | undefined> = {
+  position: (event) => event.position,
+  time: (event) => event.createdAt,
+  action: (event) => event.action,
+  actor: (event) => asText(actorName(event)),
+  summary: summaryOf,
+  agent: (event) => asText(event.names.agent),
+  actor_type: (event) => event.actorType,
+  actor_user_id: (event) => event.actorUserId,
+  token: (event) => asText(event.names.token),
+  token_id: (event) => event.actorTokenId,
+  agent_id: (event) => event.agentId,
+  task_id: (event) => event.taskId,
+  target_id: (event) => event.targetId,
+  details: (event) => JSON.stringify(event.details),
+  hash: (event) => event.hash,
+};
 
 /** A formula, a number, a date or a truth value to a spreadsheet. All but the last two start with no letter. */
 const NOT_TEXT = /^(\P{L}|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*[\s./-]*\d)/iu;
@@ -32,29 +31,10 @@ function asText(text: string | undefined): string | undefined {
   return text && NOT_TEXT.test(text) ? `'${text}` : text;
 }
 
-function toRow(event: ChainedEvent): CsvRow {
-  return {
-    position: event.position,
-    time: event.createdAt,
-    action: event.action,
-    actor: asText(actorName(event)),
-    summary: summaryOf(event),
-    agent: asText(event.names.agent),
-    actor_type: event.actorType,
-    actor_user_id: event.actorUserId,
-    token: asText(event.names.token),
-    token_id: event.actorTokenId,
-    agent_id: event.agentId,
-    task_id: event.taskId,
-    target_id: event.targetId,
-    details: JSON.stringify(event.details),
-    hash: event.hash,
-  };
-}
-
-function write(rows: CsvRow[], first = false): string {
+function write(events: ChainedEvent[], first = false): string {
+  const rows = events.map((event) => Object.values(COLUMNS).map((cellOf) => cellOf(event)));
   return stringify(rows, {
-    columns: COLUMNS,
+    columns: Object.keys(COLUMNS),
     header: first,
     bom: first,
     record_delimiter: "windows",
@@ -66,5 +46,5 @@ function write(rows: CsvRow[], first = false): string {
 
 export async function* toCsv(batches: AsyncIterable<ChainedEvent[]>): AsyncGenerator<string> {
   yield write([], true);
-  for await (const events of batches) yield write(events.map(toRow));
+  for await (const events of batches) yield write(events);
 }

@@ -5,6 +5,11 @@ interface AboutAgent {
   agentId: string;
 }
 
+/** A setting with no agent holds for all of them. */
+interface AboutSetting {
+  agentId: string | null;
+}
+
 interface AboutTask extends AboutAgent {
   taskId: string;
 }
@@ -101,7 +106,7 @@ type ApprovalEvent = AboutTask & { approvalId: string } & (
     | { action: "approval.taken_back"; membershipId: string }
   );
 
-type PolicyEvent = Partial<AboutAgent> & { policyId: string; name: string } & (
+type PolicyEvent = AboutSetting & { policyId: string; name: string } & (
     | { action: "policy.created"; rule: object }
     | { action: "policy.changed"; rule: object; changes?: FieldChange[] }
     | { action: "policy.deleted" }
@@ -118,11 +123,11 @@ type OwnershipEvent =
       ))
   | { action: "member.away"; membershipId: string; until: string | null }
   | { action: "member.back"; membershipId: string }
-  | (Partial<AboutAgent> & { policyId: string; cause: string } & (
+  | (AboutSetting & { policyId: string; cause: string } & (
         { action: "escalation.saved"; steps: object[] } | { action: "escalation.deleted" }
       ));
 
-type ChannelEvent = Partial<AboutAgent> & { channelId: string; name: string } & (
+type ChannelEvent = AboutSetting & { channelId: string; name: string } & (
     { action: "channel.created" | "channel.changed"; settings: object } | { action: "channel.deleted" }
   );
 

@@ -5,7 +5,7 @@ export { readCheckpointFile, readJsonLines, readKeyFile } from "./files";
 export type { Visibility } from "./find-page";
 export { everyActor, listVisibleEvents, type AuditActor } from "./queries";
 export { readChain } from "./read-chain";
-export { type Author, recordAuditEvent } from "./record-event";
+export { type Author, recordAuditEvent, userAuthor } from "./record-event";
 export { replaceSigningKey } from "./replace-key";
 export * from "./schemas";
 export { isSigningKeyLost, publicKeyPem } from "./signing";

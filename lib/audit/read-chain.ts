@@ -1,5 +1,6 @@
 import { db, only, type Sql, sql } from "@/lib/platform/db";
 import { type ChainedEvent, type ChainLink, START } from "./chain";
+import type { Checkpoint } from "./schemas";
 
 const WINDOW = 1000;
 
@@ -19,10 +20,7 @@ export interface ChainEnd {
   checkpoint: StoredCheckpoint | null;
 }
 
-export interface StoredCheckpoint {
-  position: number;
-  signature: string;
-}
+export type StoredCheckpoint = Pick<Checkpoint, "position" | "signature">;
 
 /** One statement, so that all of it is true of one moment, and stays true of the events up to there. */
 export async function chainEnd(organizationId: string): Promise<ChainEnd> {

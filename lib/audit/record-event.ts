@@ -13,6 +13,11 @@ export type Author =
   | SystemActor
   | { type: "agent"; organizationId: string };
 
+/** Someone who acts with no membership in hand: signing in or out, or joining. */
+export function userAuthor(organizationId: string, userId: string): Author {
+  return { type: "user", organizationId, userId, token: null };
+}
+
 /** An event's target is the first of these that it names. */
 const TARGETS = [
   "approvalId",
@@ -31,7 +36,7 @@ const TARGETS = [
 
 interface Recorded {
   author: Author;
-  event: { action: string } & Partial<Record<(typeof TARGETS)[number] | "subjectId" | "name", string>>;
+  event: { action: string } & Partial<Record<(typeof TARGETS)[number] | "subjectId" | "name", string | null>>;
 }
 
 const waiting = singleton("audit:waiting", () => new WeakMap<Tx, Recorded[]>());
@@ -64,7 +69,7 @@ async function write(tx: Tx, recorded: Recorded[]): Promise<void> {
   await insertAuditEvents(tx, chained);
 }
 
-function idsToName({ author, event }: Recorded): Record<string, string | undefined> {
+function idsToName({ author, event }: Recorded): Record<string, string | null | undefined> {
   const person = author.type === "user" ? author : null;
   return {
     actor: author.type === "agent" ? event.agentId : person?.userId,
@@ -78,7 +83,7 @@ function idsToName({ author, event }: Recorded): Record<string, string | undefin
 function toStored({ author, event }: Recorded, names: Map<string, string>): UnchainedEvent {
   const { action, agentId, taskId, ...details } = event;
   const person = author.type === "user" ? author : null;
-  const uuid = (id?: string): string | null => id?.toLowerCase() ?? null;
+  const uuid = (id?: string | null): string | null => id?.toLowerCase() ?? null;
   const named = Object.entries(idsToName({ author, event })).map(([role, id]) => [
     role,
     names.get(uuid(id) ?? ""),

@@ -50,14 +50,10 @@ export async function checkStoredChain(
   // After the chain's end, or a first checkpoint could come between the two and seem to have no key.
   const key = evidence.key ?? (await findPublicKey());
   const verifier = new ChainVerifier();
-  if (evidence.checkpoint)
+  const { checkpoint: kept, checkpointKey = key } = evidence;
+  if (kept)
     verifier.expect(
-      await openGivenCheckpoint(
-        "The checkpoint in the file",
-        organizationId,
-        evidence.checkpoint,
-        evidence.checkpointKey ?? key,
-      ),
+      await openGivenCheckpoint("The checkpoint in the file", organizationId, kept, checkpointKey),
     );
 
   let found: Pick<StoreCheck, "takeover" | "doubt"> = {};

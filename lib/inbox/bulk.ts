@@ -6,6 +6,8 @@ import { abandonTask, cancelTask } from "@/lib/tasks";
 import type { Bulk, BulkResult } from "./schemas";
 import { snooze, unsnooze } from "./snooze";
 
+const WITHOUT_INPUT = { claim: claimTask, release: releaseTask, abandon: abandonTask, wake: unsnooze };
+
 /** Does one thing to several tasks, each in its own transaction, so that one refusal stops no other. */
 export async function actOnTasks(
   actor: MemberActor,
@@ -30,31 +32,11 @@ export async function actOnTask(
   key?: string,
 ): Promise<BulkResult> {
   let detail: string | null = null;
-  switch (bulk.action) {
-    case "claim":
-      await claimTask(actor, taskId);
-      break;
-    case "release":
-      await releaseTask(actor, taskId);
-      break;
-    case "assign":
-      await assignTask(actor, taskId, bulk.membershipId);
-      break;
-    case "due":
-      await setDue(actor, taskId, bulk);
-      break;
-    case "cancel":
-      await cancelTask(actor, taskId, key && digestOf([key, taskId]));
-      break;
-    case "abandon":
-      await abandonTask(actor, taskId);
-      break;
-    case "wake":
-      await unsnooze(actor, taskId);
-      break;
-    case "snooze":
-      if ((await snooze(actor, taskId, bulk)).shortened)
-        detail = "It comes back sooner, ahead of its deadline.";
-  }
+  if (bulk.action === "assign") await assignTask(actor, taskId, bulk.membershipId);
+  else if (bulk.action === "due") await setDue(actor, taskId, bulk);
+  else if (bulk.action === "cancel") await cancelTask(actor, taskId, key && digestOf([key, taskId]));
+  else if (bulk.action !== "snooze") await WITHOUT_INPUT[bulk.action](actor, taskId);
+  else if ((await snooze(actor, taskId, bulk)).shortened)
+    detail = "It comes back sooner, ahead of its deadline.";
   return { taskId, ok: true, code: null, detail };
 }

@@ -1,10 +1,10 @@
-import { isAdministrator, requireScope } from "@/lib/access";
+import { findById, isAdministrator, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, lockKey, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
-import { isId, newId } from "@/lib/platform/ids";
+import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { SavedView } from "./entities";
@@ -61,8 +61,7 @@ export async function saveView(
 }
 
 export async function deleteView(actor: MemberActor, id: string): Promise<void> {
-  const [view] = isId(id) ? await db().query(selectViews(actor, sql`v.id = ${id}`)) : [];
-  if (!view) throw notFound("view");
+  const view = await findById(db(), "view", id, selectViews(actor, sql`v.id = ${id}`));
   requireScope(actor, "operate");
   if (!view.removable)
     throw new TaskbayError("forbidden", "Only its author or an administrator can delete a view.");

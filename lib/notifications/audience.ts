@@ -1,7 +1,7 @@
 import { memberMay } from "@/lib/access";
 import { awaitsDecision, LIVE_REQUEST, needsOf, shortfallOn } from "@/lib/approvals";
-import { isAway, availableOwner } from "@/lib/ownership";
-import { type Db, only, type Sql, sql } from "@/lib/platform/db";
+import { availableOwner, isAway, membersWho } from "@/lib/ownership";
+import { type Db, type Sql, sql } from "@/lib/platform/db";
 import type { News, Raised, TaskRow } from "@/lib/tasks";
 
 /** Who is told. Every condition here is about the member `m` and the task `t`. */
@@ -19,11 +19,7 @@ const ENDED_IT = sql`(${senderOf(sql`c.action = 'cancelTask' and t.state = 'TASK
 /** Whether it is still worth telling. A worker that is behind must not call people to what has been dealt with. */
 export async function isStillCurrent(db: Db, task: TaskRow, news: News): Promise<boolean> {
   const holds = async (found: Sql): Promise<boolean> =>
-    only(
-      await db.query(
-        sql<{ holds: boolean }>`select exists (${found}) as holds from tasks t where t.id = ${task.id}`,
-      ),
-    ).holds;
+    (await db.query(sql`select from tasks t where t.id = ${task.id} and exists (${found})`)).length > 0;
   if ("since" in news)
     return holds(sql`
       select from ${needsOf("t")} need where 'task.' || need.kind = ${news.kind} and need.since = ${news.since}`);
@@ -38,16 +34,11 @@ export async function isStillCurrent(db: Db, task: TaskRow, news: News): Promise
 }
 
 export async function audienceOf(db: Db, task: TaskRow, news: Raised): Promise<string[]> {
-  const readersWho = async (condition: Sql): Promise<string[]> => {
-    const members = await db.query(sql<{ id: string }>`
-      select m.id from tasks t join memberships m on m.organization_id = t.organization_id
-      where t.id = ${task.id} and (${condition}) and ${memberMay("m", "read", { task: "t" })}`);
-    return members.map(({ id }) => id);
-  };
+  const mayRead = memberMay("m", "read", { task: "t" });
   const told = new Set<string>();
   for (const circles of await groupsFor(db, task, news)) {
     for (const circle of circles) {
-      const members = await readersWho(circle);
+      const members = await membersWho(db, task, sql`(${circle}) and ${mayRead}`);
       for (const id of members) told.add(id);
       if (members.length > 0) break;
     }

@@ -9,8 +9,12 @@ interface ChannelSecret {
 
 const binding = (id: string): SecretBinding => ({ purpose: "notification_channel", id });
 
-export function sealChannel(id: string, secret: ChannelSecret): Promise<EncryptedSecret> {
-  return encryptSecret(secret, binding(id));
+/** The columns that hold a channel's address. */
+export async function sealChannel(
+  id: string,
+  secret: ChannelSecret,
+): Promise<EncryptedSecret & { origin: string }> {
+  return { origin: new URL(secret.url).origin, ...(await encryptSecret(secret, binding(id))) };
 }
 
 export function decryptChannel({ id, ciphertext }: Channel): Promise<ChannelSecret> {

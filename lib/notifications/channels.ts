@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { administer, requireAdministrator } from "@/lib/access";
+import { administer, administerOnce, findById, requireAdministrator } from "@/lib/access";
 import { confirmedAgent } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
 import { versionOf } from "@/lib/platform/db/row-version";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { requireUnchanged } from "@/lib/platform/versions";
@@ -36,9 +36,7 @@ export async function listChannels(actor: Actor, page: PageQuery): Promise<Page<
 }
 
 export async function getChannel(actor: Actor, id: string, from: Db = db()): Promise<ChannelView> {
-  const [channel] = await from.query(selectChannels(actor, isId(id) ? sql`c.id = ${id}` : sql`false`));
-  if (!channel) throw notFound("channel");
-  return channel;
+  return findById(from, "channel", id, selectChannels(actor, sql`c.id = ${id}`));
 }
 
 async function checkNameAndAgent(
@@ -63,7 +61,7 @@ async function record(
   const channel = await getChannel(actor, id, tx);
   const { name, agentId, format, origin, topics, withTitles, enabled } = channel;
   const settings = { format, origin, topics, withTitles, enabled };
-  await recordAuditEvent(tx, actor, { action, channelId: id, name, agentId: agentId ?? undefined, settings });
+  await recordAuditEvent(tx, actor, { action, channelId: id, name, agentId, settings });
   return channel;
 }
 
@@ -74,44 +72,19 @@ export function createChannel(
   idempotencyKey?: string,
 ): Promise<ChannelView & { secret: string | null }> {
   const { organizationId } = actor;
-  const {
-    name,
-    format,
-    url,
-    agentId = null,
-    topics = USUAL_TOPICS,
-    withTitles = false,
-    enabled = true,
-  } = input;
+  const { name, format, url } = input;
   const [id, secret] = [newId(), `whsec_${randomBytes(32).toString("base64")}`];
-  return administer(
-    actor,
-    async (tx) => {
-      if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
-        throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
-      await checkNameAndAgent(tx, actor, id, input);
-      const settings = {
-        name,
-        format,
-        origin: new URL(url).origin,
-        agentId,
-        topicsJson: inOrder(topics),
-        withTitles,
-        enabled,
-      };
-      await tx.em.insert(Channel, {
-        id,
-        organizationId,
-        ...settings,
-        ...(await sealChannel(id, { url, secret })),
-      });
-      return {
-        ...(await record(tx, actor, "channel.created", id)),
-        secret: format === "webhook" ? secret : null,
-      };
-    },
-    { idempotencyKey, request: ["channel", input] },
-  );
+  return administerOnce(actor, { idempotencyKey, request: ["channel", input] }, async (tx) => {
+    if ((await tx.em.count(Channel, { organizationId })) >= LIMITS.channels)
+      throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.channels} channels.`);
+    await checkNameAndAgent(tx, actor, id, input);
+    const { agentId = null, topics = USUAL_TOPICS, withTitles = false, enabled = true } = input;
+    const settings = { name, format, agentId, topicsJson: inOrder(topics), withTitles, enabled };
+    const address = await sealChannel(id, { url, secret });
+    await tx.em.insert(Channel, { id, organizationId, ...settings, ...address });
+    const channel = await record(tx, actor, "channel.created", id);
+    return { ...channel, secret: format === "webhook" ? secret : null };
+  });
 }
 
 /** What is left out stays as it is. */
@@ -136,10 +109,7 @@ export function changeChannel(
     });
     if (url) {
       const { secret } = await decryptChannel(await tx.em.findOneOrFail(Channel, id));
-      await tx.em.nativeUpdate(Channel, id, {
-        origin: new URL(url).origin,
-        ...(await sealChannel(id, { url, secret })),
-      });
+      await tx.em.nativeUpdate(Channel, id, await sealChannel(id, { url, secret }));
     }
     return record(tx, actor, "channel.changed", id);
   });
@@ -149,11 +119,6 @@ export function deleteChannel(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
     const { name, agentId } = await getChannel(actor, id, tx);
     await tx.em.nativeDelete(Channel, id);
-    await recordAuditEvent(tx, actor, {
-      action: "channel.deleted",
-      channelId: id,
-      name,
-      agentId: agentId ?? undefined,
-    });
+    await recordAuditEvent(tx, actor, { action: "channel.deleted", channelId: id, name, agentId });
   });
 }

@@ -2,7 +2,6 @@ import { memberMay } from "@/lib/access";
 import type { TitleSource } from "@/lib/approvals";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
-import { withTimeout } from "@/lib/platform/deadline";
 import { markChanged } from "@/lib/platform/freshness";
 import { assertHeld, backoff, type JobResult, release } from "@/lib/platform/leases";
 import type { Handler, QueuedMessage } from "@/lib/platform/outbox";
@@ -13,7 +12,7 @@ import {
   asDeliveryError,
   consoleUrl,
   type OutgoingNotification,
-  SEND_TIMEOUT_MS,
+  sendInTime,
   UnconfirmedDelivery,
 } from "./media/outgoing";
 import { ITEM_TITLE } from "./queries";
@@ -71,9 +70,7 @@ async function attempt(
         );
       });
     }
-    await withTimeout(SEND_TIMEOUT_MS, signal, (limit) =>
-      sender.send({ id, notifications: [first, ...more] }, limit),
-    );
+    await sendInTime(sender.send, { id, notifications: [first, ...more] }, signal);
     return "done";
   } catch (cause) {
     if (signal.aborted) throw cause;

@@ -1,10 +1,10 @@
 import { ECDH } from "node:crypto";
-import { requireScope } from "@/lib/access";
+import { findById, requireScope } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, lockKey, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId, sha256 } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId, sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { type SecretBinding, encryptSecret, decryptSecret } from "@/lib/platform/vault";
@@ -28,10 +28,8 @@ export function listDevices(actor: MemberActor, page: PageQuery): Promise<Page<D
   return newestFirst(selectDevices(actor), page);
 }
 
-export async function getDevice(actor: MemberActor, id: string): Promise<DeviceView> {
-  const [device] = isId(id) ? await db().query(selectDevices(actor, sql`id = ${id}`)) : [];
-  if (!device) throw notFound("device");
-  return device;
+export function getDevice(actor: MemberActor, id: string): Promise<DeviceView> {
+  return findById(db(), "device", id, selectDevices(actor, sql`id = ${id}`));
 }
 
 /** The same endpoint again replaces what was known of it, and ends what it got for anyone who used that browser before. */

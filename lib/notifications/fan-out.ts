@@ -13,11 +13,9 @@ import { TOPIC_OF } from "./topics";
 import { type WordingInput, wordingOf } from "./wording";
 
 /** The notification, its recipients and its deliveries commit with the end of the message, or none of them does. */
-export const fanOut: Handler<Raised> = (
-  { id, organizationId, subjectId, payloadJson: news, createdAt },
-  job,
-) =>
+export const fanOut: Handler<Raised> = (message, job) =>
   transaction(async (tx): Promise<JobResult> => {
+    const { id, organizationId, subjectId, payloadJson: news, createdAt } = message;
     await markProcessed(tx, job);
     const task = await readableTask(tx, systemActor(organizationId), subjectId);
     if ((await tx.em.count(Notification, id)) || !(await isStillCurrent(tx, task, news))) return "done";

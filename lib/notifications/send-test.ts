@@ -1,6 +1,5 @@
 import { requireScope, throttle } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
-import { withTimeout } from "@/lib/platform/deadline";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { getChannel } from "./channels";
@@ -10,7 +9,7 @@ import {
   asDeliveryError,
   consoleUrl,
   type OutgoingNotification,
-  SEND_TIMEOUT_MS,
+  sendInTime,
   DeliveryError,
 } from "./media/outgoing";
 import { getPreferences } from "./preferences";
@@ -55,9 +54,7 @@ async function sendTest(actor: MemberActor, destination: Destination): Promise<T
   try {
     const sender = await senderFor(destination);
     if (!sender) throw new DeliveryError("It has just been removed.");
-    await withTimeout(SEND_TIMEOUT_MS, undefined, (limit) =>
-      sender.send({ id: notification.id, notifications: [notification] }, limit),
-    );
+    await sendInTime(sender.send, { id: notification.id, notifications: [notification] });
     return { delivered: true, error: null };
   } catch (error) {
     return { delivered: false, error: asDeliveryError(error).message };

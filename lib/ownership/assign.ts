@@ -3,7 +3,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { lockTask, raise, type TaskRow } from "@/lib/tasks";
-import { NOT_ESCALATED, changeAssignment } from "./change-assignment";
+import { auditIdsOfTask, changeAssignment, NOT_ESCALATED } from "./change-assignment";
 import { assignmentOf, colleaguesOn } from "./queries";
 import type { AssignmentView } from "./schemas";
 
@@ -51,20 +51,10 @@ async function changeOwner(
   if (to === from && (!claims || before.claimedAt)) return before;
 
   const kind = claims ? "claimed" : to ? "assigned" : "released";
-  const changes = {
-    assigneeMembershipId: to,
-    claimedAt: claims ? tx.now : null,
-    handedAt: tx.now,
-    ...NOT_ESCALATED,
-  };
-  await changeAssignment(tx, actor, task, changes, { kind });
+  const changes = { assigneeMembershipId: to, claimedAt: claims ? tx.now : null, handedAt: tx.now };
+  await changeAssignment(tx, actor, task, { ...changes, ...NOT_ESCALATED }, { kind });
   const membershipId = to ?? from ?? actor.membershipId;
-  await recordAuditEvent(tx, actor, {
-    action: `task.${kind}`,
-    agentId: task.agentId,
-    taskId: task.id,
-    membershipId,
-  });
+  await recordAuditEvent(tx, actor, { action: `task.${kind}`, ...auditIdsOfTask(task), membershipId });
   if (to !== from) await raise(tx, actor, task, { kind: "task.assigned", from, to });
   return assignmentOf(tx, task.id);
 }

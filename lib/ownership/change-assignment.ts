@@ -34,5 +34,10 @@ export async function changeAssignment(
   return id;
 }
 
+/** What an audit event about the task names. */
+export function auditIdsOfTask({ id, agentId }: TaskRow): Record<"agentId" | "taskId", string> {
+  return { agentId, taskId: id };
+}
+
 /** For when a person changes the owner or the due time, which ends an escalation. */
 export const NOT_ESCALATED: AssignmentChanges = { escalationLevel: 0, escalatedAt: null };

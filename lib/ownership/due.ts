@@ -6,7 +6,7 @@ import type { JobResult } from "@/lib/platform/leases";
 import { markProcessed, type Handler, enqueueUngrouped } from "@/lib/platform/outbox";
 import { readMoment } from "@/lib/platform/typed-time";
 import { lockTask, raise, requireOpen } from "@/lib/tasks";
-import { NOT_ESCALATED, changeAssignment } from "./change-assignment";
+import { auditIdsOfTask, changeAssignment, NOT_ESCALATED } from "./change-assignment";
 import { TaskAssignmentEvent } from "./entities";
 import { wakePolicies } from "./escalation/policies";
 import { assignmentOf } from "./queries";
@@ -23,23 +23,12 @@ export function setDue(actor: MemberActor, taskId: string, input: DueInput): Pro
     if (before.dueAt === (dueAt?.toISOString() ?? null)) return before;
     if (dueAt) requireOpen(task.projection);
 
-    const { organizationId, agentId } = task;
-    const about = { agentId, taskId: task.id };
-    const eventId = await changeAssignment(
-      tx,
-      actor,
-      task,
-      { dueAt, ...NOT_ESCALATED },
-      { kind: dueAt ? "due_set" : "due_cleared" },
-    );
-    await recordAuditEvent(
-      tx,
-      actor,
-      dueAt
-        ? { action: "task.due_set", ...about, dueAt: dueAt.toISOString() }
-        : { action: "task.due_cleared", ...about },
-    );
+    const { organizationId } = task;
+    const about = auditIdsOfTask(task);
+    const kind = dueAt ? "due_set" : "due_cleared";
+    const eventId = await changeAssignment(tx, actor, task, { dueAt, ...NOT_ESCALATED }, { kind });
     if (dueAt) {
+      await recordAuditEvent(tx, actor, { action: "task.due_set", ...about, dueAt: dueAt.toISOString() });
       await enqueueUngrouped(tx, {
         organizationId,
         topic: FALL_DUE,
@@ -48,7 +37,7 @@ export function setDue(actor: MemberActor, taskId: string, input: DueInput): Pro
         notBefore: dueAt,
       });
       await wakePolicies(tx, organizationId);
-    }
+    } else await recordAuditEvent(tx, actor, { action: "task.due_cleared", ...about });
     return assignmentOf(tx, task.id);
   });
 }

@@ -101,6 +101,7 @@ export const EscalationPolicy = defineTable("escalation_policies", {
   indexes: [dueIndex("escalation_policies")],
   references: { organization_id: "organizations", agent_id: "agents" },
 });
+export type EscalationPolicy = InferEntity<typeof EscalationPolicy>;
 
 /** The member with the same ID is away. */
 export const Absence = defineTable("member_absences", {

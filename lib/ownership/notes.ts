@@ -9,6 +9,7 @@ import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf, newId } from "@/lib/platform/ids";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { raise, readableTask, type TaskRow } from "@/lib/tasks";
+import { auditIdsOfTask } from "./change-assignment";
 import { TaskNote } from "./entities";
 import { mentionsIn } from "./mentions";
 import { colleaguesOn } from "./queries";
@@ -72,12 +73,7 @@ export function addNote(
         body,
         mentionsJson,
       });
-      await recordAuditEvent(tx, actor, {
-        action: "task.note_added",
-        agentId: task.agentId,
-        taskId: task.id,
-        noteId: id,
-      });
+      await recordAuditEvent(tx, actor, { action: "task.note_added", ...auditIdsOfTask(task), noteId: id });
       if (mentionsJson.length > 0)
         await raise(tx, actor, task, { kind: "note.mentioned", membershipIds: mentionsJson });
       markChanged(tx, organizationId);

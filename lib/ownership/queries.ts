@@ -65,6 +65,14 @@ function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, may
     select * from colleague where may_read or may_own order by lower(name), membership_id`);
 }
 
+/** The IDs of the members for whom `condition`, which is about the member `m` and the task `t`, holds. */
+export async function membersWho(db: Db, task: { id: string }, condition: Sql): Promise<string[]> {
+  const members = await db.query(sql<{ id: string }>`
+    select m.id from tasks t join memberships m on m.organization_id = t.organization_id
+    where t.id = ${task.id} and ${condition} order by m.id`);
+  return members.map(({ id }) => id);
+}
+
 /** Everyone who may read the task, or could be given it. */
 export function colleaguesOn(db: Db, task: { id: string; organizationId: string }): Promise<Colleague[]> {
   const onTask = (may: Sql): Sql => sql`(select ${may} from tasks t where t.id = ${task.id})`;

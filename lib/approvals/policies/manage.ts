@@ -1,4 +1,4 @@
-import { administer, getTeam } from "@/lib/access";
+import { administer, administerOnce, getTeam } from "@/lib/access";
 import { confirmedAgent, supportsSkillRouting } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
@@ -61,32 +61,20 @@ export async function savePolicy(
       agentId,
       ruleJson: { ...rule, format: 2 },
     });
-    const about = { policyId, name, agentId: agentId ?? undefined, rule };
-    await recordAuditEvent(
-      tx,
-      actor,
-      before
-        ? {
-            action: "policy.changed",
-            ...about,
-            changes: changesBetween(settingsOf(before), settingsOf(policy)),
-          }
-        : { action: "policy.created", ...about },
-    );
+    const about = { policyId, name, agentId, rule };
+    const changes = before && changesBetween(settingsOf(before), settingsOf(policy));
+    if (changes) await recordAuditEvent(tx, actor, { action: "policy.changed", ...about, changes });
+    else await recordAuditEvent(tx, actor, { action: "policy.created", ...about });
     return policyId;
   };
-  return getPolicy(actor, await administer(actor, save, { idempotencyKey, request: ["policy", input, id] }));
+  const savedId = await administerOnce(actor, { idempotencyKey, request: ["policy", input, id] }, save);
+  return getPolicy(actor, savedId);
 }
 
 export function deletePolicy(actor: Actor, id: string): Promise<void> {
   return administer(actor, async (tx) => {
     const { name, agentId } = await findPolicy(tx, actor, id);
     await tx.em.nativeDelete(ApprovalPolicy, id);
-    await recordAuditEvent(tx, actor, {
-      action: "policy.deleted",
-      policyId: id,
-      name,
-      agentId: agentId ?? undefined,
-    });
+    await recordAuditEvent(tx, actor, { action: "policy.deleted", policyId: id, name, agentId });
   });
 }

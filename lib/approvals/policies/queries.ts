@@ -1,10 +1,8 @@
-import { requireAdministrator } from "@/lib/access";
+import { findById, requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { byName } from "@/lib/platform/db/pages";
 import { versionOf } from "@/lib/platform/db/row-version";
-import { notFound } from "@/lib/platform/errors";
-import { isId } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { shortfallOf } from "../quorum";
@@ -38,11 +36,7 @@ export async function policiesOf(db: Db, organizationId: string): Promise<Policy
 
 export async function findPolicy(db: Db, actor: Actor, id: string): Promise<Policy> {
   requireAdministrator(actor);
-  const [row] = await db.query(
-    selectPolicies(actor.organizationId, isId(id) ? sql`p.id = ${id}` : sql`false`),
-  );
-  if (!row) throw notFound("policy");
-  return toPolicy(row);
+  return toPolicy(await findById(db, "policy", id, selectPolicies(actor.organizationId, sql`p.id = ${id}`)));
 }
 
 /** The agents among whose latest requests the policy has applied. */
@@ -67,13 +61,8 @@ export async function toViews(
   const agents = await db().query(sql<{ id: string; name: string }>`
     select id, display_name as name from agents where organization_id = ${organizationId} and enabled order by id`);
   const known = new Map<string, Reviewer[]>();
-  async function shortfallIn({
-    id: policyId,
-    effect,
-    agentId,
-    skillId,
-    ...terms
-  }: Policy): Promise<string | null> {
+  async function shortfallIn(policy: Policy): Promise<string | null> {
+    const { effect, agentId, skillId } = policy;
     const covered = agents.filter(({ id }) => effect === "review" && (!agentId || agentId === id));
     const short = [];
     for (const { id, name } of covered) {
@@ -81,11 +70,11 @@ export async function toViews(
       const target = { id: null, organizationId, agentId: id, skillId, startedByMembershipId: null };
       const people = known.get(key) ?? (await reviewersOf(db(), target));
       known.set(key, people);
-      const shortfall = await shortfallOf(db(), terms, people);
+      const shortfall = await shortfallOf(db(), policy, people);
       if (shortfall) short.push({ id, name, shortfall });
     }
     if (!short[0]) return null;
-    const relevant = [agentId, ...matchedAgentIds, ...(await agentsItAppliedTo(organizationId, policyId))];
+    const relevant = [agentId, ...matchedAgentIds, ...(await agentsItAppliedTo(organizationId, policy.id))];
     const found = short.find(({ id }) => relevant.includes(id));
     if (found) return `For ${found.name}: ${found.shortfall}`;
     return short.length === covered.length ? short[0].shortfall : null;

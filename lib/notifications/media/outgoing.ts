@@ -1,26 +1,22 @@
+import { withTimeout } from "@/lib/platform/deadline";
 import { NotSent } from "@/lib/platform/egress";
 import { hasCode, messageOf } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
+import type { NotificationView } from "../schemas";
 
 /** What the media have in common. */
 
 export const SEND_TIMEOUT_MS = 30_000;
 
 /** A notification as it leaves Taskbay. Each of its texts is one plain line, which a medium still has to escape. */
-export interface OutgoingNotification {
-  id: string;
-  kind: string;
-  title: string;
-  body: string;
+export interface OutgoingNotification extends Omit<NotificationView, "about" | "taskId" | "readAt"> {
   /** The task's title, where the destination is to have it. */
   about: string | null;
   /** To a page, which asks for a sign-in. It carries no authority. */
   link: string;
   taskId: string | null;
-  approvalId: string | null;
   agentId: string | null;
-  createdAt: string;
 }
 
 /** Its ID stays the same when it is sent again. */
@@ -30,6 +26,11 @@ export interface Bundle {
 }
 
 export type Send = (bundle: Bundle, signal: AbortSignal) => Promise<void>;
+
+/** Gives up after `SEND_TIMEOUT_MS`. */
+export function sendInTime(send: Send, bundle: Bundle, signal?: AbortSignal): Promise<void> {
+  return withTimeout(SEND_TIMEOUT_MS, signal, (limit) => send(bundle, limit));
+}
 
 export function consoleUrl(path: string): string {
   return `${runtime().config.publicUrl ?? "http://127.0.0.1:3000"}${path}`;

@@ -1,14 +1,14 @@
 import { memberMay } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
-import { type Db, snapshot, type Sql, sql, tryTransaction, type Tx } from "@/lib/platform/db";
+import { type Db, type Row, snapshot, sql, type Sql, tryTransaction, type Tx } from "@/lib/platform/db";
 import { isLockTimeout } from "@/lib/platform/outage";
 import type { Loop } from "@/lib/platform/worker";
 import { lockTask, mayNeedSomeone, raise, type TaskRow } from "@/lib/tasks";
 import { isAway } from "../absence";
-import { changeAssignment } from "../change-assignment";
-import type { EscalationStep } from "../entities";
-import { assignmentOf } from "../queries";
+import { auditIdsOfTask, changeAssignment } from "../change-assignment";
+import type { EscalationPolicy } from "../entities";
+import { assignmentOf, membersWho } from "../queries";
 import { isTargetOf, POLICIES, selectPolicies } from "./policies";
 import type { EscalationCause, EscalationPolicyView } from "./schemas";
 import { overdue, unclaimed, type EscalationTrigger } from "./triggers";
@@ -17,12 +17,7 @@ const BATCH = 100;
 /** A claim stops counting when its owner goes away or loses access, and nothing wakes a policy for that. */
 const LONGEST_SLEEP_MS = 60_000;
 
-interface PolicyRow {
-  id: string;
-  organizationId: string;
-  cause: EscalationCause;
-  stepsJson: EscalationStep[];
-}
+type PolicyRow = Row<EscalationPolicy>;
 
 interface NextStep {
   taskId: string;
@@ -98,32 +93,18 @@ function escalate(row: PolicyRow, trigger: EscalationTrigger, taskId: string): P
     const { cause, steps } = policy;
     let reached: string[] = [];
     for (const [at, step] of [...steps.entries()].slice(next.fired)) {
-      reached = await membersWho(
-        tx,
-        task,
-        sql`${isTargetOf(sql`${step.targetId}`)} and ${trigger.canAct(step)} and not ${isAway("m")}`,
-      );
+      const able = sql`${isTargetOf(sql`${step.targetId}`)} and ${trigger.canAct(step)} and not ${isAway("m")}`;
+      reached = await membersWho(tx, task, able);
       await recordStep(tx, task, trigger, { cause, subject: next.subject, step: at + 1 }, step, reached);
       if (reached.length > 0) break;
     }
+    const administrators = sql`m.role = 'admin' and ${memberMay("m", "read", { task: "t" })}`;
     if (reached.length > 0) await trigger.afterReaching?.(tx, task, next.subject, reached);
     // The last resort, so that a policy whose people have all gone does not fail in silence.
-    else
-      reached = await membersWho(
-        tx,
-        task,
-        sql`m.role = 'admin' and ${memberMay("m", "read", { task: "t" })}`,
-      );
+    else reached = await membersWho(tx, task, administrators);
     const about = cause === "undecided" && { approvalId: next.subject };
     await raise(tx, null, task, { kind: "task.escalated", cause, membershipIds: reached, ...about });
   });
-}
-
-async function membersWho(db: Db, task: TaskRow, condition: Sql): Promise<string[]> {
-  const members = await db.query(sql<{ id: string }>`
-    select m.id from tasks t join memberships m on m.organization_id = t.organization_id
-    where t.id = ${task.id} and ${condition} order by m.id`);
-  return members.map(({ id }) => id);
 }
 
 async function recordStep(
@@ -139,30 +120,15 @@ async function recordStep(
   const before = await assignmentOf(tx, task.id);
   const from = before.owner?.membershipId ?? null;
   const passes = makesOwner(before) && targetType === "membership" && reached.length > 0 && from !== targetId;
-  await changeAssignment(
-    tx,
-    system,
-    task,
-    {
-      escalationLevel: step,
-      escalatedAt: tx.now,
-      ...(passes && { assigneeMembershipId: targetId, claimedAt: null }),
-    },
-    {
-      kind: "escalated",
-      ...key,
-      targetName: targetName ?? "someone who has been removed",
-      reachedJson: reached,
-    },
-  );
-  const about = { agentId: task.agentId, taskId: task.id };
-  await recordAuditEvent(tx, system, {
-    action: "task.escalated",
-    ...about,
-    cause,
-    step,
-    subjectId: targetId,
-    reached,
+  const newOwner = passes && { assigneeMembershipId: targetId, claimedAt: null };
+  const changes = { escalationLevel: step, escalatedAt: tx.now, ...newOwner };
+  await changeAssignment(tx, system, task, changes, {
+    kind: "escalated",
+    ...key,
+    targetName: targetName ?? "someone who has been removed",
+    reachedJson: reached,
   });
+  const details = { cause, step, subjectId: targetId, reached };
+  await recordAuditEvent(tx, system, { action: "task.escalated", ...auditIdsOfTask(task), ...details });
   if (passes && from) await raise(tx, null, task, { kind: "task.assigned", from, to: null });
 }

@@ -1,10 +1,12 @@
 import {
   administer,
+  administerOnce,
   distinctName,
-  memberMay,
+  findById,
   getTeam,
-  requireMember,
+  memberMay,
   requireAdministrator,
+  requireMember,
 } from "@/lib/access";
 import { confirmedAgent } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
@@ -12,8 +14,8 @@ import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newestFirst } from "@/lib/platform/db/pages";
 import { versionOf } from "@/lib/platform/db/row-version";
-import { notFound, TaskbayError } from "@/lib/platform/errors";
-import { isId, newId } from "@/lib/platform/ids";
+import { TaskbayError } from "@/lib/platform/errors";
+import { newId } from "@/lib/platform/ids";
 import { type Queue, wake } from "@/lib/platform/leases";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { requireUnchanged } from "@/lib/platform/versions";
@@ -25,12 +27,9 @@ export const POLICIES: Queue = { table: "escalation_policies" };
 
 export function wakePolicies(tx: Tx, organizationId: string): Promise<void> {
   // In one order, against deadlocks.
-  return wake(
-    tx,
-    POLICIES,
-    sql`id in (
-    select id from escalation_policies where organization_id = ${organizationId} order by id for no key update)`,
-  );
+  const locked = sql`
+    select id from escalation_policies where organization_id = ${organizationId} order by id for no key update`;
+  return wake(tx, POLICIES, sql`id in (${locked})`);
 }
 
 export function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<EscalationPolicyView> {
@@ -61,9 +60,7 @@ export async function getEscalationPolicy(
   from: Db = db(),
 ): Promise<EscalationPolicyView> {
   requireAdministrator(actor);
-  const [policy] = isId(id) ? await from.query(selectPolicies(actor.organizationId, sql`p.id = ${id}`)) : [];
-  if (!policy) throw notFound("escalation policy");
-  return policy;
+  return findById(from, "escalation policy", id, selectPolicies(actor.organizationId, sql`p.id = ${id}`));
 }
 
 /** Whether the member `m` is this step's member, or in its team. */
@@ -101,40 +98,30 @@ export function saveEscalationPolicy(
   const { cause, agentId = null } = input;
   const policyId = id ?? newId();
   const steps = input.steps.toSorted((one, other) => one.afterSeconds - other.afterSeconds);
-  return administer(
-    actor,
-    async (tx) => {
-      if (id !== undefined)
-        requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
-      if (agentId) await confirmedAgent(tx, actor, agentId);
-      for (const { targetType, targetId } of steps)
-        await (targetType === "team" ? getTeam(actor, targetId, tx) : requireMember(tx, actor, targetId));
-      if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
-        throw new TaskbayError(
-          "policy_exists",
-          "Another policy already escalates this for the same agent. Change that one instead.",
-        );
+  return administerOnce(actor, { idempotencyKey, request: ["escalation policy", input, id] }, async (tx) => {
+    if (id !== undefined)
+      requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
+    if (agentId) await confirmedAgent(tx, actor, agentId);
+    for (const { targetType, targetId } of steps)
+      await (targetType === "team" ? getTeam(actor, targetId, tx) : requireMember(tx, actor, targetId));
+    if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
+      throw new TaskbayError(
+        "policy_exists",
+        "Another policy already escalates this for the same agent. Change that one instead.",
+      );
 
-      await wakePolicies(tx, organizationId);
-      await tx.em.upsert(EscalationPolicy, {
-        id: policyId,
-        organizationId,
-        agentId,
-        cause,
-        stepsJson: steps,
-        availableAt: tx.now,
-      });
-      await recordAuditEvent(tx, actor, {
-        action: "escalation.saved",
-        policyId,
-        agentId: agentId ?? undefined,
-        cause,
-        steps,
-      });
-      return getEscalationPolicy(actor, policyId, tx);
-    },
-    { idempotencyKey, request: ["escalation policy", input, id] },
-  );
+    await wakePolicies(tx, organizationId);
+    await tx.em.upsert(EscalationPolicy, {
+      id: policyId,
+      organizationId,
+      agentId,
+      cause,
+      stepsJson: steps,
+      availableAt: tx.now,
+    });
+    await recordAuditEvent(tx, actor, { action: "escalation.saved", policyId, agentId, cause, steps });
+    return getEscalationPolicy(actor, policyId, tx);
+  });
 }
 
 export function deleteEscalationPolicy(actor: Actor, id: string): Promise<void> {
@@ -143,11 +130,6 @@ export function deleteEscalationPolicy(actor: Actor, id: string): Promise<void> 
     // The policy for all agents may now cover one more.
     await wakePolicies(tx, actor.organizationId);
     await tx.em.nativeDelete(EscalationPolicy, id);
-    await recordAuditEvent(tx, actor, {
-      action: "escalation.deleted",
-      policyId: id,
-      agentId: agentId ?? undefined,
-      cause,
-    });
+    await recordAuditEvent(tx, actor, { action: "escalation.deleted", policyId: id, agentId, cause });
   });
 }

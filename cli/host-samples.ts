@@ -1,14 +1,12 @@
 import path from "node:path";
 import { provideSamples } from "@/lib/agents";
 import { systemCodeOf } from "@/lib/platform/errors";
-import type { serveSamples } from "./samples";
-
-type Samples = Awaited<ReturnType<typeof serveSamples>>;
+import type { SampleServer } from "./samples";
 
 /** Lets the console start the sample agents in this process, and returns the way to stop them. */
 export function hostSamples(dataDir: string): () => Promise<void> {
-  let running: Promise<Samples> | undefined;
-  const start = async (port: number): Promise<Samples> => {
+  let running: Promise<SampleServer> | undefined;
+  const start = async (port: number): Promise<SampleServer> => {
     const { serveSamples } = await import("./samples");
     return serveSamples({ port, stateDir: path.join(dataDir, "samples") }).catch((error: unknown) => {
       if (port !== 0 && systemCodeOf(error) === "EADDRINUSE") return start(0);

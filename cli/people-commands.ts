@@ -32,24 +32,20 @@ export function addPeopleCommands(program: Command): void {
     .option("--json", "print JSON");
 
   const members = program.command("member").description("the people of an organization");
-  withIdentityOptions(command(members, "add", "add a member, or change a member's role", addMemberCommand))
+  personCommand(members, "add", "add a member, or change a member's role", addMemberCommand)
     .requiredOption("--name <name>", "the name to show until they first sign in")
     .requiredOption("--role <role>", ROLES.join(", "))
     .addOption(orgOption())
     .option("--json", "print JSON");
 
   const users = program.command("user").description("a person, in all their organizations");
-  withIdentityOptions(
-    command(
-      users,
-      "disable",
-      "stop a person from signing in, sign them out and revoke their tokens",
-      setEnabledCommand(false),
-    ),
+  personCommand(
+    users,
+    "disable",
+    "stop a person from signing in, sign them out and revoke their tokens",
+    setEnabledCommand(false),
   );
-  withIdentityOptions(
-    command(users, "enable", "let a disabled person sign in again", setEnabledCommand(true)),
-  );
+  personCommand(users, "enable", "let a disabled person sign in again", setEnabledCommand(true));
 
   const tokens = program.command("token").description("API tokens");
   command(tokens, "create", "make a token that acts as a member", createTokenCommand)
@@ -61,8 +57,8 @@ export function addPeopleCommands(program: Command): void {
     .option("--json", "print JSON");
 }
 
-function withIdentityOptions(bare: Command): Command {
-  return bare
+function personCommand(...definition: Parameters<typeof command<Options>>): Command {
+  return command(...definition)
     .requiredOption("--issuer <issuer>", "the `iss` of their ID token, exactly")
     .requiredOption("--subject <subject>", "the `sub` of their ID token, exactly");
 }

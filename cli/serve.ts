@@ -7,7 +7,7 @@ import {
 import { resumeSamples, seedAgents } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
 import type { Config } from "@/lib/platform/config";
-import { TaskbayError } from "@/lib/platform/errors";
+import { cannotStart, rethrowAfter } from "@/lib/platform/errors";
 import { activeKey } from "@/lib/platform/key-ring";
 import { objectStore } from "@/lib/platform/objects/store";
 import { startWork } from "@/workers/main";
@@ -26,21 +26,15 @@ export interface ServeOptions extends WebOptions {
 
 /** `taskbay start`. Returns the way to stop. */
 export async function serve(config: Config, options: ServeOptions): Promise<() => Promise<void>> {
-  if (!options.worker && config.databaseUrl === null) {
-    throw new TaskbayError(
-      "cannot_start",
-      "--no-worker needs A2A_DATABASE_URL: no other process can open the embedded database.",
-    );
-  }
+  if (!options.worker && config.databaseUrl === null)
+    throw cannotStart("--no-worker needs A2A_DATABASE_URL: no other process can open the embedded database.");
   // The port comes first, so that a start which cannot succeed leaves the data directory alone.
   const web = await listen(config, options);
   const taskbay = await openTaskbay({ ...config, publicUrl: config.publicUrl ?? web.url });
-  if (!options.localIdentity) {
-    await refuseMissingSignInSettings().catch(async (error: unknown) => {
-      await Promise.all([web.close(), taskbay.close()]);
-      throw error;
-    });
-  }
+  if (!options.localIdentity)
+    await refuseMissingSignInSettings().catch(
+      rethrowAfter(() => Promise.all([web.close(), taskbay.close()])),
+    );
   // Generates secrets.json if it has to, so that the first backup already has the key.
   await activeKey();
   await warnOfLostSigningKey();

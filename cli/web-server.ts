@@ -8,7 +8,7 @@ import { format } from "node:util";
 import { presentsLocalKey } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
-import { TaskbayError } from "@/lib/platform/errors";
+import { cannotStart } from "@/lib/platform/errors";
 import { listenOn } from "@/lib/platform/listen";
 import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
@@ -73,15 +73,12 @@ function logNextJsOutput(...printed: unknown[]): void {
 }
 
 export async function listen(config: Config, { port, host, dev = false }: WebOptions): Promise<WebServer> {
-  if (!config.oidc && !isLoopbackHost(host)) {
-    throw new TaskbayError(
-      "cannot_start",
+  if (!config.oidc && !isLoopbackHost(host))
+    throw cannotStart(
       `--host ${host}: with no sign-in, Taskbay listens only on a loopback address, because its key would cross the network unencrypted.`,
     );
-  }
-  if (!dev && !existsSync(path.join(PACKAGE_ROOT, ".next", "BUILD_ID"))) {
-    throw new TaskbayError("cannot_start", "The console is not built. Run `npm run build`.");
-  }
+  if (!dev && !existsSync(path.join(PACKAGE_ROOT, ".next", "BUILD_ID")))
+    throw cannotStart("The console is not built. Run `npm run build`.");
 
   let open: (handle: RequestHandler) => void;
   const opened = new Promise<RequestHandler>((resolve) => (open = resolve));

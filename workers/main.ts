@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { openTaskbay } from "@/lib/operations/open";
 import { startHeartbeat } from "@/lib/operations/system";
 import type { Config } from "@/lib/platform/config";
-import { TaskbayError } from "@/lib/platform/errors";
+import { cannotStart, rethrowAfter } from "@/lib/platform/errors";
 import { startWorker } from "./loops";
 import { serveProbes } from "./probes";
 
@@ -31,18 +31,13 @@ export async function runWorker(
   config: Config,
   { port, host = "127.0.0.1" }: WorkerOptions = {},
 ): Promise<() => Promise<void>> {
-  if (config.databaseUrl === null) {
-    throw new TaskbayError(
-      "cannot_start",
+  if (config.databaseUrl === null)
+    throw cannotStart(
       "A2A_DATABASE_URL: a separate worker needs PostgreSQL. On PGlite, `taskbay start` runs the worker itself.",
     );
-  }
   // The port comes first, so that a long migration is not taken for a dead process.
   const probes = port === undefined ? null : await serveProbes(config, port, host);
-  const taskbay = await openTaskbay(config).catch(async (error: unknown) => {
-    await probes?.close();
-    throw error;
-  });
+  const taskbay = await openTaskbay(config).catch(rethrowAfter(() => probes?.close()));
   taskbay.database.serving = true;
   const stopWork = await startWork({ servesConsole: false });
   probes?.setReady(true);

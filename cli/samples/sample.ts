@@ -13,20 +13,6 @@ export interface SampleInput {
 /** One turn of a task. The task completes when the script returns, unless the script asked a question. */
 export type Script = (steps: ScriptSteps, input: SampleInput) => Promise<void>;
 
-/**
- * A reply runs `resume` instead of waking `start`, because a suspended function would not survive a restart.
- */
-interface TaskBehaviour {
-  kind: "task";
-  start: Script;
-  resume?: Script;
-}
-
-interface MessageBehaviour {
-  kind: "message";
-  answer(input: SampleInput): string;
-}
-
 export interface Sample {
   slug: string;
   name: string;
@@ -34,5 +20,8 @@ export interface Sample {
   skill: { name: string; description: string; examples: string[] };
   outputModes: string[];
   extensions?: { uri: string; params?: object }[];
-  behaviour: TaskBehaviour | MessageBehaviour;
+  /** A reply runs `resume` instead of waking `start`, because a suspended function would not survive a restart. */
+  behaviour:
+    | { kind: "task"; start: Script; resume?: Script }
+    | { kind: "message"; answer(input: SampleInput): string };
 }

@@ -21,15 +21,7 @@ export function statusNow(ids: TaskIds, state: TaskState, text?: string, ...more
   return { state, message, timestamp: new Date().toISOString() };
 }
 
-export function statusEvent(
-  ids: TaskIds,
-  state: TaskState,
-  text?: string,
-  ...more: object[]
-): AgentExecutionEvent {
-  return AgentEvent.statusUpdate({
-    ...ids,
-    status: statusNow(ids, state, text, ...more),
-    metadata: undefined,
-  });
+export function statusEvent(...status: Parameters<typeof statusNow>): AgentExecutionEvent {
+  const [ids] = status;
+  return AgentEvent.statusUpdate({ ...ids, status: statusNow(...status), metadata: undefined });
 }

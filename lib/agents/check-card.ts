@@ -24,11 +24,8 @@ export interface CheckedCard extends Discovery {
 /** Fetches all that the agent says about itself. */
 export async function fetchCards(agent: AgentRow, signal?: AbortSignal): Promise<CheckedCard> {
   // Until a seeded agent first answers, its address is only what was typed.
-  const found = await (agent.card ? refetchCard : discoverCard)(
-    cardUrlOf(agent),
-    await accessTo(agent),
-    signal,
-  );
+  const fetchCard = agent.card ? refetchCard : discoverCard;
+  const found = await fetchCard(cardUrlOf(agent), await accessTo(agent), signal);
   return { ...found, extended: await fetchExtendedCard(agent, found, signal) };
 }
 

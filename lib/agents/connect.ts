@@ -62,10 +62,8 @@ export async function connectAgent(
     await saveSettings(tx, actor, agent, { endpointUrl, extensions: input.extensions });
     if (input.credential) {
       const credential = readCredential(input.credential, tx.now);
-      await storeCredential(tx, actor, agent, {
-        credential,
-        origins: possibleCredentialOrigins({ routeJson, cardUrl }),
-      });
+      const origins = possibleCredentialOrigins({ routeJson, cardUrl });
+      await storeCredential(tx, actor, agent, { credential, origins });
     }
     await recordCard(tx, actor, { ...agent, endpointUrl }, found);
     return { agent: await readableAgent(tx, actor, id), created: !existing };

@@ -128,7 +128,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     source: agent.source,
     sample: agent.sample,
     enabled: agent.enabled,
-    health: healthOf({ ...agent, problem }),
+    health: healthOf(agent),
     problem: problem && problemShownTo(agent, problem),
     latencyMs: agent.latencyMs,
     lastDiscoveryAt: agent.lastDiscoveryAt?.toISOString() ?? null,

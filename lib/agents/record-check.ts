@@ -72,10 +72,8 @@ async function extendedCardFor(tx: Tx, agent: AgentRow, found: CheckedCard): Pro
   if (!agent.credentialOrigins || !offersExtendedCard(found.raw)) return {};
   const { raw = (await snapshotInUse(tx, agent))?.rawExtendedCardJson, problem } = found.extended ?? {};
   if (!raw) return { problem };
-  const fault = signatureProblem(
-    await checkSignature(raw, found.resolvedUrl, agent.pinnedKeysJson),
-    agent.pinnedKeysJson,
-  );
+  const status = await checkSignature(raw, found.resolvedUrl, agent.pinnedKeysJson);
+  const fault = signatureProblem(status, agent.pinnedKeysJson);
   return fault
     ? { problem: `The extended card ${fault}, so only the public card is used.` }
     : { raw, problem };

@@ -1,6 +1,6 @@
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { db, sql, transaction, type Tx } from "@/lib/platform/db";
-import { hasCode, TaskbayError } from "@/lib/platform/errors";
+import { hasCode, nullOn, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { storableText } from "@/lib/platform/json";
 import { assertHeld, backoff, alignToMinute } from "@/lib/platform/leases";
@@ -100,11 +100,8 @@ export const cardRefreshLoop: Loop<Agent> = {
   eligible: sql`job.card_url is not null`,
   atOnce: 50,
   async run({ id, organizationId }, job) {
-    const checked = await fetchAndRecordCard(systemActor(organizationId), id, job).catch((error: unknown) => {
-      // Another check has merged it into the agent that its address leads to.
-      if (hasCode(error, "not_found")) return null;
-      throw error;
-    });
+    // Not found means that another check has merged it into the agent that its address leads to.
+    const checked = await fetchAndRecordCard(systemActor(organizationId), id, job).catch(nullOn("not_found"));
     if (!checked) return "done";
 
     const { cardRefreshMs } = runtime().config;

@@ -3,41 +3,22 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
 import { unconfirmedOrigin } from "@/lib/protocols/a2a/call-agent";
-import type { Card, Route } from "@/lib/protocols/a2a/card";
+import type { Card } from "@/lib/protocols/a2a/card";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
+import type { Agent } from "./entities";
+import type { AgentRow } from "./queries";
 
 export const HEALTHS = ["healthy", "degraded", "unreachable", "checking", "disabled"] as const;
 export type Health = (typeof HEALTHS)[number];
 
 const CHECKS_UNTIL_UNREACHABLE = 3;
 
-interface CardCheckState {
-  enabled: boolean;
-  problem: string | null;
-  failedChecks: number;
-  protocolSnapshotVersion: number;
-}
-
-export function healthOf({
-  enabled,
-  problem,
-  failedChecks,
-  protocolSnapshotVersion,
-}: CardCheckState): Health {
-  const everSeen = protocolSnapshotVersion > 0;
-  if (!enabled) return "disabled";
-  if (problem === null) return everSeen ? "healthy" : "checking";
-  return everSeen && failedChecks < CHECKS_UNTIL_UNREACHABLE ? "degraded" : "unreachable";
-}
-
-interface TrustState {
-  problem: string | null;
-  routeJson: Route | null;
-  credentialOrigins: string[] | null;
-  pinnedKeysJson: unknown[];
-  signatureStatus: SignatureStatus | null;
-  latestSignatureStatus: SignatureStatus | null;
+export function healthOf(agent: AgentRow): Health {
+  const everSeen = agent.protocolSnapshotVersion > 0;
+  if (!agent.enabled) return "disabled";
+  if (worstProblemOf(agent) === null) return everSeen ? "healthy" : "checking";
+  return everSeen && agent.failedChecks < CHECKS_UNTIL_UNREACHABLE ? "degraded" : "unreachable";
 }
 
 const SIGNATURE_PROBLEMS = {
@@ -52,7 +33,7 @@ export function signatureProblem(status: SignatureStatus | null, pinnedKeys: unk
 }
 
 /** Why nothing may be sent to the agent, if that is because its card does not verify. */
-export function unverifiedCardProblem({ signatureStatus, pinnedKeysJson }: TrustState): string | null {
+export function unverifiedCardProblem({ signatureStatus, pinnedKeysJson }: AgentRow): string | null {
   const fault = signatureProblem(signatureStatus, pinnedKeysJson);
   return (
     fault &&
@@ -61,7 +42,7 @@ export function unverifiedCardProblem({ signatureStatus, pinnedKeysJson }: Trust
 }
 
 /** What is most wrong with an agent. What follows from its settings is worked out here, so it is never stale. */
-export function worstProblemOf(agent: TrustState): string | null {
+export function worstProblemOf(agent: AgentRow): string | null {
   const origin = agent.routeJson && new URL(agent.routeJson.url).origin;
   if (origin && agent.credentialOrigins?.includes(origin) === false) return unconfirmedOrigin(origin);
   const fault = signatureProblem(agent.latestSignatureStatus, agent.pinnedKeysJson);
@@ -77,10 +58,7 @@ export function problemShownTo({ manageable }: { manageable: boolean }, problem:
 }
 
 /** The origins that a credential could be for: the endpoint's first, then the card's if that is another. */
-export function possibleCredentialOrigins(agent: {
-  routeJson: Route | null;
-  cardUrl: string | null;
-}): string[] {
+export function possibleCredentialOrigins(agent: Pick<AgentRow, "routeJson" | "cardUrl">): string[] {
   const addresses = [agent.routeJson?.url, agent.cardUrl].filter((address) => typeof address === "string");
   return [...new Set(addresses.map((address) => new URL(address).origin))];
 }
@@ -111,13 +89,7 @@ export function supportsSkillRouting(agent: { card: Card | null } | null): boole
 }
 
 /** For what can only be done with an A2A agent. */
-export function cardUrlOf({
-  cardUrl,
-  displayName,
-}: {
-  cardUrl?: string | null;
-  displayName: string;
-}): string {
+export function cardUrlOf({ cardUrl, displayName }: Pick<Agent, "cardUrl" | "displayName">): string {
   if (cardUrl) return cardUrl;
   throw new TaskbayError("invalid_request", `${displayName} is not an A2A agent, so it has no card.`);
 }

@@ -69,19 +69,14 @@ export async function storeCredential(
 ): Promise<void> {
   checkDestinations({ credential, origins });
   const { kind } = credential;
+  const agentId = agent.id;
   const before = await tx.em.findOne(AgentCredential, whereAgent(agent));
   const revision = (before?.revision ?? 0) + 1;
   const sealed = await encryptSecret({ credential, origins }, bindingOf(agent));
   const values = { ...sealed, kind, originsJson: origins, enabled: true, revision, updatedAt: tx.now };
   if (before) await tx.em.nativeUpdate(AgentCredential, before.id, values);
   else await tx.em.insert(AgentCredential, { id: newId(), ...whereAgent(agent), ...values });
-  await recordAuditEvent(tx, actor, {
-    action: "agent.credential_set",
-    agentId: agent.id,
-    kind,
-    revision,
-    origins,
-  });
+  await recordAuditEvent(tx, actor, { action: "agent.credential_set", agentId, kind, revision, origins });
   markChanged(tx, agent.organizationId);
 }
 

@@ -43,11 +43,8 @@ export async function saveSettings(
   if (endpointUrl !== undefined && endpointUrl !== agent.endpointUrl) {
     if (endpointUrl) checkEndpoint(egressPolicy(), endpointUrl);
     await tx.em.nativeUpdate(Agent, agentId, { endpointUrl });
-    await recordAuditEvent(tx, actor, {
-      action: "agent.endpoint_confirmed",
-      agentId,
-      origin: new URL(endpointUrl ?? cardUrlOf(agent)).origin,
-    });
+    const { origin } = new URL(endpointUrl ?? cardUrlOf(agent));
+    await recordAuditEvent(tx, actor, { action: "agent.endpoint_confirmed", agentId, origin });
   }
   if (extensions && digestOf(extensions) !== digestOf(agent.activatedExtensionsJson)) {
     await tx.em.nativeUpdate(Agent, agentId, { activatedExtensionsJson: extensions });
@@ -75,12 +72,6 @@ async function setAdoption(tx: Tx, actor: Actor, agentId: string, adoptsTasks: b
   if (adoptsTasks) await enqueueToggled(tx, actor, agentId);
 }
 
-function enqueueToggled(tx: Tx, actor: Actor, agentId: string): Promise<void> {
-  return enqueue(tx, {
-    organizationId: actor.organizationId,
-    topic: AGENT_TOGGLED,
-    aggregateType: "agent",
-    aggregateId: agentId,
-    subjectId: agentId,
-  });
+function enqueueToggled(tx: Tx, { organizationId }: Actor, agentId: string): Promise<void> {
+  return enqueue(tx, { organizationId, topic: AGENT_TOGGLED, aggregateType: "agent", aggregateId: agentId });
 }

@@ -3,6 +3,7 @@ import type { Config } from "@/lib/platform/config";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { migrate } from "@/lib/platform/db/migrate";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
+import { rethrowAfter } from "@/lib/platform/errors";
 import { waitUntilFreshnessPublished } from "@/lib/platform/freshness";
 import { log } from "@/lib/platform/log";
 import { setRuntime } from "@/lib/platform/runtime";
@@ -26,8 +27,8 @@ type OpenDatabase = Omit<Taskbay, "migrated">;
 /** Opens the store, or makes it, for a process that will act on its tasks. */
 export async function openTaskbay(config: Config): Promise<Taskbay> {
   const taskbay = await openMigrated(config, { create: true });
-  await closingOnError(taskbay, checkAtStart);
-  await closingOnError(taskbay, upgradeProjections);
+  await checkAtStart().catch(rethrowAfter(taskbay.close));
+  await upgradeProjections().catch(rethrowAfter(taskbay.close));
   const close = async (): Promise<void> => {
     await nullIfSlowerThan(checkWhileRunning(), LAST_CHECK_MS).catch((error: unknown) =>
       log.debug({ err: error }, "the last check of the store failed"),
@@ -40,11 +41,9 @@ export async function openTaskbay(config: Config): Promise<Taskbay> {
 /** Opens the store for a command: migrated, and with the organization `local`. */
 export async function openMigrated(config: Config, wanted: OpenOptions = {}): Promise<Taskbay> {
   const connection = await openStore(config, wanted);
-  return closingOnError(connection, async () => {
-    const migrated = await migrate(connection.database);
-    await bootstrap();
-    return { ...connection, migrated };
-  });
+  const migrated = await migrate(connection.database).catch(rethrowAfter(connection.close));
+  await bootstrap().catch(rethrowAfter(connection.close));
+  return { ...connection, migrated };
 }
 
 /** Opens a store that exists, with whatever schema it has. */
@@ -65,17 +64,8 @@ export async function withConnection<T>(
 async function openStore(config: Config, wanted: OpenOptions): Promise<OpenDatabase> {
   await checkDataDirectory(config, wanted);
   const connection = await connect(config);
-  await closingOnError(connection, () => checkDatabase(config, wanted));
+  await checkDatabase(config, wanted).catch(rethrowAfter(connection.close));
   return connection;
-}
-
-async function closingOnError<T>({ close }: OpenDatabase, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    await close();
-    throw error;
-  }
 }
 
 async function connect(config: Config): Promise<OpenDatabase> {

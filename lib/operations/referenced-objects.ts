@@ -1,5 +1,5 @@
-import { type Db, only, sql, type Tx } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
+import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { nullOn } from "@/lib/platform/errors";
 import { getObject } from "@/lib/platform/objects";
 
 /** Every object that a row names, once. */
@@ -19,15 +19,11 @@ export async function keepObjectsInPlace(db: Db): Promise<void> {
 
 /** False while a backup keeps the objects in place. Otherwise no backup can begin until the transaction ends. */
 export async function mayRemoveObjects(tx: Tx): Promise<boolean> {
-  return only(
-    await tx.query(sql<{ free: boolean }>`select pg_try_advisory_xact_lock(${OBJECTS_LOCK}) as free`),
-  ).free;
+  const attempt = sql<{ free: boolean }>`select pg_try_advisory_xact_lock(${OBJECTS_LOCK}) as free`;
+  return (await tx.queryOne(attempt)).free;
 }
 
 /** Null when the object is missing or corrupt. */
 export function readIfIntact(organizationId: string, digest: string): Promise<Buffer | null> {
-  return getObject(organizationId, digest).catch((error: unknown) => {
-    if (hasCode(error, "object_damaged")) return null;
-    throw error;
-  });
+  return getObject(organizationId, digest).catch(nullOn("object_damaged"));
 }

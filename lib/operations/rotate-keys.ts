@@ -2,7 +2,7 @@ import { LOCAL_SLUG, commandLineActorOf } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, type Sql, sql, transaction, type Tx } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
+import { nullOn } from "@/lib/platform/errors";
 import { activeKey, generateNextKey, keyRing } from "@/lib/platform/key-ring";
 import { runtime } from "@/lib/platform/runtime";
 import { reencryptSecret } from "@/lib/platform/vault";
@@ -47,11 +47,8 @@ export async function rotateKeys(): Promise<Rotation> {
     });
   }
   const oldKeyIds = (await keyRing()).map(({ id }) => id).filter((id) => id !== keyId);
-  const left = (await staleSecrets(db(), keyId, localId)).map(({ table, id, keyId }) => ({
-    table,
-    id,
-    keyId,
-  }));
+  const stillStale = await staleSecrets(db(), keyId, localId);
+  const left = stillStale.map(({ table, id, keyId }) => ({ table, id, keyId }));
   return { keyId, secrets, oldKeyIds, left };
 }
 
@@ -69,10 +66,7 @@ async function staleSecrets(db: Db, keyId: string, localId: string): Promise<Sta
 }
 
 async function reencryptRow(tx: Tx, { table, ciphertext }: StaleSecret): Promise<number> {
-  const sealed = await reencryptSecret(ciphertext).catch((error: unknown) => {
-    if (hasCode(error, "secret_unreadable")) return null;
-    throw error;
-  });
+  const sealed = await reencryptSecret(ciphertext).catch(nullOn("secret_unreadable"));
   if (!sealed) return 0;
   // Found by what was read, so a secret that was replaced or removed meanwhile does not come back.
   const rows = await tx.query(sql`

@@ -12,10 +12,8 @@ export interface Deadline {
 export function deadline(ms: number | null, firstParent?: AbortSignal): Deadline {
   const controller = new AbortController();
   let parent: AbortSignal | undefined;
-  let timer =
-    ms === null
-      ? undefined
-      : setTimeout(() => end(new DOMException("Timed out", "TimeoutError")), ms).unref();
+  const timeOut = (): void => end(new DOMException("Timed out", "TimeoutError"));
+  let timer = ms === null ? undefined : setTimeout(timeOut, ms).unref();
   const onParentAbort = (): void => end(parent?.reason);
 
   function follow(next: AbortSignal | undefined): void {

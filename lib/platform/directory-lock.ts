@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemCodeOf, TaskbayError } from "./errors";
+import { cannotStart, systemCodeOf } from "./errors";
 
 const DRAFT = ".new";
 const MAX_ATTEMPTS = 20;
@@ -44,8 +44,7 @@ export async function lockDirectory(dataDir: string): Promise<() => Promise<void
       await sleep(RETRY_MS);
     }
     await unlock();
-    throw new TaskbayError(
-      "cannot_start",
+    throw cannotStart(
       `The data directory ${dataDir} is in use by another Taskbay process. Stop the running server first, or choose another --data-dir.`,
     );
   } finally {

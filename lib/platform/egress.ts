@@ -106,13 +106,8 @@ async function requestWithRedirects(
       redirects.includes(statusCode) && headers.location && URL.parse(String(headers.location), url);
     if (!next) {
       const contentType = String(headers["content-type"] ?? "");
-      return {
-        url,
-        status: statusCode,
-        contentType,
-        retryAfterMs: parseRetryAfter(String(headers["retry-after"])),
-        body,
-      };
+      const retryAfterMs = parseRetryAfter(String(headers["retry-after"]));
+      return { url, status: statusCode, contentType, retryAfterMs, body };
     }
     await body.dump();
     if (next.origin !== new URL(url).origin) {
@@ -129,10 +124,8 @@ async function requestWithRedirects(
 
 /** Retry-After is a number of seconds or a date. */
 function parseRetryAfter(retryAfter: string): number {
-  return Math.max(
-    0,
-    /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now() || 0,
-  );
+  if (/^\d+$/.test(retryAfter)) return Number(retryAfter) * 1000;
+  return Math.max(0, Date.parse(retryAfter) - Date.now() || 0);
 }
 
 function withQuery(address: string, parameters: Record<string, string>): URL {
@@ -164,10 +157,8 @@ function guardedConnector(
     if (refusal) return queueMicrotask(() => done(refusal, null));
     connect(options, (error, socket) => {
       if (error === null) return done(null, socket);
-      done(
-        error instanceof NotSent ? error : new NotSent(`Could not connect: ${messageOf(error)}.`, false),
-        null,
-      );
+      if (error instanceof NotSent) return done(error, null);
+      done(new NotSent(`Could not connect: ${messageOf(error)}.`, false), null);
     });
   };
 }

@@ -110,6 +110,26 @@ export function hasCode(error: unknown, ...codes: ErrorCode[]): error is Taskbay
   return error instanceof TaskbayError && codes.includes(error.code);
 }
 
+/** For `catch`: an error with this code becomes null. */
+export function nullOn(code: ErrorCode): (error: unknown) => null {
+  return (error) => {
+    if (hasCode(error, code)) return null;
+    throw error;
+  };
+}
+
+/** For `catch`: cleans up after the failure, and lets it go on. */
+export function rethrowAfter(cleanUp: () => unknown): (error: unknown) => Promise<never> {
+  return async (error) => {
+    await cleanUp();
+    throw error;
+  };
+}
+
+export function cannotStart(message: string, options?: ErrorOptions): TaskbayError {
+  return new TaskbayError("cannot_start", message, options);
+}
+
 /** Hidden and absent look the same, so both raise this. */
 export function notFound(thing: string): TaskbayError {
   return new TaskbayError("not_found", `There is no such ${thing}, or you have no access to it.`);
@@ -123,4 +143,10 @@ export function messageOf(error: unknown): string {
 /** The `code` of a Node.js system error, such as ENOENT. */
 export function systemCodeOf(error: unknown): unknown {
   return error instanceof Error && "code" in error ? error.code : undefined;
+}
+
+/** For `catch`: a file that is not there becomes null. */
+export function nullIfAbsent(error: unknown): null {
+  if (systemCodeOf(error) === "ENOENT") return null;
+  throw error;
 }

@@ -29,7 +29,7 @@ export async function keyRing(): Promise<VaultKey[]> {
 /** The key that encrypts. */
 export async function activeKey(): Promise<VaultKey> {
   const [key] = await keyRing();
-  return key ?? generateFirstKey().then(activeKey);
+  return key ?? createSecretFile(secretsFile(), secretsText([randomBytes(32)])).then(activeKey);
 }
 
 async function generatedKeys(): Promise<Buffer[]> {
@@ -50,10 +50,6 @@ export async function generateNextKey(): Promise<void> {
   // Made the safe way first, in case another process is making the file just now.
   await activeKey();
   await replaceSecretFile(secretsFile(), secretsText([randomBytes(32), ...(await generatedKeys())]));
-}
-
-function generateFirstKey(): Promise<void> {
-  return createSecretFile(secretsFile(), secretsText([randomBytes(32)]));
 }
 
 function secretsText(keys: Buffer[]): string {

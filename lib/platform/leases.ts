@@ -138,7 +138,7 @@ export function heldRow({ queue, id, owner }: Lease, provided: Sql = sql`true`):
 
 /** Proves ownership for the rest of the transaction, or throws `lease_lost`. */
 export async function assertHeld(tx: Tx, lease: Lease): Promise<void> {
-  if ((await tx.query(heldRow(lease))).length === 0) throw leaseLost();
+  if (!(await tx.hasRows(heldRow(lease)))) throw leaseLost();
 }
 
 export function leaseLost(): TaskbayError {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:net";
-import { messageOf, systemCodeOf, TaskbayError } from "./errors";
+import { cannotStart, messageOf, systemCodeOf } from "./errors";
 
 /** Takes the `--port` of a command, and returns the one that the server got: 0 picks a free one. */
 export async function listenOn(server: Server, port: number, host: string): Promise<number> {
@@ -9,7 +9,7 @@ export async function listenOn(server: Server, port: number, host: string): Prom
       systemCodeOf(cause) === "EADDRINUSE"
         ? "it is already in use. Stop what uses it, or choose another with --port."
         : messageOf(cause);
-    throw new TaskbayError("cannot_start", `Cannot listen on port ${port} of ${host}: ${reason}`, { cause });
+    throw cannotStart(`Cannot listen on port ${port} of ${host}: ${reason}`, { cause });
   });
   const address = server.address();
   return typeof address === "object" && address ? address.port : port;

@@ -24,32 +24,26 @@ export const CANCELED = "57014";
 const RETRY_MS = 250;
 const LOG_SPACING_MS = 10_000;
 
-export function databaseUnreachable(cause?: unknown): TaskbayError {
-  const message =
-    "Taskbay cannot reach its database. It goes on by itself once that is back: try again shortly.";
-  return new TaskbayError("unavailable", message, { cause });
+function unavailable(message: string): (cause?: unknown) => TaskbayError {
+  return (cause) => new TaskbayError("unavailable", message, { cause });
 }
 
+export const databaseUnreachable = unavailable(
+  "Taskbay cannot reach its database. It goes on by itself once that is back: try again shortly.",
+);
 /** From here, too much work and a database that hangs look the same. */
-export function overloaded(cause?: unknown): TaskbayError {
-  const message = "Taskbay is overloaded, or its database is slow to answer. Try again shortly.";
-  return new TaskbayError("unavailable", message, { cause });
-}
-
-export function locked(cause?: unknown): TaskbayError {
-  const message =
-    "Something else has locked this in Taskbay's database, so nothing was changed. Try again shortly.";
-  return new TaskbayError("unavailable", message, { cause });
-}
+export const overloaded = unavailable(
+  "Taskbay is overloaded, or its database is slow to answer. Try again shortly.",
+);
+export const locked = unavailable(
+  "Something else has locked this in Taskbay's database, so nothing was changed. Try again shortly.",
+);
+export const diskFull = unavailable(
+  "Taskbay's storage is full, so nothing can be saved. It goes on by itself once there is room.",
+);
 
 export function isLockTimeout(error: unknown): boolean {
   return systemCodeOf(error) === LOCK_TIMEOUT;
-}
-
-export function diskFull(cause?: unknown): TaskbayError {
-  const message =
-    "Taskbay's storage is full, so nothing can be saved. It goes on by itself once there is room.";
-  return new TaskbayError("unavailable", message, { cause });
 }
 
 /** Node gives a request whose caller hung up the code of a broken connection, which a database's also has. */

@@ -21,13 +21,14 @@ export interface MessageGroup {
 export interface NewMessage extends MessageGroup {
   organizationId: string;
   aggregateType: string;
-  subjectId: string;
+  /** The record to act on. By default the aggregate itself. */
+  subjectId?: string;
 }
 
 /** A handler can run more than once for a message, so it decides from stored state. */
 export type Handler<Payload = unknown> = (message: QueuedMessage<Payload>, job: Job) => Promise<JobResult>;
 
-export type QueuedMessage<Payload> = NewMessage & {
+export type QueuedMessage<Payload> = Required<NewMessage> & {
   id: string;
   payloadJson: Payload;
   lastError: string | null;
@@ -39,11 +40,14 @@ export async function enqueue(tx: Tx, message: NewMessage): Promise<void> {
   await tx.query(sql`
     insert into outbox_messages (id, organization_id, topic, aggregate_type, aggregate_id, subject_id, status, traceparent)
     values (${newId()}, ${message.organizationId}, ${message.topic}, ${message.aggregateType},
-      ${message.aggregateId}, ${message.subjectId}, 'pending', ${currentTrace()?.traceparent ?? null})`);
+      ${message.aggregateId}, ${message.subjectId ?? message.aggregateId}, 'pending', ${currentTrace()?.traceparent ?? null})`);
   await wakeGroup(tx, message);
 }
 
-export type UngroupedMessage = Omit<NewMessage, "aggregateId"> & { payload?: object; notBefore?: Date };
+export type UngroupedMessage = Omit<Required<NewMessage>, "aggregateId"> & {
+  payload?: object;
+  notBefore?: Date;
+};
 
 /** Each message is a group of its own: it waits for no other, and nothing waits for it. */
 export async function enqueueUngrouped(tx: Tx, ...messages: UngroupedMessage[]): Promise<void> {
@@ -86,14 +90,17 @@ export function dropGroup(tx: Tx, group: MessageGroup): Promise<void> {
   return park(tx, OUTBOX, unfinishedIn(group));
 }
 
+/** Whether the message `job` waits for no earlier one. */
+export const FIRST_IN_GROUP = sql`not exists (
+  select from outbox_messages earlier
+  where earlier.aggregate_id = job.aggregate_id and earlier.topic = job.topic
+    and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))`;
+
 export function outboxLoop(handlers: Record<string, Handler<never>>): Loop<QueuedMessage<never>> {
   return {
     queue: OUTBOX,
     finishOnStop: true,
-    eligible: sql`job.topic = any(${Object.keys(handlers)}::text[]) and not exists (
-      select from outbox_messages earlier
-      where earlier.aggregate_id = job.aggregate_id and earlier.topic = job.topic
-        and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))`,
+    eligible: sql`job.topic = any(${Object.keys(handlers)}::text[]) and ${FIRST_IN_GROUP}`,
     async run(message, job) {
       const handle = handlers[message.topic];
       if (!handle) throw new Error(`No handler for ${message.topic}.`);

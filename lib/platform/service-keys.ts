@@ -1,6 +1,6 @@
 import { db, sql } from "./db";
 import { ServiceKey } from "./entities";
-import { hasCode, TaskbayError } from "./errors";
+import { nullOn, TaskbayError } from "./errors";
 import { newId } from "./ids";
 import { keyRing } from "./key-ring";
 import { encryptSecret, decryptSecret } from "./vault";
@@ -24,13 +24,8 @@ export async function serviceKey(purpose: string, generate: () => string): Promi
 }
 
 export async function isServiceKeyLost(purpose: string): Promise<boolean> {
-  try {
-    await findServiceKey(purpose);
-    return false;
-  } catch (error) {
-    if (hasCode(error, "secret_unreadable")) return true;
-    throw error;
-  }
+  const opens = await findServiceKey(purpose).then(() => true, nullOn("secret_unreadable"));
+  return !opens;
 }
 
 /** Makes way for a new key if the vault cannot open the stored one, and says whether it did. */

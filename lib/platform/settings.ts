@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TaskbayError } from "./errors";
+import { cannotStart } from "./errors";
 import { isLoopbackHost, webAddressSchema } from "./web-address";
 
 /**
@@ -154,5 +154,5 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
       ? `${String(name)}: entry ${entry + 1} ${message}`
       : `${String(name)}: ${message}`,
   );
-  throw new TaskbayError("cannot_start", lines.join("\n"));
+  throw cannotStart(lines.join("\n"));
 }

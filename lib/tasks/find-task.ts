@@ -74,10 +74,8 @@ export async function changeTasks(
     const tasks = await tx.query(sql<{ id: string; taken: boolean }>`
       with taken as materialized (select id from tasks t where ${which} for no key update skip locked)
       select id, id in (table taken) as taken from tasks t where ${which}`);
-    await change(
-      tx,
-      tasks.flatMap(({ id, taken }) => (taken ? id : [])),
-    );
+    const takenIds = tasks.flatMap(({ id, taken }) => (taken ? id : []));
+    await change(tx, takenIds);
     return tasks.filter(({ taken }) => !taken);
   });
   let complete = true;

@@ -92,10 +92,9 @@ async function findRows<T>(
 /** The IDs of a page, newest first. */
 export function newestIn(db: Db, history: HistoryQuery, limit: number): Promise<string[]> {
   return findRows(history, limit, true, async (rows) => {
-    const page = sql<{
-      id: string;
-    }>`select id from (${rows}) t order by ${sortKeysOf(history, "t")} limit ${limit}`;
-    return (await db.query(page)).map(({ id }) => id);
+    const page = await db.query(sql<{ id: string }>`
+      select id from (${rows}) t order by ${sortKeysOf(history, "t")} limit ${limit}`);
+    return page.map(({ id }) => id);
   });
 }
 

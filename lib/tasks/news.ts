@@ -34,11 +34,8 @@ export function toOutboxMessage(actor: Actor | null, task: TaskRef, news: News):
 }
 
 /** What some ledger entries bring. A request for approval and an abandoning are raised by whoever makes them. */
-export function newsFromAgent({
-  before,
-  projection: after,
-  waitBeganAt: since,
-}: ProjectionUpdate): News | null {
+export function newsFromAgent(update: ProjectionUpdate): News | null {
+  const { before, projection: after, waitBeganAt: since } = update;
   if (after.finishedAt && !before.finishedAt)
     return after.condition === "abandoned" ? null : { kind: "task.finished" };
   const wait = waitOf(after);

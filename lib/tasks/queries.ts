@@ -1,7 +1,7 @@
 import { allowed, distinctName } from "@/lib/access";
 import type { Warning } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, only, prepared, sql } from "@/lib/platform/db";
+import { type Db, db, prepared, sql } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { TaskCommand } from "./commands/entities";
@@ -34,7 +34,7 @@ export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<
     const commands = await db.em.find(TaskCommand, { taskId }, { orderBy: { sequence: "asc" } });
     const subscription = await db.em.findOne(TaskSubscription, { taskId });
     return {
-      ...toTaskHeader(only(await db.query(prepared(selectHeaders(actor, sql`and t.id = ${taskId}`))))),
+      ...toTaskHeader(await db.queryOne(prepared(selectHeaders(actor, sql`and t.id = ${taskId}`)))),
       operable: task.operable,
       people: await db.query(sql<TaskView["people"][number]>`
         select m.id as membership_id, u.display_name as name, ${distinctName("m.id")} as distinct_name
@@ -60,7 +60,7 @@ export function getTask(actor: Actor, id: string, choice?: PageChoice): Promise<
 
 export async function readableCommand(db: Db, actor: Actor, id: string): Promise<TaskCommand> {
   const visible = sql`select 1 from task_commands c join tasks t on t.id = c.task_id where c.id = ${id} and ${allowed(actor, "read", { task: "t" })}`;
-  if (!isId(id) || (await db.query(visible)).length === 0) throw notFound("command");
+  if (!isId(id) || !(await db.hasRows(visible))) throw notFound("command");
   return db.em.findOneOrFail(TaskCommand, id);
 }
 

@@ -1,7 +1,7 @@
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, only, sql, type Tx } from "@/lib/platform/db";
+import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { checkMessage } from "./commands/check-message";
@@ -72,10 +72,9 @@ export async function sendDecision(
 }
 
 export async function replyOf(db: Db, { id, taskId }: TaskCommand): Promise<Reply> {
-  const { parts, metadata, extensions } = only(
-    await db.query(sql<{ payloadJson: { event: { message: Reply } } }>`
-      select payload_json from task_events where task_id = ${taskId} and source = 'local' and source_key = ${id}`),
-  ).payloadJson.event.message;
+  const { payloadJson } = await db.queryOne(sql<{ payloadJson: { event: { message: Reply } } }>`
+    select payload_json from task_events where task_id = ${taskId} and source = 'local' and source_key = ${id}`);
+  const { parts, metadata, extensions } = payloadJson.event.message;
   return { parts, metadata, extensions };
 }
 

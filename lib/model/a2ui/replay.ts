@@ -157,15 +157,8 @@ function idIn(value: unknown): string {
 }
 
 /** The surface, or why it is not shown. */
-function finish({
-  id,
-  catalogId,
-  components,
-  writer,
-  writes,
-  sendDataModel,
-  framing,
-}: SurfaceInProgress): Surface | string {
+function finish(draft: SurfaceInProgress): Surface | string {
+  const { id, catalogId, components, writer, writes, sendDataModel, framing } = draft;
   const name = `The surface “${excerpt(id, 60)}”`;
   if (!CATALOGS.includes(catalogId))
     return `${name} needs the catalog “${excerpt(catalogId, 120)}”, and Taskbay has only the Basic Catalog.`;

@@ -70,13 +70,8 @@ function readField(name: string, schema: unknown, required: boolean): Field {
   if (type === "number" || type === "integer")
     return { ...about, type, min: bound("minimum"), max: bound("maximum") };
   if (type !== "string") return { ...about, type: type === "boolean" ? type : "json" };
-  const multiline = field(schema, "format") === "multiline";
-  return {
-    ...about,
-    type: multiline ? "multiline" : "text",
-    min: bound("minLength"),
-    max: bound("maxLength"),
-  };
+  const textType = field(schema, "format") === "multiline" ? "multiline" : "text";
+  return { ...about, type: textType, min: bound("minLength"), max: bound("maxLength") };
 }
 
 function readChoices(schema: unknown): Field["choices"] {

@@ -1,6 +1,6 @@
 import type { Config } from "@/lib/platform/config";
-import { type Db, only, snapshot, sql, transaction } from "@/lib/platform/db";
-import { TaskbayError } from "@/lib/platform/errors";
+import { type Db, snapshot, sql, transaction } from "@/lib/platform/db";
+import { cannotStart } from "@/lib/platform/errors";
 import { runtime } from "@/lib/platform/runtime";
 import { withStore } from "../open";
 import { keepObjectsInPlace } from "../referenced-objects";
@@ -79,12 +79,9 @@ async function buildHeader(db: Db, tables: Table[]): Promise<Header> {
   if (migrations.length === 0) throw noStoreError(runtime().config);
   const newer = unknownMigration(migrations);
   if (newer)
-    throw new TaskbayError(
-      "cannot_start",
-      `A newer Taskbay wrote this database (${newer}). Use that release to back it up.`,
-    );
+    throw cannotStart(`A newer Taskbay wrote this database (${newer}). Use that release to back it up.`);
 
-  const { now } = only(await db.query(sql<{ now: Date }>`select now()`));
+  const { now } = await db.queryOne(sql<{ now: Date }>`select now()`);
   const described: Header["tables"] = [];
   for (const table of tables)
     described.push({

@@ -1,4 +1,4 @@
-import { type Db, only, sql } from "@/lib/platform/db";
+import { type Db, sql } from "@/lib/platform/db";
 import { MIGRATIONS_TABLE } from "@/lib/platform/db/database";
 import { schema } from "../schema";
 import type { Header } from "./format";
@@ -29,10 +29,7 @@ export const tableNamesOf = (named: { name: string }[]): string[] => named.map((
 
 /** Empty where there is no store. Unlike the ORM's migrator, it creates nothing. */
 export async function appliedMigrations(db: Db): Promise<string[]> {
-  const { found } = only(
-    await db.query(sql<{ found: boolean }>`select to_regclass(${MIGRATIONS_TABLE}) is not null as found`),
-  );
-  if (!found) return [];
+  if (!(await db.hasRows(sql`select where to_regclass(${MIGRATIONS_TABLE}) is not null`))) return [];
   return tableNamesOf(
     await db.query(sql<{ name: string }>`select name from ${sql.table(MIGRATIONS_TABLE)} order by id`),
   );

@@ -1,5 +1,5 @@
 import type { Config } from "@/lib/platform/config";
-import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { lockDirectory } from "@/lib/platform/directory-lock";
 import { messageOf, systemCodeOf, TaskbayError } from "@/lib/platform/errors";
 import { keyRing } from "@/lib/platform/key-ring";
@@ -142,7 +142,7 @@ async function requireUnused(tx: Tx, applied: string[]): Promise<void> {
     select (select count(*) from organizations) > 1 or (select count(*) from users) > 1 or exists (select from agents)
       or exists (select from security_audit_events where actor_type <> 'system' or action <> all(${FIRST_AUDIT_ACTIONS}::text[]))
       as used`;
-  if (!unknownMigration(applied) && !only(await tx.query(used)).used) return;
+  if (!unknownMigration(applied) && !(await tx.queryOne(used)).used) return;
   throw new TaskbayError(
     "store_not_empty",
     `The store in ${describeDatabase(runtime().config)} has data, so nothing was restored. Restore into a new data directory or an empty database.`,

@@ -1,4 +1,4 @@
-import { type Db, only, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { type Db, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { MiB } from "@/lib/platform/limits";
 import { listForeignKeys, type Table } from "./catalogue.sql";
 
@@ -29,7 +29,7 @@ export async function* batchesOf<T>(db: Db, query: Sql<T>): AsyncGenerator<T[]> 
 }
 
 export async function countRows(db: Db, { name }: Table): Promise<number> {
-  return only(await db.query(sql<{ count: number }>`select count(*) from ${sql.table(name)}`)).count;
+  return (await db.queryOne(sql<{ count: number }>`select count(*) from ${sql.table(name)}`)).count;
 }
 
 /** A table's lines, in chunks. One row can hold many megabytes, so long ones are left out of a batch and fetched alone. */
@@ -41,7 +41,7 @@ export async function* dumpRows(db: Db, { name, columns }: Table): AsyncGenerato
     select place, case when octet_length(line) <= ${sql.lit(SHORT_ROW_BYTES)} then line end as line
     from (${lines} offset 0) lines`;
   const long = async (place: string): Promise<string> =>
-    only(await db.query(sql<{ line: string }>`${lines} where ctid = ${place}::text::tid`)).line;
+    (await db.queryOne(sql<{ line: string }>`${lines} where ctid = ${place}::text::tid`)).line;
 
   let chunk: string[] = [];
   let length = 0;

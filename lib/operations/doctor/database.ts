@@ -1,7 +1,7 @@
 import path from "node:path";
 import pg from "pg";
 import type { Config } from "@/lib/platform/config";
-import { db, only, sql } from "@/lib/platform/db";
+import { db, sql } from "@/lib/platform/db";
 import { type Database, openDatabase } from "@/lib/platform/db/database";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { lockDirectory } from "@/lib/platform/directory-lock";
@@ -90,7 +90,7 @@ export async function checkServer(): Promise<CheckResult[]> {
 
 export async function checkClock(): Promise<CheckResult> {
   const asked = Date.now();
-  const { at } = only(await db().query(sql<{ at: Date }>`select clock_timestamp() as at`));
+  const { at } = await db().queryOne(sql<{ at: Date }>`select clock_timestamp() as at`);
   // Only what the round trip cannot explain counts.
   const seconds = Math.round(Math.max(asked - at.getTime(), at.getTime() - Date.now(), 0) / 1000);
   if (seconds < 5) return ok("This machine and the database agree on the time.");
@@ -101,11 +101,9 @@ export async function checkClock(): Promise<CheckResult> {
 }
 
 export async function checkConnections(): Promise<CheckResult> {
-  const { free } = only(
-    await db().query(sql<{ free: number }>`
-      select (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
-        - (select count(*) from pg_stat_activity where datname is not null and pid <> pg_backend_pid()))::int as free`),
-  );
+  const { free } = await db().queryOne(sql<{ free: number }>`
+    select (current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int
+      - (select count(*) from pg_stat_activity where datname is not null and pid <> pg_backend_pid()))::int as free`);
   const needed = runtime().config.databaseConnections + 2;
   const room = `PostgreSQL has room for ${Math.max(free, 0)} more connections, and a process opens up to ${needed}.`;
   return free >= needed
@@ -149,7 +147,7 @@ export async function checkMigrations(applied: string[]): Promise<CheckResult> {
     return failure(`A newer Taskbay has migrated this database (${newer}).`, "Upgrade this Taskbay.");
   const pending = known.length - applied.length;
   if (pending === 0) return ok("The schema is current.");
-  if ((await db().query(sql`select where has_schema_privilege(current_schema(), 'create')`)).length === 0) {
+  if (!(await db().hasRows(sql`select where has_schema_privilege(current_schema(), 'create')`))) {
     return failure(
       "Migrations are pending, and this user may not create tables.",
       "Make the user of A2A_DATABASE_URL the owner of the database.",

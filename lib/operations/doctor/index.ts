@@ -96,12 +96,9 @@ function tryConfig(
     return { config: readConfig(env, flags), refusals: [] };
   } catch (error) {
     if (!hasCode(error, "cannot_start")) throw error;
-    const refusals = error.message
-      .split("\n")
-      .map((line) =>
-        failure(`${line}.`, `Correct ${line.split(":")[0]}. Until then Taskbay does not start.`),
-      );
-    return { refusals };
+    const refusal = (line: string): CheckResult =>
+      failure(`${line}.`, `Correct ${line.split(":")[0]}. Until then Taskbay does not start.`);
+    return { refusals: error.message.split("\n").map(refusal) };
   }
 }
 

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { currentIssuer } from "@/lib/access";
-import { db, only, sql } from "@/lib/platform/db";
+import { db, sql } from "@/lib/platform/db";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { egressPolicy } from "@/lib/platform/egress";
 import { whyAddressIsRefused } from "@/lib/platform/egress-policy";
@@ -59,10 +59,8 @@ export async function checkWorkers(): Promise<CheckResult> {
 }
 
 export async function checkJobs(): Promise<CheckResult[]> {
-  const { lag, troubled } = only(
-    await db().query(sql<{ lag: number; troubled: number }>`
-      select ${OUTBOX_LAG} as lag, (select count(*)::int from (${TROUBLED_JOBS}) jobs) as troubled`),
-  );
+  const { lag, troubled } = await db().queryOne(sql<{ lag: number; troubled: number }>`
+    select ${OUTBOX_LAG} as lag, (select count(*)::int from (${TROUBLED_JOBS}) jobs) as troubled`);
   // An embedded database can be opened only while its worker is stopped.
   const stuck = lag > STUCK_SECONDS && !runtime().database.embedded;
   return problemsOrOk(

@@ -5,7 +5,7 @@ import { recordAuditEvent } from "@/lib/audit";
 import { listChannels } from "@/lib/notifications";
 import { listEscalationPolicies } from "@/lib/ownership";
 import type { Actor, MemberActor } from "@/lib/platform/actor";
-import { db, only, sql, transaction } from "@/lib/platform/db";
+import { db, sql, transaction } from "@/lib/platform/db";
 import { listTasks, readableTask } from "@/lib/tasks";
 import { exportAuditEvents } from "../audit";
 import { getRetention } from "../retention/policy";
@@ -69,10 +69,8 @@ async function startExport(
 ): Promise<Export> {
   const taskId = "taskId" in fact ? fact.taskId : null;
   const reader = actor.type === "user" ? actor : await localAdministratorOf(actor);
-  const organization = only(
-    await db().query(
-      sql<{ slug: string }>`select id, slug, name from organizations where id = ${actor.organizationId}`,
-    ),
+  const organization = await db().queryOne(
+    sql<{ slug: string }>`select id, slug, name from organizations where id = ${actor.organizationId}`,
   );
   const exportedAt = new Date().toISOString();
   const missing: string[] = [];

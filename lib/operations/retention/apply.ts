@@ -16,11 +16,8 @@ export async function redactExpired(actor: Actor): Promise<number> {
   const { organizationId } = actor;
   return transaction(async (tx) => {
     // Locked, so that nothing is removed under a setting that has been taken back.
-    const [policy] = await tx.query(
-      sql<{
-        days: number;
-      }>`select days from retention_policies where id = ${organizationId} for no key update`,
-    );
+    const [policy] = await tx.query(sql<{ days: number }>`
+      select days from retention_policies where id = ${organizationId} for no key update`);
     if (!policy) return 0;
     const expired = isExpired(organizationId, policy.days);
     const locked = await tx.query(sql<{ id: string }>`
@@ -42,9 +39,7 @@ export const retentionLoop: Loop<{ id: string }> = {
   queue: RETENTION,
   atOnce: 1,
   async run({ id }) {
-    return {
-      againInMs: (await redactExpired(systemActor(id))) > 0 ? 20 : IDLE_INTERVAL_MS,
-      progressed: true,
-    };
+    const redacted = await redactExpired(systemActor(id));
+    return { againInMs: redacted > 0 ? 20 : IDLE_INTERVAL_MS, progressed: true };
   },
 };

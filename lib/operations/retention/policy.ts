@@ -1,7 +1,7 @@
 import { administer, requireAdministrator } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, only, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Queue, wake } from "@/lib/platform/leases";
 import { SENDING } from "@/lib/tasks";
 import { RetentionPolicy } from "../entities";
@@ -48,13 +48,11 @@ export async function previewRetention(actor: Actor, asked?: number): Promise<Re
     const days = asked ?? (await daysOf(db, actor));
     const expired = isExpired(actor.organizationId, days);
     type Counted = Omit<RetentionPreview, "days" | "finishedBefore"> & { finishedBefore: Date | null };
-    const counted = only(
-      await db.query(sql<Counted>`
-        select ${cutoff(days)} as finished_before, tasks.*, files.*
-        from (select count(*) as tasks, coalesce(sum(event_count), 0) as events from tasks t where ${expired}) tasks,
-          (select count(*) as files, coalesce(sum(size), 0) as file_bytes
-            from artifact_access a join tasks t on t.id = a.task_id where ${expired}) files`),
-    );
+    const counted = await db.queryOne(sql<Counted>`
+      select ${cutoff(days)} as finished_before, tasks.*, files.*
+      from (select count(*) as tasks, coalesce(sum(event_count), 0) as events from tasks t where ${expired}) tasks,
+        (select count(*) as files, coalesce(sum(size), 0) as file_bytes
+          from artifact_access a join tasks t on t.id = a.task_id where ${expired}) files`);
     return { days, ...counted, finishedBefore: counted.finishedBefore?.toISOString() ?? null };
   });
 }

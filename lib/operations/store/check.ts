@@ -1,5 +1,5 @@
 import { type Db, db, lockKey, type Row, sql, transaction, type Tx } from "@/lib/platform/db";
-import { hasCode, messageOf, TaskbayError } from "@/lib/platform/errors";
+import { cannotStart, hasCode, messageOf } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
@@ -55,7 +55,7 @@ async function checkObjects(): Promise<OwnerRecord | null | undefined> {
   } catch (error) {
     if (!hasCode(error, "unavailable")) throw error;
     if (error.cause instanceof Error && error.cause.name === "NoSuchBucket")
-      throw new TaskbayError("cannot_start", `A2A_S3_BUCKET: there is no bucket at ${objectStore().place}.`);
+      throw cannotStart(`A2A_S3_BUCKET: there is no bucket at ${objectStore().place}.`);
     log.warn(`${error.message} Once it answers, Taskbay checks that it belongs to this database.`);
     return undefined;
   }
@@ -112,8 +112,7 @@ export async function checkAtStart(): Promise<void> {
 export async function checkWhileRunning(): Promise<void> {
   if (!(await identityOf(db()))) return;
   await advanceGeneration(await checkObjects(), async () => {
-    throw new TaskbayError(
-      "cannot_start",
+    throw cannotStart(
       `The data in ${describeDatabase(runtime().config)} was replaced by a copy while Taskbay ran, or a copy of it uses the same objects. ` +
         "Decide which copy to keep, stop the other, and start Taskbay again.",
     );

@@ -4,8 +4,8 @@ import path from "node:path";
 import { z } from "zod";
 import { LOCAL_SLUG } from "@/lib/access";
 import type { Config } from "@/lib/platform/config";
-import { type Db, db, only, sql } from "@/lib/platform/db";
-import { TaskbayError } from "@/lib/platform/errors";
+import { type Db, db, sql } from "@/lib/platform/db";
+import { cannotStart, TaskbayError } from "@/lib/platform/errors";
 import { log } from "@/lib/platform/log";
 import { runtime } from "@/lib/platform/runtime";
 import { appliedMigrations } from "../backup/catalogue.sql";
@@ -30,8 +30,7 @@ export const hasEmbeddedDatabase = ({ dataDir }: Config): boolean => existsSync(
 
 /** The ID of the organization `local`, which a store shares with its copies and with no other. */
 export async function storeIdOf(db: Db): Promise<string> {
-  return only(await db.query(sql<{ id: string }>`select id from organizations where slug = ${LOCAL_SLUG}`))
-    .id;
+  return (await db.queryOne(sql<{ id: string }>`select id from organizations where slug = ${LOCAL_SLUG}`)).id;
 }
 
 /** Before the database is opened, which would make an embedded one. */
@@ -50,7 +49,7 @@ export async function checkDatabase(config: Config, { create, takeOver }: OpenOp
     return;
   }
   for (const move of config.databaseUrl === null && !takeOver ? await readMoves(config) : [])
-    if ((await db().query(sql`select from organizations where id::text = ${move.storeId}`)).length > 0)
+    if (await db().hasRows(sql`select from organizations where id::text = ${move.storeId}`))
       throw storeMovedError(
         config,
         move,
@@ -82,8 +81,7 @@ async function readMoves(config: Config): Promise<Move[]> {
 }
 
 function storeMovedError({ dataDir }: Config, { database }: Move, otherwise: string): TaskbayError {
-  return new TaskbayError(
-    "cannot_start",
+  return cannotStart(
     `The store of ${dataDir} is in ${database}, but A2A_DATABASE_URL is not set, so nothing was done. Set it to that database. ${otherwise}`,
   );
 }

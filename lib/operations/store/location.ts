@@ -1,8 +1,8 @@
 import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Config } from "@/lib/platform/config";
-import { type Db, only, sql } from "@/lib/platform/db";
-import { systemCodeOf } from "@/lib/platform/errors";
+import { type Db, sql } from "@/lib/platform/db";
+import { nullIfAbsent } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
 import { syncPath } from "@/lib/platform/sync-path";
@@ -21,22 +21,15 @@ export function describeDatabase({ databaseUrl, dataDir }: Config): string {
  * the device at a reboot, and the time of the last change in a `chown`.
  */
 export async function fileIdentity(file: string): Promise<string | null> {
-  try {
-    const { ino, birthtimeNs } = await stat(file, { bigint: true });
-    return `${ino}.${birthtimeNs}`;
-  } catch (error) {
-    if (systemCodeOf(error) === "ENOENT") return null;
-    throw error;
-  }
+  const found = await stat(file, { bigint: true }).catch(nullIfAbsent);
+  return found && `${found.ino}.${found.birthtimeNs}`;
 }
 
-async function postgresIds(db: Db): Promise<Record<"cluster" | "oid" | "name" | "table", string>> {
-  return only(
-    await db.query(sql<Record<"cluster" | "oid" | "name" | "table", string>>`
-      select system_identifier::text as cluster, oid::text, datname::text as name,
-        'store_identity'::regclass::oid::text as "table"
-      from pg_control_system(), pg_database where datname = current_database()`),
-  );
+function postgresIds(db: Db): Promise<Record<"cluster" | "oid" | "name" | "table", string>> {
+  return db.queryOne(sql`
+    select system_identifier::text as cluster, oid::text, datname::text as name,
+      'store_identity'::regclass::oid::text as "table"
+    from pg_control_system(), pg_database where datname = current_database()`);
 }
 
 /** Two stores that share one of these are in the same place, so the later has replaced the earlier. */
@@ -51,7 +44,7 @@ export async function databaseLocationIds(db: Db): Promise<string[]> {
 export async function serverStartTime(db: Db): Promise<string | null> {
   if (runtime().database.embedded) return null;
   const started = sql<{ at: string }>`select extract(epoch from pg_postmaster_start_time())::text as at`;
-  return only(await db.query(started)).at;
+  return (await db.queryOne(started)).at;
 }
 
 export async function embeddedLocationId({ dataDir }: Config): Promise<string> {

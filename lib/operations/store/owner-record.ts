@@ -2,7 +2,8 @@ import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
 import { type Db, db, sql } from "@/lib/platform/db";
-import { TaskbayError } from "@/lib/platform/errors";
+import { cannotStart, TaskbayError } from "@/lib/platform/errors";
+import { tryParseJson } from "@/lib/platform/loose-json";
 import { objectStore } from "@/lib/platform/objects/store";
 import { runtime } from "@/lib/platform/runtime";
 import { readIfIntact } from "../referenced-objects";
@@ -47,11 +48,7 @@ async function placeOfObjects(): Promise<string | null> {
 
 export async function readOwnerRecord(storeId: string): Promise<OwnerRecord | null> {
   const bytes = await objectStore().read(FOLDER, storeId);
-  try {
-    return bytes && ownerRecordSchema.parse(JSON.parse(bytes.toString()));
-  } catch {
-    return null;
-  }
+  return bytes && (ownerRecordSchema.safeParse(tryParseJson(bytes.toString())).data ?? null);
 }
 
 export async function writeOwnerRecord(db: Db, storeId: string, generation: number): Promise<void> {
@@ -86,8 +83,7 @@ export async function mayBeInUseElsewhere(owner: OwnerRecord | null | undefined)
 }
 
 export function inUseElsewhereError({ database }: OwnerRecord): TaskbayError {
-  return new TaskbayError(
-    "cannot_start",
+  return cannotStart(
     `The objects in ${objectStore().place} are in use by a newer state of this store, in ${database}, so this database seems to be a clone of it. ` +
       HOW_TO_SEPARATE,
   );
@@ -95,8 +91,7 @@ export function inUseElsewhereError({ database }: OwnerRecord): TaskbayError {
 
 export async function requireOwnObjects(owner: OwnerRecord | null): Promise<void> {
   if (!owner || !(await belongsToAnotherCopy(owner, await databaseLocationIds(db())))) return;
-  throw new TaskbayError(
-    "cannot_start",
+  throw cannotStart(
     `The objects in ${objectStore().place} belong to another copy of this store, in ${owner.database}, and each would delete the other's files. ` +
       HOW_TO_SEPARATE,
   );
@@ -105,13 +100,9 @@ export async function requireOwnObjects(owner: OwnerRecord | null): Promise<void
 /** Asked before every removal, since the objects can be taken over at any time. */
 export async function ownsObjects(): Promise<boolean> {
   const owner = await readOwnerRecord(await storeIdOf(db()));
-  return (
-    !owner ||
-    !(
-      (await belongsToAnotherCopy(owner, await databaseLocationIds(db()))) ||
-      (await mayBeInUseElsewhere(owner))
-    )
-  );
+  if (!owner) return true;
+  if (await belongsToAnotherCopy(owner, await databaseLocationIds(db()))) return false;
+  return !(await mayBeInUseElsewhere(owner));
 }
 
 /** A restore may replace the store that was in its place, or the embedded one of its data directory. */
@@ -147,8 +138,7 @@ export async function requireNewestObjects(count: number): Promise<void> {
   for (const { organizationId, digest } of sample) if (await readIfIntact(organizationId, digest)) return;
   // A redaction may have removed them just now.
   if (!(await newest()).some(({ digest }) => digest === sample[0]?.digest)) return;
-  throw new TaskbayError(
-    "cannot_start",
+  throw cannotStart(
     `The database names files that are not in ${objectStore().place}. ` +
       "Check --data-dir, A2A_ARTIFACT_DATA_DIR and the A2A_S3_ settings: every process needs the same objects. " +
       "If the files are lost for good, run `taskbay store take-over` to go on without them.",

@@ -34,10 +34,8 @@ export async function retryJob(actor: Actor, id: string): Promise<void> {
       select id, row_id, queue, topic from (${TROUBLED_JOBS}) troubled
       where organization_id = ${actor.organizationId} and id = ${id}`);
     if (!job) {
-      const known = await tx.query(
-        sql`select from outbox_messages where organization_id = ${actor.organizationId} and id = ${id}`,
-      );
-      throw known.length > 0 ? needsNoRetry() : notFound("job");
+      const known = sql`select from outbox_messages where organization_id = ${actor.organizationId} and id = ${id}`;
+      throw (await tx.hasRows(known)) ? needsNoRetry() : notFound("job");
     }
     const queue = job.queue === OUTBOX.table ? OUTBOX : { table: job.queue };
     const unfinished = queue === OUTBOX ? sql`job.status <> 'processed'` : SCHEDULED;

@@ -37,7 +37,7 @@ function processRegistry(): Registry {
 /** New for each scrape, so that a figure which cannot be read is missing instead of stale. */
 async function storeRegistry(): Promise<Registry> {
   const registry = new Registry();
-  const series = STORE_METRICS.flatMap(({ name, help, value }) => {
+  const series = Object.entries(STORE_METRICS).flatMap(([name, { help, value }]) => {
     const labelNames = "by" in value ? [value.label] : [];
     const gauge = new Gauge({ name, help, labelNames, registers: [registry] });
     if (!("by" in value)) return { gauge, labels: {}, query: value };

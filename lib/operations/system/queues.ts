@@ -1,4 +1,5 @@
 import { type Sql, sql } from "@/lib/platform/db";
+import { FIRST_IN_GROUP } from "@/lib/platform/outbox";
 
 /** Conditions on a leased row called `job`. Each is one that an index holds, so none reads finished work. */
 const DUE_AT = sql`coalesce(job.lease_until, job.available_at)`;
@@ -13,11 +14,7 @@ const KEEPS_FAILING = sql`job.last_error is not null and ${SCHEDULED}`;
 /** How many seconds the oldest outbox message that is ready to run has waited for a worker. */
 export const OUTBOX_LAG = sql<number>`coalesce((
   select extract(epoch from now() - ${DUE_AT})::float8 from outbox_messages job
-  where ${DUE_NOW} and not exists (
-    select from outbox_messages earlier
-    where earlier.aggregate_id = job.aggregate_id and earlier.topic = job.topic
-      and earlier.sequence < job.sequence and earlier.status in ('pending', 'processing'))
-  order by ${DUE_AT} limit 1), 0)`;
+  where ${DUE_NOW} and ${FIRST_IN_GROUP} order by ${DUE_AT} limit 1), 0)`;
 
 interface JobTable {
   table: string;

@@ -3,7 +3,6 @@ import { DUE_LATER, DUE_NOW, OUTBOX_LAG, SCHEDULED, TROUBLED_JOBS, WATCHED_QUEUE
 import { LIVE, SEEN_IN_LAST_HOUR } from "./workers";
 
 export interface StoreMetric {
-  name: string;
   help: string;
   /** A subquery for the one value, or for each value of a label. */
   value: Sql | { label: string; by: Record<string, Sql> };
@@ -24,71 +23,58 @@ const unresolved = (status: string): Sql =>
 const OPEN_APPROVALS = sql`decision_requests where closed_at is null`;
 
 /** Of the whole store. Each reads a partial index of what is unfinished, so history costs nothing. */
-export const STORE_METRICS: StoreMetric[] = [
-  {
-    name: "taskbay_outbox_lag_seconds",
+export const STORE_METRICS: Record<string, StoreMetric> = {
+  taskbay_outbox_lag_seconds: {
     help: "How long the oldest message that could run has waited for a worker.",
     value: OUTBOX_LAG,
   },
-  {
-    name: "taskbay_outbox_due",
+  taskbay_outbox_due: {
     help: "Messages whose time has come, and that no worker holds.",
     value: count(sql`outbox_messages job where ${DUE_NOW}`),
   },
-  {
-    name: "taskbay_streams_open",
+  taskbay_streams_open: {
     help: "Streams from agents that workers are reading.",
     value: count(sql`task_subscriptions job where ${DUE_LATER} and status = 'streaming'`),
   },
-  {
-    name: "taskbay_subscriptions_failing",
+  taskbay_subscriptions_failing: {
     help: "Open tasks whose agent could not be asked about them the last time.",
     value: count(sql`task_subscriptions job where ${SCHEDULED} and last_error is not null`),
   },
-  {
-    name: "taskbay_tasks_open",
+  taskbay_tasks_open: {
     help: "Tasks that have not finished.",
     value: count(sql`tasks where terminal_at is null`),
   },
-  {
-    name: "taskbay_commands_uncertain",
+  taskbay_commands_uncertain: {
     help: "Commands that may or may not have reached their agent, and that nobody has resolved.",
     value: count(unresolved("uncertain")),
   },
-  {
-    name: "taskbay_commands_failed",
+  taskbay_commands_failed: {
     help: "Commands that failed, and that nobody has resolved.",
     value: count(unresolved("failed")),
   },
-  {
-    name: "taskbay_approvals_open",
+  taskbay_approvals_open: {
     help: "Approval requests that are open.",
     value: count(OPEN_APPROVALS),
   },
-  {
-    name: "taskbay_approval_oldest_age_seconds",
+  taskbay_approval_oldest_age_seconds: {
     help: "The age of the oldest open approval request.",
     value: age("created_at", OPEN_APPROVALS),
   },
-  {
-    name: "taskbay_jobs_troubled",
+  taskbay_jobs_troubled: {
     help: "Jobs whose last attempt went wrong.",
     value: byLabel("status", ["retrying", "failed"], (status) =>
       count(sql`(${TROUBLED_JOBS}) troubled where status = ${status}`),
     ),
   },
-  {
-    name: "taskbay_jobs_running",
+  taskbay_jobs_running: {
     help: "Jobs that a worker holds.",
     value: byLabel("queue", WATCHED_QUEUES, (table) => leased(table, DUE_LATER)),
   },
-  {
-    name: "taskbay_leases_overdue",
+  taskbay_leases_overdue: {
     help: "Jobs whose lease has run out, and that no worker has taken over.",
     value: byLabel("queue", WATCHED_QUEUES, (table) => leased(table, DUE_NOW)),
   },
-  {
-    name: "taskbay_workers",
+  taskbay_workers: {
     help: "Workers that report, and those that fell silent in the last hour.",
     value: {
       label: "status",
@@ -98,14 +84,12 @@ export const STORE_METRICS: StoreMetric[] = [
       },
     },
   },
-  {
-    name: "taskbay_agents_failing",
+  taskbay_agents_failing: {
     help: "Enabled agents whose last card check failed.",
     value: count(sql`agents where enabled and failed_checks > 0`),
   },
-  {
-    name: "taskbay_audit_chains_refused",
+  taskbay_audit_chains_refused: {
     help: "Audit trails that Taskbay refuses to sign.",
     value: count(sql`audit_checkpoint_jobs where refusal is not null`),
   },
-];
+};

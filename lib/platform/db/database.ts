@@ -6,7 +6,7 @@ import { type AbstractSqlDriver, MikroORM, type Options } from "@mikro-orm/sql";
 import type { CompiledQuery } from "kysely";
 import pg from "pg";
 import type { Config } from "../config";
-import { messageOf, TaskbayError } from "../errors";
+import { cannotStart, messageOf } from "../errors";
 import { log } from "../log";
 import { typeParsers } from "./parsers";
 import { openPglite } from "./pglite";
@@ -147,8 +147,6 @@ export async function openDatabase(config: Config, schema: Schema): Promise<Data
     return (database = { orm, embedded: false, serving: false, queryOutsidePool, close });
   } catch (cause) {
     await close();
-    throw new TaskbayError("cannot_start", `A2A_DATABASE_URL: could not connect (${messageOf(cause)}).`, {
-      cause,
-    });
+    throw cannotStart(`A2A_DATABASE_URL: could not connect (${messageOf(cause)}).`, { cause });
   }
 }

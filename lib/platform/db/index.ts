@@ -20,6 +20,9 @@ export interface Db {
   em: SqlEntityManager;
   /** Runs SQL with bound parameters. Columns come back in camelCase. */
   query<T>(statement: Sql<T>): Promise<T[]>;
+  /** The row of a statement that always returns one. */
+  queryOne<T>(statement: Sql<T>): Promise<T>;
+  hasRows(statement: Sql): Promise<boolean>;
   /** For hints only, such as waking a worker: a crash can skip it. Outside a transaction it runs at once. */
   afterCommit(action: () => void): void;
 }
@@ -34,15 +37,18 @@ export interface Tx extends Db {
 /** Emits "answer" whenever a statement has had one, which shows the database to be alive however busy it is. */
 export const activity = singleton("db:activity", () => new EventEmitter().setMaxListeners(0));
 
-function connect(em: SqlEntityManager): Db {
+function connect(em: SqlEntityManager, inTurn: typeof queueIfJob = (run) => run()): Db {
   const executor = em.getTransactionContext<Kysely<unknown>>() ?? em.getConnection().getClient<unknown>();
+  const query: Db["query"] = async (statement) => {
+    const { rows } = await inTurn(() => statement.execute(executor));
+    activity.emit("answer");
+    return camelCase(rows);
+  };
   return {
     em,
-    async query(statement) {
-      const { rows } = await statement.execute(executor);
-      activity.emit("answer");
-      return camelCase(rows);
-    },
+    query,
+    queryOne: async (statement) => only(await query(statement)),
+    hasRows: async (statement) => (await query(statement)).length > 0,
     afterCommit: (action) => action(),
   };
 }
@@ -61,8 +67,7 @@ function camelCase<T>(rows: T[]): T[] {
  * meet a task's lock belongs in a transaction, where waiting for it takes no connection.
  */
 export function db(): Db {
-  const connection = connect(runtime().database.orm.em.fork());
-  return { ...connection, query: (statement) => queueIfJob(() => connection.query(statement)) };
+  return connect(runtime().database.orm.em.fork(), queueIfJob);
 }
 
 /** For what must not wait behind the process's own work: renewing its leases, and its readiness probe. */
@@ -108,12 +113,10 @@ export async function tryTransaction<T>(
   const lastWrites: (() => Promise<void>)[] = [];
   const actions: (() => void)[] = [];
   const result = await inTransaction({}, async (connection) => {
-    const { now } = only(
-      await connection.query(
-        prepared(sql<{ now: Date }>`
+    const { now } = await connection.queryOne(
+      prepared(sql<{ now: Date }>`
         select now(), ${NO_JIT} as jit, ${lockLimit(lockMs)} as lock_limit,
           set_config('idle_in_transaction_session_timeout', ${idleLimit}, true)`),
-      ),
     );
     const outcome = await work({
       ...connection,

@@ -1,13 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { TaskbayError } from "../errors";
+import { cannotStart } from "../errors";
 import type { Database } from "./database";
 
-export interface MigrationStatus {
-  name: string;
-  appliedAt: Date | null;
-}
-
-export async function listMigrations({ orm }: Database): Promise<MigrationStatus[]> {
+export async function listMigrations({ orm }: Database): Promise<{ name: string; appliedAt: Date | null }[]> {
   const [applied, pending] = [await orm.migrator.getExecuted(), await orm.migrator.getPending()];
   return [
     ...applied.map(({ name, executed_at }) => ({ name, appliedAt: executed_at })),
@@ -34,11 +29,6 @@ export async function migrate(database: Database): Promise<string[]> {
 async function applyPending({ orm }: Database): Promise<string[]> {
   const known = orm.config.get("migrations").migrationsList?.map(({ name }) => name);
   const newer = (await orm.migrator.getExecuted()).find(({ name }) => !known?.includes(name));
-  if (newer) {
-    throw new TaskbayError(
-      "cannot_start",
-      `A newer Taskbay wrote this database (${newer.name}). Upgrade to open it.`,
-    );
-  }
+  if (newer) throw cannotStart(`A newer Taskbay wrote this database (${newer.name}). Upgrade to open it.`);
   return (await orm.migrator.up()).map(({ name }) => name);
 }

@@ -3,7 +3,7 @@ import { readdir, readFile, rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { lockDirectory } from "../directory-lock";
-import { messageOf, TaskbayError } from "../errors";
+import { cannotStart, messageOf, TaskbayError } from "../errors";
 import { log } from "../log";
 import { syncPath } from "../sync-path";
 import { Engine } from "./pglite-engine";
@@ -11,20 +11,11 @@ import { Engine } from "./pglite-engine";
 const POSTGRES_MAJOR = "18";
 const HOUSEKEEPING_MS = 10 * 60_000;
 
-export interface EmbeddedDatabase {
-  pglite: Engine;
-  close(): Promise<void>;
-}
-
 /** We create the instance ourselves because the PGlite that the driver pins breaks after some 3,000 errors. */
-export async function openPglite(dataDir: string): Promise<EmbeddedDatabase> {
+export async function openPglite(dataDir: string): Promise<{ pglite: Engine; close(): Promise<void> }> {
   const unlock = await lockDirectory(dataDir).catch((cause: unknown) => {
     if (cause instanceof TaskbayError) throw cause;
-    throw new TaskbayError(
-      "cannot_start",
-      `Cannot use ${dataDir} as the data directory: ${messageOf(cause)}`,
-      { cause },
-    );
+    throw cannotStart(`Cannot use ${dataDir} as the data directory: ${messageOf(cause)}`, { cause });
   });
   try {
     const folder = path.join(dataDir, "pglite");
@@ -67,8 +58,7 @@ async function initialize(folder: string): Promise<void> {
 async function checkMajor(folder: string): Promise<void> {
   const major = (await readFile(path.join(folder, "PG_VERSION"), "utf8")).trim();
   if (major === POSTGRES_MAJOR) return;
-  throw new TaskbayError(
-    "cannot_start",
+  throw cannotStart(
     `${folder} was written by PostgreSQL ${major}, and this release embeds ${POSTGRES_MAJOR}. Open it with the release that wrote it.`,
   );
 }

@@ -39,12 +39,9 @@ export function limitStatements(client: pg.Client, limitMs: () => number | null)
 function cancelStatement(client: pg.Client): void {
   const { host, port } = client;
   const request = Buffer.alloc(16);
-  [
-    request.length,
-    CANCEL_REQUEST_CODE,
-    Reflect.get(client, "processID"),
-    Reflect.get(client, "secretKey"),
-  ].forEach((value, at) => request.writeInt32BE(value, 4 * at));
+  const [processId, secretKey] = [Reflect.get(client, "processID"), Reflect.get(client, "secretKey")];
+  const fields = [request.length, CANCEL_REQUEST_CODE, processId, secretKey];
+  fields.forEach((value, at) => request.writeInt32BE(value, 4 * at));
   const socket = host.startsWith("/") ? connect(path.join(host, `.s.PGSQL.${port}`)) : connect(port, host);
   socket.setTimeout(CANCEL_MS, () => socket.destroy());
   socket

@@ -1,14 +1,9 @@
 import { mkdir, opendir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { systemCodeOf } from "../errors";
+import { nullIfAbsent } from "../errors";
 import { newId } from "../ids";
 import { syncPath } from "../sync-path";
 import type { ObjectStore } from "./types";
-
-function orAbsent(error: unknown): null {
-  if (systemCodeOf(error) === "ENOENT") return null;
-  throw error;
-}
 
 export function diskStore(root: string): ObjectStore {
   return {
@@ -26,11 +21,11 @@ export function diskStore(root: string): ObjectStore {
       }
       await syncPath(parent);
     },
-    read: (folder, name) => readFile(path.join(root, folder, name)).catch(orAbsent),
+    read: (folder, name) => readFile(path.join(root, folder, name)).catch(nullIfAbsent),
     remove: (folder, name) => rm(path.join(root, folder, name), { force: true }),
     async *list(folder) {
-      for await (const { name } of (await opendir(path.join(root, folder)).catch(orAbsent)) ?? []) {
-        const found = await stat(path.join(root, folder, name)).catch(orAbsent);
+      for await (const { name } of (await opendir(path.join(root, folder)).catch(nullIfAbsent)) ?? []) {
+        const found = await stat(path.join(root, folder, name)).catch(nullIfAbsent);
         if (found) yield { name, writtenAt: found.mtime };
       }
     },

@@ -1,5 +1,5 @@
 import { collectSoon } from "../collection";
-import { db, only, type Sql, sql, type Tx } from "../db";
+import { db, type Sql, sql, type Tx } from "../db";
 import { TaskbayError } from "../errors";
 
 /**
@@ -25,27 +25,25 @@ export const SHORT_GRACE_MS = 2000;
 const isObject = ({ organizationId, digest }: ObjectRef): Sql =>
   sql`organization_id = ${organizationId} and digest = ${digest}`;
 
-export async function beginWrite(
+export function beginWrite(
   { organizationId, digest }: ObjectRef,
   taskId: string | null = null,
 ): Promise<{ turn: string; spare: string | null }> {
   const spare = sql`o.digest || '.' || o.turn`;
-  const rows = await db().query(sql<{ turn: string; spare: string | null }>`
+  return db().queryOne(sql<{ turn: string; spare: string | null }>`
     insert into stored_objects as o (organization_id, digest, put_at, put_for, check_at)
     values (${organizationId}, ${digest}, now(), ${taskId}, now() + ${GRACE}::interval)
     on conflict (organization_id, digest) do update
     set put_at = excluded.put_at, put_for = excluded.put_for, check_at = excluded.check_at,
       spares_json = case when o.removals > 0 then o.spares_json - (${spare}) || to_jsonb(${spare}) else o.spares_json end
     returning turn, case when removals > 0 then ${spare} end as spare`);
-  return only(rows);
 }
 
 /** It does not wait for the disk: the commit that names the object flushes it, and fails if it was lost. */
-export async function confirmWrite(object: ObjectRef, turn: string): Promise<boolean> {
-  const confirmed = await db().query(sql`
+export function confirmWrite(object: ObjectRef, turn: string): Promise<boolean> {
+  return db().hasRows(sql`
     update stored_objects set written = true where ${isObject(object)} and turn = ${turn}
     returning set_config('synchronous_commit', 'off', true)`);
-  return confirmed.length > 0;
 }
 
 /** Oldest first. */
@@ -98,10 +96,10 @@ export async function register(organizationId: string, digests: string[]): Promi
 
 /** How long until the next check is due; null when none is to come. */
 export async function nextCheckInMs(organizationId: string): Promise<number | null> {
-  const rows = await db().query(sql<{ ms: number | null }>`
+  const { ms } = await db().queryOne(sql<{ ms: number | null }>`
     select (extract(epoch from min(check_at) - now()) * 1000)::float8 as ms
     from stored_objects where organization_id = ${organizationId} and check_at is not null`);
-  return only(rows).ms;
+  return ms;
 }
 
 /** The one that was written last, or else one that the register knows of without having seen it written. */

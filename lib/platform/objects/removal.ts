@@ -37,10 +37,8 @@ export async function finishRemoval(
   for (const name of [digest, ...sparesJson]) await objectStore().remove(organizationId, name);
   const object = sql`organization_id = ${organizationId} and digest = ${digest}`;
   const untouched = sql`turn = ${turn} and put_at is null`;
-  const forgotten = await db().query(
-    sql`delete from stored_objects where ${object} and ${untouched} and removals = 1 returning 1`,
-  );
-  if (forgotten.length > 0) return;
+  const forget = sql`delete from stored_objects where ${object} and ${untouched} and removals = 1 returning 1`;
+  if (await db().hasRows(forget)) return;
   await db().query(sql`
     update stored_objects set removals = removals - 1, spares_json = spares_json - ${sparesJson}::text[],
       check_at = case when not (${untouched}) then check_at end

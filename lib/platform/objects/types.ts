@@ -1,8 +1,3 @@
-interface StoredObject {
-  name: string;
-  writtenAt: Date;
-}
-
 /** Where objects are kept: a folder for each organization. It knows nothing of digests or rows. */
 export interface ObjectStore {
   /** For people, and without a secret. */
@@ -14,5 +9,5 @@ export interface ObjectStore {
   /** Removing what is not there succeeds. */
   remove(folder: string, name: string): Promise<void>;
   /** Everything in the folder, also what an interrupted write left behind. */
-  list(folder: string): AsyncIterable<StoredObject>;
+  list(folder: string): AsyncIterable<{ name: string; writtenAt: Date }>;
 }

@@ -211,12 +211,8 @@ function readSkills(raw: JsonObject, note: Note): Card["skills"] {
     if (!textField(entry, "id")) note("skill_invalid", "A skill has no id.");
     if (!id) continue;
     const name = textField(entry, "name") ?? id;
-    skills.set(id, {
-      id,
-      name,
-      description: textField(entry, "description") ?? "",
-      examples: textsField(entry, "examples"),
-    });
+    const description = textField(entry, "description") ?? "";
+    skills.set(id, { id, name, description, examples: textsField(entry, "examples") });
   }
   return [...skills.values()];
 }

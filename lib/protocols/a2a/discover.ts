@@ -75,13 +75,9 @@ async function searchFrom(typed: string, access: Access, deadline: AbortSignal):
       firstMiss ??= error;
     }
   }
-  throw (
-    invalid ??
-    new TaskbayError(
-      "card_unreachable",
-      `Found no agent card for ${typed}. ${firstMiss?.message ?? ""}`.trim(),
-    )
-  );
+  if (invalid) throw invalid;
+  const message = `Found no agent card for ${typed}. ${firstMiss?.message ?? ""}`;
+  throw new TaskbayError("card_unreachable", message.trim());
 }
 
 /** No connection, or no token: another path on the same origin would fare no better. */

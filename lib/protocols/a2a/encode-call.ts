@@ -1,14 +1,4 @@
-import {
-  AgentCard,
-  CancelTaskRequest,
-  DeleteTaskPushNotificationConfigRequest,
-  GetExtendedAgentCardRequest,
-  GetTaskRequest,
-  ListTasksRequest,
-  SendMessageRequest,
-  SubscribeToTaskRequest,
-  TaskPushNotificationConfig,
-} from "@a2a-js/sdk";
+import * as sdk from "@a2a-js/sdk";
 import { JsonRpcTransportFactory, RestTransportFactory, type Transport } from "@a2a-js/sdk/client";
 import type { Outbound } from "@/lib/platform/egress";
 import type { JsonObject } from "@/lib/platform/json";
@@ -19,17 +9,19 @@ export type Method =
 export type EncodedCall = Pick<Outbound, "url" | "method" | "headers" | "body">;
 
 const CALLS: Record<Method, (transport: Transport, params: JsonObject) => Promise<unknown>> = {
-  send: (transport, params) => transport.sendMessage(SendMessageRequest.fromJSON(params)),
-  stream: (transport, params) => transport.sendMessageStream(SendMessageRequest.fromJSON(params)).next(),
-  get: (transport, params) => transport.getTask(GetTaskRequest.fromJSON(params)),
-  list: (transport, params) => transport.listTasks(ListTasksRequest.fromJSON(params)),
-  cancel: (transport, params) => transport.cancelTask(CancelTaskRequest.fromJSON(params)),
-  subscribe: (transport, params) => transport.resubscribeTask(SubscribeToTaskRequest.fromJSON(params)).next(),
-  card: (transport, params) => transport.getExtendedAgentCard(GetExtendedAgentCardRequest.fromJSON(params)),
+  send: (transport, params) => transport.sendMessage(sdk.SendMessageRequest.fromJSON(params)),
+  stream: (transport, params) => transport.sendMessageStream(sdk.SendMessageRequest.fromJSON(params)).next(),
+  get: (transport, params) => transport.getTask(sdk.GetTaskRequest.fromJSON(params)),
+  list: (transport, params) => transport.listTasks(sdk.ListTasksRequest.fromJSON(params)),
+  cancel: (transport, params) => transport.cancelTask(sdk.CancelTaskRequest.fromJSON(params)),
+  subscribe: (transport, params) =>
+    transport.resubscribeTask(sdk.SubscribeToTaskRequest.fromJSON(params)).next(),
+  card: (transport, params) =>
+    transport.getExtendedAgentCard(sdk.GetExtendedAgentCardRequest.fromJSON(params)),
   register: (transport, params) =>
-    transport.createTaskPushNotificationConfig(TaskPushNotificationConfig.fromJSON(params)),
+    transport.createTaskPushNotificationConfig(sdk.TaskPushNotificationConfig.fromJSON(params)),
   unregister: (transport, params) =>
-    transport.deleteTaskPushNotificationConfig(DeleteTaskPushNotificationConfigRequest.fromJSON(params)),
+    transport.deleteTaskPushNotificationConfig(sdk.DeleteTaskPushNotificationConfigRequest.fromJSON(params)),
 };
 
 /**
@@ -52,7 +44,7 @@ export function encodeCall(route: Route, method: Method, params: JsonObject): Pr
       return new Promise(() => {});
     };
     const Factory = route.binding === "JSONRPC" ? JsonRpcTransportFactory : RestTransportFactory;
-    const card = AgentCard.fromJSON({
+    const card = sdk.AgentCard.fromJSON({
       supportedInterfaces: [
         { url: route.url, protocolBinding: route.binding, protocolVersion: route.version },
       ],

@@ -29,11 +29,8 @@ export function readEvent({ event, encoding }: WireEvent): ParsedEvent | null {
   const found = findEventIn(event);
   if (!found) return null;
   const notes: Notes = { warnings: [], inlineFiles: [], encoding };
-  return {
-    event: readBody(found.kind, found.body, notes),
-    warnings: notes.warnings,
-    inlineFiles: notes.inlineFiles,
-  };
+  const read = readBody(found.kind, found.body, notes);
+  return { event: read, warnings: notes.warnings, inlineFiles: notes.inlineFiles };
 }
 
 /** Finds the event in a frame: by the kind that it names, else by its wrapper, else by its shape. */
@@ -60,33 +57,25 @@ function kindByShape(frame: JsonObject): AgentEvent["kind"] | null {
 
 function readBody(kind: AgentEvent["kind"], body: JsonObject, notes: Notes): AgentEvent {
   const taskId = (kind === "task" ? textField(body, "id") : undefined) ?? textField(body, "taskId") ?? null;
-  const contextId = textField(body, "contextId") ?? null;
+  const ids = { taskId, contextId: textField(body, "contextId") ?? null };
   switch (kind) {
     case "task":
       return {
         kind,
-        taskId,
-        contextId,
+        ...ids,
         status: readStatus(field(body, "status"), notes),
         history: listField(body, "history").map((message) => readMessage(message, notes)),
         artifacts: joinById(listField(body, "artifacts").map((one, at) => readArtifact(one, at, notes))),
         metadata: objectField(body, "metadata") ?? {},
       };
     case "message":
-      return { kind, taskId, contextId, message: readMessage(body, notes) };
+      return { kind, ...ids, message: readMessage(body, notes) };
     case "status":
-      return {
-        kind,
-        taskId,
-        contextId,
-        status: readStatus(field(body, "status"), notes),
-        ...metadataOf(body),
-      };
+      return { kind, ...ids, status: readStatus(field(body, "status"), notes), ...metadataOf(body) };
     case "artifact":
       return {
         kind,
-        taskId,
-        contextId,
+        ...ids,
         artifact: readArtifact(objectField(body, "artifact") ?? {}, 0, notes),
         append: isTrue(field(body, "append")),
         lastChunk: isTrue(field(body, "lastChunk")),
@@ -103,13 +92,8 @@ function readStatus(raw: unknown, notes: Notes): Status {
   const timestamp = readTimestamp(textField(raw, "timestamp"));
   const digest = digestOf([state, message?.parts ?? null]);
   const messageId = textField(rawMessage, "messageId") && message?.messageId;
-  return {
-    state,
-    message,
-    timestamp,
-    digest,
-    identity: messageId ?? (timestamp && `${timestamp}/${digest}`),
-  };
+  const identity = messageId ?? (timestamp && `${timestamp}/${digest}`);
+  return { state, message, timestamp, digest, identity };
 }
 
 /** The values of protobuf's enum, for agents that send the number. */

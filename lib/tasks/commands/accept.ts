@@ -10,6 +10,8 @@ import { getObject, putObject } from "@/lib/platform/objects";
 import { lockTask, type TaskRow } from "../find-task";
 import type { TaskRef, WireEntry } from "../ledger/entry";
 import { toEntry } from "../ledger/to-entry";
+import type { CommandView } from "../schemas";
+import { toCommandView } from "../views";
 import { TaskCommand } from "./entities";
 import { queueCommand } from "./queue-command";
 
@@ -38,16 +40,11 @@ export interface CommandRequest {
   write?(tx: Tx, intent: Intent): Promise<void>;
 }
 
-interface StoredMessage {
-  objectKey: string;
-  entry: WireEntry;
-}
-
 /**
  * Makes a command durable, once per idempotency key. `decide` runs twice: first so that a refused request
  * leaves no object behind, and again under the task's lock, where it counts.
  */
-export async function accept(actor: Actor, request: CommandRequest): Promise<TaskCommand> {
+export async function accept(actor: Actor, request: CommandRequest): Promise<CommandView> {
   const id = newId();
   const identity = {
     organizationId: actor.organizationId,
@@ -68,7 +65,7 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Tas
   return transaction(async (tx) => {
     await lockKey(tx, "command", identity.organizationId, identity.idempotencyKey);
     const earlier = await earlierCommand(tx, identity);
-    if (earlier) return earlier;
+    if (earlier) return toCommandView(earlier);
 
     if (request.taskId) await lockTask(tx, actor, request.taskId);
     const intent = await request.decide(tx);
@@ -88,21 +85,17 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Tas
       commandId: id,
       payloadDigest: identity.payloadDigest,
     });
-    return tx.em.findOneOrFail(TaskCommand, id);
+    return toCommandView(await tx.em.findOneOrFail(TaskCommand, id));
   });
 }
 
 async function earlierCommand(
   db: Db,
-  {
-    organizationId,
-    idempotencyKey,
-    membershipId,
-    payloadDigest,
-  }: Pick<TaskCommand, "organizationId" | "idempotencyKey" | "membershipId" | "payloadDigest">,
+  identity: Pick<TaskCommand, "organizationId" | "idempotencyKey" | "membershipId" | "payloadDigest">,
 ): Promise<TaskCommand | null> {
+  const { organizationId, idempotencyKey } = identity;
   const earlier = await db.em.findOne(TaskCommand, { organizationId, idempotencyKey });
-  if (earlier) requireSameRequest(earlier, { payloadDigest, membershipId });
+  if (earlier) requireSameRequest(earlier, identity);
   return earlier;
 }
 
@@ -110,7 +103,7 @@ async function earlierCommand(
 async function storeMessage(
   { task, parts, contextId }: Intent & { action: "send" },
   messageId: string,
-): Promise<StoredMessage> {
+): Promise<{ objectKey: string; entry: WireEntry }> {
   const original = { message: { messageId, role: "ROLE_USER", contextId: contextId ?? undefined, parts } };
   const text = JSON.stringify(original);
   const objectKey = await putObject(task.organizationId, Buffer.from(text));

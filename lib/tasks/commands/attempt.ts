@@ -4,7 +4,7 @@ import { hasCode } from "@/lib/platform/errors";
 import { storableText } from "@/lib/platform/json";
 import { assertHeld, backoff, type JobResult } from "@/lib/platform/leases";
 import { retryDuringOutage } from "@/lib/platform/outage";
-import type { NewMessage } from "@/lib/platform/outbox";
+import type { QueuedMessage } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
 import { AgentFailure, type Connection } from "@/lib/protocols";
@@ -27,7 +27,7 @@ export class Attempt {
     readonly job: Job,
   ) {}
 
-  static async load({ organizationId, subjectId }: NewMessage, job: Job): Promise<Attempt> {
+  static async load({ organizationId, subjectId }: QueuedMessage<unknown>, job: Job): Promise<Attempt> {
     const its = sql`t.id = (select task_id from task_commands where id = ${subjectId})`;
     const [commands, tasks] = await Promise.all([
       db().query(prepared(sql<Row<TaskCommand>>`select * from task_commands where id = ${subjectId}`)),

@@ -67,13 +67,9 @@ async function catchUp({ task, job }: Attempt, connection: Connection): Promise<
 /** With no remote ID there is nobody to ask: wait while the first message may still yield one, else close here. */
 async function cancelUnstarted(tx: Tx, task: TaskRow, { command, job }: Attempt): Promise<JobResult> {
   const openers = await tx.em.find(TaskCommand, { taskId: task.id, opensTask: true });
-  if (
-    openers.some(
-      ({ status, resolution }) => status === "dispatching" || (status === "uncertain" && !resolution),
-    )
-  ) {
-    return { againInMs: backoff(job.lease.attempts, 500, 300_000) };
-  }
+  const mayYieldId = ({ status, resolution }: TaskCommand): boolean =>
+    status === "dispatching" || (status === "uncertain" && !resolution);
+  if (openers.some(mayYieldId)) return { againInMs: backoff(job.lease.attempts, 500, 300_000) };
   const neverArrived = openers.every(({ status }) => status === "failed");
   await settle(tx, task, command, { status: "succeeded", remoteTaskId: null });
   await appendLocal(tx, task, { kind: neverArrived ? "task.withdrawn" : "task.abandoned", payload: {} });

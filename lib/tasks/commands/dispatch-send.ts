@@ -6,10 +6,10 @@ import { retryDuringOutage } from "@/lib/platform/outage";
 import type { Handler } from "@/lib/platform/outbox";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job } from "@/lib/platform/worker";
-import { AgentFailure, type Connection, firstOf, type Frames } from "@/lib/protocols";
+import { type Connection, firstOf, type Frames } from "@/lib/protocols";
 import type { TaskRow } from "../find-task";
 import { type OpenStream, StreamReader } from "../following/read-stream";
-import { reasonItMayPauseUnseen, reconcile, reconcileContext } from "../following/reconcile";
+import { doubtAfterFailure, reconcile, reconcileContext } from "../following/reconcile";
 import { connectionFor } from "../following/remote-task";
 import { adoptStream } from "../following/subscriptions";
 import { append } from "../ledger/append";
@@ -97,18 +97,11 @@ async function checkStillAnswerable(attempt: Attempt, connection: Connection): P
     const latest = isWire(entry) ? fold(projection, entry, "").projection : projection;
     requireAnswerable(latest, command.pauseId ?? null);
     if (!command.approvalId) requireUnheld(latest);
-    return waitsOnAnotherApproval(entry, latest)
-      ? attempt.retry(
-          "pending",
-          "The agent still seems to wait for an earlier approval, and could take this for a yes.",
-        )
-      : null;
+    if (!waitsOnAnotherApproval(entry, latest)) return null;
+    const doubt = "The agent still seems to wait for an earlier approval, and could take this for a yes.";
+    return attempt.retry("pending", doubt);
   } catch (error) {
-    if (!(error instanceof AgentFailure) || job.signal.aborted) throw error;
-    const doubt =
-      error.reason === "unsupported"
-        ? await reasonItMayPauseUnseen({ task, remoteId, connection })
-        : error.message;
+    const doubt = await doubtAfterFailure(error, { task, remoteId, connection }, job.signal);
     return doubt ? attempt.retry("pending", doubt) : null;
   }
 }
@@ -131,17 +124,8 @@ async function takeAnswer(
   const adopted = await attempt.step("dispatching", async (tx) => {
     await settle(tx, task, command, { status: "succeeded", remoteTaskId: remoteIdIn(entry) });
     const lease = await adoptStream(tx, task);
-    const [appended] = await append(tx, [
-      {
-        task,
-        entry,
-        source: "stream",
-        key: `${lease.owner}:0`,
-        lease,
-        sessionId: lease.owner,
-        requestId: command.id,
-      },
-    ]);
+    const streamed = { source: "stream", key: `${lease.owner}:0`, lease, sessionId: lease.owner } as const;
+    const [appended] = await append(tx, [{ task, entry, ...streamed, requestId: command.id }]);
     return appended && { lease, projection: appended.projection };
   });
   if (!adopted) throw leaseLost();

@@ -7,19 +7,14 @@ import { stopFollowing } from "../following/subscriptions";
 import { appendLocal } from "../ledger/append";
 import { raise } from "../news";
 import type { CommandView } from "../schemas";
-import { toCommandView } from "../views";
 import { accept } from "./accept";
 import { TaskCommand } from "./entities";
 import { requireOpen, requireReachable } from "./rules";
 import { withdrawPending } from "./settle";
 
 /** Asks the agent to stop. Messages that have not gone out yet never will. */
-export async function cancelTask(
-  actor: Actor,
-  taskId: string,
-  idempotencyKey?: string,
-): Promise<CommandView> {
-  const command = await accept(actor, {
+export function cancelTask(actor: Actor, taskId: string, idempotencyKey?: string): Promise<CommandView> {
+  return accept(actor, {
     idempotencyKey,
     taskId,
     content: { cancel: taskId },
@@ -31,7 +26,6 @@ export async function cancelTask(
     },
     write: (tx, { task }) => withdrawPending(tx, task, ["send"]),
   });
-  return toCommandView(command);
 }
 
 /** Closes the task on our side only, for one that the agent has lost or will not cancel. */

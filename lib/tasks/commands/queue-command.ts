@@ -23,11 +23,6 @@ export async function queueCommand(
   await tx.em.insert(TaskCommand, { ...command, organizationId, taskId, skillId });
   if (message) await append(tx, [{ task, entry: message, source: "local", key: id, requestId: id }]);
   else await touchTask(tx, task);
-  await enqueue(tx, {
-    organizationId,
-    topic: action === "send" ? SEND : CANCEL,
-    aggregateType: "task",
-    aggregateId: taskId,
-    subjectId: id,
-  });
+  const topic = action === "send" ? SEND : CANCEL;
+  await enqueue(tx, { organizationId, topic, aggregateType: "task", aggregateId: taskId, subjectId: id });
 }

@@ -52,7 +52,7 @@ export async function resendCommand(
   const original = await readableCommand(db(), actor, commandId);
   const { taskId, opensTask, pauseId = null } = original;
   const parts = original.action === "send" && !original.approvalId ? await storedPartsOf(original) : null;
-  const command = await accept(actor, {
+  return accept(actor, {
     idempotencyKey,
     taskId,
     content: { resend: original.id },
@@ -81,7 +81,6 @@ export async function resendCommand(
       await resolve(tx, actor, task, original, "resent");
     },
   });
-  return toCommandView(command);
 }
 
 /** The command is read again under its task's lock, since a worker may have settled it meanwhile. */

@@ -1,20 +1,19 @@
 import type { Actor } from "@/lib/platform/actor";
 import { operableTask } from "../find-task";
 import type { CommandView, SendMessage } from "../schemas";
-import { toCommandView } from "../views";
 import { accept } from "./accept";
 import { checkMessage } from "./check-message";
 import { requireValidActions } from "./check-surface-actions";
 import { requireNoApprovalMark } from "./hold";
 import { formOf, requireFormValues } from "./rules";
 
-export async function sendMessage(
+export function sendMessage(
   actor: Actor,
   taskId: string,
   input: SendMessage,
   idempotencyKey?: string,
 ): Promise<CommandView> {
-  const command = await accept(actor, {
+  return accept(actor, {
     idempotencyKey,
     taskId,
     content: { taskId, send: input },
@@ -27,5 +26,4 @@ export async function sendMessage(
       return { task, action: "send", parts: input.parts, opensTask: false, ...checked };
     },
   });
-  return toCommandView(command);
 }

@@ -32,15 +32,8 @@ export async function settle(
     resultJson: status === "succeeded" ? { remoteTaskId: settlement.remoteTaskId } : null,
     updatedAt: tx.now,
   });
-  await appendLocal(
-    tx,
-    task,
-    {
-      kind: `delivery.${status}`,
-      payload: { messageId, pauseId, reason, approvalId: command.approvalId ?? undefined },
-    },
-    commandId,
-  );
+  const payload = { messageId, pauseId, reason, approvalId: command.approvalId ?? undefined };
+  await appendLocal(tx, task, { kind: `delivery.${status}`, payload }, commandId);
   await recordAuditEvent(tx, systemActor(task.organizationId), {
     action: `command.${status}`,
     agentId: task.agentId,
@@ -61,13 +54,7 @@ async function failOtherAnswers(tx: Tx, task: OwnedTask, pauseId: string): Promi
 }
 
 export function lookForCommand(tx: Tx, { id, organizationId }: TaskCommand): Promise<void> {
-  return enqueue(tx, {
-    organizationId,
-    topic: VERIFY,
-    aggregateType: "command",
-    aggregateId: id,
-    subjectId: id,
-  });
+  return enqueue(tx, { organizationId, topic: VERIFY, aggregateType: "command", aggregateId: id });
 }
 
 export async function withdrawPending(

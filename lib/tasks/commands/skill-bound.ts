@@ -42,12 +42,11 @@ export async function checkSkillBound(
 }
 
 /** Whether a message that this member wrote earlier, and that goes out only now, is bound to the task's skill. */
-export async function isSkillBoundFor(db: Db, task: TaskRow, membershipId: string): Promise<boolean> {
-  const bound = await db.query(sql`
+export function isSkillBoundFor(db: Db, task: TaskRow, membershipId: string): Promise<boolean> {
+  return db.hasRows(sql`
     select from tasks t, memberships m
     where t.id = ${task.id} and t.skill_id is not null and m.id = ${membershipId}
       and not ${memberMay("m", "operate", { task: "t", anySkill: true })}`);
-  return bound.length > 0;
 }
 
 /** The agent remembers the whole context, and would tell whoever asks in any of its tasks. */
@@ -59,13 +58,8 @@ export async function requireReadableContext(db: Db, actor: Actor, task: TaskRow
     );
 }
 
-async function contextHolds(
-  db: Db,
-  { agentId, tenant, remoteContextId }: TaskRow,
-  which: Sql,
-): Promise<boolean> {
-  const found = await db.query(sql`
+function contextHolds(db: Db, { agentId, tenant, remoteContextId }: TaskRow, which: Sql): Promise<boolean> {
+  return db.hasRows(sql`
     select from tasks t
     where agent_id = ${agentId} and tenant = ${tenant} and remote_context_id = ${remoteContextId} and ${which} limit 1`);
-  return found.length > 0;
 }

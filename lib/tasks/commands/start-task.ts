@@ -8,7 +8,6 @@ import { operableTask, type TaskRow } from "../find-task";
 import { addSubscription } from "../following/subscriptions";
 import { PROJECTION_VERSION } from "../projection/projection";
 import type { CommandView, StartTask } from "../schemas";
-import { toCommandView } from "../views";
 import { accept } from "./accept";
 import { admitTask } from "./admission";
 import { requireNoApprovalMark, requireUnheldContext } from "./hold";
@@ -20,10 +19,10 @@ export function startTask(actor: Actor, input: StartTask, idempotencyKey?: strin
   return admitTask(() => storeTask(actor, input, idempotencyKey));
 }
 
-async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
-  const { agentId, skillId = null } = input;
+function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
+  const { agentId, parts, skillId = null } = input;
   const identity = { id: newId(), organizationId: actor.organizationId, agentId, skillId };
-  const command = await accept(actor, {
+  return accept(actor, {
     idempotencyKey,
     content: { start: input },
     async decide(db) {
@@ -38,18 +37,10 @@ async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string
       requireSkill(agent, skillId);
       const contextId = earlier && contextOf(earlier, task);
       await requireUnheldContext(db, task, contextId);
-      requireNoApprovalMark(input.parts);
+      requireNoApprovalMark(parts);
       // Data that comes with words is an attachment, which the start form has no say in.
-      if (input.parts.length === 1) requireFormValues(agent.card?.startForm, input.parts);
-      return {
-        task,
-        action: "send",
-        parts: input.parts,
-        opensTask: true,
-        pauseId: null,
-        skillBound,
-        contextId,
-      };
+      if (parts.length === 1) requireFormValues(agent.card?.startForm, parts);
+      return { task, action: "send", parts, opensTask: true, pauseId: null, skillBound, contextId };
     },
     async write(tx, { task }) {
       const startedByMembershipId = actor.type === "user" ? actor.membershipId : null;
@@ -57,7 +48,6 @@ async function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string
       await addSubscription(tx, task);
     },
   });
-  return toCommandView(command);
 }
 
 function requireGrantedSkill(agent: AgentRow, { skillId, inContextOf }: StartTask): void {

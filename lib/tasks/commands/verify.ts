@@ -1,5 +1,5 @@
 import { db } from "@/lib/platform/db";
-import { hasCode } from "@/lib/platform/errors";
+import { nullOn } from "@/lib/platform/errors";
 import { backoff } from "@/lib/platform/leases";
 import type { Handler } from "@/lib/platform/outbox";
 import { touchTask } from "../find-task";
@@ -17,10 +17,7 @@ export const verifyCommand: Handler = async (message, job) => {
   const { command, task } = attempt;
   if (command.status !== "uncertain" || command.resolution) return "done";
 
-  const connection = await connectionFor(db(), task).catch((error: unknown) => {
-    if (hasCode(error, "agent_disabled")) return null;
-    throw error;
-  });
+  const connection = await connectionFor(db(), task).catch(nullOn("agent_disabled"));
   if (!connection) return "done";
 
   const found = await findAtAgent(connection, attempt, job.signal);

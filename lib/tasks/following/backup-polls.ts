@@ -30,13 +30,9 @@ function countWaitingTasks(): Promise<WaitingCount[]> {
 }
 
 /** The time between two backup polls of a waiting task. 0 if no sweep covers it. */
-export async function backupPollIntervalMs({
-  organizationId,
-  agentId,
-  tenant,
-}: AgentTenant): Promise<number> {
-  const waiting = (await countWaitingTasks()).filter((swept) => swept.organizationId === organizationId);
-  if (!waiting.some((swept) => swept.agentId === agentId && swept.tenant === tenant)) return 0;
+export async function backupPollIntervalMs(task: AgentTenant): Promise<number> {
+  const waiting = (await countWaitingTasks()).filter((swept) => swept.organizationId === task.organizationId);
+  if (!waiting.some((swept) => swept.agentId === task.agentId && swept.tenant === task.tenant)) return 0;
   const size = waiting.reduce((sum, { count }) => sum + count, 0);
   return (1000 * secondsPerPoll("waiting") * size) / SHARE_OF_BUDGET;
 }

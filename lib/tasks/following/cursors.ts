@@ -43,14 +43,10 @@ export async function restartSweep(tx: Tx, scope: AgentTenant): Promise<void> {
   await wake(tx, SWEEPS, which);
 }
 
-export async function refusesGetTask(
-  db: Db,
-  { id, organizationId, agentId, tenant }: TaskRow,
-): Promise<boolean> {
-  const found = await db.query(sql`
+export function refusesGetTask(db: Db, { id, organizationId, agentId, tenant }: TaskRow): Promise<boolean> {
+  return db.hasRows(sql`
     select from sync_cursors cursor
     where (organization_id, agent_id, tenant, resource_key) = (${organizationId}, ${agentId}, ${tenant}, ${id}) and ${REFUSED_LATELY}`);
-  return found.length > 0;
 }
 
 export async function recordGetTaskSupport(db: Db, task: TaskRow, refused: boolean): Promise<void> {

@@ -2,7 +2,7 @@ import { isFinished, isPaused, isRunning } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { deadline } from "@/lib/platform/deadline";
-import { hasCode } from "@/lib/platform/errors";
+import { nullOn } from "@/lib/platform/errors";
 import { assertHeld, backoff, type JobResult, alignToMinute } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, reader } from "@/lib/protocols";
@@ -123,12 +123,8 @@ async function remoteTaskOf(task: TaskRow, { lease }: Job): Promise<RemoteTask |
       await ingest({ task, entry: { kind: "task.lost", payload: {} }, source: "local", lease });
     return null;
   }
-  try {
-    return { task, remoteId, connection: await connectionFor(db(), task) };
-  } catch (error) {
-    if (hasCode(error, "agent_disabled")) return null;
-    throw error;
-  }
+  const connection = await connectionFor(db(), task).catch(nullOn("agent_disabled"));
+  return connection && { task, remoteId, connection };
 }
 
 /** A subscription to a paused task may stay open for ever, so those are polled. */

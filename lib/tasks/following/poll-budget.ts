@@ -1,5 +1,5 @@
 import { TASK_STATES, type TaskState } from "@/lib/model/states";
-import { type Db, db, only, prepared, type Sql, sql } from "@/lib/platform/db";
+import { type Db, db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { runtime } from "@/lib/platform/runtime";
 import type { TaskRow } from "../find-task";
 import type { TaskSubscription } from "./entities";
@@ -31,13 +31,11 @@ export function pollGroupOf(state: TaskState): PollGroup {
 
 /** How long the task must wait before its agent is asked. After a push or a sweep, only for Retry-After. */
 export async function waitForTurn(task: TaskRow, { id, paced }: TaskSubscription): Promise<number> {
-  const { quietMs, turnMs, recountDue } = only(
-    await db().query(
-      prepared(sql<{ quietMs: number; turnMs: number | null; recountDue: boolean }>`
+  const { quietMs, turnMs, recountDue } = await db().queryOne(
+    prepared(sql<{ quietMs: number; turnMs: number | null; recountDue: boolean }>`
       select ${retryAfterLeft(task)} as quiet_ms, ${msUntil(sql`turn_at`)} as turn_ms,
         exists (select from poll_budgets where id = ${task.agentId} and ${RECOUNT_DUE}) as recount_due
       from task_subscriptions where id = ${id}`),
-    ),
   );
   if (quietMs > 0) return quietMs;
   if (!paced) return 0;

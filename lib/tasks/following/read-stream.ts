@@ -169,15 +169,8 @@ export class StreamReader {
   private streamed(entry: Entry): IncomingEntry {
     const { lease } = this.job;
     const key = `${lease.owner}:${++this.ordinal}`;
-    return {
-      task: this.stream.task,
-      entry,
-      source: "stream",
-      key,
-      lease,
-      sessionId: lease.owner,
-      traceId: this.traceId,
-    };
+    const { stream, traceId } = this;
+    return { task: stream.task, entry, source: "stream", key, lease, sessionId: lease.owner, traceId };
   }
 
   /** Chunks sent between GetTask and subscribing are missing, and must be there before the task shows as done. */
@@ -186,10 +179,8 @@ export class StreamReader {
     // An answer that we cut off ourselves is no reason to finish the task without it.
     this.job.signal.throwIfAborted();
     if (frame?.event.kind !== "task" || !isFinished(frame.event.status.state)) return;
-    await this.record(
-      { entry: await toEntry(this.stream.task, frame), source: "reconcile" },
-      frame.text.length,
-    );
+    const entry = await toEntry(this.stream.task, frame);
+    await this.record({ entry, source: "reconcile" }, frame.text.length);
   }
 
   /**
@@ -216,11 +207,8 @@ export class StreamReader {
   /** Waits for the events before it, so a task never finishes past one that failed. */
   private async record(observation: Omit<IncomingEntry, "task">, size = 0): Promise<void> {
     await this.waitForCommits();
-    const { projection } = await ingest(
-      { ...observation, task: this.stream.task, lease: this.job.lease },
-      size,
-      this.job.signal,
-    );
+    const { lease, signal } = this.job;
+    const { projection } = await ingest({ ...observation, task: this.stream.task, lease }, size, signal);
     this.progressed ||= projection.state !== this.projection.state;
     this.projection = projection;
   }

@@ -91,14 +91,19 @@ async function reasonItMayBePaused(remote: RemoteTask, signal: AbortSignal): Pro
       ? "The agent reports one that has had its answer."
       : null;
   } catch (error) {
-    if (!(error instanceof AgentFailure) || signal.aborted) throw error;
-    if (error.reason !== "unsupported") return error.message;
-    return await reasonItMayPauseUnseen(remote);
+    return doubtAfterFailure(error, remote, signal);
   }
 }
 
-/** A running task of an agent that has no GetTask can pause unseen, unless a stream or a push would tell. */
-export async function reasonItMayPauseUnseen(remote: RemoteTask): Promise<string | null> {
+/** Why a pause cannot be ruled out once GetTask has failed, or null if it can. */
+export async function doubtAfterFailure(
+  error: unknown,
+  remote: RemoteTask,
+  signal: AbortSignal,
+): Promise<string | null> {
+  if (!(error instanceof AgentFailure) || signal.aborted) throw error;
+  if (error.reason !== "unsupported") return error.message;
+  // A running task of an agent that has no GetTask can pause unseen, unless a stream or a push would tell.
   const { id: taskId, projection } = remote.task;
   const { state } = (await replayPushes(remote))?.projection ?? projection;
   const watched =

@@ -1,7 +1,7 @@
 import { type AgentRow, connectionTo, readableAgent } from "@/lib/agents";
 import { PAUSED_STATES } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
-import { db, only, sql, transaction } from "@/lib/platform/db";
+import { db, sql, transaction } from "@/lib/platform/db";
 import { assertHeld, backoff, type JobResult, alignToMinute } from "@/lib/platform/leases";
 import type { Job, Loop } from "@/lib/platform/worker";
 import { AgentFailure, type ListedTask, type TaskList } from "@/lib/protocols";
@@ -29,12 +29,10 @@ export const sweepLoop: Loop<SyncCursor> = {
   async run(cursor, job) {
     const { organizationId, agentId, tenant } = cursor;
     const agent = await readableAgent(db(), systemActor(organizationId), agentId);
-    const { waits, quietMs } = only(
-      await db().query(sql<{ waits: boolean; quietMs: number }>`
-        select ${retryAfterLeft(cursor)} as quiet_ms, exists (
-          select from tasks where (organization_id, agent_id, tenant) = (${organizationId}, ${agentId}, ${tenant})
-            and terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[])) as waits`),
-    );
+    const { waits, quietMs } = await db().queryOne(sql<{ waits: boolean; quietMs: number }>`
+      select ${retryAfterLeft(cursor)} as quiet_ms, exists (
+        select from tasks where (organization_id, agent_id, tenant) = (${organizationId}, ${agentId}, ${tenant})
+          and terminal_at is null and condition is null and state = any(${PAUSED_STATES}::text[])) as waits`);
     if (!agent.enabled || !(waits || adopts(agent, cursor))) return "done";
     if (quietMs > 0) return { againInMs: quietMs };
     try {
@@ -100,13 +98,10 @@ function cursorAfterPage(
   // One date far in the future would otherwise hide every change until then.
   const now = new Date().toISOString();
   const dates = [passJson?.newest, ...list.tasks.map(({ status }) => status.timestamp)];
+  const past = dates.filter((date) => date && date <= now);
   const pass = {
     listed: (passJson?.listed ?? 0) + list.tasks.length,
-    newest:
-      dates
-        .filter((date) => date && date <= now)
-        .sort()
-        .at(-1) ?? null,
+    newest: past.sort().at(-1) ?? null,
     deferred: deferred || !!passJson?.deferred,
   };
   if (list.nextPageToken) return { pageToken: list.nextPageToken, passJson: pass };

@@ -1,7 +1,7 @@
 import type { AgentRow } from "@/lib/agents";
 import { isFinished } from "@/lib/model/states";
 import { systemActor } from "@/lib/platform/actor";
-import { db, only, sql } from "@/lib/platform/db";
+import { db, sql } from "@/lib/platform/db";
 import { hasCode } from "@/lib/platform/errors";
 import { LIMITS } from "@/lib/platform/limits";
 import { AgentFailure, type Connection, type ListedTask, ReportedFailure } from "@/lib/protocols";
@@ -34,11 +34,9 @@ export async function adoptAll(
 
 /** How many more of the agent's tasks may be adopted now. Those tracked by hand count too. */
 export async function remainingImports(agentId: string): Promise<number> {
-  const { open, today } = only(
-    await db().query(sql<{ open: number; today: number }>`
-      select count(*) filter (where terminal_at is null) as open,
-        count(*) filter (where created_at > now() - interval '1 day') as today
-      from tasks where agent_id = ${agentId} and imported`),
-  );
+  const { open, today } = await db().queryOne(sql<{ open: number; today: number }>`
+    select count(*) filter (where terminal_at is null) as open,
+      count(*) filter (where created_at > now() - interval '1 day') as today
+    from tasks where agent_id = ${agentId} and imported`);
   return Math.max(0, Math.min(LIMITS.adoptedOpen - open, LIMITS.adoptedPerDay - today));
 }

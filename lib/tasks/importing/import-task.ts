@@ -90,18 +90,17 @@ async function findRedactedTask(
  * Whether a task whose remote ID is not known yet could be this one. While a send is under way that holds
  * whatever the history says, because some agents give a message an ID of their own.
  */
-async function mayBeTaskWeAreStarting(
+function mayBeTaskWeAreStarting(
   db: Db,
   { agentId, tenant }: AgentTenant,
   snapshot: AgentEvent,
 ): Promise<boolean> {
   const received = receivedIds(snapshot);
-  const rivals = await db.query(sql`
+  return db.hasRows(sql`
     select from tasks t join task_commands c on c.task_id = t.id and c.opens_task
     where t.agent_id = ${agentId} and t.tenant = ${tenant}
       and t.remote_task_id is null and t.terminal_at is null and t.condition is null
       and (c.status = 'dispatching' or (c.status in ('uncertain', 'succeeded')
         and (${received.length === 0} or c.message_id::text = any(${received}::text[]))))
     limit 1`);
-  return rivals.length > 0;
 }

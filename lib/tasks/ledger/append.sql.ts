@@ -1,20 +1,16 @@
-import { columnsOf, lockKey, only, prepared, sql, type Tx } from "@/lib/platform/db";
+import { columnsOf, lockKey, prepared, sql, type Tx } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { currentTrace } from "@/lib/platform/trace";
+import type { TaskRow } from "../find-task";
 import { PROJECTION_VERSION, type Projection, storedProjection } from "../projection/projection";
 import type { Entry, IncomingEntry, TaskRef } from "./entry";
 
 /** The hot path: each statement here serves a whole batch. */
 
-export interface LedgerHead extends TaskRef {
-  agentId: string;
-  tenant: string;
-  version: number;
-  projectionVersion: number;
-  eventCount: number;
-  lastSnapshotKey: string | null;
-  projection: Projection;
+type HeadColumn = "agentId" | "tenant" | "version" | "projectionVersion" | "eventCount" | "lastSnapshotKey";
+
+export interface LedgerHead extends TaskRef, Pick<TaskRow, HeadColumn | "projection"> {
   leaseOwner: string | null;
   streaming: boolean;
 }
@@ -48,12 +44,7 @@ export interface PreparedEntry {
 /** Returns those that were new, in order. */
 export async function insertEvents(tx: Tx, events: PreparedEntry[]): Promise<PreparedEntry[]> {
   if (events.length === 0) return [];
-  const rows = events.map(({ id, entry, observation }) => ({
-    id,
-    entry,
-    observation,
-    payload: JSON.stringify(entry.payload),
-  }));
+  const rows = events.map((event) => ({ ...event, payload: JSON.stringify(event.entry.payload) }));
   const given = columnsOf(rows, {
     id: ["uuid", ({ id }) => id],
     organization_id: ["uuid", ({ observation }) => observation.task.organizationId],
@@ -67,9 +58,8 @@ export async function insertEvents(tx: Tx, events: PreparedEntry[]): Promise<Pre
     request_id: ["uuid", ({ observation }) => observation.requestId],
     trace_id: ["text", ({ observation }) => observation.traceId ?? currentTrace()?.traceId],
   });
-  const { repeats, ids } = only(
-    await tx.query(
-      prepared(sql<{ repeats: number; ids: string[] | null }>`
+  const { repeats, ids } = await tx.queryOne(
+    prepared(sql<{ repeats: number; ids: string[] | null }>`
       with inserted as (
         insert into task_events (id, organization_id, task_id, source, source_key, event_kind, payload_digest,
           payload_json, session_id, request_id, trace_id, projection_version, received_at)
@@ -78,7 +68,6 @@ export async function insertEvents(tx: Tx, events: PreparedEntry[]): Promise<Pre
         returning id)
       select ${events.length} - count(*) as repeats,
         case when count(*) < ${events.length} then json_agg(id) end as ids from inserted`),
-    ),
   );
   const inserted = new Set(ids);
   return repeats === 0 ? events : events.filter(({ id }) => inserted.has(id));

@@ -42,10 +42,8 @@ export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Ap
     return (head && prepareEntry(head, observation)) ?? [];
   });
   const events = await insertEvents(tx, candidates);
-  await recordObjectUse(
-    tx,
-    events.map(({ observation }) => observation),
-  );
+  const recorded = events.map(({ observation }) => observation);
+  await recordObjectUse(tx, recorded);
   const at = tx.now.toISOString();
   const eventful = new Set<string>();
   const writes = new Map<string, { task: LedgerHead; revision: ProjectionUpdate }>();
@@ -127,13 +125,7 @@ function agentsFact(
 }
 
 export function queueRequestSync(tx: Tx, { id, organizationId }: TaskRef): Promise<void> {
-  return enqueue(tx, {
-    organizationId,
-    topic: SYNC_REQUESTS,
-    aggregateType: "task",
-    aggregateId: id,
-    subjectId: id,
-  });
+  return enqueue(tx, { organizationId, topic: SYNC_REQUESTS, aggregateType: "task", aggregateId: id });
 }
 
 /** Records something that Taskbay itself did or concluded. */

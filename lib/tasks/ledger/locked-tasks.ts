@@ -24,12 +24,10 @@ export function resolveAll(batch: QueuedEvent[], results: (Appended | null)[]): 
 /** If no task's own row is locked, some other row is, which any of them may need. Each then waits by itself. */
 export async function lockedAmong(blocked: QueuedEvent[]): Promise<Set<string>> {
   const all = new Set(blocked.map(({ observation }) => observation.task.id));
+  const unlocked = sql<{ id: string }>`
+    select id from tasks where id = any(${[...all]}::uuid[]) for no key update skip locked`;
   const free = await db()
-    .query(
-      sql<{
-        id: string;
-      }>`select id from tasks where id = any(${[...all]}::uuid[]) for no key update skip locked`,
-    )
+    .query(unlocked)
     .catch(() => []);
   if (free.length < all.size) for (const { id } of free) all.delete(id);
   return all;

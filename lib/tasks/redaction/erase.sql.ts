@@ -57,12 +57,8 @@ export async function erase(tx: Tx, organizationId: string, tasks: TaskRow[]): P
   const objects = await tx.query(
     sql<{ digest: string }>`delete from task_objects where task_id = ${theirs} returning digest`,
   );
-  await scheduleRemoval(
-    tx,
-    organizationId,
-    objects.map(({ digest }) => digest),
-    ids,
-  );
+  const digests = objects.map(({ digest }) => digest);
+  await scheduleRemoval(tx, organizationId, digests, ids);
 }
 
 export const taskAndCommandIds = (theirs: Sql): Sql => sql`array(

@@ -13,8 +13,7 @@ export const SENDING: Sql<boolean> = sql`exists (
 export async function requireRedactable(db: Db, task: TaskRow): Promise<void> {
   if (!task.terminalAt)
     throw new TaskbayError("task_open", "This task is still open. Cancel or abandon it, and then redact it.");
-  const sending = await db.query(sql`select from tasks t where id = ${task.id} and ${SENDING}`);
-  if (sending.length > 0)
+  if (await db.hasRows(sql`select from tasks t where id = ${task.id} and ${SENDING}`))
     throw new TaskbayError("task_open", "A command of this task is still on its way. Try again in a moment.");
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isAdministrator, requireAdministrator } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import { db, only, sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { idSchema } from "@/lib/platform/input";
 import { wakeGroup } from "@/lib/platform/outbox";
@@ -49,9 +49,9 @@ export async function listRestoredTasks(actor: Actor, page: PageQuery): Promise<
 
 export async function countRestoredTasks(actor: Actor): Promise<number> {
   requireAdministrator(actor);
-  const counted = await db().query(sql<{ count: number }>`
+  const { count } = await db().queryOne(sql<{ count: number }>`
     select count(*)::int from ${AWAITING_RELEASE} where held.organization_id = ${actor.organizationId}`);
-  return only(counted).count;
+  return count;
 }
 
 export async function needsRelease(actor: Actor, taskId: string): Promise<boolean> {

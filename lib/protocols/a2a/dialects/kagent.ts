@@ -50,10 +50,8 @@ function callsBehind(gate: unknown): FoundCall[] {
 /** Beside its calls, a request has names and IDs. An object or a list there could be more calls. */
 function unknownContent(raw: unknown, known: string[]): string | undefined {
   const entries = isObject(raw) ? Object.entries(raw) : [];
-  return unknownFields(
-    Object.fromEntries(entries.filter(([, value]) => value && typeof value === "object")),
-    known,
-  );
+  const containers = entries.filter(([, value]) => value && typeof value === "object");
+  return unknownFields(Object.fromEntries(containers), known);
 }
 
 /** A subagent's gate comes whole, or with its `args` spread out. */

@@ -9,6 +9,7 @@ import { type Frame, reader } from "@/lib/protocols";
 import { readableTask, type TaskRow } from "../../find-task";
 import { ingest } from "../../ledger/ingest";
 import { toEntry } from "../../ledger/to-entry";
+import type { PushRegistration } from "../entities";
 import { isOtherTaskWithSameId } from "../reconcile";
 import { connectionFor } from "../remote-task";
 import { tokenOf } from "./registrations";
@@ -47,15 +48,11 @@ async function authenticate(id: string, presented: string[]): Promise<string> {
 /** Counts the push in its registration's window. */
 async function countTowardsRateLimit(id: string): Promise<TaskRow> {
   const current = sql`window_started_at > now() - interval '1 minute'`;
-  const [registration] = await db().query(sql<{
-    organizationId: string;
-    taskId: string;
-    windowCount: number;
-  }>`
+  const [registration] = await db().query(sql<PushRegistration>`
     update task_push_registrations
     set window_count = case when ${current} then window_count + 1 else 1 end,
       window_started_at = case when ${current} then window_started_at else now() end
-    where id = ${id} and desired returning organization_id, task_id, window_count`);
+    where id = ${id} and desired returning *`);
   if (!registration) throw new TaskbayError("push_ended", "Taskbay wants no more pushes for this task.");
   if (registration.windowCount > LIMITS.pushesPerMinute)
     throw new TaskbayError("rate_limited", `A task can be pushed ${LIMITS.pushesPerMinute} times a minute.`);

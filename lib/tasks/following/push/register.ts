@@ -19,7 +19,7 @@ export const pushLoop: Loop<PushRegistration> = {
   // Disabling an agent makes all of its registrations due together.
   atOnce: 20,
   async run(registration, job) {
-    const { id, organizationId, taskId, desired, remoteConfigId } = registration;
+    const { id, organizationId, taskId, desired, remoteConfigId = null } = registration;
     const { pushUrl } = runtime().config;
     const system = systemActor(organizationId);
     const task = await readableTask(db(), system, taskId);
@@ -32,10 +32,8 @@ export const pushLoop: Loop<PushRegistration> = {
       if (desired && pushUrl) {
         await save(job, { status: "registering", remoteConfigId: remoteConfigId ?? id });
         const target = { id, taskId: remoteId, url: `${pushUrl}/api/webhooks/a2a/${id}`, token };
-        await save(job, {
-          status: "active",
-          remoteConfigId: await connection.registerPush(target, job.signal),
-        });
+        const keptId = await connection.registerPush(target, job.signal);
+        await save(job, { status: "active", remoteConfigId: keptId });
         // What happened before the agent had the address is never pushed.
         await transaction((tx) => pollUnlessSending(tx, [taskId]));
       } else await withdraw(connection, remoteId, remoteConfigId, job);
@@ -48,12 +46,7 @@ export const pushLoop: Loop<PushRegistration> = {
   },
 };
 
-async function withdraw(
-  to: Connection,
-  taskId: string,
-  id: string | null | undefined,
-  job: Job,
-): Promise<void> {
+async function withdraw(to: Connection, taskId: string, id: string | null, job: Job): Promise<void> {
   if (id) {
     await save(job, { status: "deleting" });
     await to.unregisterPush({ id, taskId }, job.signal).catch((error: unknown) => {

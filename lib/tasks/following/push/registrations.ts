@@ -42,7 +42,6 @@ export async function syncPush(tx: Tx, which: Sql): Promise<void> {
 /** An agent that accepts a registration may still have no way to Taskbay, so only a push proves it. */
 export async function hasPushed(db: Db, taskId: string): Promise<boolean> {
   if (runtime().config.pushUrl === null) return false;
-  const heard = await db.query(sql`
+  return db.hasRows(sql`
     select from task_push_registrations where task_id = ${taskId} and status = 'active' and window_started_at is not null`);
-  return heard.length > 0;
 }

@@ -68,12 +68,8 @@ async function replay(
     key: `replay:${sequence}`,
   }));
   const all = [...replayed, ...more.map((entry) => ({ entry, source: "local" as const }))];
-  const [appended] = await transaction((tx) =>
-    append(
-      tx,
-      all.map((one) => ({ ...one, task, lease })),
-    ),
-  );
+  const observations = all.map((one) => ({ ...one, task, lease }));
+  const [appended] = await transaction((tx) => append(tx, observations));
   if (!appended) throw leaseLost();
   return appended;
 }

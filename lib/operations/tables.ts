@@ -1,0 +1,20 @@
+/** The entities of every feature. */
+
+export * from "@/lib/access/entities";
+export * from "@/lib/agents/entities";
+export * from "@/lib/approvals/entities";
+export * from "@/lib/audit/entities";
+export * from "@/lib/inbox/entities";
+export * from "@/lib/notifications/entities";
+export * from "@/lib/ownership/entities";
+export * from "@/lib/platform/entities";
+export * from "@/lib/tasks/commands/entities";
+export * from "@/lib/tasks/entities";
+export * from "@/lib/tasks/following/entities";
+export * from "@/lib/tasks/ledger/entities";
+export * from "@/lib/tasks/projection/entities";
+export * from "@/lib/tasks/restored/entities";
+export * from "@/lib/tasks/search/entities";
+export * from "./entities";
+export * from "./store/entities";
+export * from "./system/entities";

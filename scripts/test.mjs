@@ -14,6 +14,7 @@ import {
 
 const USAGE = "Usage: npm test -- [--postgres] [-t TEST_NAME] [PART_OF_A_PATH…]";
 const MAIN_JOURNEYS = ["e2e/browser/journey.spec.ts", "e2e/browser/quorum.spec.ts"];
+const SCHEMA_TEST = "lib/operations/schema.db.test.ts";
 
 /** A test file's name says what it needs. The first pattern that fits gives its kind. */
 const KINDS = {
@@ -63,8 +64,8 @@ const all = ["app", "cli", "lib", "workers", "e2e"].flatMap(testFilesIn);
 for (const filter of filters)
   if (!all.some((file) => file.includes(filter))) fail(`No test file has "${filter}" in its path.\n${USAGE}`);
 
-for (const file of MAIN_JOURNEYS)
-  if (!all.includes(file)) fail(`MAIN_JOURNEYS names ${file}, which is gone.`);
+for (const file of [...MAIN_JOURNEYS, SCHEMA_TEST])
+  if (!all.includes(file)) fail(`This script names ${file}, which is gone.`);
 
 const matching = all.filter((file) => filters.length === 0 || filters.some((part) => file.includes(part)));
 const kindOf = (file) => Object.keys(KINDS).find((kind) => KINDS[kind].test(file));
@@ -103,7 +104,8 @@ function fullSuites() {
   };
   return [
     onPglite(filesOf("process")),
-    onPostgres(filesOf("db", "postgres", ...(newest ? [] : servers))),
+    // The oldest PostgreSQL also takes the browser tests, the benchmark and the chaos run.
+    onPostgres(newest ? [SCHEMA_TEST, ...filesOf("postgres")] : filesOf("db", "postgres", ...servers)),
     suite(
       "Vitest, with the newest Node and PostgreSQL",
       vitest("unit", "postgres"),

@@ -4,7 +4,7 @@ import { logFailure } from "@/lib/platform/outage";
 import type { Asker } from "@/lib/protocols/a2a/asker";
 import type { Access } from "@/lib/protocols/a2a/call-agent";
 import { activeExtensions } from "@/lib/protocols/a2a/card-extensions";
-import { a2aConnection } from "@/lib/protocols/a2a/connection";
+import { A2aConnection } from "@/lib/protocols/a2a/connection";
 import type { Connection } from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
 import type { AgentRow } from "./queries";
@@ -29,7 +29,7 @@ export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): C
     access: accessLoader(accessFieldsOf(agent), unverifiedCardProblem(agent)),
     asker,
   };
-  return a2aConnection(endpoint, card.streaming);
+  return new A2aConnection(endpoint, card.streaming);
 }
 
 /** The fields that access depends on. Each open stream keeps these, and would otherwise keep a copy of the card. */

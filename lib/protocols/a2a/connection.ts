@@ -1,4 +1,13 @@
-import { type Connection, firstOf } from "../driver";
+import {
+  type Connection,
+  firstOf,
+  type Frame,
+  type Frames,
+  type OutgoingMessage,
+  type PushTarget,
+  type TaskList,
+  type TaskQuery,
+} from "../driver";
 import { secretsOf } from "./call-agent";
 import { cancelTask, type Endpoint, getTask, sendMessage, subscribe } from "./client";
 import { SKILL_ROUTING } from "./extensions";
@@ -6,25 +15,57 @@ import { findTaskOf, listTasksAt } from "./list-tasks";
 import { readPushed, registerPush, unregisterPush } from "./push";
 import { redactorFor } from "./redact";
 
-export function a2aConnection(to: Endpoint, canStream: boolean): Connection {
-  return {
-    tenant: to.route.tenant,
-    canStream,
-    canListTasks: to.route.version !== "0.3",
-    routesSkills: to.extensions.includes(SKILL_ROUTING),
+export class A2aConnection implements Connection {
+  readonly tenant: string;
+  readonly canListTasks: boolean;
+  readonly routesSkills: boolean;
 
-    send: (message, { stream }, signal) => sendMessage(to, message, stream, signal),
-    cancel: (taskId, signal) => firstOf(cancelTask(to, taskId, signal)),
-    getTask: (taskId, signal) => getTask(to, taskId, signal),
-    subscribe: (taskId, signal) => subscribe(to, taskId, signal),
-    listTasks: (query, signal) => listTasksAt(to, query, signal),
-    findTaskOf: (message, signal) => findTaskOf(to, message, signal),
+  constructor(
+    private readonly endpoint: Endpoint,
+    readonly canStream: boolean,
+  ) {
+    this.tenant = endpoint.route.tenant;
+    this.canListTasks = endpoint.route.version !== "0.3";
+    this.routesSkills = endpoint.extensions.includes(SKILL_ROUTING);
+  }
 
-    registerPush: (target, signal) => registerPush(to, target, signal),
-    unregisterPush: (target, signal) => unregisterPush(to, target, signal),
-    async readPush(body, token) {
-      const secrets = secretsOf((await to.access?.()) ?? {});
-      return readPushed(redactorFor([token, ...secrets]).content(body));
-    },
-  };
+  send(message: OutgoingMessage, { stream }: { stream: boolean }, signal: AbortSignal): Frames {
+    return sendMessage(this.endpoint, message, stream, signal);
+  }
+
+  cancel(taskId: string, signal: AbortSignal): Promise<Frame> {
+    return firstOf(cancelTask(this.endpoint, taskId, signal));
+  }
+
+  getTask(taskId: string, signal: AbortSignal): Promise<Frame> {
+    return getTask(this.endpoint, taskId, signal);
+  }
+
+  subscribe(taskId: string, signal: AbortSignal): Frames {
+    return subscribe(this.endpoint, taskId, signal);
+  }
+
+  listTasks(query: TaskQuery, signal: AbortSignal): Promise<TaskList> {
+    return listTasksAt(this.endpoint, query, signal);
+  }
+
+  findTaskOf(
+    message: Pick<OutgoingMessage, "messageId" | "contextId">,
+    signal: AbortSignal,
+  ): Promise<string | null> {
+    return findTaskOf(this.endpoint, message, signal);
+  }
+
+  registerPush(target: PushTarget, signal: AbortSignal): Promise<string> {
+    return registerPush(this.endpoint, target, signal);
+  }
+
+  unregisterPush(target: Pick<PushTarget, "id" | "taskId">, signal: AbortSignal): Promise<void> {
+    return unregisterPush(this.endpoint, target, signal);
+  }
+
+  async readPush(body: string, token: string): Promise<Frame> {
+    const secrets = secretsOf((await this.endpoint.access?.()) ?? {});
+    return readPushed(redactorFor([token, ...secrets]).content(body));
+  }
 }

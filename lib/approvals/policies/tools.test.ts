@@ -3,6 +3,7 @@ import { coversTool } from "./tools";
 
 test.each([
   ["delete_*", "github_delete_repo", "possible"],
+  ["deleteUser", "crm_delete_user", "possible"],
   ["delete_*", "github_list_repos", "none"],
   ["mcp__github__*", "github.delete_repo", "possible"],
   ["mcp__github__*", "mcp__gitlab__delete_repo", "none"],

@@ -40,7 +40,7 @@ function coversByName(name: string, called: string): Coverage {
   // Frameworks respell names, and put a server's before them: deleteUser, mcp__crm__delete_user.
   const loose = lettersOf(name.replace(/^mcp__(?=\w)/i, "")) + (name.endsWith("*") ? "*" : "");
   // After one _ or - only a name of several words counts, or `refund` would cover `check_refund`.
-  const separators = /[_-][\w*]/.test(name) || /^mcp_/i.test(called) ? /[_.:/-]+/g : /__|[.:/]/g;
+  const separators = /[_-][\w*]|[a-z][A-Z]/.test(name) || /^mcp_/i.test(called) ? /[_.:/-]+/g : /__|[.:/]/g;
   const withoutPrefix = [...called.matchAll(separators)].slice(-20).map(({ index }) => called.slice(index));
   const isSpelling = [called, ...withoutPrefix].some((spelling) => fits(loose, lettersOf(spelling)));
   const ownName = name.split(/__|[.:/]/).at(-1) ?? "";

@@ -2,6 +2,7 @@ import { holdsCommand } from "./likely-meaning";
 import { mayHaveNumber } from "./numbers-in-text";
 import { runs } from "./shell";
 import { folded, lettersOf, spaced, spellingsOf } from "./spelling";
+import { isLessQualified, isPatternFor, itemsOf } from "./stands-for";
 import { hostsIn, mayBeSameAddress, readUrl } from "./urls";
 
 /**
@@ -23,7 +24,7 @@ export function mayMatch(found: string, place: Place, path: string): (wanted: st
     .flatMap(spellingsOf);
   const isOneName = place !== "anywhere" && /^[\p{L}\p{N}_-]+$/u.test(plain);
   const [fixedStart, fixedEnd] = [["whole", "start"].includes(place), ["whole", "end"].includes(place)];
-  const items = [...new Set(plain.split(/[\s,;:"']+/))];
+  const items = itemsOf(plain);
 
   const hasNumber = mayHaveNumber(found, place === "whole");
 
@@ -44,7 +45,7 @@ export function mayMatch(found: string, place: Place, path: string): (wanted: st
     // An empty text may stand for the tool's default.
     (letters === "" && place !== "anywhere") ||
     meaningsOf(wanted, isOneName && place === "whole").some(hasWordsOf) ||
-    isPatternFor(plain, items, wanted, place) ||
+    isPatternFor(plain, items, wanted, place === "anywhere") ||
     isLessQualified(plain, items, wanted) ||
     hasNumber(wanted) ||
     mayBeSameAddress(found, wanted) ||
@@ -67,36 +68,6 @@ function hasAllWords(spellings: string[], wanted: string): boolean {
     .split(WILDCARDS)
     .flatMap((piece) => spaced(piece).replaceAll(" ", " | ").split("|"))
     .every((word) => word.trim() === "" || spellings.some((spelling) => spelling.includes(word)));
-}
-
-/** `pr*`, `/et[a-z]/passwd` and `$CONF/passwd` stand for whatever begins as they do. */
-function isPatternFor(found: string, items: string[], wanted: string, place: Place): boolean {
-  const isOneWord = !/\s/.test(found);
-  // The star in the middle of `SELECT * FROM` stands for no name.
-  if (isOneWord ? found.includes("*") : /^\*[ ,]|[ ,]\*$/.test(found) && place !== "anywhere") return true;
-  const wantedWords = ` ${spaced(wanted)} `;
-  return items.some((item) => {
-    const wildcardAt = (isOneWord ? item : item.replace(/\?$/, "")).search(/[*?[{$%]|\.\+/);
-    if (wildcardAt < 0) return false;
-    const fixed = spaced(item.slice(0, wildcardAt)).trimStart();
-    if (fixed === "") return isOneWord && place !== "anywhere";
-    return [fixed, fixed.split(" ").at(-1)].some((start) => start && wantedWords.includes(` ${start}`));
-  });
-}
-
-const namesIn = (text: string): string[] => text.split(/[./\\:]/).filter((name) => name && name !== "~");
-
-/** `users` may be `public.users` and `.env` may be `/srv/app/.env`. `/srv` has all that is inside it. */
-function isLessQualified(found: string, items: string[], wanted: string): boolean {
-  const names = namesIn(folded(wanted));
-  if (names.length < 2) return false;
-  const joined = (some: string[]): string => `${some.join("/")}/`;
-  if (joined(names).startsWith(joined(namesIn(found)))) return true;
-  const endings = names.map((_, at) => joined(names.slice(at))).filter((ending) => /\p{L}/u.test(ending));
-  return items.some((item) => {
-    const own = joined(namesIn(item));
-    return endings.some((ending) => own.startsWith(ending));
-  });
 }
 
 function mayRun(found: string, wanted: string, path: string): boolean {

@@ -1,11 +1,13 @@
 import { lettersOf, spaced } from "./spelling";
-import { readUrl } from "./urls";
+import { addressIn } from "./urls";
 
 /** Phone and account numbers are grouped in many ways, and dates and versions may have zeros and letters added. */
 export function mayHaveNumber(found: string, isWhole: boolean): (wanted: string) => boolean {
-  // A number by itself, such as 167772165, can be an IP address.
-  const address = found.length < 50 ? readUrl(`http://${found}`)?.hostname : "";
-  const [ungrouped, groups, asAddress] = [lettersOf(found), groupsOf(found), groupsOf(address ?? "")];
+  const [ungrouped, groups, asAddress] = [
+    lettersOf(found),
+    groupsOf(found),
+    groupsOf(addressIn(found) ?? ""),
+  ];
   return (wanted) => {
     const digits = wanted.replace(/\D/g, "").length;
     if (digits === 0) return false;
@@ -17,9 +19,10 @@ export function mayHaveNumber(found: string, isWhole: boolean): (wanted: string)
       Number(found) === Number(wanted) ||
       (mayBeRegrouped && ungrouped.includes(lettersOf(wanted))) ||
       (wanted.startsWith("+") && ungrouped.replace(/^\D*0*/, "").startsWith(lettersOf(wanted))) ||
-      (/^v?\d/i.test(wanted) &&
-        hasSeveralGroups &&
-        (groups.includes(wantedGroups) || asAddress.startsWith(wantedGroups)))
+      // A phone number can be dialled without its country.
+      (/^\+/.test(wanted) && digits >= 10 && ungrouped.includes(lettersOf(wanted).slice(-8))) ||
+      (/^\d+\./.test(wanted) && asAddress.startsWith(wantedGroups)) ||
+      (/^v?\d/i.test(wanted) && hasSeveralGroups && groups.includes(wantedGroups))
     );
   };
 }

@@ -2,7 +2,8 @@ import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { type Coverage, most, possibleIf } from "../coverage";
 import { isUnder } from "./paths";
 import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
-import { spellingsOf, wordsOf } from "./spelling";
+import { folded, spellingsOf, wordsOf } from "./spelling";
+import { isLessQualified, isPatternFor, itemsOf } from "./stands-for";
 
 /** The parser reads each level of nesting anew, and by recursion. A script past these is left to people. */
 const SCRIPT_LIMITS = { characters: 20_000, brackets: 100, compoundWords: 100 };
@@ -135,17 +136,21 @@ function mentions(words: string[], [program = "", ...rest]: string[]): boolean {
   );
   const name = programOf(program);
   return [within.includes(` ${withoutVersion(name)} `) ? withoutVersion(name) : name, ...rest].every(
-    (wanted) =>
+    (wanted, at) =>
       wanted.startsWith("-")
         ? words.some((word) => /(^|\s)[-+]\S/.test(word))
         : wordsOf(wanted).every((piece) => within.includes(` ${piece} `)) ||
-          (wanted.startsWith("/") && operands.some((word) => mayLeadTo(word, wanted))),
+          (at > 0 && operands.slice(1).some((word) => mayStandFor(word, wanted))),
   );
 }
 
-/** `data` and `.` may be `/srv/data`, since the command may run in any folder. */
-function mayLeadTo(operand: string, path: string): boolean {
-  if (operand.startsWith("/")) return isUnder(operand, path) !== "none";
+/** `0777` may be `777`, and `ngin*` may be `nginx`. `data` and `.` may be `/srv/data`, since any folder may be the current one. */
+function mayStandFor(operand: string, wanted: string): boolean {
+  const plain = folded(operand);
+  const items = itemsOf(plain);
+  if (Number(operand) === Number(wanted) || isPatternFor(plain, items, wanted, true)) return true;
+  if (wanted.startsWith("/") && operand.startsWith("/")) return isUnder(operand, wanted) !== "none";
   const [first] = wordsOf(operand);
-  return first === undefined || wordsOf(path).includes(first);
+  const mayBeFolder = wanted.includes("/") && (first === undefined || wordsOf(wanted).includes(first));
+  return mayBeFolder || isLessQualified(plain, items, wanted);
 }

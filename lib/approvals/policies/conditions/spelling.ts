@@ -36,6 +36,10 @@ export function spellingsOf(text: string): string[] {
   const cuts = [
     text,
     unquoted,
+    // The text may be JSON, which a tool will parse.
+    text.replace(/\\[nrt]|\\u[\da-f]{4}/gi, (escape) =>
+      escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : " ",
+    ),
     unquoted.replace(/(?<=\w)[_-]/g, ""),
     text.replace(/(?<=[a-z])(?=[A-Z])/g, " "),
   ];

@@ -47,11 +47,23 @@ function machineOf(hostname: string): string {
 /** Whether a host, URL or range could reach the same machine as an IP address, a range or `localhost`. */
 export function mayBeSameAddress(found: string, wanted: string): boolean {
   if (wanted !== "localhost" && !/^\d+(\.\d+){3}(\/\d+)?$|:.*:/.test(wanted)) return false;
+  const host = hostIn(found);
+  return (
+    !!host &&
+    (machineOf(host) === machineOf(wanted) || isInRange(host, wanted) || isInRange(wanted, found.trim()))
+  );
+}
+
+/** The IP address that a host or URL names, in its usual spelling: 10.0.0.1 for 167772161 and `::ffff:a00:1`. */
+export function addressIn(found: string): string | undefined {
+  const host = hostIn(found);
+  return host && ipaddr.isValid(host) ? ipaddr.process(host).toString() : undefined;
+}
+
+function hostIn(found: string): string | undefined {
   const text = found.trim();
   const host = readUrl(text)?.hostname || readUrl(`http://${text}`)?.hostname || text.replace(/\/.*/s, "");
-  if (host.length > 50) return false;
-  const address = host.replace(/^\[|\]$/g, "");
-  return machineOf(host) === machineOf(wanted) || isInRange(address, wanted) || isInRange(wanted, text);
+  return host.length > 50 ? undefined : host.replace(/^\[|\]$/g, "");
 }
 
 function isInRange(address: string, range: string): boolean {

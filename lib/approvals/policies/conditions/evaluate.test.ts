@@ -431,6 +431,18 @@ test.each([
   ['phone = "+14155550100"', { phone: "(415) 555-0100" }, "possible"],
   ['image = "nginx:latest"', { image: "docker.io/library/nginx" }, "possible"],
   ['repo = "https://example.com/acme/prod.git"', { repo: "http://example.com/acme/prod" }, "possible"],
+  ['command runs "curl -X DELETE"', { command: "curl -sXDELETE https://example.com" }, "possible"],
+  ['command runs "curl -X DELETE"', { command: "curl -sXGET https://example.com" }, "none"],
+  ['command contains "mysql -u root"', { command: "mysql -uroot app" }, "possible"],
+  ['command runs "tar -x"', { command: "tar xf a.tar" }, "possible"],
+  ["to ends with @bücher.example", { to: "ada@xn--bcher-kva.example" }, "possible"],
+  ['image = "docker.io/library/nginx:latest"', { image: "library/nginx" }, "possible"],
+  ["ref = refs/heads/main", { ref: "+main" }, "possible"],
+  ["host = db.example.com", { host: "root@db:5432" }, "possible"],
+  ["host = db.example.com", { host: "web.example.com" }, "none"],
+  ["path = /home/ada/.ssh/id_rsa", { path: "~ada/.ssh/id_rsa" }, "possible"],
+  ['mode = "0777"', { mode: "0o777" }, "possible"],
+  ["sql starts with DROP", { sql: "/*!50000DROP TABLE x*/" }, "possible"],
   ["not a condition", {}, "possible"],
 ])("%s covers %j: %s", (condition, args, coverage) => expect(evaluate([condition], args)).toBe(coverage));
 

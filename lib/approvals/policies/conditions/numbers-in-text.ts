@@ -16,7 +16,7 @@ export function mayHaveNumber(found: string, isWhole: boolean): (wanted: string)
     const mayBeRegrouped = lettersOf(wanted).length >= (isWhole ? 7 : 4);
     const hasSeveralGroups = wantedGroups.trim().includes(" ");
     return (
-      Number(found) === Number(wanted) ||
+      [found, found.replace(/^0o/i, "")].some((one) => Number(one) === Number(wanted)) ||
       (mayBeRegrouped && ungrouped.includes(lettersOf(wanted))) ||
       (wanted.startsWith("+") && ungrouped.replace(/^\D*0*/, "").startsWith(lettersOf(wanted))) ||
       // A phone number can be dialled without its country.

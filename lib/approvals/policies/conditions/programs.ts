@@ -7,6 +7,9 @@ export const RUN_NOTHING = names(
   "cat cd cut diff echo grep head jq ls mkdir pwd stat tail tee touch tr uniq wc which",
 );
 
+/** `tar xf` is `tar -x -f`. */
+export const OPTIONS_NEED_NO_DASH = names("ar jar ps tar");
+
 /** Running some other command is what they are for. */
 const RUN_COMMANDS = names(
   ". alias at awk batch builtin busybox chroot cmd command crontab doas env eval exec flock gawk hash ionice mawk " +

@@ -1,7 +1,7 @@
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
 import { type Coverage, most, possibleIf } from "../coverage";
 import { isUnder } from "./paths";
-import { hidesWhatItRuns, programOf, RUN_NOTHING } from "./programs";
+import { hidesWhatItRuns, OPTIONS_NEED_NO_DASH, programOf, RUN_NOTHING } from "./programs";
 import { folded, spellingsOf, wordsOf } from "./spelling";
 import { isLessQualified, isPatternFor, itemsOf } from "./stands-for";
 
@@ -138,7 +138,7 @@ function mentions(words: string[], [program = "", ...rest]: string[]): boolean {
   return [within.includes(` ${withoutVersion(name)} `) ? withoutVersion(name) : name, ...rest].every(
     (wanted, at) =>
       wanted.startsWith("-")
-        ? words.some((word) => /(^|\s)[-+]\S/.test(word))
+        ? words.some((word) => /(^|\s)[-+]\S/.test(word)) || OPTIONS_NEED_NO_DASH.has(name)
         : wordsOf(wanted).every((piece) => within.includes(` ${piece} `)) ||
           (at > 0 && operands.slice(1).some((word) => mayStandFor(word, wanted))),
   );
@@ -149,6 +149,8 @@ function mayStandFor(operand: string, wanted: string): boolean {
   const plain = folded(operand);
   const items = itemsOf(plain);
   if (Number(operand) === Number(wanted) || isPatternFor(plain, items, wanted, true)) return true;
+  // A value can be joined to its option: `-XDELETE`.
+  if (/^-[a-z]/i.test(operand) && plain.includes(folded(wanted), 2)) return true;
   if (wanted.startsWith("/") && operand.startsWith("/")) return isUnder(operand, wanted) !== "none";
   const [first] = wordsOf(operand);
   const mayBeFolder = wanted.includes("/") && (first === undefined || wordsOf(wanted).includes(first));

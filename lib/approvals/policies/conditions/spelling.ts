@@ -41,7 +41,7 @@ export function spellingsOf(text: string): string[] {
       escape.length > 2 ? String.fromCharCode(parseInt(escape.slice(2), 16)) : " ",
     ),
     unquoted.replace(/(?<=\w)[_-]/g, ""),
-    text.replace(/(?<=[a-z])(?=[A-Z])/g, " "),
+    text.replace(/(?<=[a-z\d])(?=[A-Z])/g, " "),
   ];
   return [...new Set(cuts)].map((cut) => ` ${spaced(cut).trim()} `);
 }

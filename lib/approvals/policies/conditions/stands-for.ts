@@ -34,11 +34,15 @@ export function isLessQualified(found: string, items: string[], wanted: string):
   const endings = names.map((_, at) => joined(names.slice(at))).filter((ending) => /\p{L}/u.test(ending));
   // `nginx:latest` without its tag, and `prod.git` without its ending, wherever they are from.
   const withoutLast = /[.:][a-z]+$/i.test(wanted) && /[:/]/.test(wanted) && `/${joined(names.slice(0, -1))}`;
+  const isOneWord = !/\s/.test(found);
   return items
-    .flatMap((item) => item.split(/[()[\]`]/))
-    .map((item) => joined(namesIn(item)))
+    .flatMap((item) => item.replace(/^[+~]/, "").split(/[()[\]`@]/))
+    .map(namesIn)
     .some(
       (own) =>
-        endings.some((ending) => own.startsWith(ending)) || (withoutLast && `/${own}`.endsWith(withoutLast)),
+        endings.some((ending) => joined(own).startsWith(ending)) ||
+        (withoutLast && `/${joined(own)}`.endsWith(withoutLast)) ||
+        // `library/nginx` for `docker.io/library/nginx:latest`, and `db` in `root@db:5432`.
+        (isOneWord && /\p{L}{2}/u.test(own.join("")) && own.every((name) => names.includes(name))),
     );
 }

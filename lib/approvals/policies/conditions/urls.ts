@@ -79,5 +79,7 @@ function isInRange(address: string, range: string): boolean {
 /** The other spelling of a host name that has more than ASCII letters. */
 export function hostsIn(text: string): string[] {
   if (text.length > 300 || !/^[^\s/]+\.[^\s/]+$/.test(text) || !/xn--|[^ -~]/i.test(text)) return [];
-  return [domainToUnicode(text), domainToASCII(text)].filter(Boolean);
+  return [domainToUnicode, domainToASCII]
+    .map((convert) => text.replace(/[^@]+$/, (host) => convert(host) || host))
+    .filter(Boolean);
 }

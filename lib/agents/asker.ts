@@ -1,6 +1,6 @@
 import { type Db, sql } from "@/lib/platform/db";
 import type { Asker } from "@/lib/protocols/a2a/asker";
-import type { AgentRow } from "./queries";
+import type { AgentRow } from "./agent-row";
 
 /** Who to name to the agent as a command's author: nobody, unless an administrator turned that on for it. */
 export async function askerOf(

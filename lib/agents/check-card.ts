@@ -7,8 +7,8 @@ import { discoverCard, type Discovery, refetchCard } from "@/lib/protocols/a2a/d
 import { offersExtendedCard, withExtendedCard } from "@/lib/protocols/a2a/extended-card";
 import { checkSignature } from "@/lib/protocols/a2a/signature";
 import { AgentFailure } from "@/lib/protocols/failure";
+import type { AgentRow } from "./agent-row";
 import { accessTo } from "./connection";
-import type { AgentRow } from "./queries";
 import { cardUrlOf, signatureProblem } from "./rules";
 
 export interface ExtendedCard {

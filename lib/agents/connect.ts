@@ -10,16 +10,11 @@ import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { readCredential } from "@/lib/protocols/a2a/credential";
 import { discoverCard, type Discovery } from "@/lib/protocols/a2a/discover";
 import { TokenCache } from "@/lib/protocols/a2a/oauth";
+import type { AgentRow } from "./agent-row";
 import { fetchExtendedCard } from "./check-card";
 import { accessTo } from "./connection";
 import { Agent } from "./entities";
-import {
-  type AgentRow,
-  agentWithCard,
-  lockAgentForAdministrator,
-  readableAgent,
-  toAgentView,
-} from "./queries";
+import { agentWithCard, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
 import { recordCard } from "./record-check";
 import { possibleCredentialOrigins, unconfirmedEndpoint } from "./rules";
 import type { AgentView, ConnectAgent, Preview } from "./schemas";

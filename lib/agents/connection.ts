@@ -7,7 +7,7 @@ import { activeExtensions } from "@/lib/protocols/a2a/card-extensions";
 import { A2aConnection } from "@/lib/protocols/a2a/connection";
 import type { Connection } from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
-import type { AgentRow } from "./queries";
+import type { AgentRow } from "./agent-row";
 import { unverifiedCardProblem, problemShownTo, worstProblemOf } from "./rules";
 import { decryptCredential } from "./stored-credential";
 

@@ -4,7 +4,6 @@ export { connectionTo, tenantFor } from "./connection";
 export { getCredential, removeCredential, setCredential } from "./credential";
 export { getPinnedKeys, pinKeys, unpinKeys } from "./pin-keys";
 export {
-  type AgentRow,
   allAgents,
   getAgent,
   confirmedAgent,
@@ -13,6 +12,7 @@ export {
   agentForAdministrator,
   readableAgent,
 } from "./queries";
+export type { AgentRow } from "./agent-row";
 export { cardRefreshLoop, refreshAgent } from "./refresh";
 export { type Health, supportsSkillRouting } from "./rules";
 export { provideSamples, resumeSamples, startSamples } from "./samples";

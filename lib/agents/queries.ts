@@ -1,35 +1,18 @@
 import { z } from "zod";
 import { allowed, isAdministrator, type Permission, requireAdministrator } from "@/lib/access";
-import type { Warning } from "@/lib/model/events";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, prepared, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { type Db, db, prepared, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
 import { shortText } from "@/lib/platform/input";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { addressKey } from "@/lib/platform/web-address";
-import { type Card, CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
+import { CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
-import { type Agent, CardSnapshot } from "./entities";
+import type { AgentRow } from "./agent-row";
+import { CardSnapshot } from "./entities";
 import { healthOf, problemShownTo, worstProblemOf, supportsSkillRouting } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
-
-/** An agent with the card in use. */
-export type AgentRow = Row<Agent> & {
-  card: Card | null;
-  extended: boolean;
-  compliance: Warning[] | null;
-  signatureStatus: AgentView["signatureStatus"];
-  /** Of the card that was fetched last, which pinned keys may have rejected. */
-  latestSignatureStatus: AgentView["signatureStatus"];
-  /** Where its credential may go. Null when it has none. */
-  credentialOrigins: string[] | null;
-  manageable: boolean;
-  operable: boolean;
-  /** The skills that the actor's grants name. Null when one is on the whole agent. */
-  readableSkills: string[] | null;
-  operableSkills: string[] | null;
-};
 
 function grantedSkills(actor: Actor, permission: Permission): Sql {
   return sql`case when not ${allowed(actor, permission, { agent: "a", skill: sql`null` })} then (

@@ -7,9 +7,10 @@ import { cardDigest } from "@/lib/protocols/a2a/card";
 import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import { offersExtendedCard, withExtendedCard } from "@/lib/protocols/a2a/extended-card";
 import { checkSignature } from "@/lib/protocols/a2a/signature";
+import type { AgentRow } from "./agent-row";
 import type { CheckedCard, ExtendedCard } from "./check-card";
 import { Agent, CardSnapshot } from "./entities";
-import { type AgentRow, snapshotInUse } from "./queries";
+import { snapshotInUse } from "./queries";
 import { signatureProblem, unconfirmedEndpoint } from "./rules";
 
 /**

@@ -6,12 +6,12 @@ import { storableText } from "@/lib/platform/json";
 import { assertHeld, backoff, alignToMinute } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
+import type { AgentRow } from "./agent-row";
 import { fetchCards, type CheckedCard } from "./check-card";
 import { lockAgentList } from "./connect";
 import { Agent, CARD_CHECKS } from "./entities";
 import { mergeAgent, mergedInto } from "./merge";
 import {
-  type AgentRow,
   agentWithCard,
   lockAgentForAdministrator,
   agentForAdministrator,

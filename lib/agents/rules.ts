@@ -6,8 +6,8 @@ import { unconfirmedOrigin } from "@/lib/protocols/a2a/call-agent";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
+import type { AgentRow } from "./agent-row";
 import type { Agent } from "./entities";
-import type { AgentRow } from "./queries";
 
 export const HEALTHS = ["healthy", "degraded", "unreachable", "checking", "disabled"] as const;
 export type Health = (typeof HEALTHS)[number];

@@ -5,8 +5,9 @@ import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { checkSignature, type SignatureStatus } from "@/lib/protocols/a2a/signature";
+import type { AgentRow } from "./agent-row";
 import { Agent, CardSnapshot } from "./entities";
-import { type AgentRow, latestSnapshot, snapshotInUse } from "./queries";
+import { latestSnapshot, snapshotInUse } from "./queries";
 
 /** Judges the stored cards again in the same transaction, so a key stops counting even if the agent is down. */
 export async function savePins(tx: Tx, actor: Actor, agent: AgentRow, keys: PublicKey[]): Promise<void> {

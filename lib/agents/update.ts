@@ -7,9 +7,10 @@ import { digestOf } from "@/lib/platform/ids";
 import { park, wake } from "@/lib/platform/leases";
 import { enqueue } from "@/lib/platform/outbox";
 import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
+import type { AgentRow } from "./agent-row";
 import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
-import { type AgentRow, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
+import { lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
 import { cardUrlOf, checkEndpoint, unconfirmedEndpoint } from "./rules";
 import type { AgentView, UpdateAgent } from "./schemas";
 

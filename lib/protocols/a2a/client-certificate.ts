@@ -1,10 +1,13 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
 import { TaskbayError } from "@/lib/platform/errors";
-import type { CredentialOf } from "./credential";
 import { pemBlocks } from "./pem";
 
-type ClientCertificate = Omit<CredentialOf<"mutual_tls">, "kind">;
+interface ClientCertificate {
+  certificate: string;
+  privateKey: string;
+  ca?: string;
+}
 
 /** Checks now what would otherwise fail in a handshake, with a message that only OpenSSL understands. */
 export function readClientCertificate(typed: ClientCertificate, now: Date): ClientCertificate {

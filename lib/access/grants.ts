@@ -82,7 +82,7 @@ export async function dropGrantsOn(tx: Tx, actor: Actor, agentId: string): Promi
 function selectGrants({ organizationId }: Actor, which: Sql): Sql<GrantView> {
   return sql`
     select g.id, g.subject_type as "subjectType", g.subject_id as "subjectId",
-      coalesce(t.name, ${distinctName("holder.id")}, who.display_name, o.name) as "subjectName", g.agent_id as "agentId",
+      coalesce(t.name, ${distinctName("holder.id", { withAddress: true })}, who.display_name, o.name) as "subjectName", g.agent_id as "agentId",
       a.display_name as "agentName", g.skill_id as "skillId", g.permission, g.own_tasks_only as "ownTasksOnly"
     from access_grants g join agents a on a.id = g.agent_id join organizations o on o.id = g.organization_id
     left join teams t on t.id = g.subject_id
@@ -109,7 +109,7 @@ export async function listReach(
   await managedAgentSkills(actor, agentId);
   const theirs = sql`g.agent_id = ${agentId} and g.subject_id in ${grantSubjectsOf(sql`m.organization_id`, sql`m.id`)}`;
   const rows = sql<MemberWithAccess>`
-    select m.id, coalesce(${distinctName("m.id")}, u.display_name) as name, m.role,
+    select m.id, coalesce(${distinctName("m.id", { withAddress: true })}, u.display_name) as name, m.role,
       coalesce(reaching.grants, '[]') as grants
     from memberships m join users u on u.id = m.user_id and u.enabled and ${userExists("u.id")},
       lateral (select json_agg(one order by one.id) as grants from (${selectGrants(actor, theirs)}) one) reaching

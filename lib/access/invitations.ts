@@ -24,7 +24,7 @@ const OPEN = sql`
 
 function selectInvitations({ organizationId }: Actor, which: Sql = sql`true`): Sql<InvitationView> {
   return sql`
-    select v.id, v.role, v.note, coalesce(${distinctName("author.id")}, u.display_name) as invited_by,
+    select v.id, v.role, v.note, coalesce(${distinctName("author.id", { withAddress: true })}, u.display_name) as invited_by,
       ${iso("v.expires_at")} as expires_at
     from ${OPEN} and v.organization_id = ${organizationId} and author.id is not null and ${which}`;
 }

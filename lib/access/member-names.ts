@@ -3,14 +3,14 @@ import { type Sql, sql } from "@/lib/platform/db";
 /** SQL that names members. Each function takes a column of the query that calls it. */
 
 /**
- * `Alex Kim (alex@example.com)`, if another member has the same name, and otherwise null. Where the address
- * does not tell them apart, the end of the member's ID does.
+ * `Alex Kim (ID 3fa2c1)`, if another member has the same name, and otherwise null. `withAddress` gives the e-mail
+ * address instead, where that tells them apart. Only administrators and the member may see it.
  */
-export function distinctName(membershipColumn: string): Sql<string | null> {
+export function distinctName(membershipColumn: string, { withAddress = false } = {}): Sql<string | null> {
   // The database works out the list of repeated names once for a query, so most rows never look for others.
   return sql`(
     select case when own.display_name in (select display_name from users group by 1 having count(*) > 1) then (
-      select own.display_name || ' (' || case when own.email is null or bool_or(other.email = own.email)
+      select own.display_name || ' (' || case when ${sql.lit(!withAddress)} or own.email is null or bool_or(other.email = own.email)
         then 'ID ' || right(named.id::text, 6) else own.email end || ')'
       from users other join memberships theirs on theirs.user_id = other.id and theirs.enabled
       where other.display_name = own.display_name and other.id <> own.id and theirs.organization_id = named.organization_id

@@ -48,7 +48,7 @@ export function removeMember(actor: Actor, id: string): Promise<void> {
 function selectMembers({ organizationId }: Actor, which: Sql = sql`true`): Sql<MemberView> {
   return sql`
     select m.id, m.user_id, u.display_name as name, u.email, i.issuer, i.subject, m.role, not u.enabled as disabled,
-      ${distinctName("m.id")} as distinct_name, ${iso("u.last_sign_in_at")} as last_sign_in_at, (
+      ${distinctName("m.id", { withAddress: true })} as distinct_name, ${iso("u.last_sign_in_at")} as last_sign_in_at, (
         select coalesce(json_agg(json_build_object('id', t.id, 'name', t.name) order by lower(t.name)), '[]')
         from team_memberships tm join teams t on t.id = tm.team_id where tm.membership_id = m.id) as teams
     from memberships m join users u on u.id = m.user_id join external_identities i on i.user_id = u.id

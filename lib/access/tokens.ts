@@ -39,7 +39,7 @@ function selectTokens(actor: Actor, which: Sql = sql`true`): Sql<TokenView> {
   const whose =
     actor.type === "system" || isAdministrator(actor) ? sql`true` : sql`m.id = ${actor.membershipId}`;
   return sql`
-    select k.id, k.name, k.membership_id, coalesce(${distinctName("m.id")}, u.display_name) as member_name,
+    select k.id, k.name, k.membership_id, coalesce(${distinctName("m.id", { withAddress: true })}, u.display_name) as member_name,
       k.scopes_json as scopes, ${tokenLapsed("m")} as lapsed, ${iso("k.expires_at")} as expires_at, ${iso("k.last_used_at")} as last_used_at
     from api_tokens k join memberships m on m.id = k.membership_id
     join users u on u.id = m.user_id and ${userExists("u.id")}

@@ -15,7 +15,7 @@ import type { DeliveryView } from "./schemas";
 function selectFailing(actor: MemberActor, which: Sql = sql`true`): Sql<DeliveryView> {
   return sql`
     select o.id, split_part(o.topic, '.', 2) as medium,
-      coalesce(c.name, coalesce(${distinctName("m.id")}, u.display_name) || coalesce(', ' || d.name, '')) as destination,
+      coalesce(c.name, coalesce(${distinctName("m.id", { withAddress: true })}, u.display_name) || coalesce(', ' || d.name, '')) as destination,
       case o.status when 'failed' then 'failed' else 'retrying' end as status,
       jsonb_array_length(o.payload_json->'notificationIds') as notifications, o.attempts, o.last_error as error,
       ${iso("o.available_at")} as next_attempt_at, ${iso("o.created_at")} as created_at

@@ -4,7 +4,7 @@ import { drain, HOUR, MINUTE, moveClock, runFor, SECOND } from "@/e2e/support/dr
 import { granted, newMember, tokenOf } from "@/e2e/support/members";
 import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
-import { deleteTeam, removeMember, setRole } from "@/lib/access";
+import { allMembers, deleteTeam, removeMember, setRole } from "@/lib/access";
 import { getApproval } from "@/lib/approvals";
 import { verifyAuditTrail } from "@/lib/operations/audit";
 import { db, sql } from "@/lib/platform/db";
@@ -90,7 +90,7 @@ describe("ownership", () => {
     }
   });
 
-  test("tells members of one name apart, by their address or else by their ID", async () => {
+  test("tells members of one name apart, by their ID, and for administrators by their address", async () => {
     const desk = await bay.desk();
     const named = async (name, email) => {
       const member = await desk.member(name);
@@ -108,15 +108,13 @@ describe("ownership", () => {
     const id = await desk.task(only);
     const listed = await listColleagues(only, id);
     const shown = ({ membershipId }) => listed.find((one) => one.membershipId === membershipId).distinctName;
-    expect([only, ...twins].map(shown)).toEqual([
-      null,
-      "Kim (kim@a.example)",
-      ...twins.slice(1).map(({ membershipId }) => `Kim (ID ${membershipId.slice(-6)})`),
-    ]);
-    expect((await claimTask(twins[0], id)).owner).toMatchObject({
-      name: "Kim",
-      distinctName: "Kim (kim@a.example)",
-    });
+    const byId = twins.map(({ membershipId }) => `Kim (ID ${membershipId.slice(-6)})`);
+    expect([only, ...twins].map(shown)).toEqual([null, ...byId]);
+    expect((await claimTask(twins[0], id)).owner).toMatchObject({ name: "Kim", distinctName: byId[0] });
+
+    const members = await allMembers(bay.admin);
+    const forAdmin = ({ membershipId }) => members.find((one) => one.id === membershipId).distinctName;
+    expect(twins.map(forAdmin)).toEqual(["Kim (kim@a.example)", ...byId.slice(1)]);
   });
 
   test("goes only to someone who may operate the task, which owning it can allow", async () => {

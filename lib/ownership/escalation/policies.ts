@@ -37,7 +37,7 @@ export function selectPolicies(organizationId: string, which: Sql = sql`true`): 
     select p.id, p.agent_id, a.display_name as agent_name, p.cause,
       ${versionOf(sql`p.agent_id, p.cause, p.steps_json`)} as version, (
       select jsonb_agg(step || jsonb_build_object(
-        'targetName', coalesce(t.name, ${distinctName("m.id")}, u.display_name)) order by place)
+        'targetName', coalesce(t.name, ${distinctName("m.id", { withAddress: true })}, u.display_name)) order by place)
       from jsonb_array_elements(p.steps_json) with ordinality listed (step, place)
       left join teams t on t.id = (step->>'targetId')::uuid
       left join memberships m on m.id = (step->>'targetId')::uuid and m.enabled

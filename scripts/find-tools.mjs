@@ -43,3 +43,14 @@ export const findCompose = () => onPath("docker-compose").find(existsSync) ?? nu
 /** Chromium's lighter build, which opens a page at half the cost, or null. */
 export const findHeadlessShell = () =>
   (!process.env.TEST_BROWSER && onPath("chromium-headless-shell").find(existsSync)) || null;
+
+/** Put before a command, this runs it in a new network namespace that has only loopback. */
+export const IN_NETWORK_NAMESPACE = [
+  ...["unshare", "--net", ...(process.getuid?.() === 0 ? [] : ["--map-root-user"])],
+  ...["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"],
+];
+
+export function canMakeNetworkNamespace() {
+  const [program, ...args] = IN_NETWORK_NAMESPACE;
+  return spawnSync(program, [...args, "true"]).status === 0;
+}

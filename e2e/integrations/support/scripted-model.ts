@@ -1,0 +1,71 @@
+import { json } from "node:stream/consumers";
+import { serveLoopback } from "../../support/loopback";
+
+/**
+ * A model that makes the tool `calls`, each `{ name, args }`, one in each turn, and then says "done". `results` holds
+ * what the agent told it about each, as text, and `tools` what the agent offered. `api` is one provider's wire format.
+ */
+async function startModel(api, calls) {
+  const model = { results: [], tools: [] };
+  const server = await serveLoopback(async (request, response) => {
+    if (request.method !== "POST" || !api.path.test(request.url)) return response.writeHead(404).end("{}");
+    const body = await json(request);
+    // Agents also ask for titles and summaries, and offer no tools then.
+    const isTurn = body.tools?.length > 0;
+    if (isTurn) Object.assign(model, { tools: body.tools, results: api.resultsIn(body).map(asText) });
+    const turn = model.results.length;
+    const call = isTurn && calls[turn] && { id: `call_${turn}`, ...calls[turn] };
+
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    for (const event of api.answer(call, `answer_${server.seen.requests.length}`))
+      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+    response.end();
+  });
+  return Object.assign(model, { origin: server.origin, port: server.port, close: server.close });
+}
+
+const asText = (result) => (typeof result === "string" ? result : JSON.stringify(result));
+
+const ANTHROPIC = {
+  path: /^\/v1\/messages(\?|$)/,
+  resultsIn: ({ messages }) =>
+    messages
+      .flatMap(({ content }) => content)
+      .filter(({ type }) => type === "tool_result")
+      .map(({ content }) => content),
+  answer(call, id) {
+    const usage = { input_tokens: 1, output_tokens: 1 };
+    const [block, delta] = call
+      ? [
+          { type: "tool_use", id: call.id, name: call.name, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(call.args) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text: "done" },
+        ];
+    return [
+      {
+        type: "message_start",
+        message: { id, type: "message", role: "assistant", model: "scripted", content: [], usage },
+      },
+      { type: "content_block_start", index: 0, content_block: block },
+      { type: "content_block_delta", index: 0, delta },
+      { type: "content_block_stop", index: 0 },
+      { type: "message_delta", delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage },
+      { type: "message_stop" },
+    ];
+  },
+};
+
+export const startAnthropicModel = (calls) => startModel(ANTHROPIC, calls);
+
+/** Points Claude Code, or the Agent SDK that wraps it, at the scripted model and at nothing else. */
+export const claudeEnvironment = (model) => ({
+  ANTHROPIC_BASE_URL: model.origin,
+  ANTHROPIC_API_KEY: "dummy",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  DISABLE_AUTOUPDATER: "1",
+  DISABLE_ERROR_REPORTING: "1",
+  DISABLE_TELEMETRY: "1",
+});

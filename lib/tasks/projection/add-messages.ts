@@ -4,7 +4,7 @@ import type { Message } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import { isFinished, isPaused, type TaskState } from "@/lib/model/states";
 import type { Arrival } from "./message-pieces";
-import { NO_OCCURRENCES, numberRepeat } from "./number-repeats";
+import { isKnownByContent, NO_OCCURRENCES, numberRepeat } from "./number-repeats";
 import type { FoldStep } from "./step";
 
 /** The part of the fold that turns what an event says into changes to messages. */
@@ -81,17 +81,23 @@ function numberSnapshot(
   statusMessage: Message | null,
   route: Arrival["route"],
 ): { messages: Message[]; last: Message | null } {
-  let seen = NO_OCCURRENCES;
+  const before = task.messagesWithoutId;
+  const [first, second] = history.filter(isKnownByContent);
+  const alone = second ? undefined : first;
+  // A server that keeps no history, or one message of it, shows a message at a time, as a stream does.
+  const goesOn = route === "copy" && (!first || (!!alone && !!before.listedAlone));
+  let seen = goesOn ? before : NO_OCCURRENCES;
   function numbered(message: Message, mayBeShownAgain: boolean): Message {
     const next = numberRepeat(seen, message, { mayBeShownAgain });
     seen = next.seen;
     return next.message;
   }
-  const messages = history.map((message) => numbered(message, false));
-  // A server that keeps no history shows one message at a time, as a stream does.
-  if (seen.total === 0 && route === "copy") seen = task.messagesWithoutId;
+  const messages = history
+    .filter((message) => !(goesOn && message === alone && message.messageId === before.listedAlone))
+    .map((message) => numbered(message, goesOn));
   const last = statusMessage && numbered(statusMessage, true);
-  const furthest = seen.total > task.messagesWithoutId.total ? seen : task.messagesWithoutId;
-  if (route === "copy" && furthest.total > 0) task.messagesWithoutId = { ...furthest, mayReplay: true };
+  const furthest = seen.total > before.total ? seen : before;
+  if (route === "copy" && furthest.total > 0)
+    task.messagesWithoutId = { ...furthest, mayReplay: true, listedAlone: alone?.messageId };
   return { messages, last };
 }

@@ -160,6 +160,23 @@ describe("equal messages with no ID", () => {
     ["replayed by a new stream", [updates.slice(0, 4), shown("WORKING", "not "), RECONNECT, updates]],
     ["polled twice each", [words.flatMap((text) => [shown("WORKING", text), shown("WORKING", text)])]],
     [
+      "polled from a history of one message",
+      [words.flatMap((text) => Array(2).fill(remote("WORKING", { history: [unnamed(text)] })))],
+    ],
+    [
+      "polled from a history of the latest, and then listed whole",
+      [words.map((text) => shown("WORKING", text, [text])), shown("COMPLETED", "ship", words)],
+    ],
+    [
+      "polled from a history of the one before",
+      [words.slice(1).flatMap((text, at) => Array(2).fill(shown("WORKING", text, [words[at]])))],
+    ],
+    ["polled from a history of the first", [words.map((text) => shown("WORKING", text, ["Do "]))]],
+    [
+      "streamed between two short histories",
+      [shown("WORKING", "Do ", ["Do "]), updates.slice(1), shown("COMPLETED", "ship", ["not "])],
+    ],
+    [
       "with a snapshot ahead of the stream",
       [updates[0], wire(shown("WORKING", "ship", words), { besideStream: true }), updates.slice(1)],
     ],

@@ -13,6 +13,8 @@ export interface Occurrences {
   latest?: { digest: string; messageId: string };
   /** A snapshot came last, as it does before a new stream, which may begin again with the first message. */
   mayReplay?: boolean;
+  /** A snapshot came last, and this is the digest of the only such message in its history. */
+  listedAlone?: string;
 }
 
 export const NO_OCCURRENCES: Occurrences = { counts: {}, total: 0 };
@@ -20,13 +22,15 @@ export const NO_OCCURRENCES: Occurrences = { counts: {}, total: 0 };
 /** Past this many messages, each is numbered by its place among them all. */
 const MOST_COUNTED = 1000;
 
+export const isKnownByContent = ({ lacksId, role }: Message): boolean => !!lacksId && role === "ROLE_AGENT";
+
 /** `mayBeShownAgain` is for the status message of a snapshot, a pause or an end, which often repeats the latest. */
 export function numberRepeat(
   before: Occurrences,
   message: Message,
   { mayBeShownAgain = false } = {},
 ): { message: Message; seen: Occurrences } {
-  if (!message.lacksId || message.role !== "ROLE_AGENT") return { message, seen: before };
+  if (!isKnownByContent(message)) return { message, seen: before };
   const digest = message.messageId;
   const isReplay = !mayBeShownAgain && before.mayReplay && digest === before.firstDigest;
   const seen = isReplay ? NO_OCCURRENCES : before;

@@ -24,7 +24,9 @@ export const taskbay: Dialect = {
     const title = excerpt(textField(request, "title") ?? "", 200);
     const action = proposedSchema.safeParse(field(request, "action")).data;
     if (!title || !action) return unreadable("It lacks a title, or an action of a known kind.");
-    const hidden = unknownFields(field(request, "action"), Object.keys(action));
+    const hidden =
+      unknownFields(request, ["title", "summary", "risk", "expiresInSeconds", "action"]) ??
+      unknownFields(field(request, "action"), Object.keys(action));
     if (hidden) return unreadable(hidden);
 
     const risk = textField(request, "risk")?.trim().toLowerCase();

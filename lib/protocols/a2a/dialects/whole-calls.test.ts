@@ -77,6 +77,22 @@ test.each([
   ],
 ])("%s cannot be approved", (_, pause) => expect(read(pause).type).toBe("unreadable"));
 
+test.each(["args", "values", "actions", "Risk"])(
+  "a request of the extension with `%s` is held, and names it",
+  (key) => {
+    expect(read(pauses.extensionPause({ [key]: DROP, unused: null }))).toMatchObject({
+      type: "unreadable",
+      reason: `It has fields that Taskbay does not understand: ${key}.`,
+    });
+  },
+);
+
+test("an ADK confirmation shows its own copy of the call, which is the only one that ADK would run", () => {
+  const pause = adkPause([refund(5000)]);
+  pause.message.parts.unshift({ data: refund(5), metadata: { adk_type: "function_call" } });
+  expect(read(pause).proposal.action.calls).toMatchObject([{ args: { amount: 5000 } }]);
+});
+
 describe("the Agent Inbox", () => {
   test("takes a list with one answer for each request", () => {
     const ask = read(interrupts(inbox([refund(), refund(7)])));

@@ -39,13 +39,21 @@ export function hasRepeatedKey(json: string, parsed: unknown): boolean {
   return parsed !== undefined && keysIn(json) > keysIn(JSON.stringify(parsed));
 }
 
-/** Whether valid JSON has a number that comes out as another once it is parsed and written again. */
-export function hasRoundedNumber(json: string): boolean {
-  if (!/[\d.]{16}|\d[eE][+-]?\d{3,}\s*([,\]}]|$)/.test(json)) return false;
+/** The numbers of valid JSON that come out as others once they are parsed and written again, less their signs. */
+export function roundedNumbersIn(json: string): number[] {
+  if (!/[\d.]{16}|\d[eE][+-]?\d{3,}\s*([,\]}]|$)/.test(json)) return [];
   const numbers = withoutStrings(json).match(/\d[\d.eE+-]*/g) ?? [];
-  return numbers.some((written) =>
-    /^\d+$/.test(written) ? String(Number(written)) !== written : isRounded(written),
-  );
+  return numbers
+    .filter((written) => (/^\d+$/.test(written) ? String(Number(written)) !== written : isRounded(written)))
+    .map(Number);
+}
+
+export const hasRoundedNumber = (json: string): boolean => roundedNumbersIn(json).length > 0;
+
+/** Whether there is a number in `value` so large that it also stands for the integers next to it. */
+export function hasUnsafeInteger(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(hasUnsafeInteger);
 }
 
 /** Whether a number has digits that JavaScript cannot keep. C writes 0.1 as 0.10000000000000001, which loses none. */

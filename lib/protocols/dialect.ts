@@ -37,6 +37,8 @@ export interface Dialect {
   hidesLaterMarks?(carrier: Carrier): boolean;
   /** Whether its reply can name no call, and then answers every call that is open, those of earlier pauses too. */
   answersAllOpenCalls?: boolean;
+  /** Whether a later task of the context can take ordinary words for the approval that a finished one never got. */
+  waitsAfterTaskEnds?: boolean;
   /** For a framework that reports on each call: the `subject` of the mark that this part shows to be over. */
   settles?(part: Part): string | undefined;
   /** `action` is the proposal's, or an edit of it. */

@@ -1,6 +1,12 @@
 import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { hasRepeatedKey, hasRoundedNumber, isTooDeep, storableJson } from "@/lib/platform/json";
+import {
+  hasRepeatedKey,
+  hasUnsafeInteger,
+  isTooDeep,
+  roundedNumbersIn,
+  storableJson,
+} from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { field, tryParseJson } from "@/lib/platform/loose-json";
 import { readText, tooLarge } from "@/lib/platform/read-text";
@@ -12,7 +18,7 @@ import { failureIn } from "./read-failure";
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */
 const MAY_OVERFLOW = /\d{16}|\d[eE]\+?\d{3,15}(?:[\s,}\]]|$)/;
 
-/** Spares chunks of text the search for repeated keys, which matter in what is to be approved. */
+/** Spares chunks of text the search for changes that leave no trace, which matter in what is to be approved. */
 const MAY_PROPOSE = /"(args|arguments|action)"/;
 
 export interface Answer extends Pick<Frame, "text" | "altered"> {
@@ -46,10 +52,13 @@ export function toAnswer(text: string, value: unknown): Answer {
   const storable = storableJson(original);
   const cut = storable === original ? null : isTooDeep(original) ? "depth" : "characters";
   const result = MAY_OVERFLOW.test(text) ? finite(storable) : storable;
-  // The changes that leave no trace are named first.
-  if (MAY_PROPOSE.test(text) && !isTooDeep(value) && hasRepeatedKey(text, value))
-    return { text, result, altered: "keys" };
-  return { text, result, altered: result !== storable || hasRoundedNumber(text) ? "numbers" : cut };
+  const rounded = roundedNumbersIn(text);
+  // The changes that leave no trace are named first. A rounded 50.000000000000001 looks like any other 50.
+  if (MAY_PROPOSE.test(text)) {
+    if (!isTooDeep(value) && hasRepeatedKey(text, value)) return { text, result, altered: "keys" };
+    if (!rounded.every(hasUnsafeInteger)) return { text, result, altered: "decimals" };
+  }
+  return { text, result, altered: result !== storable || rounded.length > 0 ? "numbers" : cut };
 }
 
 /**

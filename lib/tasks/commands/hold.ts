@@ -15,8 +15,8 @@ import { holdOf, type Projection } from "../projection/projection";
 export function holdReason(task: Projection): string | null {
   const hold = holdOf(task);
   if (!hold) return null;
-  if (task.condition === "abandoned")
-    return "This task was abandoned while the agent was waiting for approval, so you cannot write in this conversation. Start a new task.";
+  if (task.finishedAt)
+    return `This task ${task.condition === "abandoned" ? "was abandoned" : "ended"} while the agent was waiting for approval, so you cannot write in this conversation. Start a new task.`;
   if (hold === "lingering")
     return "The agent asked for approval and may still be waiting for it. You can reply once it continues.";
   if (task.heldByHand || task.ask?.type === "proposal")
@@ -70,7 +70,7 @@ export async function requireUnheldContext(
     "task_held",
     other.unwatched
       ? "A task in this conversation was abandoned, lost or never confirmed, and the agent may be waiting there for an approval. Start a new task instead."
-      : "Another task in this conversation waits for an approval. Write after it is decided, or start a new task.",
+      : "The agent waits for an approval in this conversation, and could take your message for a yes. Write once it has its answer, or start a new task.",
   );
 }
 

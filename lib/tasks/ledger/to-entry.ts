@@ -12,23 +12,39 @@ const KINDS = {
   artifact: "artifact.update",
 } as const;
 
-export const ALTERATIONS: Record<NonNullable<Frame["altered"]>, Warning> = {
-  keys: {
-    code: "key_repeated",
-    message: "The agent sent two values under one name, and only the last shows. The original is archived.",
-  },
-  numbers: {
-    code: "number_rounded",
-    message: "The agent sent a number with too many digits, which shows rounded. The original is archived.",
-  },
-  characters: {
-    code: "text_replaced",
-    message: "Some characters could not be stored and show as \uFFFD. The original is archived.",
-  },
-  depth: {
-    code: "event_too_deep",
-    message: `An event was nested more than ${LIMITS.jsonDepth} levels deep and was cut off there. The original is archived.`,
-  },
+const NUMBER_ROUNDED: Warning = {
+  code: "number_rounded",
+  message: "The agent sent a number with too many digits, which shows rounded. The original is archived.",
+};
+
+export const ALTERATIONS: Record<NonNullable<Frame["altered"]>, Warning[]> = {
+  keys: [
+    {
+      code: "key_repeated",
+      message: "The agent sent two values under one name, and only the last shows. The original is archived.",
+    },
+  ],
+  decimals: [
+    NUMBER_ROUNDED,
+    {
+      code: "decimals_lost",
+      message:
+        "The rounded number looks like an exact one, so an action that came with it can only be rejected.",
+    },
+  ],
+  numbers: [NUMBER_ROUNDED],
+  characters: [
+    {
+      code: "text_replaced",
+      message: "Some characters could not be stored and show as \uFFFD. The original is archived.",
+    },
+  ],
+  depth: [
+    {
+      code: "event_too_deep",
+      message: `An event was nested more than ${LIMITS.jsonDepth} levels deep and was cut off there. The original is archived.`,
+    },
+  ],
 };
 
 const FILE_TOO_LARGE: Warning = {
@@ -54,7 +70,7 @@ export async function toEntry(
 
   const wire = structuredClone(frame.wire);
   const files: StoredFile[] = [];
-  const warnings = frame.altered ? [ALTERATIONS[frame.altered]] : [];
+  const warnings = frame.altered ? [...ALTERATIONS[frame.altered]] : [];
   for (const { part, source } of reader.readEvent(wire)?.inlineFiles ?? []) {
     const { raw, ...about } = part;
     const bytes = Buffer.from(raw, "base64");

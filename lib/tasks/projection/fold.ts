@@ -6,7 +6,7 @@ import { type Alteration, reader } from "@/lib/protocols";
 import { type Entry, isWire, type WireEntry, type WirePayload } from "../ledger/entry";
 import { addHistory, addMessage } from "./add-messages";
 import { findMarks } from "./find-marks";
-import type { MarksInPlace } from "./marks";
+import { askThatOutlivesTask, type MarksInPlace } from "./marks";
 import { applyPausedStatus, type StatusEvent } from "./paused-status";
 import { answerPause, holdForNewMarks, renewPause, waitAgain } from "./pauses";
 import { type ContentChange, EMPTY_PROJECTION, holdOf, type Projection } from "./projection";
@@ -51,7 +51,7 @@ export function askInSnapshot(known: Projection, snapshot: Entry): Ask | null {
 
 function alterationOf(entry: Entry): Alteration {
   const warnings = (isWire(entry) && entry.payload.warnings) || [];
-  if (warnings.some(({ code }) => code === "key_repeated")) return "anywhere";
+  if (warnings.some(({ code }) => code === "key_repeated" || code === "decimals_lost")) return "anywhere";
   return warnings.length > 0 && "recognizably";
 }
 
@@ -184,7 +184,7 @@ function applyStatus(step: FoldStep, event: StatusEvent, found: MarksInPlace[]):
   if (isPaused(state)) return applyPausedStatus(step, event, found);
   if (task.pauseId || task.resumedFrom) task.resumptions++;
   // A state that we do not know is no sign that the agent has stopped waiting.
-  if (state !== "TASK_STATE_UNSPECIFIED") task.ask = null;
+  if (state !== "TASK_STATE_UNSPECIFIED") task.ask = isFinished(state) ? askThatOutlivesTask(task) : null;
   enterState(step, state);
 }
 

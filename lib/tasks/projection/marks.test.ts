@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
 import * as pauses from "@/e2e/support/pauses";
 import { artifactOf, chunk, says, status, task as remote } from "@/e2e/support/wire";
+import { reader } from "@/lib/protocols";
 import { APPROVAL_REQUEST, KAGENT_HITL } from "@/lib/protocols/a2a/extensions";
 import { toAnswer } from "@/lib/protocols/a2a/read-answer";
+import { holdReason } from "../commands/hold";
 import { ALTERATIONS } from "../ledger/to-entry";
 import { askInSnapshot, fold } from "./fold";
 import { EMPTY_PROJECTION, holdOf, waitOf } from "./projection";
@@ -182,6 +184,12 @@ describe("marks in several places", () => {
   test("give way to the next pause's, though the history keeps them", () => {
     const next = paused({ message: large, history: [small, large] });
     expect(amounts(after(paused({ message: small }), next, next))).toEqual([5000]);
+  });
+
+  test("that gave way are not named by the reply to the next pause", () => {
+    const { proposal } = after(...[small, large].map((one) => status("INPUT_REQUIRED", one))).ask;
+    const { parts } = reader.dialects.adk.approve(proposal.action, {}, proposal);
+    expect(parts.map(({ data }) => data.id)).toEqual(["gate-call2"]);
   });
 
   test("leave out the answered ones of an artifact that grows", () => {
@@ -396,13 +404,62 @@ describe("another client's answer in the history", () => {
   ])("ends the hold when it is for %s", (_, marked, answer) => expect(holdAfter(marked, answer)).toBeNull());
 });
 
-test("a call with two values under one name can only be refused", () => {
-  const sent = JSON.stringify({ task: paused(adkPause([refund(5)])) });
-  const approvable = (text) => {
+describe.each([
+  ["ADK", adkPause([refund(5)])],
+  ["the extension", extensionPause({ action: { kind: "send_data", values: { amount: 5 } } })],
+])("a proposal of %s", (_, pause) => {
+  function approvable(amount, elsewhere = "1") {
+    const text = JSON.stringify({ task: paused({ ...pause, metadata: { at: 1 } }) })
+      .replace('"amount":5', `"amount":${amount}`)
+      .replace('"at":1', `"at":${elsewhere}`);
     const { result, altered } = toAnswer(text, JSON.parse(text));
-    const warnings = altered ? [ALTERATIONS[altered]] : [];
-    return after(wire(result, { warnings })).ask.proposal.offer.approvable;
-  };
-  expect(approvable(sent)).toBe(true);
-  expect(approvable(sent.replace('"amount":5', '"amount":9000,"amount":5'))).toBe(false);
+    return after(wire(result, { warnings: ALTERATIONS[altered] })).ask.proposal.offer.approvable;
+  }
+
+  test.each([
+    '9000,"amount":5',
+    "50.000000000000001",
+    "49.99999999999999999999",
+    "5.0000000000000001e1",
+    "[1234567.12345678901234567]",
+    "1e-400",
+    "9007199254740993",
+    "-9007199254740992.0",
+    "1e18",
+  ])("with the amount %s can only be refused", (amount) => expect(approvable(amount)).toBe(false));
+
+  test.each([
+    "50.0",
+    "5e1",
+    "0.30000000000000004",
+    "0.10000000000000001",
+    "9007199254740991",
+    '"9007199254740993"',
+  ])("with the amount %s can be approved", (amount) => expect(approvable(amount)).toBe(true));
+
+  test("can be approved beside a long ID that is no part of it", () => {
+    expect(approvable("5", "1700000000123456789")).toBe(true);
+  });
+});
+
+describe("a finished task", () => {
+  const mastra = pauses.mastraPause();
+  const question = pauses.mastraPause({ question: true });
+
+  test.each([
+    ["is cancelled", [paused(mastra), status("CANCELED")]],
+    ["fails", [paused(mastra), remote("FAILED", { history: [mastra.message] })]],
+    ["is first seen when it is over", [remote("CANCELED", { history: [mastra.message] })]],
+  ])("closes its conversation if it %s with Mastra's approval unanswered", (_, events) => {
+    const task = after(...events, events.at(-1));
+    expect([holdOf(task), waitOf(task)]).toEqual(["lingering", null]);
+    expect(holdReason(task)).toContain("Start a new task");
+  });
+
+  test.each([
+    ["an answered approval", [paused(mastra), ANSWER, remote("COMPLETED", { history: [mastra.message] })]],
+    ["a question", [paused(question), remote("CANCELED", { history: [question.message] })]],
+    ["a question that was never seen", [remote("CANCELED", { history: [question.message] })]],
+    ["ADK's approval, which it would ask for again", [paused(adkPause()), status("FAILED")]],
+  ])("leaves it open after %s", (_, events) => expect(holdOf(after(...events))).toBeNull());
 });

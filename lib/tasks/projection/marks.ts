@@ -165,6 +165,13 @@ export function closeSettled(task: Projection, { parts }: Carrier): void {
   if (settled.length > 0) closeMarks(task, (key) => settled.includes(key));
 }
 
+/** The open approval that the agent will still wait for once the task has finished. */
+export function askThatOutlivesTask({ sightings }: Projection): Ask | null {
+  const outlives = ({ dialect, type }: Ask): boolean =>
+    (type === "proposal" || type === "unreadable") && !!reader.dialects[dialect].waitsAfterTaskEnds;
+  return sightings.map(({ ask }) => ask).findLast(outlives) ?? null;
+}
+
 /** What open marks ask for together. One place must show them all, since one reply answers them all. */
 export function askOf(sightings: OpenMarks[]): Ask | null {
   const first = sightings.findIndex(({ ask }) => asksForApproval(ask));

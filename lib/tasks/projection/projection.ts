@@ -121,9 +121,8 @@ export function storedProjection(state: Projection | null, chunkPosition: number
 /** Either hold refuses ordinary messages, in the task and in its context. */
 export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
   const marked = asksForApproval(task.ask);
-  if (task.condition === "abandoned") return marked ? "lingering" : null;
-  if (task.condition === "lost" || task.finishedAt !== null) return null;
-  if (task.heldByHand || (marked && task.pauseId)) return "held";
+  if (task.condition === "lost") return null;
+  if (!task.finishedAt && (task.heldByHand || (marked && task.pauseId))) return "held";
   return marked ? "lingering" : null;
 }
 

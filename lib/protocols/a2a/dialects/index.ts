@@ -10,7 +10,7 @@ import { readForm } from "@/lib/model/forms/form";
 import type { Message } from "@/lib/model/messages";
 import { dataOfType, type Part } from "@/lib/model/parts";
 import { digestOf } from "@/lib/platform/ids";
-import type { JsonObject } from "@/lib/platform/json";
+import { hasUnsafeInteger, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Carrier, Dialect, Mark } from "@/lib/protocols/dialect";
 import type { Alteration } from "@/lib/protocols/driver";
@@ -101,13 +101,15 @@ function limitToWhatCanBeShown(reading: PauseContent, altered: Alteration): Paus
   const text = JSON.stringify(action);
   if (Buffer.byteLength(text) > LIMITS.proposalBytes)
     return unreadable(`It is larger than the limit of ${LIMITS.proposalBytes / 1024} KiB.`);
+  // An agent's own server may have rounded a large integer that its tool keeps whole, as protobuf does.
+  const mayDiffer =
+    hasUnsafeInteger("values" in action ? action.values : action) ||
+    altered === "anywhere" ||
+    (altered && SIGNS_OF_ALTERATION.test(text));
   const proposal = {
     ...reading.proposal,
     summary: summary.slice(0, SUMMARY_LENGTH).toWellFormed(),
-    offer:
-      altered === "anywhere" || (altered && SIGNS_OF_ALTERATION.test(text))
-        ? { ...offer, approvable: false, editable: [] }
-        : offer,
+    offer: mayDiffer ? { ...offer, approvable: false, editable: [] } : offer,
   };
   return { type: "proposal", proposal };
 }

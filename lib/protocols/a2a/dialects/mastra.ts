@@ -42,6 +42,8 @@ export const mastra: Dialect = {
       readCall(payload, { id }, BOOKKEEPING, "toolName");
     return proposeCalls([call], textIn(carrier), {});
   },
+  // With `autoResumeSuspendedTools`, older versions let the model approve the call at the thread's next message.
+  waitsAfterTaskEnds: true,
   approve: () => ({ parts: [{ data: { approved: true } }] }),
   refuse: () => ({ parts: [{ data: { approved: false } }] }),
   // Too common a name to be kept for decisions, so it claims no approval in an ordinary message.

@@ -63,7 +63,7 @@ function layer(name, depth) {
 }
 
 export default defineConfig([
-  globalIgnores([".next", "dist", ".taskbay", "test-results", "next-env.d.ts"]),
+  globalIgnores([".next", "**/dist", ".taskbay", "test-results", "next-env.d.ts"]),
   next,
   typescript.configs.recommended,
   {
@@ -92,6 +92,15 @@ export default defineConfig([
   restrict(
     ["workers/**"],
     [FRAMEWORK, { regex: folders(["app", "cli"]), message: "A worker runs without the console." }],
+  ),
+  restrict(
+    ["clients/**"],
+    [
+      {
+        regex: folders(["app", "cli", "lib", "workers"]),
+        message: "A client runs without Taskbay's own code.",
+      },
+    ],
   ),
   restrict(["app/**"], [{ regex: folders(["cli", "workers"]), message: "The console calls lib/ only." }]),
   restrict(

@@ -34,7 +34,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "unit",
-          include: ["{app,cli,lib,workers}/**/*.test.{ts,tsx}"],
+          include: ["{app,cli,lib,workers}/**/*.test.{ts,tsx}", "clients/js/src/**/*.test.ts"],
           exclude: [`**/*.${DATABASES.postgres}.test.ts`],
         },
       },
@@ -47,6 +47,14 @@ export default defineConfig({
           globalSetup: "e2e/support/global-setup.ts",
         },
       })),
+      {
+        extends: true,
+        test: {
+          name: "integrations",
+          include: ["e2e/integrations/*.test.ts"],
+          globalSetup: "e2e/support/global-setup.ts",
+        },
+      },
       // It needs a package registry.
       { extends: true, test: { name: "install", include: ["e2e/install/*.test.ts"], testTimeout: 900_000 } },
       // It counts on having the machine, so it waits for the other projects.

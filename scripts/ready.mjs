@@ -15,6 +15,14 @@ const SHARED_SOURCES = [
   "scripts/shared-packages.mjs",
   "tsconfig.json",
 ];
+const CLIENT_SOURCES = [
+  "clients/js/package.json",
+  "clients/js/src",
+  "clients/js/tsconfig.types.json",
+  "package.json",
+  "package-lock.json",
+  "scripts/pack-clients.mjs",
+];
 
 function run(command, cwd) {
   const [program, ...args] = command.split(" ");
@@ -43,8 +51,7 @@ function filesIn(name) {
 
 function build(what, sources, output, commands) {
   const hash = createHash("sha256");
-  for (const file of [...SHARED_SOURCES, ...sources].flatMap(filesIn))
-    hash.update(file).update(readFileSync(file));
+  for (const file of sources.flatMap(filesIn)) hash.update(file).update(readFileSync(file));
   const [stamp, current] = [path.join(output, ".sources"), hash.digest("hex")];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === current) return;
   console.error(`Building ${what}…`);
@@ -54,16 +61,22 @@ function build(what, sources, output, commands) {
 
 const TARGETS = {
   cli: () =>
-    build("the command", ["cli", "workers", "scripts/bundle.mjs"], "dist", ["node scripts/bundle.mjs"]),
+    build("the command", [...SHARED_SOURCES, "cli", "workers", "scripts/bundle.mjs"], "dist", [
+      "node scripts/bundle.mjs",
+    ]),
   console: () =>
     build(
       "the console",
-      ["app", "next.config.mjs", "postcss.config.mjs", "scripts/finish-console.mjs"],
+      [...SHARED_SOURCES, "app", "next.config.mjs", "postcss.config.mjs", "scripts/finish-console.mjs"],
       ".next",
       ["npx next build", "node scripts/finish-console.mjs"],
     ),
+  clients: () => build("the clients", CLIENT_SOURCES, "clients/js/dist", ["node scripts/pack-clients.mjs"]),
   peers: () => install("the test agents", "e2e/peers"),
 };
 
 install("dependencies", ".");
-for (const name of process.argv.slice(2)) TARGETS[name]();
+// Any other argument is a folder with packages of its own.
+for (const name of process.argv.slice(2))
+  if (name in TARGETS) TARGETS[name]();
+  else install(`the packages of ${name}`, name);

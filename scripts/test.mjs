@@ -1,6 +1,6 @@
 // `npm test` and `npm run test:full`. They say what they could not run, and under CI that is a failure.
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import {
@@ -21,6 +21,7 @@ const KINDS = {
   browser: /\.spec\.ts$/,
   chaos: /^e2e\/chaos\//,
   install: /^e2e\/install\//,
+  integrations: /^e2e\/integrations\//,
   db: /\.db\.test\.ts$/,
   postgres: /\.postgres\.test\.ts$/,
   process: /\.process\.test\.ts$/,
@@ -60,7 +61,7 @@ function testFilesIn(folder) {
 
 const { values: asked, positionals } = readArguments();
 const filters = positionals.map((typed) => path.relative(".", typed) + (typed.endsWith("/") ? "/" : ""));
-const all = ["app", "cli", "lib", "workers", "e2e"].flatMap(testFilesIn);
+const all = ["app", "cli", "clients/js/src", "lib", "workers", "e2e"].flatMap(testFilesIn);
 for (const filter of filters)
   if (!all.some((file) => file.includes(filter))) fail(`No test file has "${filter}" in its path.\n${USAGE}`);
 
@@ -90,6 +91,7 @@ const inBrowser = (files, env) =>
     env,
   });
 const chaos = suite("The short chaos run", vitest("chaos"), filesOf("chaos"), { obstacle: NO_POSTGRES });
+const integrations = suite("Frameworks and coding agents", vitest("integrations"), filesOf("integrations"));
 
 function quickSuites() {
   return [onPglite(filesOf("unit", "db")), inBrowser(MAIN_JOURNEYS, { TEST_POSTGRES_BIN: "none" })];
@@ -116,6 +118,7 @@ function fullSuites() {
     suite("The benchmark, at its smallest", ["tsx", "bench/main.ts", "--smoke"], null, {
       obstacle: NO_POSTGRES || NO_BROWSER,
     }),
+    integrations,
     chaos,
   ];
 }
@@ -127,6 +130,7 @@ function chosenSuites() {
     onPglite([...filesOf("unit"), ...(asked.postgres ? [] : either)]),
     onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
     inBrowser(filesOf("browser")),
+    integrations,
     chaos,
     suite("Installing", vitest("install"), filesOf("install")),
   ];
@@ -158,9 +162,18 @@ const run = (program, args, env) =>
   spawnSync(program, args, { stdio: "inherit", env: { ...process.env, ...env } }).status === 0;
 
 const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
+/** e2e/integrations/NAME/ holds the packages of the test files whose names begin with NAME. */
+const packageFolders = files
+  .filter((file) => kindOf(file) === "integrations")
+  .flatMap((file) =>
+    readdirSync("e2e/integrations")
+      .map((name) => `e2e/integrations/${name}`)
+      .filter((folder) => file.startsWith(folder) && existsSync(`${folder}/package-lock.json`)),
+  );
 const targets = [
-  ...(isQuick || startsCommand ? ["cli", "console"] : []),
+  ...(isQuick || startsCommand ? ["cli", "console", "clients"] : []),
   ...(!isQuick && startsCommand ? ["peers"] : []),
+  ...new Set(packageFolders),
 ];
 if (!run(process.execPath, ["scripts/ready.mjs", ...targets])) process.exit(1);
 

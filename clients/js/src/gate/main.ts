@@ -1,0 +1,2 @@
+console.error("taskbay-gate has no such command.");
+process.exitCode = 2;

@@ -23,4 +23,12 @@ export class NotAllowedError extends TaskbayError {
   }
 }
 
+export function notAllowed(
+  tool: string,
+  { code, message, cause }: TaskbayError,
+  call?: WaitingCall,
+): NotAllowedError {
+  return new NotAllowedError(code, `The call to ${tool} was not run. ${message}`, { cause, call });
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,5 +1,5 @@
 import { messageOf, TaskbayError } from "./errors.js";
-import { isPlainObject, textOrNull } from "./json.js";
+import { parseObject, textOrNull } from "./json.js";
 
 /** How long an answer may take, beyond the time for which the server was asked to hold it back. */
 const ANSWER_SECONDS = 15;
@@ -37,15 +37,6 @@ export function pause(ms: number, signal: AbortSignal | undefined): Promise<void
 
 export const unexpectedAnswer = (url: string): TaskbayError =>
   new TaskbayError("unexpected_answer", `The answer from ${url} is not Taskbay's. Check the address.`);
-
-function parseObject(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isPlainObject(value) ? value : {};
-  } catch {
-    return {};
-  }
-}
 
 async function exchange(request: HttpRequest): Promise<{ response: Response; text: string } | Outage> {
   const { url, method, headers = {}, body = null, waitSeconds = 0, signal } = request;

@@ -1,3 +1,4 @@
 export { NotAllowedError, TaskbayError } from "./errors.js";
+export { type ExpectedCall, type ReceiptClaims, verifyReceipt } from "./receipt.js";
 export { Taskbay } from "./taskbay.js";
-export type { Approval, AskOptions, CallDetails, ToolCall, WaitingCall } from "./types.js";
+export type { Approval, AskOptions, CallDetails, RequestOptions, ToolCall, WaitingCall } from "./types.js";

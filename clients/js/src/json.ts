@@ -7,6 +7,16 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+/** Text that is no JSON object reads as an empty one. */
+export function parseObject(text: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isPlainObject(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
 export const textOrNull = (value: unknown): string | null => (typeof value === "string" ? value : null);
 
 function kindOf(value: unknown): string {

@@ -1,4 +1,4 @@
-import { messageOf, NotAllowedError, TaskbayError } from "./errors.js";
+import { messageOf, notAllowed, TaskbayError } from "./errors.js";
 import { type HttpRequest, pause, send, unexpectedAnswer } from "./http.js";
 import { canonicalArguments, isPlainObject, textOrNull } from "./json.js";
 import { reportableOutput } from "./output.js";
@@ -76,9 +76,7 @@ export class Taskbay {
         if (waitSeconds > 0) await pause(Math.max(0, nextPollAt - performance.now()), signal);
       }
     } catch (error) {
-      if (!(error instanceof TaskbayError)) throw error;
-      const message = `The call to ${call.tool} was not run. ${error.message}`;
-      throw new NotAllowedError(error.code, message, { cause: error.cause, call: known });
+      throw error instanceof TaskbayError ? notAllowed(call.tool, error, known) : error;
     }
   }
 

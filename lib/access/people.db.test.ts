@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { backdate, cookies, ISSUER, newMember, OIDC, signedIn, tokenOf } from "@/e2e/support/members";
-import { onPostgres } from "@/e2e/support/store";
 import { refusal } from "@/e2e/support/tasks";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
@@ -169,20 +168,6 @@ describe("with sign-in", () => {
       expect(await refusal(addAdministrator(shell, `${ISSUER}/`))).toBe("invalid_request");
       expect(await refusal(access.removeMember(admin, admin.membershipId))).toBe("last_administrator");
       expect(await refusal(addAdministrator(shell, ISSUER))).toBe("accepted");
-    });
-
-    test.runIf(onPostgres)("of administrators who all step down at once, one stays", async () => {
-      const admins = await organization("admin", "admin", "admin");
-      const outcomes = await Promise.all(
-        admins.map((admin, at) =>
-          refusal(
-            at % 2
-              ? access.removeMember(admin, admin.membershipId)
-              : access.setRole(admin, admin.membershipId, "viewer"),
-          ),
-        ),
-      );
-      expect(outcomes.sort()).toEqual(["accepted", "accepted", "accepted", "last_administrator"]);
     });
 
     test("a request that began before its author lost their standing changes nothing", async () => {

@@ -1,6 +1,6 @@
-import fs from "node:fs";
-import { afterAll, inject, vi } from "vitest";
+import { afterAll, inject } from "vitest";
 import { copyStore, removeStore } from "./copy-store";
+import "./quick-pglite";
 
 const prepared = inject("store");
 const made = [];
@@ -14,10 +14,6 @@ export async function newStore(options) {
   made.push({ ...settings });
   return settings;
 }
-
-// Only a crash of the machine would show that PGlite skipped these, as PostgreSQL does in tests too.
-const fsync = vi.spyOn(fs, "fsyncSync").mockImplementation(() => undefined);
-afterAll(() => fsync.mockRestore());
 
 // Left to the end of the run, they would take many seconds to remove while nothing else goes on.
 afterAll(() => Promise.allSettled(made.map((settings) => removeStore(prepared, settings))));

@@ -1,20 +1,24 @@
 import { statfs } from "node:fs/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { PGlite, type Results, type Transaction } from "@electric-sql/pglite";
+import { PGlite, type Results } from "@electric-sql/pglite";
 import { messageOf } from "../errors";
 import { MiB } from "../limits";
 import { log } from "../log";
 import { databaseUnreachable, diskFull, outageOf } from "../outage";
 import { typeParsers } from "./parsers";
 import { connectFsync, DURABLE_START_PARAMS } from "./pglite-fsync";
+import { StatementRunner } from "./pglite-statements";
 
 /** Recovery writes a checkpoint, and may need two segments of the log for it. */
 const ROOM_TO_RECOVER = 40 * MiB;
 
-type Statements = Pick<Transaction, "query">;
+interface Statements {
+  query: StatementRunner["run"];
+}
 
 /** A PGlite that stops at a panic. A real server would exit there; this one would go on in an undefined state. */
 class Instance extends PGlite {
+  readonly statements = new StatementRunner(this);
   panic: unknown = null;
 
   override async execProtocolStream(
@@ -40,14 +44,12 @@ async function start(folder: string): Promise<Instance> {
   return instance;
 }
 
-/** PGlite answers without I/O, so statements awaited one after another would starve timers and sockets. */
-function yielding(target: Statements): Statements {
-  return { query: (...args) => nextTurn().then(() => target.query(...args)) };
-}
-
 /**
  * As much of PGlite as the driver uses, with what a server's supervisor does: after a panic, which a full disk
  * causes, it starts the database again, and that recovers from its log.
+ *
+ * Each statement waits for the next turn of the event loop. PGlite answers without I/O, so statements awaited one
+ * after another would starve timers and sockets.
  */
 export class Engine {
   readonly ready = true;
@@ -62,14 +64,27 @@ export class Engine {
     return new Engine(folder, await start(folder));
   }
 
-  async query<T>(...args: Parameters<PGlite["query"]>): Promise<Results<T>> {
-    return yielding(await this.running()).query(...args);
+  async query(text: string, parameters?: unknown[]): Promise<Results<unknown>> {
+    const instance = await this.running();
+    await nextTurn();
+    await instance._checkReady();
+    return instance._runExclusiveTransaction(() => instance.statements.run(text, parameters));
   }
 
   async transaction<T>(work: (tx: Statements) => Promise<T>): Promise<T> {
     let begun = false;
     try {
-      return await (await this.running()).transaction((tx) => ((begun = true), work(yielding(tx))));
+      const instance = await this.running();
+      return await instance.transaction((tx) => {
+        begun = true;
+        return work({
+          async query(text, parameters) {
+            await nextTurn();
+            if (tx.closed) throw new Error("The transaction has ended.");
+            return instance.statements.run(text, parameters);
+          },
+        });
+      });
     } catch (error) {
       if (begun) throw error;
       // The driver waits for ever unless `work` is called, so the failure reaches it with the first statement.

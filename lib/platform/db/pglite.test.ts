@@ -6,7 +6,7 @@ import { Organization } from "@/lib/access/entities";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "../config";
 import { lockDirectory } from "../directory-lock";
-import { db, sql, transaction } from ".";
+import { db, prepared, sql, transaction } from ".";
 import { openPglite } from "./pglite";
 
 const scratch = fs.mkdtempSync(path.join(tmpdir(), "taskbay-pglite-"));
@@ -81,6 +81,41 @@ test("a statement from elsewhere waits for an open transaction instead of joinin
   }).catch(() => null);
   await other;
   expect(await db().query(sql`select from notes where text = 'elsewhere'`)).toHaveLength(1);
+});
+
+test("a marked statement is kept, through its own failures too, and no other is", async () => {
+  const divide = (by) => db().query(prepared(sql`select 6 / ${by}::int as marked`));
+  expect(await divide(2)).toEqual([{ marked: 3 }]);
+  await expect(divide(0)).rejects.toMatchObject({ code: "22012" });
+  await expect(db().query(prepared(sql`select marked from nowhere`))).rejects.toMatchObject({
+    code: "42P01",
+  });
+  await db().query(sql`select ${1}::int as plain`);
+  expect(await divide(3)).toEqual([{ marked: 2 }]);
+  expect(
+    await db().query(sql`
+      select statement, generic_plans + custom_plans > 1 as reused
+      from pg_prepared_statements where statement ~ 'as (marked|plain)'`),
+  ).toEqual([{ statement: expect.stringContaining("as marked"), reused: true }]);
+});
+
+test("a kept statement returns the column that a migration has added", async () => {
+  const read = () => db().query(prepared(sql`select * from growing`));
+  await db().query(sql`create table growing as select 1 as old`);
+  expect(await read()).toEqual([{ old: 1 }]);
+  await db().query(sql`alter table growing add column added int default 2`);
+  expect(await read()).toEqual([{ old: 1, added: 2 }]);
+});
+
+test("a statement that its transaction's failure overtakes does not run", async () => {
+  const write = (tx) => tx.query(sql`insert into notes values ('late')`);
+  let late;
+  await transaction(async (tx) => {
+    late = write(tx).catch(() => null);
+    throw new Error("rolled back");
+  }).catch(() => null);
+  await late;
+  expect(await db().query(sql`select from notes where text = 'late'`)).toEqual([]);
 });
 
 test("a directory that is open is not opened again", async () => {

@@ -78,7 +78,11 @@ function install(globals, now, promisedTimeout) {
 
 // At once, because some modules start a timer as they load.
 install(shifted, () => realNow() + offsetMs, sleep);
-afterAll(() => install(real, realNow, realSleep));
+afterAll(() => {
+  install(real, realNow, realSleep);
+  // One that repeats would keep this file's copy of the modules in memory, and at work, during all later files.
+  for (const [handle, { ours, repeats }] of timers) if (ours && repeats) stopTimer(handle);
+});
 
 /**
  * PGlite reads `Date.now()`. In a PostgreSQL database, which is the test's own, the two functions that tell the time

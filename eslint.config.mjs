@@ -7,6 +7,7 @@ export const LAYERS = [
   "operations",
   "inbox",
   "notifications",
+  "calls",
   "approvals",
   "ownership",
   "tasks",

@@ -67,11 +67,11 @@ function printSetting({ days }: { days: number | null }): void {
 }
 
 async function printPreview(actor: SystemActor, days?: number): Promise<void> {
-  const { finishedBefore, tasks, events, files, fileBytes } = await previewRetention(actor, days);
+  const { finishedBefore, tasks, calls, events, files, fileBytes } = await previewRetention(actor, days);
   if (!finishedBefore) return printSetting({ days: null });
   console.log(
     `Dry run: nothing was changed. Tasks that finished before ${finishedBefore} would be redacted.\n` +
-      `Tasks: ${tasks}. Events: ${events}. Files: ${files}, of ${fileBytes} bytes.`,
+      `Tasks: ${tasks}. Events: ${events}. Files: ${files}, of ${fileBytes} bytes. Calls that rules decided: ${calls}.`,
   );
 }
 

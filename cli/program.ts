@@ -12,6 +12,7 @@ import { addDatabaseCommands } from "./database-commands";
 import { addDoctorCommands } from "./doctor-commands";
 import { printLink } from "./link-command";
 import { addPeopleCommands } from "./people-commands";
+import { addReceiptCommands } from "./receipt-commands";
 import { serve, type ServeOptions } from "./serve";
 import { addVaultCommands } from "./vault-commands";
 
@@ -81,6 +82,7 @@ command<WorkerOptions>(
 
 addPeopleCommands(program);
 addVaultCommands(program);
+addReceiptCommands(program);
 addAuditCommands(program);
 addBackupCommands(program);
 addDataCommands(program);

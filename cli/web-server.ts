@@ -6,6 +6,7 @@ import path from "node:path";
 import { finished } from "node:stream";
 import { format } from "node:util";
 import { presentsLocalKey } from "@/lib/access";
+import { stopWaitingForCalls } from "@/lib/calls";
 import type { Config } from "@/lib/platform/config";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { cannotStart } from "@/lib/platform/errors";
@@ -146,6 +147,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       const wasReady = ready;
       ready = false;
       server.close();
+      stopWaitingForCalls();
       if (wasReady) await nullIfSlowerThan(drained(), config.shutdownMs);
       server.closeAllConnections();
     },

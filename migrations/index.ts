@@ -16,6 +16,7 @@ import { keptAnswers } from "./Migration0015_KeptAnswers";
 import { messagePieces } from "./Migration0016_MessagePieces";
 import { contentSizes } from "./Migration0017_ContentSizes";
 import { protocols } from "./Migration0018_Protocols";
+import { calls } from "./Migration0019_Calls";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -37,4 +38,5 @@ export const migrations = [
   messagePieces,
   contentSizes,
   protocols,
+  calls,
 ];

@@ -2,6 +2,7 @@ import { cardRefreshLoop } from "@/lib/agents";
 import { needsOf, REQUEST_TITLES } from "@/lib/approvals";
 import { approvalHandlers, undecidedRequests } from "@/lib/approvals/jobs";
 import { checkpointLoop } from "@/lib/audit";
+import { callHandlers } from "@/lib/calls";
 import { notificationHandlers } from "@/lib/notifications/jobs";
 import { collectionLoop } from "@/lib/operations/collection/job";
 import { retentionLoop } from "@/lib/operations/retention/apply";
@@ -16,6 +17,7 @@ export function startWorker(): Promise<Worker> {
     ...taskHandlers,
     ...ownershipHandlers,
     ...approvalHandlers,
+    ...callHandlers,
     ...notificationHandlers,
   });
   return new Worker([

@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { SCOPES } from "../../lib/platform/actor";
+import { MEMBER_SCOPES } from "../../lib/platform/actor";
 
 const AGENTS_EACH = 3;
 
@@ -39,7 +39,7 @@ export async function addPeople({ store, taskbay, agentIds }, count) {
     )
     insert into api_tokens (id, organization_id, membership_id, name, token_hash, scopes_json, expires_at)
     select id, org, id, 'Tab', hash, $2, now() + interval '1 day' from person`,
-    [JSON.stringify(people), JSON.stringify(SCOPES)],
+    [JSON.stringify(people), JSON.stringify(MEMBER_SCOPES)],
   );
   return people;
 }

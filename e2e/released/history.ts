@@ -6,7 +6,7 @@ import {
   firstAdministratorLinks,
   commandLineActorOf,
 } from "@/lib/access";
-import { SCOPES } from "@/lib/platform/actor";
+import { MEMBER_SCOPES } from "@/lib/platform/actor";
 import { runDesk } from "../support/desk";
 import { eventually } from "../support/eventually";
 import { OIDC, signedIn } from "../support/members";
@@ -38,7 +38,11 @@ async function addPeople(agent) {
   const operator = await commandLineActorOf("local");
   async function person(name, role) {
     const id = await addMember(operator, { issuer: "https://id.example", subject: name, name, role });
-    const { token } = await createToken(operator, id, { name: "Script", scopes: SCOPES, expiresInDays: 366 });
+    const { token } = await createToken(operator, id, {
+      name: "Script",
+      scopes: MEMBER_SCOPES,
+      expiresInDays: 366,
+    });
     return { id, token };
   }
   const [ada, zoe] = [await person("Ada", "operator"), await person("Zoë", "operator")];

@@ -1,6 +1,6 @@
 import { cookieFor, createToken, identify, newSecret, signIn } from "@/lib/access";
 import { AccessGrant, ExternalIdentity, Membership, Organization, User } from "@/lib/access/entities";
-import { SCOPES } from "@/lib/platform/actor";
+import { MEMBER_SCOPES } from "@/lib/platform/actor";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 
@@ -52,7 +52,7 @@ export async function signedIn(member, { visitor, ...errand } = {}) {
 }
 
 /** A token of the member's, with the headers that present it and the actor that it gives. */
-export async function tokenOf(member, scopes = SCOPES) {
+export async function tokenOf(member, scopes = MEMBER_SCOPES) {
   const made = await createToken(member, member.membershipId, { name: "Script", scopes, expiresInDays: 90 });
   const headers = bearer(made.token);
   return { ...made, headers, actor: await identify(headers) };

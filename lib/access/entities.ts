@@ -102,14 +102,19 @@ export const ApiToken = defineTable("api_tokens", {
     name: p.text(),
     tokenHash: p.text(),
     scopesJson: p.json<Scope[]>(),
+    /** The one agent that a token with the scope `call` is for. */
+    agentId: p.uuid().nullable(),
     expiresAt: column.time,
     revokedAt: column.time.nullable(),
     lastUsedAt: column.time.nullable(),
     createdAt: column.createdAt,
   },
-  uniques: [{ name: "uq_api_tokens_token_hash", properties: ["tokenHash"] }],
+  uniques: [
+    { name: "uq_api_tokens_token_hash", properties: ["tokenHash"] },
+    { name: "uq_api_tokens_organization_id", properties: ["organizationId", "id"] },
+  ],
   indexes: [{ name: "ix_api_tokens_member", properties: ["organizationId", "membershipId"] }],
-  references: { membership_id: "memberships" },
+  references: { membership_id: "memberships", agent_id: "agents" },
 });
 
 export const Team = defineTable("teams", {

@@ -19,16 +19,29 @@ export interface Person {
   membership: Pick<MemberActor, "organizationId" | "membershipId" | "role"> | null;
 }
 
+/** A token with the scope `call` is refused everywhere but where this is set. */
+interface Admitting {
+  admitsCallers?: boolean;
+}
+
 /** Who sent a request that has passed `checkOrigin`. Nothing is cached, so a change counts at once. */
-export async function identify(headers: RequestHeaders): Promise<MemberActor> {
-  const { userId, name, token, membership } = await identifyPerson(headers);
+export async function identify(headers: RequestHeaders, admitting?: Admitting): Promise<MemberActor> {
+  const { userId, name, token, membership } = await identifyPerson(headers, admitting);
   if (!membership)
     throw new TaskbayError("not_admitted", "You are signed in, but no organization has admitted you yet.");
   return { type: "user", ...membership, userId, name, token };
 }
 
-export async function identifyPerson(headers: RequestHeaders): Promise<Person> {
+export async function identifyPerson(
+  headers: RequestHeaders,
+  { admitsCallers }: Admitting = {},
+): Promise<Person> {
   const person = await findPerson(headers);
+  if (person?.token?.agentId && !admitsCallers)
+    throw new TaskbayError(
+      "forbidden",
+      'A token with the scope "call" can only use the routes under /api/v1/calls.',
+    );
   if (person) return person;
   if (!runtime().config.oidc) throw new TaskbayError("unauthenticated", HOW_TO_SEND_THE_KEY);
   throw new TaskbayError(
@@ -65,7 +78,7 @@ function proofIn(headers: RequestHeaders): Sql {
   const authorization = headers.get("authorization");
   if (authorization !== null) {
     return sql`
-      select m.user_id, m.id, json_build_object('id', k.id, 'scopes', k.scopes_json)
+      select m.user_id, m.id, json_build_object('id', k.id, 'scopes', k.scopes_json, 'agentId', k.agent_id)
       from api_tokens k join memberships m on m.id = k.membership_id and m.enabled
       where k.token_hash = ${sha256(bearerIn(authorization))} and k.revoked_at is null and k.expires_at > now()
         and not ${tokenLapsed("m")}`;

@@ -1,4 +1,5 @@
 export { administer, administerOnce } from "./administer";
+export { type Caller, isCaller, requireCaller, requireMayCall } from "./call-tokens";
 export { checkOrigin } from "./check-origin";
 export { cookieFor, readCookie, type RequestHeaders } from "./cookies";
 export { setUserEnabled } from "./disable-user";

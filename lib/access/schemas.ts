@@ -137,11 +137,21 @@ export const reachSchema = named
   .meta({ id: "Reach", description: "A member who can reach an agent, and why." });
 export type MemberWithAccess = z.infer<typeof reachSchema>;
 
-export const newTokenSchema = z.strictObject({
-  name,
-  scopes: z.array(oneOf(SCOPES)).min(1, "must include at least one choice").max(20),
-  expiresInDays: days(366, 90),
-});
+export const newTokenSchema = z
+  .strictObject({
+    name,
+    scopes: z.array(oneOf(SCOPES)).min(1, "must include at least one choice").max(20),
+    agentId: idSchema.nullish().describe("With the scope `call`: the one agent that the token is for."),
+    expiresInDays: days(366, 90),
+  })
+  .refine(({ scopes }) => !scopes.includes("call") || scopes.every((scope) => scope === "call"), {
+    path: ["scopes"],
+    error: "cannot combine `call` with another scope, since a caller must never decide its own calls",
+  })
+  .refine(({ scopes, agentId }) => scopes.includes("call") === !!agentId, {
+    path: ["agentId"],
+    error: "goes with the scope `call`, and with no other",
+  });
 export type NewToken = z.infer<typeof newTokenSchema>;
 
 export const tokenSchema = named
@@ -149,6 +159,8 @@ export const tokenSchema = named
     membershipId: z.uuid(),
     memberName: z.string(),
     scopes: z.array(z.enum(SCOPES)),
+    agentId: z.uuid().nullable().describe("Set for the scope `call`."),
+    agentName: z.string().nullable(),
     lapsed: z.boolean().describe("It works again once its member has signed in."),
     expiresAt: time,
     lastUsedAt: time.nullable(),

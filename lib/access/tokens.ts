@@ -8,6 +8,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
 import { lockAccess } from "./administer";
+import { requireCallableAgent } from "./call-tokens";
 import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
 import { findById } from "./find-by-id";
@@ -40,7 +41,8 @@ function selectTokens(actor: Actor, which: Sql = sql`true`): Sql<TokenView> {
     actor.type === "system" || isAdministrator(actor) ? sql`true` : sql`m.id = ${actor.membershipId}`;
   return sql`
     select k.id, k.name, k.membership_id, coalesce(${distinctName("m.id", { withAddress: true })}, u.display_name) as member_name,
-      k.scopes_json as scopes, ${tokenLapsed("m")} as lapsed, ${iso("k.expires_at")} as expires_at, ${iso("k.last_used_at")} as last_used_at
+      k.scopes_json as scopes, k.agent_id, (select display_name from agents where id = k.agent_id) as agent_name,
+      ${tokenLapsed("m")} as lapsed, ${iso("k.expires_at")} as expires_at, ${iso("k.last_used_at")} as last_used_at
     from api_tokens k join memberships m on m.id = k.membership_id
     join users u on u.id = m.user_id and ${userExists("u.id")}
     where k.organization_id = ${actor.organizationId} and k.revoked_at is null and k.expires_at > now()
@@ -78,7 +80,7 @@ async function issue(
   tx: Tx,
   actor: Actor,
   membershipId: string,
-  { name, expiresInDays, ...input }: NewToken,
+  { name, expiresInDays, agentId, ...input }: NewToken,
 ): Promise<TokenView & { token: string }> {
   if ((await tx.query(selectTokens(actor, sql`m.id = ${membershipId}`))).length >= LIMITS.tokensPerMember)
     throw new TaskbayError(
@@ -86,9 +88,11 @@ async function issue(
       `A member can have ${LIMITS.tokensPerMember} tokens. Revoke one first.`,
     );
 
+  if (agentId) await requireCallableAgent(tx, actor, membershipId, agentId);
+
   const [id, token, expiresAt] = [newId(), PREFIX + newSecret(), daysAfter(tx.now, expiresInDays)];
   const scopes = SCOPES.filter((scope) => input.scopes.includes(scope));
-  const stored = { id, organizationId: actor.organizationId, membershipId, name, expiresAt };
+  const stored = { id, organizationId: actor.organizationId, membershipId, agentId, name, expiresAt };
   await tx.em.insert(ApiToken, { ...stored, tokenHash: sha256(token), scopesJson: scopes });
   await recordAuditEvent(tx, actor, {
     action: "token.created",
@@ -96,6 +100,7 @@ async function issue(
     name,
     membershipId,
     scopes,
+    agentId: agentId ?? undefined,
     expiresAt: expiresAt.toISOString(),
   });
   return { ...only(await tx.query(selectTokens(actor, sql`k.id = ${id}`))), token };

@@ -14,6 +14,11 @@ import { decryptCredential } from "./stored-credential";
 /** How to call the agent now. Throws when it must not or cannot be called. */
 export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): Connection {
   const { card, routeJson: route, displayName } = agent;
+  if (agent.protocol === "caller")
+    throw new TaskbayError(
+      "agent_unsupported",
+      `${displayName} only asks Taskbay for approval, so Taskbay cannot send it tasks, messages or cancels. To stop one of its calls, reject the request.`,
+    );
   if (!agent.enabled)
     throw new TaskbayError("agent_disabled", `${displayName} is disabled. An administrator can enable it.`);
   if (!card || !route) {

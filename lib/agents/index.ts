@@ -1,3 +1,4 @@
+export { addCaller } from "./add-caller";
 export { askerOf } from "./asker";
 export { connectAgent, previewAgent } from "./connect";
 export { connectionTo, tenantFor } from "./connection";

@@ -127,7 +127,8 @@ export function toAgentView(agent: AgentRow): AgentView {
     signatureStatus: agent.latestSignatureStatus,
     readableSkills,
     manageable: agent.manageable,
-    operable: mayStartTasks(agent),
+    operable: agent.protocol === "a2a" && mayStartTasks(agent),
+    callable: agent.protocol === "caller" && agent.operable,
     operableSkills: agent.operableSkills,
   };
 }

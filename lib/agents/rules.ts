@@ -17,6 +17,7 @@ const CHECKS_UNTIL_UNREACHABLE = 3;
 export function healthOf(agent: AgentRow): Health {
   const everSeen = agent.protocolSnapshotVersion > 0;
   if (!agent.enabled) return "disabled";
+  if (agent.protocol === "caller") return "healthy";
   if (worstProblemOf(agent) === null) return everSeen ? "healthy" : "checking";
   return everSeen && agent.failedChecks < CHECKS_UNTIL_UNREACHABLE ? "degraded" : "unreachable";
 }

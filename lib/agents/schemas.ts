@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { warningSchema } from "@/lib/model/events";
-import { shortText } from "@/lib/platform/input";
+import { nameSchema, shortText } from "@/lib/platform/input";
 import { webAddressSchema } from "@/lib/platform/web-address";
 import { cardSchema, routeSchema } from "@/lib/protocols/a2a/card";
 import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/a2a/credential";
@@ -15,12 +15,24 @@ const extensions = z
   .describe("URIs of the card's extensions to activate although Taskbay does not implement them.");
 
 export const connectAgentSchema = z.object({
+  protocol: z.literal("a2a").optional(),
   cardUrl: webAddressSchema.describe("The address of the agent or of its card."),
   endpointUrl: webAddressSchema.nullish().describe("Confirms or replaces the endpoint that the card names."),
   extensions: extensions.optional(),
   credential: credentialSchema.optional().describe("Sent to the card's origin and to the endpoint's."),
 });
 export type ConnectAgent = z.infer<typeof connectAgentSchema>;
+
+export const newCallerSchema = z.strictObject({
+  protocol: z.literal("caller"),
+  name: nameSchema,
+  description: shortText(1000).default(""),
+});
+export type NewCaller = z.infer<typeof newCallerSchema>;
+
+export const newAgentSchema = z.discriminatedUnion("protocol", [connectAgentSchema, newCallerSchema], {
+  error: ({ code }) => (code === "invalid_union" ? `must be one of ${PROTOCOLS.join(", ")}` : undefined),
+});
 
 export const updateAgentSchema = z.strictObject({
   enabled: z.boolean().optional(),
@@ -92,6 +104,7 @@ export const agentSchema = z
       .describe("Null unless the caller may see only these skills."),
     manageable: z.boolean().describe("Whether the caller may change the agent's settings."),
     operable: z.boolean().describe("Whether the caller may start tasks."),
+    callable: z.boolean().describe("Whether the reader may make a token with the scope `call` for it."),
     operableSkills: z
       .array(z.string())
       .nullable()

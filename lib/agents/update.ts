@@ -60,7 +60,7 @@ export async function saveSettings(
 
 async function toggle(tx: Tx, actor: Actor, agentId: string, enabled: boolean): Promise<void> {
   await tx.em.nativeUpdate(Agent, agentId, { enabled });
-  await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId}`);
+  await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId} and card_url is not null`);
   await recordAuditEvent(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
   await enqueueToggled(tx, actor, agentId);
 }

@@ -1,12 +1,13 @@
 import { recordAuditEvent } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
-import type { DialectName, AcceptedAnswers } from "@/lib/model/asks";
+import type { AcceptedAnswers } from "@/lib/model/asks";
 import { type Actor, type MemberActor } from "@/lib/platform/actor";
 import { rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
 import { raise, type TaskRow } from "@/lib/tasks";
-import { DecisionRequest } from "./entities";
+import { outlineOf, storeContent } from "./contents";
+import { DecisionRequest, type RequestDialect } from "./entities";
 import { auditIdsOf, reread, type RequestRef, type RequestRow } from "./find-request";
 import type { RequestAttributes } from "./policies/cover-calls";
 import type { Terms } from "./policies/schemas";
@@ -22,7 +23,7 @@ export const EXPIRE = "approval.expire";
 export interface RequestDraft {
   title: string;
   summary: string;
-  dialect: DialectName;
+  dialect: RequestDialect;
   action: Action;
   offer: AcceptedAnswers;
   attributes: RequestAttributes;
@@ -57,7 +58,7 @@ export async function addRequest(
     kind: action.kind,
     dialect,
     title,
-    summary,
+    summary: dialect === "call" ? "" : summary,
     risk: terms.risk,
     offerJson: draft.offer,
     basisJson: draft.attributes,
@@ -82,7 +83,7 @@ export async function addRequest(
     aggregateId: id,
     subjectId: id,
   });
-  return addRevision(tx, author, request, 1, action);
+  return addRevision(tx, author, { ...request, dialect, summary }, 1, action);
 }
 
 /** Opens a request that asks what `before` asked, but for `changes`. */
@@ -108,17 +109,18 @@ export function addReplacement(
 export async function addRevision(
   tx: Tx,
   author: Proposer,
-  request: RequestRef,
+  request: RequestRef & Pick<RequestRow, "dialect" | "summary">,
   number: number,
   action: Action,
 ): Promise<RequestRow> {
   const [id, digest] = [newId(), digestOf(action)];
+  const isErasable = request.dialect === "call";
   const row = {
     id,
     organization_id: request.organizationId,
     request_id: request.id,
     number,
-    action_json: action,
+    action_json: isErasable ? outlineOf(action) : action,
     digest,
     author_type: author.type,
     author_membership_id: author.type === "user" ? author.membershipId : null,
@@ -126,6 +128,7 @@ export async function addRevision(
   };
   // Past the ORM, which copies a JSON value and gives some of its keys a meaning.
   await tx.query(sql`insert into decision_revisions select * from ${rowsLike("decision_revisions", [row])}`);
+  if (isErasable) await storeContent(tx, { ...request, id }, action, request.summary);
   await updateRequest(tx, request, { currentRevision: number, status: "pending" });
   const sealed = await sealRow(tx, "approval.revised", id);
   await recordAuditEvent(tx, author, { ...auditIdsOf(request), ...sealed, revision: number, digest });

@@ -4,9 +4,18 @@ import { type Actor, systemActor } from "@/lib/platform/actor";
 import type { Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
-import { dataFromAgent, raise, sendDecision, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import {
+  dataFromAgent,
+  endCallTask,
+  markCallApproved,
+  raise,
+  sendDecision,
+  setHoldByHand,
+  type TaskRow,
+} from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import { type RequestRow, auditIdsOf, reread } from "./find-request";
+import { receiptClaimsOf } from "./receipt-claims";
 import { sealRow } from "./seals";
 import { keepsRejectedValues } from "./turned-down";
 import { closeRequest, notifyOutcome } from "./update-request";
@@ -26,6 +35,7 @@ export async function approveAndSend(
   task: TaskRow,
   request: RequestRow,
   decisionId: string,
+  rules: string[] = [],
 ): Promise<void> {
   const { id: requestId, organizationId, revisionId, digest: revisionDigest } = request;
   const { confirms } = request.offerJson;
@@ -34,14 +44,7 @@ export async function approveAndSend(
   // Nobody waited for what a rule has approved.
   if (actor.type === "user") await notifyOutcome(tx, actor, request, "approved");
 
-  const stamp = { requestId, decisionId, revision: request.currentRevision, revisionDigest };
-  const reply = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));
-  const sent = await sendDecision(tx, task, {
-    approvalId: requestId,
-    membershipId: membershipOf(actor),
-    requesterMembershipId: request.requesterMembershipId,
-    reply: (await keepsRejectedValues(tx, task, request)) ? { parts: reply.parts } : reply,
-  });
+  const sent = await sendApproval(tx, actor, task, request, { decisionId, rules });
   const id = newId();
   await tx.em.insert(DecisionExecution, {
     id,
@@ -59,7 +62,29 @@ export async function approveAndSend(
   await recordAuditEvent(tx, system, {
     ...auditIdsOf(request),
     ...(await sealRow(tx, "approval.executed", id)),
-    commandId: sent.commandId,
+    commandId: sent?.commandId,
+  });
+}
+
+/** Null for a call: nothing is sent, and its caller is woken to collect the approval. */
+async function sendApproval(
+  tx: Tx,
+  actor: Actor,
+  task: TaskRow,
+  request: RequestRow,
+  { decisionId, rules }: { decisionId: string; rules: string[] },
+): Promise<{ commandId: string; messageId: string } | null> {
+  if (request.dialect === "call") return markCallApproved(tx, task).then(() => null);
+  const { id: requestId, digest: revisionDigest } = request;
+  const stamp = { requestId, decisionId, revision: request.currentRevision, revisionDigest };
+  const written = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));
+  const reply = (await keepsRejectedValues(tx, task, request)) ? { parts: written.parts } : written;
+  return sendDecision(tx, task, {
+    approvalId: requestId,
+    membershipId: membershipOf(actor),
+    requesterMembershipId: request.requesterMembershipId,
+    reply,
+    receiptClaims: reply.metadata?.approval ? receiptClaimsOf(request, rules) : undefined,
   });
 }
 
@@ -73,6 +98,7 @@ export async function turnDown(
 ): Promise<void> {
   await closeRequest(tx, systemActor(task.organizationId), request, { status });
   await notifyOutcome(tx, actor, request, status);
+  if (request.dialect === "call") return endCallTask(tx, task, status === "expired" ? "dropped" : "rejected");
   const told = await sendRefusal(tx, task, await reread(tx, request));
   if (!told && task.waitingSince)
     await raise(tx, actor, task, { kind: "task.held", since: task.waitingSince.toISOString() });
@@ -84,8 +110,12 @@ export async function sendRefusal(tx: Tx, task: TaskRow, request: RequestRow): P
   const proposal = proposalOf(task, request);
   const decision = request.status === "expired" ? undefined : request.decisions.at(-1);
   const reason = decision?.rationale ?? "Nobody approved this in time.";
-  const dialect = reader.dialects[task.projection.ask?.dialect ?? request.dialect];
-  const reply = proposal && proposal.offer.refusal !== "none" && dialect.refuse?.(proposal, reason);
+  const { ask } = task.projection;
+  const reply =
+    ask &&
+    proposal &&
+    proposal.offer.refusal !== "none" &&
+    reader.dialects[ask.dialect].refuse?.(proposal, reason);
   if (!reply) return false;
   const membershipId = decision?.reviewer?.membershipId ?? null;
   await sendDecision(tx, task, { approvalId: request.id, membershipId, isRefusal: true, reply });

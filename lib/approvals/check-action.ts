@@ -1,11 +1,11 @@
-import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
+import { type Action, callsOf, sectionsOf, withValues } from "@/lib/model/actions";
 import { asksForApproval } from "@/lib/model/asks";
 import { formWithFieldsFor, readForm } from "@/lib/model/forms/form";
 import { requireValues } from "@/lib/model/forms/values";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { storableJson } from "@/lib/platform/json";
-import { LIMITS } from "@/lib/platform/limits";
+import { LIMITS, MiB } from "@/lib/platform/limits";
 import { reader } from "@/lib/protocols";
 import type { Projection } from "@/lib/tasks";
 import type { RequestRow } from "./find-request";
@@ -14,8 +14,17 @@ import type { Policy, Terms } from "./policies/schemas";
 
 export const invalidAction = (message: string): TaskbayError => new TaskbayError("action_invalid", message);
 
+export function requireArgsWithinLimit(args: object): void {
+  if (Buffer.byteLength(JSON.stringify(args)) <= LIMITS.callArgsBytes) return;
+  throw new TaskbayError(
+    "too_large",
+    `The arguments are larger than the limit of ${LIMITS.callArgsBytes / MiB} MiB.`,
+  );
+}
+
 /** For any action that a person wrote or changed. */
-export function requireWellFormed(action: Action, { ask, pauseId }: Projection): void {
+export function requireWellFormed(action: Action, { kind, ask, pauseId }: Projection): void {
+  if (kind === "call") return callsOf(action).forEach(({ args }) => requireArgsWithinLimit(args));
   if (Buffer.byteLength(JSON.stringify(action)) > LIMITS.proposalBytes)
     throw new TaskbayError(
       "too_large",

@@ -1,6 +1,6 @@
 import { type InferEntity, p } from "@mikro-orm/core";
 import { type Action, RISKS } from "@/lib/model/actions";
-import type { DialectName, AcceptedAnswers } from "@/lib/model/asks";
+import { type AcceptedAnswers, DIALECT_NAMES } from "@/lib/model/asks";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, defineTable, fixedBut, inOrganization, noDelete } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
@@ -17,6 +17,9 @@ export const STATUSES = [
 ] as const;
 export const OUTCOMES = ["approve", "reject", "edit", "request_changes", "delegate"] as const;
 export const REQUEST_KINDS = ["send_message", "send_data"] as const;
+/** How the answer reaches whoever asked: in an A2A framework's dialect, or as the answer to a `call`. */
+export const REQUEST_DIALECTS = [...DIALECT_NAMES, "call"] as const;
+export type RequestDialect = (typeof REQUEST_DIALECTS)[number];
 export const AUTHOR_TYPES = ["agent", "user", "system"] as const;
 export const EVIDENCE = ["waiting", "confirmed", "none", "unavailable"] as const;
 /** Why a request was superseded. */
@@ -43,7 +46,7 @@ export const DecisionRequest = defineTable("decision_requests", {
     payloadDigest: p.text().nullable(),
     replacesId: p.uuid().nullable(),
     kind: p.enum(REQUEST_KINDS),
-    dialect: p.text().$type<DialectName>(),
+    dialect: p.text().$type<RequestDialect>(),
     title: p.text(),
     summary: p.text(),
     risk: p.enum(RISKS),
@@ -119,6 +122,19 @@ export const DecisionRevision = defineTable("decision_revisions", {
   references: { request_id: "decision_requests", author_membership_id: "memberships" },
 });
 
+/** What the revision with the same ID proposes, where redaction must be able to erase that. See contents.ts. */
+export const RevisionContent = defineTable("revision_contents", {
+  properties: {
+    ...inOrganization,
+    actionJson: p.json<Action>().columnType("json"),
+    summary: p.text(),
+    /** Of the action. */
+    bytes: p.integer(),
+  },
+  triggers: [{ ...appendOnly, events: ["update", "truncate"] }],
+  references: { id: "decision_revisions" },
+});
+
 export const Decision = defineTable("decisions", {
   properties: {
     ...inOrganization,
@@ -167,8 +183,9 @@ export const DecisionExecution = defineTable("decision_executions", {
     decisionId: p.uuid(),
     revisionId: p.uuid(),
     revisionDigest: p.text(),
-    commandId: p.uuid(),
-    messageId: p.uuid(),
+    /** Null for a call, whose caller collects the approval. */
+    commandId: p.uuid().nullable(),
+    messageId: p.uuid().nullable(),
     /** The keys of the data that the agent had sent before, none of which can be evidence. */
     baselineJson: p.json<string[]>(),
     createdAt: column.createdAt,

@@ -3,9 +3,10 @@ import type { Action } from "@/lib/model/actions";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { type Db, type Row, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
-import { lockTask, type TaskRow } from "@/lib/tasks";
+import { CALL_ENDINGS, lockTask, type TaskRow } from "@/lib/tasks";
 import { delegateDecidesAlone } from "./awaiting";
 import type { TitleSource } from "./changes";
+import { actionOf } from "./contents";
 import type { DecisionRequest } from "./entities";
 import { type Missing, stillMissing, voteCounts } from "./quorum";
 import type { ApprovalView, DecisionView, Delivery } from "./schemas";
@@ -16,6 +17,8 @@ export type RequestRow = Row<DecisionRequest> & {
   taskTitle: string;
   agentName: string;
   startedByMembershipId: string | null;
+  /** Whether its arguments have been erased. */
+  redacted: boolean;
   revisionId: string;
   action: Action;
   digest: string;
@@ -53,6 +56,16 @@ const DELIVERY = sql`
     'error', c.last_error, 'deliveredAt', case when c.status = 'succeeded' then ${iso("c.updated_at")} end)
   from task_commands c where c.task_id = r.task_id and c.approval_id = r.id order by c.sequence desc limit 1`;
 
+/** How far the approval of a call has got, in a command's words. `t` is the call's task. */
+export const CALL_DELIVERY_STATUS = sql<Delivery["status"]>`case
+  when t.terminal_at is null then 'pending' when t.state = ${sql.lit(CALL_ENDINGS.handedOut)} then 'succeeded'
+  when t.state = ${sql.lit(CALL_ENDINGS.unknown)} then 'uncertain' else 'failed' end`;
+
+const CALL_DELIVERY = sql`
+  select json_build_object('commandId', null, 'status', status, 'dismissed', false, 'error', null,
+    'deliveredAt', case when status = 'succeeded' then ${iso("t.terminal_at")} end)
+  from (select ${CALL_DELIVERY_STATUS} as status) delivery where r.status = 'approved'`;
+
 const FOLLOWS_PROPOSAL = sql`exists (
   select from decision_requests later join decision_requests earlier on earlier.id = later.replaces_id
   where later.task_id = r.task_id and later.pause_id = r.pause_id and earlier.requester_membership_id is null)`;
@@ -64,12 +77,14 @@ const EXECUTION = sql`
 
 /**
  * The `TitleSource` of the request `r`. An edit may have been made in a request that it replaced, so this looks back
- * to the last one that began with what the agent or the requester proposed.
+ * to the last one that began with what the agent or the requester proposed. A call's title quotes its arguments, so its task
+ * keeps it, where redaction can erase it.
  */
-export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', r.title, 'edit',
+export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', coalesce(
+  (select title from tasks where r.dialect = 'call' and id = r.task_id and redacted_at is null), r.title), 'edit',
   case when r.current_revision > 1 or r.replaces_id is not null then (
     select case when proposed.digest <> latest.digest
-      then json_build_object('from', proposed.action_json, 'to', latest.action_json) end
+      then json_build_object('from', ${actionOf("proposed")}, 'to', ${actionOf("latest")}) end
     from decision_revisions latest, decision_requests origin
     join decision_revisions proposed on proposed.request_id = origin.id and proposed.number = 1
     where latest.request_id = r.id and latest.number = r.current_revision
@@ -78,17 +93,20 @@ export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', r.title,
       and (select lapse from decision_requests where id = origin.replaces_id) is distinct from 'stricter_policy'
     order by origin.sequence desc limit 1) end)`;
 
-/** Whoever may read a task may read its requests. */
+/** Whoever may read a task may read its requests. Of the two columns called `summary`, the later one counts. */
 export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
   return sql`
     select r.*, t.title as task_title, t.started_by_membership_id, a.display_name as agent_name,
-      v.id as revision_id, v.action_json as action, v.digest, ${allowed(actor, "review", { task: "t" })} as reviewable,
+      v.id as revision_id, ${actionOf("v")} as action, v.digest,
+      coalesce((select summary from revision_contents where id = v.id), r.summary) as summary,
+      r.dialect = 'call' and t.redacted_at is not null as redacted, ${allowed(actor, "review", { task: "t" })} as reviewable,
       ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
       ${FOLLOWS_PROPOSAL} as follows_proposal, ${TITLE_SOURCE} as title_source,
       ${delegateDecidesAlone()} as delegate_decides_alone, ${stillMissing()} as missing,
-      (${decisions()}) as decisions, (${DELIVERY}) as delivery, (${EXECUTION}) as execution
+      (${decisions()}) as decisions, (${EXECUTION}) as execution,
+      case when r.dialect = 'call' then (${CALL_DELIVERY}) else (${DELIVERY}) end as delivery
     from decision_requests r join tasks t on t.id = r.task_id join agents a on a.id = r.agent_id
     join decision_revisions v on v.request_id = r.id and v.number = r.current_revision
     where r.organization_id = ${actor.organizationId} and ${allowed(actor, "read", { task: "t" })} ${rest}`;

@@ -1,7 +1,7 @@
 export { awaitsDecision, LIVE_REQUEST } from "./awaiting";
 export { openRequest, reviseRequest, withdrawRequest } from "./by-hand";
 export { displayTitle, type TitleSource } from "./changes";
-export { TITLE_SOURCE } from "./find-request";
+export { readableRequest, TITLE_SOURCE } from "./find-request";
 export { decide } from "./decide";
 export { takeBackRequest } from "./delegation";
 export { deletePolicy, savePolicy } from "./policies/manage";
@@ -15,3 +15,8 @@ export { describeEnding, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";
 export { needsOf, REQUEST_TITLES } from "./task-needs";
+export { requireArgsWithinLimit } from "./check-action";
+export { eraseContents } from "./contents";
+export * from "./for-calls";
+export { REJECTED_BY_RULE } from "./policies/match";
+export { receiptClaimsOf } from "./receipt-claims";

@@ -1,12 +1,12 @@
 import { recordAuditEvent } from "@/lib/audit";
 import type { Action } from "@/lib/model/actions";
-import type { DialectName } from "@/lib/model/asks";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { reader } from "@/lib/protocols";
 import { dataFromAgent, type TaskRow } from "@/lib/tasks";
-import { DecisionExecution, type EVIDENCE } from "./entities";
+import { DecisionExecution, type EVIDENCE, type RequestDialect } from "./entities";
+import { CALL_DELIVERY_STATUS } from "./find-request";
 import type { Delivery } from "./schemas";
 
 type Evidence = (typeof EVIDENCE)[number];
@@ -14,7 +14,7 @@ type Evidence = (typeof EVIDENCE)[number];
 interface TrackedExecution {
   id: string;
   approvalId: string;
-  dialect: DialectName;
+  dialect: RequestDialect;
   action: Action;
   baseline: string[];
   evidence: Evidence;
@@ -28,11 +28,12 @@ export async function observeExecutions(tx: Tx, task: TaskRow): Promise<void> {
   const executions = await tx.query(sql<TrackedExecution>`
     select * from (
       select e.id, r.id as approval_id, r.dialect, v.action_json as action, e.baseline_json as baseline, e.evidence,
-        c.status, c.status <> e.status as moved, r.sequence = max(r.sequence) over () as latest
+        coalesce(c.status, ${CALL_DELIVERY_STATUS}) as status, e.status as last_status, r.sequence = max(r.sequence) over () as latest
       from decision_requests r join decision_executions e on e.request_id = r.id
-      join decision_revisions v on v.id = e.revision_id join task_commands c on c.id = e.command_id
+      join decision_revisions v on v.id = e.revision_id join tasks t on t.id = r.task_id
+      left join task_commands c on c.id = e.command_id
       where r.task_id = ${taskId}) watched
-    where latest or moved or evidence = 'waiting'`);
+    where latest or status <> last_status or evidence = 'waiting'`);
 
   for (const execution of executions) {
     const { id, approvalId, status } = execution;
@@ -60,6 +61,8 @@ async function evidenceFor(tx: Tx, task: TaskRow, execution: TrackedExecution): 
   if (evidence === "confirmed" || evidence === "unavailable") return evidence;
   // Agents reuse the IDs of calls, so a result that follows a later approval is no sign for this one.
   if (!latest || status === "failed") return "none";
+  // A caller reports its result whenever the tool is done, which can be long after its task has ended.
+  if (dialect === "call") return evidence;
   if (status === "succeeded" || status === "uncertain") {
     const baseline = new Set(execution.baseline);
     const since = (await dataFromAgent(tx, task)).flatMap(({ key, part }) => (baseline.has(key) ? [] : part));

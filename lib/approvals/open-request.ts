@@ -11,7 +11,13 @@ import { addReplacement, addRequest } from "./add-request";
 import { approveAndSend, turnDown } from "./answer";
 import { latestRequest, type RequestRow } from "./find-request";
 import type { RequestAttributes } from "./policies/cover-calls";
-import { withoutAutomaticApproval, strictestOf, termsFor } from "./policies/match";
+import {
+  decidingRules,
+  REJECTED_BY_RULE,
+  withoutAutomaticApproval,
+  strictestOf,
+  termsFor,
+} from "./policies/match";
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
 import { earlierRefusalOf, personRefusedToolOf, refusalInForce } from "./turned-down";
@@ -104,14 +110,9 @@ async function automaticDecisionsIn(db: Db, task: TaskRow): Promise<number> {
 }
 
 async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise<void> {
-  const { automatic: outcome, policies } = request.policyJson;
-  // The terms also list the policies that would only have asked for reviewers.
-  const deciding = (await policiesOf(tx, task.organizationId)).filter(({ effect }) => effect === outcome);
-  const rules = policies.flatMap(({ id, name, certain }) =>
-    certain && deciding.some((one) => one.id === id) ? name : [],
-  );
+  const outcome = request.policyJson.automatic;
+  const rules = decidingRules(await policiesOf(tx, task.organizationId), request.policyJson);
   const system = systemActor(task.organizationId);
-  const rationale = "An administrator's rule does not allow this.";
   if (outcome === "approve") {
     const id = await addDecision(tx, system, request, {
       outcome,
@@ -119,9 +120,9 @@ async function decideByRule(tx: Tx, task: TaskRow, request: RequestRow): Promise
       rules,
       voteRevisionId: request.revisionId,
     });
-    await approveAndSend(tx, system, task, request, id);
+    await approveAndSend(tx, system, task, request, id, rules);
   } else if (outcome === "reject") {
-    await addDecision(tx, system, request, { outcome, rationale, rules });
+    await addDecision(tx, system, request, { outcome, rationale: REJECTED_BY_RULE, rules });
     await turnDown(tx, system, task, request, "rejected");
   }
 }

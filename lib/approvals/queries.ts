@@ -4,10 +4,12 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { notFound } from "@/lib/platform/errors";
+import { LIMITS } from "@/lib/platform/limits";
 import { type Page, type PageQuery, readCursor, toPage } from "@/lib/platform/paging";
 import { reader } from "@/lib/protocols";
 import { selectedAgents } from "@/lib/tasks";
 import { displayTitle } from "./changes";
+import { actionOf, contentBytesOf } from "./contents";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, isUndelivered, mayTakeBack, whyCannotDecide } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
@@ -15,7 +17,8 @@ import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
   const { delivery, execution, policyJson: policy } = request;
   const unconfirmed = execution?.evidence === "none" && delivery?.status === "succeeded";
-  const remedy = (unconfirmed && reader.dialects[request.dialect].remedy) || null;
+  const remedy =
+    (unconfirmed && request.dialect !== "call" && reader.dialects[request.dialect].remedy) || null;
   return {
     id: request.id,
     taskId: request.taskId,
@@ -26,13 +29,14 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     lapse: request.lapse,
     kind: request.kind,
     dialect: request.dialect,
-    title: request.title,
+    title: request.titleSource.title,
     displayTitle: displayTitle(request.titleSource),
     summary: request.summary,
     risk: request.risk,
     revision: request.currentRevision,
     digest: request.digest,
     action: request.action,
+    redacted: request.redacted,
     proposedAction: request.titleSource.edit?.from ?? null,
     editable: request.offerJson.editable,
     allowedOutcomes: allowedOutcomes(request),
@@ -74,6 +78,15 @@ const STAGES: Record<string, Sql> = {
   closed: sql`and r.closed_at is not null`,
 };
 
+/** Leaves in the database the large actions that `toPage` would cut off. */
+function withinPageBytes(newestFirst: Sql<RequestRow>): Sql<RequestRow> {
+  return sql`
+    select * from (
+      select *, sum(${contentBytesOf("found.revision_id")}) over (order by id desc rows unbounded preceding exclude current row) as bytes_before
+      from (${newestFirst}) found) measured
+    where coalesce(bytes_before, 0) <= ${LIMITS.pageBytes} order by id desc`;
+}
+
 /** Newest first. */
 export async function listApprovals(actor: MemberActor, filter: ApprovalFilter): Promise<Page<ApprovalView>> {
   const { taskId, agentId, status, limit, cursor } = filter;
@@ -87,14 +100,14 @@ export async function listApprovals(actor: MemberActor, filter: ApprovalFilter):
     status && (STAGES[status] ?? sql`and r.status = ${status}`),
     sql`order by r.id desc limit ${limit + 1}`,
   ];
-  const requests = selectRequests(actor, sql.join(conditions.filter(Boolean), sql` `));
+  const requests = withinPageBytes(selectRequests(actor, sql.join(conditions.filter(Boolean), sql` `)));
   // A task's page asks this on every chunk.
   const views = await viewsOf(actor, taskId && !status && !before ? prepared(requests) : requests);
   return toPage(views, limit, ({ id }) => id);
 }
 
 /**
- * The requests of its task that a reader of this one needs. `earlier`, newest first: the one just before, unless that was
+ * The other requests that a reader of this one needs. `earlier`, newest first: the one just before, unless that was
  * carried out, and the latest no among those that this one replaces. `later`: what followed, unless this was carried out.
  */
 export async function relatedRequests(
@@ -112,7 +125,8 @@ export async function relatedRequests(
   const [previous, turnedDown, later] = await Promise.all([
     first(sql`r.sequence < ${place} order by r.sequence desc`),
     replacesId
-      ? first(
+      ? firstView(
+          actor,
           sql`r.id in (${replaced}) and r.status in ('rejected', 'changes_requested', 'expired') order by r.sequence desc`,
         )
       : undefined,
@@ -148,7 +162,7 @@ export async function neighboursOf(
 async function revisionsOf(actor: MemberActor, id: string, rest: Sql): Promise<RevisionView[]> {
   const request = await readableRequest(db(), actor, id);
   return db().query(sql`
-    select v.number, v.action_json as action, v.digest, v.author_type, ${namedMember("v.author_membership_id")} as author,
+    select v.number, ${actionOf("v")} as action, v.digest, v.author_type, ${namedMember("v.author_membership_id")} as author,
       ${iso("v.created_at")} as created_at
     from decision_revisions v where v.request_id = ${request.id} ${rest}`);
 }

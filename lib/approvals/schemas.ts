@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { namedMemberSchema as person } from "@/lib/access";
 import { actionSchema, messageActionSchema, RISKS, valuesActionSchema } from "@/lib/model/actions";
-import { DIALECT_NAMES } from "@/lib/model/asks";
 import { TASK_STATES } from "@/lib/model/states";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { commandSchema } from "@/lib/tasks";
-import { AUTHOR_TYPES, EVIDENCE, REQUEST_KINDS, SUPERSEDE_REASONS, OUTCOMES, STATUSES } from "./entities";
+import {
+  AUTHOR_TYPES,
+  EVIDENCE,
+  REQUEST_DIALECTS,
+  REQUEST_KINDS,
+  SUPERSEDE_REASONS,
+  OUTCOMES,
+  STATUSES,
+} from "./entities";
 import { termsSchema } from "./policies/schemas";
 
 const writtenAction = z.discriminatedUnion("kind", [messageActionSchema, valuesActionSchema]);
@@ -76,7 +83,7 @@ const decisionSchema = z.object({
 export type DecisionView = z.infer<typeof decisionSchema>;
 
 const delivery = {
-  commandId: z.uuid(),
+  commandId: z.uuid().nullable().describe("Null for a call, whose caller collects the approval."),
   status: commandSchema.shape.status,
   dismissed: z.boolean(),
   error: z.string().nullable(),
@@ -93,7 +100,7 @@ export const approvalSchema = z
     status: z.enum(STATUSES),
     lapse: z.enum(SUPERSEDE_REASONS).nullable().describe("Why it was superseded."),
     kind: z.enum(REQUEST_KINDS),
-    dialect: z.enum(DIALECT_NAMES),
+    dialect: z.enum(REQUEST_DIALECTS),
     title: z.string().describe("As it was proposed."),
     displayTitle: z.string().describe("The title, with the new values if the action was edited."),
     summary: z.string(),
@@ -101,6 +108,11 @@ export const approvalSchema = z
     revision: z.int(),
     digest: z.string(),
     action: actionSchema,
+    redacted: z
+      .boolean()
+      .describe(
+        "Whether the arguments of a call have been erased. `digest` is still that of the whole action.",
+      ),
     proposedAction: actionSchema.nullable().describe("What was first proposed. Null unless it was edited."),
     editable: z
       .array(z.int())

@@ -2,6 +2,7 @@ import { brokenAt, readChain } from "@/lib/audit";
 import { type Db, db, only, type Sql, sql } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { digestOf } from "@/lib/platform/ids";
+import { verifyContents } from "./contents";
 
 interface Sealed {
   what: string;
@@ -93,4 +94,5 @@ export async function verifySeals(organizationId: string, facts: number): Promis
     if (stray)
       throw brokenAt(facts + 1, `the ${what} ${stray.id} was inserted, and no audit event records it`);
   }
+  await verifyContents(organizationId, facts + 1);
 }

@@ -1,4 +1,5 @@
 import { p } from "@mikro-orm/core";
+import type { JWK } from "jose";
 import { appendOnly, column, defineTable, inOrganization } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns } from "@/lib/platform/leases";
 import { ACTOR_TYPES, type Names } from "./chain";
@@ -69,4 +70,17 @@ export const CheckpointJob = defineTable("audit_checkpoint_jobs", {
   },
   indexes: [dueIndex("audit_checkpoint_jobs")],
   references: { id: "audit_chains" },
+});
+
+/** A key that signs receipts. Its ID is their `kid`. */
+export const ReceiptKey = defineTable("receipt_keys", {
+  properties: {
+    id: p.uuid().primary(),
+    publicJwkJson: p.json<JWK>(),
+    ciphertext: p.text(),
+    /** Of the vault key that encrypted it. */
+    keyId: p.text(),
+    retiredAt: column.time.nullable(),
+    createdAt: column.createdAt,
+  },
 });

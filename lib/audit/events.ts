@@ -49,6 +49,7 @@ type PeopleEvent =
       name: string;
       membershipId: string;
       scopes: Scope[];
+      agentId?: string;
       expiresAt: string;
     }
   | { action: "token.revoked"; tokenId: string; name: string; membershipId: string };
@@ -96,7 +97,7 @@ type SealedEvent = { recordId: string; seal: string } & (
       /** The names of the rules that decided without asking. */
       rules?: string[];
     }
-  | { action: "approval.executed"; commandId: string }
+  | { action: "approval.executed"; commandId?: string }
   | { action: "approval.closed"; status: string; lapse?: string }
 );
 
@@ -105,6 +106,15 @@ type ApprovalEvent = AboutTask & { approvalId: string } & (
     | { action: "approval.confirmed" | "approval.unconfirmed" }
     | { action: "approval.taken_back"; membershipId: string }
   );
+
+type CallEvent =
+  | (AboutAgent & { callId: string; tool: string; argsDigest: string } & (
+        | { action: "call.allowed" | "call.denied"; rules: string[] }
+        | { action: "call.asked" | "call.withdrawn" | "call.lapsed"; taskId: string }
+        | { action: "call.handed_out"; taskId: string; approvalId?: string }
+        | { action: "call.redacted" }
+      ))
+  | { action: "calls.redacted"; calls: number; retentionDays: number };
 
 type PolicyEvent = AboutSetting & { policyId: string; name: string } & (
     | { action: "policy.created"; rule: object }
@@ -134,6 +144,7 @@ type ChannelEvent = AboutSetting & { channelId: string; name: string } & (
 type OperationsEvent =
   | { action: "vault.rotated"; keyId: string; secrets: number }
   | { action: "audit.key_replaced"; publicKey: string }
+  | { action: "receipts.key_rotated"; keyId: string }
   | { action: "audit.exported"; format: string }
   | { action: "organization.exported" }
   | { action: "retention.set"; days: number | null; before: number | null }
@@ -146,6 +157,7 @@ export type AuditEvent =
   | AgentEvent
   | TaskAuditEvent
   | ApprovalEvent
+  | CallEvent
   | PolicyEvent
   | OwnershipEvent
   | ChannelEvent

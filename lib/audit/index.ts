@@ -13,3 +13,4 @@ export { verifyExport } from "./verify-export";
 export { type KeptKeyAndCheckpoint, type Verified, verifyStore } from "./verify-store";
 export { brokenAt } from "./chain-verifier";
 export { actionsOf, type Category, CATEGORIES, labelOf } from "./wording";
+export * from "./receipts";

@@ -21,6 +21,7 @@ export function userAuthor(organizationId: string, userId: string): Author {
 /** An event's target is the first of these that it names. */
 const TARGETS = [
   "approvalId",
+  "callId",
   "policyId",
   "channelId",
   "commandId",

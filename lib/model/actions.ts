@@ -6,7 +6,7 @@ export const RISKS = ["low", "medium", "high"] as const;
 export type Risk = (typeof RISKS)[number];
 
 /** Not z.record, which copies an object and loses a key called __proto__ on the way. */
-const objectSchema = z.unknown().refine(isObject, "must be an object").meta({ type: "object" });
+export const objectSchema = z.unknown().refine(isObject, "must be an object").meta({ type: "object" });
 
 const callSchema = z.strictObject({
   id: z.string().describe("What the reply to the agent names."),

@@ -1,5 +1,6 @@
 import { memberMay } from "@/lib/access";
 import type { TitleSource } from "@/lib/approvals";
+import { consoleUrl } from "@/lib/platform/console-url";
 import { db, sql, transaction } from "@/lib/platform/db";
 import { iso } from "@/lib/platform/db/pages";
 import { markChanged } from "@/lib/platform/freshness";
@@ -10,7 +11,6 @@ import type { Job } from "@/lib/platform/worker";
 import { type Destination, type Sender, senderFor } from "./destinations";
 import {
   asDeliveryError,
-  consoleUrl,
   type OutgoingNotification,
   sendInTime,
   UnconfirmedDelivery,

@@ -1,17 +1,12 @@
 import { requireScope, throttle } from "@/lib/access";
 import type { MemberActor } from "@/lib/platform/actor";
+import { consoleUrl } from "@/lib/platform/console-url";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId } from "@/lib/platform/ids";
 import { getChannel } from "./channels";
 import { type Destination, senderFor } from "./destinations";
 import { getDevice } from "./devices";
-import {
-  asDeliveryError,
-  consoleUrl,
-  type OutgoingNotification,
-  sendInTime,
-  DeliveryError,
-} from "./media/outgoing";
+import { asDeliveryError, type OutgoingNotification, sendInTime, DeliveryError } from "./media/outgoing";
 import { getPreferences } from "./preferences";
 import type { TestResult } from "./schemas";
 

@@ -1,7 +1,10 @@
 export const ROLES = ["admin", "operator", "viewer"] as const;
 export type Role = (typeof ROLES)[number];
 
-export const SCOPES = ["read", "operate", "decide", "admin"] as const;
+/** The scopes that a token can combine. */
+export const MEMBER_SCOPES = ["read", "operate", "decide", "admin"] as const;
+/** `call` stands alone: such a token puts tool calls to one agent, and can do nothing else. */
+export const SCOPES = [...MEMBER_SCOPES, "call"] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export interface MemberActor {
@@ -12,7 +15,7 @@ export interface MemberActor {
   name: string;
   role: Role;
   /** Set when the member acts through an API token, which can only narrow what they may do. */
-  token: { id: string; scopes: Scope[] } | null;
+  token: { id: string; scopes: Scope[]; agentId?: string | null } | null;
 }
 
 export interface SystemActor {

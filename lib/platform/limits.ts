@@ -24,6 +24,12 @@ export const LIMITS = {
   /** An action under review, or a form. */
   proposalBytes: 256 * 1024,
   callsPerPause: 100,
+  /** Of a tool call that a program puts to Taskbay. Its arguments can hold a whole file. */
+  callArgsBytes: 4 * MiB,
+  callContextBytes: 256 * 1024,
+  callOutputBytes: 1 * MiB,
+  /** Per token: calls that wait for people, or whose approval is yet to be collected. */
+  openCalls: 500,
   formFields: 200,
   policies: 500,
   /** Per task. An agent that keeps asking a rule that keeps answering is then left to people. */

@@ -1,5 +1,6 @@
 export { selectedAgents, isSelected, openOrTroubledTasks, openTasks, taskWithId } from "./selection";
 export { withExtension } from "./artifact-files";
+export * from "./call-tasks";
 export { admitTask } from "./commands/admission";
 export { abandonTask, cancelTask } from "./commands/end-task";
 export { checkCommand, dismissCommand, resendCommand } from "./commands/resolve";
@@ -7,7 +8,7 @@ export { needsPerson, requireOpen } from "./commands/rules";
 export { sendMessage } from "./commands/send-message";
 export { sendSurfaceAction, surfaceActionSchema } from "./commands/send-surface-action";
 export { startTask } from "./commands/start-task";
-export { SYNC_REQUESTS } from "./commands/topics";
+export { callMovedTopic, SYNC_REQUESTS } from "./commands/topics";
 export { type Download, downloadArtifact, downloadFile } from "./downloads";
 export { listEvents } from "./events";
 export { lockTask, operableTask, readableTask, readableTasks, type TaskRow } from "./find-task";

@@ -33,11 +33,11 @@ export function toOutboxMessage(actor: Actor | null, task: TaskRef, news: News):
   return { organizationId, topic: RAISE, aggregateType: "news", subjectId, payload };
 }
 
-/** What some ledger entries bring. A request for approval and an abandoning are raised by whoever makes them. */
+/** What some ledger entries bring. A request for approval, its outcome and an abandoning are raised by whoever makes them. */
 export function newsFromAgent(update: ProjectionUpdate): News | null {
   const { before, projection: after, waitBeganAt: since } = update;
   if (after.finishedAt && !before.finishedAt)
-    return after.condition === "abandoned" ? null : { kind: "task.finished" };
+    return after.condition === "abandoned" || after.kind === "call" ? null : { kind: "task.finished" };
   const wait = waitOf(after);
   // A person's request has ended, and the question that it covered is not a new one.
   const uncovered = before.heldByHand && before.pauseId === after.pauseId && wait !== "lost";

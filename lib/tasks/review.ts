@@ -1,9 +1,11 @@
+import { type ReceiptClaims, receiptSigner } from "@/lib/audit";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
+import { isObject } from "@/lib/platform/json";
 import { checkMessage } from "./commands/check-message";
 import { TaskCommand } from "./commands/entities";
 import { queueCommand } from "./commands/queue-command";
@@ -38,13 +40,22 @@ interface DecisionMessage {
   requesterMembershipId?: string | null;
   isRefusal?: boolean;
   reply: Reply;
+  /** For a reply with a stamp, `metadata.approval`, which then carries a receipt. */
+  receiptClaims?: ReceiptClaims;
 }
 
 /** The one command that passes a hold. Its message is kept in the ledger, which nothing can change. */
 export async function sendDecision(
   tx: Tx,
   task: TaskRow,
-  { approvalId, membershipId, requesterMembershipId, isRefusal = false, reply }: DecisionMessage,
+  {
+    approvalId,
+    membershipId,
+    requesterMembershipId,
+    isRefusal = false,
+    reply,
+    receiptClaims,
+  }: DecisionMessage,
 ): Promise<{ commandId: string; messageId: string }> {
   const [id, messageId] = [newId(), newId()];
   const message = { messageId, role: "ROLE_USER", ...reply };
@@ -67,15 +78,23 @@ export async function sendDecision(
     skillBound: !!requesterMembershipId && (await isSkillBoundFor(tx, task, requesterMembershipId)),
     pauseId: task.projection.pauseId,
   } as const;
-  await queueCommand(tx, task, command, { kind: "message.recorded", payload: { event: { message } } });
+  await queueCommand(tx, task, command, {
+    kind: "message.recorded",
+    payload: { event: { message }, receiptClaims },
+  });
   return { commandId: id, messageId };
 }
 
 export async function replyOf(db: Db, { id, taskId }: TaskCommand): Promise<Reply> {
-  const { payloadJson } = await db.queryOne(sql<{ payloadJson: { event: { message: Reply } } }>`
+  const { payloadJson } = await db.queryOne(sql<{
+    payloadJson: { event: { message: Reply }; receiptClaims?: ReceiptClaims };
+  }>`
     select payload_json from task_events where task_id = ${taskId} and source = 'local' and source_key = ${id}`);
   const { parts, metadata, extensions } = payloadJson.event.message;
-  return { parts, metadata, extensions };
+  const { receiptClaims } = payloadJson;
+  if (!receiptClaims || !isObject(metadata?.approval)) return { parts, metadata, extensions };
+  const receipt = await (await receiptSigner())(receiptClaims, new Date());
+  return { parts, metadata: { ...metadata, approval: { ...metadata.approval, receipt } }, extensions };
 }
 
 export async function isCanceling(db: Db, taskId: string): Promise<boolean> {

@@ -60,6 +60,14 @@ export function termsFor(policies: Policy[], attributes: RequestAttributes, acti
   };
 }
 
+export const REJECTED_BY_RULE = "An administrator's rule does not allow this.";
+
+/** The names of the rules that decide without asking. The terms also list those that would only have asked for reviewers. */
+export function decidingRules(policies: Policy[], terms: Terms): string[] {
+  const deciding = new Set(policies.flatMap(({ id, effect }) => (effect === terms.automatic ? id : [])));
+  return terms.policies.flatMap(({ id, name, certain }) => (certain && deciding.has(id) ? name : []));
+}
+
 function distinct<T extends { id: string }>(items: T[]): T[] {
   return [...new Map(items.map((item) => [item.id, item])).values()];
 }

@@ -3,6 +3,8 @@ import type { Action } from "@/lib/model/actions";
 import type { Actor } from "@/lib/platform/actor";
 import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
+import { LIMITS } from "@/lib/platform/limits";
+import { actionOf, contentBytesOf } from "../contents";
 import { coverageOfCalls, type RequestAttributes } from "./cover-calls";
 import { isCertain, most } from "./coverage";
 import { resolvePolicy } from "./manage";
@@ -28,21 +30,32 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
   const draft = await resolvePolicy(db(), actor, replacingId ?? newId(), input);
   const others = (await policiesOf(db(), actor.organizationId)).filter(({ id }) => id !== draft.id);
   const past = await db().query(sql<PastRequest>`
-    select r.id as approval_id, r.title, a.display_name as agent_name, r.basis_json as attributes, v.action_json as action,
-      r.requester_user_id is null and r.replaces_id is null as may_be_automatic
-    from decision_requests r join agents a on a.id = r.agent_id
-    join decision_revisions v on v.request_id = r.id and v.number = 1
-    where r.organization_id = ${actor.organizationId} and (${draft.agentId}::uuid is null or r.agent_id = ${draft.agentId})
-    order by r.id desc limit ${TRIED}`);
+    select * from (
+      select r.id as approval_id, case when t.kind = 'call' then t.title else r.title end as title,
+        a.display_name as agent_name, r.basis_json as attributes, ${actionOf("v")} as action,
+        r.requester_user_id is null and r.replaces_id is null as may_be_automatic,
+        sum(${contentBytesOf("v.id")}) over (order by r.id desc) as bytes_so_far
+      from decision_requests r join agents a on a.id = r.agent_id join tasks t on t.id = r.task_id
+      join decision_revisions v on v.request_id = r.id and v.number = 1
+      where r.organization_id = ${actor.organizationId} and (${draft.agentId}::uuid is null or r.agent_id = ${draft.agentId})
+        and (t.kind <> 'call' or t.redacted_at is null)
+      order by r.id desc limit ${TRIED}) latest
+    where bytes_so_far <= ${LIMITS.pageBytes}`);
 
   const matchedAgentIds: string[] = [];
-  const matches = past.flatMap(({ attributes, action, mayBeAutomatic, ...request }) => {
+  const matches = past.flatMap(({ attributes, action, mayBeAutomatic, approvalId, title, agentName }) => {
     const terms = termsFor([...others, draft], attributes, action);
     const coverage = most(coverageOfCalls(draft, attributes, action));
     if (coverage === "none" || !reachesRisk(draft, terms.risk)) return [];
     matchedAgentIds.push(attributes.agentId);
     const certain = draft.effect === "approve" ? coverage === "full" : isCertain(coverage);
-    return { ...request, certain, terms: mayBeAutomatic ? terms : withoutAutomaticApproval(terms) };
+    return {
+      approvalId,
+      title,
+      agentName,
+      certain,
+      terms: mayBeAutomatic ? terms : withoutAutomaticApproval(terms),
+    };
   });
   const { shortfall } = only(await toViews(actor, [draft], matchedAgentIds));
   return { tried: past.length, matches, shortfall };

@@ -1,5 +1,5 @@
 import { describeChanges } from "./describe-changes";
-import type { Wordings } from "./phrases";
+import { underRules, type Wordings } from "./phrases";
 
 const OUTCOMES: Record<string, string> = {
   approve: "approved",
@@ -27,8 +27,7 @@ export const approvalEventWording = {
         `${OUTCOMES[outcome]} revision ${revision}`,
         membershipId && `to ${subject}`,
         approvesEdit && "and approved the edited version",
-        !actor &&
-          `automatically, under ${rules?.map((name) => `the rule “${name}”`).join(" and ") || "a rule"}`,
+        !actor && `automatically, ${underRules(rules)}`,
       ]
         .filter(Boolean)
         .join(" "),

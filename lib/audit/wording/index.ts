@@ -2,6 +2,7 @@ import type { AuditAction, ChainedEvent, Details, Names } from "../chain";
 import { accessEventWording } from "./access";
 import { agentEventWording } from "./agents";
 import { approvalEventWording } from "./approvals";
+import { callEventWording } from "./calls";
 import { operationEventWording } from "./operations";
 import { ownershipEventWording } from "./ownership";
 import { peopleEventWording } from "./people";
@@ -11,6 +12,7 @@ import { taskEventWording } from "./tasks";
 export const CATEGORIES = [
   "tasks",
   "approvals",
+  "calls",
   "ownership",
   "agents",
   "people",
@@ -22,6 +24,7 @@ export type Category = (typeof CATEGORIES)[number];
 const BY_CATEGORY: Record<Category, object> = {
   tasks: taskEventWording,
   approvals: approvalEventWording,
+  calls: callEventWording,
   ownership: ownershipEventWording,
   agents: agentEventWording,
   people: peopleEventWording,
@@ -31,6 +34,7 @@ const BY_CATEGORY: Record<Category, object> = {
 const WORDINGS: Wordings = {
   ...taskEventWording,
   ...approvalEventWording,
+  ...callEventWording,
   ...ownershipEventWording,
   ...agentEventWording,
   ...peopleEventWording,

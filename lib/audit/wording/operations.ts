@@ -26,6 +26,7 @@ export const operationEventWording = {
     "Released after a restore",
     () => "let the task go on after a backup was restored",
   ],
+  "receipts.key_rotated": ["Receipt key replaced", () => "replaced the key that signs receipts"],
   "audit.exported": [
     "Audit trail exported",
     ({ format }) => `exported the audit trail as ${format === "csv" ? "CSV" : "JSON Lines"}`,

@@ -7,3 +7,5 @@ export type Wordings = {
 
 export const list = (items: string[] = []): string => items.join(", ") || "none";
 export const inUtc = (iso = ""): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
+export const underRules = (names: string[] = []): string =>
+  `under ${names.map((name) => `the rule “${name}”`).join(" and ") || "a rule"}`;

@@ -1,12 +1,12 @@
 import escape from "escape-html";
 import { createTransport, type Transporter } from "nodemailer";
+import { consoleUrl } from "@/lib/platform/console-url";
 import { messageOf } from "@/lib/platform/errors";
 import { isObject } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import {
   type Bundle,
-  consoleUrl,
   detailOf,
   headlineOf,
   type Send,

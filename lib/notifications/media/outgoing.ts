@@ -2,7 +2,6 @@ import { withTimeout } from "@/lib/platform/deadline";
 import { NotSent } from "@/lib/platform/egress";
 import { hasCode, messageOf } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
-import { runtime } from "@/lib/platform/runtime";
 import type { NotificationView } from "../schemas";
 
 /** What the media have in common. */
@@ -30,10 +29,6 @@ export type Send = (bundle: Bundle, signal: AbortSignal) => Promise<void>;
 /** Gives up after `SEND_TIMEOUT_MS`. */
 export function sendInTime(send: Send, bundle: Bundle, signal?: AbortSignal): Promise<void> {
   return withTimeout(SEND_TIMEOUT_MS, signal, (limit) => send(bundle, limit));
-}
-
-export function consoleUrl(path: string): string {
-  return `${runtime().config.publicUrl ?? "http://127.0.0.1:3000"}${path}`;
 }
 
 export function headlineOf({ notifications: [first, ...more] }: Bundle): string {

@@ -1,17 +1,10 @@
 import { generateRequestDetails, generateVAPIDKeys, type VapidKeys } from "web-push";
+import { consoleUrl } from "@/lib/platform/console-url";
 import { excerpt } from "@/lib/platform/json";
 import { runtime } from "@/lib/platform/runtime";
 import { serviceKey } from "@/lib/platform/service-keys";
 import type { PushSubscription } from "../schemas";
-import {
-  asDeliveryError,
-  type Bundle,
-  consoleUrl,
-  detailOf,
-  headlineOf,
-  type Send,
-  DeliveryError,
-} from "./outgoing";
+import { asDeliveryError, type Bundle, detailOf, headlineOf, type Send, DeliveryError } from "./outgoing";
 import { postTo, Refused } from "./post";
 
 const KEPT_SECONDS = 86_400;

@@ -1,4 +1,5 @@
-import { type Bundle, consoleUrl, detailOf, headlineOf, type Send } from "./outgoing";
+import { consoleUrl } from "@/lib/platform/console-url";
+import { type Bundle, detailOf, headlineOf, type Send } from "./outgoing";
 import { postTo } from "./post";
 
 /** Slack takes 50 blocks in a message. */

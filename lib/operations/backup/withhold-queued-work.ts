@@ -1,4 +1,5 @@
 import { recordAuditEvent } from "@/lib/audit";
+import { voidUncollectedApprovals } from "@/lib/calls";
 import { systemActor } from "@/lib/platform/actor";
 import { sql, type Tx } from "@/lib/platform/db";
 import { expireAll, park, wake } from "@/lib/platform/leases";
@@ -37,6 +38,7 @@ export async function withholdQueuedWork(
   for (const { id } of await tx.query(sql<{ id: string }>`select id from organizations order by id`)) {
     const uncertain = await markCommandsUncertain(tx, id);
     await recordAuditEvent(tx, systemActor(id), { action: "store.restored", ...origin, uncertain });
+    await voidUncollectedApprovals(tx, id);
     total.uncertain += uncertain;
     total.held += await requireReleaseOfOpenTasks(tx, id);
   }

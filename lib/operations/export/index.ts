@@ -10,6 +10,7 @@ import { listTasks, readableTask } from "@/lib/tasks";
 import { exportAuditEvents } from "../audit";
 import { getRetention } from "../retention/policy";
 import { asJson, asList, type ExportFiles, partName, toArchive } from "./archive";
+import { callEntries } from "./call-entries";
 import { taskEntries } from "./task-entries";
 
 /** docs/reference/formats.md specifies it. Entries and fields may be added under the same version. */
@@ -41,6 +42,7 @@ export async function exportOrganization(actor: Actor): Promise<Export> {
       (page) => listTasks(reader, page),
       ({ id }) => taskEntries(reader, id, missing),
     );
+    yield* callEntries(reader, "", { decidedBy: "rule" });
     let number = 0;
     for await (const content of (await exportAuditEvents(actor, { format: "jsonl" })).chunks)
       yield { name: partName("audit", ++number), content };

@@ -7,6 +7,7 @@ import { getTask, listEvents } from "@/lib/tasks";
 import { listAuditEvents } from "../audit";
 import { readIfIntact } from "../referenced-objects";
 import { asJson, asList, toExportFiles, type ExportFiles } from "./archive";
+import { callEntries } from "./call-entries";
 
 /** Everything comes through the reads behind the API, so an export holds what its reader may see, and no secret. */
 export async function* taskEntries(reader: MemberActor, id: string, missing: string[]): ExportFiles {
@@ -19,6 +20,7 @@ export async function* taskEntries(reader: MemberActor, id: string, missing: str
     (approval) =>
       asList(`${folder}/revisions/${approval.id}`, (page) => listRevisions(reader, approval.id, page)),
   );
+  yield* callEntries(reader, `${folder}/`, { taskId: id });
   yield asJson(`${folder}/assignment.json`, await getAssignment(reader, id));
   yield* asList(`${folder}/assignment-events`, (page) => listAssignmentEvents(reader, id, page));
   yield* asList(`${folder}/notes`, (page) => listNotes(reader, id, page));

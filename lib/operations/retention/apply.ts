@@ -1,16 +1,17 @@
 import { requireAdministrator } from "@/lib/access";
+import { eraseOldCalls } from "@/lib/calls";
 import { type Actor, systemActor } from "@/lib/platform/actor";
 import { sql, transaction } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
 import { readableTasks } from "@/lib/tasks";
-import { isExpired, RETENTION } from "./policy";
+import { cutoff, isExpired, RETENTION } from "./policy";
 import { redactEverywhere } from "./redact-task";
 
 /** Of one transaction. A task with more events than this is a batch by itself. */
 const BATCH = { tasks: 200, events: 20_000 };
 const IDLE_INTERVAL_MS = 15 * 60_000;
 
-/** Redacts the oldest few tasks that are due, and returns how many. */
+/** Redacts the oldest few tasks and calls that are due, and returns how many. */
 export async function redactExpired(actor: Actor): Promise<number> {
   requireAdministrator(actor);
   const { organizationId } = actor;
@@ -28,9 +29,8 @@ export async function redactExpired(actor: Actor): Promise<number> {
       where before < ${BATCH.events}`);
     const ids = locked.map(({ id }) => id);
     const tasks = await readableTasks(tx, actor, sql`t.id = any(${ids}::uuid[]) and ${expired}`);
-    if (tasks.length === 0) return 0;
-    await redactEverywhere(tx, actor, tasks, policy.days);
-    return tasks.length;
+    if (tasks.length > 0) await redactEverywhere(tx, actor, tasks, policy.days);
+    return tasks.length + (await eraseOldCalls(tx, actor, cutoff(policy.days), policy.days));
   });
 }
 

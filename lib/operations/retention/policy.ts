@@ -1,5 +1,6 @@
 import { administer, requireAdministrator } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
+import { callsToErase } from "@/lib/calls";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { type Queue, wake } from "@/lib/platform/leases";
@@ -9,7 +10,7 @@ import type { Retention, RetentionPreview } from "./schemas";
 
 export const RETENTION: Queue = { table: "retention_policies" };
 
-const cutoff = (days: number | null): Sql => sql`now() - ${days}::int * interval '24 hours'`;
+export const cutoff = (days: number | null): Sql => sql`now() - ${days}::int * interval '24 hours'`;
 
 /** Whether the task `t` is old enough to be redacted. The dry run and the job both ask this. */
 export function isExpired(organizationId: string, days: number | null): Sql {
@@ -49,7 +50,8 @@ export async function previewRetention(actor: Actor, asked?: number): Promise<Re
     const expired = isExpired(actor.organizationId, days);
     type Counted = Omit<RetentionPreview, "days" | "finishedBefore"> & { finishedBefore: Date | null };
     const counted = await db.queryOne(sql<Counted>`
-      select ${cutoff(days)} as finished_before, tasks.*, files.*
+      select ${cutoff(days)} as finished_before, tasks.*, files.*,
+        (select count(*) from ${callsToErase(actor.organizationId, cutoff(days))}) as calls
       from (select count(*) as tasks, coalesce(sum(event_count), 0) as events from tasks t where ${expired}) tasks,
         (select count(*) as files, coalesce(sum(size), 0) as file_bytes
           from artifact_access a join tasks t on t.id = a.task_id where ${expired}) files`);

@@ -1,7 +1,8 @@
 import { requireAdministrator } from "@/lib/access";
-import { finishRequestSyncs } from "@/lib/approvals";
+import { eraseContents, finishRequestSyncs } from "@/lib/approvals";
+import { eraseCall, eraseCallsOfTasks, readableCall } from "@/lib/calls";
 import { type Actor, systemActor } from "@/lib/platform/actor";
-import { sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import {
   lockTask,
   readableTask,
@@ -25,6 +26,13 @@ export function redactTask(actor: Actor, taskId: string): Promise<boolean> {
   });
 }
 
+/** The same for a call's arguments, context and result. */
+export async function redactCall(actor: Actor, callId: string): Promise<boolean> {
+  const call = await readableCall(db(), actor, callId);
+  requireAdministrator(actor);
+  return call.taskId ? redactTask(actor, call.taskId) : transaction((tx) => eraseCall(tx, actor, call));
+}
+
 /** Redacts tasks that are locked, together with the errors of any feature's jobs for them, which can quote them. */
 export async function redactEverywhere(
   tx: Tx,
@@ -34,7 +42,10 @@ export async function redactEverywhere(
 ): Promise<void> {
   await finishRequestSyncs(tx, tasks);
   await redact(tx, actor, tasks, retentionDays);
-  const theirs = sql`any(${tasks.map(({ id }) => id)}::uuid[])`;
+  const ids = tasks.map(({ id }) => id);
+  await eraseContents(tx, ids);
+  await eraseCallsOfTasks(tx, ids);
+  const theirs = sql`any(${ids}::uuid[])`;
   await tx.query(sql`
     update outbox_messages set ${WITHOUT_ERROR}
     where organization_id = ${actor.organizationId} and last_error is not null and (

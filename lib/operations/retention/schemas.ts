@@ -27,6 +27,9 @@ export const retentionPreviewSchema = z
     days: days.nullable(),
     finishedBefore: z.iso.datetime().nullable().describe("Null when everything is kept."),
     tasks: z.int().describe("How many tasks would be redacted now."),
+    calls: z
+      .int()
+      .describe("How many calls that rules decided would be. One that people decided counts as a task."),
     events: z.int(),
     files: z
       .int()

@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { callMetrics } from "@/lib/calls";
 import { bearerIn, matchesSecret } from "@/lib/platform/bearer";
 import { only, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -17,7 +18,7 @@ export async function metrics(token: string | null, authorization: string | null
   if (!matchesSecret(bearerIn(authorization), token))
     throw new TaskbayError("unauthenticated", "Send A2A_METRICS_TOKEN as a bearer token.");
 
-  const registry = Registry.merge([processRegistry(), await storeRegistry()]);
+  const registry = Registry.merge([processRegistry(), callMetrics.registry, await storeRegistry()]);
   return new Response(await registry.metrics(), {
     headers: { "content-type": registry.contentType, "cache-control": "no-store" },
   });

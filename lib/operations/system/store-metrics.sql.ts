@@ -44,6 +44,10 @@ export const STORE_METRICS: Record<string, StoreMetric> = {
     help: "Tasks that have not finished.",
     value: count(sql`tasks where terminal_at is null`),
   },
+  taskbay_calls_open: {
+    help: "Calls that wait for people, or whose approval has not been collected.",
+    value: count(sql`tasks where terminal_at is null and kind = 'call'`),
+  },
   taskbay_commands_uncertain: {
     help: "Commands that may or may not have reached their agent, and that nobody has resolved.",
     value: count(unresolved("uncertain")),

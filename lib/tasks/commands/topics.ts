@@ -4,3 +4,6 @@ export const CANCEL = "task.cancel";
 export const VERIFY = "command.verify";
 /** Something happened in a task that is or was held. lib/approvals handles it. */
 export const SYNC_REQUESTS = "task.review";
+
+/** The signal that wakes whoever waits for the call that this task stands for. */
+export const callMovedTopic = (taskId: string): string => `call:${taskId}`;

@@ -3,8 +3,9 @@ import { sql, type Tx } from "@/lib/platform/db";
 import { markChanged, markDetailChanged } from "@/lib/platform/freshness";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue, enqueueUngrouped, type UngroupedMessage } from "@/lib/platform/outbox";
+import { signal } from "@/lib/platform/signals";
 import { reader } from "@/lib/protocols";
-import { SYNC_REQUESTS } from "../commands/topics";
+import { callMovedTopic, SYNC_REQUESTS } from "../commands/topics";
 import { syncPush } from "../following/push/registrations";
 import { pollUnlessSending } from "../following/subscriptions";
 import { newsFromAgent, toOutboxMessage } from "../news";
@@ -68,6 +69,7 @@ export async function append(tx: Tx, observations: IncomingEntry[]): Promise<(Ap
       await queueRequestSync(tx, task);
     if (projection.remoteTaskId && !before.remoteTaskId)
       await bindRemoteId(tx, task, projection.remoteTaskId);
+    if (moved && before.kind === "call") tx.afterCommit(() => signal(callMovedTopic(task.id)));
     const news = newsFromAgent(revision);
     if (news) raised.push(toOutboxMessage(null, task, news));
     if (moved || eventful.has(task.id)) markChanged(tx, task.organizationId);

@@ -1,4 +1,6 @@
+import type { ReceiptClaims } from "@/lib/audit";
 import type { Warning } from "@/lib/model/events";
+import type { TaskState } from "@/lib/model/states";
 import type { Lease } from "@/lib/platform/leases";
 import { reader, type WireEvent } from "@/lib/protocols";
 
@@ -27,6 +29,8 @@ export interface WirePayload extends WireEvent {
   direct?: true;
   /** A first message that the events of a task were seen to follow, so it is no direct answer. */
   prelude?: true;
+  /** Of an approving reply. They are signed as it goes out, so that the receipt is fresh and is stored nowhere. */
+  receiptClaims?: ReceiptClaims;
 }
 
 export interface CommandOutcome {
@@ -49,6 +53,10 @@ export type Entry =
   | { kind: "hold.placed" | "hold.lifted"; payload: Record<string, never> }
   /** A newer release reads the present pause otherwise than the one that recorded it. */
   | { kind: "pause.renewed"; payload: Record<string, never> }
+  /** The task stands for a tool call that a program has put to Taskbay, and that people are to decide. */
+  | { kind: "call.asked"; payload: { title: string } }
+  | { kind: "call.approved"; payload: Record<string, never> }
+  | { kind: "call.ended"; payload: { state: TaskState } }
   | { kind: "warning"; payload: Warning };
 export type EntryKind = Entry["kind"];
 

@@ -68,6 +68,14 @@ function apply(step: FoldStep, entry: Entry): void {
       return;
     case "pause.renewed":
       return renewPause(step);
+    case "call.asked":
+      enterState(step, "TASK_STATE_INPUT_REQUIRED");
+      step.task = { ...step.task, kind: "call", title: entry.payload.title, pauseId: "call" };
+      return;
+    case "call.approved":
+      return enterState(step, "TASK_STATE_WORKING");
+    case "call.ended":
+      return enterState(step, entry.payload.state);
     case "warning":
       return warn(step, entry.payload);
     case "task.lost":

@@ -12,7 +12,7 @@ import { NO_OCCURRENCES, type Occurrences } from "./number-repeats";
  */
 export const PROJECTION_VERSION = 3;
 
-export const TASK_KINDS = ["task", "message"] as const;
+export const TASK_KINDS = ["task", "message", "call"] as const;
 export const CONDITIONS = ["lost", "abandoned"] as const;
 /** `lingering`: no decision is awaited, but the agent's last word is that it wants an approval. */
 export const HOLDS = ["held", "lingering"] as const;
@@ -122,7 +122,7 @@ export function storedProjection(state: Projection | null, chunkPosition: number
 export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
   const marked = asksForApproval(task.ask);
   if (task.condition === "lost") return null;
-  if (!task.finishedAt && (task.heldByHand || (marked && task.pauseId))) return "held";
+  if (!task.finishedAt && (task.heldByHand || ((marked || task.kind === "call") && task.pauseId))) return "held";
   return marked ? "lingering" : null;
 }
 

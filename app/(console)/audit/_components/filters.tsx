@@ -17,6 +17,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 const CATEGORY_LABELS: Record<Category, string> = {
   tasks: "Tasks",
   approvals: "Approvals and policies",
+  calls: "Calls",
   ownership: "Ownership and escalation",
   agents: "Agents",
   people: "People and teams",

@@ -18,6 +18,7 @@ const SCOPE_WORDS: Record<Scope, string> = {
   operate: "Start, answer and cancel tasks",
   decide: "Approve and reject requests",
   admin: "Administer",
+  call: "Ask for approval of tool calls",
 };
 
 export default async function TokensPage(props: PageProps<"/settings/tokens">): Promise<ReactNode> {

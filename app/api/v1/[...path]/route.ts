@@ -1,4 +1,4 @@
-import { identify, requireScope } from "@/lib/access";
+import { identify, isCaller, requireScope } from "@/lib/access";
 import { notFound } from "@/lib/platform/errors";
 import { problemResponse, wrongMethod } from "@/lib/platform/problem";
 import { operations } from "../_routes";
@@ -8,20 +8,20 @@ async function respond(
   context: { params: Promise<{ path: string[] }> },
 ): Promise<Response> {
   try {
-    const actor = await identify(request.headers);
     const { path } = await context.params;
     const matches = operations.flatMap((operation) => {
       const params = match(operation.path, path);
       return params ? [{ operation, params }] : [];
     });
-    if (matches.length === 0) throw notFound("route");
     // A fixed path such as /agents/preview is not also an agent's ID.
     const route = matches.filter(({ operation }) => operation.path === matches[0]?.operation.path);
 
     const method = request.method === "HEAD" ? "GET" : request.method;
     const found = route.find(({ operation }) => operation.method === method);
+    const actor = await identify(request.headers, found?.operation);
+    if (route.length === 0) throw notFound("route");
     if (!found) return wrongMethod(route.map(({ operation }) => operation.method));
-    if (method === "GET") requireScope(actor, "read");
+    if (method === "GET" && !isCaller(actor)) requireScope(actor, "read");
     return await found.operation.respond(request, actor, found.params);
   } catch (error) {
     return problemResponse(error);

@@ -10,11 +10,13 @@ export const agentOperations = [
     handle: ({ actor, query }) => agents.listAgents(actor, query),
   }),
   operation("connectAgent", "POST /agents", {
-    summary: "Connect an agent; the status is 200 if it is already connected",
-    body: agents.connectAgentSchema,
+    summary: "Connect an agent; the status is 200 if an A2A agent is already connected",
+    body: agents.newAgentSchema,
+    idempotent: true,
     statuses: [201, 200],
     answer: agents.agentSchema,
-    handle: async ({ actor, body }) => {
+    handle: async ({ actor, body, key }) => {
+      if (body.protocol === "caller") return agents.addCaller(actor, body, key);
       const { agent, created } = await agents.connectAgent(actor, body);
       return created ? agent : json(agent);
     },

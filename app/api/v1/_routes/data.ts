@@ -1,7 +1,8 @@
 import { requireScope } from "@/lib/access";
+import { callDetailsSchema, getCall } from "@/lib/calls";
 import { type Export, EXPORT_MEDIA_TYPE, exportOrganization, exportTask } from "@/lib/operations/export";
 import { getRetention, previewRetention, setRetention } from "@/lib/operations/retention/policy";
-import { redactTask } from "@/lib/operations/retention/redact-task";
+import { redactCall, redactTask } from "@/lib/operations/retention/redact-task";
 import {
   previewQuerySchema,
   retentionPreviewSchema,
@@ -29,6 +30,15 @@ export const dataOperations = [
       requireScope(actor, "read");
       await redactTask(actor, param("id"));
       return getTask(actor, param("id"));
+    },
+  }),
+  operation("redactCall", "POST /calls/{id}/redact", {
+    summary: "Remove a finished call's arguments, context and result for good",
+    answer: callDetailsSchema,
+    handle: async ({ actor, param }) => {
+      requireScope(actor, "read");
+      await redactCall(actor, param("id"));
+      return getCall(actor, param("id"));
     },
   }),
   operation("exportTask", "GET /tasks/{id}/export", {

@@ -3,6 +3,7 @@ import { accessOperations } from "./access";
 import { agentOperations } from "./agents";
 import { approvalOperations } from "./approvals";
 import { auditOperations } from "./audit";
+import { callOperations } from "./calls";
 import { channelOperations } from "./channels";
 import { commandOperations } from "./commands";
 import { dataOperations } from "./data";
@@ -25,6 +26,7 @@ export const operations: Operation[] = [
   ...remoteTaskOperations,
   ...commandOperations,
   ...approvalOperations,
+  ...callOperations,
   ...policyOperations,
   ...inboxOperations,
   ...ownershipOperations,

@@ -18,6 +18,8 @@ interface Description<Query = unknown, Body = unknown, Answer = unknown> {
   body?: z.ZodType<Body>;
   /** Whether it takes an Idempotency-Key. */
   idempotent?: true;
+  /** Whether a token with the scope `call` may use it. */
+  admitsCallers?: true;
   /** The statuses of success, the usual one first. 200 by default. */
   statuses?: number[];
   /** Left out where the handler returns nothing. The answer is then `{}`. */
@@ -34,6 +36,8 @@ interface HandlerInput<Route, Query, Body> {
   /** The Idempotency-Key. */
   key: string | undefined;
   headers: Headers;
+  /** Aborts when the client hangs up. */
+  gone: AbortSignal;
 }
 
 interface Definition<Route, Query, Body, Answer> extends Description<Query, Body, Answer> {
@@ -65,7 +69,7 @@ export function operation<Route extends `${Method} /${string}`, Query, Body, Ans
       const body = description.body && (await readExactJson(request.body, LIMITS.requestBytes));
       const answer = await handle({
         // A body can take minutes to arrive, and its sender's access can end meanwhile.
-        actor: description.body ? await identify(request.headers) : actor,
+        actor: description.body ? await identify(request.headers, description) : actor,
         param: (name) => params[name] ?? "",
         query: parseInput(description.query ?? z.custom<Query>(), Object.fromEntries(given)),
         body: parseInput(description.body ?? z.custom<Body>(), body),
@@ -73,6 +77,7 @@ export function operation<Route extends `${Method} /${string}`, Query, Body, Ans
           "Idempotency-Key": request.headers.get("idempotency-key") || undefined,
         })["Idempotency-Key"],
         headers: request.headers,
+        gone: request.signal,
       });
       return answer instanceof Response ? answer : json(answer ?? {}, description.statuses?.[0]);
     },

@@ -1,0 +1,88 @@
+import { recordAuditEvent } from "@/lib/audit";
+import type { Action, ToolCall } from "@/lib/model/actions";
+import type { AcceptedAnswers } from "@/lib/model/asks";
+import type { Actor } from "@/lib/platform/actor";
+import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { markChanged } from "@/lib/platform/freshness";
+import { excerpt } from "@/lib/platform/json";
+import { endCallTask, type TaskRow } from "@/lib/tasks";
+import { addRequest } from "./add-request";
+import { DecisionExecution } from "./entities";
+import { auditIdsOf, latestRequest, type RequestRef, reread } from "./find-request";
+import { decidingRules, strictestOf, termsFor, withoutAutomaticApproval } from "./policies/match";
+import { policiesOf } from "./policies/queries";
+import type { Terms } from "./policies/schemas";
+import { closeRequest } from "./update-request";
+
+/** What lib/calls asks of approvals. Whoever passes a task holds its lock. */
+
+const ANSWERS_TO_A_CALLER: AcceptedAnswers = {
+  approvable: true,
+  editable: [0],
+  refusal: "reasoned",
+  confirms: true,
+};
+
+const asAction = (call: ToolCall): Action => ({ kind: "send_data", calls: [call] });
+
+export interface Judgement {
+  terms: Terms;
+  /** The names of the rules that decide it without asking. */
+  rules: string[];
+}
+
+export async function judgeCall(
+  db: Db,
+  organizationId: string,
+  agentId: string,
+  call: ToolCall,
+): Promise<Judgement> {
+  const policies = await policiesOf(db, organizationId);
+  const terms = termsFor(policies, { agentId, skillId: null }, asAction(call));
+  return { terms, rules: decidingRules(policies, terms) };
+}
+
+interface CallForPeople {
+  call: ToolCall;
+  summary: string;
+  terms: Terms;
+  /** An earlier request that reviewers turned down. They are shown it, and this one asks no less. */
+  replacesId?: string;
+}
+
+export async function openCallRequest(
+  tx: Tx,
+  task: TaskRow,
+  { call, summary, terms, replacesId }: CallForPeople,
+): Promise<void> {
+  const { organizationId, agentId } = task;
+  const earlier = replacesId && (await reread(tx, { id: replacesId, organizationId }));
+  await addRequest(tx, { type: "agent", organizationId }, task, {
+    title: `Run ${excerpt(call.name, 150)}`,
+    summary,
+    dialect: "call",
+    action: asAction(call),
+    offer: ANSWERS_TO_A_CALLER,
+    attributes: { agentId, skillId: null },
+    terms: earlier ? strictestOf(earlier.policyJson, terms) : withoutAutomaticApproval(terms),
+    replacesId,
+  });
+}
+
+/** Ends a call that waits for people, or whose approval has not been collected. */
+export async function dropCall(tx: Tx, actor: Actor, task: TaskRow): Promise<void> {
+  const open = await latestRequest(tx, task, sql`r.closed_at is null`);
+  if (open) await closeRequest(tx, actor, open, { status: "superseded", lapse: "withdrawn" });
+  await endCallTask(tx, task, "dropped");
+}
+
+/** A result shows that the tool ran, whether or not it succeeded. */
+export async function confirmCallRan(tx: Tx, actor: Actor, request: RequestRef): Promise<void> {
+  await tx.em.nativeUpdate(
+    DecisionExecution,
+    { requestId: request.id },
+    { evidence: "confirmed", confirmedAt: tx.now },
+  );
+  await recordAuditEvent(tx, actor, { action: "approval.confirmed", ...auditIdsOf(request) });
+  markChanged(tx, request.organizationId);
+}

@@ -1,0 +1,23 @@
+import { plural } from "@/lib/platform/plural";
+import { underRules, type Wordings } from "./phrases";
+
+export const callEventWording = {
+  "call.allowed": [
+    "Call allowed by a rule",
+    ({ tool, rules }, { agent }) => `asked to run ${tool} as ${agent}, and was allowed ${underRules(rules)}`,
+  ],
+  "call.denied": [
+    "Call rejected by a rule",
+    ({ tool, rules }, { agent }) => `asked to run ${tool} as ${agent}, and was refused ${underRules(rules)}`,
+  ],
+  "call.asked": ["Call put to reviewers", ({ tool }, { agent }) => `asked to run ${tool} as ${agent}`],
+  "call.handed_out": ["Approval collected", ({ tool }) => `collected the approval to run ${tool}`],
+  "call.withdrawn": ["Call withdrawn", ({ tool }) => `withdrew the call of ${tool}`],
+  "call.lapsed": ["Call lapsed", ({ tool }) => `ended the call of ${tool}, because its caller had gone`],
+  "call.redacted": ["Call redacted", ({ tool }) => `erased the arguments and result of a call of ${tool}`],
+  "calls.redacted": [
+    "Calls redacted",
+    ({ calls, retentionDays }) =>
+      `erased the arguments and results of ${plural(calls, "call")} older than ${plural(retentionDays, "day")}`,
+  ],
+} satisfies Partial<Wordings>;

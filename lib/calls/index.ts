@@ -1,0 +1,11 @@
+export { askCall } from "./ask";
+export { callHandlers } from "./lapse";
+export { getCall, listCalls } from "./queries";
+export { reportResult } from "./report-result";
+export * from "./schemas";
+export { stopWaitingForCalls } from "./waiting";
+export { withdrawCall } from "./withdraw";
+export * from "./erase";
+export { readableCall } from "./find-call";
+export { callMetrics } from "./metrics";
+export { voidUncollectedApprovals } from "./void-approvals";

@@ -1,0 +1,85 @@
+import type { Caller } from "@/lib/access";
+import { requireArgsWithinLimit } from "@/lib/approvals";
+import { TaskbayError } from "@/lib/platform/errors";
+import { digestOf, newId, sha256 } from "@/lib/platform/ids";
+import { excerpt, type JsonObject } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
+import type { AskInput } from "./schemas";
+
+/** What redaction erases of a call, beside its title and output. */
+export interface CallContent {
+  args: JsonObject;
+  summary: string | null;
+  context: unknown;
+  location: string | null;
+}
+
+/** A call as it is being put to Taskbay. `id` is the one that it gets if it turns out to be new. */
+export interface Ask {
+  id: string;
+  caller: Caller;
+  tool: string;
+  session: string | null;
+  title: string;
+  content: CallContent;
+  argsDigest: string;
+  fingerprint: string;
+  keyDigest: string | null;
+  attemptDigest: string | null;
+}
+
+export function readAsk(caller: Caller, input: AskInput, idempotencyKey?: string): Ask {
+  const { tool, args, key, summary = null, context = null, location = null } = input;
+  requireArgsWithinLimit(args);
+  if (Buffer.byteLength(JSON.stringify(context)) > LIMITS.callContextBytes)
+    throw new TaskbayError(
+      "too_large",
+      `The context is larger than the limit of ${LIMITS.callContextBytes / 1024} KiB.`,
+    );
+  const argsDigest = digestOf(args);
+  return {
+    id: newId(),
+    caller,
+    tool,
+    session: input.session || null,
+    title: titleOf(tool, args),
+    content: { args, summary, context, location },
+    argsDigest,
+    fingerprint: digestOf([tool, argsDigest, location]),
+    keyDigest: key ? sha256(key) : null,
+    attemptDigest: idempotencyKey ? sha256(idempotencyKey) : null,
+  };
+}
+
+/** From the arguments, never from the summary, which is only the caller's claim. */
+function titleOf(tool: string, args: JsonObject): string {
+  const shown = (value: unknown): string =>
+    excerpt(typeof value === "string" ? value : JSON.stringify(value), 80);
+  const what =
+    typeof args.command === "string"
+      ? args.command
+      : Object.entries(args)
+          .slice(0, 5)
+          .map(([name, value]) => `${excerpt(name, 40)} ${shown(value)}`)
+          .join(", ");
+  return excerpt(`Run ${tool}${what && `: ${what}`}`, 160);
+}
+
+/** The columns that every new call has. */
+export function rowOf({ id, caller, content, ...ask }: Ask): JsonObject {
+  return {
+    id,
+    organization_id: caller.organizationId,
+    agent_id: caller.token.agentId,
+    token_id: caller.token.id,
+    membership_id: caller.membershipId,
+    session: ask.session,
+    tool: ask.tool,
+    args_digest: ask.argsDigest,
+    fingerprint: ask.fingerprint,
+    key_digest: ask.keyDigest,
+    attempt_digest: ask.attemptDigest,
+    title: ask.title,
+    content: JSON.stringify(content),
+  };
+}

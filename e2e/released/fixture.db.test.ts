@@ -21,7 +21,7 @@ const STORES = path.join(import.meta.dirname, "stores");
 const REWORDED = [
   [
     "This task waits for an approval, which a message cannot give.",
-    "Waiting for approval. You can reply after it is decided.",
+    "This task is on hold. Its request for approval shows whether it has been decided, and what to do next.",
   ],
   [
     '3793","about":"Approve a risky refund"',

@@ -78,8 +78,11 @@ type TaskAuditEvent =
   | ({ action: "task.lost" | "task.abandoned" | "task.imported" | "task.rebuilt" } & AboutTask)
   | ({ action: "task.redacted"; events: number; retentionDays?: number } & AboutTask)
   | ({ action: "task.exported" | "task.released_after_restore" } & AboutTask)
-  | ({ action: "command.succeeded" | "command.failed" | "command.uncertain" } & AboutCommand)
-  | ({ action: "command.dismissed" | "command.resent" } & AboutCommand);
+  | ({
+      action: `command.${"succeeded" | "failed" | "uncertain" | "dismissed" | "resent"}`;
+      /** Release 0.1.0 did not record it. */
+      commandAction?: "send" | "cancelTask";
+    } & AboutCommand);
 
 /** `seal` is the digest of the row `recordId`, which ties that row to the chain. */
 type SealedEvent = { recordId: string; seal: string } & (

@@ -115,7 +115,7 @@ export const taskHeaderSchema = z
       .enum(["failed", "uncertain"])
       .nullable()
       .describe("The status of a command that needs a person."),
-    held: z.boolean().describe("Whether it waits for an approval."),
+    held: z.boolean().describe("Whether it is on hold for an approval, which may have been refused."),
     remoteTaskId: z.string().nullable(),
     remoteContextId: z.string().nullable(),
     tenant: z.string(),

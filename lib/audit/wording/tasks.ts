@@ -8,6 +8,11 @@ const ENDINGS: Record<string, string> = {
   TASK_STATE_REJECTED: "rejected the task",
 };
 
+const COMMANDS = { send: "a message", cancelTask: "a request to cancel" };
+
+const sent = ({ commandAction }: { commandAction?: keyof typeof COMMANDS }): string =>
+  commandAction ? COMMANDS[commandAction] : "a message or a request to cancel";
+
 export const taskEventWording = {
   "task.started": ["Task started", () => "started the task"],
   "task.message_sent": ["Message sent", () => "sent a message"],
@@ -32,12 +37,18 @@ export const taskEventWording = {
         : "redacted the task",
   ],
   "task.exported": ["Task exported", () => "exported the task"],
-  "command.succeeded": ["Message delivered", (_, { agent }) => `delivered a message to ${agent}`],
-  "command.failed": ["Message not delivered", (_, { agent }) => `could not deliver a message to ${agent}`],
+  "command.succeeded": [
+    "Message or cancel delivered",
+    (command, { agent }) => `delivered ${sent(command)} to ${agent}`,
+  ],
+  "command.failed": [
+    "Message or cancel not delivered",
+    (command, { agent }) => `could not deliver ${sent(command)} to ${agent}`,
+  ],
   "command.uncertain": [
     "Delivery uncertain",
-    (_, { agent }) => `could not tell whether a message reached ${agent}`,
+    (command, { agent }) => `could not tell whether ${sent(command)} reached ${agent}`,
   ],
   "command.dismissed": ["Delivery problem dismissed", () => "dismissed a failed or uncertain delivery"],
-  "command.resent": ["Message sent again", () => "sent a message again"],
+  "command.resent": ["Message or cancel sent again", (command) => `sent ${sent(command)} again`],
 } satisfies Partial<Wordings>;

@@ -3,6 +3,7 @@ import { moveClock, SECOND } from "@/e2e/support/drain";
 import { openWithAgents, refusal } from "@/e2e/support/tasks";
 import { chunk, status, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
+import { listAuditEvents } from "@/lib/operations/audit";
 import { abandonTask, cancelTask, resendCommand } from "@/lib/tasks";
 
 const bay = openWithAgents();
@@ -18,6 +19,13 @@ describe("a cancel", () => {
 
     expect(await task.until("CANCELED")).toMatchObject({ text: "so far", condition: null });
     expect((await task.facts()).slice(2)).toEqual(["task.cancel_requested", "command.succeeded"]);
+    const { items } = await listAuditEvents(bay.admin, { taskId: task.id, limit: 50 });
+    expect(
+      items.filter(({ action }) => action === "command.succeeded").map(({ summary }) => summary),
+    ).toEqual([
+      expect.stringContaining("delivered a request to cancel to"),
+      expect.stringContaining("delivered a message to"),
+    ]);
     expect(await refusal(cancelTask(bay.admin, task.id))).toBe("task_finished");
   });
 

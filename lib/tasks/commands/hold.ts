@@ -19,8 +19,9 @@ export function holdReason(task: Projection): string | null {
     return `This task ${task.condition === "abandoned" ? "was abandoned" : "ended"} while the agent was waiting for approval, so you cannot write in this conversation. Start a new task.`;
   if (hold === "lingering")
     return "The agent asked for approval and may still be waiting for it. You can reply once it continues.";
+  // A task does not know what reviewers have said, so this must be true after a rejection too.
   if (task.heldByHand || task.ask?.type === "proposal")
-    return "Waiting for approval. You can reply after it is decided.";
+    return "This task is on hold. Its request for approval shows whether it has been decided, and what to do next.";
   return task.ask?.type === "unreadable"
     ? `The agent asked for approval in a way that Taskbay cannot show or answer. ${task.ask.reason}`
     : "Taskbay is checking whether the agent asks a question or needs approval.";

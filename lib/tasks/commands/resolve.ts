@@ -99,7 +99,7 @@ async function resolve(
   tx: Tx,
   actor: Actor,
   task: Intent["task"],
-  { id }: TaskCommand,
+  { id, action }: TaskCommand,
   resolution: "dismissed" | "resent",
 ): Promise<void> {
   await tx.em.nativeUpdate(TaskCommand, id, { resolution, updatedAt: tx.now });
@@ -109,5 +109,6 @@ async function resolve(
     agentId: task.agentId,
     taskId: task.id,
     commandId: id,
+    commandAction: action,
   });
 }

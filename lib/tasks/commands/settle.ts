@@ -39,6 +39,7 @@ export async function settle(
     agentId: task.agentId,
     taskId: task.id,
     commandId,
+    commandAction: command.action,
   });
   if (status !== "succeeded") await raise(tx, null, task, { kind: `command.${status}`, commandId });
   if (status === "uncertain") await lookForCommand(tx, command);

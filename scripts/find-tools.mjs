@@ -38,6 +38,11 @@ export function findNewest() {
   return path.resolve(folder);
 }
 
+export const findMicromamba = () => onPath("micromamba").find(existsSync) ?? null;
+
+/** Where `node scripts/ready.mjs python` installs e2e/integrations/python/NAME.yml. */
+export const pythonEnvironment = (name) => path.resolve("node_modules/.cache/python", name);
+
 export const findCompose = () => onPath("docker-compose").find(existsSync) ?? null;
 
 /** Chromium's lighter build, which opens a page at half the cost, or null. */

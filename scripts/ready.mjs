@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { pythonEnvironment } from "./find-tools.mjs";
 
 process.chdir(path.resolve(import.meta.dirname, ".."));
 
@@ -59,6 +60,13 @@ function build(what, sources, output, commands) {
   writeFileSync(stamp, current);
 }
 
+function installPython(name) {
+  const [file, prefix] = [`e2e/integrations/python/${name}.yml`, path.relative(".", pythonEnvironment(name))];
+  build(`the Python environment "${name}"`, [file], prefix, [
+    `micromamba create --yes --quiet --no-pyc --override-channels --channel conda-forge --prefix ${prefix} --file ${file}`,
+  ]);
+}
+
 const TARGETS = {
   cli: () =>
     build("the command", [...SHARED_SOURCES, "cli", "workers", "scripts/bundle.mjs"], "dist", [
@@ -72,6 +80,7 @@ const TARGETS = {
       ["npx next build", "node scripts/finish-console.mjs"],
     ),
   clients: () => build("the clients", CLIENT_SOURCES, "clients/js/dist", ["node scripts/pack-clients.mjs"]),
+  python: () => ["oldest", "newest", "langchain"].forEach(installPython),
   peers: () => install("the test agents", "e2e/peers"),
 };
 

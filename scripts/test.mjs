@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import {
   findBrowser,
   findCompose,
+  findMicromamba,
   findNewest,
   findPgBouncer,
   findPostgres,
@@ -21,6 +22,7 @@ const KINDS = {
   browser: /\.spec\.ts$/,
   chaos: /^e2e\/chaos\//,
   install: /^e2e\/install\//,
+  python: /^e2e\/integrations\/python/,
   integrations: /^e2e\/integrations\//,
   db: /\.db\.test\.ts$/,
   postgres: /\.postgres\.test\.ts$/,
@@ -92,6 +94,9 @@ const inBrowser = (files, env) =>
   });
 const chaos = suite("The short chaos run", vitest("chaos"), filesOf("chaos"), { obstacle: NO_POSTGRES });
 const integrations = suite("Frameworks and coding agents", vitest("integrations"), filesOf("integrations"));
+const python = suite("Python", vitest("integrations"), filesOf("python"), {
+  obstacle: !findMicromamba() && "`micromamba`, which installs Python and its packages, is not on PATH.",
+});
 
 function quickSuites() {
   return [onPglite(filesOf("unit", "db")), inBrowser(MAIN_JOURNEYS, { TEST_POSTGRES_BIN: "none" })];
@@ -119,6 +124,7 @@ function fullSuites() {
       obstacle: NO_POSTGRES || NO_BROWSER,
     }),
     integrations,
+    python,
     chaos,
   ];
 }
@@ -131,6 +137,7 @@ function chosenSuites() {
     onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
     inBrowser(filesOf("browser")),
     integrations,
+    python,
     chaos,
     suite("Installing", vitest("install"), filesOf("install")),
   ];
@@ -174,6 +181,7 @@ const targets = [
   ...(isQuick || startsCommand ? ["cli", "console", "clients"] : []),
   ...(!isQuick && startsCommand ? ["peers"] : []),
   ...new Set(packageFolders),
+  ...(files.some((file) => kindOf(file) === "python") ? ["python"] : []),
 ];
 if (!run(process.execPath, ["scripts/ready.mjs", ...targets])) process.exit(1);
 

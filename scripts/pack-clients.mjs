@@ -1,6 +1,6 @@
 // Writes the clients that Taskbay serves under /clients/ into public/clients/.
 import { execSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
@@ -34,4 +34,5 @@ for (const file of readdirSync(DIST).sort()) add(`dist/${file}`, readFileSync(`$
 tarball.finalize();
 
 mkdirSync(SERVED, { recursive: true });
+copyFileSync("clients/python/taskbay_client.py", `${SERVED}/taskbay_client.py`);
 writeFileSync(`${SERVED}/taskbay-client.tgz`, gzipSync(await buffer(tarball)));

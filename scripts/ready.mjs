@@ -20,6 +20,7 @@ const CLIENT_SOURCES = [
   "clients/js/package.json",
   "clients/js/src",
   "clients/js/tsconfig.types.json",
+  "clients/python/taskbay_client.py",
   "package.json",
   "package-lock.json",
   "scripts/pack-clients.mjs",

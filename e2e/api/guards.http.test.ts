@@ -6,6 +6,7 @@ import { connectAgent } from "@/lib/agents";
 import { openTaskbay } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
 import { startTask } from "@/lib/tasks";
+import { expectClientsServed } from "../support/clients";
 import { runTaskbay, startServer } from "../support/command";
 import { expectProblem, rawRequest } from "../support/http";
 import { newMember, signedIn, tokenOf } from "../support/members";
@@ -98,6 +99,8 @@ async function openStream({ headers }, query = "") {
   reader.releaseLock();
   return { ended: response.body.pipeTo(new WritableStream()) };
 }
+
+test("the clients can be downloaded without signing in", () => expectClientsServed(server.url, from(99)));
 
 test("the commands make an organization, a member and a token that is no stronger than the member", async () => {
   const headers = { authorization: `Bearer ${printed.token.token}` };

@@ -4,6 +4,7 @@ import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { localKeyCookie } from "@/lib/access";
 import { readArchive } from "../support/archive";
+import { expectClientsServed } from "../support/clients";
 import { runTaskbay, startServer } from "../support/command";
 import { expectProblem, rawRequest } from "../support/http";
 import { startProvider, Visitor } from "../support/identity-provider";
@@ -100,6 +101,8 @@ describe("a request with no key", () => {
     ["/clients/nothing", 404],
     ["/api/metrics", 404],
   ])("is let through to %s", async (address, status) => expect((await ask(address)).status).toBe(status));
+
+  test("can download the clients", () => expectClientsServed(server.url));
 });
 
 test("the key is the local administrator, on pages too, and makes tokens that work without it", async () => {

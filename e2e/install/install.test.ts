@@ -6,6 +6,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
+import { expectClientsServed } from "../support/clients";
 import { inBuild } from "../support/dockerfile";
 import { Visitor } from "../support/identity-provider";
 import { linkIn } from "../support/local-key";
@@ -69,6 +70,7 @@ async function checkMainJob(cwd, command, installed) {
   onTestFinished(peer.stop);
   const server = await start(cwd, command);
   expect((await fetch(server.url)).status).toBe(401);
+  await expectClientsServed(server.url);
   const browser = new Visitor(server.url);
   await browser.follow(linkIn(server.output.stdout));
   async function ask(address, body) {

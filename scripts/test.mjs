@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import {
+  canMakeNetworkNamespace,
   findBrowser,
   findCompose,
   findMicromamba,
@@ -93,7 +94,10 @@ const inBrowser = (files, env) =>
     env,
   });
 const chaos = suite("The short chaos run", vitest("chaos"), filesOf("chaos"), { obstacle: NO_POSTGRES });
-const integrations = suite("Frameworks and coding agents", vitest("integrations"), filesOf("integrations"));
+const integrations = suite("Frameworks and coding agents", vitest("integrations"), filesOf("integrations"), {
+  obstacle:
+    !canMakeNetworkNamespace() && "They run in a network namespace, which needs Linux, `unshare` and `ip`.",
+});
 const python = suite("Python", vitest("integrations"), filesOf("python"), {
   obstacle: !findMicromamba() && "`micromamba`, which installs Python and its packages, is not on PATH.",
 });

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { eventually } from "../support/eventually";
 import { CountingAgent } from "./agent";
+import { Callers } from "./callers";
 import { takeoverSeconds, withFaults } from "./faults";
 import { startFleet } from "./fleet";
 import { People } from "./people";
@@ -40,6 +42,7 @@ test(
     onTestFinished(() => ((people.present = agent.lingering = false), agent.stop()));
     const agentId = (await people.ask("POST", "/agents", { cardUrl: agent.cardUrl })).body.id;
     const token = outsidersToken(fleet);
+    const callers = await new Callers(plan.seed, people).connect();
 
     const lingering = Array.from({ length: 12 }, (_, at) => `Linger ${at + 1}`);
     for (const title of lingering) await people.start(agentId, title);
@@ -54,11 +57,12 @@ test(
       { length: plan.tasks - lingering.length },
       (_, at) => `${random.pick(["Approve", "Approve", "Ask", "Report"])} ${lingering.length + at + 1}`,
     ).values();
-    const attending = [];
+    const [attending, calling] = [[], []];
     const startEachSecond = async () => {
       for (const title of titles) {
         const [task] = await Promise.all([people.start(agentId, title), sleep(1000)]);
         attending.push(people.attend(task));
+        if (attending.length % 2 === 0) calling.push(callers.put());
       }
     };
     const faults = await withFaults(plan, fleet, agent, () =>
@@ -66,11 +70,16 @@ test(
     );
     agent.lingering = false;
 
-    await awaitAgreement(people, agent, full ? 300_000 : 150_000);
+    const limitMs = full ? 300_000 : 150_000;
+    await Promise.all([
+      awaitAgreement(people, agent, limitMs),
+      nullIfSlowerThan(Promise.all(calling), limitMs),
+    ]);
     people.present = false;
-    const [outsidersLooks] = await Promise.all([prying, ...attending]);
+    const [outsidersLooks] = await Promise.all([prying, ...attending, ...calling]);
     await Promise.all(fleet.workers.map((worker) => worker.end("stop")));
     const { broken, ...outcome } = await judge(people, agent, fleet);
+    broken.push(...(await callers.judge(fleet)));
     await Promise.all(fleet.webs.map((web) => web.end()));
 
     const [{ uncertain }] = await fleet.query(
@@ -83,6 +92,7 @@ test(
       answersOf503: people.answers.unavailable,
       outsidersLooks,
       approvals: [...people.tasks.values()].flatMap(({ approvals }) => approvals).length,
+      calls: callers.calls.length,
       messagesAtAgent: agent.received.length,
       commandsEverUncertain: uncertain,
       ...outcome,

@@ -97,7 +97,14 @@ export class People {
     const look = (path) => this.ask("GET", path, undefined, { authorization: `Bearer ${token}` });
     let looks = 0;
     for (; this.present; looks++, await sleep(500)) {
-      const list = this.random.pick(["/tasks", "/approvals", "/inbox?view=all", "/agents", "/notifications"]);
+      const list = this.random.pick([
+        "/tasks",
+        "/approvals",
+        "/inbox?view=all",
+        "/agents",
+        "/notifications",
+        "/calls",
+      ]);
       if ((await look(list)).body.items?.length !== 0) this.grievances.push(`An outsider saw into ${list}`);
       const id = this.random.pick([...this.tasks.keys()]);
       if (id && (await look(`/tasks/${id}`)).status !== 404)

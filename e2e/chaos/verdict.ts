@@ -70,7 +70,7 @@ export async function judge(people, agent, fleet) {
     broken.push(...faults.map((fault) => `${task.title}: ${fault}`));
   }
 
-  const [{ count }] = await fleet.query("select count(*)::int from tasks");
+  const [{ count }] = await fleet.query("select count(*)::int from tasks where kind <> 'call'");
   if (count !== people.tasks.size)
     broken.push(`${people.tasks.size} tasks were acknowledged, and there are ${count}`);
   // A later snapshot mends the text, so only the ledger shows that two workers wrote one stream.

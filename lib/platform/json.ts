@@ -24,6 +24,11 @@ export function parseJson(text: string): unknown {
 /** The same, refusing JSON whose content would change on the way in. */
 export function parseExactJson(text: string): unknown {
   const value = parseJson(text);
+  if (hasRepeatedKey(text, value))
+    throw new TaskbayError(
+      "invalid_request",
+      "The JSON has an object with the same key twice. Keep only one.",
+    );
   if (!hasRoundedNumber(text)) return value;
   throw new TaskbayError(
     "invalid_request",

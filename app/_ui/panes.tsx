@@ -5,12 +5,14 @@ import { Link } from "./link";
 interface HeaderProps {
   title: string;
   parent?: { href: string; label: string };
+  /** For a page whose parent is not in the top bar of a phone. */
+  parentOnPhone?: boolean;
   /** For a narrow pane. */
   tight?: boolean;
   children?: ReactNode;
 }
 
-export function PageHeader({ title, parent, tight, children }: HeaderProps): ReactNode {
+export function PageHeader({ title, parent, parentOnPhone, tight, children }: HeaderProps): ReactNode {
   return (
     <header
       className={`flex h-14 shrink-0 items-center border-b md:h-bar ${tight ? "ps-4 pe-1.5" : "gap-2 px-4 md:px-6"}`}
@@ -20,7 +22,7 @@ export function PageHeader({ title, parent, tight, children }: HeaderProps): Rea
       {parent && (
         <Link
           href={parent.href}
-          className="flex max-w-1/3 shrink-0 items-center gap-2 text-ink-2 hover:text-ink max-md:hidden"
+          className={`flex max-w-1/3 shrink-0 items-center gap-2 text-ink-2 hover:text-ink ${parentOnPhone ? "max-md:h-touch" : "max-md:hidden"}`}
         >
           <bdi className="truncate">{parent.label}</bdi>
           <ChevronRight className="text-ink-3" />

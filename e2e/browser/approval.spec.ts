@@ -1,3 +1,4 @@
+import { runTaskbay } from "../support/command";
 import { extensionPause, REFUND_FORM } from "../support/pauses";
 import { execute } from "../support/postgres";
 import { task } from "../support/wire";
@@ -18,6 +19,22 @@ const test = base.extend({
       return { read, ...(await read()) };
     }),
 });
+
+/** A second administrator, who could decide what the first one asks for. */
+const addColleague = (taskbay) =>
+  taskbay.restart(() =>
+    runTaskbay(
+      "member add --issuer https://id.example --subject colleague --name Colleague --role admin".split(" "),
+      taskbay.settings,
+    ),
+  );
+
+const expireRequests = (url) =>
+  execute(
+    url,
+    `set session_replication_role = replica; update decision_requests set expires_at = now();
+    update outbox_messages set available_at = now() where topic = 'approval.expire'`,
+  );
 
 const status = (page) => page.getByRole("status", { name: "Status" });
 
@@ -182,6 +199,7 @@ test("once a decision is taken, its choices are not offered again for even a mom
 
 test("a person writes the answer to a rejected proposal, and is told that too few can approve it", async ({
   page,
+  taskbay,
   pending,
 }) => {
   const { id, taskId } = await pending(2);
@@ -192,13 +210,14 @@ test("a person writes the answer to a rejected proposal, and is told that too fe
   await page.getByRole("button", { name: "Reject" }).click();
   await expect(status(page)).toContainText("Rejected");
 
+  await addColleague(taskbay);
   await open(page, `/tasks/${taskId}`);
   await page.getByRole("link", { name: "Write an answer for reviewers to approve" }).click();
   await page.getByLabel("Title").fill("Decline it");
   await page.getByLabel("What the agent gets").fill("Refund nothing");
   await page.getByRole("button", { name: "Ask for approval" }).click();
   await expect(page.getByRole("region", { name: "Action" })).toContainText("Refund nothing");
-  await expect(page.getByText("It needs 2 approvals, but nobody can approve.")).toBeVisible();
+  await expect(page.getByText("It needs 2 approvals, but only 1 person can approve.")).toBeVisible();
   await expect(page.getByText("Refund A-17: Rejected by")).toBeVisible();
   await expect(page.getByText("“Too much”")).toBeVisible();
 });
@@ -312,12 +331,9 @@ test("a request that expired says that it did not run, and can be asked again", 
 }) => {
   const url = taskbay.settings.A2A_DATABASE_URL;
   test.skip(!url, "Nobody else can reach into PGlite.");
+  await addColleague(taskbay);
   const { id, read, digest } = await pending(1);
-  await execute(
-    url,
-    `set session_replication_role = replica; update decision_requests set expires_at = now();
-    update outbox_messages set available_at = now() where topic = 'approval.expire'`,
-  );
+  await expireRequests(url);
   await open(page, `/approvals/${id}`);
   const outcome = page.getByRole("list", { name: "Outcome" });
   await expect(outcome).toContainText(/^Did not run.*It expired/);
@@ -328,4 +344,47 @@ test("a request that expired says that it did not run, and can be asked again", 
   await page.getByRole("button", { name: "Ask for approval" }).click();
   await expect(page.getByText("Refund A-17: It expired")).toBeVisible();
   expect(await read()).toMatchObject({ status: "pending", replacesId: id, digest });
+});
+
+test("someone who is alone is offered a new task, and no request that nobody could approve", async ({
+  page,
+  taskbay,
+  agent,
+  pending,
+}) => {
+  const url = taskbay.settings.A2A_DATABASE_URL;
+  test.skip(!url, "Nobody else can reach into PGlite.");
+  const { id, taskId } = await pending(1);
+  await expireRequests(url);
+  const advice = page.getByText("cancel this task and start a new one");
+  const anyWayToAsk = page.locator('a[href^="/approvals/new"]');
+
+  await open(page, `/tasks/${taskId}`);
+  await expect(page.getByText("If the action is still needed, start a new task.")).toBeVisible();
+  await expect(anyWayToAsk).toHaveCount(0);
+  await open(page, `/approvals/new?taskId=${taskId}`);
+  await expect(advice).toBeVisible();
+  await expect(page.getByRole("button", { name: "Ask for approval" })).toHaveCount(0);
+
+  await open(page, `/approvals/${id}`);
+  await expect(advice).toBeVisible();
+  await expect(anyWayToAsk).toHaveCount(0);
+  await expect(page.getByRole("link", { name: "Start a new task" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Action" })).toContainText("What was proposed");
+  await checkPage(page);
+  await page.getByRole("button", { name: "Cancel task" }).click();
+  await page.getByRole("button", { name: "Yes, cancel it" }).click();
+  await expect.poll(() => agent.got("cancel")).toHaveLength(1);
+});
+
+test("an edit's error goes away when its field is corrected", async ({ page, pending }) => {
+  const { id } = await pending(1);
+  await open(page, `/approvals/${id}?do=edit`);
+  const amount = page.getByRole("textbox", { name: "Amount" });
+  await amount.fill("3o");
+  await page.getByLabel("Your reason").fill("Less the fee");
+  await page.getByRole("button", { name: "Save the edit" }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("must be a number");
+  await amount.fill("30");
+  await expect(page.getByText("must be a number")).toHaveCount(0);
 });

@@ -1,4 +1,4 @@
-import { Bell, CheckCheck, Settings } from "lucide-react";
+import { Bell, CheckCheck, Mail, MailOpen, Settings } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionButton } from "@/app/_ui/action-form";
 import { ButtonLink, WideLabel } from "@/app/_ui/button";
@@ -66,7 +66,8 @@ export default async function NotificationsPage(props: PageProps<"/notifications
                 }
               >
                 <ActionButton action={markReadAction} fields={{ id, unread: readAt ?? "" }} look="quiet">
-                  Mark as {readAt ? "unread" : "read"}
+                  {readAt ? <Mail /> : <MailOpen />}
+                  <WideLabel>Mark as {readAt ? "unread" : "read"}</WideLabel>
                 </ActionButton>
               </Row>
             ))}

@@ -48,7 +48,7 @@ function healthDetail({ health, latencyMs, lastHealthyAt }: AgentLine): ReactNod
 
 function CardState({ signatureStatus, compliance: { length } }: AgentLine): ReactNode {
   if (!signatureStatus) return null;
-  const notes = length === 0 ? "No compliance notes" : plural(length, "compliance note");
+  const notes = length === 0 ? "No warnings" : plural(length, "warning");
   return (
     <TwoLines
       first={<Status {...SIGNATURE_LOOKS[signatureStatus]} />}
@@ -70,7 +70,7 @@ const columns: Column<AgentLine>[] = [
     ),
   },
   {
-    header: "Protocol and binding",
+    header: "Protocol",
     meta: { className: "w-44 max-lg:hidden" },
     cell: ({ row: { original: agent } }) =>
       agent.route && (

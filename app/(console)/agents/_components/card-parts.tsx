@@ -50,7 +50,7 @@ export function Skills({ card }: { card: Card }): ReactNode {
 
 export function Compliance({ notes }: { notes: Warning[] }): ReactNode {
   return (
-    <Section title="Compliance" hint="The card against the A2A specification">
+    <Section title="Warnings" hint="Problems in the way that the agent describes itself">
       <ul className="divide-y rounded-lg border *:px-3 *:py-2.5">
         {notes.map(({ message }, at) => (
           <li key={at} className="flex gap-2 wrap-anywhere">
@@ -60,7 +60,7 @@ export function Compliance({ notes }: { notes: Warning[] }): ReactNode {
         ))}
         {notes.length === 0 && (
           <li>
-            <Status icon={CircleCheck} tone="success" label="Nothing to note" />
+            <Status icon={CircleCheck} tone="success" label="None found" />
           </li>
         )}
       </ul>

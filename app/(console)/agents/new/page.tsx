@@ -9,7 +9,7 @@ export default async function ConnectAgentPage(): Promise<ReactNode> {
   if (!isAdministrator(await currentActor())) notFound();
   return (
     <>
-      <PageHeader title="Connect an agent" parent={{ href: "/agents", label: "Agents" }} />
+      <PageHeader title="Connect an agent" parent={{ href: "/agents", label: "Agents" }} parentOnPhone />
       <PageBody narrow>
         <ConnectForm />
       </PageBody>

@@ -7,7 +7,9 @@ import { type ApprovalView, getApproval } from "@/lib/approvals";
 import { newId } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { getTask } from "@/lib/tasks";
+import { isAloneOnTask } from "../../_server/colleagues";
 import { orNotFound, readPage } from "../../_server/reading";
+import { NobodyElseCanApprove } from "../_components/nobody-else-can-approve";
 import { RequestForm } from "./request-form";
 
 export default async function NewRequestPage(props: PageProps<"/approvals/new">): Promise<ReactNode> {
@@ -17,7 +19,11 @@ export default async function NewRequestPage(props: PageProps<"/approvals/new">)
   const initial = repeats ? fieldsOf(await orNotFound(getApproval(actor, repeats))) : {};
   return (
     <>
-      <PageHeader title="Ask for approval" parent={{ href: "/approvals", label: "Approvals" }} />
+      <PageHeader
+        title="Ask for approval"
+        parent={{ href: "/approvals", label: "Approvals" }}
+        parentOnPhone
+      />
       <PageBody narrow>
         <p className="wrap-anywhere text-ink-2">
           Write what <bdi>{task.agentName}</bdi> should get in{" "}
@@ -27,13 +33,15 @@ export default async function NewRequestPage(props: PageProps<"/approvals/new">)
           . Someone other than you must approve it before it is sent. Until they decide, the task takes no
           other messages.
         </p>
-        {task.operable ? (
+        {!task.operable ? (
+          <Notice tone="info">You can follow this task, but not act on it.</Notice>
+        ) : (await isAloneOnTask(task.id)) ? (
+          <NobodyElseCanApprove task={task} />
+        ) : (
           <RequestForm
             initial={initial}
             target={{ taskId: task.id, pauseId: task.pauseId ?? "", nonce: newId() }}
           />
-        ) : (
-          <Notice tone="info">You can follow this task, but not act on it.</Notice>
         )}
       </PageBody>
     </>

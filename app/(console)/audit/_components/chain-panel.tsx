@@ -22,7 +22,7 @@ function lookOf({ facts, checkpoint, problem }: ChainState): StatusLook {
     label:
       checkpoint.position === facts
         ? `All ${number(facts)} audit events are signed`
-        : `${number(checkpoint.position)} of ${number(facts)} audit events are signed`,
+        : `${number(checkpoint.position)} of ${number(facts)} audit events are signed so far`,
   };
 }
 
@@ -46,8 +46,8 @@ export function ChainPanel({ chain }: { chain: ChainState }): ReactNode {
         }
       >
         <p className="max-w-3xl text-ink-2">
-          Taskbay signs the audit trail regularly, and each signature is called a checkpoint. Download the
-          public key and a recent checkpoint, and keep them away from this server. With them,{" "}
+          Taskbay signs the audit trail about once a minute, and each signature is called a checkpoint.
+          Download the public key and a recent checkpoint, and keep them away from this server. With them,{" "}
           <code className="font-mono text-xs">taskbay audit verify</code> finds any event that was changed or
           removed, even by the owner of the database.
         </p>

@@ -39,7 +39,7 @@ export default async function PeoplePage(props: PageProps<"/settings/people">): 
           Nobody can be invited until sign-in is set up, as docs/sign-in.md describes.
         </Notice>
       )}
-      <Members page={members} params={params} ownId={me.id} />
+      <Members page={members} params={params} ownId={me.id} signInIsOff={!oidc} />
     </>
   );
 }

@@ -1,22 +1,18 @@
-import { Ban, PanelRight } from "lucide-react";
+import { PanelRight } from "lucide-react";
 import type { ReactNode } from "react";
-import { ButtonLink, WideLabel } from "@/app/_ui/button";
-import { Confirm } from "@/app/_ui/confirm";
+import { ButtonLink } from "@/app/_ui/button";
 import { withoutBidiMarks } from "@/app/_ui/format";
 import { PageHeader } from "@/app/_ui/panes";
 import { listApprovals } from "@/lib/approvals";
-import { newId } from "@/lib/platform/ids";
-import { getTask, type TaskView } from "@/lib/tasks";
+import { getTask } from "@/lib/tasks";
 import { WatchTask } from "../../_components/live";
-import { inboxItem } from "../../_server/inbox-item";
 import { orNotFound, readPage } from "../../_server/reading";
+import { CancelButton } from "../_components/cancel-button";
 import { SeenBy } from "../_components/ownership";
 import { TaskStatus } from "../_components/task-status";
-import { cancelAction } from "../actions";
 import { timelinePage } from "./_components/address";
 import { Conversation } from "./_components/conversation";
 import { DetailsPanel } from "./_components/details-panel";
-import { isUnderWay } from "./_components/task-progress";
 
 export default async function TaskPage(props: PageProps<"/tasks/[id]">): Promise<ReactNode> {
   const { actor, params, id } = await readPage(props);
@@ -33,7 +29,7 @@ export default async function TaskPage(props: PageProps<"/tasks/[id]">): Promise
           <span role="status" aria-label="State" className="shrink-0 font-medium max-md:text-xs xl:sr-only">
             <TaskStatus task={task} />
           </span>
-          <CancelButton task={task} />
+          <CancelButton task={task} inHeader />
           <span className="xl:hidden">
             <ButtonLink href={`/tasks/${task.id}?details=1`} look="quiet" aria-label="Details">
               <PanelRight />
@@ -44,23 +40,5 @@ export default async function TaskPage(props: PageProps<"/tasks/[id]">): Promise
       </div>
       <DetailsPanel task={task} params={params} />
     </div>
-  );
-}
-
-async function CancelButton({ task }: { task: TaskView }): Promise<ReactNode> {
-  const underWay = task.commands.some((command) => command.action === "cancelTask" && isUnderWay(command));
-  if (!task.operable || task.finishedAt || task.condition || underWay) return null;
-  if (!(await inboxItem(task.id)).agentEnabled) return null;
-  return (
-    <Confirm
-      look="quiet"
-      icon={Ban}
-      trigger={<WideLabel>Cancel task</WideLabel>}
-      title="Cancel this task?"
-      text={`Taskbay asks ${task.agentName} to stop. What it has already done is not undone.`}
-      yes="Yes, cancel it"
-      action={cancelAction}
-      fields={{ id: task.id, key: newId() }}
-    />
   );
 }

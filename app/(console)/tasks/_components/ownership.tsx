@@ -4,11 +4,12 @@ import { Chip } from "@/app/_ui/chip";
 import { memberName } from "@/app/_ui/member-name";
 import { Time } from "@/app/_ui/time";
 import { countUnread } from "@/lib/notifications";
-import { getAssignment, listColleagues, mayAddNote } from "@/lib/ownership";
+import { getAssignment, mayAddNote } from "@/lib/ownership";
 import { newId } from "@/lib/platform/ids";
 import type { TaskView } from "@/lib/tasks";
 import { MarkSeen } from "../../_components/mark-seen";
 import { currentActor } from "../../_server/actor";
+import { taskColleagues } from "../../_server/colleagues";
 import { inboxItem } from "../../_server/inbox-item";
 import { NoteForm } from "./note-form";
 import { TaskActions, type Verb } from "./task-actions";
@@ -26,7 +27,7 @@ export async function Ownership({
   const [assignment, item, colleagues, notes] = await Promise.all([
     getAssignment(actor, id),
     inboxItem(id),
-    listColleagues(actor, id),
+    taskColleagues(id),
     mayAddNote(actor, task),
   ]);
   const { owner, ownerAbsent, claimedAt, dueAt, escalationLevel } = assignment;

@@ -25,7 +25,11 @@ export default async function RemoteTasksPage(props: PageProps<"/agents/[id]/tas
   const { name, adoptsTasks } = await getAgent(actor, id);
   return (
     <>
-      <PageHeader title="Tasks started elsewhere" parent={{ href: `/agents/${id}`, label: name }} />
+      <PageHeader
+        title="Tasks started elsewhere"
+        parent={{ href: `/agents/${id}`, label: name }}
+        parentOnPhone
+      />
       <PageBody narrow>
         <ActionForm
           action={adoptAction}
@@ -51,7 +55,7 @@ export default async function RemoteTasksPage(props: PageProps<"/agents/[id]/tas
           <VerbatimField name="remoteTaskId" errorFor="not_found" label="A task's ID at the agent" required />
           <Button>Track</Button>
         </ActionForm>
-        <Section title="At the agent">
+        <Section title="At the agent" hint="Including those that were started in Taskbay">
           {typeof page === "string" ? (
             <Notice tone="warning" title="Its tasks cannot be listed">
               {page}

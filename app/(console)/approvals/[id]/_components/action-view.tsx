@@ -15,8 +15,9 @@ export function ActionView({
   approval: ApprovalView;
   earlier: { name: string; action: Action }[];
 }): ReactNode {
-  const { action, revision, digest } = approval;
+  const { action, revision, digest, closedAt, execution } = approval;
   const sections = sectionsOf(action);
+  const heading = execution ? "What was approved" : closedAt ? "What was proposed" : "What the agent gets";
   return (
     <div className="space-y-2">
       {sections.map((section, at) => (
@@ -26,7 +27,7 @@ export function ActionView({
           label={sections.length > 1 ? `Call ${at + 1}` : "Action"}
           title={
             section.tool === null ? (
-              "What the agent gets"
+              heading
             ) : (
               <span className="font-mono text-sm">
                 <Exact text={section.tool} />

@@ -162,7 +162,7 @@ export function DecisionFrame(props: Props): ReactNode {
           }}
         />
         {approval.editable.length > 0 && (
-          <div hidden={!editing} onChange={() => toConfirm && setDismissed(result)} className={SCROLLS}>
+          <div hidden={!editing} onChange={() => setDismissed(result)} className={SCROLLS}>
             <fieldset disabled={!editing} className="mx-auto max-w-3xl min-w-0">
               {editing && (
                 <legend className="mb-4">

@@ -17,7 +17,7 @@ export function FrameHeader({ title, links }: { title: string; links: Links }): 
     { key: "K", label: "Previous request", href: links.newer ?? "" },
   ];
   return (
-    <PageHeader title={title} parent={{ href: "/approvals", label: "Approvals" }}>
+    <PageHeader title={title} parent={{ href: "/approvals", label: "Approvals" }} parentOnPhone>
       <GoKeys places={places.filter(({ href }) => href)} />
       <ShortcutsButton />
     </PageHeader>

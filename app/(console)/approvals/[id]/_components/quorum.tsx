@@ -22,8 +22,15 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
     ...(anyone > 0 ? [plural(anyone, "reviewer")] : []),
   ];
   const given = `${policy.requiredApprovals - missing.approvals} of ${policy.requiredApprovals}`;
+  // "1 approval" by itself would read as one that was given.
+  const verb = policy.automatic ? "" : closedAt ? "Needed " : "Needs ";
   return (
-    <Card icon={Scale} label="Approvals" title={describeTerms(policy)} aside={!policy.automatic && given}>
+    <Card
+      icon={Scale}
+      label="Approvals"
+      title={verb + describeTerms(policy)}
+      aside={!policy.automatic && given}
+    >
       <ul className="px-3 py-1 empty:hidden *:flex *:justify-between *:gap-3 *:py-1.5 *:wrap-anywhere">
         {decisions
           .filter(({ counts, reviewer }) => counts && reviewer)
@@ -54,7 +61,7 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
       <div className="space-y-1 px-3 py-2 text-sm wrap-anywhere text-ink-2">
         {policy.policies.map(({ id, name, certain }) => (
           <p key={id}>
-            Policy <bdi className="font-medium">{name}</bdi>
+            Under the policy <bdi className="font-medium">{name}</bdi>
             {!certain && ". Taskbay could not tell whether it covers this action, so applies it to be safe."}
           </p>
         ))}

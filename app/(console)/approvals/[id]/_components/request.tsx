@@ -21,6 +21,7 @@ import {
 } from "@/lib/approvals";
 import { type Action, sectionsOf } from "@/lib/model/actions";
 import { digestOf, newId } from "@/lib/platform/ids";
+import { runtime } from "@/lib/platform/runtime";
 import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
@@ -54,7 +55,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
     relatedRequests(actor, approval),
     surplusVotes(approval),
   ]);
-  const next = [later, older, newer].find((one) => one && !one.closedAt);
+  const next = [later, older, newer].find((one) => one && !one.closedAt && !one.obstacle);
   const mayWithdraw =
     requester && !closedAt && (requester.membershipId === actor.membershipId || isAdministrator(actor));
 
@@ -100,8 +101,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       <Quorum approval={approval} surplus={surplus} />
       {reviewers?.shortfall && (
         <Notice tone="warning" title="Too few people can approve this">
-          {reviewers.shortfall} An administrator can give more people access to this agent, or add them to the
-          team.
+          {reviewers.shortfall} {howToAddReviewers(approval)} Until then the action does not run.
         </Notice>
       )}
       <Section title="Background" hint={summary && `In the words of ${memberName(requester) ?? "the agent"}`}>
@@ -130,6 +130,12 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
       )}
     </DecisionFrame>
   );
+}
+
+function howToAddReviewers({ missing }: ApprovalView): string {
+  if (!runtime().config.oidc) return "Colleagues can join once sign-in is set up.";
+  const team = missing.teams.length > 0 ? ", or add them to the team" : "";
+  return `An administrator can give more people access to this agent${team}.`;
 }
 
 /** Two tasks can have requests with one title, so this says whose the next one is. */

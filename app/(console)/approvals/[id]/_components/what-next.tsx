@@ -6,6 +6,9 @@ import { Notice } from "@/app/_ui/notice";
 import type { ApprovalView } from "@/lib/approvals";
 import { getTask } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
+import { isAloneOnTask } from "../../../_server/colleagues";
+import { CancelButton } from "../../../tasks/_components/cancel-button";
+import { NobodyElseCanApprove } from "../../_components/nobody-else-can-approve";
 
 /** Where to go from a closed request whose action was not carried out. `later` is the task's next request. */
 export function WhatNext({ approval, later }: { approval: ApprovalView; later?: ApprovalView }): ReactNode {
@@ -19,6 +22,7 @@ export function WhatNext({ approval, later }: { approval: ApprovalView; later?: 
       </Notice>
     );
   if (status === "expired") return <AskAgain approval={approval} />;
+  if (status === "rejected") return <StopWaiting approval={approval} />;
   const agentIsNext =
     status === "changes_requested" || lapse === "moved_on" || execution?.status === "failed";
   return agentIsNext && <ButtonLink href={`/tasks/${taskId}`}>See what the agent is doing now</ButtonLink>;
@@ -41,14 +45,28 @@ async function AskAgain({ approval }: { approval: ApprovalView }): Promise<React
     return <p className="text-ink-2">If it is still needed, someone who works on this task can ask again.</p>;
   const running = !task.finishedAt && !task.condition;
   const repeatable = running && refusalKind === "none" && !("calls" in action) && (requester || task.held);
+  const alone = repeatable && (await isAloneOnTask(taskId));
   return (
-    <div className="flex flex-wrap gap-2">
-      {repeatable ? (
-        <ButtonLink href={`/approvals/new?taskId=${taskId}&repeats=${id}`}>Ask for approval again</ButtonLink>
-      ) : (
-        !task.holdReason && <ButtonLink href={`/tasks/${taskId}`}>Ask the agent to try again</ButtonLink>
-      )}
-      <ButtonLink href={`/tasks/new?agentId=${agentId}`}>Start a new task</ButtonLink>
+    <div className="space-y-2">
+      {alone && <NobodyElseCanApprove task={task} />}
+      <div className="flex flex-wrap gap-2">
+        {repeatable && !alone ? (
+          <ButtonLink href={`/approvals/new?taskId=${taskId}&repeats=${id}`}>
+            Ask for approval again
+          </ButtonLink>
+        ) : (
+          !task.holdReason && <ButtonLink href={`/tasks/${taskId}`}>Ask the agent to try again</ButtonLink>
+        )}
+        <ButtonLink href={`/tasks/new?agentId=${agentId}`}>Start a new task</ButtonLink>
+        <StopWaiting approval={approval} />
+      </div>
     </div>
   );
+}
+
+/** An agent that cannot be told no waits until its task is cancelled. */
+async function StopWaiting({ approval }: { approval: ApprovalView }): Promise<ReactNode> {
+  if (approval.refusalKind !== "none") return null;
+  const task = await getTask(await currentActor(), approval.taskId);
+  return task.held && <CancelButton task={task} />;
 }

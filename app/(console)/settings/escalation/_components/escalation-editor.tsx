@@ -59,7 +59,7 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
         saved={policy && { id: policy.id, version: policy.version }}
         className="space-y-3"
       >
-        <div className="flex flex-wrap items-end gap-2">
+        <div className="grid items-end gap-2 md:grid-cols-2">
           <SelectField
             label="Escalate"
             errorFor="policy_exists"

@@ -14,7 +14,13 @@ import { ROLE_OPTIONS } from "../../../_components/roles";
 import type { ListProps } from "../../../_server/reading";
 import { removeMemberAction, setRoleAction } from "../actions";
 
-export function Members({ page, params, ownId }: ListProps<MemberView> & { ownId: string }): ReactNode {
+interface Props extends ListProps<MemberView> {
+  ownId: string;
+  /** Without sign-in, the one administrator can be neither removed nor given another role. */
+  signInIsOff: boolean;
+}
+
+export function Members({ page, params, ownId, signInIsOff }: Props): ReactNode {
   return (
     <Section
       title="Members"
@@ -41,29 +47,33 @@ export function Members({ page, params, ownId }: ListProps<MemberView> & { ownId
                 </>
               }
             >
-              <ActionForm
-                key={role}
-                action={setRoleAction}
-                fields={{ id }}
-                className="flex max-w-72 flex-wrap gap-2"
-              >
-                <div className="w-40 md:w-36">
-                  <Select
-                    name="role"
-                    aria-label={`Role of ${name}`}
-                    defaultValue={role}
-                    options={ROLE_OPTIONS}
+              {!(signInIsOff && id === ownId) && (
+                <>
+                  <ActionForm
+                    key={role}
+                    action={setRoleAction}
+                    fields={{ id }}
+                    className="flex max-w-72 flex-wrap gap-2"
+                  >
+                    <div className="w-40 md:w-36">
+                      <Select
+                        name="role"
+                        aria-label={`Role of ${name}`}
+                        defaultValue={role}
+                        options={ROLE_OPTIONS}
+                      />
+                    </div>
+                    <Button>Save</Button>
+                  </ActionForm>
+                  <RemoveButton
+                    action={removeMemberAction}
+                    id={id}
+                    verb="Remove"
+                    what={name}
+                    consequence="Their tokens, grants and places in teams end at once. Their tasks and their part in the audit trail stay."
                   />
-                </div>
-                <Button>Save</Button>
-              </ActionForm>
-              <RemoveButton
-                action={removeMemberAction}
-                id={id}
-                verb="Remove"
-                what={name}
-                consequence="Their tokens, grants and places in teams end at once. Their tasks and their part in the audit trail stay."
-              />
+                </>
+              )}
             </Row>
           ))}
       </Rows>

@@ -47,7 +47,7 @@ function fieldsOf(policy: PolicyView): Fields {
     conditions: policy.conditions.join("\n"),
     risk: policy.risk ?? undefined,
     lifetime: seconds ? String(seconds / unit) : undefined,
-    unit: String(unit),
+    unit: seconds ? String(unit) : undefined,
     requiredApprovals: String(policy.requiredApprovals),
     barsStarter: policy.starterMayDecide ? undefined : "on",
     ...Object.fromEntries(policy.teamIds.map((teamId) => [`team.${teamId}`, "on"])),

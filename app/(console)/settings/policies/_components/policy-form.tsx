@@ -19,6 +19,7 @@ const EFFECTS = {
   approve: "Approve without asking",
   reject: "Reject without asking",
 };
+const DAY = 86_400;
 const UNITS = { 60: "Minutes", 3600: "Hours", 86400: "Days" };
 
 interface Props {
@@ -32,6 +33,7 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
   // A live refresh must not bring in a newer version: the form would then save over a change that it never showed.
   const typed = useFirst((result?.ok ? result.value.typed : result?.typed) ?? saved);
   const [effect, setEffect] = useState(typed.effect);
+  const [unit, setUnit] = useState(Number(typed.unit ?? DAY));
   const field = (name: string): { name: string; defaultValue?: string } => ({
     name,
     defaultValue: typed[name],
@@ -94,9 +96,15 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
             type="number"
             min={0}
             step="any"
-            placeholder="A day"
+            placeholder={String(DAY / unit)}
           />
-          <SelectField label="Unit" {...field("unit")} options={Object.entries(UNITS)} />
+          <SelectField
+            label="Unit"
+            name="unit"
+            defaultValue={unit}
+            onChange={({ target }) => setUnit(Number(target.value))}
+            options={Object.entries(UNITS)}
+          />
         </div>
         <fieldset hidden={teams.length === 0}>
           <legend className="font-medium">Teams that must each approve, through different people</legend>

@@ -49,7 +49,7 @@ export function ContentView({ block, item, task }: { block: Block; item: Item; t
           summary={
             <>
               <LayoutTemplate className="text-ink-2" />
-              Form data (A2UI), as it was sent
+              The agent’s form, as it was sent
             </>
           }
         >

@@ -7,6 +7,7 @@ import { getAgent } from "@/lib/agents";
 import type { ApprovalView } from "@/lib/approvals";
 import type { TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
+import { isAloneOnTask } from "../../../_server/colleagues";
 import { inboxItem } from "../../../_server/inbox-item";
 import { AgentForm } from "../../_components/agent-form";
 import { Composer } from "../../_components/composer";
@@ -74,6 +75,7 @@ export async function TaskComposer({
   };
   const awaitsAgent = holdReason && !task.held;
   const owedRefusal = task.held && approval?.refusal;
+  const alone = !over && (await isAloneOnTask(id));
   const mayAsk =
     agentEnabled &&
     task.remoteTaskId &&
@@ -82,7 +84,7 @@ export async function TaskComposer({
     (!approval || approval.closedAt) &&
     !task.commands.some(isUnderWay);
   // The task itself knows only that the agent waits, and not what the reviewers have said.
-  const decided = task.held && !approvalId && approval && afterDecision(approval, task);
+  const decided = task.held && !approvalId && approval && afterDecision(approval, task, alone);
   return (
     <div className="space-y-1">
       {holdReason && <Notice tone="info">{decided || holdReason}</Notice>}
@@ -95,7 +97,7 @@ export async function TaskComposer({
           <Composer {...(over ? followUp : reply)} />
         </FocusKey>
       </div>
-      {!over && (
+      {!over && !alone && (
         <Link
           href={`/approvals/new?taskId=${id}`}
           className={`link inline-block py-1 text-xs ${mayAsk ? "" : "invisible"}`}
@@ -108,7 +110,11 @@ export async function TaskComposer({
 }
 
 /** Why no reply can be written although the task's latest request has closed. */
-function afterDecision({ status, refusal, refusalKind }: ApprovalView, task: TaskView): string | null {
+function afterDecision(
+  { status, refusal, refusalKind }: ApprovalView,
+  task: TaskView,
+  alone: boolean,
+): string | null {
   const { agentName, commands } = task;
   if (refusal)
     return refusal.status === "succeeded"
@@ -116,7 +122,9 @@ function afterDecision({ status, refusal, refusalKind }: ApprovalView, task: Tas
       : `This was not approved. You can reply once ${agentName} has received that answer, or cancel the task.`;
   if (commands.some(isUnderWay))
     return `Taskbay is sending to ${agentName}. You can reply after that has arrived.`;
-  const next = "Write an answer for reviewers to approve, or cancel the task to stop it.";
+  const next = alone
+    ? "Cancel the task to stop it. If the action is still needed, start a new task."
+    : "Write an answer for reviewers to approve, or cancel the task to stop it.";
   if (status === "expired") return `The request expired, and ${agentName} is still waiting. ${next}`;
   if (status !== "rejected" && status !== "changes_requested") return null;
   return refusalKind === "none" ? `This was not approved, and ${agentName} was not told. ${next}` : null;

@@ -1,5 +1,5 @@
 import { runTaskbay } from "../support/command";
-import { extensionPause, REFUND_FORM } from "../support/pauses";
+import { extensionPause, kagentPause, REFUND_FORM } from "../support/pauses";
 import { execute } from "../support/postgres";
 import { task } from "../support/wire";
 import { checkPage, composer, expect, open, state, test as base, timeline } from "./fixtures";
@@ -374,7 +374,8 @@ test("someone who is alone is offered a new task, and no request that nobody cou
   await checkPage(page);
   await page.getByRole("button", { name: "Cancel task" }).click();
   await page.getByRole("button", { name: "Yes, cancel it" }).click();
-  await expect.poll(() => agent.got("cancel")).toHaveLength(1);
+  (await agent.next("cancel")).answer((agent.task = task("CANCELED")));
+  await expect(page.getByText("The task has since ended.")).toBeVisible();
 });
 
 test("an edit's error goes away when its field is corrected", async ({ page, pending }) => {
@@ -387,4 +388,24 @@ test("an edit's error goes away when its field is corrected", async ({ page, pen
   await expect(page.getByRole("main").getByRole("alert")).toContainText("must be a number");
   await amount.fill("30");
   await expect(page.getByText("must be a number")).toHaveCount(0);
+});
+
+test("a request for changes takes its reason to the agent, and says that nothing ran", async ({
+  page,
+  taskbay,
+  agent,
+}) => {
+  const taskId = await taskbay.start(await taskbay.connect(agent), "Refund order A-17");
+  (await agent.next("send")).stream({ task: (agent.task = task("INPUT_REQUIRED", kagentPause())) }).end();
+  await open(page, `/tasks/${taskId}`);
+  await page.getByRole("link", { name: "Review", exact: true }).click();
+  await page.getByRole("link", { name: "Request changes" }).click();
+  await page.getByLabel("Your reason").fill("Refund half of it");
+  await page.getByRole("button", { name: "Request changes" }).click();
+
+  const answer = await agent.next("send");
+  expect(JSON.stringify(answer.params)).toContain("Refund half of it");
+  answer.stream({ task: (agent.task = task("WORKING")) });
+  await expect(page.getByRole("list", { name: "Outcome" })).toContainText(/^Did not run.*Agent told/);
+  await expect(page.getByRole("link", { name: "See what the agent is doing now" })).toBeVisible();
 });

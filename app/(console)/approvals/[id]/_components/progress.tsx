@@ -94,7 +94,7 @@ function stepsOf(approval: ApprovalView): Step[] {
       ["neutral", "Agent told", `${agentName} was told not to go ahead.`, refusal.deliveredAt],
     ];
   if (refusal) return [didNotRun, deliveryStep(refusal, agentName, "decision")];
-  const waits = `${agentName} has no way to receive a no, so it was left waiting. Cancelling its task ends that wait.`;
+  const waits = `${agentName} has no way to receive a no. It stops waiting only when its task ends.`;
   return [didNotRun, ["neutral", "Nothing was sent", requester ? "" : waits]];
 }
 

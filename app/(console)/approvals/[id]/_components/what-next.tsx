@@ -68,5 +68,6 @@ async function AskAgain({ approval }: { approval: ApprovalView }): Promise<React
 async function StopWaiting({ approval }: { approval: ApprovalView }): Promise<ReactNode> {
   if (approval.refusalKind !== "none") return null;
   const task = await getTask(await currentActor(), approval.taskId);
+  if (task.finishedAt) return <p className="self-center text-ink-2">The task has since ended.</p>;
   return task.held && <CancelButton task={task} />;
 }

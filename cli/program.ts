@@ -16,7 +16,9 @@ import { addReceiptCommands } from "./receipt-commands";
 import { serve, type ServeOptions } from "./serve";
 import { addVaultCommands } from "./vault-commands";
 
-export const program = new Command("taskbay").description("A self-hosted console for running A2A agents.");
+export const program = new Command("taskbay").description(
+  "A self-hosted console where people decide the risky actions of AI agents.",
+);
 
 function port(typed: string): number {
   if (/^\s*\d+\s*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);

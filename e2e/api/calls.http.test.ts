@@ -26,9 +26,8 @@ async function untilWaiting(server, count) {
   await expect.poll(scrape).toContain(`\ntaskbay_callers_waiting ${count}\n`);
 }
 
-test("callers wait in two processes with no transaction open, and one of them gets the approval", async () => {
+test("more callers wait in two processes than they have connections, and one of them gets the approval", async () => {
   const caller = await addCaller(one);
-  // More than the pool has connections.
   const answers = [one, other].flatMap((server) =>
     Array.from({ length: 30 }, () => askAt(server, caller, { key: "k", waitSeconds: 60 })),
   );

@@ -6,7 +6,7 @@ import { storableText } from "@/lib/platform/json";
 import { pageQuerySchema } from "@/lib/platform/paging";
 
 /** What has become of a call. `approved` means that its caller has yet to collect the approval. */
-export const VERDICTS = [
+const VERDICTS = [
   "waiting",
   "approved",
   "allowed",

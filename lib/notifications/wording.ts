@@ -53,7 +53,7 @@ function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: 
     case "task.held":
       return [
         `${agent} is waiting for approval, but no request is open`,
-        "Open the task to ask for approval, or to cancel it.",
+        "It waits until someone acts. Open the task to see what you can do.",
       ];
     case "task.lost":
       return [`${agent} has lost a task`, "The agent no longer knows the task. It has probably restarted."];

@@ -85,6 +85,7 @@ test.each([
   ["12.000", "could mean 12000 or 12:"],
   ...["0.1234567890123456789", "100.000000000000001", "1e-400"].map((text) => [text, "too many digits"]),
   ["9007199254740993", "too large"],
+  ...["$1,200.50", "12 €"].map((text) => [text, "with no currency sign"]),
   ...["", "$5", "0x10", "1,2,3", "Infinity", "1 2", "10²", "1.234 567", "-"].map((text) => [
     text,
     "must be a number",

@@ -15,6 +15,7 @@ const MAX_LENGTH = 400;
 /** A number as people type it: 4320.5, 4,320.50, 4 320,5 or 4.320,50. It is never guessed at, and never rounded. */
 export function readNumber(typed: string): { value: number } | { problem: string } {
   if (typed.length > MAX_LENGTH || NOT_A_DIGIT.test(typed)) return { problem: "must be a number" };
+  if (/\p{Sc}/u.test(typed)) return { problem: "must be a number, with no currency sign" };
   const text = typed.normalize("NFKC").trim().replace("\u2212", "-").replaceAll("’", "'");
   const sign = text.startsWith("-") ? "-" : "";
   const digits = text.replace(/^[+-] ?/, "");

@@ -122,7 +122,8 @@ export function storedProjection(state: Projection | null, chunkPosition: number
 export function holdOf(task: Projection): (typeof HOLDS)[number] | null {
   const marked = asksForApproval(task.ask);
   if (task.condition === "lost") return null;
-  if (!task.finishedAt && (task.heldByHand || ((marked || task.kind === "call") && task.pauseId))) return "held";
+  if (!task.finishedAt && (task.heldByHand || ((marked || task.kind === "call") && task.pauseId)))
+    return "held";
   return marked ? "lingering" : null;
 }
 

@@ -46,7 +46,7 @@ test.each([
 });
 
 test.each([
-  ["amount", "must be an argument's name, one of `>=`"],
+  ["amount", "as in `amount > 500`. The comparisons are `>=`, `<=`"],
   ['"amount" > 5', "an argument's name"],
   ["amount is at least 5", "an argument's name"],
   ["env not in [prod]", "an argument's name"],

@@ -72,7 +72,7 @@ function parse(typed: string): Condition {
     if (path && operand) return { path, ...readTest(operator, operand, path) };
   }
   throw invalidCondition(
-    `must be an argument's name, one of ${SPELLINGS.map(([operator]) => `\`${operator}\``).join(" ")}, and a value`,
+    `must have an argument's name, a comparison and a value, as in \`amount > 500\`. The comparisons are ${SPELLINGS.map(([operator]) => `\`${operator}\``).join(", ")}`,
   );
 }
 

@@ -1,6 +1,8 @@
 import { hostname } from "node:os";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { shiftClock } from "@/e2e/support/clock";
 import { drain, HOUR } from "@/e2e/support/drain";
+import { idle } from "@/e2e/support/idle";
 import { serveLoopback } from "@/e2e/support/loopback";
 import { backdate, newMember } from "@/e2e/support/members";
 import { extensionPause } from "@/e2e/support/pauses";
@@ -257,13 +259,18 @@ describe("a worker's probes", () => {
   test.runIf(!onPostgres)("answer while the database hangs, and recover", async () => {
     const { get, status, setReady } = await probing();
     setReady(true);
-    const [live, ready, scraped] = await transaction(() =>
-      Promise.all([
+    const [live, ready, scraped] = await transaction(async () => {
+      const answers = Promise.all([
         status("/api/health/live"),
         status("/api/health"),
         get("/api/metrics", `Bearer ${TOKEN}`),
-      ]),
-    );
+      ]);
+      // Not `moveClock`, whose drain would wait for the database too.
+      await idle();
+      await shiftClock(bay.config.statementMs);
+      await idle();
+      return answers;
+    });
     const figures = parse(await scraped.text());
     expect([live, ready, figures.taskbay_database_up]).toEqual([200, 503, 0]);
     expect(figures).not.toHaveProperty("taskbay_outbox_lag_seconds");

@@ -59,6 +59,9 @@ export class StatementRunner {
   }
 
   private send(...requests: Uint8Array[]): Promise<messages.BackendMessage[]> {
-    return this.pglite.execProtocolStream(Buffer.concat([...requests, serialize.sync()]));
+    return this.pglite.execProtocolStream(Buffer.concat([...requests, serialize.sync()]), {
+      // That is for a file system in a browser.
+      syncToFs: false,
+    });
   }
 }

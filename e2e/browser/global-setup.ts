@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { findPostgres } from "../../scripts/find-tools.mjs";
 import { runTaskbay } from "../support/command";
+import { KEPT_PGLITE } from "../support/kept-pglite";
 import { execute, startPostgres } from "../support/postgres";
 
 /** Prepares one migrated store, which each test copies: on PostgreSQL if it is there, where a server starts sooner. */
@@ -10,6 +11,8 @@ export default async function setup() {
   const scratch = mkdtempSync(path.join(tmpdir(), "taskbay-browser-"));
   const cluster = findPostgres() ? await startPostgres() : null;
   if (cluster) await execute(`${cluster.url}/postgres`, "create database migrated");
+  else if (existsSync(KEPT_PGLITE))
+    cpSync(KEPT_PGLITE, path.join(scratch, "migrated", "pglite"), { recursive: true });
   await runTaskbay(["db", "migrate"], {
     A2A_DATA_DIR: path.join(scratch, "migrated"),
     A2A_DATABASE_URL: cluster ? `${cluster.url}/migrated` : "",

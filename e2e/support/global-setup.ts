@@ -1,34 +1,32 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { openMigrated, withConnection } from "@/lib/operations/open";
 import { readConfig } from "@/lib/platform/config";
 import { migrate } from "@/lib/platform/db/migrate";
-import { digestOf } from "@/lib/platform/ids";
+import { KEPT_PGLITE } from "./kept-pglite";
 import { execute, startPostgres } from "./postgres";
 
-/** Making a PGlite database and migrating it takes longer than most files' tests, so it is kept between runs. */
+/** Each test file copies and starts this database, so it has less to copy and less memory to set up than a real one. */
+const SLIMMING = [
+  "update pg_database set datistemplate = false",
+  "drop database template0",
+  "drop database template1",
+  "alter system set shared_buffers = '24MB'",
+];
+
 async function migratedPglite() {
-  const sources = ["package-lock.json", ...readdirSync("migrations").map((name) => `migrations/${name}`)];
-  const cache = "node_modules/.cache/migrated-pglite";
-  const kept = path.join(cache, digestOf(sources.map((file) => readFileSync(file, "utf8"))));
-  if (existsSync(kept)) return kept;
-  mkdirSync(cache, { recursive: true });
-  const draft = mkdtempSync(path.resolve(cache, "draft-"));
-  await withConnection(readConfig({ A2A_DATA_DIR: draft }), migrate);
+  if (existsSync(KEPT_PGLITE)) return KEPT_PGLITE;
+  mkdirSync(path.dirname(KEPT_PGLITE), { recursive: true });
+  const draft = mkdtempSync(`${KEPT_PGLITE}-draft-`);
+  await withConnection(readConfig({ A2A_DATA_DIR: draft }), async (database) => {
+    await migrate(database);
+    for (const statement of SLIMMING) await database.orm.em.execute(statement);
+  });
   // Another run may have got there first.
-  if (!existsSync(kept)) renameSync(path.join(draft, "pglite"), kept);
+  if (!existsSync(KEPT_PGLITE)) renameSync(path.join(draft, "pglite"), KEPT_PGLITE);
   rmSync(draft, { recursive: true });
-  return kept;
+  return KEPT_PGLITE;
 }
 
 /** Prepares one migrated store, which each test file copies. It is never started, so a copy of it is a new store. */

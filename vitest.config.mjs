@@ -12,7 +12,9 @@ const MOSTLY_WAITING = { maxWorkers: 4, sequence: { groupOrder: 1 } };
 class SlowFirst extends BaseSequencer {
   async sort(files) {
     const isSlow = ({ moduleId }) =>
-      /\/(permissions\.http|approvals\.http|\w+\.process|backup\.db|model\.db)\.test/.test(moduleId);
+      /\/(permissions\.http|approvals\.http|\w+\.process|(backup|model|copies|schema|pages)\.db)\.test/.test(
+        moduleId,
+      );
     return (await super.sort(files)).sort((one, other) => isSlow(other) - isSlow(one));
   }
 }
@@ -27,6 +29,8 @@ export default defineConfig({
     maxWorkers: "100%",
     execArgv: NODE_FLAGS,
     isolate: false,
+    // Compiled modules are kept between runs.
+    experimental: { fsModuleCache: true },
     setupFiles: "e2e/support/fresh-modules.ts",
     sequence: { sequencer: SlowFirst },
     projects: [

@@ -7,11 +7,14 @@ const up = [
   `alter table tasks drop constraint tasks_kind_check,
     add constraint tasks_kind_check check (kind in ('task', 'message', 'call'))`,
   `alter table decision_executions alter column command_id drop not null, alter column message_id drop not null`,
+  `create index ix_decision_requests_refused on decision_requests (agent_id, closed_at)
+    where status in ('rejected', 'changes_requested')`,
 
   `create table revision_contents (
     id uuid not null,
     organization_id uuid not null,
     action_json json not null,
+    likeness_json jsonb not null,
     summary text not null,
     bytes int not null,
     primary key (id),
@@ -79,6 +82,7 @@ const up = [
 
 const down = [
   `drop table receipt_keys, calls, revision_contents`,
+  `drop index ix_decision_requests_refused`,
   `drop function revision_contents_append_only_fn`,
   `alter table decision_executions alter column command_id set not null, alter column message_id set not null`,
   `alter table tasks drop constraint if exists tasks_kind_check,

@@ -10,14 +10,14 @@ import {
   markCallApproved,
   raise,
   sendDecision,
-  setHoldByHand,
+  liftHoldByHand,
   type TaskRow,
 } from "@/lib/tasks";
 import { DecisionExecution } from "./entities";
 import { type RequestRow, auditIdsOf, reread } from "./find-request";
 import { receiptClaimsOf } from "./receipt-claims";
 import { sealRow } from "./seals";
-import { keepsRejectedValues } from "./turned-down";
+import { keepsRejectedValues, turnedDownByHand } from "./turned-down";
 import { closeRequest, notifyOutcome } from "./update-request";
 
 /** The two ways in which a live request gets its answer to the agent. */
@@ -102,7 +102,7 @@ export async function turnDown(
   const told = await sendRefusal(tx, task, await reread(tx, request));
   if (!told && task.waitingSince)
     await raise(tx, actor, task, { kind: "task.held", since: task.waitingSince.toISOString() });
-  if (request.requester) await setHoldByHand(tx, task, false);
+  if (request.requester) await liftHoldByHand(tx, task, await turnedDownByHand(tx, task));
 }
 
 /** Answers the task's present pause with the no that closed `request`. False when the agent takes no refusal. */

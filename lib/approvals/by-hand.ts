@@ -5,7 +5,14 @@ import { lockKey, sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { requireSameRequest } from "@/lib/platform/idempotency";
 import { digestOf } from "@/lib/platform/ids";
-import { lockTask, operableTask, requireProposable, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import {
+  lockTask,
+  operableTask,
+  requireProposable,
+  liftHoldByHand,
+  placeHoldByHand,
+  type TaskRow,
+} from "@/lib/tasks";
 import { addRequest, type RequestDraft } from "./add-request";
 import { applyEdit } from "./apply-edit";
 import { requireUnrejected, requireWellFormed } from "./check-action";
@@ -17,7 +24,7 @@ import { getApproval } from "./queries";
 import { requireLive, requireSeen } from "./rules";
 import type { ApprovalView, NewRequest, RevisionInput } from "./schemas";
 import { isAnswerUnderWay, syncRequests } from "./sync-requests";
-import { requireNotTurnedDown } from "./turned-down";
+import { requireNotTurnedDown, turnedDownByHand } from "./turned-down";
 import { closeRequest, notifyOutcome } from "./update-request";
 
 /** Requests that a person opens: to have a message approved before it goes out, or to answer a held task. */
@@ -65,7 +72,7 @@ export async function openRequest(
     const draft = await draftFor(tx, task, input);
     await requireNotTurnedDown(tx, task, { byHand: true, action: input.action });
     const request = await addRequest(tx, actor, task, { ...draft, requester: actor, retry });
-    await setHoldByHand(tx, task, true);
+    await placeHoldByHand(tx, task);
     return request.id;
   });
   return getApproval(actor, id);
@@ -133,7 +140,7 @@ export async function withdrawRequest(actor: MemberActor, id: string): Promise<A
     const { task, request } = await lockOwn(tx, actor, id, true);
     await closeRequest(tx, actor, request, { status: "superseded", lapse: "withdrawn" });
     await notifyOutcome(tx, actor, request, "superseded");
-    await setHoldByHand(tx, task, false);
+    await liftHoldByHand(tx, task, await turnedDownByHand(tx, task));
   });
   return getApproval(actor, id);
 }

@@ -1,6 +1,7 @@
 import { brokenAt } from "@/lib/audit";
 import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
-import { db, type Sql, sql, type Tx } from "@/lib/platform/db";
+import { likenessOf } from "@/lib/model/likeness";
+import { db, only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
 
 /**
@@ -32,9 +33,11 @@ export async function storeContent(
 ): Promise<void> {
   // As text, because PostgreSQL's JSON functions refuse a NUL, which a file can have.
   const json = JSON.stringify(action);
+  const likeness = JSON.stringify(likenessOf(only(sectionsOf(action))));
   await tx.query(sql`
-    insert into revision_contents (id, organization_id, action_json, summary, bytes)
-    values (${revision.id}, ${revision.organizationId}, ${json}::text::json, ${summary}, ${Buffer.byteLength(json)})`);
+    insert into revision_contents (id, organization_id, action_json, likeness_json, summary, bytes)
+    values (${revision.id}, ${revision.organizationId}, ${json}::text::json, ${likeness}::text::jsonb, ${summary},
+      ${Buffer.byteLength(json)})`);
 }
 
 export async function eraseContents(tx: Tx, taskIds: string[]): Promise<void> {

@@ -1,6 +1,7 @@
 import { type InferEntity, p } from "@mikro-orm/core";
 import { type Action, RISKS } from "@/lib/model/actions";
 import { type AcceptedAnswers, DIALECT_NAMES } from "@/lib/model/asks";
+import type { Likeness } from "@/lib/model/likeness";
 import type { TaskState } from "@/lib/model/states";
 import { appendOnly, column, defineTable, fixedBut, inOrganization, noDelete } from "@/lib/platform/db/table";
 import type { CommandView } from "@/lib/tasks";
@@ -77,6 +78,11 @@ export const DecisionRequest = defineTable("decision_requests", {
       properties: ["organizationId", "closedAt"],
       where: "closed_at is not null",
     },
+    {
+      name: "ix_decision_requests_refused",
+      properties: ["agentId", "closedAt"],
+      where: "status in ('rejected', 'changes_requested')",
+    },
   ],
   checks: [
     {
@@ -127,6 +133,7 @@ export const RevisionContent = defineTable("revision_contents", {
   properties: {
     ...inOrganization,
     actionJson: p.json<Action>().columnType("json"),
+    likenessJson: p.json<Likeness>(),
     summary: p.text(),
     /** Of the action. */
     bytes: p.integer(),

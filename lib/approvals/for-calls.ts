@@ -12,6 +12,7 @@ import { auditIdsOf, latestRequest, type RequestRef, reread } from "./find-reque
 import { decidingRules, strictestOf, termsFor, withoutAutomaticApproval } from "./policies/match";
 import { policiesOf } from "./policies/queries";
 import type { Terms } from "./policies/schemas";
+import { recentRefusalOfCall } from "./turned-down-calls";
 import { closeRequest } from "./update-request";
 
 /** What lib/calls asks of approvals. Whoever passes a task holds its lock. */
@@ -29,6 +30,8 @@ export interface Judgement {
   terms: Terms;
   /** The names of the rules that decide it without asking. */
   rules: string[];
+  /** The request in which people turned down a call like it. No rule overturns their no. */
+  refusedId?: string;
 }
 
 export async function judgeCall(
@@ -38,8 +41,11 @@ export async function judgeCall(
   call: ToolCall,
 ): Promise<Judgement> {
   const policies = await policiesOf(db, organizationId);
-  const terms = termsFor(policies, { agentId, skillId: null }, asAction(call));
-  return { terms, rules: decidingRules(policies, terms) };
+  const action = asAction(call);
+  const byPolicies = termsFor(policies, { agentId, skillId: null }, action);
+  const refusedId = await recentRefusalOfCall(db, agentId, action);
+  const terms = refusedId ? withoutAutomaticApproval(byPolicies) : byPolicies;
+  return { terms, rules: decidingRules(policies, terms), refusedId };
 }
 
 interface CallForPeople {
@@ -64,7 +70,7 @@ export async function openCallRequest(
     action: asAction(call),
     offer: ANSWERS_TO_A_CALLER,
     attributes: { agentId, skillId: null },
-    terms: earlier ? strictestOf(earlier.policyJson, terms) : withoutAutomaticApproval(terms),
+    terms: earlier ? strictestOf(earlier.policyJson, terms) : terms,
     replacesId,
   });
 }

@@ -1,12 +1,12 @@
 import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
-import { isCanceling, SYNC_REQUESTS, setHoldByHand, type TaskRow } from "@/lib/tasks";
+import { isCanceling, SYNC_REQUESTS, liftHoldByHand, type TaskRow } from "@/lib/tasks";
 import { sendRefusal } from "./answer";
 import { latestRequest, type RequestRow, reread } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
 import { isUndelivered, reasonToSupersede } from "./rules";
-import { turnedDownError, refusalInForce } from "./turned-down";
+import { turnedDownError, refusalInForce, turnedDownByHand } from "./turned-down";
 import { closeRequest, notifyOutcome } from "./update-request";
 
 /** For one request. An agent that gives its pause a new ID at every look could otherwise be chased for ever. */
@@ -37,7 +37,7 @@ export async function syncRequests(tx: Tx, task: TaskRow): Promise<void> {
   if (last?.status === "approved" && isUndelivered(last.delivery) && !reasonToSupersede(last, projection)) {
     if (last.requester ? projection.heldByHand : !refused) return reopen(tx, task, last);
   }
-  if (projection.heldByHand) await setHoldByHand(tx, task, false);
+  if (projection.heldByHand) await liftHoldByHand(tx, task, await turnedDownByHand(tx, task));
   if (!projection.pauseId || projection.condition) return;
   if (refused) await refuseAgain(tx, task, refused.requestId);
   else if (!pauseAlreadyHadRequest(last, task)) await openProposal(tx, task);

@@ -261,3 +261,25 @@ describe("a person's request", () => {
     expect((await relatedRequests(bay.admin, again)).earlier).toMatchObject([{ status: "expired" }]);
   });
 });
+
+test("no rule approves a rejected tool under another spelling of its name", async () => {
+  const held = await bay.pending(adkPause([{ id: "1", name: "deleteUser", args: { id: 7 } }]), {
+    effect: "approve",
+    tool: "delete_user",
+  });
+  await bay.decide(held.approval, "reject");
+  const again = adkPause([{ id: "2", name: "delete_user", args: { id: 8 } }], "m2");
+  (await held.agent.next("send")).answer({ task: (held.agent.task = remote("INPUT_REQUIRED", again)) });
+  await bay.requests(held.task, "pending", "rejected");
+});
+
+test("what a person asked to send, and reviewers rejected, does not go out as a plain message", async () => {
+  const one = await bay.pausedOn({ message: QUESTION });
+  const request = await bay.byHand(await authorFor(one), one.task, { kind: "send_message", text: "Pay 900" });
+  await bay.decide(request, "reject");
+  await rebuildTask(bay.admin, one.task.id);
+  expect([await refusal(one.task.send("pay  900")), await refusal(one.task.send("Do not pay"))]).toEqual([
+    "task_held",
+    "accepted",
+  ]);
+});

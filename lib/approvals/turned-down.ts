@@ -1,11 +1,13 @@
 import { type Action, sectionsOf } from "@/lib/model/actions";
 import { asksForApproval } from "@/lib/model/asks";
+import { plainToolName } from "@/lib/model/likeness";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRow } from "@/lib/tasks";
 import { invalidAction } from "./check-action";
 import { changesValueOf, repeats, sharesCall } from "./compare-actions";
 import type { RequestRow } from "./find-request";
+import { recentRefusalOfCall } from "./turned-down-calls";
 
 /** A no is final for its proposal. This file knows which proposals have had one, and what that rules out. */
 
@@ -58,7 +60,7 @@ export async function earlierRefusalOf(
 
 /** A call can be reworded in endless ways, so after a person's no, no rule approves that tool again in the task. */
 export async function personRefusedToolOf(db: Db, task: TaskRow, action: Action): Promise<boolean> {
-  const toolsOf = (one: Action): (string | null)[] => sectionsOf(one).map(({ tool }) => tool);
+  const toolsOf = (one: Action): string[] => sectionsOf(one).map(({ tool }) => plainToolName(tool));
   const refused = (await turnedDownIn(db, task)).flatMap(({ byPerson, actions }) =>
     byPerson ? actions : [],
   );
@@ -83,7 +85,7 @@ export async function refusalInForce(db: Db, task: TaskRow): Promise<TurnedDown 
 }
 
 /** What people wrote for this pause, and reviewers rejected or sent back. */
-async function turnedDownByHand(db: Db, task: TaskRow): Promise<Action[]> {
+export async function turnedDownByHand(db: Db, task: TaskRow): Promise<Action[]> {
   const revisions = await db.query(sql<{ action: Action }>`
     select v.action_json as action
     from decision_requests r join decisions d on d.request_id = r.id join decision_revisions v on v.id = d.revision_id
@@ -126,16 +128,27 @@ export async function turnedDownError(
     : null;
 }
 
-/** An edit cannot bring back what reviewers have turned down in this task. Only the agent can ask for that again. */
+/** An edit cannot bring back what reviewers have turned down, unless the request itself repeats that. */
 export async function requireEditNotTurnedDown(
   db: Db,
   task: TaskRow,
   request: RequestRow,
   edit: Action,
 ): Promise<void> {
-  const rejected = (await turnedDownIn(db, task)).flatMap(({ expired, actions }) => (expired ? [] : actions));
-  if (rejected.some((one) => sharesCall(one, edit) && !sharesCall(one, request.action)))
-    throw invalidAction("Reviewers have turned these values down already in this task.");
+  const bringsBack = async (): Promise<boolean> => {
+    if (request.dialect === "call") {
+      const refusedId = await recentRefusalOfCall(db, task.agentId, edit);
+      return !!refusedId && refusedId !== (await recentRefusalOfCall(db, task.agentId, request.action));
+    }
+    const rejected = (await turnedDownIn(db, task)).flatMap(({ expired, actions }) =>
+      expired ? [] : actions,
+    );
+    return rejected.some((one) => sharesCall(one, edit) && !sharesCall(one, request.action));
+  };
+  if (await bringsBack())
+    throw invalidAction(
+      "Reviewers have turned these values down already. Only the agent can ask for them again.",
+    );
 }
 
 export async function requireNotTurnedDown(db: Db, task: TaskRow, proposed: Proposed): Promise<void> {

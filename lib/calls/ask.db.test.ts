@@ -67,16 +67,40 @@ describe("a call that a rule decides", () => {
   test.each(["Refund", " refund", "refund "])("is never one whose tool is spelled %j", async (tool) => {
     expect(await (await bay.caller(APPROVE)).ask({ tool })).toMatchObject({ status: "pending" });
   });
+});
 
-  test("is not one that a person has just turned down", async () => {
+describe("after people have turned a call down", () => {
+  async function rejected() {
     const caller = await bay.caller();
-    const first = await caller.ask({ key: "1" });
-    await bay.decideCall(first, "reject");
-    await bay.policy(caller.agent, APPROVE);
-    const again = await caller.ask({ key: "2" });
-    expect(again.status).toBe("pending");
-    const { earlier } = await relatedRequests(bay.admin, await bay.requestOf(again));
-    expect(earlier).toMatchObject([{ id: first.approvalId, status: "rejected" }]);
+    const call = await caller.ask({ key: "first" });
+    await bay.decideCall(call, "reject");
+    return { ...caller, rejectedId: call.approvalId };
+  }
+
+  test("no rule approves it, however often, in whatever spelling and from whichever token it comes", async () => {
+    const caller = await rejected();
+    await bay.policy(caller.agent, { ...APPROVE, tool: "*" });
+    const repeats = [
+      await caller.ask({ key: "second" }),
+      await caller.ask({ key: "third" }),
+      await caller.ask({ args: { Order: "a-1042 ", amount: "900", note: "" } }),
+      await caller.ask({ tool: "mcp__billing__Refund", location: "elsewhere" }),
+      await (await bay.callerOf(caller.agent)).ask(),
+    ];
+    for (const call of repeats)
+      expect(await bay.requestOf(call)).toMatchObject({ status: "pending", replacesId: caller.rejectedId });
+    const { earlier } = await relatedRequests(bay.admin, await bay.requestOf(repeats[0]));
+    expect(earlier).toMatchObject([{ id: caller.rejectedId, status: "rejected" }]);
+    expect((await caller.ask({ args: { ...REFUND.args, amount: 90 } })).status).toBe("allowed");
+
+    await bay.decideCall(repeats[0], "approve");
+    expect((await caller.ask({ key: "fourth" })).status).toBe("allowed");
+  });
+
+  test("no edit of another call brings it back", async () => {
+    const caller = await rejected();
+    const other = await caller.ask({ args: { ...REFUND.args, amount: 5 } });
+    expect(await refusal(bay.decideCall(other, "edit", { args: REFUND.args }))).toBe("action_invalid");
   });
 });
 

@@ -5,7 +5,7 @@ import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { allowedAnswer, answer, type Asking } from "./answer";
 import { type CallRow, readableCall } from "./find-call";
-import { findEarlier } from "./find-earlier";
+import { findRetried } from "./find-earlier";
 import { putToPeople } from "./put-to-people";
 import { readAsk } from "./read-ask";
 import { recordRuling } from "./record-ruling";
@@ -34,7 +34,7 @@ export async function askCall(
 async function route(asking: Asking, waitMs: number): Promise<CallView> {
   const { ask } = asking;
   const { id, caller, tool: name, content } = ask;
-  const { retried, turnedDown } = await findEarlier(db(), ask);
+  const retried = await findRetried(db(), ask);
   if (retried) return awaitAnswer(asking, retried, waitMs);
 
   const judgement = await judgeCall(db(), caller.organizationId, caller.token.agentId, {
@@ -43,9 +43,7 @@ async function route(asking: Asking, waitMs: number): Promise<CallView> {
     args: content.args,
   });
   const outcome = judgement.terms.automatic;
-  // No rule overturns a person's no.
-  if (!outcome || (outcome === "approve" && turnedDown))
-    return awaitAnswer(asking, await putToPeople(ask, judgement), waitMs);
+  if (!outcome) return awaitAnswer(asking, await putToPeople(ask, judgement), waitMs);
 
   if (!(await recordRuling(ask, { outcome, rules: judgement.rules }))) return route(asking, waitMs);
   const call = await readableCall(db(), caller, id);

@@ -1,41 +1,24 @@
 import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { type CallRow, selectCalls } from "./find-call";
 import type { Ask } from "./read-ask";
-import { answersKeylessRetry, isTurnedDown, requireSameCall } from "./rules";
+import { answersKeylessRetry, requireSameCall } from "./rules";
 
-export interface Earlier {
-  /** The call that this ask is a retry of. */
-  retried?: CallRow;
-  /** The same call, which people turned down the last time that they saw it. */
-  turnedDown?: CallRow;
-}
-
-/** What the caller has asked before that bears on this ask. */
-export async function findEarlier(db: Db, ask: Ask): Promise<Earlier> {
+/** The call that this ask is a retry of: by its key, by its Idempotency-Key, or with no key by its content. */
+export async function findRetried(db: Db, ask: Ask): Promise<CallRow | undefined> {
   const { caller, keyDigest, attemptDigest, fingerprint } = ask;
   const own = (which: Sql): Sql =>
     sql`(select id from calls where token_id = ${caller.token.id} and ${which})`;
-  const found = await db.query(
-    prepared(
-      selectCalls(
-        caller,
-        sql`and c.id in (${own(sql`key_digest = ${keyDigest}`)}, ${own(sql`attempt_digest = ${attemptDigest}`)},
-          ${own(sql`fingerprint = ${fingerprint} and task_id is not null order by id desc limit 1`)},
-          ${own(sql`fingerprint = ${fingerprint} and task_id is not null and key_digest is null order by id desc limit 1`)})
-        order by c.id desc`,
-      ),
-    ),
-  );
+  const byName = sql`${own(sql`key_digest = ${keyDigest}`)}, ${own(sql`attempt_digest = ${attemptDigest}`)}`;
+  const byContent =
+    own(sql`fingerprint = ${keyDigest ? null : fingerprint} and task_id is not null and key_digest is null
+    order by id desc limit 1`);
+  const found = await db.query(prepared(selectCalls(caller, sql`and c.id in (${byName}, ${byContent})`)));
   const named = found.filter(
     (call) =>
       (keyDigest && call.keyDigest === keyDigest) || (attemptDigest && call.attemptDigest === attemptDigest),
   );
   for (const call of named) requireSameCall(call, ask);
-  const reviewed = found.filter((call) => call.taskId && call.fingerprint === fingerprint);
-  return {
-    retried: named[0] ?? (keyDigest ? undefined : reviewed.find(answersKeylessRetry)),
-    turnedDown: reviewed.slice(0, 1).find(isTurnedDown),
-  };
+  return named[0] ?? found.find(answersKeylessRetry);
 }
 
 /** The caller's last reviewed call of this tool in this session, if reviewers asked for changes to it. */

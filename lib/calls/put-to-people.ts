@@ -6,22 +6,22 @@ import { LIMITS } from "@/lib/platform/limits";
 import { enqueue } from "@/lib/platform/outbox";
 import { addCallTask, admitTask } from "@/lib/tasks";
 import { auditIdsOf, type CallRow, readableCall } from "./find-call";
-import { findChangesRequested, findEarlier } from "./find-earlier";
+import { findChangesRequested, findRetried } from "./find-earlier";
 import { LAPSE } from "./lapse";
 import { callMetrics } from "./metrics";
 import { type Ask, rowOf } from "./read-ask";
 
 /** Stores the call with its task and its request, unless a retry of it has just done so. */
-export function putToPeople(ask: Ask, { terms }: Judgement): Promise<CallRow> {
+export function putToPeople(ask: Ask, { terms, refusedId }: Judgement): Promise<CallRow> {
   const { id, caller, content } = ask;
   const { organizationId, token } = caller;
   return admitTask(() =>
     transaction(async (tx) => {
       await lockKey(tx, "calls", token.id);
-      const { retried, turnedDown } = await findEarlier(tx, ask);
+      const retried = await findRetried(tx, ask);
       if (retried) return retried;
       await requireRoom(tx, ask);
-      const replaced = turnedDown ?? (await findChangesRequested(tx, ask));
+      const replacesId = refusedId ?? (await findChangesRequested(tx, ask))?.approvalId ?? undefined;
 
       const task = await addCallTask(tx, caller, token.agentId, ask.title);
       const row = {
@@ -41,7 +41,7 @@ export function putToPeople(ask: Ask, { terms }: Judgement): Promise<CallRow> {
         call: { id, name: ask.tool, args: content.args },
         summary: content.summary ?? "",
         terms,
-        replacesId: replaced?.approvalId ?? undefined,
+        replacesId,
       });
       await enqueue(tx, {
         organizationId,

@@ -14,7 +14,7 @@ const isWithin = (ms: number, time: Date | null, now: Date): boolean =>
 
 export const isOpen = ({ verdict }: CallRow): boolean => verdict === "waiting" || verdict === "approved";
 
-export const isTurnedDown = ({ verdict }: CallRow): boolean =>
+const isTurnedDown = ({ verdict }: CallRow): boolean =>
   verdict === "rejected" || verdict === "changes_requested";
 
 export const callerWaits = (call: CallRow): boolean =>
@@ -25,7 +25,6 @@ export const callerWaits = (call: CallRow): boolean =>
  * told once, to a caller that was still asking, and the next ask is a new call.
  */
 export function answersKeylessRetry(call: CallRow): boolean {
-  if (call.keyDigest) return false;
   if (isOpen(call)) return true;
   if (isTurnedDown(call)) return isWithin(KEYLESS_DECISION_MS, call.decidedAt, call.now);
   return !call.answeredAt && isWithin(KEYLESS_DECISION_MS, call.waitingUntil, call.now);

@@ -29,7 +29,14 @@ export { upgradeProjections } from "./projection/upgrade";
 export { getCommand, getTask } from "./queries";
 export { redact, requireRedactable, SENDING } from "./redaction/redact";
 export { relatedTasks } from "./related";
-export { dataFromAgent, isCanceling, requireProposable, sendDecision, setHoldByHand } from "./review";
+export {
+  dataFromAgent,
+  isCanceling,
+  liftHoldByHand,
+  placeHoldByHand,
+  requireProposable,
+  sendDecision,
+} from "./review";
 export * from "./schemas";
 export { catchUpIndex } from "./search/index-task";
 export { plainText } from "./search/terms";

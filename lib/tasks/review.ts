@@ -1,13 +1,15 @@
 import { type ReceiptClaims, receiptSigner } from "@/lib/audit";
+import { type Action, sectionsOf } from "@/lib/model/actions";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { type Db, only, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
 import { checkMessage } from "./commands/check-message";
 import { TaskCommand } from "./commands/entities";
+import { turnedDownKey } from "./commands/hold";
 import { queueCommand } from "./commands/queue-command";
 import { isSkillBoundFor } from "./commands/skill-bound";
 import { dataParts } from "./content";
@@ -28,8 +30,16 @@ export async function requireProposable(
     throw new TaskbayError("context_unknown", "The agent has not confirmed that it started this task.");
 }
 
-export async function setHoldByHand(tx: Tx, task: TaskRow, held: boolean): Promise<void> {
-  await appendLocal(tx, task, { kind: held ? "hold.placed" : "hold.lifted", payload: {} });
+export function placeHoldByHand(tx: Tx, task: TaskRow): Promise<void> {
+  return appendLocal(tx, task, { kind: "hold.placed", payload: {} });
+}
+
+/** Messages go out again, except for those that repeat one of the `refused` actions. */
+export function liftHoldByHand(tx: Tx, task: TaskRow, refused: Action[]): Promise<void> {
+  const turnedDown = refused.map((action) =>
+    turnedDownKey(task.projection, "text" in action ? action.text : only(sectionsOf(action)).values),
+  );
+  return appendLocal(tx, task, { kind: "hold.lifted", payload: turnedDown.length > 0 ? { turnedDown } : {} });
 }
 
 interface DecisionMessage {

@@ -1,4 +1,5 @@
 import { type Ask, asksForApproval } from "@/lib/model/asks";
+import { looseDigestOf } from "@/lib/model/likeness";
 import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -110,4 +111,14 @@ export function requireNoApprovalMark(parts: Part[]): void {
     "approval_reserved",
     "This message was not sent, because the agent would take it for an approval. To approve something, open its request.",
   );
+}
+
+/** A no counts for the pause in which it was given. */
+export const turnedDownKey = ({ pauseId }: Projection, content: unknown): string =>
+  looseDigestOf([pauseId, content]);
+
+export function requireNoRefusedContent(task: Projection, parts: Part[]): void {
+  if (task.turnedDown.length === 0) return;
+  if (!parts.some(({ text, data }) => task.turnedDown.includes(turnedDownKey(task, text ?? data)))) return;
+  throw new TaskbayError("task_held", "Reviewers have turned this message down, so it was not sent.");
 }

@@ -4,7 +4,7 @@ import type { CommandView, SendMessage } from "../schemas";
 import { accept } from "./accept";
 import { checkMessage } from "./check-message";
 import { requireValidActions } from "./check-surface-actions";
-import { requireNoApprovalMark } from "./hold";
+import { requireNoApprovalMark, requireNoRefusedContent } from "./hold";
 import { formOf, requireFormValues } from "./rules";
 
 export function sendMessage(
@@ -21,6 +21,7 @@ export function sendMessage(
       const task = await operableTask(db, actor, taskId);
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });
       requireNoApprovalMark(input.parts);
+      requireNoRefusedContent(task.projection, input.parts);
       requireFormValues(formOf(task.projection), input.parts);
       await requireValidActions(db, actor, task.id, input.parts);
       return { task, action: "send", parts: input.parts, opensTask: false, ...checked };

@@ -50,7 +50,8 @@ export type Entry =
   | WireEntry
   | { kind: "delivery.succeeded" | "delivery.failed" | "delivery.uncertain"; payload: CommandOutcome }
   | { kind: "task.lost" | "task.abandoned" | "task.withdrawn"; payload: Record<string, never> }
-  | { kind: "hold.placed" | "hold.lifted"; payload: Record<string, never> }
+  /** `turnedDown` identifies the messages that a person asked to send, and that reviewers refused. */
+  | { kind: "hold.placed" | "hold.lifted"; payload: { turnedDown?: string[] } }
   /** A newer release reads the present pause otherwise than the one that recorded it. */
   | { kind: "pause.renewed"; payload: Record<string, never> }
   /** The task stands for a tool call that a program has put to Taskbay, and that people are to decide. */

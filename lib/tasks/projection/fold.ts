@@ -65,6 +65,7 @@ function apply(step: FoldStep, entry: Entry): void {
     case "hold.placed":
     case "hold.lifted":
       step.task.heldByHand = entry.kind === "hold.placed";
+      step.task.turnedDown = entry.payload.turnedDown ?? step.task.turnedDown;
       return;
     case "pause.renewed":
       return renewPause(step);

@@ -63,6 +63,8 @@ export interface Projection {
   /** The IDs of the latest messages that were delivered while the agent was not waiting, and so answered nothing. */
   unpromptedIds: string[];
   heldByHand: boolean;
+  /** What reviewers refused to let people send in the pause of their last request. */
+  turnedDown: string[];
   /** Whether it has ever been held, and so may have approvals that follow it. */
   reviewed: boolean;
   /** The paused state that a delivered reply ended, until the agent reports a new one. */
@@ -100,6 +102,7 @@ export const EMPTY_PROJECTION: Projection = {
   hiddenAsk: null,
   unpromptedIds: [],
   heldByHand: false,
+  turnedDown: [],
   reviewed: false,
   resumedFrom: null,
   resumptions: 0,

@@ -221,6 +221,8 @@ const VALUES = {
     partial: ["cd x && /bin/rm y", 'echo "$(rm x)"', "if a; then rm x; fi", "f() { rm x; }"],
     possible: [
       "sudo -u me rm x",
+      "sed -n '1erm x' f",
+      "rsync -averm x host:",
       "find . -exec /bin/rm {} +",
       "ls | xargs",
       "bash -c 'r\"\"m x'",

@@ -140,8 +140,16 @@ function mentions(words: string[], [program = "", ...rest]: string[]): boolean {
       wanted.startsWith("-")
         ? words.some((word) => /(^|\s)[-+]\S/.test(word)) || OPTIONS_NEED_NO_DASH.has(name)
         : wordsOf(wanted).every((piece) => within.includes(` ${piece} `)) ||
-          (at > 0 && operands.slice(1).some((word) => mayStandFor(word, wanted))),
+          operands.slice(1).some((word) => (at > 0 ? mayStandFor(word, wanted) : isJoinedTo(word, wanted))),
   );
+}
+
+/** A program's name can be joined to the letter that runs it, as in `tar -Irm` and `sed '1erm x'`. */
+function isJoinedTo(operand: string, program: string): boolean {
+  const leads = wordsOf(operand).flatMap((word) =>
+    word.endsWith(program) ? word.slice(0, -program.length) : [],
+  );
+  return leads.some((lead) => /^\d*[a-z]$/.test(lead) || /^-[a-z]/i.test(operand));
 }
 
 /** `0777` may be `777`, and `ngin*` may be `nginx`. `data` and `.` may be `/srv/data`, since any folder may be the current one. */

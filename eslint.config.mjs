@@ -32,6 +32,7 @@ const ENTRIES = {
   regex: folders(["app", "cli", "workers", "e2e", "bench"]),
   message: "lib/ does not import its callers.",
 };
+const COMMAND_OR_WORKER = { regex: folders(["cli", "workers"]), message: "The console calls lib/ only." };
 const DATABASE = {
   regex: "^@mikro-orm/|^(kysely|pg)$|/platform/(db|leases|outbox)(/|$)",
   message: "lib/protocols and lib/model know no database.",
@@ -103,7 +104,8 @@ export default defineConfig([
       },
     ],
   ),
-  restrict(["app/**"], [{ regex: folders(["cli", "workers"]), message: "The console calls lib/ only." }]),
+  restrict(["app/**"], [COMMAND_OR_WORKER]),
+  restrict(["app/*/{approvals,calls,inbox}/**", "app/*/tasks/?id?/**"], [COMMAND_OR_WORKER, WIRE]),
   restrict(
     ["app/_ui/**"],
     [

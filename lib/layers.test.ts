@@ -25,6 +25,7 @@ test.each([
   ["lib/tasks/a.ts", "react", false],
   ["lib/operations/a.ts", "@/workers/loops", false],
   ["workers/a.ts", "@/app/api/health/route", false],
+  ["app/(console)/tasks/[id]/a.ts", "@/lib/protocols/a2a/read-event", false],
   ["app/_ui/a.tsx", "@/lib/tasks", false],
   ["lib/tasks/a.ts", "@/lib/agents", true],
   ["lib/protocols/a2a/a.ts", "@/lib/platform/egress", true],

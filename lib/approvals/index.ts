@@ -10,7 +10,7 @@ export * from "./policies/schemas";
 export { tryPolicy } from "./policies/try-policy";
 export * from "./queries";
 export { finishRequestSyncs } from "./sync-requests";
-export { effectOfVote, listReviewers, shortfallOn, surplusVotes } from "./reviewers";
+export { approvalsMissingAfterVote, listReviewers, shortfallOn, surplusVotes } from "./reviewers";
 export { describeEnding, type Outcome } from "./rules";
 export * from "./schemas";
 export { verifySeals } from "./seals";

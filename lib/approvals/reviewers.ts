@@ -65,7 +65,7 @@ export async function teamIdsOf(db: Db, membershipId: string): Promise<string[]>
 }
 
 /** How many approvals would still be missing after the actor's own, and after their edit, which voids the others. */
-export async function effectOfVote(
+export async function approvalsMissingAfterVote(
   { membershipId }: MemberActor,
   { policy, decisions }: ApprovalView,
 ): Promise<{ approve: number; edit: number }> {

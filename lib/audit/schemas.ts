@@ -3,7 +3,7 @@ import { idSchema, shortText } from "@/lib/platform/input";
 import { pageQuerySchema } from "@/lib/platform/paging";
 import { timeZoneSchema } from "@/lib/platform/time-zone";
 import { ACTOR_TYPES } from "./chain";
-import { ACTIONS, CATEGORIES } from "./wording";
+import { AUDIT_ACTIONS, CATEGORIES } from "./wording";
 
 const word = z.string().trim().toLowerCase();
 const typedTime = (end: string): z.ZodOptional<z.ZodString> =>
@@ -15,7 +15,7 @@ const filterSchema = z.object({
   action: word
     .pipe(
       z.enum(
-        [...CATEGORIES, ...ACTIONS],
+        [...CATEGORIES, ...AUDIT_ACTIONS],
         `must be an action such as task.started, or one of ${CATEGORIES.join(", ")}`,
       ),
     )

@@ -85,7 +85,7 @@ function mayBe(kind: Kind): Sql {
   return kind === "overdue" ? OVERDUE : sql`t.waits_for = ${kind}`;
 }
 
-/** Of the live tasks, for the first four. `roughly` needs no item, and lets through all that `exactly` does. */
+/** What puts a task in each view. `roughly` needs no item, and lets through all that `exactly` does. */
 export const IN_VIEW: Record<View, { roughly: Sql; exactly?: Sql }> = {
   "needs-you": { roughly: MAY_WAIT, exactly: sql`item.reason is not null and not ${SNOOZED}` },
   snoozed: { roughly: sql`z.until > now()`, exactly: SNOOZED },

@@ -8,14 +8,14 @@ import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import type { Page, PageQuery } from "@/lib/platform/paging";
 import { SavedView } from "./entities";
-import type { NewView, SavedViewView } from "./schemas";
+import type { NewView, SavedViewDetails } from "./schemas";
 
 /** A view is only a filter: whoever opens it sees what their own grants allow. */
 
 const teamsOf = ({ membershipId }: MemberActor): Sql =>
   sql`(select team_id from team_memberships where membership_id = ${membershipId})`;
 
-function selectViews(actor: MemberActor, which: Sql = sql`true`): Sql<SavedViewView> {
+function selectViews(actor: MemberActor, which: Sql = sql`true`): Sql<SavedViewDetails> {
   const own = sql`v.membership_id = ${actor.membershipId}`;
   // A view whose author has left would otherwise stay for good.
   const orphaned = sql`not (select enabled from memberships where id = v.membership_id)`;
@@ -27,7 +27,7 @@ function selectViews(actor: MemberActor, which: Sql = sql`true`): Sql<SavedViewV
     where v.organization_id = ${actor.organizationId} and (${own} or v.team_id in ${teamsOf(actor)}) and ${which}`;
 }
 
-export function listViews(actor: MemberActor, page: PageQuery): Promise<Page<SavedViewView>> {
+export function listViews(actor: MemberActor, page: PageQuery): Promise<Page<SavedViewDetails>> {
   return byName(selectViews(actor), page);
 }
 
@@ -35,7 +35,7 @@ export function listViews(actor: MemberActor, page: PageQuery): Promise<Page<Sav
 export async function saveView(
   actor: MemberActor,
   { name, teamId = null, filter }: NewView,
-): Promise<SavedViewView> {
+): Promise<SavedViewDetails> {
   const { organizationId, membershipId } = actor;
   requireScope(actor, "operate");
   return transaction(async (tx) => {

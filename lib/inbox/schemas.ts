@@ -131,7 +131,7 @@ export const savedViewSchema = z
     removable: z.boolean(),
   })
   .meta({ id: "SavedView" });
-export type SavedViewView = Omit<z.infer<typeof savedViewSchema>, "filter"> & { filter: ViewFilter };
+export type SavedViewDetails = Omit<z.infer<typeof savedViewSchema>, "filter"> & { filter: ViewFilter };
 
 export const overviewQuerySchema = z.object({
   days: z.coerce.number().int().min(1).max(90).default(14),

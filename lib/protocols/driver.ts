@@ -44,6 +44,7 @@ export interface Reader {
   readEvent(wire: WireEvent): ParsedEvent | null;
   /** The same for one event however it was wrapped. */
   bodyOf(wire: WireEvent): unknown;
+  toolStepOf(part: Part): ToolStep | null;
   pushTokensIn(headers: Pick<Headers, "get">): string[];
 
   readonly dialects: Record<DialectName, Dialect>;
@@ -77,6 +78,16 @@ export interface WireEvent {
   event: unknown;
   /** A2A 0.3 over HTTP+JSON wraps a part's data in a second `data`, which the shape alone does not give away. */
   encoding?: "0.3-protobuf";
+}
+
+/** A part by which an agent reports that it uses a tool. */
+export interface ToolStep {
+  step: "call" | "result";
+  /** Ties a result to its call. */
+  id: string | null;
+  name: string;
+  /** The arguments, or what the tool returned. */
+  value: unknown;
 }
 
 export interface ParsedEvent {

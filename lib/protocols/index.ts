@@ -1,6 +1,7 @@
 import { answersMark, askInMessage, claimsApproval, DIALECTS, marksIn, settledBy } from "./a2a/dialects";
 import { presentedTokens } from "./a2a/push";
 import { findEventIn, readEvent } from "./a2a/read-event";
+import { toolStepOf } from "./a2a/tool-calls";
 import type { Reader } from "./driver";
 
 export type * from "./dialect";
@@ -11,6 +12,7 @@ export * from "./failure";
 export const reader: Reader = {
   readEvent,
   bodyOf: ({ event }) => findEventIn(event)?.body,
+  toolStepOf,
   pushTokensIn: presentedTokens,
   dialects: DIALECTS,
   marksIn,

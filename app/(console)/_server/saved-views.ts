@@ -1,8 +1,8 @@
 import "server-only";
 import { cache } from "react";
-import { listViews, type SavedViewView } from "@/lib/inbox";
+import { listViews, type SavedViewDetails } from "@/lib/inbox";
 import { currentActor } from "./actor";
 
 export const savedViews = cache(
-  async (): Promise<SavedViewView[]> => (await listViews(await currentActor(), { limit: 200 })).items,
+  async (): Promise<SavedViewDetails[]> => (await listViews(await currentActor(), { limit: 200 })).items,
 );

@@ -44,11 +44,11 @@ const WORDINGS: Wordings = {
 
 const isAction = (action: string): action is AuditAction => Object.hasOwn(WORDINGS, action);
 
-export const ACTIONS = Object.keys(WORDINGS).filter(isAction);
+export const AUDIT_ACTIONS = Object.keys(WORDINGS).filter(isAction);
 
 export function actionsOf(actionOrCategory: string): AuditAction[] {
   const category = CATEGORIES.find((one) => one === actionOrCategory);
-  return ACTIONS.filter((action) =>
+  return AUDIT_ACTIONS.filter((action) =>
     category ? action in BY_CATEGORY[category] : action === actionOrCategory,
   );
 }

@@ -26,14 +26,14 @@ export function textOf({ type }: Field, value: unknown): string {
   return JSON.stringify(value, null, 2);
 }
 
-export interface FormValues {
+export interface FormReading {
   values: JsonObject;
   /** By field name, why what was typed cannot be used. */
   problems: Map<string, string>;
 }
 
 /** Reads the controls, in the order of the fields. One that was left alone keeps its value in `base` exactly. */
-export function readControls(form: Form, base: JsonObject, typed: (string | undefined)[]): FormValues {
+export function readControls(form: Form, base: JsonObject, typed: (string | undefined)[]): FormReading {
   const values = new Map(Object.entries(base));
   const problems = new Map<string, string>();
   form.fields.forEach((one, at) => {
@@ -100,7 +100,7 @@ function outOfRange({ min, max }: Field, size: number, verb: string, unit: strin
 }
 
 /** The values, or `values_invalid` with each field that is wrong. */
-export function requireValidControls(form: Form, { values, problems }: FormValues): JsonObject {
+export function requireValidControls(form: Form, { values, problems }: FormReading): JsonObject {
   const said = form.fields.flatMap(({ name, label }) =>
     problems.has(name) ? `${label} ${problems.get(name)}.` : [],
   );

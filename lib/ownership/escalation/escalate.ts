@@ -9,7 +9,7 @@ import { isAway } from "../absence";
 import { auditIdsOfTask, changeAssignment } from "../change-assignment";
 import type { EscalationPolicy } from "../entities";
 import { assignmentOf, membersWho } from "../queries";
-import { isTargetOf, POLICIES, selectPolicies } from "./policies";
+import { isTargetOf, ESCALATION_QUEUE, selectPolicies } from "./policies";
 import type { EscalationCause, EscalationPolicyView } from "./schemas";
 import { overdue, unclaimed, type EscalationTrigger } from "./triggers";
 
@@ -37,7 +37,7 @@ export function escalationLoop(
 ): Loop<PolicyRow> {
   const triggers = { unclaimed: () => unclaimed(needsOf), undecided, overdue };
   return {
-    queue: POLICIES,
+    queue: ESCALATION_QUEUE,
     async run(policy, { signal }) {
       const trigger = triggers[policy.cause]();
       const upcoming = await snapshot((db) => nextSteps(db, policy, trigger, sql`true`));

@@ -23,13 +23,13 @@ import { EscalationPolicy } from "../entities";
 import type { EscalationInput, EscalationPolicyView } from "./schemas";
 
 /** Each policy is its own job, which sleeps until a step is due. */
-export const POLICIES: Queue = { table: "escalation_policies" };
+export const ESCALATION_QUEUE: Queue = { table: "escalation_policies" };
 
 export function wakePolicies(tx: Tx, organizationId: string): Promise<void> {
   // In one order, against deadlocks.
   const locked = sql`
     select id from escalation_policies where organization_id = ${organizationId} order by id for no key update`;
-  return wake(tx, POLICIES, sql`id in (${locked})`);
+  return wake(tx, ESCALATION_QUEUE, sql`id in (${locked})`);
 }
 
 export function selectPolicies(organizationId: string, which: Sql = sql`true`): Sql<EscalationPolicyView> {

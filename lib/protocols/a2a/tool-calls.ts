@@ -1,14 +1,6 @@
 import type { Part } from "@/lib/model/parts";
 import { field, textField } from "@/lib/platform/loose-json";
-
-export interface ToolStep {
-  step: "call" | "result";
-  /** Ties a result to its call. */
-  id: string | null;
-  name: string;
-  /** The arguments, or what the tool returned. */
-  value: unknown;
-}
+import type { ToolStep } from "../driver";
 
 /** A2A has no tool call of its own. ADK, and kagent after it, mark a data part as one. */
 export function toolStepOf({ data, metadata }: Part): ToolStep | null {

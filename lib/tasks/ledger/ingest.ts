@@ -10,7 +10,7 @@ import { append, type Appended } from "./append";
 import type { IncomingEntry } from "./entry";
 import {
   resolveAll,
-  joinsLockedTask,
+  tryQueueBehindLockedTask,
   lockedAmong,
   rejectRepeatable,
   setAside,
@@ -91,7 +91,7 @@ export function ingest(observation: IncomingEntry, size = 0, keepUntil?: AbortSi
 }
 
 function enqueue(waiting: QueuedEvent): void {
-  if (joinsLockedTask(waiting)) return;
+  if (tryQueueBehindLockedTask(waiting)) return;
   queue.push(waiting);
   queuedSize += waiting.size;
   writer.request();

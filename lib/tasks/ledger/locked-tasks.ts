@@ -34,13 +34,13 @@ export async function lockedAmong(blocked: QueuedEvent[]): Promise<Set<string>> 
 }
 
 /** Takes the event if earlier ones of its task wait here. */
-export function joinsLockedTask(waiting: QueuedEvent): boolean {
+export function tryQueueBehindLockedTask(waiting: QueuedEvent): boolean {
   return !!byTask.get(waiting.observation.task.id)?.push(waiting);
 }
 
 /** Commits the event once its task is free, and then gives those that came after it to `handBack`. */
 export function setAside(waiting: QueuedEvent, handBack: (later: QueuedEvent) => void): void {
-  if (joinsLockedTask(waiting)) return;
+  if (tryQueueBehindLockedTask(waiting)) return;
   const taskId = waiting.observation.task.id;
   byTask.set(taskId, [waiting]);
   void commitFirst(taskId).then(() => {

@@ -1,5 +1,5 @@
 import { memberName } from "@/app/_ui/member-name";
-import { type ApprovalView, effectOfVote, type Outcome, type Reviewers } from "@/lib/approvals";
+import { type ApprovalView, approvalsMissingAfterVote, type Outcome, type Reviewers } from "@/lib/approvals";
 import type { MemberActor } from "@/lib/platform/actor";
 import { needsRelease } from "@/lib/tasks/restored";
 import { stillNeeds } from "../../_components/describe-terms";
@@ -29,7 +29,7 @@ export async function choicesFor(
   const vote = votes.find(({ reviewer }) => reviewer?.membershipId === membershipId);
   const done = vote && approval.missing.approvals > 0;
   const delegates = (reviewers?.items ?? []).filter((one) => one.needed && one.membershipId !== membershipId);
-  const missingAfter = await effectOfVote(actor, approval);
+  const missingAfter = await approvalsMissingAfterVote(actor, approval);
 
   const outcomes = allowedOutcomes.filter(
     (outcome) =>

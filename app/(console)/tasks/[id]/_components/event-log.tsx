@@ -3,8 +3,9 @@ import { clip } from "@/app/_ui/format";
 import { Json } from "@/app/_ui/json";
 import { Pager } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
+import { isObject } from "@/lib/platform/json";
 import { textField, field } from "@/lib/platform/loose-json";
-import { readEvent } from "@/lib/protocols/a2a/read-event";
+import { reader } from "@/lib/protocols";
 import { type EventView, listEvents, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";
 import { orNotFound, type Params } from "../../../_server/reading";
@@ -23,7 +24,7 @@ const SOURCES: Record<EventView["source"], string> = {
 
 /** A few words that tell one event from its neighbours. */
 function gistOf(payload: unknown): string {
-  const event = readEvent({ event: field(payload, "event") })?.event;
+  const event = isObject(payload) ? reader.readEvent({ ...payload, event: payload.event })?.event : undefined;
   if (event?.kind === "artifact")
     return clip(event.artifact.name ?? (event.append ? "chunk" : "artifact"), 30);
   if (event && event.kind !== "message") return event.status.state.replace("TASK_STATE_", "").toLowerCase();

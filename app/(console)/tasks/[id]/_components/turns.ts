@@ -3,8 +3,7 @@ import type { Form } from "@/lib/model/forms/form";
 import { dataOfType, type Part } from "@/lib/model/parts";
 import { isObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
-import { askInMessage } from "@/lib/protocols/a2a/dialects";
-import { type ToolStep, toolStepOf } from "@/lib/protocols/a2a/tool-calls";
+import { reader, type ToolStep } from "@/lib/protocols";
 import type { TaskView } from "@/lib/tasks";
 
 export type Content =
@@ -98,7 +97,7 @@ function contentsOf(parts: Part[], calls: Map<string, ToolCall>, joint: string):
   const contents: Content[] = [];
   for (const part of parts) {
     const { text, url, filename, mediaType } = part;
-    const tool = toolStepOf(part);
+    const tool = reader.toolStepOf(part);
     const last = contents.at(-1);
     if (tool) {
       contents.push(...foldTool(tool, calls));
@@ -112,7 +111,7 @@ function contentsOf(parts: Part[], calls: Map<string, ToolCall>, joint: string):
       else contents.push({ type: "surface", data: [part.data] });
     } else {
       // A form or a request for approval has a view of its own.
-      const ask = askInMessage({ messageId: "", role: "ROLE_AGENT", parts: [part] }, null, false);
+      const ask = reader.askIn({ parts: [part] }, null, false);
       const form = (ask?.type === "question" && ask.form) || undefined;
       contents.push(
         ask ? { type: "ask", data: part.data, form } : { type: "data", data: part.data, filename },

@@ -62,7 +62,7 @@ export const CALL_DELIVERY_STATUS = sql<Delivery["status"]>`case
   when t.state = ${sql.lit(CALL_ENDINGS.unknown)} then 'uncertain' else 'failed' end`;
 
 const CALL_DELIVERY = sql`
-  select json_build_object('commandId', null, 'status', status, 'dismissed', false, 'error', null,
+  select json_build_object('commandId', v.action_json #>> '{calls,0,id}', 'status', status, 'dismissed', false, 'error', null,
     'deliveredAt', case when status = 'succeeded' then ${iso("t.terminal_at")} end)
   from (select ${CALL_DELIVERY_STATUS} as status) delivery where r.status = 'approved'`;
 

@@ -83,7 +83,7 @@ const decisionSchema = z.object({
 export type DecisionView = z.infer<typeof decisionSchema>;
 
 const delivery = {
-  commandId: z.uuid().nullable().describe("Null for a call, whose caller collects the approval."),
+  commandId: z.uuid().describe("What carries the answer: a command, or in the dialect `call`, the call."),
   status: commandSchema.shape.status,
   dismissed: z.boolean(),
   error: z.string().nullable(),

@@ -128,7 +128,11 @@ describe("a call for people", () => {
     ]);
     expect(statusesOf(await times(3, () => caller.ask({ key: "k" })))).toEqual(["allowed", "spent", "spent"]);
     await drain();
-    expect((await bay.requestOf(call)).execution).toMatchObject({ status: "succeeded", evidence: "waiting" });
+    expect((await bay.requestOf(call)).execution).toMatchObject({
+      commandId: call.id,
+      status: "succeeded",
+      evidence: "waiting",
+    });
 
     await times(2, () => reportResult(caller.actor, call.id, { ok: false, output: { error: "closed" } }));
     expect(await refusal(reportResult(caller.actor, call.id, { ok: true }))).toBe("result_reported");

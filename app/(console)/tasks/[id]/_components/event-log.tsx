@@ -4,7 +4,7 @@ import { Json } from "@/app/_ui/json";
 import { Pager } from "@/app/_ui/rows";
 import { Time } from "@/app/_ui/time";
 import { isObject } from "@/lib/platform/json";
-import { textField, field } from "@/lib/platform/loose-json";
+import { textField } from "@/lib/platform/loose-json";
 import { reader } from "@/lib/protocols";
 import { type EventView, listEvents, type TaskView } from "@/lib/tasks";
 import { currentActor } from "../../../_server/actor";

@@ -50,6 +50,8 @@ _FIRST_PAUSE_SECONDS = 0.25
 _LONGEST_PAUSE_SECONDS = 5.0
 # A wrong address should show soon, while a request that people are reviewing should survive an upgrade.
 _OUTAGE_SECONDS = {"asking": 30.0, "waiting": 300.0, "other": 15.0}
+# More than the largest arguments and context together.
+_REQUEST_BYTES = 5 * 1024 * 1024
 _OUTPUT_BYTES = 1024 * 1024
 # JSON spends at most six bytes on a character, so this many always fit.
 _SHORTENED_CHARACTERS = 150_000
@@ -443,6 +445,9 @@ class _Server:
 
     def _write_request(self, path: str, body: object, idempotency_key: str | None) -> bytes:
         content = b"" if body is None else _encode_json(body)
+        # Taskbay would hang up in the middle of the upload, which looks like an outage.
+        if len(content) > _REQUEST_BYTES:
+            raise TaskbayError("too_large", "It is too large. Taskbay takes up to 4 MiB of arguments.")
         lines = [
             f"POST {self._parts.path}/api/v1/calls{path} HTTP/1.1",
             f"Host: {self._parts.netloc}",

@@ -13,7 +13,8 @@ import { askToJoinAction } from "../actions";
 export default async function WaitingPage({ searchParams }: PageProps<"/waiting">): Promise<ReactNode> {
   const person = await findPerson(await headers());
   const { next, organization } = readIntent(await readParams(searchParams));
-  if (!person) redirect(next);
+  // A token of the scope `call` opens no page.
+  if (!person || person.token?.agentId) redirect(next);
   if (person.membership) {
     const own = await organizationsOf({ ...person, ...person.membership });
     if (!organization || own.some(({ slug }) => slug === organization)) redirect(next);

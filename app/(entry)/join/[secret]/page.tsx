@@ -14,7 +14,9 @@ import { acceptInvitationAction } from "../../actions";
 export default async function JoinPage({ params }: PageProps<"/join/[secret]">): Promise<ReactNode> {
   const { secret } = await params;
   const person = await findPerson(await headers());
-  if (!person) redirect(`/sign-in?${new URLSearchParams({ next: `/join/${secret}` })}`);
+  // A token of the scope `call` opens no page.
+  if (!person || person.token?.agentId)
+    redirect(`/sign-in?${new URLSearchParams({ next: `/join/${secret}` })}`);
   const offer = await readInvitation(db(), person, secret).catch((error: unknown) => {
     if (hasCode(error, "not_found", "forbidden")) return error.message;
     throw error;

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
 /** What takes no room, looks like a space, or changes the direction of the text around it. */
-const UNSEEN = /((?:(?![\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
+const UNSEEN = /((?:(?![\n ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
 
 const codeOf = (character: string): string =>
   `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
@@ -24,10 +24,13 @@ export function Exact({ text }: { text: string }): ReactNode {
 }
 
 /** Text gets quotes wherever it could otherwise pass for a number, for nothing, or for itself without its spaces. */
+export function quotedIfAmbiguous(text: string): string {
+  return /^(true|false|null|[\d\s.,+-]*)$|^[\s"[{]|\s$/.test(text) ? `"${text}"` : text;
+}
+
 export function ExactValue({ value }: { value: unknown }): ReactNode {
   if (value === undefined) return <span className="text-ink-3">Not set</span>;
-  if (typeof value === "string")
-    return <Exact text={/^(true|false|null|[\d\s.,+-]*)$|^[\s"[{]|\s$/.test(value) ? `"${value}"` : value} />;
+  if (typeof value === "string") return <Exact text={quotedIfAmbiguous(value)} />;
   return (
     <span className={typeof value === "object" ? "font-mono text-xs" : "font-medium tabular-nums"}>
       <Exact text={JSON.stringify(value, null, 2)} />

@@ -72,18 +72,33 @@ test("every page is accessible and fits when crowded with long and right-to-left
 }) => {
   test.setTimeout(900_000);
   await join(page, firstLink(taskbay), `${RIGHT_TO_LEFT} ${UNBROKEN}`.slice(0, 100));
-  const { agentId, tasks, approval, team, policy, escalation, channel, invitation } = await crowd(
-    page.request,
-    provider,
-    agent,
-    peer,
-  );
+  const {
+    allowedCall,
+    waitingCall,
+    agentId,
+    tasks,
+    approval,
+    team,
+    policy,
+    escalation,
+    channel,
+    invitation,
+  } = await crowd(page.request, provider, agent, peer);
   const addresses = {
     "/[...unknown]": ["/nowhere"],
-    "/agents/[id]": [`/agents/${agentId}`],
+    "/agents/[id]": [`/agents/${agentId}`, `/agents/${allowedCall.agentId}`],
+    "/agents/[id]/rules": [`/agents/${allowedCall.agentId}/rules`],
+    "/agents/[id]/setup": [`/agents/${allowedCall.agentId}/setup`],
     "/agents/[id]/tasks": [`/agents/${agentId}/tasks`],
-    "/approvals/[id]": [`/approvals/${approval.id}`, `/approvals/${approval.id}?do=edit`],
+    "/agents/new": ["/agents/new", "/agents/new?how=coding-agent"],
+    "/approvals/[id]": [
+      `/approvals/${waitingCall.approvalId}`,
+      `/approvals/${approval.id}`,
+      `/approvals/${approval.id}?do=edit`,
+    ],
     "/approvals/new": [`/approvals/new?taskId=${tasks.Plan}`],
+    "/calls/[id]": [`/calls/${allowedCall.id}`],
+    "/calls/[id]/read": [`/calls/${allowedCall.id}/read`],
     "/inbox": ["/inbox?view=all&owner=nobody", `/inbox?task=${tasks.Fill}`],
     "/settings/access": [`/settings/access?agentId=${agentId}`],
     "/settings/channels/[id]": [`/settings/channels/${channel.id}`],

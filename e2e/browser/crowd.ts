@@ -24,8 +24,8 @@ const FATES = [
 
 /** Gives every list of an organization several rows, through the API. Returns the IDs of some, by kind. */
 export async function crowd(request, { publicUrl }, agent, peer) {
-  async function api(method, path, data) {
-    const response = await request.fetch(`/api/v1${path}`, { method, data });
+  async function api(method, path, data, headers) {
+    const response = await request.fetch(`/api/v1${path}`, { method, data, headers });
     const body = await response.json();
     expect(response.ok(), `${method} ${path}: ${body.detail}`).toBe(true);
     return body;
@@ -89,5 +89,31 @@ export async function crowd(request, { publicUrl }, agent, peer) {
     await api("PUT", `/tasks/${taskId}/due`, { dueAt: "30 min" });
     await each((body) => api("POST", `/tasks/${taskId}/notes`, { body }));
   }
-  return { agentId, tasks, approval, team, policy, escalation, channel, invitation };
+  const caller = await api("POST", "/agents", { protocol: "caller", name: UNBROKEN });
+  await api("POST", "/approval-policies", {
+    name: UNBROKEN,
+    agentId: caller.id,
+    tool: "look",
+    effect: "approve",
+  });
+  const { token } = await api("POST", "/tokens", { name: UNBROKEN, scopes: ["call"], agentId: caller.id });
+  const calls = {};
+  for (const tool of ["look", UNBROKEN])
+    [, , calls[tool]] = await each((text) => {
+      const about = { session: UNBROKEN, summary: text, location: UNBROKEN, context: { [UNBROKEN]: NAMES } };
+      const call = { tool, args: { [UNBROKEN]: text, content: RIGHT_TO_LEFT.repeat(400) }, ...about };
+      return api("POST", "/calls", call, { authorization: `Bearer ${token}` });
+    });
+  return {
+    allowedCall: calls.look,
+    waitingCall: calls[UNBROKEN],
+    agentId,
+    tasks,
+    approval,
+    team,
+    policy,
+    escalation,
+    channel,
+    invitation,
+  };
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { allowed, isCaller } from "@/lib/access";
-import type { Actor } from "@/lib/platform/actor";
-import { snapshot, type Sql, sql } from "@/lib/platform/db";
+import type { Actor, MemberActor } from "@/lib/platform/actor";
+import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
+import { notFound } from "@/lib/platform/errors";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { type CallRow, readableCall, selectCalls, VERDICT } from "./find-call";
 import type { CallContent } from "./read-ask";
@@ -56,4 +57,40 @@ export function getCall(actor: Actor, id: string): Promise<CallDetails> {
       output: JSON.parse(stored.output ?? "null"),
     };
   });
+}
+
+async function viewsOf(actor: Actor, rest: Sql): Promise<CallView[]> {
+  return (await db().query(selectCalls(actor, rest))).map(toCallView);
+}
+
+/** The call that a task of the kind `call` was made for. */
+export async function getCallOfTask(actor: Actor, taskId: string): Promise<CallDetails> {
+  const [call] = await viewsOf(actor, sql`and c.task_id = ${taskId}`);
+  if (!call) throw notFound("call");
+  return getCall(actor, call.id);
+}
+
+/** Newest first. Anyone can choose a session's name, so only the same member's calls count. */
+export async function listEarlierInSession(actor: Actor, call: CallView, limit: number): Promise<CallView[]> {
+  if (!call.session) return [];
+  return viewsOf(
+    actor,
+    sql`and c.agent_id = ${call.agentId} and c.session = ${call.session} and c.id < ${call.id}
+      and c.membership_id = ${call.caller.membershipId} order by c.id desc limit ${limit}`,
+  );
+}
+
+/** The member's newest token for an agent, with the first call that it made. Null if they have none. */
+export async function firstCallOfNewestToken(
+  actor: MemberActor,
+  agentId: string,
+): Promise<{ tokenName: string; call?: CallView } | null> {
+  const [token] = await db().query(sql<{ id: string; name: string }>`
+    select id, name from api_tokens
+    where membership_id = ${actor.membershipId} and agent_id = ${agentId} and revoked_at is null and expires_at > now()
+    order by id desc limit 1`);
+  if (!token) return null;
+
+  const [call] = await viewsOf(actor, sql`and c.token_id = ${token.id} order by c.id limit 1`);
+  return { tokenName: token.name, call };
 }

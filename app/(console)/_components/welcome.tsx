@@ -28,15 +28,15 @@ export async function Welcome(): Promise<ReactNode> {
         <div className="space-y-2 pt-4 pb-2 md:pt-16">
           <h2 className="text-lg font-semibold">Run your first agent</h2>
           <p className="max-w-xl text-base text-ink-2">
-            Taskbay starts tasks on A2A agents and follows them while you are away. It needs an agent to begin
-            with.
+            Taskbay holds an agent&apos;s risky actions until a rule or a person allows them, and keeps the
+            record. It needs an agent to begin with.
           </p>
         </div>
         <div className="grid gap-4 md:grid-cols-2">
           <Option
             icon={Bot}
             title="Your own agent"
-            text="Any agent that speaks A2A 1.0 or 0.3. Enter its address, and see what it offers before you connect."
+            text="A coding agent such as Claude Code, a program of your own, or a server that speaks the A2A protocol."
           >
             <ButtonLink href="/agents/new" look="primary">
               <Plus />

@@ -44,7 +44,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
     place.task ? inboxItem(place.task).catch(orNull) : null,
   ]);
   if (cursor && items.length === 0) redirect(inboxUrl({ ...place, cursor: undefined }));
-  const entries = items.map((item) => toEntry(item, view));
+  const entries = items.map((item) => toEntry(item, view, agents));
   const narrowed = Object.values(narrowing).some(Boolean);
 
   const list = (
@@ -54,7 +54,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
         key={inboxUrl({ ...filter, cursor })}
         entries={entries}
         place={place}
-        colleagues={agents.some(({ operable }) => operable) ? colleagues : null}
+        colleagues={agents.some(({ operable, callable }) => operable || callable) ? colleagues : null}
         me={actor.membershipId}
         footer={<Footer snoozed={counts.snoozed} href={inboxUrl({ ...filter, view: "snoozed" })} />}
       >
@@ -102,7 +102,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
   );
 }
 
-function toEntry(item: InboxItem, view: View): Entry {
+function toEntry(item: InboxItem, view: View, agents: AgentView[]): Entry {
   const { title, headline, deadline, waitingSince, updatedAt } = item;
   const minutes = minutesUntil(deadline ?? waitingSince ?? updatedAt);
   return {
@@ -110,6 +110,7 @@ function toEntry(item: InboxItem, view: View): Entry {
     title: withoutBidiMarks(title),
     headline: headline && withoutBidiMarks(headline),
     minutes,
+    isCall: agents.some(({ id, protocol }) => id === item.agentId && protocol === "caller"),
     group: view === "needs-you" || view === "mine" ? groupOf(item, minutes) : null,
   };
 }

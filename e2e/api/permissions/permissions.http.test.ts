@@ -109,6 +109,12 @@ describe("a sign-in", () => {
   });
 });
 
+test("the waiting page tells a token of the scope call nothing about its member", async () => {
+  const response = await world.caller.fetch("/waiting?organization=other");
+  expect(response.status).toBe(307);
+  expect(await response.text()).not.toContain("Administrator of");
+});
+
 test("counts and notifications tell nothing of tasks beyond a caller's grants", async () => {
   const paths = [
     "/inbox/counts",
@@ -130,6 +136,15 @@ test("counts and notifications tell nothing of tasks beyond a caller's grants", 
 
 for (const row of TABLE) {
   for (const way of Object.keys(WAYS).filter((name) => row[name])) {
+    test(`${way} ${row[way]}, with a token of the scope call`, async () => {
+      const { told, text } = await WAYS[way](world.caller, row, (await row.on?.(world)) ?? {});
+      const [anonymous] = row.gives.split(" ");
+      // A page refuses by sending its visitor to sign in.
+      const refusal = way === "path" && !row.path.startsWith("/api/") ? "401" : "403";
+      expect(told).toBe(row.callToken ?? (anonymous === "401" ? refusal : anonymous));
+      if (!row.callToken) for (const secret of HIDDEN.anonymous) expect(text).not.toContain(secret);
+    });
+
     test(`${way} ${row[way]}: ${row.gives}`, async () => {
       const answers = [];
       let target;

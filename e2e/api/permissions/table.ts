@@ -1,24 +1,28 @@
 import { ADMINS, ANYONE, MEMBERS, NOBODY, READ_TASK } from "./answers";
 import { AGENT_ROWS } from "./rows/agent";
 import { APPROVAL_ROWS } from "./rows/approval";
+import { CALL_ROWS } from "./rows/call";
 import { DATA_ROWS } from "./rows/data";
 import { INBOX_ROWS } from "./rows/inbox";
 import { NOTIFICATION_ROWS } from "./rows/notification";
 import { PEOPLE_ROWS } from "./rows/people";
 import { SYSTEM_ROWS } from "./rows/system";
-import { TASK_ROWS } from "./rows/task";
 import { invitation, task } from "./rows/targets";
+import { TASK_ROWS } from "./rows/task";
 
 /**
  * A row is one thing that can be done, by its `route` in /api/v1, its server `action`, or its `path`.
  * `on` makes what it is done to, anew after each change. `body` goes to the route and, unless there is a
- * `form`, to the action. `shows` is a text that the administrator's answer must hold.
+ * `form`, to the action. `shows` is a text that the administrator's answer must hold. A token of the
+ * scope `call` is refused wherever an anonymous caller is, unless `callToken` says what it gets.
  */
 export const TABLE = [
   ...DATA_ROWS,
   ...SYSTEM_ROWS,
   ...AGENT_ROWS,
   ...TASK_ROWS,
+  // Before the rows that add policies for every agent, under which no rule would allow a call.
+  ...CALL_ROWS,
   ...APPROVAL_ROWS,
   ...INBOX_ROWS,
   ...NOTIFICATION_ROWS,

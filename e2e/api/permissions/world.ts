@@ -92,6 +92,34 @@ export async function buildWorld() {
     return command;
   }
 
+  const callers = {
+    anonymous: visitor(),
+    // The grant is wider than the role, which must be what holds.
+    viewer: await member("viewer", { permission: "operate" }),
+    "ungranted operator": await member("operator"),
+    "one-skill operator": await member("operator", { permission: "operate", skillId: "refund" }),
+    "granted operator": await member("operator", { permission: "operate" }),
+    administrator: admin,
+    "another organization's administrator": await firstAdministrator("other"),
+  };
+
+  /** The administrator's token of the scope `call`, for an agent that allows the tool `look` by a rule. */
+  async function callToken() {
+    const { id: agentId } = await ask("POST", "/agents", {
+      protocol: "caller",
+      name: `${AGENT_NAME} script`,
+    });
+    for (const { id: subjectId } of [callers.viewer, callers["granted operator"]])
+      await ask("POST", "/grants", { subjectType: "membership", subjectId, agentId, permission: "operate" });
+    await ask("POST", "/approval-policies", { name: "Looking", agentId, tool: "look", effect: "approve" });
+    const { token } = await ask("POST", "/tokens", { name: "Script", scopes: ["call"], agentId });
+    const program = visitor();
+    const send = program.fetch.bind(program);
+    program.fetch = (address, init) =>
+      send(address, { ...init, headers: { ...init?.headers, authorization: `Bearer ${token}` } });
+    return Object.assign(program, { agentId });
+  }
+
   return {
     provider,
     server,
@@ -129,16 +157,8 @@ export async function buildWorld() {
         return { id };
       });
     },
-    callers: {
-      anonymous: visitor(),
-      // The grant is wider than the role, which must be what holds.
-      viewer: await member("viewer", { permission: "operate" }),
-      "ungranted operator": await member("operator"),
-      "one-skill operator": await member("operator", { permission: "operate", skillId: "refund" }),
-      "granted operator": await member("operator", { permission: "operate" }),
-      administrator: admin,
-      "another organization's administrator": await firstAdministrator("other"),
-    },
+    callers,
+    caller: await callToken(),
     stop: () =>
       Promise.all([
         server.crash(),

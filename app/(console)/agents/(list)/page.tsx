@@ -13,7 +13,7 @@ import { workloadByAgent } from "@/lib/tasks";
 import { Welcome } from "../../_components/welcome";
 import { readPage } from "../../_server/reading";
 import { AgentTable } from "../_components/agent-table";
-import { HEALTH_LOOKS } from "../_components/looks";
+import { hasHealth, HEALTH_LOOKS } from "../_components/looks";
 import { startSamplesAction } from "../actions";
 
 const HEALTH_OPTIONS: Option[] = [["", "Any health"], ...optionsOf(HEALTH_LOOKS)];
@@ -30,7 +30,7 @@ export default async function AgentsPage(props: PageProps<"/agents">): Promise<R
     .filter(
       (agent) =>
         `${agent.name} ${agent.cardUrl ?? ""}`.toLowerCase().includes(q.trim().toLowerCase()) &&
-        (!health || agent.health === health),
+        (!health || (hasHealth(agent) && agent.health === health)),
     )
     .map(({ card, ...agent }) => ({ open: 0, waiting: 0, ...workload.get(agent.id), ...agent }));
 

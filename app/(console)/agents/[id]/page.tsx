@@ -1,4 +1,4 @@
-import { CirclePause, CirclePlay, Plus, RefreshCw } from "lucide-react";
+import { CirclePause, CirclePlay, KeyRound, Plus, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink, WideLabel } from "@/app/_ui/button";
@@ -12,6 +12,7 @@ import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { orNotFound, readPage } from "../../_server/reading";
+import { CallerOverview } from "../_components/caller-overview";
 import { CardHistory } from "../_components/card-history";
 import { cardFacts, Compliance, EndpointField, ExtensionFields, Skills } from "../_components/card-parts";
 import { CredentialSection } from "../_components/credential-section";
@@ -23,6 +24,13 @@ export default async function AgentPage(props: PageProps<"/agents/[id]">): Promi
   const { actor, params, id: agentId } = await readPage(props);
   const agent = await orNotFound(getAgent(actor, agentId));
   const { id, card, enabled, manageable } = agent;
+  if (agent.protocol === "caller")
+    return (
+      <>
+        <Header agent={agent} />
+        <CallerOverview agent={agent} params={params} />
+      </>
+    );
   return (
     <>
       <Header agent={agent} />
@@ -84,10 +92,10 @@ export default async function AgentPage(props: PageProps<"/agents/[id]">): Promi
 }
 
 function Header({ agent }: { agent: AgentView }): ReactNode {
-  const { id, name, enabled, route, manageable, operable } = agent;
+  const { id, name, enabled, route, manageable, operable, callable, protocol } = agent;
   return (
     <PageHeader title={name} parent={{ href: "/agents", label: "Agents" }}>
-      {manageable && enabled && (
+      {manageable && enabled && protocol === "a2a" && (
         <ActionButton action={checkAgentAction} fields={{ id }} floating look="quiet">
           <RefreshCw />
           <WideLabel>Check now</WideLabel>
@@ -108,6 +116,11 @@ function Header({ agent }: { agent: AgentView }): ReactNode {
         <ButtonLink href={`/tasks/new?agentId=${id}`} look="primary">
           <Plus />
           New task
+        </ButtonLink>
+      )}
+      {callable && enabled && (
+        <ButtonLink href={`/agents/${id}/setup`} look="primary">
+          <KeyRound /> New token
         </ButtonLink>
       )}
     </PageHeader>

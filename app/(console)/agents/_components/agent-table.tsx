@@ -9,7 +9,7 @@ import { Status } from "@/app/_ui/status";
 import { Time } from "@/app/_ui/time";
 import type { AgentView } from "@/lib/agents";
 import { plural } from "@/lib/platform/plural";
-import { BINDING_NAMES, HEALTH_LOOKS, SIGNATURE_LOOKS } from "./looks";
+import { BINDING_NAMES, hasHealth, HEALTH_LOOKS, SIGNATURE_LOOKS } from "./looks";
 
 export type AgentLine = Omit<AgentView, "card"> & { open: number; waiting: number };
 
@@ -22,7 +22,7 @@ function TwoLines({ first, second }: { first: ReactNode; second?: ReactNode }): 
   );
 }
 
-function Name({ id, name, sample, cardUrl }: AgentLine): ReactNode {
+function Name({ id, name, sample, cardUrl, protocol }: AgentLine): ReactNode {
   const link = (
     <span className="flex items-center gap-2">
       <Link href={`/agents/${id}`} dir="auto" className="truncate font-medium after:absolute after:inset-0">
@@ -36,7 +36,10 @@ function Name({ id, name, sample, cardUrl }: AgentLine): ReactNode {
       <span className="grid size-7 shrink-0 place-items-center rounded-md bg-fill text-ink-2 max-md:hidden">
         <Bot />
       </span>
-      <TwoLines first={link} second={cardUrl && new URL(cardUrl).host} />
+      <TwoLines
+        first={link}
+        second={protocol === "caller" ? "Asks before it runs a tool" : cardUrl && new URL(cardUrl).host}
+      />
     </div>
   );
 }
@@ -62,12 +65,13 @@ const columns: Column<AgentLine>[] = [
   {
     header: "Health",
     meta: { className: "w-36 md:w-48" },
-    cell: ({ row: { original } }) => (
-      <TwoLines
-        first={<Status {...HEALTH_LOOKS[original.health]} />}
-        second={<span className="ps-5">{healthDetail(original)}</span>}
-      />
-    ),
+    cell: ({ row: { original } }) =>
+      hasHealth(original) && (
+        <TwoLines
+          first={<Status {...HEALTH_LOOKS[original.health]} />}
+          second={<span className="ps-5">{healthDetail(original)}</span>}
+        />
+      ),
   },
   {
     header: "Protocol",

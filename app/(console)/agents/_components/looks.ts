@@ -10,7 +10,7 @@ import {
   Unplug,
 } from "lucide-react";
 import type { StatusLook } from "@/app/_ui/status";
-import type { Health, SnapshotView } from "@/lib/agents";
+import type { AgentView, Health, SnapshotView } from "@/lib/agents";
 import type { Route } from "@/lib/protocols/a2a/card";
 import type { Credential } from "@/lib/protocols/a2a/credential";
 
@@ -21,6 +21,10 @@ export const HEALTH_LOOKS: Record<Health, StatusLook> = {
   checking: { icon: CircleDashed, tone: "ink", label: "Checking" },
   disabled: { icon: CirclePause, tone: "ink", label: "Disabled" },
 };
+
+/** Taskbay never contacts a caller, so it knows of one only that it is disabled. */
+export const hasHealth = ({ protocol, enabled }: Pick<AgentView, "protocol" | "enabled">): boolean =>
+  protocol === "a2a" || !enabled;
 
 export const SIGNATURE_LOOKS: Record<SnapshotView["signatureStatus"], StatusLook> = {
   verified: { icon: ShieldCheck, tone: "success", label: "Verified" },

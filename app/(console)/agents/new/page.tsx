@@ -1,17 +1,24 @@
 import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
-import { PageBody, PageHeader } from "@/app/_ui/panes";
+import { PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { isAdministrator } from "@/lib/access";
-import { currentActor } from "../../_server/actor";
+import { readPage } from "../../_server/reading";
 import { ConnectForm } from "../_components/connect-form";
+import { NewCallerForm } from "../_components/new-caller-form";
+import { isWay, Ways } from "../_components/ways";
 
-export default async function ConnectAgentPage(): Promise<ReactNode> {
-  if (!isAdministrator(await currentActor())) notFound();
+export default async function ConnectAgentPage(props: PageProps<"/agents/new">): Promise<ReactNode> {
+  const { actor, params } = await readPage(props);
+  if (!isAdministrator(actor)) notFound();
+  const way = isWay(params.how) ? params.how : "address";
   return (
     <>
       <PageHeader title="Connect an agent" parent={{ href: "/agents", label: "Agents" }} parentOnPhone />
       <PageBody narrow>
-        <ConnectForm />
+        <Section title="How does it connect?">
+          <Ways chosen={way} />
+        </Section>
+        {way === "address" ? <ConnectForm /> : <NewCallerForm key={way} coding={way === "coding-agent"} />}
       </PageBody>
     </>
   );

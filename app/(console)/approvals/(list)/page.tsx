@@ -60,7 +60,8 @@ function Requests({ title, name, page, params }: RequestsProps): ReactNode {
             }
             detail={
               <>
-                <bdi>{approval.agentName}</bdi> · <bdi>{withoutBidiMarks(approval.taskTitle)}</bdi>
+                <bdi>{approval.agentName}</bdi> ·{" "}
+                <bdi>{approval.dialect === "call" ? "Tool call" : withoutBidiMarks(approval.taskTitle)}</bdi>
                 {!approval.closedAt &&
                   approval.assignee &&
                   ` · Delegated to ${memberName(approval.assignee)}`}

@@ -2,6 +2,7 @@ import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
 import type { Field } from "@/lib/model/forms/form";
 import { readControls, requireValidControls, textOf, fieldValue } from "@/lib/model/forms/values";
 import { type Typed, typedInto } from "../../_components/form-fields";
+import { editableSections } from "./editable-sections";
 
 /** A way in which an edited value differs from what its field shows. */
 export interface HiddenChange {
@@ -13,9 +14,11 @@ export interface HiddenChange {
 /** The action that the edit form stands for, and whatever about it the reviewer could not see in the fields. */
 export function readEdit(before: Action, typed: Typed): { action: Action; hiddenChanges: HiddenChange[] } {
   const sections = sectionsOf(before);
+  const offered = editableSections(before);
   const hiddenChanges: HiddenChange[] = [];
-  const edited = sections.map(({ tool, form, values }, section) => {
-    if (!(`section${section}` in typed)) return values;
+  const edited = sections.map(({ tool, values }, section) => {
+    const form = offered[section]?.form;
+    if (!form || !(`section${section}` in typed)) return values;
     const texts = typedInto(form, typed, { section });
     const filled = requireValidControls(form, readControls(form, values, texts));
     const prefix = sections.length > 1 ? `${section + 1}. ${tool}: ` : "";

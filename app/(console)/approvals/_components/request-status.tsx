@@ -14,7 +14,8 @@ import type { ReactNode } from "react";
 import { Countdown } from "@/app/_ui/countdown";
 import { minutesUntil } from "@/app/_ui/format";
 import { Status, type StatusLook } from "@/app/_ui/status";
-import type { ApprovalView } from "@/lib/approvals";
+import type { ApprovalView, Delivery } from "@/lib/approvals";
+import { VERDICT_LOOKS } from "../../calls/_components/looks";
 
 const STATUSES: Record<ApprovalView["status"], StatusLook> = {
   pending: { icon: Stamp, tone: "ink", label: "Needs approval" },
@@ -31,7 +32,15 @@ export const RISK_LOOKS: Record<ApprovalView["risk"], StatusLook> = {
   low: { icon: Minus, tone: "ink", label: "Low risk" },
 };
 
-function lookOf({ status, lapse, execution }: ApprovalView): StatusLook {
+/** An approved call, until its caller has collected the approval. */
+const UNCOLLECTED: Partial<Record<Delivery["status"], StatusLook>> = {
+  pending: VERDICT_LOOKS.approved,
+  failed: { icon: TimerOff, tone: "ink", label: "Approved, never collected" },
+  uncertain: VERDICT_LOOKS.unknown,
+};
+
+function lookOf({ status, lapse, execution, dialect }: ApprovalView): StatusLook {
+  if (dialect === "call" && execution) return UNCOLLECTED[execution.status] ?? STATUSES[status];
   if (lapse === "withdrawn") return { ...STATUSES.superseded, label: "Withdrawn" };
   if (execution?.status !== "failed" && execution?.status !== "uncertain") return STATUSES[status];
   const label = execution.status === "failed" ? "Approved, not delivered" : "Approved, delivery uncertain";

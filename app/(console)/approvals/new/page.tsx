@@ -1,3 +1,4 @@
+import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { withoutBidiMarks } from "@/app/_ui/format";
 import { Link } from "@/app/_ui/link";
@@ -16,6 +17,7 @@ export default async function NewRequestPage(props: PageProps<"/approvals/new">)
   const { actor, params } = await readPage(props);
   const { taskId = "", repeats } = params;
   const task = await orNotFound(getTask(actor, taskId));
+  if (task.kind === "call") notFound();
   const initial = repeats ? fieldsOf(await orNotFound(getApproval(actor, repeats))) : {};
   return (
     <>

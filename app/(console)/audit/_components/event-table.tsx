@@ -37,6 +37,11 @@ function What({ event }: { event: ShownEvent }): ReactNode {
       <Icon role="img" aria-label={label} className="mt-0.5 text-ink-3" />
       <div className="min-w-0 flex-1">
         <EventSentence fact={event} />
+        {typeof event.details.callId === "string" && (
+          <Link href={`/calls/${event.details.callId}`} className="link block w-fit py-0.5 text-sm">
+            Open the call
+          </Link>
+        )}
         {event.request && (
           <Link
             href={`/approvals/${event.targetId}`}

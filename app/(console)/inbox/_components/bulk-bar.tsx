@@ -81,9 +81,8 @@ export function BulkBar({ chosen, colleagues, me, keep }: Props): ReactNode {
           <TaskActions
             taskIds={chosen.map(({ taskId }) => taskId)}
             offered={[
-              ...(colleagues && chosen.length > 0
-                ? (["claim", "assign", "due", "cancel", "abandon"] as const)
-                : []),
+              ...(colleagues && chosen.length > 0 ? (["claim", "assign", "due"] as const) : []),
+              ...(colleagues && chosen.some(({ isCall }) => !isCall) ? (["cancel", "abandon"] as const) : []),
               ...snoozeVerb(chosen),
             ]}
             colleagues={colleagues ?? []}

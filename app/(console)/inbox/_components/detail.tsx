@@ -47,14 +47,16 @@ export async function Detail({
     Promise.all([getTask(actor, taskId, await timelinePage()), listApprovals(actor, { taskId, limit: 1 })]),
   );
   const [approval] = items;
-  const request = item.kind === "approval" ? approval : undefined;
+  const isCall = task.kind === "call";
+  const opens = isCall ? "Open the request" : "Open the task";
+  const request = item.kind === "approval" || isCall ? approval : undefined;
   const notes = <Notes taskId={taskId} params={params} />;
   return (
     <>
       <WatchTask id={taskId} />
       <SeenBy taskId={taskId} />
       <div className="flex h-14 shrink-0 items-center gap-2 border-b px-1 md:h-bar lg:ps-6 lg:pe-3">
-        <GoKeys places={[{ key: "O", label: "Open the task", href: `/tasks/${taskId}` }]} />
+        <GoKeys places={[{ key: "O", label: opens, href: `/tasks/${taskId}` }]} />
         <span className="lg:hidden">
           <GoKeys places={[{ key: "Esc", label: "Back to the list", href: back }]} />
           <ButtonLink href={back} look="quiet" aria-label="Back to the list">
@@ -68,7 +70,7 @@ export async function Detail({
         <h2 className="me-auto min-w-0 font-semibold" dir="auto">
           <Link
             href={`/tasks/${taskId}`}
-            title="Open the task (O)"
+            title={`${opens} (O)`}
             className="block truncate py-1 hover:underline"
           >
             {withoutBidiMarks(title)}
@@ -82,7 +84,7 @@ export async function Detail({
         <Stepper />
       </div>
       <div className="shrink-0 border-b px-4 py-1 md:px-6">
-        <Ownership task={task} cancels />
+        <Ownership task={task} cancels={!isCall} />
       </div>
       <ConfirmViewChange requestId={request?.id ?? null}>
         {request ? (

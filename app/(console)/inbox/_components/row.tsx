@@ -12,6 +12,8 @@ import { KIND_LOOKS, REASON_WORDS } from "./looks";
 /** An item with what the server's clock makes of it. */
 export interface Entry extends InboxItem {
   group: string | null;
+  /** Whether it is a tool call that a program put to Taskbay. */
+  isCall: boolean;
   /** Until its deadline, or else until it began to wait. */
   minutes: number;
 }
@@ -29,7 +31,9 @@ interface Props {
 /** Every row is as high as any other, so that one which changes moves no other. */
 export function Row({ entry, href, open, gone, ticked, tick }: Props): ReactNode {
   const { title, headline, agentName, kind, reason, risk, owner, deadline, snoozedUntil, minutes } = entry;
-  const look = kind ? KIND_LOOKS[kind] : BADGES[badgeOf(entry, entry)];
+  const look = kind
+    ? KIND_LOOKS[kind]
+    : BADGES[badgeOf({ ...entry, kind: entry.isCall ? "call" : "task" }, entry)];
   const why = gone ? "No longer here" : reason ? REASON_WORDS[reason] : owner && `With ${memberName(owner)}`;
   return (
     <li

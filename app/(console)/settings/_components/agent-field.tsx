@@ -6,6 +6,9 @@ import { currentActor } from "../../_server/actor";
 /** For a setting that is about one agent or all. */
 export async function AgentField({ agentId }: { agentId?: string | null }): Promise<ReactNode> {
   const agents = await allAgents(await currentActor());
-  const options: Option[] = [["", "All agents"], ...named(agents.filter(({ card }) => card))];
+  const options: Option[] = [
+    ["", "All agents"],
+    ...named(agents.filter(({ card, protocol }) => card || protocol === "caller")),
+  ];
   return <SelectField label="For" name="agentId" defaultValue={agentId ?? ""} options={options} />;
 }

@@ -14,6 +14,7 @@ import { typedDaysSchema } from "@/lib/operations/retention/schemas";
 import { plural } from "@/lib/platform/plural";
 import { currentActor } from "../../_server/actor";
 import { orNotFound, readParams } from "../../_server/reading";
+import { WHAT_GOES_OF_A_CALL, WHAT_STAYS_OF_A_CALL } from "../../calls/_components/redaction-words";
 import { WHAT_GOES, WHAT_STAYS } from "../../tasks/_components/redaction-words";
 import { setRetentionAction } from "./actions";
 import { RestoredTasks } from "./restored-tasks";
@@ -28,14 +29,14 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
       <RestoredTasks params={params} />
       <Section
         title="Retention"
-        hint="Remove the content of old tasks. Tasks that are still open are never changed."
+        hint="Remove the content of old tasks and calls. Those that are still open are never changed."
       >
         <div className="space-y-3 rounded-lg border p-3">
           <div className="flex flex-wrap items-center justify-between gap-2">
             <p role="status" className="font-medium">
               {days
-                ? `Tasks are redacted ${plural(days, "day")} after they finish.`
-                : "Finished tasks are kept for ever."}
+                ? `Tasks and calls are redacted ${plural(days, "day")} after they finish.`
+                : "Finished tasks and calls are kept for ever."}
             </p>
             {days && (
               <ActionButton action={setRetentionAction} className="space-y-2">
@@ -48,6 +49,10 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
             <Link href="/audit?action=task.redacted" className="link">
               See what has been redacted
             </Link>
+          </p>
+          <p className="text-ink-2">
+            Redacting a tool call erases {WHAT_GOES_OF_A_CALL}, even if people reviewed it.{" "}
+            {WHAT_STAYS_OF_A_CALL}
           </p>
           <Form
             action="/settings/data"
@@ -71,11 +76,11 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
           {asked?.success && <Preview days={asked.data} inForce={asked.data === days} />}
         </div>
       </Section>
-      <Section title="Export" hint="One task can be exported or redacted from its own page.">
+      <Section title="Export" hint="One task or call can be exported or redacted from its own page.">
         <div className="flex flex-wrap items-center gap-3 rounded-lg border p-3">
           <p className="min-w-56 flex-1 text-ink-2">
-            Every task with its files, approvals and notes, the agents, people and policies, and the audit
-            trail, as JSON in a .tar.gz. It holds no secret, and is not a backup.
+            Every task with its files, approvals and notes, every call, the agents, people and policies, and
+            the audit trail, as JSON in a .tar.gz. It holds no secret, and is not a backup.
           </p>
           <DownloadLink href="/api/v1/export">Export the organization</DownloadLink>
         </div>
@@ -85,23 +90,25 @@ export default async function DataPage({ searchParams }: PageProps<"/settings/da
 }
 
 async function Preview({ days, inForce }: { days: number; inForce: boolean }): Promise<ReactNode> {
-  const { finishedBefore, tasks, events, files, fileBytes } = await previewRetention(
+  const { finishedBefore, tasks, events, files, fileBytes, calls } = await previewRetention(
     await currentActor(),
     days,
   );
+  const both = plural(tasks, "task") + (calls > 0 ? ` and ${plural(calls, "call")}` : "");
   const keep = `Keep for ${plural(days, "day")}`;
   return (
-    <Notice tone={tasks > 0 ? "warning" : "info"} title={`${plural(tasks, "task")} would be redacted now`}>
+    <Notice tone={tasks + calls > 0 ? "warning" : "info"} title={`${both} would be redacted now`}>
       <p className="pb-1.5">
         These are the tasks that finished before {finishedBefore && <Time iso={finishedBefore} />}, with{" "}
-        {plural(events, "event")} and {plural(files, "file")} ({formatBytes(fileBytes)}).{" "}
+        {plural(events, "event")} and {plural(files, "file")} ({formatBytes(fileBytes)}). Rules decided{" "}
+        {plural(calls, "call")} before then; a call that people decided counts as a task.{" "}
         {inForce ? "This is the current setting." : "Nothing has been changed yet."}
       </p>
       {!inForce && (
         <Confirm
           trigger={keep}
           title={`${keep}?`}
-          text={`Taskbay redacts ${plural(tasks, "task")} now. From then on, a task is redacted ${plural(days, "day")} after it finishes. That cannot be undone.`}
+          text={`Taskbay redacts ${both} now. From then on, a task or a call is redacted ${plural(days, "day")} after it finishes. That cannot be undone.`}
           yes="Yes, set it"
           action={setRetentionAction}
           fields={{ days: String(days) }}

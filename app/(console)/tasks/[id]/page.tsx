@@ -1,4 +1,5 @@
 import { PanelRight } from "lucide-react";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
 import { withoutBidiMarks } from "@/app/_ui/format";
@@ -18,6 +19,8 @@ export default async function TaskPage(props: PageProps<"/tasks/[id]">): Promise
   const { actor, params, id } = await readPage(props);
   const task = await orNotFound(getTask(actor, id, await timelinePage()));
   const [approval] = (await listApprovals(actor, { taskId: task.id, limit: 1 })).items;
+  // A call has no conversation. All that there is to read or do is on its request.
+  if (task.kind === "call" && approval) redirect(`/approvals/${approval.id}`);
   // A narrow screen has room for one pane, and `details` says which. The other is only hidden, and keeps its draft.
   const { details } = params;
   return (

@@ -16,6 +16,7 @@ import type { StatusLook } from "@/app/_ui/status";
 import type { InboxItem } from "@/lib/inbox";
 import { isFinished, isRunning } from "@/lib/model/states";
 import type { TaskHeader } from "@/lib/tasks";
+import { VERDICT_LOOKS } from "../../calls/_components/looks";
 
 /** The one word for how a task stands: the agent's own state, or what Taskbay knows that matters more. */
 export const BADGES = {
@@ -35,15 +36,30 @@ export const BADGES = {
   uncertain: { icon: TriangleAlert, tone: "warning", label: "Delivery uncertain" },
   approval: { icon: Stamp, tone: "ink", label: "Needs approval" },
   held: { icon: CirclePause, tone: "warning", label: "Not approved" },
+  uncollected: VERDICT_LOOKS.approved,
+  allowed: VERDICT_LOOKS.allowed,
+  turnedDown: { icon: CircleX, tone: "danger", label: "Turned down" },
+  notAllowed: { icon: Ban, tone: "ink", label: "Not allowed" },
+  restored: VERDICT_LOOKS.unknown,
 } satisfies Record<string, StatusLook>;
 export type Badge = keyof typeof BADGES;
 
+/** The task of a call borrows an agent's states. It is "completed" once it may run, which is not that it ran. */
+const CALL_BADGES: Partial<Record<TaskHeader["state"], Badge>> = {
+  TASK_STATE_WORKING: "uncollected",
+  TASK_STATE_COMPLETED: "allowed",
+  TASK_STATE_REJECTED: "turnedDown",
+  TASK_STATE_CANCELED: "notAllowed",
+  TASK_STATE_FAILED: "restored",
+};
+
 /** Only an open task needs its inbox item. */
 export function badgeOf(
-  task: Pick<TaskHeader, "state" | "condition"> & Partial<Pick<TaskHeader, "trouble" | "held">>,
+  task: Pick<TaskHeader, "state" | "condition"> & Partial<Pick<TaskHeader, "trouble" | "held" | "kind">>,
   item?: Pick<InboxItem, "kind" | "approvalId" | "sending">,
 ): Badge {
   const { state, condition, trouble, held } = task;
+  if (task.kind === "call") return CALL_BADGES[state] ?? "approval";
   if (condition || isFinished(state)) return condition ?? state;
   if (trouble === "uncertain") return trouble;
   if (item?.approvalId) return "approval";

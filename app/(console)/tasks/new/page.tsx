@@ -29,7 +29,7 @@ export default async function NewTaskPage(props: PageProps<"/tasks/new">): Promi
           <Empty
             icon={Bot}
             title="No agent can take a task"
-            text="You need access to operate an agent that is enabled. Ask an administrator."
+            text="You need access to operate an A2A agent that is enabled. Coding agents and your own programs take no tasks: they only ask for approval."
           >
             <ButtonLink href="/agents">Go to agents</ButtonLink>
           </Empty>

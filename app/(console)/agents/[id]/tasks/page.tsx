@@ -1,3 +1,4 @@
+import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { ActionButton, ActionForm } from "@/app/_ui/action-form";
 import { Button, ButtonLink } from "@/app/_ui/button";
@@ -22,7 +23,8 @@ export default async function RemoteTasksPage(props: PageProps<"/agents/[id]/tas
       return error.message;
     throw error;
   });
-  const { name, adoptsTasks } = await getAgent(actor, id);
+  const { name, adoptsTasks, protocol } = await getAgent(actor, id);
+  if (protocol !== "a2a") notFound();
   return (
     <>
       <PageHeader

@@ -5,9 +5,10 @@ import { Exact, ExactValue } from "@/app/_ui/exact";
 import type { ApprovalView } from "@/lib/approvals";
 import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
 import { fieldValue } from "@/lib/model/forms/values";
+import { ArgumentsUnderReview } from "../../../calls/_components/arguments-under-review";
 import { Changes } from "./changes";
 
-/** Exactly what is approved, in full. `earlier` is what to compare it with. */
+/** Exactly what is approved. `earlier` is what to compare it with. */
 export function ActionView({
   approval,
   earlier,
@@ -20,25 +21,29 @@ export function ActionView({
   const heading = execution ? "What was approved" : closedAt ? "What was proposed" : "What the agent gets";
   return (
     <div className="space-y-2">
-      {sections.map((section, at) => (
-        <Card
-          key={at}
-          icon={section.tool === null ? Send : Wrench}
-          label={sections.length > 1 ? `Call ${at + 1}` : "Action"}
-          title={
-            section.tool === null ? (
-              heading
-            ) : (
-              <span className="font-mono text-sm">
-                <Exact text={section.tool} />
-              </span>
-            )
-          }
-          aside={sections.length > 1 && `${at + 1} of ${sections.length}`}
-        >
-          <Values {...section} />
-        </Card>
-      ))}
+      {approval.dialect === "call" ? (
+        <ArgumentsUnderReview approval={approval} />
+      ) : (
+        sections.map((section, at) => (
+          <Card
+            key={at}
+            icon={section.tool === null ? Send : Wrench}
+            label={sections.length > 1 ? `Call ${at + 1}` : "Action"}
+            title={
+              section.tool === null ? (
+                heading
+              ) : (
+                <span className="font-mono text-sm">
+                  <Exact text={section.tool} />
+                </span>
+              )
+            }
+            aside={sections.length > 1 && `${at + 1} of ${sections.length}`}
+          >
+            <Values {...section} />
+          </Card>
+        ))
+      )}
       <p className="flex justify-between gap-2 px-1 text-xs text-ink-2">
         <span className="font-medium">Revision {revision}</span>
         <span title={`A fingerprint of exactly these values: ${digest}`}>

@@ -2,10 +2,14 @@ import { Diff, Minus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
-import { changesTo } from "@/lib/approvals/changes";
+import { clip } from "@/app/_ui/format";
+import { changesTo, type ValueChange } from "@/lib/approvals/changes";
 import type { Section } from "@/lib/model/actions";
 import type { JsonObject } from "@/lib/platform/json";
 import { plural } from "@/lib/platform/plural";
+
+const MOST_SHOWN = 200;
+const LONGEST_SHOWN = 8000;
 
 interface Props {
   sections: Section[];
@@ -23,16 +27,44 @@ export function Changes({ sections, after, against }: Props): ReactNode {
       title={plural(changes.length, "change")}
       aside={`Compared with ${against}`}
     >
-      {changes.map(({ label, before, after }, at) => (
+      {changes.slice(0, MOST_SHOWN).map(({ label, ...values }, at) => (
         <div key={at} className="*:px-3 *:py-1.5">
           <p className="font-medium">
-            <Exact text={label} />
+            <Exact text={clip(label, 1000)} />
           </p>
-          <Line icon={<Minus />} word="Before" look="bg-danger-soft text-danger" value={before} />
-          <Line icon={<Plus />} word="After" look="bg-success-soft text-success" value={after} />
+          <BeforeAndAfter {...values} />
         </div>
       ))}
+      {changes.length > MOST_SHOWN && (
+        <p className="p-3 text-warning">Only the first {MOST_SHOWN} are shown.</p>
+      )}
     </Card>
+  );
+}
+
+/** Of long values it shows the stretch where they begin to differ. */
+function BeforeAndAfter({ before, after }: Omit<ValueChange, "label">): ReactNode {
+  const [old = "", now = ""] = [before, after].map((value) =>
+    typeof value === "string" ? value : JSON.stringify(value),
+  );
+  const long = Math.max(old.length, now.length) > LONGEST_SHOWN;
+  let same = 0;
+  while (long && same < old.length && old[same] === now[same]) same++;
+  const from = Math.max(0, same - 100);
+  const shown = (value: unknown, text: string): unknown =>
+    long && value !== undefined
+      ? `${from > 0 ? "…" : ""}${clip(text.slice(from), LONGEST_SHOWN / 4)}`
+      : value;
+  return (
+    <>
+      {long && (
+        <p className="text-xs text-warning">
+          This is too long to compare whole. Only the first difference is shown, and there may be more.
+        </p>
+      )}
+      <Line icon={<Minus />} word="Before" look="bg-danger-soft text-danger" value={shown(before, old)} />
+      <Line icon={<Plus />} word="After" look="bg-success-soft text-success" value={shown(after, now)} />
+    </>
   );
 }
 

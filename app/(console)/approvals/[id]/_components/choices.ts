@@ -7,6 +7,8 @@ import { endingWithDelivery } from "./ending";
 
 export type Choice = Outcome | "revise";
 
+export type RequestFacts = Omit<ApprovalView, "action" | "proposedAction">;
+
 export interface Choices {
   choices: Choice[];
   /** Why there is none, or no approving. */

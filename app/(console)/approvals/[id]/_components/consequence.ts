@@ -1,26 +1,27 @@
-import type { ApprovalView } from "@/lib/approvals";
 import { stillNeeds } from "../../_components/describe-terms";
-import type { Choice, Choices } from "./choices";
+import type { Choice, Choices, RequestFacts } from "./choices";
 
 /** What confirming will do, said before it is done. */
 export function consequenceOf(
   choice: Choice,
-  approval: ApprovalView,
+  approval: RequestFacts,
   missingAfter: Choices["missingAfter"],
 ): string {
   const { agentName, revision, requester, refusalKind, missing, policy } = approval;
+  const isCall = approval.dialect === "call";
+  const goesOut = isCall ? `can be run by ${agentName}` : `goes to ${agentName}`;
   switch (choice) {
     case "approve":
       if (missingAfter.approve > 0 && missingAfter.approve === missing.approvals)
         return `Your approval will be recorded, but will not count. ${stillNeeds(missing.teams)}`;
       return missingAfter.approve === 0
-        ? `Yours is the last approval needed: revision ${revision} goes to ${agentName} at once.`
-        : `You approve revision ${revision}. It goes to ${agentName} once enough reviewers have approved.`;
+        ? `Yours is the last approval needed: revision ${revision} ${goesOut} at once.`
+        : `You approve revision ${revision}. It ${goesOut} once enough reviewers have approved.`;
     case "edit":
       if (missingAfter.edit === policy.requiredApprovals)
         return `Saving makes revision ${revision + 1}, and cancels any approvals so far. Yours will not count. ${stillNeeds(policy.teams)}`;
       return missingAfter.edit === 0
-        ? `Saving approves your version, and it goes to ${agentName} at once unless a policy requires more for the new values.`
+        ? `Saving approves your version, and it ${goesOut} at once unless a policy requires more for the new values.`
         : `Saving makes revision ${revision + 1}, with your approval. Other reviewers must approve it afresh, and nothing is sent yet.`;
     case "revise":
       return `Saving makes revision ${revision + 1}, which goes back to the reviewers.`;

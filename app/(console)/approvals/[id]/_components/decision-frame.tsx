@@ -12,12 +12,11 @@ import { Shortcuts } from "@/app/_ui/shortcuts";
 import { OnItemDone, useAction } from "@/app/_ui/use-action";
 import { useFirst } from "@/app/_ui/use-first";
 import { useHydrated } from "@/app/_ui/use-hydrated";
-import type { ApprovalView } from "@/lib/approvals";
-import type { Section } from "@/lib/model/actions";
 import { forgetTyped } from "../../../_components/use-typed";
+import type { EditableSection } from "../../_components/editable-sections";
 import { decideAction } from "../../actions";
 import { ChoiceBar, CHOICES, DONE } from "./choice-bar";
-import type { Choice, Choices } from "./choices";
+import type { Choice, Choices, RequestFacts } from "./choices";
 import { Confirmation } from "./confirmation";
 import { consequenceOf } from "./consequence";
 import { EditFields } from "./edit-fields";
@@ -26,8 +25,8 @@ import { HiddenChanges } from "./hidden-changes";
 import { forgetRationales, Rationale } from "./rationale";
 
 interface Props extends Choices {
-  approval: ApprovalView;
-  sections: Section[];
+  approval: RequestFacts;
+  sections: EditableSection[];
   /** The panel that the address asks for. */
   opened?: string;
   inboxParams?: Record<string, string | undefined>;
@@ -170,7 +169,13 @@ export function DecisionFrame(props: Props): ReactNode {
                     <Exact text={approval.displayTitle} />
                   </h2>
                   <p className="text-sm wrap-anywhere text-ink-2">
-                    <bdi>{approval.agentName}</bdi> · <bdi>{withoutBidiMarks(approval.taskTitle)}</bdi>
+                    <bdi>{approval.agentName}</bdi>
+                    {approval.dialect !== "call" && (
+                      <>
+                        {" "}
+                        · <bdi>{withoutBidiMarks(approval.taskTitle)}</bdi>
+                      </>
+                    )}
                   </p>
                 </legend>
               )}

@@ -1,16 +1,17 @@
 import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
 import { useFirst } from "@/app/_ui/use-first";
-import type { ApprovalView } from "@/lib/approvals";
-import type { Section } from "@/lib/model/actions";
 import { readControls } from "@/lib/model/forms/values";
+import { plural } from "@/lib/platform/plural";
 import { FormFields, type Typed, typedInto } from "../../../_components/form-fields";
 import { useTyped } from "../../../_components/use-typed";
+import type { EditableSection } from "../../_components/editable-sections";
 import { Changes } from "./changes";
+import type { RequestFacts } from "./choices";
 
 interface Props {
-  approval: ApprovalView;
-  sections: Section[];
+  approval: RequestFacts;
+  sections: EditableSection[];
   /** What a page with no script posted last. */
   posted?: Typed;
 }
@@ -28,13 +29,19 @@ export function EditFields({ approval: { id, editable, revision }, sections, pos
   return (
     <div onChange={({ target }) => draft.keep(target)} className="space-y-4">
       {parts.map(
-        ({ tool, form, values, typed, filled }, at) =>
+        ({ tool, form, values, typed, filled, fixed }, at) =>
           editable.includes(at) && (
             <div key={`${revision}/${at}`} className="space-y-3">
               <input type="hidden" name={`section${at}`} value="" />
               {tool !== null && (
                 <p className="font-mono text-sm font-medium">
                   <Exact text={tool} />
+                </p>
+              )}
+              {fixed > 0 && (
+                <p className="text-sm text-ink-2">
+                  {plural(fixed, "value")} cannot be edited here, and will stay unchanged: too large for a
+                  form, or with characters that a form would alter.
                 </p>
               )}
               <FormFields form={form} values={values} typed={typed} section={at} problems={filled.problems} />

@@ -1,8 +1,16 @@
-import { type ApprovalView, describeEnding } from "@/lib/approvals";
+import { type ApprovalView, type Delivery, describeEnding } from "@/lib/approvals";
+
+const COLLECTION: Partial<Record<Delivery["status"], string>> = {
+  pending: " The caller has not collected the approval yet.",
+  failed: " The approval was never collected, so it was not used.",
+  uncertain: " Taskbay cannot tell whether the approval was collected.",
+};
 
 /** How a request ended, in a line that stands alone. There "Approved" by itself would pass for "done". */
 export function endingWithDelivery(approval: ApprovalView): string {
   const delivery = approval.execution?.status;
+  if (approval.dialect === "call")
+    return describeEnding(approval) + (delivery ? (COLLECTION[delivery] ?? "") : "");
   const caveat =
     (delivery === "failed" && " The approval was not delivered, so nothing came of it.") ||
     (delivery === "uncertain" && " Taskbay cannot tell whether the approval arrived.");

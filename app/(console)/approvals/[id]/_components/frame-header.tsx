@@ -4,7 +4,8 @@ import { PageHeader } from "@/app/_ui/panes";
 import { ShortcutsButton } from "@/app/_ui/shortcut-help";
 
 export interface Links {
-  task: string;
+  /** The task or the call that the request is about. */
+  subject: { label: string; href: string };
   newer?: string;
   older?: string;
 }
@@ -12,7 +13,7 @@ export interface Links {
 /** Of a request on its own page, with the keys that lead away from it. */
 export function FrameHeader({ title, links }: { title: string; links: Links }): ReactNode {
   const places = [
-    { key: "O", label: "Open the task", href: links.task },
+    { key: "O", ...links.subject },
     { key: "J", label: "Next request", href: links.older ?? "" },
     { key: "K", label: "Previous request", href: links.newer ?? "" },
   ];

@@ -22,7 +22,7 @@ const LOOKS = {
   failed: [CircleX, "text-danger"],
 } satisfies Record<string, [LucideIcon, string]>;
 
-type Step = [look: keyof typeof LOOKS, title: string, text: string, at?: string | null];
+export type Step = [look: keyof typeof LOOKS, title: string, text: string, at?: string | null];
 
 function deliveryStep(
   { status, error, deliveredAt, dismissed }: Delivery,
@@ -100,9 +100,13 @@ function stepsOf(approval: ApprovalView): Step[] {
 
 /** What came of a closed request. Each step claims only what is known, and only progress towards running is green. */
 export function Progress({ approval }: { approval: ApprovalView }): ReactNode {
+  return <Steps steps={stepsOf(approval)} />;
+}
+
+export function Steps({ steps }: { steps: Step[] }): ReactNode {
   return (
     <ol aria-label="Outcome" className="space-y-3">
-      {stepsOf(approval).map(([look, title, text, at]) => {
+      {steps.map(([look, title, text, at]) => {
         const [Icon, colour] = LOOKS[look];
         return (
           <li key={title} className="flex gap-3">

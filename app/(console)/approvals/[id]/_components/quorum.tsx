@@ -71,7 +71,9 @@ export function Quorum({ approval, surplus }: { approval: ApprovalView; surplus:
             requirements.
           </p>
         )}
-        {!policy.starterMayDecide && <p>Whoever started the task may not decide.</p>}
+        {!policy.starterMayDecide && (
+          <p>Whoever {approval.dialect === "call" ? "made the call" : "started the task"} may not decide.</p>
+        )}
         {assignee && !closedAt && (
           <p>
             Delegated to <bdi>{memberName(assignee)}</bdi>

@@ -19,15 +19,19 @@ import {
   type RevisionView,
   surplusVotes,
 } from "@/lib/approvals";
+import { getCallOfTask } from "@/lib/calls/queries";
 import { type Action, sectionsOf } from "@/lib/model/actions";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { runtime } from "@/lib/platform/runtime";
 import { ReleaseNotice } from "../../../_components/release-notice";
 import { currentActor } from "../../../_server/actor";
 import type { Params } from "../../../_server/reading";
+import { CallersWords, EarlierCalls, RedactedNotice } from "../../../calls/_components/call-parts";
+import { editableSections } from "../../_components/editable-sections";
 import { RequestStatus } from "../../_components/request-status";
 import { withdrawRequestAction } from "../../actions";
 import { ActionView } from "./action-view";
+import { CallState } from "./call-state";
 import { choicesFor } from "./choices";
 import { DecisionFrame } from "./decision-frame";
 import { EarlierRequest } from "./earlier-request";
@@ -47,30 +51,35 @@ interface Props {
 
 export async function Request({ approval, opened, inboxParams, notes }: Props): Promise<ReactNode> {
   const actor = await currentActor();
-  const { id, taskId, requester, closedAt, summary, agentName } = approval;
-  const [revisions, { newer, older }, reviewers, { earlier, later }, surplus] = await Promise.all([
+  const { id, taskId, requester, closedAt, agentName } = approval;
+  const [revisions, { newer, older }, reviewers, { earlier, later }, surplus, call] = await Promise.all([
     listRevisions(actor, id, { limit: 20 }),
     inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
     approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
     relatedRequests(actor, approval),
     surplusVotes(approval),
+    approval.dialect === "call" ? getCallOfTask(actor, taskId) : null,
   ]);
   const next = [later, older, newer].find((one) => one && !one.closedAt && !one.obstacle);
+  // A call's arguments can be megabytes, so the browser gets only those that can be edited.
+  const { action, proposedAction, ...withoutActions } = approval;
   const mayWithdraw =
     requester && !closedAt && (requester.membershipId === actor.membershipId || isAdministrator(actor));
 
   return (
     <DecisionFrame
       key={id}
-      approval={approval}
-      sections={sectionsOf(approval.action)}
+      approval={withoutActions}
+      sections={editableSections(action)}
       {...await choicesFor(actor, approval, reviewers, surplus)}
       opened={opened}
       inboxParams={inboxParams}
       nonce={newId()}
       draftKey={`${actor.membershipId}/${taskId}`}
       links={{
-        task: `/tasks/${taskId}`,
+        subject: call
+          ? { label: "Open the call", href: `/calls/${call.id}` }
+          : { label: "Open the task", href: `/tasks/${taskId}` },
         newer: newer && `/approvals/${newer.id}`,
         older: older && `/approvals/${older.id}`,
       }}
@@ -92,31 +101,33 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </p>
       </div>
       <ReleaseNotice taskId={taskId} />
-      {closedAt && <Progress approval={approval} />}
+      {call ? <CallState approval={approval} call={call} /> : closedAt && <Progress approval={approval} />}
       {closedAt && <WhatNext approval={approval} later={later} />}
       {earlier.map((one) => (
         <EarlierRequest key={one.id} earlier={one} />
       ))}
-      <ActionView approval={approval} earlier={comparisons(approval, revisions.items, earlier[0])} />
+      {call?.redactedAt ? (
+        <RedactedNotice at={call.redactedAt} />
+      ) : (
+        <ActionView approval={approval} earlier={comparisons(approval, revisions.items, earlier[0])} />
+      )}
       <Quorum approval={approval} surplus={surplus} />
       {reviewers?.shortfall && (
         <Notice tone="warning" title="Too few people can approve this">
           {reviewers.shortfall} {howToAddReviewers(approval)} Until then the action does not run.
         </Notice>
       )}
-      <Section title="Background" hint={summary && `In the words of ${memberName(requester) ?? "the agent"}`}>
-        {summary && (
-          <blockquote className="border-s-2 border-line-strong ps-3 text-ink-2">
-            <PlainText text={summary} />
-          </blockquote>
-        )}
-        <p className="wrap-anywhere text-ink-2">
-          In the task{" "}
-          <Link href={`/tasks/${taskId}`} className="link underline" dir="auto">
-            {withoutBidiMarks(approval.taskTitle)}
+      {call ? (
+        <>
+          <CallersWords call={call} />
+          <EarlierCalls call={call} />
+          <Link href={`/calls/${call.id}`} className="link inline-block py-1">
+            Open the call&apos;s record
           </Link>
-        </p>
-      </Section>
+        </>
+      ) : (
+        <Background approval={approval} />
+      )}
       {notes}
       <History approval={approval} revisions={revisions.items} />
       {mayWithdraw && (
@@ -138,13 +149,36 @@ function howToAddReviewers({ missing }: ApprovalView): string {
   return `An administrator can give more people access to this agent${team}.`;
 }
 
+function Background({ approval }: { approval: ApprovalView }): ReactNode {
+  const { summary, requester, taskId } = approval;
+  return (
+    <Section title="Background" hint={summary && `In the words of ${memberName(requester) ?? "the agent"}`}>
+      {summary && (
+        <blockquote className="border-s-2 border-line-strong ps-3 text-ink-2">
+          <PlainText text={summary} />
+        </blockquote>
+      )}
+      <p className="wrap-anywhere text-ink-2">
+        In the task{" "}
+        <Link href={`/tasks/${taskId}`} className="link underline" dir="auto">
+          {withoutBidiMarks(approval.taskTitle)}
+        </Link>
+      </p>
+    </Section>
+  );
+}
+
 /** Two tasks can have requests with one title, so this says whose the next one is. */
 function NextRequest({ next, sameTask }: { next: ApprovalView; sameTask: boolean }): ReactNode {
   return (
     <div className="flex items-center justify-between gap-3 text-sm">
       <p className="min-w-0 *:block *:truncate">
         <span className="text-ink-3">
-          {sameTask ? (
+          {next.dialect === "call" ? (
+            <>
+              From <bdi>{next.agentName}</bdi>
+            </>
+          ) : sameTask ? (
             "New request in this task"
           ) : (
             <>

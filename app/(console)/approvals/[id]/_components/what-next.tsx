@@ -21,6 +21,7 @@ export function WhatNext({ approval, later }: { approval: ApprovalView; later?: 
         </Link>
       </Notice>
     );
+  if (approval.dialect === "call") return null;
   if (status === "expired") return <AskAgain approval={approval} />;
   if (status === "rejected") return <StopWaiting approval={approval} />;
   const agentIsNext =

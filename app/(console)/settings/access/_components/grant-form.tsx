@@ -14,6 +14,12 @@ const PERMISSION_WORDS: Record<Permission, string> = {
   operate: "Operate: also start and answer tasks",
 };
 
+const CALLER_PERMISSION_WORDS: Record<Permission, string> = {
+  ...PERMISSION_WORDS,
+  read: "Read: see calls",
+  operate: "Operate: also make tokens and calls",
+};
+
 export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactNode> {
   const actor = await currentActor();
   const [teams, members] = await Promise.all([allTeams(actor), allMembers(actor)]);
@@ -23,6 +29,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
     ...teams.map(({ id, name }): Option => [`team:${id}`, name, "Teams"]),
     ...members.map(memberOption).map(([id, name]): Option => [`membership:${id}`, name, "Members"]),
   ];
+  const isCaller = agent.protocol === "caller";
   const skills = agent.card?.skills.map(({ id, name }) => [id, `Only “${name}”`] as const) ?? [];
   return (
     <ActionForm
@@ -31,7 +38,11 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       className="flex flex-wrap items-end gap-2"
     >
       <SelectField label="Who" errorFor="subjectType subjectId" name="subject" required options={holders} />
-      <SelectField label="May" name="permission" options={Object.entries(PERMISSION_WORDS)} />
+      <SelectField
+        label="May"
+        name="permission"
+        options={Object.entries(isCaller ? CALLER_PERMISSION_WORDS : PERMISSION_WORDS)}
+      />
       <SelectField
         label="On"
         errorFor="skill_unknown"
@@ -39,7 +50,9 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
         options={[["", "The whole agent"], ...skills]}
       />
       <div className="flex w-full flex-wrap items-center justify-between gap-2">
-        <Checkbox name="ownTasksOnly">Only tasks that they started or own</Checkbox>
+        <Checkbox name="ownTasksOnly">
+          {isCaller ? "Only calls that they made or own" : "Only tasks that they started or own"}
+        </Checkbox>
         <Button look="primary">Grant</Button>
       </div>
     </ActionForm>

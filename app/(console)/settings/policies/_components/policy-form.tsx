@@ -117,7 +117,7 @@ export function PolicyForm({ saved, targets, teams }: Props): ReactNode {
             ))}
           </div>
         </fieldset>
-        <Checkbox {...box("barsStarter")}>Whoever started the task may not decide</Checkbox>
+        <Checkbox {...box("barsStarter")}>Whoever started the task or made the call may not decide</Checkbox>
       </div>
       <ActionError result={result} />
       {result?.ok === false && result.code === "stale_revision" && (

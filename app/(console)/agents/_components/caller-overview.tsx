@@ -1,0 +1,124 @@
+import { Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/app/_ui/button";
+import { Exact } from "@/app/_ui/exact";
+import { type Choice, FilterForm } from "@/app/_ui/filter-form";
+import { RefreshPeriodically } from "@/app/_ui/keep-looking";
+import { Link } from "@/app/_ui/link";
+import { NoMatch } from "@/app/_ui/no-match";
+import { Notice } from "@/app/_ui/notice";
+import { Empty, PageBody, Section } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
+import { optionsOf } from "@/app/_ui/status";
+import type { AgentView } from "@/lib/agents";
+import { callFilterSchema, listCalls } from "@/lib/calls";
+import { hasCode } from "@/lib/platform/errors";
+import { messageForPeople, parseInput } from "@/lib/platform/input";
+import { currentActor } from "../../_server/actor";
+import type { Params } from "../../_server/reading";
+import { CallRows } from "../../calls/_components/call-rows";
+import { addressOfSession, VERDICT_LOOKS } from "../../calls/_components/looks";
+
+const CHOICES: Choice[] = [
+  { name: "verdict", label: "Verdict", options: [["", "Any verdict"], ...optionsOf(VERDICT_LOOKS)] },
+  {
+    name: "decidedBy",
+    label: "Decided by",
+    options: Object.entries({ "": "Rules or people", rule: "Decided by a rule", people: "Put to people" }),
+  },
+];
+
+interface Props {
+  agent: AgentView;
+  params: Params;
+}
+
+/** The page of an agent that puts its tool calls to Taskbay, below its header. */
+export async function CallerOverview({ agent, params }: Props): Promise<ReactNode> {
+  const { id, enabled, description, manageable } = agent;
+  const list = await callList({ agent, params }).catch((error: unknown) => {
+    if (!hasCode(error, "invalid_request")) throw error;
+    return <NoMatch href={`/agents/${id}`} problem={messageForPeople(error)} />;
+  });
+  const settings = {
+    "Starting rules for a coding agent": `/agents/${id}/rules`,
+    "All policies": "/settings/policies",
+    "Who has access": `/settings/access?agentId=${id}`,
+  };
+  return (
+    <PageBody narrow>
+      <RefreshPeriodically />
+      {!enabled && (
+        <Notice tone="info" title="Disabled">
+          Its calls are refused, and it can collect no approval, until it is enabled again.
+        </Notice>
+      )}
+      <p className="text-base wrap-anywhere text-ink-2" dir="auto">
+        {description ||
+          "This agent asks Taskbay before it runs a tool. A rule or a person decides each call."}
+      </p>
+      {manageable && (
+        <p className="flex flex-wrap gap-x-5">
+          {Object.entries(settings).map(([label, href]) => (
+            <Link key={href} href={href} className="link py-1">
+              {label}
+            </Link>
+          ))}
+        </p>
+      )}
+      <Section title="Calls" hint="By session, newest first">
+        <FilterForm search="A tool's whole name" choices={CHOICES} kept={["session"]} />
+        {params.session && (
+          <p className="text-ink-2">
+            Only one session is shown.{" "}
+            <Link href={`/agents/${id}`} className="link underline">
+              Show all sessions
+            </Link>
+          </p>
+        )}
+        {list}
+      </Section>
+    </PageBody>
+  );
+}
+
+async function callList({ agent: { id, callable }, params }: Props): Promise<ReactNode> {
+  const { q: tool, verdict, decidedBy, session, cursor } = params;
+  const given = { tool, verdict, decidedBy, session, cursor };
+  const filter = parseInput(callFilterSchema, { ...given, agentId: id });
+  const { items, next } = await listCalls(await currentActor(), filter);
+  if (items.length === 0) {
+    return Object.values(given).some(Boolean) ? (
+      <NoMatch href={`/agents/${id}`} />
+    ) : (
+      <Empty
+        icon={Wrench}
+        title="No calls yet"
+        text="They appear here once a program asks with a token for this agent."
+      >
+        {callable && <ButtonLink href={`/agents/${id}/setup`}>Get a token and the lines to paste</ButtonLink>}
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {[...new Set(items.map((call) => call.session))].map((name) => (
+        <div key={name ?? ""} className="space-y-1.5 pt-2">
+          <h3 className="text-sm text-ink-2">
+            {name ? "Session " : "No session"}
+            {name && (
+              <Link href={addressOfSession(id, name)} className="link underline">
+                <Exact text={name} />
+              </Link>
+            )}
+          </h3>
+          <CallRows
+            label={name ? `Session ${name}` : "No session"}
+            calls={items.filter((call) => call.session === name)}
+          />
+        </div>
+      ))}
+      <Pager name="cursor" params={params} next={next} />
+    </>
+  );
+}

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { NameField, SelectField } from "@/app/_ui/fields";
+import { addCallerAction } from "../caller-actions";
+import { CODING_AGENTS, LANGUAGES } from "./snippets";
+
+export function NewCallerForm({ coding }: { coding: boolean }): ReactNode {
+  return (
+    <ActionForm action={addCallerAction} className="flex flex-wrap items-end gap-2">
+      <NameField label="Name" placeholder={coding ? "Coding agents" : "Billing assistant"} />
+      <SelectField
+        label={coding ? "Coding agent" : "Language"}
+        name="program"
+        options={Object.entries(coding ? CODING_AGENTS : LANGUAGES)}
+      />
+      <Button look="primary">Continue</Button>
+      <p className="w-full text-xs text-ink-3">
+        Reviewers see this name on each request. Next you get a token and the lines to paste.
+      </p>
+    </ActionForm>
+  );
+}

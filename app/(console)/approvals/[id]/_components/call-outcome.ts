@@ -1,0 +1,72 @@
+import { type ApprovalView, describeEnding } from "@/lib/approvals";
+import type { CallView } from "@/lib/calls";
+import type { Step } from "./progress";
+
+/** What came of a call whose request has closed. `takenBack` is whether a person ended it in Taskbay. */
+export function stepsOfCall(approval: ApprovalView, call: CallView, takenBack: boolean): Step[] {
+  const { status, closedAt, lapse } = approval;
+  if (status === "approved")
+    return [
+      ["done", "Decision recorded", describeEnding(approval), closedAt],
+      ...stepsAfterApproval(approval, call, takenBack),
+    ];
+  if (lapse === "stricter_policy") return [["neutral", "Replaced", describeEnding(approval), closedAt]];
+  return [["stopped", "Not allowed", whyNotAllowed(approval), closedAt]];
+}
+
+function whyNotAllowed(approval: ApprovalView): string {
+  if (approval.lapse === "withdrawn")
+    return "It was withdrawn before anyone decided: the caller gave up, or had been gone for an hour.";
+  if (approval.lapse) return "It was closed in Taskbay before anyone decided.";
+  const told = approval.status === "expired" ? "" : " The caller gets the reason with its refusal.";
+  return describeEnding(approval) + told;
+}
+
+function stepsAfterApproval({ execution }: ApprovalView, call: CallView, takenBack: boolean): Step[] {
+  const { verdict, result, hasKey } = call;
+  const reported: Step | null =
+    result &&
+    (result.ok
+      ? ["done", "Ran", "The caller reported that the tool ran.", result.reportedAt]
+      : ["failed", "Ran and failed", "The caller reported an error.", result.reportedAt]);
+  switch (verdict) {
+    case "approved": {
+      const limit = hasKey ? "when the request would have expired" : "15 minutes after it was given";
+      return [
+        [
+          "waiting",
+          "Not yet collected",
+          `The tool can run once the caller collects the approval, which lapses ${limit}.`,
+        ],
+      ];
+    }
+    case "allowed":
+      return [
+        [
+          "done",
+          "Collected",
+          "The caller took the approval, which is good for one run.",
+          execution?.deliveredAt,
+        ],
+        reported ?? ["unknown", "No result", "The caller has reported no result, so the outcome is unknown."],
+      ];
+    case "unknown":
+      return [
+        reported ?? [
+          "doubt",
+          "Unknown after a restore",
+          "Taskbay was restored from a backup or a copy. The original may have handed out this approval, so the tool may have run. It is not handed out again.",
+        ],
+      ];
+    case "lapsed":
+      return [
+        ["stopped", "Approval lapsed", "The caller did not collect it in time, so it can no longer be used."],
+      ];
+    default:
+      return [
+        takenBack
+          ? ["stopped", "Approval taken back", "It was taken back before the caller collected it."]
+          : ["stopped", "Withdrawn", "The caller withdrew the call without collecting the approval."],
+      ];
+  }
+}

@@ -1,0 +1,39 @@
+import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
+import type { Field } from "@/lib/model/forms/form";
+import { fieldValue, textOf } from "@/lib/model/forms/values";
+import { storableText } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
+
+/** A section with only the fields that an edit form offers. `fixed` counts the others, which an edit keeps as they are. */
+export type EditableSection = Section & { fixed: number };
+
+const MOST_FIELDS = 1000;
+const LONGEST_NAME = 1000;
+
+/** A browser changes a NUL or half a character on the way, and would post back another value than it was given. */
+const survivesForm = (text: string): boolean => storableText(text) === text;
+
+/** The page and the action that reads its form both use this, so they agree on what was offered. */
+export function editableSections(action: Action): EditableSection[] {
+  return sectionsOf(action).map(({ tool, form, values }) => {
+    const fields: Field[] = [];
+    let room: number = LIMITS.proposalBytes;
+    for (const field of form.fields) {
+      if (fields.length === MOST_FIELDS) break;
+      const { name } = field;
+      const value = fieldValue(values, name);
+      const size = name.length + (JSON.stringify(value)?.length ?? 0);
+      if (size > room || name.length > LONGEST_NAME || !survivesForm(`${name} ${textOf(field, value)}`))
+        continue;
+      fields.push(field);
+      room -= size;
+    }
+    const offered = new Set(fields.map(({ name }) => name));
+    return {
+      tool,
+      form: { ...form, fields },
+      values: Object.fromEntries(Object.entries(values).filter(([name]) => offered.has(name))),
+      fixed: form.fields.length - fields.length,
+    };
+  });
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import { Exact } from "@/app/_ui/exact";
+import { Link } from "@/app/_ui/link";
+import { memberName } from "@/app/_ui/member-name";
+import { Row, Rows } from "@/app/_ui/rows";
+import { Status } from "@/app/_ui/status";
+import { Time } from "@/app/_ui/time";
+import type { CallView } from "@/lib/calls";
+import { addressOfCall, decidersOf, resultLookOf, VERDICT_LOOKS } from "./looks";
+
+export function CallRows({ label, calls }: { label: string; calls: CallView[] }): ReactNode {
+  return (
+    <Rows label={label}>
+      {calls.map((call) => (
+        <CallRow key={call.id} call={call} />
+      ))}
+    </Rows>
+  );
+}
+
+function CallRow({ call }: { call: CallView }): ReactNode {
+  const result = resultLookOf(call);
+  const facts = [memberName(call.caller), decidersOf(call), call.redactedAt && "Redacted"].filter(Boolean);
+  return (
+    <Row
+      title={
+        <Link href={addressOfCall(call)} className="link py-0.5">
+          <Exact text={call.title} />
+        </Link>
+      }
+      detail={
+        <>
+          <Time iso={call.createdAt} seconds />
+          {facts.map((fact, at) => (
+            <span key={at}>
+              {" · "}
+              <bdi>{fact}</bdi>
+            </span>
+          ))}
+        </>
+      }
+    >
+      <span className="flex flex-wrap gap-x-3 text-sm">
+        <Status {...VERDICT_LOOKS[call.verdict]} />
+        {result && <Status {...result} />}
+      </span>
+    </Row>
+  );
+}

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { ADMINS, ANYONE, MEMBERS, OUR_ADMIN_PAGE, READ_TASK } from "../answers";
+import { TITLE } from "../world";
+
+const ONLY_CALLERS = "401 403 403 403 403 403 403";
+const REDACT = "401 403 404 404 403 ok  404";
+
+const agent = ({ caller }) => ({ id: caller.agentId });
+const refund = (tool = "refund") => ({ tool, args: { reason: TITLE }, key: randomUUID() });
+const asked =
+  (tool) =>
+  async ({ caller }) =>
+    (await caller.api("POST", "/calls", refund(tool))).body;
+const waiting = async (world) => ({ id: (await asked()(world)).id });
+const allowed = async (world) => ({ id: (await asked("look")(world)).id });
+
+export const CALL_ROWS = [
+  { action: "addCallerAction", gives: ADMINS, body: { name: "Script" } },
+  {
+    path: "/agents/[id]",
+    gives: READ_TASK,
+    on: async (world) => (await allowed(world), agent(world)),
+    shows: TITLE,
+  },
+  { path: "/agents/[id]/setup", gives: "401 404 404 404 ok  ok  404", on: agent },
+  {
+    action: "createCallTokenAction",
+    gives: "401 403 404 404 ok  ok  404",
+    on: agent,
+    body: { name: "Laptop" },
+  },
+  { path: "/agents/[id]/rules", gives: OUR_ADMIN_PAGE, on: agent, shows: "Run git status" },
+  {
+    action: "acceptStartingRulesAction",
+    gives: "401 403 403 403 403 ok  404",
+    on: agent,
+    body: { rules: "Run ls" },
+  },
+  { route: "askCall", gives: ONLY_CALLERS, callToken: "ok", body: () => refund() },
+  { route: "listCalls", gives: MEMBERS, callToken: "ok", on: waiting, shows: TITLE },
+  { route: "getCall", gives: READ_TASK, callToken: "ok", on: waiting, shows: TITLE },
+  { route: "getCall", gives: READ_TASK, callToken: "ok", on: allowed, shows: TITLE },
+  ...["/calls/[id]", "/calls/[id]/read"].map((path) => ({
+    path,
+    gives: READ_TASK,
+    on: allowed,
+    shows: TITLE,
+  })),
+  {
+    path: "/approvals/[id]",
+    gives: READ_TASK,
+    on: async (world) => ({ id: (await asked()(world)).approvalId }),
+    shows: TITLE,
+  },
+  { route: "reportCallResult", gives: ONLY_CALLERS, callToken: "ok", on: allowed, body: { ok: true } },
+  { route: "withdrawCall", gives: ONLY_CALLERS, callToken: "ok", on: waiting },
+  { route: "redactCall", action: "redactCallAction", gives: REDACT, on: allowed },
+  { path: "/.well-known/jwks.json", gives: ANYONE },
+];

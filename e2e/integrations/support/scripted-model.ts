@@ -3,16 +3,16 @@ import { serveLoopback } from "../../support/loopback";
 
 /**
  * A model that makes the tool `calls`, each `{ name, args }`, one in each turn, and then says "done". `results` holds
- * what the agent told it about each, as text, and `tools` what the agent offered. `api` is one provider's wire format.
+ * what the agent told it about each, as text, and `lastRequest` all that it was sent. `api` is one provider's wire format.
  */
 async function startModel(api, calls) {
-  const model = { results: [], tools: [] };
+  const model = { results: [], lastRequest: null };
   const server = await serveLoopback(async (request, response) => {
     if (request.method !== "POST" || !api.path.test(request.url)) return response.writeHead(404).end("{}");
     const body = await json(request);
     // Agents also ask for titles and summaries, and offer no tools then.
     const isTurn = body.tools?.length > 0;
-    if (isTurn) Object.assign(model, { tools: body.tools, results: api.resultsIn(body).map(asText) });
+    if (isTurn) Object.assign(model, { lastRequest: body, results: api.resultsIn(body).map(asText) });
     const turn = model.results.length;
     const call = isTurn && calls[turn] && { id: `call_${turn}`, ...calls[turn] };
 
@@ -58,7 +58,45 @@ const ANTHROPIC = {
   },
 };
 
+const OPENAI_RESPONSES = {
+  path: /\/responses$/,
+  resultsIn: ({ input }) =>
+    input.filter(({ type }) => type?.endsWith("_call_output")).map(({ output }) => output),
+  answer(call, id) {
+    const item = call
+      ? { type: "function_call", call_id: call.id, name: call.name, arguments: JSON.stringify(call.args) }
+      : { type: "message", role: "assistant", id, content: [{ type: "output_text", text: "done" }] };
+    const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+    return [
+      { type: "response.created", response: { id } },
+      { type: "response.output_item.done", item },
+      { type: "response.completed", response: { id, usage } },
+    ];
+  },
+};
+
+const GEMINI = {
+  path: /:streamGenerateContent/,
+  resultsIn: ({ contents }) =>
+    contents
+      .flatMap(({ parts }) => parts)
+      .flatMap(({ functionResponse }) => functionResponse?.response ?? []),
+  answer: (call) => [
+    {
+      candidates: [
+        {
+          content: { role: "model", parts: [call ? { functionCall: call } : { text: "done" }] },
+          finishReason: "STOP",
+        },
+      ],
+      usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 },
+    },
+  ],
+};
+
 export const startAnthropicModel = (calls) => startModel(ANTHROPIC, calls);
+export const startOpenAiModel = (calls) => startModel(OPENAI_RESPONSES, calls);
+export const startGeminiModel = (calls) => startModel(GEMINI, calls);
 
 /** Points Claude Code, or the Agent SDK that wraps it, at the scripted model and at nothing else. */
 export const claudeEnvironment = (model) => ({

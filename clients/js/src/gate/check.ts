@@ -26,12 +26,16 @@ async function requireEnabled(agent: CodingAgent): Promise<void> {
 
 /** Runs the entry itself, so that this covers its shell, its Node and its token. */
 function requireWorkingEntry(agent: CodingAgent): void {
-  const runEntry = (input: string) => runAsHook(agent.hookShell(), entryCommands(agent).before, input);
-  requireSilentShell(agent.hookShell());
-  const broken = runEntry("not JSON");
+  const [shell, entry] = [agent.hookShell(), entryCommands(agent).before];
+  requireSilentShell(shell);
+  const broken = runAsHook(shell, entry, "not JSON");
   if (broken.status !== 2 || !broken.stderr.trim())
     throw new Error("The entry does not block a tool when the hook fails.");
-  const { status, stdout, stderr } = runEntry(JSON.stringify({ hook_event_name: CHECK_EVENT }));
+  const { status, stdout, stderr } = runAsHook(
+    shell,
+    entry,
+    JSON.stringify({ hook_event_name: CHECK_EVENT }),
+  );
   if (status !== 0 || field(parseOrNull(stdout), "hookSpecificOutput", "hookEventName") !== CHECK_EVENT)
     throw new Error(`The hook would block every tool:\n${stderr.trim()}`);
 }

@@ -7,16 +7,24 @@ import type { CodingAgent, JsonObject } from "./agents/coding-agent.js";
 import { requireCallToken } from "./call-token.js";
 import { check } from "./check.js";
 import { entriesFor, entryCommands, withEntries } from "./entries.js";
-import { isInstalled, ownFolder, readInstallation, writeInstallation } from "./installation.js";
+import {
+  type Installation,
+  isInstalled,
+  ownFolder,
+  readInstallation,
+  writeInstallation,
+} from "./installation.js";
 import { formatSettings, readSettings, replaceFile } from "./settings-file.js";
 
 const DEFAULT_WAIT_SECONDS = 30 * 60;
 
+interface Change {
+  file: string;
+  text: string;
+}
+
 /** The new text of each hook file that needs one. */
-function planChanges(
-  agent: CodingAgent,
-  entries: Record<string, JsonObject>,
-): { file: string; text: string }[] {
+function planChanges(agent: CodingAgent, entries: Record<string, JsonObject>): Change[] {
   return agent.hookFiles.flatMap((name) => {
     const file = path.join(agent.configFolder(), name);
     const changed = withEntries(file, readSettings(file, agent), entries);
@@ -25,7 +33,7 @@ function planChanges(
 }
 
 /** A token is shown only once, so installing again keeps it, but never for another address. */
-function chooseSettings(agent: CodingAgent): { url: string; token: string; waitSeconds: number } {
+function chooseSettings(agent: CodingAgent): Installation {
   const { TASKBAY_URL, TASKBAY_TOKEN } = process.env;
   if (!TASKBAY_TOKEN && isInstalled(ownFolder(agent))) {
     const earlier = readInstallation(ownFolder(agent));
@@ -36,7 +44,7 @@ function chooseSettings(agent: CodingAgent): { url: string; token: string; waitS
 }
 
 /** Finds every obstacle before anything is written. With a token that does not work, the hook would block all tools. */
-async function prepare(agent: CodingAgent) {
+async function prepare(agent: CodingAgent): Promise<{ settings: Installation; changes: Change[] }> {
   try {
     if (process.platform === "win32") throw new Error("The hook needs a POSIX shell. On Windows, use WSL.");
     const [settings, changes] = [chooseSettings(agent), planChanges(agent, entriesFor(agent))];

@@ -12,7 +12,7 @@ export const LAUNCHER = "taskbay-gate.sh";
 const PROGRAM = "taskbay-gate.mjs";
 const RECORD = "installation.json";
 
-interface Installation {
+export interface Installation {
   url: string;
   token: string;
   waitSeconds: number;

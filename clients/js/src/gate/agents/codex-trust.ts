@@ -10,7 +10,7 @@ const LIMIT_MS = 60_000;
 
 type Request = (method: string, params: object) => Promise<unknown>;
 
-async function withAppServer<Result>(use: (request: Request) => Promise<Result>): Promise<Result> {
+async function withAppServer<Result>(talk: (request: Request) => Promise<Result>): Promise<Result> {
   const child = spawn("codex", ["app-server"], { env: environmentWithoutToken(), stdio: "pipe" });
   await once(child, "spawn").catch((error: unknown) => {
     throw new Error(
@@ -41,7 +41,7 @@ async function withAppServer<Result>(use: (request: Request) => Promise<Result>)
   try {
     await request("initialize", { clientInfo: { name: "taskbay-gate", version: "1" } });
     send({ method: "initialized" });
-    return await use(request);
+    return await talk(request);
   } finally {
     clearTimeout(limit);
     child.kill();

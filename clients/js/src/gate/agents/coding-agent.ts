@@ -2,7 +2,7 @@ import type { HookEvent } from "../hook-event.js";
 
 export type JsonObject = Record<string, unknown>;
 
-export interface ToolResult {
+interface ToolResult {
   ok: boolean;
   output: unknown;
 }

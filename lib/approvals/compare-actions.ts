@@ -1,5 +1,5 @@
 import { type Action, sectionsOf } from "@/lib/model/actions";
-import { areAlike, likenessOf, looseDigestOf } from "@/lib/model/likeness";
+import { areAlike, type Likeness, likenessOf, looseDigestOf, mayBeSameTool } from "@/lib/model/likeness";
 
 /** Whether two actions ask for the same thing. Spelling a value in another way does not make it another. */
 
@@ -7,10 +7,12 @@ const isSame = (one: unknown, other: unknown): boolean => looseDigestOf(one) ===
 
 /** Whether an agent's two proposals have a call in common, under whatever ID. */
 export function sharesCall(one: Action, other: Action): boolean {
-  const known = sectionsOf(one).map(likenessOf);
-  return sectionsOf(other)
-    .map(likenessOf)
-    .some((call) => known.some((earlier) => areAlike(call, earlier)));
+  const callsIn = (action: Action): { tool: string | null; args: Likeness }[] =>
+    sectionsOf(action).map((section) => ({ tool: section.tool, args: likenessOf(section) }));
+  const known = callsIn(one);
+  return callsIn(other).some(({ tool, args }) =>
+    known.some((call) => mayBeSameTool(call.tool, tool) && areAlike(call.args, args)),
+  );
 }
 
 /** For each field that both actions fill in, whether they agree on it. */

@@ -13,6 +13,7 @@ import { actionOf, contentBytesOf } from "./contents";
 import { readableRequest, type RequestRow, selectRequests } from "./find-request";
 import { allowedOutcomes, isUndelivered, mayTakeBack, whyCannotDecide } from "./rules";
 import type { ApprovalFilter, ApprovalView, RevisionView } from "./schemas";
+import { recentRefusalOfCall } from "./turned-down-calls";
 
 function toView(actor: MemberActor, request: RequestRow): ApprovalView {
   const { delivery, execution, policyJson: policy } = request;
@@ -114,7 +115,11 @@ export async function relatedRequests(
   actor: MemberActor,
   approval: ApprovalView,
 ): Promise<{ earlier: ApprovalView[]; later?: ApprovalView }> {
-  const { id, taskId, replacesId } = approval;
+  const { id, taskId, agentId, action } = approval;
+  // Calls wait side by side, so one like this may have been turned down since it was opened.
+  const isOpenCall = approval.dialect === "call" && !approval.closedAt;
+  const replacesId =
+    (isOpenCall && (await recentRefusalOfCall(db(), agentId, action))) || approval.replacesId;
   const first = (rest: Sql): Promise<ApprovalView | undefined> =>
     firstView(actor, sql`r.task_id = ${taskId} and ${rest}`);
   const place = sql`(select sequence from decision_requests where id = ${id})`;

@@ -1,6 +1,6 @@
 import { type Action, sectionsOf } from "@/lib/model/actions";
 import { asksForApproval } from "@/lib/model/asks";
-import { plainToolName } from "@/lib/model/likeness";
+import { mayBeSameTool } from "@/lib/model/likeness";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRow } from "@/lib/tasks";
@@ -60,11 +60,11 @@ export async function earlierRefusalOf(
 
 /** A call can be reworded in endless ways, so after a person's no, no rule approves that tool again in the task. */
 export async function personRefusedToolOf(db: Db, task: TaskRow, action: Action): Promise<boolean> {
-  const toolsOf = (one: Action): string[] => sectionsOf(one).map(({ tool }) => plainToolName(tool));
+  const toolsOf = (one: Action): (string | null)[] => sectionsOf(one).map(({ tool }) => tool);
   const refused = (await turnedDownIn(db, task)).flatMap(({ byPerson, actions }) =>
     byPerson ? actions : [],
   );
-  return refused.flatMap(toolsOf).some((tool) => toolsOf(action).includes(tool));
+  return refused.flatMap(toolsOf).some((tool) => toolsOf(action).some((asked) => mayBeSameTool(asked, tool)));
 }
 
 /**

@@ -97,6 +97,15 @@ describe("after people have turned a call down", () => {
     expect((await caller.ask({ key: "fourth" })).status).toBe("allowed");
   });
 
+  test("a like call that was already waiting shows the rejection", async () => {
+    const caller = await bay.caller();
+    const [one, other] = [await caller.ask({ key: "1" }), await caller.ask({ key: "2" })];
+    await bay.decideCall(one, "reject");
+    expect((await relatedRequests(bay.admin, await bay.requestOf(other))).earlier).toMatchObject([
+      { id: one.approvalId },
+    ]);
+  });
+
   test("no edit of another call brings it back", async () => {
     const caller = await rejected();
     const other = await caller.ask({ args: { ...REFUND.args, amount: 5 } });

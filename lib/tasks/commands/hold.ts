@@ -119,6 +119,8 @@ export const turnedDownKey = ({ pauseId }: Projection, content: unknown): string
 
 export function requireNoRefusedContent(task: Projection, parts: Part[]): void {
   if (task.turnedDown.length === 0) return;
-  if (!parts.some(({ text, data }) => task.turnedDown.includes(turnedDownKey(task, text ?? data)))) return;
+  const contents = parts.map(({ text, data }) => text ?? data);
+  if (![contents, ...contents].some((content) => task.turnedDown.includes(turnedDownKey(task, content))))
+    return;
   throw new TaskbayError("task_held", "Reviewers have turned this message down, so it was not sent.");
 }

@@ -159,6 +159,7 @@ const VALUES = {
     full: ["/srv/app", "/srv/app/a b/[id].ts", "/srv//app/./a/../b", "/srv/app/..a"],
     partial: [
       raw`/srv/app/..\..\etc`,
+      raw`/srv/app/.\./x`,
       "/srv/app/%2e%2e/x",
       "/srv/app/%252e%252e/x",
       "/srv/app/.. /x",
@@ -175,6 +176,7 @@ const VALUES = {
       "/srv",
       "/srv/app/..",
       "/sr*/app",
+      raw`/s\rv/app/x`,
       "/proc/1/root/srv/app",
     ],
     none: ["/srv/app/../other", "/srv/application", "/etc/passwd"],

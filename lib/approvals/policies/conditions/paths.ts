@@ -12,13 +12,17 @@ export function isUnder(found: string, folder: string): Coverage {
   if (!isAbsolute) return "possible";
 
   const [loose, looseFolder] = [looseReading(found), looseReading(folder)];
+  // A shell drops a backslash, where Windows takes it for a slash.
+  const unescaped = system === path.posix ? looseReading(found.replaceAll("\\", "")) : loose;
   const expands = EXPANDS.test(found.replace(/^[a-z]:/i, ""));
   const resolve = (text: string): string =>
     system.normalize(text).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
   if (isInside(resolve(found), resolve(folder), system.sep))
-    return !expands && isInside(loose, looseFolder, "/") ? "full" : "partial";
+    return !expands && [loose, unescaped].every((reading) => isInside(reading, looseFolder, "/"))
+      ? "full"
+      : "partial";
   // Whatever is done to a folder above, such as deleting it, is done to this one too.
-  const isRelated = [loose, looseReading(resolve(found))].some(
+  const isRelated = [loose, unescaped, looseReading(resolve(found))].some(
     (reading) => isInside(reading, looseFolder, "/") || isInside(looseFolder, reading, "/"),
   );
   // ~ marks a short name on Windows, and /proc has a way to every folder.

@@ -2,23 +2,23 @@ import type { Command } from "commander";
 import {
   addMember,
   createOrganization,
-  createToken,
   firstAdministratorLinks,
   identitySchema,
   LOCAL_SLUG,
   newMemberSchema,
   newOrganizationSchema,
-  newTokenSchema,
   commandLineActorOf,
   currentIssuer,
   setUserEnabled,
 } from "@/lib/access";
-import { ROLES, SCOPES } from "@/lib/platform/actor";
+import { ROLES } from "@/lib/platform/actor";
 import type { Config } from "@/lib/platform/config";
 import { db } from "@/lib/platform/db";
-import { idSchema, parseInput } from "@/lib/platform/input";
+import { parseInput } from "@/lib/platform/input";
 import { command, withNewOrExisting, withTaskbay } from "./command";
 import { orgOption } from "./options";
+import { addServiceAccountCommands } from "./service-account-commands";
+import { addTokenCommands } from "./token-commands";
 
 type Options = Partial<Record<string, string>> & { org: string };
 
@@ -47,14 +47,8 @@ export function addPeopleCommands(program: Command): void {
   );
   personCommand(users, "enable", "let a disabled person sign in again", setEnabledCommand(true));
 
-  const tokens = program.command("token").description("API tokens");
-  command(tokens, "create", "make a token that acts as a member", createTokenCommand)
-    .requiredOption("--member <id>", "the ID that `member add` printed")
-    .requiredOption("--scopes <list>", `some of ${SCOPES.join(",")}`)
-    .option("--name <name>", "what it is for", "From the command line")
-    .option("--expires-in-days <n>", "at most 366 (default: 90)")
-    .addOption(orgOption())
-    .option("--json", "print JSON");
+  addServiceAccountCommands(program);
+  addTokenCommands(program);
 }
 
 function personCommand(...definition: Parameters<typeof command<Options>>): Command {
@@ -100,18 +94,4 @@ function setEnabledCommand(enabled: boolean): (config: Config, options: Options)
       console.log(enabled ? `${name} can sign in.` : `${name} is disabled, in every organization.`);
     });
   };
-}
-
-function createTokenCommand(config: Config, options: Options): Promise<void> {
-  const { member, scopes = "", name, expiresInDays, org, json } = options;
-  const input = parseInput(newTokenSchema.extend({ member: idSchema }), {
-    member,
-    name,
-    expiresInDays,
-    scopes: scopes.split(/[\s,]+/).filter(Boolean),
-  });
-  return withTaskbay(config, async () => {
-    const { id, token, expiresAt } = await createToken(await commandLineActorOf(org), input.member, input);
-    console.log(json ? JSON.stringify({ token, id, expiresAt }) : token);
-  });
 }

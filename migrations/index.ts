@@ -17,6 +17,7 @@ import { messagePieces } from "./Migration0016_MessagePieces";
 import { contentSizes } from "./Migration0017_ContentSizes";
 import { protocols } from "./Migration0018_Protocols";
 import { calls } from "./Migration0019_Calls";
+import { serviceAccounts } from "./Migration0020_ServiceAccounts";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -39,4 +40,5 @@ export const migrations = [
   contentSizes,
   protocols,
   calls,
+  serviceAccounts,
 ];

@@ -13,7 +13,7 @@ test("a task's trail leads to the audit page, whose filters stay in the URL and 
   await trail.getByRole("link", { name: "Open in Audit" }).click();
 
   const rows = page.getByRole("table", { name: "Audit trail" }).locator("tbody tr");
-  await page.getByRole("combobox", { name: "Who" }).selectOption("A person");
+  await page.getByRole("combobox", { name: "Who" }).selectOption("A member");
   await expect(page).toHaveURL(`/audit?actor=user&taskId=${taskId}`);
   await expect(rows).toHaveText([/Local administrator started the task.*<b>Please<\/b> approve/]);
 

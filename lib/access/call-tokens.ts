@@ -2,7 +2,7 @@ import type { Actor, MemberActor } from "@/lib/platform/actor";
 import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { findById } from "./find-by-id";
-import { allowed, memberMay } from "./visibility";
+import { allowed, authorMay } from "./visibility";
 
 /** A token with the scope `call` puts tool calls to one agent, for a member who may operate that agent. */
 
@@ -19,7 +19,7 @@ export function requireCaller(actor: Actor): Caller {
   );
 }
 
-const mayCall = (): Sql<boolean> => memberMay("m", "operate", { agent: "a", skill: sql`null` });
+const mayCall = (): Sql<boolean> => authorMay("m", "operate", { agent: "a", skill: sql`null` });
 
 export async function requireCallableAgent(
   db: Db,

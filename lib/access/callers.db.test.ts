@@ -152,6 +152,19 @@ describe("with sign-in", () => {
       expect(await works(token)).toBe(true);
     });
 
+    test("a service account's token does not lapse, although it never signs in", async () => {
+      const admin = await newMember("admin");
+      const { id, userId } = await access.addServiceAccount(admin, { name: "Importer", role: "operator" });
+      const { token } = await access.createToken(admin, id, {
+        name: "Script",
+        scopes: ["read"],
+        expiresInDays: 90,
+      });
+      await backdate("users", "created_at", sql`id in (${userId}, ${admin.userId})`, "1 year");
+      expect(await works({ headers: bearer(token) })).toBe(true);
+      expect((await access.listTokens(admin, PAGE)).items).toMatchObject([{ lapsed: false }]);
+    });
+
     test("administering takes both the scope and the member's present role", async () => {
       const admin = await newMember("admin");
       const second = await newMember("admin", admin.organizationId);

@@ -42,6 +42,7 @@ export const Membership = defineTable("memberships", {
     ...inOrganization,
     userId: p.uuid(),
     role: p.enum(ROLES),
+    serviceAccount: p.boolean().default(false),
     enabled: p.boolean().default(true),
     createdAt: column.createdAt,
   },
@@ -50,6 +51,7 @@ export const Membership = defineTable("memberships", {
     { name: "uq_memberships_user", properties: ["organizationId", "userId"] },
   ],
   indexes: [{ name: "ix_memberships_user", properties: ["userId"] }],
+  checks: [{ name: "ck_memberships_service_account", expression: "not service_account or role <> 'admin'" }],
   references: { organization_id: "organizations", user_id: "users" },
 });
 export type Membership = InferEntity<typeof Membership>;

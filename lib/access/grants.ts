@@ -107,7 +107,7 @@ export async function listReach(
   page: PageQuery,
 ): Promise<Page<MemberWithAccess>> {
   await managedAgentSkills(actor, agentId);
-  const theirs = sql`g.agent_id = ${agentId} and g.subject_id in ${grantSubjectsOf(sql`m.organization_id`, sql`m.id`)}`;
+  const theirs = sql`g.agent_id = ${agentId} and g.subject_id in ${grantSubjectsOf(sql`m.id`)}`;
   const rows = sql<MemberWithAccess>`
     select m.id, coalesce(${distinctName("m.id", { withAddress: true })}, u.display_name) as name, m.role,
       coalesce(reaching.grants, '[]') as grants

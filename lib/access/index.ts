@@ -13,12 +13,13 @@ export { LOCAL_SLUG } from "./local";
 export * from "./local-key";
 export { addMember, allMembers, getMe, listMembers, removeMember, setRole } from "./members";
 export { distinctName, namedMember, namedMembers } from "./member-names";
-export { MEMBER_ACCESS_ENDED, requireMember } from "./membership";
+export { MEMBER_ACCESS_ENDED, requirePerson } from "./membership";
 export * from "./organizations";
 export { returningBrowserCookie, countRequest, throttle } from "./rate-limit";
-export { hasScope, isAdministrator, type Permission, scopesOf } from "./rules";
+export { hasScope, isAdministrator, type Permission, usableScopes } from "./rules";
 export * from "./schemas";
 export { newSecret } from "./secret";
+export { addServiceAccount, getServiceAccount } from "./service-accounts";
 export * from "./sign-in";
 export { EXPIRED_ACCESS_ROWS } from "./expired-rows";
 export {

@@ -2,6 +2,7 @@ import { recordAuditEvent } from "@/lib/audit";
 import type { Actor, MemberActor, Role, SystemActor } from "@/lib/platform/actor";
 import { type Db, db, only, type Sql, sql, transaction } from "@/lib/platform/db";
 import { byName, iso } from "@/lib/platform/db/pages";
+import { TaskbayError } from "@/lib/platform/errors";
 import type { Page } from "@/lib/platform/paging";
 import { administer } from "./administer";
 import { Membership } from "./entities";
@@ -14,11 +15,16 @@ import { organizationsOf } from "./organizations";
 import type { Me, MemberFilter, MemberView, NewMember } from "./schemas";
 import { leaveTeams } from "./teams";
 import { revokeTokensOf } from "./tokens";
-import { findOrCreateUser } from "./users";
+import { findOrCreateUser, SERVICE_ACCOUNT_ISSUER } from "./users";
 import { requireAdministrator } from "./visibility";
 
 /** For the command line only, where whoever types knows the subject. */
 export async function addMember(actor: SystemActor, { name, role, ...identity }: NewMember): Promise<string> {
+  if (identity.issuer === SERVICE_ACCOUNT_ISSUER)
+    throw new TaskbayError(
+      "invalid_request",
+      "This command is for people. Use `taskbay service-account add`.",
+    );
   return transaction(async (tx) => {
     await refuseMisspelledIssuer(tx, identity.issuer);
     return setMembership(tx, actor, await findOrCreateUser(tx, identity, name), role);
@@ -45,10 +51,11 @@ export function removeMember(actor: Actor, id: string): Promise<void> {
   });
 }
 
-function selectMembers({ organizationId }: Actor, which: Sql = sql`true`): Sql<MemberView> {
+export function selectMembers({ organizationId }: Actor, which: Sql = sql`true`): Sql<MemberView> {
   return sql`
-    select m.id, m.user_id, u.display_name as name, u.email, i.issuer, i.subject, m.role, not u.enabled as disabled,
-      ${distinctName("m.id", { withAddress: true })} as distinct_name, ${iso("u.last_sign_in_at")} as last_sign_in_at, (
+    select m.id, m.user_id, u.display_name as name, u.email, i.issuer, i.subject, m.role, m.service_account,
+      not u.enabled as disabled, ${distinctName("m.id", { withAddress: true })} as distinct_name,
+      ${iso("u.last_sign_in_at")} as last_sign_in_at, (
         select coalesce(json_agg(json_build_object('id', t.id, 'name', t.name) order by lower(t.name)), '[]')
         from team_memberships tm join teams t on t.id = tm.team_id where tm.membership_id = m.id) as teams
     from memberships m join users u on u.id = m.user_id join external_identities i on i.user_id = u.id
@@ -61,14 +68,18 @@ export async function memberView(db: Db, actor: Actor, id: string): Promise<Memb
 
 export async function listMembers(
   actor: Actor,
-  { q = "", teamId, ...page }: MemberFilter,
+  { q = "", teamId, serviceAccount, ...page }: MemberFilter,
 ): Promise<Page<MemberView>> {
   requireAdministrator(actor);
   const inTeam = teamId
     ? sql`m.id in (select membership_id from team_memberships where team_id = ${teamId})`
     : sql`true`;
   const matches = sql`strpos(lower(normalize(concat(u.display_name, ' ', u.email))), lower(normalize(${q}))) > 0`;
-  return byName(selectMembers(actor, sql`${userExists("u.id")} and ${inTeam} and ${matches}`), page);
+  const ofKind = serviceAccount === undefined ? sql`true` : sql`m.service_account = ${serviceAccount}`;
+  return byName(
+    selectMembers(actor, sql`${userExists("u.id")} and ${inTeam} and ${ofKind} and ${matches}`),
+    page,
+  );
 }
 
 /** For menus, which need them all. */

@@ -19,6 +19,15 @@ export function requireMember(db: Db, { organizationId }: Author, id: string): P
   return findById(db, "member", id, member);
 }
 
+/** For a setting that names someone to turn to. */
+export async function requirePerson(db: Db, author: Author, id: string): Promise<void> {
+  if ((await requireMember(db, author, id)).serviceAccount)
+    throw new TaskbayError(
+      "invalid_request",
+      "Choose a person. A service account is never asked or notified.",
+    );
+}
+
 /** Makes the user a member with this role, whatever they were. Returns the membership's ID. */
 export async function setMembership(
   tx: Tx,
@@ -33,6 +42,8 @@ export async function setMembership(
   const earlier = await tx.em.findOne(Membership, { organizationId, userId });
   const membershipId = earlier?.id ?? newId();
   if (earlier?.enabled && earlier.role === role) return membershipId;
+  if (earlier?.serviceAccount && role === "admin")
+    throw new TaskbayError("invalid_request", "A service account cannot be an administrator.");
 
   if (earlier?.enabled) await beforeLosingRole(tx, author, earlier);
   if (earlier) await tx.em.nativeUpdate(Membership, membershipId, { role, enabled: true });

@@ -21,9 +21,17 @@ export function isWithinRole(actor: MemberActor, permission: Permission): boolea
 }
 
 /** The scopes that mean something for a role. */
-export function scopesOf(role: Role): Scope[] {
+function scopesOf(role: Role): Scope[] {
   if (role === "viewer") return ["read"];
   return role === "operator" ? ["read", "operate", "decide"] : ["read", "operate", "decide", "admin"];
+}
+
+/** A service account runs unattended, so its tokens never decide or administer. */
+export const PERSONAL_SCOPES: Scope[] = ["decide", "admin"];
+
+/** The scopes, `call` aside, that are of use in a token of this member. */
+export function usableScopes({ role, serviceAccount }: { role: Role; serviceAccount?: boolean }): Scope[] {
+  return scopesOf(role).filter((scope) => !serviceAccount || !PERSONAL_SCOPES.includes(scope));
 }
 
 export function outranks(one: Role, other: Role): boolean {

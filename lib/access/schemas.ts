@@ -12,7 +12,9 @@ const days = (most: number, usual: number): z.ZodType<number> =>
 const distinctName = z
   .string()
   .nullish()
-  .describe("The name with an address or part of the ID, if another member has the same name.");
+  .describe(
+    'The name with "(service account)", or with an address or part of the ID if another person has the same name.',
+  );
 
 /** A member, wherever something names one. */
 export const namedMemberSchema = z.object({ membershipId: z.uuid(), name: z.string(), distinctName });
@@ -36,6 +38,12 @@ export const identitySchema = z.object({ issuer: shortText(500).min(1), subject:
 export const newMemberSchema = roleSchema.extend({ ...identitySchema.shape, name });
 export type NewMember = z.infer<typeof newMemberSchema>;
 
+export const newServiceAccountSchema = z.strictObject({
+  name,
+  role: oneOf(["operator", "viewer"]).default("operator"),
+});
+export type NewServiceAccount = z.infer<typeof newServiceAccountSchema>;
+
 const person = {
   name: z.string(),
   email: z.string().nullable().describe("As the provider gave it. It is never identity."),
@@ -50,6 +58,7 @@ export const memberSchema = z
     ...person,
     distinctName,
     role: z.enum(ROLES),
+    serviceAccount: z.boolean().describe("A member for a program. It never signs in and never decides."),
     disabled: z.boolean().describe("By `taskbay user disable`, in every organization."),
     teams: z.array(named),
     lastSignInAt: time.nullable(),
@@ -60,6 +69,7 @@ export type MemberView = z.infer<typeof memberSchema>;
 export const memberFilterSchema = pageQuerySchema.extend({
   q: shortText().optional().describe("Part of a name or an e-mail address."),
   teamId: idSchema.optional(),
+  serviceAccount: z.stringbool().optional().describe("Only service accounts, or only people."),
 });
 export type MemberFilter = z.infer<typeof memberFilterSchema>;
 
@@ -153,6 +163,13 @@ export const newTokenSchema = z
     error: "goes with the scope `call`, and with no other",
   });
 export type NewToken = z.infer<typeof newTokenSchema>;
+
+export const tokenRequestSchema = newTokenSchema.safeExtend({
+  membershipId: idSchema.nullish().describe("A service account to make it for. Only for an administrator."),
+});
+
+export const tokenFilterSchema = pageQuerySchema.extend({ membershipId: idSchema.optional() });
+export type TokenFilter = z.infer<typeof tokenFilterSchema>;
 
 export const tokenSchema = named
   .extend({

@@ -4,10 +4,11 @@ import { db, only, type Sql, sql, transaction, type Tx } from "@/lib/platform/db
 import { iso, newestFirst } from "@/lib/platform/db/pages";
 import { TaskbayError } from "@/lib/platform/errors";
 import { newId, sha256 } from "@/lib/platform/ids";
+import { invalidInput } from "@/lib/platform/input";
 import { LIMITS } from "@/lib/platform/limits";
-import type { Page, PageQuery } from "@/lib/platform/paging";
+import type { Page } from "@/lib/platform/paging";
 import { runtime } from "@/lib/platform/runtime";
-import { lockAccess } from "./administer";
+import { administer, lockAccess } from "./administer";
 import { requireCallableAgent } from "./call-tokens";
 import { createOnce } from "./create-once";
 import { ApiToken, User } from "./entities";
@@ -15,8 +16,8 @@ import { findById } from "./find-by-id";
 import { userExists } from "./local";
 import { distinctName } from "./member-names";
 import { requireMember } from "./membership";
-import { daysAfter, isAdministrator } from "./rules";
-import type { NewToken, TokenView } from "./schemas";
+import { daysAfter, isAdministrator, PERSONAL_SCOPES } from "./rules";
+import type { NewToken, TokenFilter, TokenView } from "./schemas";
 import { newSecret } from "./secret";
 import { requireScope } from "./visibility";
 
@@ -25,13 +26,14 @@ const PREFIX = "taskbay_";
 
 /**
  * The provider does not tell us who has left the company, but whoever has left stops signing in. For
- * someone who never has, the time counts from when they were added.
+ * someone who never has, the time counts from when they were added. A service account has no sign-in to wait for.
  */
 export function tokenLapsed(membership: string): Sql<boolean> {
   const { oidc, tokenLapseMs } = runtime().config;
   if (!oidc) return sql`false`;
   return sql`exists (
     select from users idle where idle.id = ${sql.ref(`${membership}.user_id`)}
+      and not ${sql.ref(`${membership}.service_account`)}
       and coalesce(idle.last_sign_in_at, idle.created_at) < now() - ${tokenLapseMs}::float8 * interval '1 millisecond')`;
 }
 
@@ -49,13 +51,14 @@ function selectTokens(actor: Actor, which: Sql = sql`true`): Sql<TokenView> {
       and ${whose} and ${which}`;
 }
 
-export function listTokens(actor: Actor, page: PageQuery): Promise<Page<TokenView>> {
-  return newestFirst(selectTokens(actor), page);
+export function listTokens(actor: Actor, { membershipId, ...page }: TokenFilter): Promise<Page<TokenView>> {
+  return newestFirst(selectTokens(actor, membershipId ? sql`m.id = ${membershipId}` : undefined), page);
 }
 
 /**
- * Only the command line makes a token for someone else, and no token makes another: that one would
- * outlive the revocation of a stolen first. The secret is only in the answer, which a repeat under the same key gets again.
+ * A member makes their own tokens, an administrator those of service accounts too, and the command line anyone's. No
+ * token makes another: that one would outlive the revocation of a stolen first. The secret is only in the answer, which
+ * a repeat under the same key gets again.
  */
 export async function createToken(
   actor: Actor,
@@ -63,17 +66,29 @@ export async function createToken(
   input: NewToken,
   idempotencyKey?: string,
 ): Promise<TokenView & { token: string }> {
-  if (actor.type === "user" && (actor.token || actor.membershipId !== membershipId))
-    throw new TaskbayError("forbidden", "A token is made by its own member, signed in.");
-  return transaction(async (tx) => {
+  if (actor.type === "user" && actor.token)
+    throw new TaskbayError("forbidden", "A token cannot make another token. Sign in to make one.");
+  const forAnother = actor.type === "user" && actor.membershipId !== membershipId;
+  const create = async (tx: Tx): Promise<TokenView & { token: string }> => {
     await lockAccess(tx, actor);
-    const { userId } = await requireMember(tx, actor, membershipId);
+    const { userId, serviceAccount } = await requireMember(tx, actor, membershipId);
+    if (forAnother && !serviceAccount)
+      throw new TaskbayError(
+        "forbidden",
+        "People make their own tokens. You can make one for a service account.",
+      );
+    if (serviceAccount && input.scopes.some((scope) => PERSONAL_SCOPES.includes(scope)))
+      throw invalidInput({
+        path: "scopes",
+        message: "cannot include `decide` or `admin` for a service account",
+      });
     if (!(await tx.em.count(User, { id: userId, enabled: true })))
       throw new TaskbayError("forbidden", "This account is disabled.");
-    return createOnce(tx, actor, { idempotencyKey, request: ["token", input] }, () =>
+    return createOnce(tx, actor, { idempotencyKey, request: ["token", membershipId, input] }, () =>
       issue(tx, actor, membershipId, input),
     );
-  });
+  };
+  return forAnother ? administer(actor, create) : transaction(create);
 }
 
 async function issue(

@@ -8,6 +8,9 @@ export interface Identity {
   subject: string;
 }
 
+/** Nobody can sign in under it, because an OIDC issuer is a web address. The subject is the membership's ID. */
+export const SERVICE_ACCOUNT_ISSUER = "taskbay:service-account";
+
 /** The ID of the user with this identity, who gets `name` if they are new. */
 export async function findOrCreateUser(tx: Tx, { issuer, subject }: Identity, name: string): Promise<string> {
   await lockKey(tx, "identity", issuer, subject);

@@ -13,10 +13,11 @@ import { hasScope, isAdministrator, isWithinRole, type Permission } from "./rule
 export type AccessTarget =
   { agent: string; skill?: Sql } | { task: string; anySkill?: true; asOwner?: boolean };
 
-/** The IDs under which a grant can reach a member. */
-export function grantSubjectsOf(organizationId: Sql, membershipId: Sql): Sql {
+/** The IDs under which a grant can reach a member. A grant to the whole organization reaches only its people. */
+export function grantSubjectsOf(membershipId: Sql): Sql {
   return sql`(
-    select ${organizationId}::uuid union all select ${membershipId}::uuid
+    select organization_id from memberships person where person.id = ${membershipId} and not person.service_account
+    union all select ${membershipId}::uuid
     union all select team_id from team_memberships where membership_id = ${membershipId})`;
 }
 
@@ -27,28 +28,31 @@ export function allowed(actor: Actor, permission: Permission, subject: AccessTar
   if (actor.type === "system") return sql`(${inOrganization})`;
   if (!isWithinRole(actor, permission)) return sql`false`;
   if (actor.role === "admin") return sql`(${inOrganization})`;
-  const granted = hasGrant(sql`${actor.organizationId}`, sql`${actor.membershipId}`, permission, subject);
+  const granted = hasGrant(sql`${actor.membershipId}`, permission, subject);
   return sql`(${inOrganization} and ${granted})`;
 }
 
-/** The same question about someone else: the membership `member`, which is of the subject's organization. */
+/**
+ * The same question about someone else: the membership `member`, which is of the subject's organization. This is how
+ * every feature finds voters, delegates, owners and people to tell, so it never holds for a service account.
+ */
 export function memberMay(member: string, permission: Permission, subject: AccessTarget): Sql<boolean> {
+  return sql`(not ${sql.ref(`${member}.service_account`)} and ${authorMay(member, permission, subject)})`;
+}
+
+/** For checking again what a member has sent in their own name. Here a service account counts like a person. */
+export function authorMay(member: string, permission: Permission, subject: AccessTarget): Sql<boolean> {
   const of = (column: string): Sql => sql.ref(`${member}.${column}`);
-  const granted = hasGrant(of("organization_id"), of("id"), permission, subject);
+  const granted = hasGrant(of("id"), permission, subject);
   const roleAllows = permission === "read" ? sql`true` : sql`${of("role")} = 'operator'`;
   return sql`(${of("enabled")} and (select enabled from users where id = ${of("user_id")})
     and ${userExists(`${member}.user_id`)} and (${of("role")} = 'admin' or (${roleAllows} and ${granted})))`;
 }
 
-function hasGrant(
-  organizationId: Sql,
-  membershipId: Sql,
-  permission: Permission,
-  subject: AccessTarget,
-): Sql {
+function hasGrant(membershipId: Sql, permission: Permission, subject: AccessTarget): Sql {
   return sql`exists (
     select from access_grants g
-    where g.enabled and g.subject_id = any(array${grantSubjectsOf(organizationId, membershipId)})
+    where g.enabled and g.subject_id = any(array${grantSubjectsOf(membershipId)})
       and g.permission = any(${PERMISSIONS.slice(PERMISSIONS.indexOf(permission))}::text[])
       and ${covers(membershipId, subject)})`;
 }

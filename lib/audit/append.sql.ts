@@ -4,14 +4,17 @@ import { type ChainedEvent, type ChainLink, START } from "./chain";
 
 /** Each statement here serves all the events of a transaction. */
 
+const USER_NAME = sql`u.display_name || case
+  when exists (select from memberships own where own.user_id = u.id and own.service_account) then ' (service account)' else '' end`;
+
 /** The present names of people, memberships, teams, agents and tokens. */
 export async function namesOf(tx: Tx, ids: string[]): Promise<Map<string, string>> {
   if (ids.length === 0) return new Map();
   const rows = await tx.query(
     prepared(sql<{ id: string; name: string }>`
     select id, name from (
-      select id, display_name as name from users
-      union all select id, (select display_name from users u where u.id = user_id) from memberships
+      select id, ${USER_NAME} as name from users u
+      union all select id, (select ${USER_NAME} from users u where u.id = user_id) from memberships
       union all select id, display_name from agents
       union all select id, name from teams
       union all select id, name from api_tokens) named

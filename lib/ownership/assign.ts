@@ -1,10 +1,11 @@
+import { memberMay } from "@/lib/access";
 import { recordAuditEvent } from "@/lib/audit";
 import type { MemberActor } from "@/lib/platform/actor";
-import { transaction, type Tx } from "@/lib/platform/db";
+import { sql, transaction, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { lockTask, raise, type TaskRow } from "@/lib/tasks";
 import { auditIdsOfTask, changeAssignment, NOT_ESCALATED } from "./change-assignment";
-import { assignmentOf, colleaguesOn } from "./queries";
+import { assignmentOf, membersWho } from "./queries";
 import type { AssignmentView } from "./schemas";
 
 /** Takes a task that nobody present owns. Of two who do so at once, the task's lock lets one win. */
@@ -27,12 +28,7 @@ export function assignTask(
   taskId: string,
   membershipId: string,
 ): Promise<AssignmentView> {
-  return transaction(async (tx) => {
-    const task = await lockTask(tx, actor, taskId);
-    if (!(await colleaguesOn(tx, task)).some((one) => one.membershipId === membershipId && one.mayOwn))
-      throw new TaskbayError("assignee_ineligible", "Choose a member who has access to work on this task.");
-    return changeOwner(tx, actor, task, membershipId);
-  });
+  return transaction(async (tx) => changeOwner(tx, actor, await lockTask(tx, actor, taskId), membershipId));
 }
 
 export function releaseTask(actor: MemberActor, taskId: string): Promise<AssignmentView> {
@@ -45,6 +41,13 @@ async function changeOwner(
   task: TaskRow,
   to: string | null,
 ): Promise<AssignmentView> {
+  const mayOwn = sql`m.id::text = ${to} and ${memberMay("m", "operate", { task: "t", asOwner: true })}`;
+  if (to !== null && (await membersWho(tx, task, mayOwn)).length === 0)
+    throw new TaskbayError(
+      "assignee_ineligible",
+      "A task's owner must be a person who has access to work on it.",
+    );
+
   const before = await assignmentOf(tx, task.id);
   const from = before.owner?.membershipId ?? null;
   const claims = to === actor.membershipId;

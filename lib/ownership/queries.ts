@@ -54,7 +54,7 @@ function selectColleagues(organizationId: string, agents: Sql, mayRead: Sql, may
   return prepared(sql`
     with candidate as materialized (
       select m.id, array_agg(g.agent_id) as agent_ids
-      from memberships m cross join lateral ${grantSubjectsOf(sql`m.organization_id`, sql`m.id`)} subject (id)
+      from memberships m cross join lateral ${grantSubjectsOf(sql`m.id`)} subject (id)
       join access_grants g on g.enabled and g.subject_id = subject.id and g.agent_id in (${agents})
       where m.organization_id = ${organizationId} and m.role <> 'admin' group by m.id
       union all select id, array(${agents}) from memberships where organization_id = ${organizationId} and role = 'admin'

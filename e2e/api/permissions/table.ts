@@ -6,6 +6,7 @@ import { DATA_ROWS } from "./rows/data";
 import { INBOX_ROWS } from "./rows/inbox";
 import { NOTIFICATION_ROWS } from "./rows/notification";
 import { PEOPLE_ROWS } from "./rows/people";
+import { SERVICE_ACCOUNT_ROWS } from "./rows/service-account";
 import { SYSTEM_ROWS } from "./rows/system";
 import { invitation, task } from "./rows/targets";
 import { TASK_ROWS } from "./rows/task";
@@ -27,6 +28,7 @@ export const TABLE = [
   ...INBOX_ROWS,
   ...NOTIFICATION_ROWS,
   ...PEOPLE_ROWS,
+  ...SERVICE_ACCOUNT_ROWS,
 
   { route: "listAuditEvents", path: "/audit", gives: MEMBERS },
   { route: "signCheckpoint", action: "signCheckpointAction", gives: ADMINS },

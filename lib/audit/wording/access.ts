@@ -20,7 +20,8 @@ export const accessEventWording = {
   ],
   "token.created": [
     "Token created",
-    ({ name, scopes }, { subject }) => `created the token ${name} for ${subject} (${list(scopes)})`,
+    ({ name, scopes }, { subject, agent }) =>
+      `created the token ${name} for ${subject} (${scopes.includes("call") ? `calls to ${agent}` : list(scopes)})`,
   ],
   "token.revoked": ["Token revoked", ({ name }, { subject }) => `revoked the token ${name} of ${subject}`],
 } satisfies Partial<Wordings>;

@@ -6,7 +6,7 @@ import {
   getTeam,
   memberMay,
   requireAdministrator,
-  requireMember,
+  requirePerson,
 } from "@/lib/access";
 import { confirmedAgent } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
@@ -103,7 +103,7 @@ export function saveEscalationPolicy(
       requireUnchanged((await getEscalationPolicy(actor, id, tx)).version, input.version, "policy");
     if (agentId) await confirmedAgent(tx, actor, agentId);
     for (const { targetType, targetId } of steps)
-      await (targetType === "team" ? getTeam(actor, targetId, tx) : requireMember(tx, actor, targetId));
+      await (targetType === "team" ? getTeam(actor, targetId, tx) : requirePerson(tx, actor, targetId));
     if (await tx.em.count(EscalationPolicy, { organizationId, agentId, cause, id: { $ne: policyId } }))
       throw new TaskbayError(
         "policy_exists",

@@ -1,4 +1,4 @@
-import { allowed, memberMay } from "@/lib/access";
+import { allowed, authorMay } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -46,7 +46,7 @@ export function isSkillBoundFor(db: Db, task: TaskRow, membershipId: string): Pr
   return db.hasRows(sql`
     select from tasks t, memberships m
     where t.id = ${task.id} and t.skill_id is not null and m.id = ${membershipId}
-      and not ${memberMay("m", "operate", { task: "t", anySkill: true })}`);
+      and not ${authorMay("m", "operate", { task: "t", anySkill: true })}`);
 }
 
 /** The agent remembers the whole context, and would tell whoever asks in any of its tasks. */

@@ -65,7 +65,7 @@ export async function Filters({
       label: "Who",
       options: [
         ["", "Anyone"],
-        ["user", "A person"],
+        ["user", "A member"],
         ["agent", "An agent"],
         ["system", "Taskbay"],
         ...people.map(({ userId, name }): Option => [userId, name, "People"]),

@@ -1,10 +1,13 @@
 "use server";
 
+import { redirect } from "next/navigation";
 import {
+  addServiceAccount,
   admit,
   decline,
   invite,
   newInvitationSchema,
+  newServiceAccountSchema,
   removeMember,
   revokeInvitation,
   roleSchema,
@@ -19,6 +22,15 @@ export const setRoleAction = serverAction(async (actor, { id = "", role }) =>
 );
 
 export const removeMemberAction = serverAction(byId(removeMember));
+
+export const addServiceAccountAction = serverAction(async (actor, { name = "" }, form) => {
+  const { id } = await addServiceAccount(
+    actor,
+    parseInput(newServiceAccountSchema, { name }),
+    retryKeyOf(form),
+  );
+  redirect(`/settings/people/${id}`);
+});
 
 export const admitAction = serverAction(async (actor, { id = "", role }) =>
   admit(actor, id, parseInput(roleSchema, { role }).role),

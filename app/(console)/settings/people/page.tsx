@@ -7,17 +7,19 @@ import { runtime } from "@/lib/platform/runtime";
 import { orNotFound, pageAt, type Params, readPage } from "../../_server/reading";
 import { Invitations, WaitingList } from "./_components/joining";
 import { Members } from "./_components/members";
+import { ServiceAccounts } from "./_components/service-accounts";
 
 async function membersFor(actor: Actor, params: Params): ReturnType<typeof listMembers> {
-  return listMembers(actor, parseInput(memberFilterSchema, params));
+  return listMembers(actor, { ...parseInput(memberFilterSchema, params), serviceAccount: false });
 }
 
 export default async function PeoplePage(props: PageProps<"/settings/people">): Promise<ReactNode> {
   const { actor, params } = await readPage(props);
-  const [me, members, waiting, invitations] = await orNotFound(
+  const [me, members, accounts, waiting, invitations] = await orNotFound(
     Promise.all([
       getMe(actor),
       membersFor(actor, params),
+      listMembers(actor, { serviceAccount: true, ...pageAt(params.accounts) }),
       listJoinRequests(actor, pageAt(params.waiting)),
       listInvitations(actor, pageAt(params.invitations)),
     ]),
@@ -40,6 +42,7 @@ export default async function PeoplePage(props: PageProps<"/settings/people">): 
         </Notice>
       )}
       <Members page={members} params={params} ownId={me.id} signInIsOff={!oidc} />
+      <ServiceAccounts page={accounts} params={params} />
     </>
   );
 }

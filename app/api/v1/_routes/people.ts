@@ -25,6 +25,12 @@ export const peopleOperations = [
     summary: "Remove a member, with their tokens, grants and places in teams",
     handle: ({ actor, param }) => access.removeMember(actor, param("id")),
   }),
+  operation("addServiceAccount", "POST /service-accounts", {
+    summary: "Add a service account: a member for a program, which never signs in and never decides",
+    body: access.newServiceAccountSchema,
+    ...creates(access.memberSchema),
+    handle: ({ actor, body, key }) => access.addServiceAccount(actor, body, key),
+  }),
   operation("listJoinRequests", "GET /join-requests", {
     summary: "List the people who are waiting to join",
     ...pagedList(access.joinRequestSchema),
@@ -57,14 +63,17 @@ export const peopleOperations = [
   }),
   operation("listTokens", "GET /tokens", {
     summary: "List the caller's tokens; for an administrator, everyone's",
-    ...pagedList(access.tokenSchema),
+    query: access.tokenFilterSchema,
+    answer: pageSchema(access.tokenSchema),
     handle: ({ actor, query }) => access.listTokens(actor, query),
   }),
   operation("createToken", "POST /tokens", {
-    summary: "Create a token for the caller; only this answer shows it, and a token cannot do this",
-    body: access.newTokenSchema,
+    summary:
+      "Create a token for the caller or a service account; only this answer shows it, and a token cannot do this",
+    body: access.tokenRequestSchema,
     ...creates(access.tokenSchema.extend({ token: z.string() })),
-    handle: ({ actor, body, key }) => access.createToken(actor, actor.membershipId, body, key),
+    handle: ({ actor, body: { membershipId, ...token }, key }) =>
+      access.createToken(actor, membershipId ?? actor.membershipId, token, key),
   }),
   operation("revokeToken", "DELETE /tokens/{id}", {
     summary: "Revoke a token",

@@ -27,7 +27,11 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
     ["", "Choose"],
     ["organization", "Everyone in the organization"],
     ...teams.map(({ id, name }): Option => [`team:${id}`, name, "Teams"]),
-    ...members.map(memberOption).map(([id, name]): Option => [`membership:${id}`, name, "Members"]),
+    ...members.map((member): Option => [
+      `membership:${member.id}`,
+      memberOption(member)[1],
+      member.serviceAccount ? "Service accounts" : "Members",
+    ]),
   ];
   const isCaller = agent.protocol === "caller";
   const skills = agent.card?.skills.map(({ id, name }) => [id, `Only “${name}”`] as const) ?? [];

@@ -21,7 +21,7 @@ export async function EscalationEditor({ policy }: { policy?: EscalationPolicyVi
     ["", "Choose"],
     ...teams.map(({ id, name }): [string, string] => [`team:${id}`, `Team ${name}`]),
     ...members
-      .filter(({ role }) => role !== "viewer")
+      .filter(({ role, serviceAccount }) => role !== "viewer" && !serviceAccount)
       .map(memberOption)
       .map(([id, name]): [string, string] => [`membership:${id}`, name]),
   ];

@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { memberName } from "@/app/_ui/member-name";
+import { Section } from "@/app/_ui/panes";
+import { Pager } from "@/app/_ui/rows";
+import { getServiceAccount, listGrants, listTokens } from "@/lib/access";
+import { orNotFound, pageAt, readPage } from "../../../_server/reading";
+import { GrantRows } from "../../_components/grants";
+import { TokenForms } from "../../tokens/_components/token-forms";
+import { TokenList } from "../../tokens/_components/token-list";
+
+export default async function ServiceAccountPage(
+  props: PageProps<"/settings/people/[id]">,
+): Promise<ReactNode> {
+  const { actor, params, id } = await readPage(props);
+  const account = await orNotFound(getServiceAccount(actor, id));
+  const [grants, tokens] = await orNotFound(
+    Promise.all([
+      listGrants(actor, { subjectId: account.id, ...pageAt(params.grants) }),
+      listTokens(actor, { membershipId: account.id, ...pageAt(params.cursor) }),
+    ]),
+  );
+  const teams = account.teams.map(({ name }) => name).join(", ");
+  return (
+    <>
+      <Section
+        title={memberName(account)}
+        hint={`It has its own grants and those of its teams${teams && ` (${teams})`}. A grant to everyone does not reach it.`}
+      >
+        <GrantRows grants={grants.items} empty="It has no grant of its own. Give one under Access." />
+        <Pager name="grants" params={params} next={grants.next} />
+      </Section>
+      <TokenForms account={account} />
+      <TokenList page={tokens} params={params} ownId={actor.membershipId} />
+    </>
+  );
+}

@@ -92,5 +92,5 @@ export function supportsSkillRouting(agent: { card: Card | null } | null): boole
 /** For what can only be done with an A2A agent. */
 export function cardUrlOf({ cardUrl, displayName }: Pick<Agent, "cardUrl" | "displayName">): string {
   if (cardUrl) return cardUrl;
-  throw new TaskbayError("invalid_request", `${displayName} is not an A2A agent, so it has no card.`);
+  throw new TaskbayError("agent_unsupported", `${displayName} is not an A2A agent, so it has no card.`);
 }

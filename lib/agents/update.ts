@@ -2,6 +2,7 @@ import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { sql, transaction, type Tx } from "@/lib/platform/db";
 import { egressPolicy } from "@/lib/platform/egress";
+import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
 import { park, wake } from "@/lib/platform/leases";
@@ -20,6 +21,11 @@ export const AGENT_TOGGLED = "agent.toggled";
 export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
   return transaction(async (tx) => {
     const agent = await lockAgentForAdministrator(tx, actor, id);
+    if (agent.protocol === "caller" && Object.keys(changes).some((setting) => setting !== "enabled"))
+      throw new TaskbayError(
+        "agent_unsupported",
+        `Taskbay never contacts ${agent.displayName}, so it can only be enabled or disabled.`,
+      );
     await saveSettings(tx, actor, agent, changes);
     if (changes.endpointUrl !== undefined && agent.card) {
       const routeJson = chooseRoute(agent.card, cardUrlOf(agent), changes.endpointUrl);

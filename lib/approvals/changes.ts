@@ -10,15 +10,16 @@ export interface ValueChange {
 
 /** `edited` has the values that take the place of each section's. */
 export function changesTo(sections: Section[], edited: JsonObject[]): ValueChange[] {
-  return sections.flatMap(({ tool, form, values }, at) =>
-    [...new Set([...Object.keys(values), ...Object.keys(edited[at] ?? {})])]
+  return sections.flatMap(({ tool, form, values }, at) => {
+    const labels = new Map(form.fields.map(({ name, label }) => [name, label]));
+    return [...new Set([...Object.keys(values), ...Object.keys(edited[at] ?? {})])]
       .map((name) => ({
-        label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${form.fields.find((one) => one.name === name)?.label ?? name}`,
+        label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${labels.get(name) ?? name}`,
         before: fieldValue(values, name),
         after: fieldValue(edited[at] ?? values, name),
       }))
-      .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after)),
-  );
+      .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after));
+  });
 }
 
 /** A stored title, with the action that it was written for if that has been edited since. */

@@ -15,6 +15,11 @@ import type { Policy, Terms } from "./policies/schemas";
 export const invalidAction = (message: string): TaskbayError => new TaskbayError("action_invalid", message);
 
 export function requireArgsWithinLimit(args: object): void {
+  if (Object.keys(args).length > LIMITS.argsPerCall)
+    throw new TaskbayError(
+      "too_large",
+      `A call can have ${LIMITS.argsPerCall} arguments. Put the rest inside one of them.`,
+    );
   if (Buffer.byteLength(JSON.stringify(args)) <= LIMITS.callArgsBytes) return;
   throw new TaskbayError(
     "too_large",

@@ -1,9 +1,11 @@
 import { recordAuditEvent } from "@/lib/audit";
 import type { Action, ToolCall } from "@/lib/model/actions";
 import type { AcceptedAnswers } from "@/lib/model/asks";
+import { likenessOf } from "@/lib/model/likeness";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
+import { digestOf } from "@/lib/platform/ids";
 import { excerpt } from "@/lib/platform/json";
 import { endCallTask, type TaskRow } from "@/lib/tasks";
 import { addRequest } from "./add-request";
@@ -69,7 +71,7 @@ export async function openCallRequest(
     dialect: "call",
     action: asAction(call),
     offer: ANSWERS_TO_A_CALLER,
-    attributes: { agentId, skillId: null },
+    attributes: { agentId, skillId: null, likenessDigest: digestOf(likenessOf({ values: call.args })) },
     terms: earlier ? strictestOf(earlier.policyJson, terms) : terms,
     replacesId,
   });

@@ -30,21 +30,25 @@ export async function answer(tx: Tx, asking: Asking, known: CallRow, waitMs: num
   const { ask, gone } = asking;
   const { call, task } = await lockCall(tx, ask.caller, known);
   if (call.verdict === "approved" && task && !gone?.aborted) return handOut(tx, asking, call, task);
-  if (isOpen(call)) return noteWaiting(tx, call, waitMs);
+  if (isOpen(call)) return noteWaiting(tx, call, gone?.aborted ? null : waitMs);
   if (lostItsAnswer(call, ask) && !(await wasRestoredSince(tx, call))) return allowedAnswer(tx, asking, call);
   if (!call.answeredAt && !gone?.aborted) await markAnswered(tx, call, ask);
   return toCallView(call);
 }
 
-async function noteWaiting(tx: Tx, call: CallRow, waitMs: number): Promise<CallView> {
-  const waitingUntil = new Date(tx.now.getTime() + waitMs);
+/** `waitMs` is null for a caller that has hung up. Otherwise another that waits for longer still counts. */
+async function noteWaiting(tx: Tx, call: CallRow, waitMs: number | null): Promise<CallView> {
+  const waitingUntil =
+    waitMs === null
+      ? tx.now
+      : new Date(Math.max(tx.now.getTime() + waitMs, call.waitingUntil?.getTime() ?? 0));
   await tx.em.nativeUpdate(Call, call.id, { waitingUntil });
   if (!callerWaits(call)) markChanged(tx, call.organizationId);
   return toCallView({ ...call, waitingUntil });
 }
 
 async function markAnswered(tx: Tx, { id }: CallRow, { attemptDigest }: Ask): Promise<void> {
-  await tx.em.nativeUpdate(Call, id, { answeredAt: tx.now, attemptDigest });
+  await tx.em.nativeUpdate(Call, id, { answeredAt: tx.now, answeredAttemptDigest: attemptDigest });
 }
 
 async function handOut(tx: Tx, asking: Asking, call: CallRow, task: TaskRow): Promise<CallView> {

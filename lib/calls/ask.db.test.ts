@@ -5,6 +5,7 @@ import { refusal } from "@/e2e/support/tasks";
 import { listApprovals, relatedRequests } from "@/lib/approvals";
 import { inboxQuerySchema, listInbox } from "@/lib/inbox";
 import { listAuditEvents, verifyAuditTrail } from "@/lib/operations/audit";
+import { redactCall } from "@/lib/operations/retention/redact-task";
 import { db, sql } from "@/lib/platform/db";
 import { digestOf } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
@@ -104,6 +105,16 @@ describe("after people have turned a call down", () => {
     expect((await relatedRequests(bay.admin, await bay.requestOf(other))).earlier).toMatchObject([
       { id: one.approvalId },
     ]);
+  });
+
+  test("it is remembered after an edit that needed a new request, and after redaction", async () => {
+    const caller = await bay.caller({ tool: "refund", conditions: ["amount > 1000"], requiredApprovals: 2 });
+    const call = await caller.ask({ key: "1" });
+    await bay.decide(await bay.decideCall(call, "edit", { args: { amount: 5000 } }), "reject");
+    await bay.policy(caller.agent, APPROVE);
+    expect((await caller.ask({ args: { ...REFUND.args, note: "again" } })).status).toBe("pending");
+    await redactCall(bay.admin, call.id);
+    expect((await caller.ask({ key: "2" })).status).toBe("pending");
   });
 
   test("no edit of another call brings it back", async () => {
@@ -247,6 +258,17 @@ describe("asking again", () => {
     expect((await caller.ask({ location: "/srv/test" })).status).toBe("pending");
   });
 
+  test("with no key finds the call spent that another attempt has collected", async () => {
+    const caller = await bay.caller();
+    const attempt = async (idempotencyKey) => (await caller.ask({}, { idempotencyKey })).status;
+    await bay.decideCall(await caller.ask({}, { idempotencyKey: "first" }), "approve");
+    expect([await attempt("second"), await attempt("second"), await attempt("first")]).toEqual([
+      "allowed",
+      "allowed",
+      "spent",
+    ]);
+  });
+
   test("under a key or an Idempotency-Key that another call has is refused", async () => {
     const caller = await bay.caller();
     await caller.ask({ key: "k" }, { idempotencyKey: "attempt" });
@@ -292,6 +314,9 @@ describe("limits", () => {
     expect((await inboxOf(caller)).length).toBe(0);
     expect((await caller.ask({ args })).args).toEqual({ ...args, path: "b\0" });
     expect(await refusal(caller.ask({ args: { ...args, more: "x".repeat(100) } }))).toBe("too_large");
+    expect(await refusal(caller.ask({ args: { ...Array(LIMITS.argsPerCall + 1).fill(0) } }))).toBe(
+      "too_large",
+    );
     expect(await refusal(caller.ask({ context: "x".repeat(LIMITS.callContextBytes) }))).toBe("too_large");
   });
 

@@ -3,6 +3,7 @@ import { judgeCall } from "@/lib/approvals";
 import { receiptSigner } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
+import { TaskbayError } from "@/lib/platform/errors";
 import { allowedAnswer, answer, type Asking } from "./answer";
 import { type CallRow, readableCall } from "./find-call";
 import { findRetried } from "./find-earlier";
@@ -45,6 +46,8 @@ async function route(asking: Asking, waitMs: number): Promise<CallView> {
   const outcome = judgement.terms.automatic;
   if (!outcome) return awaitAnswer(asking, await putToPeople(ask, judgement), waitMs);
 
+  if (asking.gone?.aborted)
+    throw new TaskbayError("invalid_request", "The caller hung up, so nothing was decided.");
   if (!(await recordRuling(ask, { outcome, rules: judgement.rules }))) return route(asking, waitMs);
   const call = await readableCall(db(), caller, id);
   return outcome === "approve" ? allowedAnswer(db(), asking, call) : toCallView(call);

@@ -18,8 +18,9 @@ export const Call = defineTable("calls", {
     fingerprint: p.text(),
     /** Of the caller's `key`. */
     keyDigest: p.text().nullable(),
-    /** Of the Idempotency-Key that got the final answer, or until then of the one that asked first. */
+    /** Of the Idempotency-Key that asked first, and of the one that first got the final answer. */
     attemptDigest: p.text().nullable(),
+    answeredAttemptDigest: p.text().nullable(),
     ruling: p.enum(["approve", "reject"]).nullable(),
     /** The names that the deciding rules had. */
     rulesJson: p.json<string[]>(),
@@ -49,6 +50,17 @@ export const Call = defineTable("calls", {
   ],
   indexes: [
     { name: "ix_calls_agent", properties: ["agentId", "id"] },
+    {
+      name: "ix_calls_not_approved_by_rule",
+      properties: ["agentId", "id"],
+      where: "ruling is distinct from 'approve'::text",
+    },
+    { name: "ix_calls_tool", expression: "create index ix_calls_tool on calls (agent_id, lower(tool), id)" },
+    {
+      name: "ix_calls_answered",
+      properties: ["tokenId", "answeredAttemptDigest"],
+      where: "task_id is not null",
+    },
     { name: "ix_calls_token", properties: ["tokenId", "id"] },
     { name: "ix_calls_session", properties: ["agentId", "session", "id"], where: "session is not null" },
     { name: "ix_calls_reviewed", properties: ["tokenId", "fingerprint", "id"], where: "task_id is not null" },

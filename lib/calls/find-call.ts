@@ -21,6 +21,7 @@ export type CallRow = Omit<Row<Call>, "content" | "output"> & {
   reviewers: NamedMember[];
   member: NamedMember;
   tokenName: string;
+  tokenEndsAt: Date;
   /** The database's time. */
   now: Date;
 };
@@ -49,10 +50,9 @@ const EDITED = sql`coalesce(r.status = 'approved' and (
   select count(distinct v.digest) > 1 from decision_requests same join decision_revisions v on v.request_id = same.id
   where same.task_id = c.task_id and (v.author_type = 'agent' or (same.id, v.number) = (r.id, r.current_revision))), false)`;
 
-/** A caller reads what it made itself. For anyone else, a call is like a task that its caller's member started. */
+/** A call is read like a task that its caller's member started. A caller reads only those that it made itself. */
 function visibleTo(actor: Actor): Sql<boolean> {
-  if (isCaller(actor)) return sql`c.token_id = ${actor.token.id}`;
-  return sql`(
+  return sql`${isCaller(actor) ? sql`c.token_id = ${actor.token.id}` : sql`true`} and (
     select ${allowed(actor, "read", { task: "as_task" })} from (
       select c.task_id as id, c.organization_id, c.agent_id, null::text as skill_id,
         c.membership_id as started_by_membership_id) as_task)`;
@@ -61,13 +61,13 @@ function visibleTo(actor: Actor): Sql<boolean> {
 export function selectCalls(actor: Actor, rest: Sql): Sql<CallRow> {
   return sql`
     select c.id, c.organization_id, c.agent_id, c.token_id, c.membership_id, c.task_id, c.session, c.tool, c.args_digest,
-      c.fingerprint, c.key_digest, c.attempt_digest, c.ruling, c.rules_json, c.title, c.waiting_until, c.answered_at, c.ok,
+      c.fingerprint, c.key_digest, c.attempt_digest, c.answered_attempt_digest, c.ruling, c.rules_json, c.title, c.waiting_until, c.answered_at, c.ok,
       c.reported_at, c.redacted_at, c.created_at, now(),
       ${VERDICT} as verdict, r.id as approval_id, r.closed_at as decided_at, ${COLLECT_BY} as collect_by, ${EDITED} as edited,
       (select rationale from ${DECIDING} order by d.sequence desc limit 1) as rationale,
       (select coalesce(json_agg(${namedMember("d.reviewer_membership_id")} order by d.sequence), '[]') from ${DECIDING}) as reviewers,
-      ${namedMember("c.membership_id")} as member, (select name from api_tokens where id = c.token_id) as token_name
-    from calls c left join tasks t on t.id = c.task_id
+      ${namedMember("c.membership_id")} as member, k.name as token_name, least(k.revoked_at, k.expires_at) as token_ends_at
+    from calls c join api_tokens k on k.id = c.token_id left join tasks t on t.id = c.task_id
     left join lateral (select * from decision_requests where task_id = c.task_id order by sequence desc limit 1) r on true
     where c.organization_id = ${actor.organizationId} and ${visibleTo(actor)} ${rest}`;
 }

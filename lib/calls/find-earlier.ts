@@ -8,14 +8,16 @@ export async function findRetried(db: Db, ask: Ask): Promise<CallRow | undefined
   const { caller, keyDigest, attemptDigest, fingerprint } = ask;
   const own = (which: Sql): Sql =>
     sql`(select id from calls where token_id = ${caller.token.id} and ${which})`;
-  const byName = sql`${own(sql`key_digest = ${keyDigest}`)}, ${own(sql`attempt_digest = ${attemptDigest}`)}`;
+  const byName = sql`${own(sql`key_digest = ${keyDigest}`)}, ${own(sql`attempt_digest = ${attemptDigest}`)},
+    ${own(sql`answered_attempt_digest = ${attemptDigest} and task_id is not null limit 1`)}`;
   const byContent =
     own(sql`fingerprint = ${keyDigest ? null : fingerprint} and task_id is not null and key_digest is null
     order by id desc limit 1`);
   const found = await db.query(prepared(selectCalls(caller, sql`and c.id in (${byName}, ${byContent})`)));
   const named = found.filter(
     (call) =>
-      (keyDigest && call.keyDigest === keyDigest) || (attemptDigest && call.attemptDigest === attemptDigest),
+      (keyDigest && call.keyDigest === keyDigest) ||
+      (attemptDigest && [call.attemptDigest, call.answeredAttemptDigest].includes(attemptDigest)),
   );
   for (const call of named) requireSameCall(call, ask);
   return named[0] ?? found.find(answersKeylessRetry);

@@ -15,14 +15,14 @@ function lapsesAt({ verdict, collectBy, keyDigest, waitingUntil, createdAt }: Ca
   return verdict === "waiting" && !keyDigest ? (waitingUntil ?? createdAt).getTime() + GONE_MS : null;
 }
 
-/** Ends a call whose caller has gone. It looks often enough that an approval need not wake it. */
+/** Ends a call whose caller has gone, or whose token has ended. It looks often enough that an approval need not wake it. */
 const lapse: Handler = ({ organizationId, aggregateId: taskId, subjectId: id }, job) =>
   transaction(async (tx): Promise<JobResult> => {
     const system = systemActor(organizationId);
     const { call, task } = await lockCall(tx, system, { id, taskId });
     await assertHeld(tx, job.lease);
     if (!task || task.terminalAt) return "done";
-    const left = (lapsesAt(call) ?? Infinity) - tx.now.getTime();
+    const left = Math.min(lapsesAt(call) ?? Infinity, call.tokenEndsAt.getTime()) - tx.now.getTime();
     if (left > 0) return { againInMs: Math.min(left, KEYLESS_DECISION_MS), progressed: true };
     await recordAuditEvent(tx, system, { action: "call.lapsed", ...auditIdsOf(call), taskId });
     await dropCall(tx, system, task);

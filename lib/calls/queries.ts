@@ -15,7 +15,8 @@ import { toCallView } from "./views";
 export async function listCalls(actor: Actor, filter: CallFilter): Promise<Page<CallView>> {
   const { agentId, taskId, session, tool, verdict, decidedBy, limit, cursor } = filter;
   const before = readCursor(z.uuid(), cursor);
-  const byPeople = decidedBy === "people" || (verdict && verdict !== "allowed" && verdict !== "rejected");
+  // Most calls are approved by a rule, and an index holds the others.
+  const isRare = decidedBy === "people" || (verdict && verdict !== "allowed");
   const conditions = [
     sql`and c.agent_id = a.id`,
     before && sql`and c.id < ${before}`,
@@ -23,7 +24,8 @@ export async function listCalls(actor: Actor, filter: CallFilter): Promise<Page<
     session && sql`and c.session = ${session}`,
     tool && sql`and lower(c.tool) = lower(${tool})`,
     verdict && sql`and ${VERDICT} = ${verdict}`,
-    byPeople && sql`and c.task_id is not null`,
+    isRare && sql`and c.ruling is distinct from 'approve'`,
+    decidedBy === "people" && sql`and c.task_id is not null`,
     decidedBy === "rule" && sql`and c.task_id is null`,
     sql`order by c.id desc limit ${limit + 1}`,
   ];

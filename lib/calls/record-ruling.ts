@@ -45,7 +45,12 @@ const writer = singleton("calls:writer", () => {
 
 /** Resolves once it is durable. False if another ask with the same key or Idempotency-Key came first. */
 export function recordRuling(ask: Ask, ruling: Ruling): Promise<boolean> {
-  const row = { ...rowOf(ask), ruling: ruling.outcome, rules_json: ruling.rules };
+  const row = {
+    ...rowOf(ask),
+    answered_attempt_digest: ask.attemptDigest,
+    ruling: ruling.outcome,
+    rules_json: ruling.rules,
+  };
   return new Promise((resolve, reject) => {
     writer.queue.push({ ask, ruling, row, resolve, reject });
     writer.runs.request();

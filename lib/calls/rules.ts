@@ -35,7 +35,7 @@ export function lostItsAnswer(call: CallRow, { attemptDigest }: Ask): boolean {
   if (call.verdict !== "allowed" || call.reportedAt || call.redactedAt) return false;
   return (
     !!attemptDigest &&
-    attemptDigest === call.attemptDigest &&
+    attemptDigest === call.answeredAttemptDigest &&
     isWithin(RECEIPT_LIFETIME_MS, call.answeredAt, call.now)
   );
 }

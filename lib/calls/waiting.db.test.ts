@@ -60,7 +60,7 @@ describe("a caller that waits", () => {
     ],
     [
       "grant is revoked",
-      "forbidden",
+      "not_found",
       async ({ agent }) =>
         revokeGrant(bay.admin, (await listGrants(bay.admin, { agentId: agent.id, limit: 1 })).items[0].id),
     ],
@@ -136,6 +136,20 @@ test("with a key, the request and its approval last until the request expires", 
   await moveClock(2 * HOUR);
   expect(await caller.ask({ key: "late" })).toMatchObject({ status: "denied", verdict: "lapsed" });
   expect((await getTask(bay.admin, late.taskId)).finishedAt).not.toBeNull();
+});
+
+test("the request of a token that was revoked is withdrawn", async () => {
+  const caller = await bay.caller();
+  const call = await caller.ask({ key: "k" });
+  await revokeToken(bay.admin, caller.tokenId);
+  await moveClock(16 * MINUTE);
+  expect((await bay.requestOf(call)).lapse).toBe("withdrawn");
+});
+
+test("a rule spends no key of a caller that has hung up", async () => {
+  const caller = await bay.caller({ effect: "approve", tool: "refund" });
+  await expect(caller.ask({ key: "k" }, { gone: AbortSignal.abort() })).rejects.toThrow("hung up");
+  expect((await caller.ask({ key: "k" })).status).toBe("allowed");
 });
 
 describe("access", () => {

@@ -6,6 +6,7 @@ import { openWithCallers } from "@/e2e/support/calls";
 import { DAY, drain, moveClock, runUntil } from "@/e2e/support/drain";
 import { newStore } from "@/e2e/support/store";
 import { refusal } from "@/e2e/support/tasks";
+import { publishedReceiptKeys } from "@/lib/audit";
 import { getCall, reportResult } from "@/lib/calls";
 import { readConfig } from "@/lib/platform/config";
 import { db, sql } from "@/lib/platform/db";
@@ -117,6 +118,7 @@ test("a restore revives no approval, even without the vault's keys", async () =>
   await bay.decideCall(await caller.ask(), "approve");
   const pending = await ask("pending");
   await ask("ruled", "lookup");
+  const [{ kid }] = (await publishedReceiptKeys()).keys;
   await bay.worker.stop();
   const file = newFile();
   await writeBackup(file, QUIET);
@@ -130,6 +132,7 @@ test("a restore revives no approval, even without the vault's keys", async () =>
   expect(await ask("uncollected")).toMatchObject({ status: "spent", verdict: "unknown" });
   expect([(await caller.ask()).status, (await caller.ask()).status]).toEqual(["spent", "pending"]);
   expect((await ask("ruled", "lookup")).status).toBe("spent");
+  expect(JSON.stringify(await publishedReceiptKeys())).not.toContain(kid);
   expect(await refusal(bay.decideCall(pending, "approve"))).toBe("release_required");
   await releaseTasks(bay.admin, { all: true });
   await bay.decideCall(pending, "approve");

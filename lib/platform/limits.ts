@@ -26,6 +26,7 @@ export const LIMITS = {
   callsPerPause: 100,
   /** Of a tool call that a program puts to Taskbay. Its arguments can hold a whole file. */
   callArgsBytes: 4 * MiB,
+  argsPerCall: 1000,
   callContextBytes: 256 * 1024,
   callOutputBytes: 1 * MiB,
   /** Per token: calls that wait for people, or whose approval is yet to be collected. */

@@ -11,7 +11,7 @@ import { PROJECTION_VERSION } from "./projection/projection";
 /**
  * A tool call that people are to decide gets a task, so that it has grants, an owner and a place in the inbox like any
  * other. No agent reports on that task, and no command goes out for it. It ends when the caller can no longer collect
- * an approval, which a finished task's row then enforces. The caller of these functions holds the task's lock.
+ * an approval, which a finished task's row then enforces. Whoever changes it holds its lock.
  */
 
 export const CALL_ENDINGS = {

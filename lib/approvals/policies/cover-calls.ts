@@ -18,6 +18,8 @@ export interface RequestAttributes {
   lifetimeSeconds?: number | null;
   /** Set when Taskbay cannot tell which tool a person's request would allow. Every policy that could match then applies. */
   opaque?: boolean;
+  /** Of a call as it was proposed. A rejection of it is still known by this once its arguments are erased. */
+  likenessDigest?: string;
 }
 
 export interface Call {

@@ -29,7 +29,7 @@ export async function withholdQueuedWork(
   for (const { name, columns } of tables)
     if (tableNamesOf(columns).includes("lease_until")) await expireAll(tx, { table: name });
   await tx.query(sql`delete from worker_heartbeats`);
-  await endSessionsAndInvitations(tx);
+  await endReplaceableSecrets(tx);
   const undelivered = await withholdNotifications(tx);
   const open = sql`task_id in (select id from tasks where terminal_at is null and condition is null)`;
   await wake(tx, SUBSCRIPTIONS, open, sql`, paced = true, turn_at = null`);
@@ -46,9 +46,10 @@ export async function withholdQueuedWork(
 }
 
 /** Any of these may have been revoked or used since the backup, and each is easy to replace. Tokens are not, so they stay. */
-async function endSessionsAndInvitations(tx: Tx): Promise<void> {
+async function endReplaceableSecrets(tx: Tx): Promise<void> {
   await tx.query(sql`delete from user_sessions`);
   await tx.query(sql`delete from login_attempts`);
+  await tx.query(sql`delete from receipt_keys`);
   await tx.query(sql`update invitations set closed_at = now() where closed_at is null`);
 }
 

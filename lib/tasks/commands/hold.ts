@@ -16,6 +16,7 @@ import { holdOf, type Projection } from "../projection/projection";
 export function holdReason(task: Projection): string | null {
   const hold = holdOf(task);
   if (!hold) return null;
+  if (task.kind === "call") return "This call is waiting for approval. It takes no messages.";
   if (task.finishedAt)
     return `This task ${task.condition === "abandoned" ? "was abandoned" : "ended"} while the agent was waiting for approval, so you cannot write in this conversation. Start a new task.`;
   if (hold === "lingering")

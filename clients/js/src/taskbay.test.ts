@@ -168,6 +168,12 @@ describe("arguments", () => {
     expect([code, message, requests]).toEqual(["invalid_arguments", expect.stringContaining(cause), []]);
   });
 
+  test("that are too large are refused before anything is sent", async () => {
+    const { taskbay, requests } = await serve(ALLOWED);
+    const { code } = await refusalOf(taskbay, { tool: "write", args: { content: "x".repeat(5 * 2 ** 20) } });
+    expect([code, requests]).toEqual(["too_large", []]);
+  });
+
   test("may have undefined properties, another order, and objects of another realm", async () => {
     const { taskbay } = await serve(ALLOWED);
     const args = runInNewContext('({ amount: 40, note: undefined, order: "A-17" })');

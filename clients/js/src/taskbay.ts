@@ -12,6 +12,9 @@ const POLL_GAP_MS = 1000;
 /** A wrong address should show soon, while a request that people are reviewing should survive an upgrade. */
 const OUTAGE_SECONDS = { asking: 30, waiting: 300, other: 15 };
 
+/** Taskbay would hang up in the middle of a much larger upload, which looks like an outage. */
+const ARGUMENT_CHARACTERS = 4 * 1024 * 1024;
+
 const SPENT =
   "Its approval was already used, so the call may have run before. Check that before asking again.";
 
@@ -19,6 +22,8 @@ const SPENT =
 function copyCall(call: ToolCall<object>): { fields: object; canonicalArgs: string } {
   const { tool, args, key, session, summary, context, location } = call;
   const canonicalArgs = canonicalArguments(args);
+  if (canonicalArgs.length > ARGUMENT_CHARACTERS)
+    throw new TaskbayError("too_large", "It is too large. Taskbay takes up to 4 MiB of arguments.");
   try {
     const fields: object = JSON.parse(
       JSON.stringify({ tool, args, key, session, summary, context, location }),

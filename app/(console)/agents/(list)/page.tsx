@@ -53,7 +53,9 @@ export default async function AgentsPage(props: PageProps<"/agents">): Promise<R
       <PageBody>
         <FilterForm
           search="Filter by name or address"
-          choices={[{ name: "health", label: "Health", options: HEALTH_OPTIONS }]}
+          choices={
+            agents.some(hasHealth) ? [{ name: "health", label: "Health", options: HEALTH_OPTIONS }] : []
+          }
         />
         {lines.length > 0 ? <AgentTable agents={lines} /> : <NoMatch href="/agents" />}
       </PageBody>

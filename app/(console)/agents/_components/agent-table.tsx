@@ -60,8 +60,10 @@ function CardState({ signatureStatus, compliance: { length } }: AgentLine): Reac
   );
 }
 
+const nameColumn: Column<AgentLine> = { header: "Agent", cell: ({ row }) => <Name {...row.original} /> };
+
 const columns: Column<AgentLine>[] = [
-  { header: "Agent", cell: ({ row }) => <Name {...row.original} /> },
+  nameColumn,
   {
     header: "Health",
     meta: { className: "w-36 md:w-48" },
@@ -99,5 +101,5 @@ const columns: Column<AgentLine>[] = [
 ];
 
 export function AgentTable({ agents }: { agents: AgentLine[] }): ReactNode {
-  return <DataTable label="Agents" columns={columns} rows={agents} />;
+  return <DataTable label="Agents" columns={agents.some(hasHealth) ? columns : [nameColumn]} rows={agents} />;
 }

@@ -35,11 +35,11 @@ export function resultLookOf({ result, verdict }: CallView): StatusLook | null {
 }
 
 /** The rules or the people who decided it. Empty if nobody has. */
-export function decidersOf({ rules, reviewers, edited, verdict }: CallView): string {
+export function decidersOf({ rules, reviewers, verdict }: CallView): string {
   if (rules.length > 0) return `${rules.length > 1 ? "Rules" : "Rule"}: ${rules.join(", ")}`;
   if (reviewers.length === 0) return verdict === "rejected" ? "A rule" : "";
   const names = reviewers.map((one) => memberName(one)).join(", ");
-  return `${reviewers.length > 1 ? "Reviewers" : "Reviewer"}: ${names}${edited ? " (edited)" : ""}`;
+  return `${reviewers.length > 1 ? "Reviewers" : "Reviewer"}: ${names}`;
 }
 
 /** A call that people decide is read on its request's page. */

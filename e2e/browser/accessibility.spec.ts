@@ -73,6 +73,7 @@ test("every page is accessible and fits when crowded with long and right-to-left
   test.setTimeout(900_000);
   await join(page, firstLink(taskbay), `${RIGHT_TO_LEFT} ${UNBROKEN}`.slice(0, 100));
   const {
+    account,
     allowedCall,
     waitingCall,
     agentId,
@@ -103,6 +104,7 @@ test("every page is accessible and fits when crowded with long and right-to-left
     "/settings/access": [`/settings/access?agentId=${agentId}`],
     "/settings/channels/[id]": [`/settings/channels/${channel.id}`],
     "/settings/escalation/[id]": [`/settings/escalation/${escalation.id}`],
+    "/settings/people/[id]": [`/settings/people/${account.id}`],
     "/settings/policies/[id]": [`/settings/policies/${policy.id}`],
     "/settings/teams/[id]": [`/settings/teams/${team.id}`],
     "/tasks/[id]": [`/tasks/${tasks.Drop}`, `/tasks/${tasks.Plan}?details=1`],

@@ -97,6 +97,7 @@ export async function crowd(request, { publicUrl }, agent, peer) {
     effect: "approve",
   });
   const { token } = await api("POST", "/tokens", { name: UNBROKEN, scopes: ["call"], agentId: caller.id });
+  const account = await api("POST", "/service-accounts", { name: UNBROKEN });
   const calls = {};
   for (const tool of ["look", UNBROKEN])
     [, , calls[tool]] = await each((text) => {
@@ -105,6 +106,7 @@ export async function crowd(request, { publicUrl }, agent, peer) {
       return api("POST", "/calls", call, { authorization: `Bearer ${token}` });
     });
   return {
+    account,
     allowedCall: calls.look,
     waitingCall: calls[UNBROKEN],
     agentId,

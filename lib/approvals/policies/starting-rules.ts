@@ -11,7 +11,7 @@ import { ApprovalPolicy } from "../entities";
 import { policiesOf } from "./queries";
 import { type PolicyInput, policyInputSchema } from "./schemas";
 
-export interface StartingRule {
+interface StartingRule {
   name: string;
   /** What accepting it lets the agent do, for the administrator who decides. */
   allows: string;

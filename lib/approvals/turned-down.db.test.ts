@@ -283,3 +283,10 @@ test("what a person asked to send, and reviewers rejected, does not go out as a 
     "accepted",
   ]);
 });
+
+test("a no that the agent has not had also keeps messages out of the task's conversation", async () => {
+  const held = await rejectedUnheard();
+  await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
+  await held.task.until({ pauseId: "q1" });
+  expect(await refusal(bay.start(held.agent, { inContextOf: held.task.id, text: "yes" }))).toBe("task_held");
+});

@@ -57,6 +57,11 @@ const UNWATCHED = sql`case
     where p.task_id = t.id and warning->>'code' = 'task_after_message')
   else t.remote_task_id is null and exists (${OPENERS} and c.status = 'uncertain') end`;
 
+/** An agent that never got a no may still wait on that proposal, whatever it says now, and take a "yes" for it. */
+const HAS_UNHEARD_REFUSAL = sql`(t.terminal_at is null and exists (
+  select from task_commands where task_id = t.id and is_refusal
+  group by approval_id having bool_and(status in ('pending', 'failed'))))`;
+
 /** An agent can take a message in any task of a context for the answer to a pause in another. */
 export async function requireUnheldContext(
   db: Db,
@@ -67,7 +72,7 @@ export async function requireUnheldContext(
   const [other] = await db.query(sql<{ unwatched: boolean }>`
     select ${UNWATCHED} as unwatched from tasks t
     where agent_id = ${agentId} and tenant = ${tenant} and remote_context_id = ${contextId} and id <> ${id}
-      and (hold is not null or ${UNWATCHED}) limit 1`);
+      and (hold is not null or ${UNWATCHED} or ${HAS_UNHEARD_REFUSAL}) limit 1`);
   if (!other) return;
   throw new TaskbayError(
     "task_held",
@@ -94,12 +99,8 @@ export async function requireDeliverable(db: Db, task: TaskRow, kind: MessageKin
   await requireUnheldContext(db, task, projection.remoteContextId);
 }
 
-/** An agent that never got a no may still wait on that proposal, whatever it says now, and take a "yes" for it. */
 async function requireRefusalsDelivered(db: Db, { id }: TaskRow): Promise<void> {
-  const unheard = await db.query(sql`
-    select from task_commands where task_id = ${id} and is_refusal
-    group by approval_id having bool_and(status in ('pending', 'failed'))`);
-  if (unheard.length === 0) return;
+  if (!(await db.hasRows(sql`select from tasks t where id = ${id} and ${HAS_UNHEARD_REFUSAL}`))) return;
   throw new TaskbayError(
     "task_held",
     "An action of this task was not approved, but the agent was never told, so it could take your message for a yes. Have the message approved first, or cancel the task.",

@@ -165,6 +165,7 @@ const VALUES = {
       "/srv/app/.. /x",
       "/srv/app/a\0",
       "/srv/app/$X",
+      "/srv/app/a&reboot",
       "/srv/app/.?/x",
       "/srv/app/a /etc/passwd",
     ],
@@ -194,7 +195,7 @@ const VALUES = {
     none: [raw`C:\backup\..\x`, raw`D:\backup`],
   },
   'v runs "git status"': {
-    full: ["git status", " git  'status' -s src/*.ts\n", 'git status "a;b $"'],
+    full: ["git status", "git status \\\n  -s", " git  'status' -s src/*.ts\n", 'git status "a;b $"'],
     partial: [
       "git status; rm -rf data",
       "git status\nrm x",
@@ -206,6 +207,7 @@ const VALUES = {
       'git status "`x`"',
       "git status <(x)",
       "git status $X",
+      raw`git status "\$(x)"`,
       raw`git status $'\''`,
       "git status # x",
       "git status \rx",
@@ -215,7 +217,14 @@ const VALUES = {
       "/tmp/git status",
       "GIT status",
     ],
-    possible: ["git -c a=b status", "sudo git status", "git stat*", ["git", "status"], ""],
+    possible: [
+      "git status $\\\n{x@P}",
+      "git -c a=b status",
+      "sudo git status",
+      "git stat*",
+      ["git", "status"],
+      "",
+    ],
     none: ["git statuses", "git log", "ls"],
   },
   "v runs rm": {
@@ -223,6 +232,7 @@ const VALUES = {
     partial: ["cd x && /bin/rm y", 'echo "$(rm x)"', "if a; then rm x; fi", "f() { rm x; }"],
     possible: [
       "sudo -u me rm x",
+      "$\\\n{x:-r}m y",
       "sed -n '1erm x' f",
       "rsync -averm x host:",
       "find . -exec /bin/rm {} +",

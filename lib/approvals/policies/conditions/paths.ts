@@ -3,7 +3,7 @@ import { type Coverage, possibleIf } from "../coverage";
 import { folded } from "./spelling";
 
 /** What a shell or a tool may expand into another path, or take for the start of a second one. */
-const EXPANDS = /[\p{Cc}\p{Cf}$`*?{;|]|[\\/]\.\[|[\s,:=&<>]["'(]?([\\/~]|\.\.)/u;
+const EXPANDS = /[\p{Cc}\p{Cf}$`*?{;|&<>]|[\\/]\.\[|[\s,:=]["'(]?([\\/~]|\.\.)/u;
 
 /** `path is under /srv/app`: an absolute path that, with `.` and `..` resolved, is that folder or inside it. */
 export function isUnder(found: string, folder: string): Coverage {

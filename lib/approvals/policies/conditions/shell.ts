@@ -40,6 +40,8 @@ function isTooIntricate(script: string): boolean {
   const count = (pattern: RegExp): number => script.match(pattern)?.length ?? 0;
   return (
     script.length > SCRIPT_LIMITS.characters ||
+    // A shell joins the two lines before it reads them, which can make `${` or `&&` out of harmless halves.
+    /\S\\\n/.test(script) ||
     count(/[({]|\$\[/g) > SCRIPT_LIMITS.brackets ||
     count(/\b(coproc|function|time|if|while|until|for|case|select)\b|!/g) > SCRIPT_LIMITS.compoundWords
   );
@@ -47,7 +49,7 @@ function isTooIntricate(script: string): boolean {
 
 /** There a backslash escapes nothing, curly quotes are quotes, and a carriage return ends a line. */
 const mayChainInPowerShell = (script: string): boolean =>
-  /\\[;|&(]|\r(?!\n)/.test(script) || (/\\["']|[“”‘’]/.test(script) && /[;|&(]/.test(script));
+  /\\[;|&($]|\r(?!\n)/.test(script) || (/\\["']|[“”‘’]/.test(script) && /[;|&(]/.test(script));
 
 /** One command and nothing else: no chain, pipe, substitution, redirection, assignment or comment. */
 function plainCommandIn(script: string): Command | undefined {

@@ -56,8 +56,8 @@ export function Section({
   return (
     <section className="space-y-2 pt-2">
       <div className="flex flex-wrap items-baseline gap-x-2">
-        <h2 className="font-semibold">{title}</h2>
-        {hint && <p className="text-ink-3">{hint}</p>}
+        <h2 className="min-w-0 font-semibold wrap-anywhere">{title}</h2>
+        {hint && <p className="min-w-0 wrap-anywhere text-ink-3">{hint}</p>}
       </div>
       {children}
     </section>

@@ -1,6 +1,7 @@
 import { type AgentView, startSamples } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { listTasks, startTask, type StartTask } from "@/lib/tasks";
+import { playCallerSession } from "./samples/caller-session";
 
 const REPORTER = "Vendor research";
 
@@ -23,7 +24,7 @@ const FIRST_MESSAGES: Record<string, StartTask["parts"][]> = {
   [REPORTER]: [[{ text: "Compare three log storage vendors in depth" }]],
 };
 
-/** `--demo`: the sample agents, with work for those that have never had any. Gives the lines to print. */
+/** `--demo`: the sample agents, with work for those that have never had any, and a caller's session. Gives the lines to print. */
 export async function startDemo(operator: Actor, consoleUrl: string): Promise<string[]> {
   const isIdle = async ({ id, enabled }: AgentView): Promise<boolean> =>
     enabled && (await listTasks(operator, { agentId: id, limit: 1 })).items.length === 0;
@@ -40,5 +41,7 @@ export async function startDemo(operator: Actor, consoleUrl: string): Promise<st
       );
     }
   }
+  const callerId = await playCallerSession(operator);
+  if (callerId) lines.add(`A sample coding agent's tool calls are at ${consoleUrl}/agents/${callerId}`);
   return [...lines];
 }

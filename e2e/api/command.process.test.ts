@@ -166,13 +166,14 @@ test("projections rebuild exits with 0 when it rebuilt all, and with 1 when it r
 
 test("the samples of --demo come back after a restart, even when their port is taken", async () => {
   const settings = await newStore();
-  const agentsOf = async (server) => (await server.api("GET", "/agents")).body.items;
+  const agentsOf = async (server) =>
+    (await server.api("GET", "/agents")).body.items.filter(({ protocol }) => protocol === "a2a");
   const first = await serverOn(settings, ["--demo"]);
   const samples = await agentsOf(first);
   expect(samples).toMatchObject([1, 2, 3, 4, 5].map(() => ({ sample: true, health: "healthy" })));
   const tasksOf = async (server) => (await server.api("GET", "/tasks")).body.items.map(({ id }) => id);
   const tasks = await tasksOf(first);
-  expect(tasks).toHaveLength(5);
+  expect(tasks).toHaveLength(6);
   await first.crash();
 
   const squatter = await serveLoopback(undefined, Number(new URL(samples[0].cardUrl).port));
@@ -188,6 +189,7 @@ test("the samples of --demo come back after a restart, even when their port is t
 
   const third = await serverOn(settings, ["--demo"]);
   expect(await tasksOf(third)).toEqual([body.task.id, ...tasks]);
+  expect((await third.api("GET", "/calls")).body.items).toHaveLength(4);
 });
 
 test("an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers", async () => {

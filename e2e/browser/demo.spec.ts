@@ -12,12 +12,28 @@ test("--demo has a report streaming, and a question, forms and an approval waiti
   await expect(timeline(page).getByRole("heading", { name: "Sample vendor comparison" })).toBeVisible();
   await expect(state(page)).toHaveText("Working");
 
-  await expect(page.getByRole("status").filter({ hasText: "For you in the inbox: 4" })).toBeAttached();
+  await expect(page.getByRole("status").filter({ hasText: "For you in the inbox: 5" })).toBeAttached();
   await page.getByRole("link", { name: "Inbox" }).click();
   const rows = page.getByRole("list", { name: "Items" }).getByRole("link");
-  for (const text of ["Refund $4820", "Which order", "Which region", "Which room"])
+  for (const text of ["Refund $4820", "Which order", "Which region", "Which room", "npm run migrate"])
     await expect(rows.filter({ hasText: text })).toHaveCount(1);
+  await rows.filter({ hasText: "Refund $4820" }).click();
   await page.getByRole("link", { name: "Approve" }).click();
   await page.getByRole("button", { name: "Yes, approve" }).click();
-  await expect(page.getByRole("status").filter({ hasText: "For you in the inbox: 3" })).toBeAttached();
+  await expect(page.getByRole("status").filter({ hasText: "For you in the inbox: 4" })).toBeAttached();
+});
+
+test("--demo shows a caller's session, with calls that rules decided and one that waits", async ({
+  page,
+  taskbay,
+}) => {
+  const agentLink = () => /tool calls are at (\S+)/.exec(taskbay.printed())?.[1];
+  await expect.poll(agentLink).toBeDefined();
+  await open(page, agentLink());
+  await expect(page.getByRole("list", { name: "Session sample" }).getByRole("listitem")).toHaveText([
+    /npm run migrate.*Needs approval/,
+    /git push.*Rule: Never push.*Rejected/,
+    /orders\.sql.*Rule: Read files.*Allowed.*Ran/,
+    /git status.*Rule: Run git status.*Allowed.*Ran/,
+  ]);
 });

@@ -1,26 +1,6 @@
-import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
-import { fieldValue } from "@/lib/model/forms/values";
-import { excerpt, type JsonObject } from "@/lib/platform/json";
-
-export interface ValueChange {
-  label: string;
-  before: unknown;
-  after: unknown;
-}
-
-/** `edited` has the values that take the place of each section's. */
-export function changesTo(sections: Section[], edited: JsonObject[]): ValueChange[] {
-  return sections.flatMap(({ tool, form, values }, at) => {
-    const labels = new Map(form.fields.map(({ name, label }) => [name, label]));
-    return [...new Set([...Object.keys(values), ...Object.keys(edited[at] ?? {})])]
-      .map((name) => ({
-        label: `${sections.length > 1 ? `${at + 1}. ${tool}: ` : ""}${labels.get(name) ?? name}`,
-        before: fieldValue(values, name),
-        after: fieldValue(edited[at] ?? values, name),
-      }))
-      .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after));
-  });
-}
+import { type Action, sectionsOf } from "@/lib/model/actions";
+import { excerpt } from "@/lib/platform/json";
+import { changesTo } from "./changed-values";
 
 /** A stored title, with the action that it was written for if that has been edited since. */
 export interface TitleSource {

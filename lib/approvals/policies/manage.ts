@@ -43,32 +43,36 @@ export async function savePolicy(
   id?: string,
   idempotencyKey?: string,
 ): Promise<PolicyView> {
+  const savedId = await administerOnce(actor, { idempotencyKey, request: ["policy", input, id] }, (tx) =>
+    writePolicy(tx, actor, input, id),
+  );
+  return getPolicy(actor, savedId);
+}
+
+/** For a transaction of `administer`. Returns the policy's ID. */
+export async function writePolicy(tx: Tx, actor: Actor, input: PolicyInput, id?: string): Promise<string> {
   const { organizationId } = actor;
   const policyId = id ?? newId();
-  const save = async (tx: Tx): Promise<string> => {
-    const before = id === undefined ? null : await findPolicy(tx, actor, id);
-    if (before) requireUnchanged(before.version, input.version, "policy");
-    else if ((await tx.em.count(ApprovalPolicy, { organizationId })) >= LIMITS.policies)
-      throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.policies} policies.`);
+  const before = id === undefined ? null : await findPolicy(tx, actor, id);
+  if (before) requireUnchanged(before.version, input.version, "policy");
+  else if ((await tx.em.count(ApprovalPolicy, { organizationId })) >= LIMITS.policies)
+    throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.policies} policies.`);
 
-    const policy = await resolvePolicy(tx, actor, policyId, input);
-    const { id: _, name, agentId, agentName, teams, format, version, ...rule } = policy;
-    await tx.em.nativeDelete(ApprovalPolicy, policyId);
-    await tx.em.insert(ApprovalPolicy, {
-      id: policyId,
-      organizationId,
-      name,
-      agentId,
-      ruleJson: { ...rule, format: 2 },
-    });
-    const about = { policyId, name, agentId, rule };
-    const changes = before && changesBetween(settingsOf(before), settingsOf(policy));
-    if (changes) await recordAuditEvent(tx, actor, { action: "policy.changed", ...about, changes });
-    else await recordAuditEvent(tx, actor, { action: "policy.created", ...about });
-    return policyId;
-  };
-  const savedId = await administerOnce(actor, { idempotencyKey, request: ["policy", input, id] }, save);
-  return getPolicy(actor, savedId);
+  const policy = await resolvePolicy(tx, actor, policyId, input);
+  const { id: _, name, agentId, agentName, teams, format, version, ...rule } = policy;
+  await tx.em.nativeDelete(ApprovalPolicy, policyId);
+  await tx.em.insert(ApprovalPolicy, {
+    id: policyId,
+    organizationId,
+    name,
+    agentId,
+    ruleJson: { ...rule, format: 2 },
+  });
+  const about = { policyId, name, agentId, rule };
+  const changes = before && changesBetween(settingsOf(before), settingsOf(policy));
+  if (changes) await recordAuditEvent(tx, actor, { action: "policy.changed", ...about, changes });
+  else await recordAuditEvent(tx, actor, { action: "policy.created", ...about });
+  return policyId;
 }
 
 export function deletePolicy(actor: Actor, id: string): Promise<void> {

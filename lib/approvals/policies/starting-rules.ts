@@ -1,15 +1,12 @@
 import { administer } from "@/lib/access";
 import { agentForAdministrator } from "@/lib/agents";
-import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, db, type Tx } from "@/lib/platform/db";
+import { type Db, db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { newId } from "@/lib/platform/ids";
 import { invalidInput } from "@/lib/platform/input";
-import { LIMITS } from "@/lib/platform/limits";
-import { ApprovalPolicy } from "../entities";
+import { writePolicy } from "./manage";
 import { policiesOf } from "./queries";
-import { type PolicyInput, policyInputSchema } from "./schemas";
+import { policyInputSchema } from "./schemas";
 
 interface StartingRule {
   name: string;
@@ -94,22 +91,10 @@ export function acceptStartingRules(actor: Actor, agentId: string, names: string
     if (chosen.length === 0 || chosen.length < new Set(names).size)
       throw invalidInput({ path: "rules", message: "Tick at least one of the rules on offer." });
     for (const { name, tool, conditions } of chosen.filter(({ policyId }) => !policyId))
-      await addPolicy(
+      await writePolicy(
         tx,
         actor,
         policyInputSchema.parse({ name, agentId, tool, conditions, effect: "approve" }),
       );
   });
-}
-
-async function addPolicy(
-  tx: Tx,
-  actor: Actor,
-  { name, agentId, version, ...rule }: PolicyInput,
-): Promise<void> {
-  const [id, { organizationId }] = [newId(), actor];
-  if ((await tx.em.count(ApprovalPolicy, { organizationId })) >= LIMITS.policies)
-    throw new TaskbayError("limit_reached", `An organization can have ${LIMITS.policies} policies.`);
-  await tx.em.insert(ApprovalPolicy, { id, organizationId, name, agentId, ruleJson: { ...rule, format: 2 } });
-  await recordAuditEvent(tx, actor, { action: "policy.created", policyId: id, name, agentId, rule });
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Card } from "@/app/_ui/card";
 import { Exact, ExactValue } from "@/app/_ui/exact";
 import { clip } from "@/app/_ui/format";
-import { changesTo, type ValueChange } from "@/lib/approvals/changes";
+import { changesTo, type ValueChange } from "@/lib/approvals/changed-values";
 import type { Section } from "@/lib/model/actions";
 import type { JsonObject } from "@/lib/platform/json";
 import { plural } from "@/lib/platform/plural";

@@ -1,3 +1,4 @@
+import manifest from "../../package.json" with { type: "json" };
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
 import { addCaller } from "../support/callers";
@@ -61,7 +62,7 @@ test("a coding agent gets its starting rules, and its page lists, filters and re
   await connect(page, "A coding agent", "Laptops");
   await button(page, "Create token").click();
   await expect(snippet(page)).toContainText(
-    `"${taskbay.url}/clients/taskbay-client.tgz" install claude-code`,
+    `"${taskbay.url}/clients/taskbay-client.tgz?v=${manifest.version}" install claude-code`,
   );
   const headers = {
     authorization: `Bearer ${await page.getByRole("textbox", { name: "Token" }).inputValue()}`,

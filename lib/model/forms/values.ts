@@ -40,7 +40,7 @@ export function readControls(form: Form, base: JsonObject, typed: (string | unde
     const before = values.get(one.name);
     const text = typed[at]?.replace(/\r\n?/g, "\n");
     const read =
-      text === undefined || text === textOf(one, before) ? { value: before } : readTyped(one, text);
+      text === undefined || text === textOf(one, before) ? { value: before } : readTyped(one, text, before);
     const problem = "problem" in read ? read.problem : problemWith(one, read.value);
     if (problem) problems.set(one.name, problem);
     if ("problem" in read) return;
@@ -57,12 +57,27 @@ export function isUntouched({ fields }: Form, base: JsonObject, typed: (string |
   );
 }
 
-function readTyped({ type }: Field, typed: string): { value: unknown } | { problem: string } {
+/** Stray spaces at the ends are dropped, unless the value had some there. Then they matter, as in code or a file. */
+function readText(typed: string, before: unknown, isMultiline: boolean): string {
+  const old = typeof before === "string" ? before : "";
+  const start = isMultiline || /^\s/.test(old) ? typed : typed.trimStart();
+  const text = /\s/.test(old.slice(-1)) ? start : start.trimEnd();
+  return usesOnlyCrlf(old) ? text.replaceAll("\n", "\r\n") : text;
+}
+
+export const usesOnlyCrlf = (text: string): boolean =>
+  text.includes("\r\n") && !/\r(?!\n)|(?<!\r)\n/.test(text);
+
+function readTyped(
+  { type }: Field,
+  typed: string,
+  before: unknown,
+): { value: unknown } | { problem: string } {
   const text = typed.trim();
   if (type === "boolean") return { value: text !== "" };
   if (text === "") return { value: undefined };
-  if (type === "text") return { value: text };
-  if (type === "multiline") return { value: typed.trimEnd() };
+  if (type === "text" || type === "multiline")
+    return { value: readText(typed, before, type === "multiline") };
   if (type === "number" || type === "integer") return readNumber(text);
   try {
     const value = parseJson(text);

@@ -33,7 +33,7 @@ def refund(order: str, amount: float) -> str:
 
 print(refund("A-17", 40))`;
 
-export function stepsFor(program: Program, url: string, token: string): Step[] {
+export function stepsFor(program: Program, url: string, version: string, token: string): Step[] {
   const settings = `TASKBAY_URL="${url}" TASKBAY_TOKEN="${token}"`;
   const command = (...lines: string[]): Step["code"] => ({ label: "Command", text: lines.join("\n") });
   switch (program) {
@@ -78,10 +78,10 @@ export function stepsFor(program: Program, url: string, token: string): Step[] {
       return [
         {
           text: "Run this where the coding agent runs. It needs Node 20 or later, on macOS, Linux or WSL.",
-          // Without `export`, so that the agent does not inherit the token.
+          // Without `export`, so that the agent does not inherit the token. npx keeps what it once fetched from an address.
           code: command(
             `${settings} \\`,
-            `  npx --yes "${url}/clients/taskbay-client.tgz" install ${program}`,
+            `  npx --yes "${url}/clients/taskbay-client.tgz?v=${version}" install ${program}`,
           ),
         },
         { text: `Start a new session of ${CODING_AGENTS[program]}, and ask it to run a command.` },

@@ -22,11 +22,12 @@ interface Props {
   agentId: string;
   /** This Taskbay's address. */
   url: string;
+  version: string;
   firstProgram: Program;
 }
 
 /** The token is only in the action's answer. If that is lost, sending the form again gets the same token. */
-export function TokenAndSnippet({ agentId, url, firstProgram }: Props): ReactNode {
+export function TokenAndSnippet({ agentId, url, version, firstProgram }: Props): ReactNode {
   const { result, pending, nonce, formProps } = useAction(createCallTokenAction);
   const [program, setProgram] = useState(firstProgram);
   const token = result?.ok ? result.value : null;
@@ -79,7 +80,7 @@ export function TokenAndSnippet({ agentId, url, firstProgram }: Props): ReactNod
                 options={PROGRAMS}
               />
             </div>
-            {stepsFor(program, url, token).map(({ text, code }) => (
+            {stepsFor(program, url, version, token).map(({ text, code }) => (
               <div key={text} className="space-y-2">
                 <p className="text-ink-2">
                   <WithCode text={text} />

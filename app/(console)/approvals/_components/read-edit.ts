@@ -1,6 +1,12 @@
 import { type Action, sectionsOf, withValues } from "@/lib/model/actions";
 import type { Field } from "@/lib/model/forms/form";
-import { readControls, requireValidControls, textOf, fieldValue } from "@/lib/model/forms/values";
+import {
+  readControls,
+  requireValidControls,
+  textOf,
+  fieldValue,
+  usesOnlyCrlf,
+} from "@/lib/model/forms/values";
 import { type Typed, typedInto } from "../../_components/form-fields";
 import { editableSections } from "./editable-sections";
 
@@ -49,7 +55,8 @@ function hiddenChangesIn(field: Field, text: string, old: unknown, now: unknown)
   if (now === old) return [];
   if (now === undefined) return ["is removed. The agent may use a default of its own instead."];
   const retyped = old !== undefined && kindOf(old) !== kindOf(now);
-  const lostReturns = field.type !== "json" && typeof old === "string" && old.includes("\r");
+  const lostReturns =
+    field.type !== "json" && typeof old === "string" && old.includes("\r") && !usesOnlyCrlf(old);
   return [
     retyped && `was ${kindOf(old)}, and becomes ${kindOf(now)}.`,
     lostReturns && "gets other line endings, which are invisible: LF in place of CR or CRLF.",

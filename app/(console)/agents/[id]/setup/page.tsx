@@ -7,6 +7,7 @@ import { PageBody, PageHeader, Section } from "@/app/_ui/panes";
 import { Status } from "@/app/_ui/status";
 import { getAgent } from "@/lib/agents";
 import { firstCallOfNewestToken } from "@/lib/calls/queries";
+import { VERSION } from "@/lib/operations/system/version";
 import { consoleUrl } from "@/lib/platform/console-url";
 import { orNotFound, readPage } from "../../../_server/reading";
 import { CallRows } from "../../../calls/_components/call-rows";
@@ -28,6 +29,7 @@ export default async function SetupPage(props: PageProps<"/agents/[id]/setup">):
         <TokenAndSnippet
           agentId={id}
           url={consoleUrl("")}
+          version={VERSION}
           firstProgram={isProgram(program) ? program : "javascript"}
         />
         <Section title="3. See its first call">

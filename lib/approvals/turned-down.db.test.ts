@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openWithApprovals } from "@/e2e/support/approvals";
 import { drain, runUntil } from "@/e2e/support/drain";
-import { adkPause, extensionPause, langgraphPause, mastraPause, refund } from "@/e2e/support/pauses";
+import { adkPause, batch, extensionPause, langgraphPause, mastraPause, refund } from "@/e2e/support/pauses";
 import { QUESTION, refusal } from "@/e2e/support/tasks";
 import { says, task as remote } from "@/e2e/support/wire";
 import { updateAgent } from "@/lib/agents";
@@ -289,4 +289,22 @@ test("a no that the agent has not had also keeps messages out of the task's conv
   await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
   await held.task.until({ pauseId: "q1" });
   expect(await refusal(bay.start(held.agent, { inContextOf: held.task.id, text: "yes" }))).toBe("task_held");
+});
+
+test("rejected calls of an agent that cannot be told no take no request by hand", async () => {
+  const held = await bay.pending(langgraphPause(batch([refund()], ["approve", "edit"])));
+  await bay.decide(held.approval, "reject");
+  const author = await authorFor(held);
+  for (const action of [YES, values({ resume: { decisions: [{ type: "approve" }] } })])
+    expect(await refusal(bay.byHand(author, held.task, action))).toBe("task_held");
+});
+
+test("a no that may not have arrived keeps a plain yes from the agent's next question", async () => {
+  const held = await bay.pending(adkPause());
+  held.agent.on.send = (call) => call.respond(502);
+  await bay.decide(held.approval, "reject");
+  await bay.until(held.approval, { refusal: { status: "uncertain" } });
+  await bay.moveOn(held, "INPUT_REQUIRED", { message: QUESTION });
+  await held.task.until({ pauseId: "q1" });
+  expect(await refusal(held.task.send("yes"))).toBe("task_held");
 });

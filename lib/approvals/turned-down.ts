@@ -119,6 +119,12 @@ export async function turnedDownError(
     );
   // Nobody said no to what merely expired, so a person may ask for it again.
   const rejected = refused && !refused.expired ? refused.actions : [];
+  // Taskbay cannot tell which answers a framework would take for a yes to its calls.
+  if (rejected.some((action) => "calls" in action))
+    return new TaskbayError(
+      "task_held",
+      "These calls were turned down, and the agent could take any answer for a yes. Cancel the task to stop it.",
+    );
   if ([...rejected, ...(await turnedDownByHand(db, task))].some((earlier) => repeats(action, earlier)))
     return invalidAction("Reviewers have turned this down already. Ask for something else.");
   return rejected.length > 0 && "text" in action && action.data !== null

@@ -57,10 +57,10 @@ const UNWATCHED = sql`case
     where p.task_id = t.id and warning->>'code' = 'task_after_message')
   else t.remote_task_id is null and exists (${OPENERS} and c.status = 'uncertain') end`;
 
-/** An agent that never got a no may still wait on that proposal, whatever it says now, and take a "yes" for it. */
+/** An agent that did not get a no may still wait on that proposal, whatever it says now, and take a "yes" for it. */
 const HAS_UNHEARD_REFUSAL = sql`(t.terminal_at is null and exists (
   select from task_commands where task_id = t.id and is_refusal
-  group by approval_id having bool_and(status in ('pending', 'failed'))))`;
+  group by approval_id having bool_and(status in ('pending', 'failed') or (status = 'uncertain' and resolution is null))))`;
 
 /** An agent can take a message in any task of a context for the answer to a pause in another. */
 export async function requireUnheldContext(
@@ -103,7 +103,7 @@ async function requireRefusalsDelivered(db: Db, { id }: TaskRow): Promise<void> 
   if (!(await db.hasRows(sql`select from tasks t where id = ${id} and ${HAS_UNHEARD_REFUSAL}`))) return;
   throw new TaskbayError(
     "task_held",
-    "An action of this task was not approved, but the agent was never told, so it could take your message for a yes. Have the message approved first, or cancel the task.",
+    "An action of this task was not approved, but the agent may not have been told, so it could take your message for a yes. Have the message approved first, or cancel the task.",
   );
 }
 

@@ -69,6 +69,9 @@ describe("pieces under one message ID", () => {
   test.each([
     [["Pay 1", "0", "0", "0"], "Pay 1000"],
     [["**", "No", "**"], "**No**"],
+    [["no, ", "no, ", "never"], "no, no, never"],
+    [["1", "1", "0"], "110"],
+    [["Do ", "Do ", "Do not"], "Do not"],
     [["Working", "Working", "Working"], "Working"],
   ])("%j make %s", (texts, whole) => expect(after(streamed(...texts)).messages).toEqual([[whole]]));
 

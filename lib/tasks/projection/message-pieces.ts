@@ -30,6 +30,8 @@ export interface MessageProgress {
   repeated?: Part[];
   /** The length of the last piece that was added. */
   lastLength?: number;
+  /** How often its first piece came again at once. Those were pieces too, if the next one turns out to be. */
+  echoes?: number;
   ended?: boolean;
 }
 
@@ -59,9 +61,14 @@ function addUpdate(
     parts: whole,
     progress: { sessionId, repeated, lastLength: whole === parts ? progress.lastLength : undefined },
   });
+  const reconnected = progress.sessionId !== sessionId;
+  const echoes = reconnected ? 0 : (progress.echoes ?? 0);
+  // A whole sentence that comes again is a sign of life, and so is data.
+  const mayBePiece = !ends && !progress.ended && !progress.lastLength && /[^.!?…%\0]$/.test(got);
+  if (got === have && !reconnected && mayBePiece)
+    return { parts: piece, progress: { sessionId, echoes: echoes + 1 } };
   if (got.startsWith(have) || (ends && fillsGapsIn(have, got))) return done(piece);
 
-  const reconnected = progress.sessionId !== sessionId;
   const before = (!reconnected && progress.repeated) || [];
   const soFar = got.length > textOf(before).length && got.startsWith(textOf(before)) && have.startsWith(got);
   const again = soFar ? piece : join(before, piece);
@@ -71,8 +78,9 @@ function addUpdate(
     if (have.startsWith(textOf(again)) && !ends) return done(parts, again);
   }
   if ((mayRepeat || ends) && before.length === 0 && repeatsEnd(have, got, progress)) return done(parts);
+  const echoed = Array.from({ length: echoes }, () => parts).flat();
   return {
-    parts: progress.ended ? [...parts, ...again] : join(parts, again),
+    parts: progress.ended ? [...parts, ...again] : join(appendParts([...parts], echoed), again),
     progress: { sessionId, lastLength: got.length },
   };
 }

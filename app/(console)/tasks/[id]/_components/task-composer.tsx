@@ -75,7 +75,9 @@ export async function TaskComposer({
   };
   const awaitsAgent = holdReason && !task.held;
   const owedRefusal = task.held && approval?.refusal;
-  const alone = !over && (await isAloneOnTask(id));
+  // Nothing may answer calls that were rejected, and nobody could decide the request of someone who is alone.
+  const callsRejected = task.held && approval?.status === "rejected" && "calls" in approval.action;
+  const cannotAsk = !over && (callsRejected || (await isAloneOnTask(id)));
   const mayAsk =
     agentEnabled &&
     task.remoteTaskId &&
@@ -84,7 +86,7 @@ export async function TaskComposer({
     (!approval || approval.closedAt) &&
     !task.commands.some(isUnderWay);
   // The task itself knows only that the agent waits, and not what the reviewers have said.
-  const decided = task.held && !approvalId && approval && afterDecision(approval, task, alone);
+  const decided = task.held && !approvalId && approval && afterDecision(approval, task, cannotAsk);
   return (
     <div className="space-y-1">
       {holdReason && <Notice tone="info">{decided || holdReason}</Notice>}
@@ -97,7 +99,7 @@ export async function TaskComposer({
           <Composer {...(over ? followUp : reply)} />
         </FocusKey>
       </div>
-      {!over && !alone && (
+      {!over && !cannotAsk && (
         <Link
           href={`/approvals/new?taskId=${id}`}
           className={`link inline-block py-1 text-xs ${mayAsk ? "" : "invisible"}`}
@@ -113,7 +115,7 @@ export async function TaskComposer({
 function afterDecision(
   { status, refusal, refusalKind }: ApprovalView,
   task: TaskView,
-  alone: boolean,
+  cannotAsk: boolean,
 ): string | null {
   const { agentName, commands } = task;
   if (refusal)
@@ -122,7 +124,7 @@ function afterDecision(
       : `This was not approved. You can reply once ${agentName} has received that answer, or cancel the task.`;
   if (commands.some(isUnderWay))
     return `Taskbay is sending to ${agentName}. You can reply after that has arrived.`;
-  const next = alone
+  const next = cannotAsk
     ? "Cancel the task to stop it. If the action is still needed, start a new task."
     : "Write an answer for reviewers to approve, or cancel the task to stop it.";
   if (status === "expired") return `The request expired, and ${agentName} is still waiting. ${next}`;

@@ -1,5 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { findPerson, HOW_TO_SEND_THE_KEY, isLocalKey, localKeyCookie, presentsLocalKey } from "@/lib/access";
+import {
+  findPerson,
+  HOW_TO_SEND_THE_KEY,
+  isApiToken,
+  isLocalKey,
+  localKeyCookie,
+  presentsLocalKey,
+} from "@/lib/access";
+import { bearerIn } from "@/lib/platform/bearer";
 import { TaskbayError } from "@/lib/platform/errors";
 import { sendKeyPage } from "./key-page";
 import { checkRate, headersOf, isPush, isRead, isStaticFile, rawPath } from "./request-checks";
@@ -78,6 +86,11 @@ function refuseWithoutKey(
   response.setHeader("www-authenticate", "Bearer");
   if (headers.accept?.includes("text/html") && !address.pathname.startsWith("/api/"))
     return sendKeyPage(response, address, wrongKey);
+  if (isApiToken(bearerIn(headers.authorization ?? null)))
+    throw new TaskbayError(
+      "unauthenticated",
+      "This token is not valid. It may have expired or been revoked, or be another Taskbay's.",
+    );
   const cause =
     wrongKey || headers.authorization !== undefined
       ? "This is neither the local key nor a valid token. A token may have expired or been revoked."

@@ -15,6 +15,7 @@ const up = [
     organization_id uuid not null,
     action_json json not null,
     likeness_json jsonb not null,
+    title text not null,
     summary text not null,
     bytes int not null,
     primary key (id),

@@ -308,7 +308,9 @@ class Taskbay:
             known = WaitingCall(call_id, _text(answer.get("approvalId")), _text(answer.get("url")))
             if status == "denied":
                 reason = _text(answer.get("reason")) or "no reason given."
-                raise _refusal(tool, "denied", f"It was denied: {reason}", known)
+                wants_changes = answer.get("verdict") == "changes_requested"
+                refused = "A reviewer asked for changes" if wants_changes else "It was denied"
+                raise _refusal(tool, "denied", f"{refused}: {reason}", known)
             if status == "spent":
                 message = "Its approval was already used, so the call may have run before."
                 raise _refusal(tool, "spent", f"{message} Check that before asking again.", known)

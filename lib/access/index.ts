@@ -32,5 +32,5 @@ export {
   removeFromTeam,
   renameTeam,
 } from "./teams";
-export { createToken, listTokens, revokeToken } from "./tokens";
+export { createToken, isApiToken, listTokens, revokeToken } from "./tokens";
 export * from "./visibility";

@@ -24,6 +24,8 @@ import { requireScope } from "./visibility";
 /** Lets secret scanners recognize one. */
 const PREFIX = "taskbay_";
 
+export const isApiToken = (secret: string): boolean => secret.startsWith(PREFIX);
+
 /**
  * The provider does not tell us who has left the company, but whoever has left stops signing in. For
  * someone who never has, the time counts from when they were added. A service account has no sign-in to wait for.

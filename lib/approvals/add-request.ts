@@ -1,8 +1,8 @@
 import { recordAuditEvent } from "@/lib/audit";
-import type { Action } from "@/lib/model/actions";
+import { type Action, callsOf } from "@/lib/model/actions";
 import type { AcceptedAnswers } from "@/lib/model/asks";
 import { type Actor, type MemberActor } from "@/lib/platform/actor";
-import { rowsLike, sql, type Tx } from "@/lib/platform/db";
+import { only, rowsLike, sql, type Tx } from "@/lib/platform/db";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { enqueue } from "@/lib/platform/outbox";
 import { raise, type TaskRow } from "@/lib/tasks";
@@ -57,8 +57,9 @@ export async function addRequest(
     replacesId: draft.replacesId ?? null,
     kind: action.kind,
     dialect,
-    title,
-    summary: dialect === "call" ? "" : summary,
+    ...(dialect === "call"
+      ? { title: `Run ${only(callsOf(action)).name}`, summary: "" }
+      : { title, summary }),
     risk: terms.risk,
     offerJson: draft.offer,
     basisJson: draft.attributes,
@@ -83,7 +84,7 @@ export async function addRequest(
     aggregateId: id,
     subjectId: id,
   });
-  return addRevision(tx, author, { ...request, dialect, summary }, 1, action);
+  return addRevision(tx, author, { ...request, dialect, title, summary }, 1, action);
 }
 
 /** Opens a request that asks what `before` asked, but for `changes`. */
@@ -109,7 +110,7 @@ export function addReplacement(
 export async function addRevision(
   tx: Tx,
   author: Proposer,
-  request: RequestRef & Pick<RequestRow, "dialect" | "summary">,
+  request: RequestRef & Pick<RequestRow, "dialect" | "title" | "summary">,
   number: number,
   action: Action,
 ): Promise<RequestRow> {
@@ -128,7 +129,7 @@ export async function addRevision(
   };
   // Past the ORM, which copies a JSON value and gives some of its keys a meaning.
   await tx.query(sql`insert into decision_revisions select * from ${rowsLike("decision_revisions", [row])}`);
-  if (isErasable) await storeContent(tx, { ...request, id }, action, request.summary);
+  if (isErasable) await storeContent(tx, { ...request, id }, action, request);
   await updateRequest(tx, request, { currentRevision: number, status: "pending" });
   const sealed = await sealRow(tx, "approval.revised", id);
   await recordAuditEvent(tx, author, { ...auditIdsOf(request), ...sealed, revision: number, digest });

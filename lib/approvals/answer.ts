@@ -13,6 +13,7 @@ import {
   liftHoldByHand,
   type TaskRow,
 } from "@/lib/tasks";
+import { displayTitle } from "./changes";
 import { DecisionExecution } from "./entities";
 import { type RequestRow, auditIdsOf, reread } from "./find-request";
 import { receiptClaimsOf } from "./receipt-claims";
@@ -74,7 +75,8 @@ async function sendApproval(
   request: RequestRow,
   { decisionId, rules }: { decisionId: string; rules: string[] },
 ): Promise<{ commandId: string; messageId: string } | null> {
-  if (request.dialect === "call") return markCallApproved(tx, task).then(() => null);
+  if (request.dialect === "call")
+    return markCallApproved(tx, task, displayTitle(request.titleSource)).then(() => null);
   const { id: requestId, digest: revisionDigest } = request;
   const stamp = { requestId, decisionId, revision: request.currentRevision, revisionDigest };
   const written = reader.dialects[request.dialect].approve(request.action, stamp, proposalOf(task, request));

@@ -29,14 +29,14 @@ export async function storeContent(
   tx: Tx,
   revision: { id: string; organizationId: string },
   action: Action,
-  summary: string,
+  { title, summary }: { title: string; summary: string },
 ): Promise<void> {
   // As text, because PostgreSQL's JSON functions refuse a NUL, which a file can have.
   const json = JSON.stringify(action);
   const likeness = JSON.stringify(likenessOf(only(sectionsOf(action))));
   await tx.query(sql`
-    insert into revision_contents (id, organization_id, action_json, likeness_json, summary, bytes)
-    values (${revision.id}, ${revision.organizationId}, ${json}::text::json, ${likeness}::text::jsonb, ${summary},
+    insert into revision_contents (id, organization_id, action_json, likeness_json, title, summary, bytes)
+    values (${revision.id}, ${revision.organizationId}, ${json}::text::json, ${likeness}::text::jsonb, ${title}, ${summary},
       ${Buffer.byteLength(json)})`);
 }
 

@@ -134,6 +134,8 @@ export const RevisionContent = defineTable("revision_contents", {
     ...inOrganization,
     actionJson: p.json<Action>().columnType("json"),
     likenessJson: p.json<Likeness>(),
+    /** The request's title and summary, which quote the arguments. */
+    title: p.text(),
     summary: p.text(),
     /** Of the action. */
     bytes: p.integer(),

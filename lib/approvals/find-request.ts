@@ -75,13 +75,16 @@ const EXECUTION = sql`
     'observedTaskState', e.observed_task_state)
   from decision_executions e where e.request_id = r.id`;
 
+/** Of the request `r`. A call's is kept with its content, and falls back to the tool's name once that is redacted. */
+export const TITLE = sql<string>`coalesce((
+  select c.title from decision_revisions first join revision_contents c on c.id = first.id
+  where r.dialect = 'call' and first.request_id = r.id and first.number = 1), r.title)`;
+
 /**
  * The `TitleSource` of the request `r`. An edit may have been made in a request that it replaced, so this looks back
- * to the last one that began with what the agent or the requester proposed. A call's title quotes its arguments, so its task
- * keeps it, where redaction can erase it.
+ * to the last one that began with what the agent or the requester proposed.
  */
-export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', coalesce(
-  (select title from tasks where r.dialect = 'call' and id = r.task_id and redacted_at is null), r.title), 'edit',
+export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', ${TITLE}, 'edit',
   case when r.current_revision > 1 or r.replaces_id is not null then (
     select case when proposed.digest <> latest.digest
       then json_build_object('from', ${actionOf("proposed")}, 'to', ${actionOf("latest")}) end
@@ -93,12 +96,12 @@ export const TITLE_SOURCE = sql<TitleSource>`json_build_object('title', coalesce
       and (select lapse from decision_requests where id = origin.replaces_id) is distinct from 'stricter_policy'
     order by origin.sequence desc limit 1) end)`;
 
-/** Whoever may read a task may read its requests. Of the two columns called `summary`, the later one counts. */
+/** Whoever may read a task may read its requests. `title` and `summary` come twice, and the later ones count. */
 export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
   return sql`
     select r.*, t.title as task_title, t.started_by_membership_id, a.display_name as agent_name,
       v.id as revision_id, ${actionOf("v")} as action, v.digest,
-      coalesce((select summary from revision_contents where id = v.id), r.summary) as summary,
+      coalesce((select summary from revision_contents where id = v.id), r.summary) as summary, ${TITLE} as title,
       r.dialect = 'call' and t.redacted_at is not null as redacted, ${allowed(actor, "review", { task: "t" })} as reviewable,
       ${namedMember("r.requester_membership_id")} as requester, ${namedMember("r.assigned_membership_id")} as assignee,
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)

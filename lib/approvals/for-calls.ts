@@ -6,7 +6,6 @@ import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
 import { digestOf } from "@/lib/platform/ids";
-import { excerpt } from "@/lib/platform/json";
 import { endCallTask, type TaskRow } from "@/lib/tasks";
 import { addRequest } from "./add-request";
 import { DecisionExecution } from "./entities";
@@ -66,7 +65,7 @@ export async function openCallRequest(
   const { organizationId, agentId } = task;
   const earlier = replacesId && (await reread(tx, { id: replacesId, organizationId }));
   await addRequest(tx, { type: "agent", organizationId }, task, {
-    title: `Run ${excerpt(call.name, 150)}`,
+    title: task.title,
     summary,
     dialect: "call",
     action: asAction(call),
@@ -85,12 +84,13 @@ export async function dropCall(tx: Tx, actor: Actor, task: TaskRow): Promise<voi
 }
 
 /** A result shows that the tool ran, whether or not it succeeded. */
-export async function confirmCallRan(tx: Tx, actor: Actor, request: RequestRef): Promise<void> {
+export async function confirmCallRan(tx: Tx, request: RequestRef): Promise<void> {
   await tx.em.nativeUpdate(
     DecisionExecution,
     { requestId: request.id },
     { evidence: "confirmed", confirmedAt: tx.now },
   );
-  await recordAuditEvent(tx, actor, { action: "approval.confirmed", ...auditIdsOf(request) });
+  const agent = { type: "agent", organizationId: request.organizationId } as const;
+  await recordAuditEvent(tx, agent, { action: "approval.confirmed", ...auditIdsOf(request) });
   markChanged(tx, request.organizationId);
 }

@@ -30,7 +30,7 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     lapse: request.lapse,
     kind: request.kind,
     dialect: request.dialect,
-    title: request.titleSource.title,
+    title: request.title,
     displayTitle: displayTitle(request.titleSource),
     summary: request.summary,
     risk: request.risk,

@@ -185,6 +185,14 @@ describe("a call for people", () => {
     const allowed = await caller.ask();
     expect(allowed).toMatchObject({ status: "allowed", args, edited: true });
     expect(allowed.reviewers).toHaveLength(2);
+    const titles = [
+      allowed.title,
+      (await getTask(bay.admin, call.taskId)).title,
+      (await bay.requestOf(linked)).displayTitle,
+    ];
+    expect(new Set(titles)).toEqual(
+      new Set(["Run refund: order A-1042, amount 900 (edited: amount is now 2000)"]),
+    );
   });
 
   test("cannot be edited past a rule that rejects", async () => {
@@ -221,7 +229,10 @@ describe("a call for people", () => {
     );
     expect(await refusal(cancelTask(bay.admin, call.taskId))).toBe("agent_unsupported");
     await abandonTask(bay.admin, call.taskId);
-    expect(await caller.ask({ key: "k" })).toMatchObject({ status: "denied", verdict: "withdrawn" });
+    expect(await caller.ask({ key: "k" })).toMatchObject({
+      status: "denied",
+      reason: expect.stringContaining("stopped"),
+    });
     await bay.until({ id: call.approvalId }, { execution: { status: "failed", evidence: "none" } });
   });
 

@@ -17,6 +17,8 @@ export type CallRow = Omit<Row<Call>, "content" | "output"> & {
   /** When an approval that has not been collected lapses. */
   collectBy: Date | null;
   edited: boolean;
+  /** Whether someone ended it in Taskbay without deciding, or took its approval back. */
+  stoppedByPerson: boolean;
   rationale: string | null;
   reviewers: NamedMember[];
   member: NamedMember;
@@ -61,8 +63,10 @@ function visibleTo(actor: Actor): Sql<boolean> {
 export function selectCalls(actor: Actor, rest: Sql): Sql<CallRow> {
   return sql`
     select c.id, c.organization_id, c.agent_id, c.token_id, c.membership_id, c.task_id, c.session, c.tool, c.args_digest,
-      c.fingerprint, c.key_digest, c.attempt_digest, c.answered_attempt_digest, c.ruling, c.rules_json, c.title, c.waiting_until, c.answered_at, c.ok,
+      c.fingerprint, c.key_digest, c.attempt_digest, c.answered_attempt_digest, c.ruling, c.rules_json, c.waiting_until, c.answered_at, c.ok,
       c.reported_at, c.redacted_at, c.created_at, now(),
+      case when c.redacted_at is null then coalesce(t.title, c.title) end as title,
+      coalesce(t.condition = 'abandoned', false) as stopped_by_person,
       ${VERDICT} as verdict, r.id as approval_id, r.closed_at as decided_at, ${COLLECT_BY} as collect_by, ${EDITED} as edited,
       (select rationale from ${DECIDING} order by d.sequence desc limit 1) as rationale,
       (select coalesce(json_agg(${namedMember("d.reviewer_membership_id")} order by d.sequence), '[]') from ${DECIDING}) as reviewers,

@@ -54,7 +54,7 @@ export function readAsk(caller: Caller, input: AskInput, idempotencyKey?: string
 /** From the arguments, never from the summary, which is only the caller's claim. */
 function titleOf(tool: string, args: JsonObject): string {
   const shown = (value: unknown): string =>
-    excerpt(typeof value === "string" ? value : JSON.stringify(value), 80);
+    excerpt(typeof value === "string" ? value : JSON.stringify(value), 50);
   const what =
     typeof args.command === "string"
       ? args.command
@@ -62,7 +62,9 @@ function titleOf(tool: string, args: JsonObject): string {
           .slice(0, 5)
           .map(([name, value]) => `${excerpt(name, 40)} ${shown(value)}`)
           .join(", ");
-  return excerpt(`Run ${tool}${what && `: ${what}`}`, 160);
+  const title = excerpt(`Run${tool === "run" ? "" : ` ${tool}`}${what && `: ${what}`}`, 120);
+  // Lists show a title as it is, so it must have nothing that hides text or turns it round.
+  return title.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
 /** The columns that every new call has. */

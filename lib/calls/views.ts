@@ -23,13 +23,18 @@ const REASONS: Partial<Record<Verdict, string>> = {
   lapsed: "This was approved, but the approval was not collected in time.",
 };
 
+function reasonOf({ verdict, stoppedByPerson, rationale }: CallRow): string {
+  if (verdict === "withdrawn" && stoppedByPerson) return "Someone stopped this call in Taskbay.";
+  return REASONS[verdict] ?? rationale ?? REJECTED_BY_RULE;
+}
+
 export function toCallView(call: CallRow): CallView {
   const { verdict, approvalId, reportedAt } = call;
   const status = STATUSES[verdict];
   return {
     id: call.id,
     status,
-    ...(status === "denied" && { reason: REASONS[verdict] ?? call.rationale ?? REJECTED_BY_RULE }),
+    ...(status === "denied" && { reason: reasonOf(call) }),
     edited: call.edited,
     verdict,
     approvalId,

@@ -45,6 +45,9 @@ const KEYS = `
   decisions vote_revision_id reviewer_membership_id
   decision_executions request_id
   decision_executions decision_id
+  calls token_id key_digest
+  calls token_id attempt_digest
+  calls task_id
   task_assignments task_id
   task_assignment_events task_id cause subject step
   task_notes organization_id note_key
@@ -65,7 +68,7 @@ const CHOICES = `
   agents source env managed
   agent_card_snapshots signature_status unsigned verified untrusted invalid
   agent_credentials kind bearer api_key basic oauth_client mutual_tls
-  tasks kind task message
+  tasks kind task message call
   tasks condition lost abandoned
   tasks hold held lingering
   tasks waits_for question sign_in approval held lost
@@ -111,6 +114,7 @@ const NOW = new Date().toISOString();
 /** What a row needs beyond its required columns. */
 const EXTRAS = {
   agents: () => ({ card_url: newId() }),
+  calls: ({ task_id }) => (task_id ? {} : { ruling: "approve" }),
   decision_requests: ({ status = "pending" }) => ({ closed_at: status === "pending" ? null : NOW }),
   decisions: () => ({ rationale: "Because." }),
 };

@@ -41,8 +41,9 @@ export async function addCallTask(
   return readableTask(tx, caller, task.id);
 }
 
-export function markCallApproved(tx: Tx, task: TaskRef): Promise<void> {
-  return appendLocal(tx, task, { kind: "call.approved", payload: {} });
+/** `title` names any edit, or lists would show values that were never allowed. */
+export function markCallApproved(tx: Tx, task: TaskRef, title: string): Promise<void> {
+  return appendLocal(tx, task, { kind: "call.approved", payload: { title } });
 }
 
 export function endCallTask(tx: Tx, task: TaskRef, ending: keyof typeof CALL_ENDINGS): Promise<void> {

@@ -5,7 +5,11 @@ declare const process: { env?: Record<string, string | undefined> } | undefined;
 
 function readSetting(given: string | undefined, option: string, variable: string): string {
   const value = (given ?? (typeof process === "undefined" ? "" : process.env?.[variable]))?.trim();
-  if (!value) throw new TaskbayError("invalid_settings", `Set ${variable}, or pass the option "${option}".`);
+  if (!value)
+    throw new TaskbayError(
+      "invalid_settings",
+      `Set ${variable}. In code you can also pass the option "${option}".`,
+    );
   return value;
 }
 

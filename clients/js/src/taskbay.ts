@@ -60,7 +60,7 @@ export class Taskbay {
         const nextPollAt = performance.now() + POLL_GAP_MS;
         // The first answer comes at once, so that the caller can say where the request waits.
         const waitSeconds = known ? POLL_SECONDS : 0;
-        const { id, status, args, receipt, reason, approvalId, url } = await this.#send("POST", "", {
+        const { id, status, verdict, args, receipt, reason, approvalId, url } = await this.#send("POST", "", {
           headers,
           body: JSON.stringify({ ...fields, waitSeconds }),
           waitSeconds,
@@ -73,8 +73,9 @@ export class Taskbay {
 
         const isNew = known?.id !== id;
         known = { id, approvalId: textOrNull(approvalId), url: textOrNull(url) };
+        const refused = verdict === "changes_requested" ? "A reviewer asked for changes" : "It was denied";
         if (status === "denied")
-          throw new TaskbayError("denied", `It was denied: ${reason || "no reason given."}`);
+          throw new TaskbayError("denied", `${refused}: ${reason || "no reason given."}`);
         if (status === "spent") throw new TaskbayError("spent", SPENT);
         if (status !== "pending") throw unexpectedAnswer(this.url);
         if (isNew) await onWaiting?.({ ...known });

@@ -5,6 +5,7 @@ import { db, only, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { LIMITS } from "@/lib/platform/limits";
 import { actionOf, contentBytesOf } from "../contents";
+import { TITLE } from "../find-request";
 import { coverageOfCalls, type RequestAttributes } from "./cover-calls";
 import { isCertain, most } from "./coverage";
 import { resolvePolicy } from "./manage";
@@ -31,7 +32,7 @@ export async function tryPolicy(actor: Actor, input: PolicyInput, replacingId?: 
   const others = (await policiesOf(db(), actor.organizationId)).filter(({ id }) => id !== draft.id);
   const past = await db().query(sql<PastRequest>`
     select * from (
-      select r.id as approval_id, case when t.kind = 'call' then t.title else r.title end as title,
+      select r.id as approval_id, ${TITLE} as title,
         a.display_name as agent_name, r.basis_json as attributes, ${actionOf("v")} as action,
         r.requester_user_id is null and r.replaces_id is null as may_be_automatic,
         sum(${contentBytesOf("v.id")}) over (order by r.id desc) as bytes_so_far

@@ -38,7 +38,13 @@ export const approvalEventWording = {
       lapse === "withdrawn" ? "withdrew the request" : `closed the request ${CLOSINGS[status]}`,
   ],
   "approval.taken_back": ["Delegation ended", (_, { subject }) => `took the request back from ${subject}`],
-  "approval.executed": ["Approval queued", (_, { agent }) => `queued the approval for delivery to ${agent}`],
+  "approval.executed": [
+    "Approval queued",
+    ({ commandId }, { agent }) =>
+      commandId
+        ? `queued the approval for delivery to ${agent}`
+        : `kept the approval for ${agent} to collect`,
+  ],
   "approval.confirmed": ["Action confirmed", () => "confirmed that the approved action ran"],
   "approval.unconfirmed": [
     "Action not confirmed",

@@ -55,8 +55,7 @@ export type Entry =
   /** A newer release reads the present pause otherwise than the one that recorded it. */
   | { kind: "pause.renewed"; payload: Record<string, never> }
   /** The task stands for a tool call that a program has put to Taskbay, and that people are to decide. */
-  | { kind: "call.asked"; payload: { title: string } }
-  | { kind: "call.approved"; payload: Record<string, never> }
+  | { kind: "call.asked" | "call.approved"; payload: { title: string } }
   | { kind: "call.ended"; payload: { state: TaskState } }
   | { kind: "warning"; payload: Warning };
 export type EntryKind = Entry["kind"];

@@ -74,6 +74,7 @@ function apply(step: FoldStep, entry: Entry): void {
       step.task = { ...step.task, kind: "call", title: entry.payload.title, pauseId: "call" };
       return;
     case "call.approved":
+      step.task.title = entry.payload.title;
       return enterState(step, "TASK_STATE_WORKING");
     case "call.ended":
       return enterState(step, entry.payload.state);

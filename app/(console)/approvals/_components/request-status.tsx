@@ -35,7 +35,7 @@ export const RISK_LOOKS: Record<ApprovalView["risk"], StatusLook> = {
 /** An approved call, until its caller has collected the approval. */
 const UNCOLLECTED: Partial<Record<Delivery["status"], StatusLook>> = {
   pending: VERDICT_LOOKS.approved,
-  failed: { icon: TimerOff, tone: "ink", label: "Approved, never collected" },
+  failed: { icon: TimerOff, tone: "ink", label: "Approved, but not used" },
   uncertain: VERDICT_LOOKS.unknown,
 };
 

@@ -25,8 +25,6 @@ function CallRow({ call }: { call: CallView }): ReactNode {
     <Row
       title={
         <Link href={addressOfCall(call)} className="link py-0.5">
-          {/* The title quotes what was proposed, which is then not what was allowed. */}
-          {call.edited && "Edited from: "}
           <Exact text={call.title} />
         </Link>
       }

@@ -16,7 +16,7 @@ export function stepsOfCall(approval: ApprovalView, call: CallView, takenBack: b
 
 function whyNotAllowed(approval: ApprovalView): string {
   if (approval.lapse === "withdrawn")
-    return "It was withdrawn before anyone decided: the caller gave up, or had been gone for an hour.";
+    return "It was withdrawn before anyone decided: the caller gave up, had been gone for an hour, or lost its token.";
   if (approval.lapse) return "It was closed in Taskbay before anyone decided.";
   const told = approval.status === "expired" ? "" : " The caller gets the reason with its refusal.";
   return describeEnding(approval) + told;

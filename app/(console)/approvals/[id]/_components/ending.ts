@@ -2,7 +2,7 @@ import { type ApprovalView, type Delivery, describeEnding } from "@/lib/approval
 
 const COLLECTION: Partial<Record<Delivery["status"], string>> = {
   pending: " The caller has not collected the approval yet.",
-  failed: " The approval was never collected, so it was not used.",
+  failed: " The approval lapsed or was withdrawn before it was used.",
   uncertain: " Taskbay cannot tell whether the approval was collected.",
 };
 

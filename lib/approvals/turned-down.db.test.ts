@@ -278,6 +278,9 @@ test("what a person asked to send, and reviewers rejected, does not go out as a 
   const request = await bay.byHand(await authorFor(one), one.task, { kind: "send_message", text: "Pay 900" });
   await bay.decide(request, "reject");
   await rebuildTask(bay.admin, one.task.id);
+  expect(await refusal(bay.start(one.agent, { inContextOf: one.task.id, text: "Pay 900" }))).toBe(
+    "task_held",
+  );
   expect([await refusal(one.task.send("pay  900.")), await refusal(one.task.send("Do not pay"))]).toEqual([
     "task_held",
     "accepted",

@@ -1,11 +1,12 @@
 import { type Ask, asksForApproval } from "@/lib/model/asks";
 import { looseDigestOf } from "@/lib/model/likeness";
 import type { Part } from "@/lib/model/parts";
+import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { reader } from "@/lib/protocols";
-import type { TaskRow } from "../find-task";
+import { readableTasks, type TaskRow } from "../find-task";
 import type { Entry } from "../ledger/entry";
 import { askInSnapshot } from "../projection/fold";
 import { holdOf, type Projection } from "../projection/projection";
@@ -119,10 +120,17 @@ export function requireNoApprovalMark(parts: Part[]): void {
 export const turnedDownKey = ({ pauseId }: Projection, content: unknown): string =>
   looseDigestOf([pauseId, content]);
 
-export function requireNoRefusedContent(task: Projection, parts: Part[]): void {
-  if (task.turnedDown.length === 0) return;
+/** Refuses what reviewers have turned down in any open task of the context, where the agent could take it for the answer. */
+export async function requireNoRefusedContent(db: Db, task: TaskRow, parts: Part[]): Promise<void> {
+  const { id, organizationId, agentId, tenant, remoteContextId } = task;
+  const inContext = sql`t.id = any(array(select ${id}::uuid union select id from tasks
+    where remote_context_id = ${remoteContextId} and agent_id = ${agentId} and tenant = ${tenant} and terminal_at is null))`;
   const contents = parts.map(({ text, data }) => text ?? data);
-  if (![contents, ...contents].some((content) => task.turnedDown.includes(turnedDownKey(task, content))))
-    return;
-  throw new TaskbayError("task_held", "Reviewers have turned this message down, so it was not sent.");
+  const isRefusedIn = ({ projection }: TaskRow): boolean =>
+    projection.turnedDown.length > 0 &&
+    [contents, ...contents].some((content) =>
+      projection.turnedDown.includes(turnedDownKey(projection, content)),
+    );
+  if ((await readableTasks(db, systemActor(organizationId), inContext)).some(isRefusedIn))
+    throw new TaskbayError("task_held", "Reviewers have turned this message down, so it was not sent.");
 }

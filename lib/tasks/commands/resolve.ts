@@ -15,6 +15,7 @@ import { accept, type Intent, storedPartsOf } from "./accept";
 import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
 import { TaskCommand } from "./entities";
+import { requireNoRefusedContent } from "./hold";
 import { requireReachable, requireNeedsPerson } from "./rules";
 import { lookForCommand } from "./settle";
 
@@ -67,6 +68,7 @@ export async function resendCommand(
         return { task, action: "cancelTask" };
       }
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId });
+      await requireNoRefusedContent(db, task, parts);
       if (await isCanceling(db, taskId))
         throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is sent again.");
       if (opensTask && original.status === "uncertain" && task.remoteContextId)

@@ -21,7 +21,7 @@ export function sendMessage(
       const task = await operableTask(db, actor, taskId);
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });
       requireNoApprovalMark(input.parts);
-      requireNoRefusedContent(task.projection, input.parts);
+      await requireNoRefusedContent(db, task, input.parts);
       requireFormValues(formOf(task.projection), input.parts);
       await requireValidActions(db, actor, task.id, input.parts);
       return { task, action: "send", parts: input.parts, opensTask: false, ...checked };

@@ -10,7 +10,7 @@ import { PROJECTION_VERSION } from "../projection/projection";
 import type { CommandView, StartTask } from "../schemas";
 import { accept } from "./accept";
 import { admitTask } from "./admission";
-import { requireNoApprovalMark, requireUnheldContext } from "./hold";
+import { requireNoApprovalMark, requireNoRefusedContent, requireUnheldContext } from "./hold";
 import { requireFormValues } from "./rules";
 import { requireReadableContext, requireSkillRouting, sharedContextRefusal } from "./skill-bound";
 
@@ -38,6 +38,7 @@ function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Pro
       const contextId = earlier && contextOf(earlier, task);
       await requireUnheldContext(db, task, contextId);
       requireNoApprovalMark(parts);
+      if (earlier) await requireNoRefusedContent(db, earlier, parts);
       // Data that comes with words is an attachment, which the start form has no say in.
       if (parts.length === 1) requireFormValues(agent.card?.startForm, parts);
       return { task, action: "send", parts, opensTask: true, pauseId: null, skillBound, contextId };

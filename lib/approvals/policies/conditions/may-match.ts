@@ -70,11 +70,16 @@ function hasAllWords(spellings: string[], wanted: string): boolean {
     .every((word) => word.trim() === "" || spellings.some((spelling) => spelling.includes(word)));
 }
 
+/** `--force` may be written `-f`, `-uf` or `'-f'`, or as a pattern that a file's name completes. */
+function mayHaveOption(found: string, letter: string): boolean {
+  const unquoted = folded(found.replace(/\\\n|["'\\]/g, ""));
+  return new RegExp(`(?<![\\w-])(-[a-z\\d]{0,20}|--)[${letter}*?[]`, "i").test(unquoted);
+}
+
 function mayRun(found: string, wanted: string, path: string): boolean {
-  if (!holdsCommand(path) && !/^[\w./-]+ (.* )?--?[a-z]/i.test(wanted)) return false;
-  // An option by itself: `--force` may be written `-f`, or come from a variable.
   const letter = /^--?([a-z])/i.exec(wanted)?.[1];
-  if (letter) return new RegExp(`[$\`]|\\s(-[a-z]{0,20}|--)${letter}`, "i").test(found);
+  if (letter) return mayHaveOption(found, letter) || (holdsCommand(path) && /[$`{]/.test(found));
+  if (!holdsCommand(path) && !/^[\w./-]+ (.* )?--?[a-z]/i.test(wanted)) return false;
   // The shell makes other words of `cat *` and `cat $FILE`. For a command, `runs` knows where that matters.
   const mayExpand = !/^\w\S* /.test(wanted) && /[$`*?[{]/.test(found);
   return mayExpand || runs(found, wanted) !== "none";

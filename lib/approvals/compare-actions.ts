@@ -27,6 +27,8 @@ export function changesValueOf(written: Action, earlier: Action): boolean {
   return agreements(written, earlier).includes(false);
 }
 
+const valuesOf = (action: Action): object[] => sectionsOf(action).map(({ values }) => values);
+
 /** Whether what a person wrote says the same as an earlier action. Adding or dropping a field is no change. */
 export function repeats(written: Action, earlier: Action): boolean {
   if ("text" in written && "text" in earlier)
@@ -34,5 +36,5 @@ export function repeats(written: Action, earlier: Action): boolean {
       isSame(written.text, earlier.text) && (written.data === null || isSame(written.data, earlier.data))
     );
   const agreed = agreements(written, earlier);
-  return agreed.length > 0 && !agreed.includes(false);
+  return isSame(valuesOf(written), valuesOf(earlier)) || (agreed.length > 0 && !agreed.includes(false));
 }

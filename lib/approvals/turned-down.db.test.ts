@@ -311,3 +311,11 @@ test("a no that may not have arrived keeps a plain yes from the agent's next que
   await held.task.until({ pauseId: "q1" });
   expect(await refusal(held.task.send("yes"))).toBe("task_held");
 });
+
+test("no rule approves what the agent proposes after reviewers have rejected a person's request", async () => {
+  const before = (agent) => bay.policy(agent, { effect: "approve", tool: "*" });
+  const one = await bay.pausedOn({ message: QUESTION }, { before });
+  await bay.decide(await bay.byHand(await authorFor(one), one.task, values({ amount: 40 })), "reject");
+  await bay.moveOn(one, "INPUT_REQUIRED", extensionPause());
+  await bay.requests(one.task, "pending", "rejected");
+});

@@ -1,7 +1,7 @@
 import { type Action, sectionsOf } from "@/lib/model/actions";
 import { asksForApproval } from "@/lib/model/asks";
 import { mayBeSameTool } from "@/lib/model/likeness";
-import { type Db, sql } from "@/lib/platform/db";
+import { type Db, type Sql, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import type { TaskRow } from "@/lib/tasks";
 import { invalidAction } from "./check-action";
@@ -58,8 +58,12 @@ export async function earlierRefusalOf(
   return (await turnedDownIn(db, task)).find(({ actions }) => actions.some((one) => sharesCall(one, action)));
 }
 
-/** A call can be reworded in endless ways, so after a person's no, no rule approves that tool again in the task. */
+/**
+ * A call can be reworded in endless ways, so after a person's no, no rule approves that tool again in the task.
+ * A request that a person opened names no tool, so a no to that counts for all of them.
+ */
 export async function personRefusedToolOf(db: Db, task: TaskRow, action: Action): Promise<boolean> {
+  if ((await turnedDownByHand(db, task, sql`true`)).length > 0) return true;
   const toolsOf = (one: Action): (string | null)[] => sectionsOf(one).map(({ tool }) => tool);
   const refused = (await turnedDownIn(db, task)).flatMap(({ byPerson, actions }) =>
     byPerson ? actions : [],
@@ -84,12 +88,16 @@ export async function refusalInForce(db: Db, task: TaskRow): Promise<TurnedDown 
   return inForce.find(({ expired }) => !expired) ?? inForce[0];
 }
 
-/** What people wrote for this pause, and reviewers rejected or sent back. */
-export async function turnedDownByHand(db: Db, task: TaskRow): Promise<Action[]> {
+/** What people wrote, by default for this pause, and reviewers rejected or sent back. */
+export async function turnedDownByHand(
+  db: Db,
+  task: TaskRow,
+  when: Sql = sql`r.pause_id is not distinct from ${task.projection.pauseId}`,
+): Promise<Action[]> {
   const revisions = await db.query(sql<{ action: Action }>`
     select v.action_json as action
     from decision_requests r join decisions d on d.request_id = r.id join decision_revisions v on v.id = d.revision_id
-    where r.task_id = ${task.id} and r.pause_id is not distinct from ${task.projection.pauseId}
+    where r.task_id = ${task.id} and ${when}
       and r.requester_membership_id is not null and r.closed_at is not null and r.lapse is distinct from 'stricter_policy'
       and d.outcome in ('reject', 'request_changes')`);
   return revisions.map(({ action }) => action);

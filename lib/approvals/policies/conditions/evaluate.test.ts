@@ -232,6 +232,8 @@ const VALUES = {
     partial: ["cd x && /bin/rm y", 'echo "$(rm x)"', "if a; then rm x; fi", "f() { rm x; }"],
     possible: [
       "sudo -u me rm x",
+      "ls &>/dev/null rm x",
+      "ls &>>log rm x",
       "$\\\n{x:-r}m y",
       "sed -n '1erm x' f",
       "rsync -averm x host:",

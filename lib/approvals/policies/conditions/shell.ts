@@ -30,7 +30,13 @@ export function runs(script: string, firstWords: string): Coverage {
   if (wanted.every((word, at) => words[at]?.isFixed && words[at].text === word)) return "full";
 
   const tree = parse(script);
-  return most([possibleIf(tree.commands.length === 0 || mayChainInPowerShell(script)), mayRun(tree, wanted)]);
+  // Plain sh ends a command at the `&` of `&>`, so what follows the file's name is another.
+  const inPlainSh = script.includes("&>") ? mayRun(parse(script.replaceAll("&>", "& >")), wanted) : "none";
+  return most([
+    possibleIf(tree.commands.length === 0 || mayChainInPowerShell(script)),
+    mayRun(tree, wanted),
+    possibleIf(inPlainSh !== "none"),
+  ]);
 }
 
 export const isPlainCommand = (script: string): boolean =>

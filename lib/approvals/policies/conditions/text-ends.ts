@@ -2,7 +2,7 @@ import { holdsCommand } from "./likely-meaning";
 import { isUnder } from "./paths";
 import { isPlainCommand } from "./shell";
 import { folded } from "./spelling";
-import { readUrl } from "./urls";
+import { hasPlainHost, readUrl } from "./urls";
 
 /** A text can begin or end like one name, path, host or command, and still name another. Such a text does not approve. */
 
@@ -13,8 +13,11 @@ export function goesBeyondStart(found: string, start: string, path: string): boo
   if (addsMore(found, rest, path)) return true;
   // "/srv/app-secrets" and "git difftool" only begin like "/srv/app" and "git diff".
   const cutsWord = ENDS_IN_WORD.test(start) && /^[\p{L}\p{N}_.@:-]/u.test(rest);
-  const url = readUrl(start);
-  if (url?.host) return cutsWord || !readUrl(found)?.href.startsWith(url.href);
+  const [wanted, url] = [readUrl(start), readUrl(found)];
+  if (wanted?.host)
+    return (
+      cutsWord || !url?.href.startsWith(wanted.href) || url.host !== wanted.host || !hasPlainHost(found, url)
+    );
   if (cutsWord && (holdsCommand(path) || /^[/\\]|\w\.[a-z]{2,}$/i.test(start))) return true;
   if (/^(\/|[a-z]:[\\/])/i.test(start) && !holdsCommand(path))
     return isUnder(found, start.replace(/[^\\/]*$/, "")) !== "full";
@@ -34,11 +37,11 @@ export function goesBeyondEnd(found: string, end: string, path: string): boolean
   if (!domain) return false;
   // "https://evil.test/.example.com" and "a@notexample.com" only end like example.com.
   const isAt = (host: string): boolean => `.${host}`.endsWith(`.${domain}`);
-  const urlHost = readUrl(found)?.hostname;
-  if (urlHost) return !isAt(urlHost);
+  const url = readUrl(found);
+  if (url?.hostname) return !isAt(url.hostname) || !hasPlainHost(found, url);
   if (!domain.includes(".")) return false;
   const host = /@([^@/]*)$/.exec(found)?.[1] || /^[\w-]+\.[\w.-]+/.exec(found)?.[0];
-  return !!host && (!isAt(host) || /[\s%!]/.test(rest));
+  return !!host && (!isAt(host) || /[\s%!\\]/.test(rest));
 }
 
 /** Whether the rest of a text adds a second command, statement, line, address or item, or leaves its folder. */

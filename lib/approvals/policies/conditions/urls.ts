@@ -20,17 +20,22 @@ export function isOn(found: string, host: string): Coverage {
   if (!url) return "possible";
   const [, name = "", port] = /^(.*?)(?::(\d+))?$/.exec(host) ?? [];
   const usualPort = DEFAULT_PORTS.get(url.protocol);
-  // Parsers disagree about backslashes, spaces, user names and other spellings of a host, so those decide nothing.
-  const authority = /^[a-z]+:\/\/([^/?#]*)/i.exec(found)?.[1]?.toLowerCase();
-  const isPlain =
-    usualPort !== undefined &&
-    /^[\w.-]+$|^\[/.test(url.hostname) &&
-    [url.hostname, domainToUnicode(url.hostname)].includes(authority?.replace(/:\d+$/, "") ?? "") &&
-    !/[\\\s\p{Cc}]|[,;|][a-z]{2,9}:\/\//iu.test(found);
+  const isPlain = usualPort !== undefined && hasPlainHost(found, url);
 
   if (url.hostname !== name) return possibleIf(!isPlain || mayBeSameMachine(url.hostname, name));
   if ((url.port || usualPort) !== (port ?? usualPort)) return port ? "possible" : "partial";
   return isPlain ? "full" : "partial";
+}
+
+/** Parsers disagree about backslashes, spaces, user names and other spellings of a host, so those decide nothing. */
+export function hasPlainHost(found: string, { hostname }: URL): boolean {
+  const written =
+    /^[a-z][a-z\d+.-]*:\/\/([^/?#]*)/i.exec(found)?.[1]?.toLowerCase().replace(/:\d+$/, "") ?? "";
+  return (
+    /^[\w.-]+$|^\[/.test(hostname) &&
+    [hostname.toLowerCase(), domainToUnicode(hostname)].includes(written) &&
+    !/[\\\s\p{Cc}]|[,;|][a-z]{2,9}:\/\//iu.test(found)
+  );
 }
 
 function mayBeSameMachine(found: string, wanted: string): boolean {
@@ -38,7 +43,7 @@ function mayBeSameMachine(found: string, wanted: string): boolean {
 }
 
 function machineOf(hostname: string): string {
-  const name = hostname.replace(/^\[|\]$|\.$/g, "");
+  const name = hostname.replace(/^\[|\]$|\.{1,9}$/g, "");
   if (!ipaddr.isValid(name)) return name;
   const address = ipaddr.process(name);
   return ["loopback", "unspecified"].includes(address.range()) ? "localhost" : address.toString();

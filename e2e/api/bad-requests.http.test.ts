@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { LIMITS, MiB } from "@/lib/platform/limits";
+import { addCaller } from "../support/callers";
 import { startServer } from "../support/command";
 import { expectProblem, rawRequest } from "../support/http";
 import { startPeer } from "../support/peers";
@@ -105,12 +106,15 @@ test.each([ABSENT, "17", "%00", "a%27b", `${ABSENT}%0A`])(
       setDue: { dueAt: "1h" },
       addNote: { body: "Look" },
       trackTask: { remoteTaskId: "t1" },
+      reportCallResult: { ok: true },
     };
+    const asCaller = { authorization: `Bearer ${(await addCaller(server)).token}` };
     const { paths } = (await server.api("GET", "/openapi.json")).body;
     for (const [path, methods] of Object.entries(paths).filter(([path]) => path.includes("{"))) {
       for (const [method, { operationId }] of Object.entries(methods)) {
         const body = JSON.stringify(bodies[operationId]);
-        expectProblem(await raw(method, path.replace(/\{\w+\}/g, id), { body }), 404, "not_found");
+        const headers = ["reportCallResult", "withdrawCall"].includes(operationId) ? asCaller : {};
+        expectProblem(await raw(method, path.replace(/\{\w+\}/g, id), { body, headers }), 404, "not_found");
       }
     }
     expectProblem(await raw("GET", `/api/v1/tasks/${taskId}/files/${id}`), 404, "not_found");

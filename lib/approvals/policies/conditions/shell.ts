@@ -129,8 +129,24 @@ function commandMayRun(command: Command, wanted: string[]): Coverage {
   const known = isProgram ? FIXED : [...FIXED, "Glob"];
   const hasUnknownWord = command.args.some((word) => !isMadeOf(word, known));
   return possibleIf(
-    hasUnknownWord || command.redirects.some(isInput) || hidesWhatItRuns(texts) || mentions(texts, wanted),
+    hasUnknownWord ||
+      command.redirects.some(isInput) ||
+      hidesWhatItRuns(texts) ||
+      mentions(texts, wanted) ||
+      mayPassOnScript(texts, wanted),
   );
+}
+
+/** Any quoted argument may be a script that the program runs, as in `git rebase -x '$TOOL x'`. A commit's message is not. */
+function mayPassOnScript(words: string[], wanted: string[]): boolean {
+  const isMessage = (at: number): boolean =>
+    words[0] === "git" && /^(-a?m|--message)$/.test(words[at - 1] ?? "");
+  return words.some((word, at) => {
+    if (at === 0 || isMessage(at) || !/[\s$`|;&]|=!/.test(word) || /^https?:\/\/\S+$/.test(word))
+      return false;
+    const { commands } = parse(word.replace(/^[\w.-]+=!?|^!/, ""));
+    return commands.some((command) => mayRun(command, wanted) !== "none");
+  });
 }
 
 /** `pip` for `pip3`. */

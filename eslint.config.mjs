@@ -5,6 +5,7 @@ import typescript from "typescript-eslint";
 /** The folders of lib/, highest first. Each may import only those after it. */
 export const LAYERS = [
   "operations",
+  "gateways",
   "inbox",
   "notifications",
   "calls",
@@ -58,7 +59,7 @@ function layer(name, depth) {
       FRAMEWORK,
       ENTRIES,
       depth > 0 && above,
-      depth < LAYERS.indexOf("agents") && WIRE,
+      depth < LAYERS.indexOf("agents") && name !== "gateways" && WIRE,
       ["protocols", "model"].includes(name) && DATABASE,
     ].filter(Boolean),
   );

@@ -1,10 +1,10 @@
 import type { Actor, MemberActor } from "@/lib/platform/actor";
 import { type Db, prepared, type Sql, sql } from "@/lib/platform/db";
-import { TaskbayError } from "@/lib/platform/errors";
+import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { findById } from "./find-by-id";
 import { allowed, authorMay } from "./visibility";
 
-/** A token with the scope `call` puts tool calls to one agent, for a member who may operate that agent. */
+/** A token with the scope `call` puts tool calls to one agent, or uses its gateway, for a member who may operate that agent. */
 
 /** A member who acts through such a token. */
 export type Caller = MemberActor & { token: { id: string; agentId: string } };
@@ -19,6 +19,14 @@ export function requireCaller(actor: Actor): Caller {
   );
 }
 
+/** A token reaches the gateway of its own agent. Any other looks absent. */
+export async function requireGatewayCaller(db: Db, actor: Actor, agentId: string): Promise<Caller> {
+  const caller = requireCaller(actor);
+  if (caller.token.agentId !== agentId.toLowerCase()) throw notFound("gateway");
+  await requireMayCall(db, caller);
+  return caller;
+}
+
 const mayCall = (): Sql<boolean> => authorMay("m", "operate", { agent: "a", skill: sql`null` });
 
 export async function requireCallableAgent(
@@ -27,15 +35,10 @@ export async function requireCallableAgent(
   membershipId: string,
   agentId: string,
 ): Promise<void> {
-  const found = sql<{ name: string; protocol: string; mayCall: boolean }>`
-    select a.display_name as name, a.protocol, ${mayCall()} as may_call from agents a, memberships m
+  const found = sql<{ name: string; mayCall: boolean }>`
+    select a.display_name as name, ${mayCall()} as may_call from agents a, memberships m
     where a.id = ${agentId} and m.id = ${membershipId} and ${allowed(actor, "read", { agent: "a" })}`;
   const agent = await findById(db, "agent", agentId, found);
-  if (agent.protocol !== "caller")
-    throw new TaskbayError(
-      "agent_unsupported",
-      `${agent.name} is an A2A agent, so it takes tasks, not calls.`,
-    );
   if (!agent.mayCall)
     throw new TaskbayError(
       "forbidden",

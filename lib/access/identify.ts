@@ -40,7 +40,7 @@ export async function identifyPerson(
   if (person?.token?.agentId && !admitsCallers)
     throw new TaskbayError(
       "forbidden",
-      'A token with the scope "call" can only use the routes under /api/v1/calls.',
+      'A token with the scope "call" can only use its agent\'s gateway, or the routes under /api/v1/calls.',
     );
   if (person) return person;
   if (!runtime().config.oidc) throw new TaskbayError("unauthenticated", HOW_TO_SEND_THE_KEY);

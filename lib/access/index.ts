@@ -1,5 +1,5 @@
 export { administer, administerOnce } from "./administer";
-export { type Caller, isCaller, requireCaller, requireMayCall } from "./call-tokens";
+export { type Caller, isCaller, requireCaller, requireGatewayCaller, requireMayCall } from "./call-tokens";
 export { checkOrigin } from "./check-origin";
 export { cookieFor, readCookie, type RequestHeaders } from "./cookies";
 export { setUserEnabled } from "./disable-user";

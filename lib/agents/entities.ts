@@ -7,8 +7,11 @@ import { CREDENTIAL_KINDS } from "@/lib/protocols/a2a/credential";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 
-/** How Taskbay and an agent talk. Taskbay runs tasks on an `a2a` agent. A `caller` asks Taskbay before it runs a tool. */
-export const PROTOCOLS = ["a2a", "caller"] as const;
+/**
+ * How Taskbay and an agent talk. Taskbay runs tasks on an `a2a` agent. A `caller` asks Taskbay before it runs a tool.
+ * An `mcp` agent is a tool server, whose tools clients call through Taskbay.
+ */
+export const PROTOCOLS = ["a2a", "caller", "mcp"] as const;
 export const AGENT_SOURCES = ["env", "managed"] as const;
 
 export const Agent = defineTable("agents", {

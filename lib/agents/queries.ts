@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { allowed, isAdministrator, type Permission, requireAdministrator } from "@/lib/access";
 import type { Actor } from "@/lib/platform/actor";
+import { consoleUrl } from "@/lib/platform/console-url";
 import { type Db, db, prepared, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { notFound, TaskbayError } from "@/lib/platform/errors";
 import { isId } from "@/lib/platform/ids";
@@ -97,6 +98,10 @@ function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
   return operableSkills.length > 0 && supportsSkillRouting({ card });
 }
 
+function gatewayUrlOf({ id, protocol }: AgentRow): string | null {
+  return protocol === "caller" ? null : consoleUrl(`/api/gateway/${id}/${protocol}`);
+}
+
 export function toAgentView(agent: AgentRow): AgentView {
   const { card, readableSkills, routeJson: route } = agent;
   const problem = worstProblemOf(agent);
@@ -118,6 +123,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     lastHealthyAt: agent.lastHealthyAt?.toISOString() ?? null,
     route: route && { ...route, url: addressShownTo(agent, route.url) },
     endpointUrl: agent.endpointUrl && addressShownTo(agent, agent.endpointUrl),
+    gatewayUrl: gatewayUrlOf(agent),
     tellsWhoAsks: agent.tellsWhoAsks,
     adoptsTasks: agent.adoptsTasks,
     extensions: agent.activatedExtensionsJson,
@@ -128,7 +134,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     readableSkills,
     manageable: agent.manageable,
     operable: agent.protocol === "a2a" && mayStartTasks(agent),
-    callable: agent.protocol === "caller" && agent.operable,
+    callable: agent.operable && agent.operableSkills === null,
     operableSkills: agent.operableSkills,
   };
 }

@@ -89,6 +89,10 @@ export const agentSchema = z
     lastHealthyAt: time.nullable(),
     route: routeSchema.nullable(),
     endpointUrl: z.string().nullable(),
+    gatewayUrl: z
+      .string()
+      .nullable()
+      .describe("Where an MCP or A2A client reaches it through Taskbay, with a token of the scope `call`."),
     extensions: z.array(z.string()),
     tellsWhoAsks: z.boolean(),
     adoptsTasks: z.boolean(),

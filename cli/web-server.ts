@@ -6,7 +6,6 @@ import path from "node:path";
 import { finished } from "node:stream";
 import { format } from "node:util";
 import { presentsLocalKey } from "@/lib/access";
-import { stopWaitingForCalls } from "@/lib/calls";
 import type { Config } from "@/lib/platform/config";
 import { nullIfSlowerThan } from "@/lib/platform/deadline";
 import { cannotStart } from "@/lib/platform/errors";
@@ -15,6 +14,7 @@ import { log } from "@/lib/platform/log";
 import { logFailure } from "@/lib/platform/outage";
 import { NotReady } from "@/lib/platform/problem";
 import { refreshScheduler } from "@/lib/platform/refresh-scheduler";
+import { beginStopping, workFinished } from "@/lib/platform/stopping";
 import { isLoopbackHost } from "@/lib/platform/web-address";
 import { checkRate, checkRequest, headersOf, isRead, rawPath, setHeaders } from "./request-checks";
 import { traceRequest } from "./request-log";
@@ -143,11 +143,12 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
       const drained = async (): Promise<void> => {
         // A set's iterator also yields what comes in meanwhile, on a connection that was open already.
         for (const response of underWay) await once(response, "close");
+        await workFinished();
       };
       const wasReady = ready;
       ready = false;
       server.close();
-      stopWaitingForCalls();
+      beginStopping();
       if (wasReady) await nullIfSlowerThan(drained(), config.shutdownMs);
       server.closeAllConnections();
     },

@@ -1,8 +1,8 @@
 import type { Actor } from "@/lib/platform/actor";
 import { db } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { readCredential } from "@/lib/protocols/a2a/credential";
 import { suggestCredentials } from "@/lib/protocols/a2a/security-schemes";
+import { readCredential } from "@/lib/protocols/http/credential";
 import type { AgentRow } from "./agent-row";
 import { AgentCredential } from "./entities";
 import { agentForAdministrator, snapshotInUse } from "./queries";

@@ -3,9 +3,9 @@ import type { Warning } from "@/lib/model/events";
 import { column, defineTable, inOrganization } from "@/lib/platform/db/table";
 import { dueIndex, leaseColumns, type Queue } from "@/lib/platform/leases";
 import type { Card, Route } from "@/lib/protocols/a2a/card";
-import { CREDENTIAL_KINDS } from "@/lib/protocols/a2a/credential";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
+import { CREDENTIAL_KINDS } from "@/lib/protocols/http/credential";
 
 /**
  * How Taskbay and an agent talk. Taskbay runs tasks on an `a2a` agent. A `caller` asks Taskbay before it runs a tool.

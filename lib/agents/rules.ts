@@ -2,10 +2,10 @@ import { type EgressPolicy, whyAddressIsRefused } from "@/lib/platform/egress-po
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt } from "@/lib/platform/json";
 import { literalAddress } from "@/lib/platform/web-address";
-import { unconfirmedOrigin } from "@/lib/protocols/a2a/call-agent";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { SKILL_ROUTING } from "@/lib/protocols/a2a/extensions";
 import type { SignatureStatus } from "@/lib/protocols/a2a/signature";
+import { unconfirmedOrigin } from "@/lib/protocols/http/call-agent";
 import type { AgentRow } from "./agent-row";
 import type { Agent } from "./entities";
 

@@ -3,9 +3,9 @@ import { warningSchema } from "@/lib/model/events";
 import { nameSchema, shortText } from "@/lib/platform/input";
 import { webAddressSchema } from "@/lib/platform/web-address";
 import { cardSchema, routeSchema } from "@/lib/protocols/a2a/card";
-import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/a2a/credential";
 import { suggestionSchema } from "@/lib/protocols/a2a/security-schemes";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
+import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/http/credential";
 import { AGENT_SOURCES, PROTOCOLS } from "./entities";
 import { HEALTHS } from "./rules";
 

@@ -6,9 +6,9 @@ import { hasCode, TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
 import { newId } from "@/lib/platform/ids";
 import { type SecretBinding, encryptSecret, decryptSecret } from "@/lib/platform/vault";
-import type { BoundCredential } from "@/lib/protocols/a2a/call-agent";
-import type { Credential } from "@/lib/protocols/a2a/credential";
-import { TokenCache } from "@/lib/protocols/a2a/oauth";
+import type { BoundCredential } from "@/lib/protocols/http/call-agent";
+import type { Credential } from "@/lib/protocols/http/credential";
+import { TokenCache } from "@/lib/protocols/http/oauth";
 import { type Agent, AgentCredential } from "./entities";
 import { checkEndpoint } from "./rules";
 

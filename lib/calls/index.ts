@@ -3,7 +3,6 @@ export { callHandlers } from "./lapse";
 export { getCall, listCalls } from "./queries";
 export { reportResult } from "./report-result";
 export * from "./schemas";
-export { stopWaitingForCalls } from "./waiting";
 export { withdrawCall } from "./withdraw";
 export * from "./erase";
 export { readableCall } from "./find-call";

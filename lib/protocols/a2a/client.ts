@@ -11,9 +11,9 @@ import {
   type WireEvent,
 } from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
+import { type Access, type Transport, callAgent, type AgentResponse } from "@/lib/protocols/http/call-agent";
 import { withA2uiMetadata } from "./a2ui-metadata";
 import { type Asker, ASKER_HEADER, askerHeader } from "./asker";
-import { type Access, type Transport, callAgent, type AgentResponse } from "./call-agent";
 import type { Route } from "./card";
 import { encodeCall, type EncodedCall, type Method } from "./encode-call";
 import { SKILL_ROUTING } from "./extensions";

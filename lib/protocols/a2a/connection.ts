@@ -1,3 +1,5 @@
+import { secretsOf } from "@/lib/protocols/http/call-agent";
+import { redactorFor } from "@/lib/protocols/http/redact";
 import {
   type Connection,
   firstOf,
@@ -8,12 +10,10 @@ import {
   type TaskList,
   type TaskQuery,
 } from "../driver";
-import { secretsOf } from "./call-agent";
 import { cancelTask, type Endpoint, getTask, sendMessage, subscribe } from "./client";
 import { SKILL_ROUTING } from "./extensions";
 import { findTaskOf, listTasksAt } from "./list-tasks";
 import { readPushed, registerPush, unregisterPush } from "./push";
-import { redactorFor } from "./redact";
 
 export class A2aConnection implements Connection {
   readonly tenant: string;

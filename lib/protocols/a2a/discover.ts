@@ -6,7 +6,7 @@ import { LIMITS } from "@/lib/platform/limits";
 import { readText } from "@/lib/platform/read-text";
 import { addressKey } from "@/lib/platform/web-address";
 import { AgentFailure } from "@/lib/protocols/failure";
-import { type Access, callAgent } from "./call-agent";
+import { type Access, callAgent } from "@/lib/protocols/http/call-agent";
 import { cardDigest, type ParsedCard, readCard } from "./card";
 import { mayBeAt } from "./choose-route";
 

@@ -9,12 +9,12 @@ import { parseJson, storableJson } from "@/lib/platform/json";
 import { tryParseJson } from "@/lib/platform/loose-json";
 import { StreamCursor } from "@/lib/platform/stream-cursor";
 import { AgentFailure } from "@/lib/protocols/failure";
+import { redactorFor } from "@/lib/protocols/http/redact";
 import { cardDigest, cardSchema, readCard } from "./card";
 import { chooseRoute } from "./choose-route";
 import { askInMessage, claimsApproval, DIALECTS } from "./dialects";
 import { textsOfResponse, readAnswer, toAnswer } from "./read-answer";
 import { readEvent } from "./read-event";
-import { redactorFor } from "./redact";
 import { suggestCredentials } from "./security-schemes";
 import { checkSignature } from "./signature";
 

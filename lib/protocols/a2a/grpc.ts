@@ -15,7 +15,7 @@ import { openGrpcChannel } from "@/lib/platform/egress-grpc";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { tooLarge } from "@/lib/platform/read-text";
-import type { Transport } from "./call-agent";
+import type { Transport } from "@/lib/protocols/http/call-agent";
 import type { Method } from "./encode-call";
 
 /** gRPC, made to answer as HTTP+JSON does, so that credentials, redaction and reading have one path. */

@@ -3,7 +3,7 @@ import { calculateJwkThumbprint, exportJWK, type JWK } from "jose";
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { objectsField, tryParseJson, textField } from "@/lib/platform/loose-json";
-import { pemBlocks } from "./pem";
+import { pemBlocks } from "@/lib/protocols/http/pem";
 
 export interface PublicKey {
   /** RFC 7638. */

@@ -12,7 +12,7 @@ import { field, tryParseJson } from "@/lib/platform/loose-json";
 import { readText, tooLarge } from "@/lib/platform/read-text";
 import type { TakeNextItem } from "@/lib/platform/stream-cursor";
 import type { Frame } from "@/lib/protocols/driver";
-import type { AgentResponse } from "./call-agent";
+import type { AgentResponse } from "@/lib/protocols/http/call-agent";
 import { failureIn } from "./read-failure";
 
 /** Spares most answers a second walk: to overflow, a number needs an exponent of three digits, or many digits. */

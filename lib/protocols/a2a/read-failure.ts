@@ -8,7 +8,7 @@ import {
   type FailureReason,
   ReportedFailure,
 } from "@/lib/protocols/failure";
-import { NO_SECRETS } from "./redact";
+import { NO_SECRETS } from "@/lib/protocols/http/redact";
 
 /** A2A's errors by JSON-RPC code, and by the reason that names them over HTTP+JSON. */
 const KNOWN_ERRORS: { code: number; name?: string; outcome: FailureOutcome; reason?: FailureReason }[] = [

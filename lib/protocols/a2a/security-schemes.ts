@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { field, objectField, objectsField, textField, textsField } from "@/lib/platform/loose-json";
-import { CREDENTIAL_KINDS, KEY_LOCATIONS } from "./credential";
+import { CREDENTIAL_KINDS, KEY_LOCATIONS } from "@/lib/protocols/http/credential";
 
 export const suggestionSchema = z
   .object({

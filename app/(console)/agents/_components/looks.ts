@@ -12,7 +12,7 @@ import {
 import type { StatusLook } from "@/app/_ui/status";
 import type { AgentView, Health, SnapshotView } from "@/lib/agents";
 import type { Route } from "@/lib/protocols/a2a/card";
-import type { Credential } from "@/lib/protocols/a2a/credential";
+import type { Credential } from "@/lib/protocols/http/credential";
 
 export const HEALTH_LOOKS: Record<Health, StatusLook> = {
   healthy: { icon: CircleCheck, tone: "success", label: "Healthy" },

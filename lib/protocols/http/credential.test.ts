@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { newCertificate } from "@/e2e/support/certificate";
-import { askerHeader } from "./asker";
+import { askerHeader } from "@/lib/protocols/a2a/asker";
+import { suggestCredentials } from "@/lib/protocols/a2a/security-schemes";
 import { credentialSchema, readCredential } from "./credential";
 import { redactorFor } from "./redact";
-import { suggestCredentials } from "./security-schemes";
 
 const read = (typed, now = new Date()) => readCredential(credentialSchema.parse(typed), now);
 const { cert, key } = newCertificate("client");

@@ -6,7 +6,7 @@ import { excerpt } from "@/lib/platform/json";
 import { MiB } from "@/lib/platform/limits";
 import { tryParseJson, textField } from "@/lib/platform/loose-json";
 import { readText } from "@/lib/platform/read-text";
-import { AgentFailure } from "@/lib/protocols/failure";
+import { AgentFailure } from "../failure";
 import { BEARER_TOKEN, type CredentialOf } from "./credential";
 import { redactorFor } from "./redact";
 

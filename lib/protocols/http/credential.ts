@@ -3,7 +3,6 @@ import { TaskbayError } from "@/lib/platform/errors";
 import { asWord, oneOf } from "@/lib/platform/input";
 import { isObject } from "@/lib/platform/json";
 import { webAddressSchema } from "@/lib/platform/web-address";
-import { ASKER_HEADER } from "./asker";
 import { readClientCertificate } from "./client-certificate";
 
 export const CREDENTIAL_KINDS = ["bearer", "api_key", "basic", "oauth_client", "mutual_tls"] as const;
@@ -49,10 +48,8 @@ const PRINTABLE = /^[\x20-\x7e]+$/;
 const COOKIE_VALUE = /^[\x21\x23-\x2b\x2d-\x3a\x3c-\x5b\x5d-\x7e]+$/;
 const HTTP_TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const ONE_LINE = /^[^\p{Cc}\p{Cs}]+$/u;
-const OWN_HEADERS = new RegExp(
-  `^(accept(-.*)?|content-.*|(x-)?a2a-(version|extensions)|${ASKER_HEADER}|connection|expect|host|keep-alive|te|trailer|transfer-encoding|upgrade)$`,
-  "i",
-);
+const OWN_HEADERS =
+  /^(accept(-.*)?|content-.*|(x-)?a2a-(version|extensions)|mcp-(protocol-version|session-id|method|name|param-.*)|taskbay-asker|connection|expect|host|keep-alive|te|trailer|transfer-encoding|upgrade)$/i;
 
 /** Takes off what pasting adds, and refuses what could not be sent. No message quotes a value. */
 export function readCredential(typed: Credential, now: Date): Credential {

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { egress, type Inbound, NotSent, type Outbound } from "@/lib/platform/egress";
-import { AgentFailure } from "@/lib/protocols/failure";
+import { AgentFailure } from "../failure";
 import type { Credential } from "./credential";
 import type { TokenCache } from "./oauth";
 import { NO_SECRETS, type Redactor, redactorFor } from "./redact";

@@ -61,7 +61,10 @@ export function useAction<Value>(
   const settled = use(OnItemDone);
   const [posted, post] = useActionState(action, null);
   const [called, setCalled] = useState<ActionResult<Value> | null>(null);
-  const [pending, startTransition] = useTransition();
+  const [inTransition, startTransition] = useTransition();
+  // The transition also waits for any refresh of the page, and a person may try again as soon as they see the refusal.
+  const [refused, setRefused] = useState(false);
+  const pending = inTransition && !refused;
   const [nonce, setNonce] = useState(() => uuid());
 
   function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
@@ -72,6 +75,7 @@ export function useAction<Value>(
     const form = new FormData(element, event.nativeEvent.submitter);
     form.set("$nonce", nonce);
     prepare?.(form);
+    setRefused(false);
     startTransition(async () => {
       const result = await action(null, form).catch((error: unknown): ActionResult<Value> => {
         try {
@@ -83,6 +87,7 @@ export function useAction<Value>(
         return { ok: false, error: INTERRUPTED };
       });
       setCalled(result);
+      setRefused(!result.ok);
       if (result.ok) setNonce(uuid());
       if (clears && result.ok) element.reset();
       onResult?.(result, form);

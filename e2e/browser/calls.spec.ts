@@ -30,15 +30,20 @@ test("a person connects their own code, with a token whose first answer is lost,
   taskbay,
 }) => {
   await connect(page, "From your own code", "Billing");
+  let triedAgain;
+  const secondTry = new Promise((resolve) => (triedAgain = resolve));
+  let posts = 0;
   await page.route("**/setup?*", async (route) => {
-    if (route.request().method() !== "POST") return route.fallback();
+    // The new token refreshes the page, and the second try comes before that is over.
+    if (route.request().method() !== "POST" && posts > 0) await secondTry;
+    if (route.request().method() !== "POST" || ++posts > 1) return route.fallback();
     await route.fetch();
     await route.fulfill({ status: 502, body: "" });
   });
   await button(page, "Create token").click();
   await expect(page.getByText("The connection to Taskbay broke")).toBeVisible();
-  await page.unrouteAll({ behavior: "wait" });
   await button(page, "Create token").click();
+  triedAgain();
   await expect(snippet(page)).toContainText(`TASKBAY_URL="${taskbay.url}"`);
   expect((await taskbay.api("GET", "/tokens")).body.items).toHaveLength(1);
 

@@ -18,6 +18,7 @@ import { contentSizes } from "./Migration0017_ContentSizes";
 import { protocols } from "./Migration0018_Protocols";
 import { calls } from "./Migration0019_Calls";
 import { serviceAccounts } from "./Migration0020_ServiceAccounts";
+import { bypasses } from "./Migration0023_Bypasses";
 
 /** In order. A released migration is never edited. */
 export const migrations = [
@@ -41,4 +42,5 @@ export const migrations = [
   protocols,
   calls,
   serviceAccounts,
+  bypasses,
 ];

@@ -11,6 +11,7 @@ import type { Access } from "@/lib/protocols/http/call-agent";
 import { readCredential } from "@/lib/protocols/http/credential";
 import { TokenCache } from "@/lib/protocols/http/oauth";
 import type { AgentRow } from "./agent-row";
+import { checkAnonymousAccess } from "./check-anonymous-access";
 import { fetchExtendedCard } from "./check-card";
 import { accessTo } from "./connection";
 import { Agent } from "./entities";
@@ -63,7 +64,8 @@ export async function connectAgent(
     await recordCard(tx, actor, { ...agent, endpointUrl }, found);
     return { agent: await readableAgent(tx, actor, id), created: !existing };
   });
-  return { agent: toAgentView(await addExtendedCard(actor, agent, found)), created };
+  const checked = await checkAnonymousAccess(await addExtendedCard(actor, agent, found));
+  return { agent: toAgentView(checked), created };
 }
 
 /** The credential that was entered with the address, or else that of the agent which is known there. */

@@ -76,6 +76,9 @@ describe("each kind lets Taskbay in", () => {
     const agent = await connect({ tls: { ...server, ca: client.cert, requestCert: true } }, as(client));
     agent.say = ({ socket }) => socket.getPeerCertificate().subject.CN;
     expect((await run(agent)).text).toBe("taskbay");
+    const lax = await connect({ tls: server }, as(client));
+    expect((await agents.getAgent(bay.admin, agent.id)).anonymousAccess.allowed).toBe("no");
+    expect((await agents.getAgent(bay.admin, lax.id)).anonymousAccess.allowed).toBe("yes");
 
     await agents.setCredential(bay.admin, agent.id, { credential: as(stranger) });
     expect(await verdictOn(agent)).toBe("failed");
@@ -97,7 +100,8 @@ describe("OAuth client credentials", () => {
       scopes: ["tasks"],
       ttl: { ClientCredentials: 3600 },
     });
-    const tokenIn = ({ headers }) => provider.ClientCredentials.find(headers.authorization.slice(7));
+    const tokenIn = ({ headers: { authorization } }) =>
+      authorization && provider.ClientCredentials.find(authorization.slice(7));
     const credential = {
       kind: "oauth_client",
       tokenUrl: `${issuer.origin}/token`,

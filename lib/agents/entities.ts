@@ -6,6 +6,7 @@ import type { Card, Route } from "@/lib/protocols/a2a/card";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 import { CREDENTIAL_KINDS } from "@/lib/protocols/http/credential";
+import type { AnonymousCheck } from "./anonymous-access";
 
 /**
  * How Taskbay and an agent talk. Taskbay runs tasks on an `a2a` agent. A `caller` asks Taskbay before it runs a tool.
@@ -40,6 +41,7 @@ export const Agent = defineTable("agents", {
     latencyMs: p.integer().nullable(),
     failedChecks: p.integer().default(0),
     problem: p.text().nullable(),
+    anonymousCheckJson: p.json<AnonymousCheck>().nullable(),
     ...leaseColumns,
     createdAt: column.createdAt,
   },

@@ -11,6 +11,7 @@ import { addressKey } from "@/lib/platform/web-address";
 import { CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
 import { leadsTo } from "@/lib/protocols/a2a/discover";
 import type { AgentRow } from "./agent-row";
+import { anonymousAccessOf } from "./anonymous-access";
 import { CardSnapshot } from "./entities";
 import { healthOf, problemShownTo, worstProblemOf, supportsSkillRouting } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
@@ -124,6 +125,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     route: route && { ...route, url: addressShownTo(agent, route.url) },
     endpointUrl: agent.endpointUrl && addressShownTo(agent, agent.endpointUrl),
     gatewayUrl: gatewayUrlOf(agent),
+    anonymousAccess: anonymousAccessOf(agent),
     tellsWhoAsks: agent.tellsWhoAsks,
     adoptsTasks: agent.adoptsTasks,
     extensions: agent.activatedExtensionsJson,

@@ -7,6 +7,7 @@ import { assertHeld, backoff, alignToMinute } from "@/lib/platform/leases";
 import { runtime } from "@/lib/platform/runtime";
 import type { Job, Loop } from "@/lib/platform/worker";
 import type { AgentRow } from "./agent-row";
+import { checkAnonymousAccess, isAnonymousCheckDue } from "./check-anonymous-access";
 import { fetchCards, type CheckedCard } from "./check-card";
 import { lockAgentList } from "./connect";
 import { Agent, CARD_CHECKS } from "./entities";
@@ -39,7 +40,7 @@ async function fetchAndRecordCard(
     return error;
   });
 
-  return transaction(async (tx) => {
+  const checked = await transaction(async (tx) => {
     if (!before.card) await lockAgentList(tx, actor);
     const agent = await lockAgentForAdministrator(tx, actor, id);
     if (job) await assertHeld(tx, job.lease);
@@ -52,6 +53,9 @@ async function fetchAndRecordCard(
     else keptId = await recordFirstCard(tx, actor, agent, found);
     return { keptId, reached: !failed };
   });
+  if (checked.reached && (!job || isAnonymousCheckDue(before)))
+    await checkAnonymousAccess({ id: checked.keptId, organizationId: actor.organizationId }, job?.signal);
+  return checked;
 }
 
 /** Changes what the card is fetched with or verified by, and then fetches it again. Returns what `recheck` does. */

@@ -6,6 +6,7 @@ import { cardSchema, routeSchema } from "@/lib/protocols/a2a/card";
 import { suggestionSchema } from "@/lib/protocols/a2a/security-schemes";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 import { CREDENTIAL_KINDS, credentialSchema } from "@/lib/protocols/http/credential";
+import { anonymousAccessSchema } from "./anonymous-access";
 import { AGENT_SOURCES, PROTOCOLS } from "./entities";
 import { HEALTHS } from "./rules";
 
@@ -93,6 +94,9 @@ export const agentSchema = z
       .string()
       .nullable()
       .describe("Where an MCP or A2A client reaches it through Taskbay, with a token of the scope `call`."),
+    anonymousAccess: anonymousAccessSchema
+      .nullable()
+      .describe("Whether an A2A agent also takes callers without Taskbay's credential. Null for any other."),
     extensions: z.array(z.string()),
     tellsWhoAsks: z.boolean(),
     adoptsTasks: z.boolean(),

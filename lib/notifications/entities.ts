@@ -21,7 +21,14 @@ export const Notification = defineTable("notifications", {
     createdAt: column.createdAt,
   },
   uniques: [{ name: "uq_notifications_organization_id", properties: ["organizationId", "id"] }],
-  indexes: [{ name: "ix_notifications_task", properties: ["taskId"] }],
+  indexes: [
+    { name: "ix_notifications_task", properties: ["taskId"] },
+    {
+      name: "ix_notifications_bypassed",
+      properties: ["organizationId", "createdAt"],
+      where: "kind = 'approval.bypassed'",
+    },
+  ],
   triggers: [appendOnly],
   references: { task_id: "tasks", approval_id: "decision_requests" },
 });

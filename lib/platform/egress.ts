@@ -39,8 +39,8 @@ export interface Outbound {
 
 /** A client certificate and its key, and the authority to trust in place of the usual ones. All PEM. */
 interface ClientTls {
-  cert: string;
-  key: string;
+  cert?: string;
+  key?: string;
   ca?: string;
 }
 
@@ -68,7 +68,7 @@ export function createEgress(policy: EgressPolicy): Egress {
     } catch (error) {
       if (!CERTIFICATE_ALERT.test(String(systemCodeOf(error)))) throw error;
       throw new NotSent(
-        tls ? "It did not accept the client certificate." : "It asks for a client certificate.",
+        tls?.cert ? "It did not accept the client certificate." : "It asks for a client certificate.",
         false,
       );
     } finally {

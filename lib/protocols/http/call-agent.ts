@@ -15,6 +15,8 @@ export interface BoundCredential {
 /** What it takes to be let in. */
 export interface Access extends Pick<Outbound, "ownOrigin"> {
   credential?: BoundCredential | null;
+  /** For a call with no credential: the authority to trust in place of the usual ones, as PEM. */
+  ca?: string;
 }
 
 /** A way out of the process, behind the egress guard. */
@@ -38,11 +40,11 @@ export function unconfirmedOrigin(origin: string): string {
 /** Makes one request to an agent, with its credential. This is the only place where one is put on the wire. */
 export async function callAgent(
   outbound: Outbound,
-  { credential: bound, ownOrigin }: Access,
+  { credential: bound, ownOrigin, ca }: Access,
   exit: Transport = egress,
 ): Promise<AgentResponse> {
   const request = { ...outbound, ownOrigin };
-  if (!bound) return { ...(await exit(request)), redact: NO_SECRETS };
+  if (!bound) return { ...(await exit(ca ? { ...request, tls: { ca } } : request)), redact: NO_SECRETS };
 
   const { credential, origins, tokens } = bound;
   const { origin } = new URL(request.url);

@@ -12,6 +12,7 @@ import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { orNotFound, readPage } from "../../_server/reading";
+import { AnonymousAccess } from "../_components/anonymous-access";
 import { CallerOverview } from "../_components/caller-overview";
 import { CardHistory } from "../_components/card-history";
 import { cardFacts, Compliance, EndpointField, ExtensionFields, Skills } from "../_components/card-parts";
@@ -76,6 +77,7 @@ export default async function AgentPage(props: PageProps<"/agents/[id]">): Promi
             ),
           }}
         />
+        <AnonymousAccess agent={agent} />
         {card && <Skills card={card} />}
         {card && <Compliance notes={agent.compliance} />}
         {manageable && (

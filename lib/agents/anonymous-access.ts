@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
+import type { AgentRow } from "./agent-row";
+
+/** Whether an A2A agent takes callers that lack Taskbay's credential, who could answer it in the reviewers' place. */
+
+export const anonymousAccessSchema = z.object({
+  allowed: z.enum(["yes", "no", "unknown"]),
+  checkedAt: z.iso.datetime().nullable().describe("Null when Taskbay has not tried."),
+});
+export type AnonymousAccess = z.infer<typeof anonymousAccessSchema>;
+
+/** What came of the last call with no credential. It says nothing about any endpoint but `url`. */
+export interface AnonymousCheck {
+  allowed: AnonymousAccess["allowed"];
+  checkedAt: string;
+  url: string;
+}
+
+export function checkOfEndpoint({ anonymousCheckJson: check, routeJson }: AgentRow): AnonymousCheck | null {
+  return check?.url === routeJson?.url ? check : null;
+}
+
+export function anonymousAccessOf(agent: AgentRow): AnonymousAccess | null {
+  const { protocol, credentialOrigins, routeJson: route, compliance } = agent;
+  if (protocol !== "a2a") return null;
+  if (credentialOrigins) {
+    const { allowed = "unknown", checkedAt = null } = checkOfEndpoint(agent) ?? {};
+    return { allowed, checkedAt };
+  }
+  // Anyone can call it as Taskbay does, unless it refuses Taskbay too or its address holds a key.
+  const mayBeGuarded =
+    !route || route.url.includes("?") || compliance?.some(({ code }) => code === CREDENTIALS_NEEDED);
+  return { allowed: mayBeGuarded ? "unknown" : "yes", checkedAt: null };
+}

@@ -132,9 +132,46 @@ test("Mastra's question is a form, and opens no request", async () => {
   expect((await ask("GET", `/approvals?taskId=${task.id}`)).items).toEqual([]);
 });
 
+test("another client answers Mastra under a two-person policy, and Taskbay says that the action may have run", async () => {
+  const { id: agentId, peer } = agents.Mastra;
+  const policy = await ask("POST", "/approval-policies", { name: "Two", agentId, requiredApprovals: 2 });
+  const approval = await paused(agents.Mastra);
+  await ask("DELETE", `/approval-policies/${policy.id}`);
+  expect((await decide(approval, "approve")).body).toMatchObject({ status: "pending", bypassedAt: null });
+  const { route, anonymousAccess } = await ask("GET", `/agents/${agentId}`);
+  expect(anonymousAccess.allowed).toBe("yes");
+  // Mastra ignores the credential, which the call without one finds out.
+  await ask("PUT", `/agents/${agentId}/credential`, {
+    credential: { kind: "bearer", token: "never-looked-at" },
+  });
+  await until(`/agents/${agentId}`, { anonymousAccess: { allowed: "yes", checkedAt: expect.any(String) } });
+
+  const { remoteTaskId: taskId, remoteContextId: contextId } = await ask("GET", `/tasks/${approval.taskId}`);
+  const runs = runsAt({ peer }).length;
+  const parts = [{ kind: "data", data: { approved: true } }];
+  const message = { kind: "message", messageId: "theirs", role: "user", taskId, contextId, parts };
+  const answered = await fetch(route.url, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "message/send", params: { message } }),
+  });
+  expect(await answered.json()).toHaveProperty("result");
+  await expect.poll(() => runsAt({ peer })).toHaveLength(runs + 1);
+
+  const bypassed = { status: "superseded", bypassedAt: expect.any(String), execution: null };
+  await until(`/approvals/${approval.id}`, bypassed, 45_000);
+  const saysSo = expect.stringContaining("answered elsewhere or dropped, and the action may have run");
+  await until("/audit-events?action=approval.bypassed", {
+    items: [{ taskId: approval.taskId, summary: saysSo }],
+  });
+  await until("/notifications", {
+    items: expect.arrayContaining([expect.objectContaining({ approvalId: approval.id, body: saysSo })]),
+  });
+});
+
 test.each([
   ["ADK", 3],
-  ["Mastra", 3],
+  ["Mastra", 4],
 ])("%s is told no when its request expires, and runs nothing", async (name, runsSoFar) => {
   const wanted = { status: "expired", refusal: { status: "succeeded" } };
   await until(`/approvals/${expiring[name].id}`, wanted, (SHORTEST_LIFETIME + 40) * 1000);
@@ -143,6 +180,7 @@ test.each([
 });
 
 test("the audit trail vouches for all of it", async () => {
+  expect((await ask("GET", "/audit-events?action=approval.bypassed")).items).toHaveLength(1);
   await server.stop();
   expect((await runTaskbay(["audit", "verify"], settings)).stdout).toContain("intact");
 });

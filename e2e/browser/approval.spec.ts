@@ -313,12 +313,14 @@ test("an approval that the agent's new proposal overtakes says so, and leads to 
   agent.task = task("INPUT_REQUIRED", extensionPause({ action }, "p2"));
   await page.getByRole("button", { name: "Approve" }).click();
 
-  await expect(status(page)).toContainText("Approved, not delivered");
-  await expect(page.getByRole("list", { name: "Outcome" })).toContainText("nothing came of it");
-  await expect(page.getByText("Scripted changed its proposal")).toBeVisible();
+  await expect(status(page)).toContainText("Answered elsewhere or dropped");
+  await expect(page.getByRole("list", { name: "Outcome" })).toContainText(
+    /^The action may have run.*Approval not delivered.*Approved by/,
+  );
+  await expect(page.getByText("Scripted has made a new proposal")).toBeVisible();
   await checkPage(page);
   await page.getByRole("link", { name: "Review it" }).click();
-  await expect(page.getByText(/Refund A-17: Approved by .*was not delivered/)).toBeVisible();
+  await expect(page.getByText(/Refund A-17: Approved by .*may have run/)).toBeVisible();
   await expect(page.getByRole("region", { name: "Changes" })).toContainText(/earlier request.*40.*900/);
   await checkPage(page);
   expect(agent.got("send")).toHaveLength(1);

@@ -31,6 +31,7 @@ export type RequestRow = Row<DecisionRequest> & {
   replacedById: string | null;
   /** Whether a request on its pause took the place of one that the agent opened. */
   followsProposal: boolean;
+  bypassedAt: Date | null;
   decisions: DecisionView[];
   delivery: Delivery | null;
   execution: Pick<
@@ -66,9 +67,14 @@ const CALL_DELIVERY = sql`
     'deliveredAt', case when status = 'succeeded' then ${iso("t.terminal_at")} end)
   from (select ${CALL_DELIVERY_STATUS} as status) delivery where r.status = 'approved'`;
 
-const FOLLOWS_PROPOSAL = sql`exists (
+export const FOLLOWS_PROPOSAL = sql`exists (
   select from decision_requests later join decision_requests earlier on earlier.id = later.replaces_id
   where later.task_id = r.task_id and later.pause_id = r.pause_id and earlier.requester_membership_id is null)`;
+
+/** Of the request `r`. A closed request's row cannot change, so the audit event is the record of this. */
+export const BYPASSED_AT = sql<Date | null>`(
+  select min(created_at) from security_audit_events
+  where task_id = r.task_id and action = 'approval.bypassed' and target_id = r.id)`;
 
 const EXECUTION = sql`
   select json_build_object('evidence', e.evidence, 'confirmedAt', ${iso("e.confirmed_at")},
@@ -107,6 +113,7 @@ export function selectRequests(actor: Actor, rest: Sql): Sql<RequestRow> {
       (select id from decision_requests where task_id = r.task_id and replaces_id = r.id order by sequence limit 1)
         as replaced_by_id,
       ${FOLLOWS_PROPOSAL} as follows_proposal, ${TITLE_SOURCE} as title_source,
+      case when r.closed_at is not null then ${BYPASSED_AT} end as bypassed_at,
       ${delegateDecidesAlone()} as delegate_decides_alone, ${stillMissing()} as missing,
       (${decisions()}) as decisions, (${EXECUTION}) as execution,
       case when r.dialect = 'call' then (${CALL_DELIVERY}) else (${DELIVERY}) end as delivery

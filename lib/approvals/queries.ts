@@ -28,6 +28,7 @@ function toView(actor: MemberActor, request: RequestRow): ApprovalView {
     agentName: request.agentName,
     status: request.status,
     lapse: request.lapse,
+    bypassedAt: request.bypassedAt?.toISOString() ?? null,
     kind: request.kind,
     dialect: request.dialect,
     title: request.title,

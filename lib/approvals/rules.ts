@@ -74,7 +74,7 @@ export function mayTakeBack(actor: MemberActor, request: RequestRow): boolean {
 }
 
 const WHY_SUPERSEDED: Record<SupersedeReason, string> = {
-  moved_on: "The agent changed or dropped this proposal before it was decided.",
+  moved_on: "The agent moved on before this was decided.",
   task_ended: "The task ended before this was decided.",
   task_lost: "The agent lost the task before this was decided.",
   task_abandoned: "The task was abandoned.",

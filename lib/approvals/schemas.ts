@@ -99,6 +99,11 @@ export const approvalSchema = z
     agentName: z.string(),
     status: z.enum(STATUSES),
     lapse: z.enum(SUPERSEDE_REASONS).nullable().describe("Why it was superseded."),
+    bypassedAt: time
+      .nullable()
+      .describe(
+        "When Taskbay saw that the agent had moved on without its answer. The request was answered elsewhere or dropped, and the action may have run, whatever `status` is.",
+      ),
     kind: z.enum(REQUEST_KINDS),
     dialect: z.enum(REQUEST_DIALECTS),
     title: z.string().describe("As it was proposed."),

@@ -2,6 +2,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { isCanceling, SYNC_REQUESTS, liftHoldByHand, type TaskRow } from "@/lib/tasks";
 import { sendRefusal } from "./answer";
+import { recordBypasses } from "./bypass";
 import { latestRequest, type RequestRow, reread } from "./find-request";
 import { observeExecutions } from "./observe";
 import { openProposal, reopen } from "./open-request";
@@ -21,16 +22,9 @@ export async function syncRequests(tx: Tx, task: TaskRow): Promise<void> {
   await observeExecutions(tx, task);
 
   let last = await latestRequest(tx, task);
-  if (last && !last.closedAt) {
-    const proposed = { byHand: !!last.requester, action: last.action };
-    const lapse =
-      reasonToSupersede(last, projection) ?? ((await turnedDownError(tx, task, proposed)) && "turned_down");
-    if (!lapse) return;
-    const system = systemActor(task.organizationId);
-    await closeRequest(tx, system, last, { status: "superseded", lapse });
-    if (last.requester) await notifyOutcome(tx, system, last, "superseded");
-    last = await reread(tx, last);
-  }
+  if (last && !last.closedAt) last = await supersedeIfDue(tx, task, last);
+  if (last) await recordBypasses(tx, task);
+  if (last && !last.closedAt) return;
   if (projection.finishedAt || (await isAnswerUnderWay(tx, task))) return;
 
   const refused = await refusalInForce(tx, task);
@@ -41,6 +35,18 @@ export async function syncRequests(tx: Tx, task: TaskRow): Promise<void> {
   if (!projection.pauseId || projection.condition) return;
   if (refused) await refuseAgain(tx, task, refused.requestId);
   else if (!pauseAlreadyHadRequest(last, task)) await openProposal(tx, task);
+}
+
+async function supersedeIfDue(tx: Tx, task: TaskRow, request: RequestRow): Promise<RequestRow> {
+  const proposed = { byHand: !!request.requester, action: request.action };
+  const lapse =
+    reasonToSupersede(request, task.projection) ??
+    ((await turnedDownError(tx, task, proposed)) && "turned_down");
+  if (!lapse) return request;
+  const system = systemActor(task.organizationId);
+  await closeRequest(tx, system, request, { status: "superseded", lapse });
+  if (request.requester) await notifyOutcome(tx, system, request, "superseded");
+  return reread(tx, request);
 }
 
 /** Sends a refusal anew, unless one may have reached this pause. A refusal that has failed did not. */

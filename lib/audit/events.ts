@@ -107,6 +107,7 @@ type SealedEvent = { recordId: string; seal: string } & (
 type ApprovalEvent = AboutTask & { approvalId: string } & (
     | SealedEvent
     | { action: "approval.confirmed" | "approval.unconfirmed" }
+    | { action: "approval.bypassed"; state: string }
     | { action: "approval.taken_back"; membershipId: string }
   );
 

@@ -78,6 +78,8 @@ async function groupsFor(db: Db, task: TaskRow, news: Raised): Promise<Sql[][]> 
         [sql`(m.id = coalesce(${requester}, t.started_by_membership_id) or ${OWNER}) and not ${caused}`],
       ];
     }
+    case "approval.bypassed":
+      return [[sql`m.role = 'admin'`]];
     case "task.finished":
       return [[sql`(${STARTER} or ${OWNER}) and not ${ENDED_IT}`]];
     case "task.assigned": {

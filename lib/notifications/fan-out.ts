@@ -6,6 +6,7 @@ import type { JobResult } from "@/lib/platform/leases";
 import { markProcessed, type Handler } from "@/lib/platform/outbox";
 import { type Raised, readableTask, type TaskRow } from "@/lib/tasks";
 import { audienceOf, isStillCurrent } from "./audience";
+import { bypassesLeftToTell } from "./bypass-limit";
 import { destinationsFor } from "./destinations";
 import { Notification } from "./entities";
 import { queueDelivery } from "./queue-delivery";
@@ -19,6 +20,8 @@ export const fanOut: Handler<Raised> = (message, job) =>
     await markProcessed(tx, job);
     const task = await readableTask(tx, systemActor(organizationId), subjectId);
     if ((await tx.em.count(Notification, id)) || !(await isStillCurrent(tx, task, news))) return "done";
+    const left = news.kind === "approval.bypassed" ? await bypassesLeftToTell(tx, task) : Infinity;
+    if (left <= 0) return "done";
 
     const approvalId = ("approvalId" in news && news.approvalId) || null;
     await tx.em.insert(Notification, {
@@ -27,7 +30,7 @@ export const fanOut: Handler<Raised> = (message, job) =>
       taskId: task.id,
       approvalId,
       kind: news.kind,
-      ...wordingOf(news, await wordingInputOf(tx, task, news, approvalId)),
+      ...wordingOf(news, { ...(await wordingInputOf(tx, task, news, approvalId)), isLastForNow: left === 1 }),
       link: linkTo(task.id, approvalId, news),
       createdAt,
     });

@@ -30,6 +30,7 @@ export const TOPIC_OF: Record<NotificationKind, Topic> = {
   "task.assigned": "ownership",
   "task.overdue": "ownership",
   "task.escalated": "escalations",
+  "approval.bypassed": "escalations",
   "note.mentioned": "mentions",
   "task.finished": "finished",
 };

@@ -9,6 +9,8 @@ export interface WordingInput {
   /** By membership ID. */
   names: Map<string, string>;
   risk: string | null;
+  /** Whether more of its kind from this agent will go untold for a while. */
+  isLastForNow?: boolean;
 }
 
 const ENDINGS: Record<string, string> = {
@@ -42,7 +44,10 @@ export function wordingOf(news: Raised, setting: WordingInput): { title: string;
   return { title: plainLine(title, 200), body: plainLine(body, 200) };
 }
 
-function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: string, body: string] {
+function say(
+  news: Raised,
+  { task, agent, names, risk, isLastForNow }: WordingInput,
+): [title: string, body: string] {
   const name = (id: string | null): string => names.get(id ?? "") ?? "Taskbay";
   const by = name(news.by);
   switch (news.kind) {
@@ -75,6 +80,15 @@ function say(news: Raised, { task, agent, names, risk }: WordingInput): [title: 
       return [
         `A request for ${agent} ${OUTCOMES[news.status]}`,
         news.by ? `${news.status === "superseded" ? "Closed" : "Decided"} by ${by}.` : "",
+      ];
+    case "approval.bypassed":
+      return [
+        `${agent} moved on without an answer from Taskbay`,
+        `Its request was answered elsewhere or dropped, and the action may have run. ${
+          isLastForNow
+            ? "For up to an hour, more of these from this agent are only in the audit trail."
+            : `The risk is ${risk}.`
+        }`,
       ];
     case "task.assigned": {
       const { from, to } = news;

@@ -23,6 +23,7 @@ export { listTasks, type Workload, workloadByAgent } from "./list-tasks";
 export { mayNeedSomeone, NEEDS, needsOfTask } from "./needs";
 export { type News, RAISE, type Raised, raise } from "./news";
 export { OPAQUE, previewTypeOf } from "./preview-type";
+export { renewedPauseId } from "./projection/pauses";
 export type { Projection } from "./projection/projection";
 export { rebuildAll, rebuildTask } from "./projection/rebuild";
 export { upgradeProjections } from "./projection/upgrade";
@@ -31,6 +32,7 @@ export { redact, requireRedactable, SENDING } from "./redaction/redact";
 export { relatedTasks } from "./related";
 export {
   dataFromAgent,
+  hasMessageFromElsewhere,
   isCanceling,
   liftHoldByHand,
   placeHoldByHand,

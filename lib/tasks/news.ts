@@ -15,6 +15,7 @@ export type News =
   | { kind: "command.failed" | "command.uncertain"; commandId: string }
   | { kind: "approval.requested" | "approval.delegated"; approvalId: string; revision: number }
   | { kind: "approval.decided"; approvalId: string; status: string }
+  | { kind: "approval.bypassed"; approvalId: string }
   | { kind: "task.assigned"; from: string | null; to: string | null }
   | { kind: "task.escalated"; cause: string; membershipIds: string[]; approvalId?: string }
   | { kind: "note.mentioned"; membershipIds: string[] };

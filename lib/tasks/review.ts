@@ -113,6 +113,20 @@ export async function isCanceling(db: Db, taskId: string): Promise<boolean> {
   );
 }
 
+/** Whether the agent showed, in that time, a user's message that Taskbay did not send. */
+export function hasMessageFromElsewhere(
+  db: Db,
+  { id }: TaskRow,
+  after: Date,
+  until: Date | null,
+): Promise<boolean> {
+  return db.hasRows(sql`
+    select from message_projections
+    where task_id = ${id} and role = 'ROLE_USER' and created_at > ${after}::timestamptz
+      and created_at <= coalesce(${until}::timestamptz, 'infinity')
+      and remote_message_id not in (select message_id::text from task_commands where task_id = ${id})`);
+}
+
 /** Every data part that the agent has sent, with a key that stays the same as the task goes on. */
 export async function dataFromAgent(db: Db, task: TaskRow): Promise<{ key: string; part: Part }[]> {
   return (await dataParts(db, task)).map(({ id, part }) => ({ key: digestOf([id, part.data]), part }));

@@ -14,7 +14,7 @@ const CLOSINGS: Record<string, string> = {
   rejected: "as rejected",
   changes_requested: "because changes were requested",
   expired: "because nobody approved it in time",
-  superseded: "undecided, because it no longer applied",
+  superseded: "before it was decided",
 };
 
 export const approvalEventWording = {
@@ -36,6 +36,11 @@ export const approvalEventWording = {
     "Request closed",
     ({ status, lapse }) =>
       lapse === "withdrawn" ? "withdrew the request" : `closed the request ${CLOSINGS[status]}`,
+  ],
+  "approval.bypassed": [
+    "Answered elsewhere or dropped",
+    (_, { agent }) =>
+      `saw ${agent} move on without its answer. The request was answered elsewhere or dropped, and the action may have run`,
   ],
   "approval.taken_back": ["Delegation ended", (_, { subject }) => `took the request back from ${subject}`],
   "approval.executed": [

@@ -16,6 +16,9 @@ import { markDispatching } from "./mark-dispatching.sql";
 import { requireReachable } from "./rules";
 import { settle, withdrawPending } from "./settle";
 
+/** How long a cancel gives the review of a task that has just been found to have moved on. */
+const REVIEW_FIRST_MS = 500;
+
 export const dispatchCancel: Handler = async (message, job) => {
   const attempt = await Attempt.load(message, job);
   return attempt.dispatch(async () => {
@@ -33,6 +36,10 @@ export const dispatchCancel: Handler = async (message, job) => {
         // A send that was on its way when the cancel was accepted may have come back unsent since.
         await withdrawPending(tx, task, ["send"]);
         if (!remoteId) return { next: await cancelUnstarted(tx, task, attempt) };
+        // Sent at once, the cancel would pass for the reason why the agent no longer waits for an approval.
+        const movedOn = attempt.task.projection.pauseId !== task.projection.pauseId;
+        if (movedOn && attempt.task.hold === "held" && job.lease.attempts <= 1)
+          return { next: { againInMs: REVIEW_FIRST_MS } };
         const marked = await markDispatching(tx, job, { commandId: attempt.command.id, task });
         return marked ? { remoteId } : { next: { againInMs: 0 } };
       },

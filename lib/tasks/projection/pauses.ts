@@ -103,11 +103,13 @@ export function answerPause(step: FoldStep, { messageId, pauseId, approvalId }: 
   task.hiddenAsk = null;
 }
 
+export const renewedPauseId = (id: string): string => digestOf([id, "renewed"]);
+
 /** Gives the present pause a new ID, so that nothing which was written or decided for the old one answers it. */
 export function renewPause({ task }: FoldStep): void {
   const current = currentPause(task);
   if (!current) return;
-  const id = digestOf([current.id, "renewed"]);
+  const id = renewedPauseId(current.id);
   task.pauses = task.pauses.map((one) => (one === current ? { ...one, id } : one));
   task.pauseId = id;
 }

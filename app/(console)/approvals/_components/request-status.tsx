@@ -39,7 +39,8 @@ const UNCOLLECTED: Partial<Record<Delivery["status"], StatusLook>> = {
   uncertain: VERDICT_LOOKS.unknown,
 };
 
-function lookOf({ status, lapse, execution, dialect }: ApprovalView): StatusLook {
+function lookOf({ status, lapse, execution, dialect, bypassedAt }: ApprovalView): StatusLook {
+  if (bypassedAt) return { icon: TriangleAlert, tone: "warning", label: "Answered elsewhere or dropped" };
   if (dialect === "call" && execution) return UNCOLLECTED[execution.status] ?? STATUSES[status];
   if (lapse === "withdrawn") return { ...STATUSES.superseded, label: "Withdrawn" };
   if (execution?.status !== "failed" && execution?.status !== "uncertain") return STATUSES[status];

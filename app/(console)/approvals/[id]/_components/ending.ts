@@ -12,7 +12,8 @@ export function endingWithDelivery(approval: ApprovalView): string {
   if (approval.dialect === "call")
     return describeEnding(approval) + (delivery ? (COLLECTION[delivery] ?? "") : "");
   const caveat =
-    (delivery === "failed" && " The approval was not delivered, so nothing came of it.") ||
+    (approval.bypassedAt && " It was answered elsewhere or dropped, and the action may have run.") ||
+    (delivery === "failed" && " The approval was not delivered.") ||
     (delivery === "uncertain" && " Taskbay cannot tell whether the approval arrived.");
   return describeEnding(approval) + (caveat || "");
 }

@@ -67,8 +67,26 @@ function evidenceStep(
   }
 }
 
+/** Whatever reviewers had decided, the agent never heard it. */
+function bypassSteps(approval: ApprovalView): Step[] {
+  const { bypassedAt, closedAt, agentName, execution } = approval;
+  const ending = describeEnding(approval);
+  return [
+    [
+      "doubt",
+      "The action may have run",
+      `${agentName} moved on without an answer from Taskbay, so this request was answered elsewhere or dropped. Check what the agent did.`,
+      bypassedAt,
+    ],
+    execution
+      ? ["neutral", "Approval not delivered", ending, closedAt]
+      : ["neutral", "Not approved in Taskbay", ending, closedAt],
+  ];
+}
+
 function stepsOf(approval: ApprovalView): Step[] {
   const { closedAt, execution, refusal, agentName, lapse, requester } = approval;
+  if (approval.bypassedAt) return bypassSteps(approval);
   const ending = describeEnding(approval);
   if (execution?.status === "failed")
     return [
@@ -76,7 +94,7 @@ function stepsOf(approval: ApprovalView): Step[] {
       [
         "failed",
         "Not delivered",
-        `The approval did not get through to ${agentName}, so nothing came of it. ${execution.error ?? ""}`,
+        `The approval did not get through to ${agentName}. ${execution.error ?? ""}`,
       ],
     ];
   if (execution)
@@ -85,15 +103,22 @@ function stepsOf(approval: ApprovalView): Step[] {
       deliveryStep(execution, agentName, "approval"),
       evidenceStep(execution, agentName),
     ];
-  // An agent that has moved on may have had an answer from elsewhere, so Taskbay knows only that it gave none.
-  if (lapse) return [["stopped", "Not approved", `${ending} Nothing was sent to ${agentName}.`, closedAt]];
+  if (lapse) {
+    const unseen = !requester && (lapse === "task_lost" || lapse === "task_abandoned");
+    const doubt = unseen
+      ? " Taskbay can no longer follow the task, so it cannot tell whether the action ran."
+      : "";
+    return [["stopped", "Not approved", ending + doubt, closedAt]];
+  }
   const didNotRun: Step = ["stopped", "Did not run", ending, closedAt];
   if (refusal?.status === "succeeded")
     return [
       didNotRun,
       ["neutral", "Agent told", `${agentName} was told not to go ahead.`, refusal.deliveredAt],
     ];
-  if (refusal) return [didNotRun, deliveryStep(refusal, agentName, "decision")];
+  // Until the agent has heard the no, it could still take a yes from elsewhere.
+  if (refusal)
+    return [["stopped", "Not approved", ending, closedAt], deliveryStep(refusal, agentName, "decision")];
   const waits = `${agentName} has no way to receive a no. It stops waiting only when its task ends.`;
   return [didNotRun, ["neutral", "Nothing was sent", requester ? "" : waits]];
 }

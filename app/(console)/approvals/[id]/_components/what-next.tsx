@@ -12,15 +12,25 @@ import { NobodyElseCanApprove } from "../../_components/nobody-else-can-approve"
 
 /** Where to go from a closed request whose action was not carried out. `later` is the task's next request. */
 export function WhatNext({ approval, later }: { approval: ApprovalView; later?: ApprovalView }): ReactNode {
-  const { status, execution, lapse, taskId } = approval;
-  if (later)
+  const { status, execution, lapse, taskId, agentId } = approval;
+  const successor = later && (
+    <Notice tone="info" title={describeSuccessor(approval, later)}>
+      <Link href={`/approvals/${later.id}`} className="link underline">
+        <Exact text={later.displayTitle} />
+      </Link>
+    </Notice>
+  );
+  if (approval.bypassedAt)
     return (
-      <Notice tone="info" title={describeSuccessor(approval, later)}>
-        <Link href={`/approvals/${later.id}`} className="link underline">
-          <Exact text={later.displayTitle} />
-        </Link>
-      </Notice>
+      <>
+        <div className="flex flex-wrap gap-2">
+          <ButtonLink href={`/tasks/${taskId}`}>See what the agent did</ButtonLink>
+          <ButtonLink href={`/agents/${agentId}`}>See whether others can call it</ButtonLink>
+        </div>
+        {successor}
+      </>
     );
+  if (successor) return successor;
   if (approval.dialect === "call") return null;
   if (status === "expired") return <AskAgain approval={approval} />;
   if (status === "rejected") return <StopWaiting approval={approval} />;
@@ -29,8 +39,12 @@ export function WhatNext({ approval, later }: { approval: ApprovalView; later?: 
   return agentIsNext && <ButtonLink href={`/tasks/${taskId}`}>See what the agent is doing now</ButtonLink>;
 }
 
-function describeSuccessor({ id, digest, lapse, execution }: ApprovalView, later: ApprovalView): string {
+function describeSuccessor(
+  { id, digest, lapse, execution, bypassedAt }: ApprovalView,
+  later: ApprovalView,
+): string {
   if (lapse === "stricter_policy") return "The edited action is in a new request";
+  if (bypassedAt && !later.requester) return `${later.agentName} has made a new proposal`;
   if (execution && later.replacesId === id && later.digest === digest) return "It was put to reviewers again";
   if (later.requester) return `${later.requester.name} has opened a new request`;
   return lapse === "moved_on" || execution?.status === "failed"

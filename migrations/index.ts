@@ -18,6 +18,7 @@ import { contentSizes } from "./Migration0017_ContentSizes";
 import { protocols } from "./Migration0018_Protocols";
 import { calls } from "./Migration0019_Calls";
 import { serviceAccounts } from "./Migration0020_ServiceAccounts";
+import { toolServers } from "./Migration0021_ToolServers";
 import { bypasses } from "./Migration0023_Bypasses";
 
 /** In order. A released migration is never edited. */
@@ -42,5 +43,6 @@ export const migrations = [
   protocols,
   calls,
   serviceAccounts,
+  toolServers,
   bypasses,
 ];

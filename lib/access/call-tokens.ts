@@ -46,11 +46,11 @@ export async function requireCallableAgent(
     );
 }
 
-/** Asked again just before an approval is handed out, because access can end while a caller waits. */
-export async function requireMayCall(db: Db, { token }: Caller): Promise<void> {
+/** Asked again just before an approval is handed out, because access can end while a caller waits. Returns the agent's protocol. */
+export async function requireMayCall(db: Db, { token }: Caller): Promise<string> {
   const [standing] = await db.query(
-    prepared(sql<{ enabled: boolean; mayCall: boolean }>`
-    select a.enabled, ${mayCall()} as may_call
+    prepared(sql<{ protocol: string; enabled: boolean; mayCall: boolean }>`
+    select a.protocol, a.enabled, ${mayCall()} as may_call
     from api_tokens k join agents a on a.id = k.agent_id join memberships m on m.id = k.membership_id
     where k.id = ${token.id} and k.revoked_at is null and k.expires_at > now()`),
   );
@@ -65,4 +65,5 @@ export async function requireMayCall(db: Db, { token }: Caller): Promise<void> {
       "agent_disabled",
       "This token's agent is disabled. An administrator can enable it.",
     );
+  return standing.protocol;
 }

@@ -7,6 +7,7 @@ import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 import { CREDENTIAL_KINDS } from "@/lib/protocols/http/credential";
 import type { AnonymousCheck } from "./anonymous-access";
+import type { Eras } from "@/lib/protocols/mcp/revisions";
 
 /**
  * How Taskbay and an agent talk. Taskbay runs tasks on an `a2a` agent. A `caller` asks Taskbay before it runs a tool.
@@ -34,6 +35,8 @@ export const Agent = defineTable("agents", {
     pinnedKeysJson: p.json<PublicKey[]>().defaultRaw("'[]'"),
     /** Null until a card has named an endpoint that may be called. */
     routeJson: p.json<Route>().nullable(),
+    /** Which eras of MCP a tool server speaks. */
+    erasJson: p.json<Eras>().nullable(),
     /** The number of the snapshot in use: the latest, unless pinned keys reject that. 0 before the first. */
     protocolSnapshotVersion: p.integer().default(0),
     lastDiscoveryAt: column.time.nullable(),

@@ -21,3 +21,6 @@ export * from "./schemas";
 export { seedAgents } from "./seed";
 export { testConnection } from "./test-connection";
 export { AGENT_TOGGLED, updateAgent } from "./update";
+export { connectToolServer } from "./tool-servers/connect";
+export { noteTools } from "./tool-servers/pins";
+export { reachToolServer, type ToolServer } from "./tool-servers/reach";

@@ -31,9 +31,20 @@ export const newCallerSchema = z.strictObject({
 });
 export type NewCaller = z.infer<typeof newCallerSchema>;
 
-export const newAgentSchema = z.discriminatedUnion("protocol", [connectAgentSchema, newCallerSchema], {
-  error: ({ code }) => (code === "invalid_union" ? `must be one of ${PROTOCOLS.join(", ")}` : undefined),
+export const newToolServerSchema = newCallerSchema.extend({
+  protocol: z.literal("mcp"),
+  endpointUrl: webAddressSchema.describe("The server's Streamable HTTP address."),
+  credential: credentialSchema.optional(),
 });
+export type NewToolServer = z.infer<typeof newToolServerSchema>;
+
+export const newAgentSchema = z.discriminatedUnion(
+  "protocol",
+  [connectAgentSchema, newCallerSchema, newToolServerSchema],
+  {
+    error: ({ code }) => (code === "invalid_union" ? `must be one of ${PROTOCOLS.join(", ")}` : undefined),
+  },
+);
 
 export const updateAgentSchema = z.strictObject({
   enabled: z.boolean().optional(),

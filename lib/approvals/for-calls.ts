@@ -40,12 +40,13 @@ export async function judgeCall(
   organizationId: string,
   agentId: string,
   call: ToolCall,
+  { toolIsAccepted }: { toolIsAccepted: boolean },
 ): Promise<Judgement> {
   const policies = await policiesOf(db, organizationId);
   const action = asAction(call);
   const byPolicies = termsFor(policies, { agentId, skillId: null }, action);
   const refusedId = await recentRefusalOfCall(db, agentId, action);
-  const terms = refusedId ? withoutAutomaticApproval(byPolicies) : byPolicies;
+  const terms = refusedId || !toolIsAccepted ? withoutAutomaticApproval(byPolicies) : byPolicies;
   return { terms, rules: decidingRules(policies, terms), refusedId };
 }
 

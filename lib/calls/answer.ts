@@ -10,26 +10,35 @@ import { endCallTask, type TaskRow } from "@/lib/tasks";
 import { Call } from "./entities";
 import { auditIdsOf, type CallRow, lockCall, readableCall } from "./find-call";
 import type { Ask } from "./read-ask";
-import { callerWaits, isOpen, lostItsAnswer } from "./rules";
+import { callerWaits, isOpen, lostItsAnswer, runLeaseMs } from "./rules";
 import type { CallView } from "./schemas";
 import { toCallView } from "./views";
 
 /** One ask, for as long as its caller waits. */
 export interface Asking {
-  ask: Ask;
+  /** `content` is needed only for a call that a rule decided. */
+  ask: Pick<Ask, "caller" | "attemptDigest"> & Partial<Pick<Ask, "content">>;
   sign: ReceiptSigner;
   /** Aborts when the caller hangs up. */
   gone?: AbortSignal;
+  /** Leaves an approval where it is. */
+  onlyLooks?: boolean;
 }
 
 /**
  * What the caller is told now. An approval is handed out in this transaction, so it has committed before the answer
  * leaves. A call that still waits for people notes that its caller stays for another `waitMs`.
  */
-export async function answer(tx: Tx, asking: Asking, known: CallRow, waitMs: number): Promise<CallView> {
+export async function answer(
+  tx: Tx,
+  asking: Asking,
+  known: Pick<CallRow, "id" | "taskId">,
+  waitMs: number,
+): Promise<CallView> {
   const { ask, gone } = asking;
   const { call, task } = await lockCall(tx, ask.caller, known);
-  if (call.verdict === "approved" && task && !gone?.aborted) return handOut(tx, asking, call, task);
+  if (call.verdict === "approved" && task && !gone?.aborted && !asking.onlyLooks)
+    return handOut(tx, asking, call, task);
   if (isOpen(call)) return noteWaiting(tx, call, gone?.aborted ? null : waitMs);
   if (lostItsAnswer(call, ask) && !(await wasRestoredSince(tx, call))) return allowedAnswer(tx, asking, call);
   if (!call.answeredAt && !gone?.aborted) await markAnswered(tx, call, ask);
@@ -47,7 +56,7 @@ async function noteWaiting(tx: Tx, call: CallRow, waitMs: number | null): Promis
   return toCallView({ ...call, waitingUntil });
 }
 
-async function markAnswered(tx: Tx, { id }: CallRow, { attemptDigest }: Ask): Promise<void> {
+async function markAnswered(tx: Tx, { id }: CallRow, { attemptDigest }: Asking["ask"]): Promise<void> {
   await tx.em.nativeUpdate(Call, id, { answeredAt: tx.now, answeredAttemptDigest: attemptDigest });
 }
 
@@ -56,6 +65,10 @@ async function handOut(tx: Tx, asking: Asking, call: CallRow, task: TaskRow): Pr
   await requireMayCall(tx, caller);
   await endCallTask(tx, task, "handedOut");
   await markAnswered(tx, call, asking.ask);
+  if (call.relayed) {
+    const runningUntil = new Date(tx.now.getTime() + runLeaseMs());
+    await tx.em.nativeUpdate(Call, call.id, { runningUntil, resultOwed: true });
+  }
   const allowed = await allowedAnswer(tx, asking, await readableCall(tx, caller, call.id));
   await recordAuditEvent(tx, caller, {
     action: "call.handed_out",
@@ -77,13 +90,13 @@ export async function allowedAnswer(db: Db, { ask, sign }: Asking, call: CallRow
   return {
     ...toCallView(call),
     status: "allowed",
-    args: request ? only(callsOf(request.action)).args : ask.content.args,
+    args: request ? only(callsOf(request.action)).args : ask.content?.args,
     receipt: await sign({ ...claims, jti }, call.answeredAt ?? call.now),
   };
 }
 
 /** The original store may have had this call's result since, after which nothing is answered again. */
-function wasRestoredSince(db: Db, { organizationId, answeredAt }: CallRow): Promise<boolean> {
+export function wasRestoredSince(db: Db, { organizationId, answeredAt }: CallRow): Promise<boolean> {
   return db.hasRows(sql`
     select from security_audit_events
     where organization_id = ${organizationId} and action = 'store.restored' and created_at >= ${answeredAt} limit 1`);

@@ -1,18 +1,22 @@
 import { requireCaller, requireMayCall } from "@/lib/access";
+import { noteTools } from "@/lib/agents";
 import { judgeCall } from "@/lib/approvals";
 import { receiptSigner } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { invalidInput } from "@/lib/platform/input";
 import { allowedAnswer, answer, type Asking } from "./answer";
 import { type CallRow, readableCall } from "./find-call";
 import { findRetried } from "./find-earlier";
 import { putToPeople } from "./put-to-people";
-import { readAsk } from "./read-ask";
+import { type Ask, readAsk } from "./read-ask";
 import { recordRuling } from "./record-ruling";
+import { isOpen } from "./rules";
 import type { AskInput, CallView } from "./schemas";
 import { toCallView } from "./views";
 import { beginWait } from "./waiting";
+import { withdrawCall } from "./withdraw";
 
 interface AskOptions {
   /** Names one attempt, so that an answer which was lost can be fetched again. */
@@ -27,21 +31,36 @@ export async function askCall(
   input: AskInput,
   { idempotencyKey, gone }: AskOptions = {},
 ): Promise<CallView> {
-  const ask = readAsk(requireCaller(actor), input, idempotencyKey);
-  await requireMayCall(db(), ask.caller);
+  const ask = readAsk(requireCaller(actor), input, { idempotencyKey });
+  const protocol = await requireMayCall(db(), ask.caller);
+  if (protocol === "a2a")
+    throw new TaskbayError(
+      "agent_unsupported",
+      "This token is for an A2A agent, which takes tasks, not calls. Use the agent's gateway address.",
+    );
+  if (protocol === "mcp" && ask.definition)
+    throw invalidInput({
+      path: "definition",
+      message: "must be left out, since Taskbay asks this tool server itself",
+    });
   return route({ ask, gone, sign: await receiptSigner() }, (input.waitSeconds ?? 0) * 1000);
 }
 
-async function route(asking: Asking, waitMs: number): Promise<CallView> {
+export async function route(asking: Asking & { ask: Ask }, waitMs: number): Promise<CallView> {
   const { ask } = asking;
   const { id, caller, tool: name, content } = ask;
   const retried = await findRetried(db(), ask);
+  if (retried && isOpen(retried) && retried.definitionDigest !== ask.definitionDigest) {
+    // Its reviewers were shown a tool that is no longer this one.
+    await withdrawCall(caller, retried.id);
+    return route(asking, waitMs);
+  }
   if (retried) return awaitAnswer(asking, retried, waitMs);
 
-  const judgement = await judgeCall(db(), caller.organizationId, caller.token.agentId, {
-    id,
-    name,
-    args: content.args,
+  const { organizationId, token } = caller;
+  const call = { id, name, args: content.args };
+  const judgement = await judgeCall(db(), organizationId, token.agentId, call, {
+    toolIsAccepted: await toolIsAccepted(ask),
   });
   const outcome = judgement.terms.automatic;
   if (!outcome) return awaitAnswer(asking, await putToPeople(ask, judgement), waitMs);
@@ -49,17 +68,28 @@ async function route(asking: Asking, waitMs: number): Promise<CallView> {
   if (asking.gone?.aborted)
     throw new TaskbayError("invalid_request", "The caller hung up, so nothing was decided.");
   if (!(await recordRuling(ask, { outcome, rules: judgement.rules }))) return route(asking, waitMs);
-  const call = await readableCall(db(), caller, id);
-  return outcome === "approve" ? allowedAnswer(db(), asking, call) : toCallView(call);
+  const ruled = await readableCall(db(), caller, id);
+  return outcome === "approve" ? allowedAnswer(db(), asking, ruled) : toCallView(ruled);
 }
 
-async function awaitAnswer(asking: Asking, call: CallRow, waitMs: number): Promise<CallView> {
+async function toolIsAccepted({ caller, definition, relayed }: Ask): Promise<boolean> {
+  if (!definition) return true;
+  const { organizationId, token } = caller;
+  const agent = { id: token.agentId, organizationId, protocol: relayed ? "mcp" : "caller" } as const;
+  return (await noteTools(agent, [definition])).has(definition.name);
+}
+
+export async function awaitAnswer(
+  asking: Asking,
+  call: Pick<CallRow, "id" | "taskId">,
+  waitMs: number,
+): Promise<CallView> {
   const look = (stayMs: number): Promise<CallView> => transaction((tx) => answer(tx, asking, call, stayMs));
   if (!call.taskId || waitMs === 0) return look(0);
   const wait = beginWait(call.taskId, waitMs, asking.gone);
   try {
     const first = await look(waitMs);
-    if (first.status !== "pending") return first;
+    if (first.verdict !== "waiting") return first;
     await wait.over;
     // The key may have been replaced meanwhile.
     asking.sign = await receiptSigner();

@@ -16,6 +16,14 @@ export const Call = defineTable("calls", {
     argsDigest: p.text(),
     /** The digest of all that makes two calls the same: tool, arguments and location. */
     fingerprint: p.text(),
+    /** Of the tool's definition when the call was made. An approval is good only for that. */
+    definitionDigest: p.text().nullable(),
+    /** Whether a gateway runs it, and so records its result. */
+    relayed: p.boolean().default(false),
+    /** The lease of the process that runs it, and afterwards the time when that ended. */
+    runningUntil: column.time.nullable(),
+    /** Whether a gateway has yet to give the result to its client. Until then, the same call again is a retry. */
+    resultOwed: p.boolean().default(false),
     /** Of the caller's `key`. */
     keyDigest: p.text().nullable(),
     /** Of the Idempotency-Key that asked first, and of the one that first got the final answer. */
@@ -61,6 +69,7 @@ export const Call = defineTable("calls", {
       properties: ["tokenId", "answeredAttemptDigest"],
       where: "task_id is not null",
     },
+    { name: "ix_calls_result_owed", properties: ["tokenId", "fingerprint"], where: "result_owed" },
     { name: "ix_calls_token", properties: ["tokenId", "id"] },
     { name: "ix_calls_session", properties: ["agentId", "session", "id"], where: "session is not null" },
     { name: "ix_calls_reviewed", properties: ["tokenId", "fingerprint", "id"], where: "task_id is not null" },

@@ -8,3 +8,5 @@ export * from "./erase";
 export { readableCall } from "./find-call";
 export { callMetrics } from "./metrics";
 export { voidUncollectedApprovals } from "./void-approvals";
+export * from "./relay/ask";
+export * from "./relay/run";

@@ -1,7 +1,9 @@
 import type { Caller } from "@/lib/access";
 import { requireArgsWithinLimit } from "@/lib/approvals";
+import { definitionDigestOf, type ToolDefinition } from "@/lib/model/tool-definition";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
+import { invalidInput } from "@/lib/platform/input";
 import { excerpt, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { AskInput } from "./schemas";
@@ -26,10 +28,20 @@ export interface Ask {
   fingerprint: string;
   keyDigest: string | null;
   attemptDigest: string | null;
+  definition: ToolDefinition | null;
+  definitionDigest: string | null;
+  /** Whether a gateway runs it. */
+  relayed: boolean;
 }
 
-export function readAsk(caller: Caller, input: AskInput, idempotencyKey?: string): Ask {
-  const { tool, args, key, summary = null, context = null, location = null } = input;
+export function readAsk(
+  caller: Caller,
+  input: AskInput,
+  { idempotencyKey, relayed = false }: { idempotencyKey?: string; relayed?: boolean },
+): Ask {
+  const { tool, args, key, summary = null, context = null, location = null, definition = null } = input;
+  if (definition && definition.name !== tool)
+    throw invalidInput({ path: "definition.name", message: "must be the same as `tool`" });
   requireArgsWithinLimit(args);
   if (Buffer.byteLength(JSON.stringify(context)) > LIMITS.callContextBytes)
     throw new TaskbayError(
@@ -45,9 +57,12 @@ export function readAsk(caller: Caller, input: AskInput, idempotencyKey?: string
     title: titleOf(tool, args),
     content: { args, summary, context, location },
     argsDigest,
-    fingerprint: digestOf([tool, argsDigest, location]),
+    fingerprint: digestOf([tool, argsDigest, location, relayed]),
     keyDigest: key ? sha256(key) : null,
     attemptDigest: idempotencyKey ? sha256(idempotencyKey) : null,
+    definition,
+    definitionDigest: definition && definitionDigestOf(definition),
+    relayed,
   };
 }
 
@@ -81,6 +96,9 @@ export function rowOf({ id, caller, content, ...ask }: Ask): JsonObject {
     fingerprint: ask.fingerprint,
     key_digest: ask.keyDigest,
     attempt_digest: ask.attemptDigest,
+    definition_digest: ask.definitionDigest,
+    relayed: ask.relayed,
+    result_owed: false,
     title: ask.title,
     content: JSON.stringify(content),
   };

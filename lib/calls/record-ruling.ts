@@ -1,4 +1,5 @@
 import { recordAuditEvent } from "@/lib/audit";
+import { claimsReadOnly } from "@/lib/model/tool-definition";
 import { coalesce } from "@/lib/platform/coalesce";
 import { prepared, rowsLike, sql, transaction, type Tx } from "@/lib/platform/db";
 import type { JsonObject } from "@/lib/platform/json";
@@ -6,6 +7,7 @@ import { MiB } from "@/lib/platform/limits";
 import { singleton } from "@/lib/platform/singleton";
 import { callMetrics } from "./metrics";
 import { type Ask, rowOf } from "./read-ask";
+import { runLeaseMs } from "./rules";
 
 /** A call that a rule decides is one row and one audit event. All that arrive during one commit share the next. */
 
@@ -50,6 +52,9 @@ export function recordRuling(ask: Ask, ruling: Ruling): Promise<boolean> {
     answered_attempt_digest: ask.attemptDigest,
     ruling: ruling.outcome,
     rules_json: ruling.rules,
+    // Reading again does no harm, and a result from before could be out of date.
+    result_owed:
+      ask.relayed && ruling.outcome === "approve" && !(ask.definition && claimsReadOnly(ask.definition)),
   };
   return new Promise((resolve, reject) => {
     writer.queue.push({ ask, ruling, row, resolve, reject });
@@ -58,7 +63,12 @@ export function recordRuling(ask: Ask, ruling: Ruling): Promise<boolean> {
 }
 
 async function write(tx: Tx, batch: Queued[]): Promise<Set<string>> {
-  const rows = batch.map(({ row }) => ({ ...row, created_at: tx.now, answered_at: tx.now }));
+  const rows = batch.map(({ row }) => ({
+    ...row,
+    created_at: tx.now,
+    answered_at: tx.now,
+    running_until: row.relayed && row.ruling === "approve" ? new Date(tx.now.getTime() + runLeaseMs()) : null,
+  }));
   const inserted = await tx.query(
     prepared(
       sql<{

@@ -21,6 +21,8 @@ export async function reportResult(
   if (Buffer.byteLength(text) > LIMITS.callOutputBytes) throw tooLarge(LIMITS.callOutputBytes);
   return transaction(async (tx) => {
     const { call } = await lockCall(tx, caller, await readableCall(tx, caller, id));
+    if (call.relayed)
+      throw new TaskbayError("forbidden", "The gateway runs this call, and records its result itself.");
     if (call.verdict !== "allowed" && call.verdict !== "unknown")
       throw new TaskbayError("call_not_allowed", "This call has not been allowed, so it can have no result.");
     const kept = { ok, output: call.redactedAt ? null : text };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { namedMemberSchema } from "@/lib/access";
 import { objectSchema } from "@/lib/model/actions";
+import { exactText, toolDefinitionSchema, toolNameSchema } from "@/lib/model/tool-definition";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { storableText } from "@/lib/platform/json";
 import { pageQuerySchema } from "@/lib/platform/paging";
@@ -19,16 +20,8 @@ const VERDICTS = [
 ] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
-/** A program wrote it, so it is taken exactly as it is: a near miss must not pass for another. */
-const exactText = (maxLength: number): z.ZodString =>
-  z
-    .string()
-    .min(1)
-    .max(maxLength)
-    .refine((text) => storableText(text) === text, "must not contain NUL or broken characters");
-
 export const askSchema = z.strictObject({
-  tool: exactText(200).refine((name) => !/\p{Cc}/u.test(name), "must be one line of text"),
+  tool: toolNameSchema,
   args: objectSchema,
   key: exactText(200)
     .nullish()
@@ -44,6 +37,11 @@ export const askSchema = z.strictObject({
   location: exactText(1000)
     .nullish()
     .describe("Where it will run, such as a machine and a folder. An approval is good only there."),
+  definition: toolDefinitionSchema
+    .nullish()
+    .describe(
+      "The tool as its MCP server lists it. The first is pinned. No rule approves a call with another until an administrator accepts that.",
+    ),
   waitSeconds: z.number().min(0).max(60).nullish().describe("How long to wait for people. By default 0."),
 });
 export type AskInput = z.infer<typeof askSchema>;

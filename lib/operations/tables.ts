@@ -2,9 +2,11 @@
 
 export * from "@/lib/access/entities";
 export * from "@/lib/agents/entities";
+export * from "@/lib/agents/tool-servers/entities";
 export * from "@/lib/approvals/entities";
 export * from "@/lib/audit/entities";
 export * from "@/lib/calls/entities";
+export * from "@/lib/gateways/mcp/entities";
 export * from "@/lib/inbox/entities";
 export * from "@/lib/notifications/entities";
 export * from "@/lib/ownership/entities";

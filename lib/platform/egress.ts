@@ -48,6 +48,7 @@ export interface Inbound {
   url: string;
   status: number;
   contentType: string;
+  headers?: Dispatcher.ResponseData["headers"];
   /** How long it asks to be left alone, or 0. */
   retryAfterMs: number;
   body: Dispatcher.ResponseData["body"];
@@ -107,7 +108,7 @@ async function requestWithRedirects(
     if (!next) {
       const contentType = String(headers["content-type"] ?? "");
       const retryAfterMs = parseRetryAfter(String(headers["retry-after"]));
-      return { url, status: statusCode, contentType, retryAfterMs, body };
+      return { url, status: statusCode, contentType, headers, retryAfterMs, body };
     }
     await body.dump();
     if (next.origin !== new URL(url).origin) {

@@ -72,6 +72,7 @@ export const ERROR_KINDS = {
   rationale_required: "impossible",
   skill_unknown: "impossible",
   tenant_unsupported: "impossible",
+  tool_server_unreachable: "impossible",
   values_invalid: "impossible",
   wrong_task: "impossible",
   unavailable: "unavailable",

@@ -31,6 +31,13 @@ export const LIMITS = {
   callOutputBytes: 1 * MiB,
   /** Per token: calls that wait for people, or whose approval is yet to be collected. */
   openCalls: 500,
+  toolsPerServer: 2000,
+  toolDefinitionBytes: 256 * 1024,
+  /** Per token. One more ends the session that has been idle for longest. */
+  mcpSessions: 1000,
+  /** Per session, when Taskbay keeps them for a server that does not. */
+  mcpSubscriptions: 1000,
+  mcpBatch: 100,
   formFields: 200,
   policies: 500,
   /** Per task. An agent that keeps asking a rule that keeps answering is then left to people. */

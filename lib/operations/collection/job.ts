@@ -1,4 +1,5 @@
 import { EXPIRED_ACCESS_ROWS } from "@/lib/access";
+import { EXPIRED_MCP_SESSIONS } from "@/lib/gateways/mcp/sessions";
 import { COLLECTION_QUEUE, deleteObsoleteRows, OBSOLETE_OUTBOX_MESSAGES } from "@/lib/platform/collection";
 import { db, sql } from "@/lib/platform/db";
 import type { Loop } from "@/lib/platform/worker";
@@ -12,7 +13,12 @@ const SOONEST_MS = 1000;
 
 /** Of all organizations, since some of these rows belong to none. */
 export async function collectRows(stop?: AbortSignal): Promise<void> {
-  for (const spent of [...EXPIRED_ACCESS_ROWS, ...SPENT_FOLLOWING, ...OBSOLETE_OUTBOX_MESSAGES])
+  for (const spent of [
+    ...EXPIRED_ACCESS_ROWS,
+    EXPIRED_MCP_SESSIONS,
+    ...SPENT_FOLLOWING,
+    ...OBSOLETE_OUTBOX_MESSAGES,
+  ])
     await deleteObsoleteRows(spent, stop);
 }
 

@@ -17,6 +17,7 @@ export const agentOperations = [
     answer: agents.agentSchema,
     handle: async ({ actor, body, key }) => {
       if (body.protocol === "caller") return agents.addCaller(actor, body, key);
+      if (body.protocol === "mcp") return agents.connectToolServer(actor, body, key);
       const { agent, created } = await agents.connectAgent(actor, body);
       return created ? agent : json(agent);
     },

@@ -1,0 +1,150 @@
+import {
+  INVALID_REQUEST,
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  METHOD_NOT_FOUND,
+} from "@modelcontextprotocol/server";
+import { deadline } from "@/lib/platform/deadline";
+import { digestOf } from "@/lib/platform/ids";
+import { excerpt } from "@/lib/platform/json";
+import { onSignal, signal } from "@/lib/platform/signals";
+import { post } from "@/lib/protocols/mcp/exchange";
+import type { Answer } from "@/lib/protocols/mcp/messages";
+import { changeSubscription, serveSubscription } from "./changes";
+import type { Client, ClientRequest } from "./client";
+import { invalidParams, Refusal, toRpcError } from "./errors";
+import { greetLegacyClient, greetModernClient } from "./greet";
+import type { Reply } from "./reply";
+import { setLogLevel } from "./sessions";
+import { callTool } from "./tools/call-tool";
+import { listToolsFor } from "./tools/find-tool";
+import { cancelTask, getTask, getTaskResult, updateTask } from "./tools/tasks";
+import { answerFor, LOG_LEVELS, passOn } from "./translate";
+import { askServer, peerIn, reachesModernServer } from "./upstream";
+
+/** Only the methods that are named here reach a server, since any other might run a tool. */
+
+/** Null sends no answer. */
+type Handler = (request: ClientRequest, replyHeaders: Headers) => Promise<Answer | null>;
+
+const forward: Handler = (asked) =>
+  askServer(asked.client, asked.method, asked.params, {
+    signal: asked.gone,
+    onMessage: (message) => passOn(asked, message),
+  });
+
+/** For what only a legacy server knows. `instead` answers for a modern one. */
+const forwardOr =
+  (instead: Handler): Handler =>
+  (asked, headers) =>
+    (reachesModernServer(asked.client) ? instead : forward)(asked, headers);
+
+async function keepLogLevel({ client: { session }, params: { level } }: ClientRequest): Promise<Answer> {
+  if (typeof level !== "string" || !LOG_LEVELS.includes(level))
+    throw invalidParams(`\`level\` must be one of ${LOG_LEVELS.join(", ")}.`);
+  if (session) await setLogLevel(session, level);
+  return { result: {} };
+}
+
+const IN_BOTH_ERAS: Record<string, Handler> = {
+  "tools/list": listToolsFor,
+  "tools/call": callTool,
+  "tasks/get": getTask,
+  "tasks/cancel": cancelTask,
+  "completion/complete": forward,
+  "prompts/get": forward,
+  "prompts/list": forward,
+  "resources/directory/read": forward,
+  "resources/list": forward,
+  "resources/read": forward,
+  "resources/templates/list": forward,
+  "skills/get": forward,
+  "skills/list": forward,
+};
+
+const LEGACY = new Map<string, Handler>(
+  Object.entries({
+    ...IN_BOTH_ERAS,
+    initialize: greetLegacyClient,
+    ping: forwardOr(async () => ({ result: {} })),
+    "logging/setLevel": forwardOr(keepLogLevel),
+    "resources/subscribe": forwardOr(changeSubscription),
+    "resources/unsubscribe": forwardOr(changeSubscription),
+    "tasks/result": getTaskResult,
+  }),
+);
+
+const MODERN = new Map<string, Handler>(
+  Object.entries({
+    ...IN_BOTH_ERAS,
+    "server/discover": greetModernClient,
+    "subscriptions/listen": serveSubscription,
+    "tasks/update": updateTask,
+  }),
+);
+
+const FORWARDED_NOTIFICATIONS = /^notifications\/(initialized|progress|roots\/list_changed|tasks\/status)$/;
+
+/** A cancellation may reach another process than the request did. */
+const cancelTopic = ({ session, caller }: Client, requestId: unknown): string =>
+  `mcp-cancel:${digestOf([session?.id ?? caller.token.id, requestId ?? null])}`;
+
+export async function dispatch(client: Client, message: JSONRPCMessage, reply: Reply): Promise<void> {
+  if ("method" in message && "id" in message) return answerRequest(client, message, reply);
+  if ("method" in message) {
+    if (!message.method.startsWith("notifications/"))
+      throw new Refusal(
+        INVALID_REQUEST,
+        `${excerpt(message.method, 100)} needs an ID. Nothing was run.`,
+        400,
+      );
+    if (message.method === "notifications/cancelled")
+      return signal(cancelTopic(client, message.params?.requestId));
+    if (!FORWARDED_NOTIFICATIONS.test(message.method)) return;
+  }
+  if (client.session?.serverJson) await post(peerIn(client, client.session), message);
+}
+
+/** Modern MCP gives these errors an HTTP status too. */
+const modernStatusOf = (code: number): number =>
+  code === METHOD_NOT_FOUND ? 404 : code <= -32020 && code >= -32022 ? 400 : 200;
+
+async function answerRequest(
+  client: Client,
+  { id, method, params = {} }: JSONRPCRequest,
+  reply: Reply,
+): Promise<void> {
+  const wait = deadline(null, reply.gone);
+  const stopListening = onSignal(cancelTopic(client, id), wait.abort);
+  let settleDelivery = (_delivered: boolean): void => {};
+  const asked: ClientRequest = {
+    ...{ client, id, method, params },
+    gone: wait.signal,
+    delivered: new Promise((resolve) => (settleDelivery = resolve)),
+    notify: (message) => !wait.signal.aborted && reply.notify(message),
+    keepAlive: () => reply.keepAlive(),
+  };
+  const gaveUp = new Promise<null>((resolve) => wait.signal.addEventListener("abort", () => resolve(null)));
+  const handle = (client.isModern ? MODERN : LEGACY).get(method) ?? refuseMethod;
+  let status = 200;
+  const answer = await Promise.race([
+    gaveUp,
+    handle(asked, reply.headers).catch((error: unknown) => {
+      if (error instanceof Refusal) status = error.status;
+      return wait.signal.aborted ? null : { error: toRpcError(error) };
+    }),
+  ]);
+  stopListening();
+  if (answer && "error" in answer && client.isModern && status === 200)
+    status = modernStatusOf(answer.error.code);
+  if (answer && !wait.signal.aborted)
+    void reply.answer({ jsonrpc: "2.0", id, ...answerFor(asked, answer) }, status).then(settleDelivery);
+  else (reply.openStream(), settleDelivery(false));
+}
+
+async function refuseMethod({ method }: ClientRequest): Promise<never> {
+  throw new Refusal(
+    METHOD_NOT_FOUND,
+    `Taskbay does not pass on the method ${JSON.stringify(excerpt(method, 100))}.`,
+  );
+}

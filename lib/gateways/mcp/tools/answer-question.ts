@@ -1,0 +1,28 @@
+import { continueRun, type RelayedCall } from "@/lib/calls";
+import { objectAt } from "@/lib/protocols/mcp/messages";
+import type { ClientRequest } from "../client";
+import { invalidParams } from "../errors";
+import { unchangedTool } from "./hold";
+import { readOutcome } from "./outcome";
+import type { Run } from "./run";
+import { TOOL_CHANGED } from "./words";
+
+/**
+ * A modern tool that needs input ends its answer with a question, and is called again with the client's reply. That is the
+ * same call, so it needs no second approval. Each question can be answered once. Null if this one has been.
+ */
+export async function answerQuestion(
+  { client, params }: ClientRequest,
+  { call, output }: RelayedCall,
+): Promise<Run | null> {
+  const question = readOutcome(output);
+  if (!question?.round) return null;
+  const tool = await unchangedTool(client, call);
+  if (!tool) throw invalidParams(TOOL_CHANGED);
+  const allowed = await continueRun(client.caller, call, output);
+  const more = {
+    inputResponses: params.inputResponses,
+    requestState: objectAt(question, "result")?.requestState,
+  };
+  return allowed && { call: allowed, tool, proposedArgs: allowed.proposedArgs, more };
+}

@@ -1,0 +1,150 @@
+import { TASKS_EXTENSION_ID } from "@modelcontextprotocol/server/ext/tasks";
+import { askToRelay, type CallView, markResultDelivered, readRelayedCall } from "@/lib/calls";
+import { nullOn } from "@/lib/platform/errors";
+import { digestOf } from "@/lib/platform/ids";
+import { isObject, type JsonObject } from "@/lib/platform/json";
+import { logFailure } from "@/lib/platform/outage";
+import type { OnMessage } from "@/lib/protocols/mcp/exchange";
+import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
+import { mirroredArguments } from "@/lib/protocols/mcp/mirrored-headers";
+import type { ClientRequest } from "../client";
+import { invalidParams, Refusal, toRpcError } from "../errors";
+import { requireHeader } from "../read-messages";
+import { passOn } from "../translate";
+import { answerQuestion } from "./answer-question";
+import { findTool } from "./find-tool";
+import { awaitApproval, holdMsOf } from "./hold";
+import { awaitOutcome, present, readOutcome } from "./outcome";
+import { type Run, runCall } from "./run";
+import { newTask, runAsTask } from "./tasks";
+import { NOT_RUN_AGAIN, refusalOf, stillWaits, toolError, unknownTool, waitingAt } from "./words";
+
+/** Answers `tools/call`. Whatever goes wrong on the way is a tool error, which clients show to their model. */
+export async function callTool(asked: ClientRequest): Promise<Answer> {
+  const { name, requestState, task } = asked.params;
+  const args = asked.params.arguments ?? {};
+  if (typeof name !== "string" || !isObject(args))
+    throw invalidParams("A call needs a `name`, and its `arguments` must be an object.");
+  const wantsTask = !asked.client.isModern && isObject(task);
+  try {
+    if (requestState !== undefined) return await continueCall(asked, name, args, String(requestState));
+    return await startCall(asked, name, args, wantsTask);
+  } catch (error) {
+    if (error instanceof Refusal || wantsTask) throw error;
+    return toolError(
+      `Taskbay could not deal with this call. ${toRpcError(error).message} It is safe to make the same call again.`,
+    );
+  }
+}
+
+async function startCall(
+  asked: ClientRequest,
+  name: string,
+  args: JsonObject,
+  wantsTask: boolean,
+): Promise<Answer> {
+  const { client, gone } = asked;
+  const holdEnd = Date.now() + holdMsOf(client);
+  const tool = await findTool(client, name);
+  if (!tool && wantsTask) throw invalidParams("This server has no such tool.");
+  if (!tool) return unknownTool(name);
+  const { definition } = tool;
+  for (const [header, value] of mirroredArguments(definition.inputSchema, args))
+    requireHeader(client.http.headers, header, value, client.isModern);
+
+  const clientName = client.clientInfo?.name;
+  const context = typeof clientName === "string" ? { "MCP client": clientName.slice(0, 200) } : undefined;
+  const call = await askToRelay(
+    client.caller,
+    { tool: name, args, definition, context, session: client.session?.id },
+    gone,
+  );
+  const run = call.status === "allowed" ? { call, tool, proposedArgs: args } : undefined;
+  const takesTask =
+    client.isModern &&
+    objectAt(client.capabilities, "extensions", TASKS_EXTENSION_ID) &&
+    call.status === "pending";
+  if (wantsTask || takesTask) {
+    if (run) runAsTask(asked, run);
+    return newTask(asked, call);
+  }
+  if (call.status !== "pending") return finish(asked, { call, run }, 0);
+
+  const progress = reportWaiting(asked, call);
+  const decided = await awaitApproval(asked, call, holdEnd - Date.now()).finally(progress.stop);
+  return finish(asked, decided, progress.count());
+}
+
+async function finish(
+  asked: ClientRequest,
+  { call, run }: { call: CallView; run?: Run },
+  progressSoFar: number,
+): Promise<Answer> {
+  if (run) return present(call, await runCall(asked, { ...run, onMessage: relayTo(asked, progressSoFar) }));
+  if (call.status === "pending") return stillWaits(call);
+  if (call.status === "denied") return toolError(refusalOf(call));
+  const { outcome, isStored } = await awaitOutcome(asked, call.id);
+  if (!isStored) return outcome;
+  asked.delivered
+    .then((delivered) => (delivered ? markResultDelivered(call.id) : undefined))
+    .catch((error: unknown) => logFailure(error, "could not record that a result was delivered"));
+  return present(call, outcome, NOT_RUN_AGAIN);
+}
+
+/** `state` is what `present` gave the client along with the tool's question. */
+async function continueCall(
+  asked: ClientRequest,
+  name: string,
+  args: JsonObject,
+  state: string,
+): Promise<Answer> {
+  const [id = "", round] = state.split(".");
+  const found = await readRelayedCall(asked.client.caller, id).catch(nullOn("not_found"));
+  const isThisCall =
+    found?.call.status === "spent" && found.call.tool === name && found.call.argsDigest === digestOf(args);
+  const run =
+    isThisCall && readOutcome(found.output)?.round === round && (await answerQuestion(asked, found));
+  if (run) return finish(asked, { call: run.call, run }, 0);
+  // The client answered before, and missed what came of that.
+  if (isThisCall && (await readRelayedCall(asked.client.caller, id)).resultOwed)
+    return finish(asked, found, 0);
+  throw invalidParams(
+    "This `requestState` is not one for this call, or has been used. Make the call again without it.",
+  );
+}
+
+const PROGRESS_MS = 10_000;
+
+function reportWaiting(
+  { params, notify, keepAlive }: ClientRequest,
+  call: CallView,
+): { count(): number; stop(): void } {
+  const progressToken = objectAt(params, "_meta")?.progressToken;
+  let count = 0;
+  const report = (): void => {
+    if (progressToken === undefined) return keepAlive();
+    notify({
+      jsonrpc: "2.0",
+      method: "notifications/progress",
+      params: { progressToken, progress: count++, message: waitingAt(call) },
+    });
+  };
+  report();
+  const timer = setInterval(report, PROGRESS_MS).unref();
+  return { count: () => count, stop: () => clearInterval(timer) };
+}
+
+/** Progress must rise, so the tool's own goes on from what was reported while the call waited. */
+function relayTo(asked: ClientRequest, progressSoFar: number): OnMessage {
+  return (message) => {
+    if (message.method !== "notifications/progress") return passOn(asked, message);
+    const raised = (name: string): unknown => {
+      const value = message.params?.[name];
+      return typeof value === "number" ? value + progressSoFar : value;
+    };
+    return passOn(asked, {
+      ...message,
+      params: { ...message.params, progress: raised("progress"), total: raised("total") },
+    });
+  };
+}

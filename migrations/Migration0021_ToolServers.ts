@@ -1,0 +1,47 @@
+import { within } from "./ddl";
+import { sqlMigration } from "./sql-migration";
+
+const up = [
+  `alter table agents add column eras_json jsonb`,
+  `create table tools (
+    id uuid not null,
+    organization_id uuid not null,
+    agent_id uuid not null,
+    name text not null,
+    definition text not null,
+    digest text not null,
+    accepted_definition text,
+    accepted_digest text,
+    changed_at timestamptz(3) not null,
+    primary key (id),
+    ${within("tools", "agent_id", "agents")},
+    constraint uq_tools_name unique (agent_id, name)
+  )`,
+
+  `alter table calls add column definition_digest text, add column relayed boolean not null default false,
+    add column running_until timestamptz(3), add column result_owed boolean not null default false`,
+  `create index ix_calls_result_owed on calls (token_id, fingerprint) where result_owed`,
+
+  `create table mcp_sessions (
+    id uuid not null,
+    organization_id uuid not null,
+    token_id uuid not null,
+    client_json jsonb,
+    server_json jsonb,
+    log_level text,
+    subscribed_uris_json jsonb not null default '[]',
+    expires_at timestamptz(3) not null,
+    primary key (id),
+    ${within("mcp_sessions", "token_id", "api_tokens")}
+  )`,
+  `create unique index uq_mcp_sessions_shared on mcp_sessions (token_id) where client_json is null`,
+  `create index ix_mcp_sessions_token on mcp_sessions (token_id, expires_at)`,
+];
+
+const down = [
+  `drop table mcp_sessions, tools`,
+  `alter table calls drop column definition_digest, drop column relayed, drop column running_until, drop column result_owed`,
+  `alter table agents drop column eras_json`,
+];
+
+export const toolServers = sqlMigration("Migration0021_ToolServers", up, down);

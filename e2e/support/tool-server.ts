@@ -70,7 +70,9 @@ export async function startToolServer(kind = "legacy", extend = () => {}) {
   async function withSession(request) {
     const id = request.headers.get("mcp-session-id");
     if (id)
-      return state.sessions.get(id)?.transport.handleRequest(request) ?? new Response(null, { status: 404 });
+      return (
+        state.sessions.get(id)?.server.transport.handleRequest(request) ?? new Response(null, { status: 404 })
+      );
     const server = build();
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,

@@ -23,7 +23,8 @@ const ABLE_CLIENT = {
 export function inspectServer(server: Peer, stop?: AbortSignal): Promise<Inspection> {
   return withTimeout(TIMEOUT_MS, stop, async (signal) => {
     const [modern, legacy] = await Promise.allSettled([
-      discover(server, ABLE_CLIENT, signal),
+      // A legacy server may stay silent about a method that it does not know.
+      withTimeout(TIMEOUT_MS / 2, signal, (limit) => discover(server, ABLE_CLIENT, limit)),
       openSession(server, ABLE_CLIENT, signal),
     ]);
     if (modern.status === "rejected" && legacy.status === "rejected") throw legacy.reason;

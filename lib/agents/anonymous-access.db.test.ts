@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { HOUR, MINUTE, moveClock } from "@/e2e/support/drain";
 import { bearing, startGuardedAgent } from "@/e2e/support/guarded-agent";
 import { openInProcess } from "@/e2e/support/in-process";
+import { granted, newMember } from "@/e2e/support/members";
 import { ScriptedAgent } from "@/e2e/support/scripted-agent";
 import { connectAgent, getAgent, refreshAgent, removeCredential, setCredential, updateAgent } from ".";
 
@@ -63,6 +64,14 @@ test("an agent with no credential is open, and is checked once it has one", asyn
   expect(await accessOf(agent)).toMatchObject({ allowed: "no" });
   await removeCredential(context.admin, agent.id);
   expect(await accessOf(agent)).toEqual({ allowed: "yes", checkedAt: null });
+});
+
+test("a colleague learns the answer, but not whether there is a credential", async () => {
+  for (const more of [{ credential }, {}]) {
+    const { id } = await connect(await guarded(), more);
+    const reader = await granted(await newMember("viewer", context.admin.organizationId), id, "read");
+    expect((await getAgent(reader, id)).anonymousAccess).toEqual({ allowed: "yes", checkedAt: null });
+  }
 });
 
 test("one whose card asks for a credential that Taskbay lacks is not called open", async () => {

@@ -6,7 +6,10 @@ import type { AgentRow } from "./agent-row";
 
 export const anonymousAccessSchema = z.object({
   allowed: z.enum(["yes", "no", "unknown"]),
-  checkedAt: z.iso.datetime().nullable().describe("Null when Taskbay has not tried."),
+  checkedAt: z.iso
+    .datetime()
+    .nullable()
+    .describe("Null when Taskbay has not tried, and for all but administrators."),
 });
 export type AnonymousAccess = z.infer<typeof anonymousAccessSchema>;
 
@@ -26,7 +29,8 @@ export function anonymousAccessOf(agent: AgentRow): AnonymousAccess | null {
   if (protocol !== "a2a") return null;
   if (credentialOrigins) {
     const { allowed = "unknown", checkedAt = null } = checkOfEndpoint(agent) ?? {};
-    return { allowed, checkedAt };
+    // The time would show that there is a credential, which is for administrators alone to know.
+    return { allowed, checkedAt: agent.manageable ? checkedAt : null };
   }
   // Anyone can call it as Taskbay does, unless it refuses Taskbay too or its address holds a key.
   const mayBeGuarded =

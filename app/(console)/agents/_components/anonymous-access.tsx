@@ -36,7 +36,10 @@ export function AnonymousAccess({ agent }: { agent: AgentView }): ReactNode {
       {allowed === "yes" && (
         <Notice tone={sample ? "info" : "warning"} title="Yes, this agent takes them">
           <p>
-            {checkedAt ? "It answered a call with no credential." : "Taskbay has no credential for it."}{" "}
+            {manageable &&
+              (checkedAt
+                ? "It answered a call with no credential."
+                : "Taskbay has no credential for it.")}{" "}
             Whoever can reach it {RISK}.
           </p>
           {advice}

@@ -326,6 +326,35 @@ test("an approval that the agent's new proposal overtakes says so, and leads to 
   expect(agent.got("send")).toHaveLength(1);
 });
 
+test("a request that the agent moves past says that it may have run, and leads to who else can call the agent", async ({
+  page,
+  taskbay,
+  agent,
+  pending,
+}) => {
+  const { id, agentId } = await pending(2);
+  agent.task = task("COMPLETED");
+  await open(page, `/approvals/${id}`);
+  await expect(status(page)).toContainText("Answered elsewhere or dropped");
+  const outcome = page.getByRole("list", { name: "Outcome" });
+  await expect(outcome).toContainText(/^The action may have run.*Not approved in Taskbay/);
+  await expect(outcome).not.toContainText(/Nothing was sent|Did not run/);
+  await checkPage(page);
+
+  await page.getByRole("link", { name: "See whether others can call it" }).click();
+  await expect(page.getByText("Yes, this agent takes them")).toBeVisible();
+  await checkPage(page);
+  for (const [answer, said] of [
+    [401, "No, this agent refuses them"],
+    [500, "Taskbay could not tell"],
+  ]) {
+    agent.on.get = (call) => call.respond(answer);
+    const credential = { kind: "bearer", token: `secret-${answer}` };
+    await taskbay.api("PUT", `/agents/${agentId}/credential`, { credential });
+    await expect(page.getByText(said)).toBeVisible();
+  }
+});
+
 test("a request that expired says that it did not run, and can be asked again", async ({
   page,
   taskbay,

@@ -20,17 +20,17 @@ const SPENT =
 
 /** Copies the call, so that every poll sends the same one whatever the program does to its objects meanwhile. */
 function copyCall(call: ToolCall<object>): { fields: object; canonicalArgs: string } {
-  const { tool, args, key, session, summary, context, location } = call;
+  const { tool, args, key, session, summary, context, location, definition } = call;
   const canonicalArgs = canonicalArguments(args);
   if (canonicalArgs.length > ARGUMENT_CHARACTERS)
     throw new TaskbayError("too_large", "It is too large. Taskbay takes up to 4 MiB of arguments.");
   try {
     const fields: object = JSON.parse(
-      JSON.stringify({ tool, args, key, session, summary, context, location }),
+      JSON.stringify({ tool, args, key, session, summary, context, location, definition }),
     );
     return { fields, canonicalArgs };
   } catch (error) {
-    throw new TaskbayError("invalid_arguments", `Its context is not JSON: ${messageOf(error)}`);
+    throw new TaskbayError("invalid_arguments", `Its context or definition is not JSON: ${messageOf(error)}`);
   }
 }
 
@@ -109,9 +109,10 @@ export class Taskbay {
     tool: (args: Args, approval: Approval<Args>) => Result,
     options: Omit<CallDetails, "key"> & AskOptions = {},
   ): (args: Args) => Promise<Awaited<Result>> {
-    const { session, summary, context, location } = options;
+    const { session, summary, context, location, definition } = options;
     // It takes no second parameter: frameworks pass their own state there, which is not for reviewers to see.
-    return (args) => this.run({ tool: name, args, session, summary, context, location }, tool, options);
+    return (args) =>
+      this.run({ tool: name, args, session, summary, context, location, definition }, tool, options);
   }
 
   /**

@@ -10,6 +10,8 @@ export interface CallDetails {
   context?: unknown;
   /** Where the call will run, such as "machine:/folder". An approval is valid only there. */
   location?: string | undefined;
+  /** The tool as an MCP server lists it. If it changes, no rule approves the tool until an administrator accepts that. */
+  definition?: object | undefined;
 }
 
 export interface ToolCall<Args extends object = Record<string, unknown>> extends CallDetails {

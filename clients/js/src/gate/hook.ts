@@ -2,17 +2,19 @@ import { hostname } from "node:os";
 import path from "node:path";
 import { addAbortSignal } from "node:stream";
 import { text } from "node:stream/consumers";
-import { messageOf, NotAllowedError } from "../errors.js";
+import { messageOf } from "../errors.js";
 import { isPlainObject } from "../json.js";
 import { Taskbay } from "../taskbay.js";
 import type { Approval } from "../types.js";
 import type { CodingAgent, JsonObject } from "./agents/coding-agent.js";
 import { requireCallToken } from "./call-token.js";
+import { explainEndedWait } from "./ended-wait.js";
 import { parseOrNull } from "./field.js";
 import { type HookEvent, readHookEvent } from "./hook-event.js";
 import { ownFolder, readInstallation } from "./installation.js";
 import { rememberCall, takeCall } from "./running-calls.js";
 import { requireSilentShell } from "./shell.js";
+import { hasEnded } from "./signals.js";
 import { recentLines } from "./transcript.js";
 
 /** `check` sends this in place of a tool call. */
@@ -47,15 +49,6 @@ function contextOf(agent: CodingAgent, event: HookEvent): JsonObject | undefined
   return notes.length > 0 ? Object.fromEntries(notes) : undefined;
 }
 
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return error instanceof Error && "code" in error && error.code === "ESRCH";
-  }
-}
-
 /**
  * Ends the wait at the deadline, and when the agent has ended or has killed the hook's shell. An approval taken after
  * that would be used up with nothing run.
@@ -79,12 +72,7 @@ async function ask(
     const location = `${hostname()}:${cwd}`;
     return await taskbay.ask({ tool, args, session, location, context: contextOf(agent, event) }, { signal });
   } catch (error) {
-    if (!(error instanceof NotAllowedError && error.code === "aborted")) throw error;
-    throw new Error(
-      error.call
-        ? `The call to ${tool} was not run, because its request still waits for a reviewer at ${error.call.url}. Tell the user. Making exactly the same call again will pick up the decision. Do not try to get the same effect another way.`
-        : `The call to ${tool} was not run. Taskbay at ${taskbay.url} did not answer in time.`,
-    );
+    throw explainEndedWait(error, tool, taskbay.url);
   }
 }
 

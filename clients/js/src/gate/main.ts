@@ -5,6 +5,7 @@ import { check } from "./check.js";
 import { LONGEST_WAIT_SECONDS } from "./entries.js";
 import { hook } from "./hook.js";
 import { install, uninstall } from "./install.js";
+import { relayMcp } from "./mcp/relay.js";
 import { NOT_RUN, run } from "./run.js";
 
 const USAGE = `Usage: taskbay-gate COMMAND
@@ -14,6 +15,7 @@ const USAGE = `Usage: taskbay-gate COMMAND
   uninstall NAME                    Remove the hook and its token
   hook NAME [--wait SECONDS]        Answer one hook event on stdin; the agent runs this
   run [--summary TEXT] -- COMMAND…  Run a command once it is approved
+  mcp [--wait SECONDS] -- COMMAND…  Run a stdio MCP server, and ask before each tool call
 
 NAME is claude-code, codex or gemini-cli. Set TASKBAY_URL and TASKBAY_TOKEN.`;
 
@@ -27,6 +29,13 @@ function readWait(typed: string | undefined): number | undefined {
   if (typed === undefined) return undefined;
   if (Number(typed) >= 1 && Number(typed) <= LONGEST_WAIT_SECONDS) return Number(typed);
   throw new Error(`--wait takes a number of seconds from 1 to ${LONGEST_WAIT_SECONDS}.`);
+}
+
+function splitAtCommand(args: string[], example: string): { flags: string[]; words: string[] } {
+  const dashes = args.indexOf("--");
+  if (dashes === -1 || !args[dashes + 1])
+    throw new Error(`Put the command after --, as in: taskbay-gate ${example}`);
+  return { flags: args.slice(0, dashes), words: args.slice(dashes + 1) };
 }
 
 async function perform(command: string | undefined, args: string[]): Promise<number | void> {
@@ -50,11 +59,12 @@ async function perform(command: string | undefined, args: string[]): Promise<num
     case "uninstall":
       return uninstall(agentNamed(args));
     case "run": {
-      const words = args.slice(args.indexOf("--") + 1);
-      if (!args.includes("--") || !words[0])
-        throw new Error("Put the command after --, as in: taskbay-gate run -- ./deploy.sh");
-      const { values } = parseArgs({ args: args.slice(0, args.indexOf("--")), options: { summary: TEXT } });
-      return run(words, values.summary);
+      const { flags, words } = splitAtCommand(args, "run -- ./deploy.sh");
+      return run(words, parseArgs({ args: flags, options: { summary: TEXT } }).values.summary);
+    }
+    case "mcp": {
+      const { flags, words } = splitAtCommand(args, "mcp -- node server.js");
+      return relayMcp(words, readWait(parseArgs({ args: flags, options: { wait: TEXT } }).values.wait));
     }
     case "help":
     case "--help":

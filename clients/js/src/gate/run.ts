@@ -1,21 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { constants, hostname } from "node:os";
+import { hostname } from "node:os";
 import { isatty } from "node:tty";
 import { messageOf, NotAllowedError } from "../errors.js";
 import { Taskbay } from "../taskbay.js";
 import type { Approval, ToolCall, WaitingCall } from "../types.js";
 import { commandLine, environmentWithoutToken } from "./shell.js";
+import { SIGNALS, statusFor, statusOf } from "./signals.js";
 
 /** EX_NOPERM of sysexits.h, which few commands use themselves. */
 export const NOT_RUN = 77;
 
-const SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
 const COMMIT_VARIABLES = ["GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "CIRCLE_SHA1", "GIT_COMMIT"];
 /** CI kills a cancelled job a few seconds after it has signalled it. */
 const GRACE_MS = 3000;
-
-const statusFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
 /** Jobs share a runner's folder, so without the commit one job could take the approval of another. */
 function location(): string {
@@ -89,7 +87,7 @@ async function execute([program = "", ...args]: string[], inOwnGroup: boolean): 
   });
   try {
     await once(child, "exit");
-    return child.signalCode ? statusFor(child.signalCode) : (child.exitCode ?? 1);
+    return statusOf(child);
   } finally {
     for (const signal of SIGNALS) process.off(signal, passOn);
   }

@@ -1,0 +1,4 @@
+// Tests import these from here, where the packages are installed.
+export { Client } from "@modelcontextprotocol/sdk/client/index.js";
+export { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+export { CreateMessageRequestSchema } from "@modelcontextprotocol/sdk/types.js";

@@ -8,7 +8,7 @@ import { singleton } from "@/lib/platform/singleton";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { endSession, HttpFailure } from "@/lib/protocols/mcp/exchange";
 import { objectAt } from "@/lib/protocols/mcp/messages";
-import { serveSessionStream } from "./changes";
+import { serveSessionStream } from "./changes/for-legacy-client";
 import { identifyClient } from "./client";
 import { dispatch } from "./dispatch";
 import { Refusal, toRpcError } from "./errors";

@@ -96,6 +96,7 @@ async function send(
       error instanceof Refusal || (error instanceof AgentFailure && error.outcome !== "unknown");
     if (didNotRun)
       return { outcome: toolError(`This call was allowed, but did not run. ${message}`), ending: "not_run" };
-    return { outcome: toolError(OUTCOME_UNKNOWN), ending: null };
+    const canBeRepeated = claimsReadOnly(definition) && !call.approvalId;
+    return { outcome: toolError(canBeRepeated ? message : OUTCOME_UNKNOWN), ending: null };
   }
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CREDENTIALS_NEEDED } from "@/lib/protocols/a2a/card";
 import type { AgentRow } from "./agent-row";
+import type { AnonymousCheck } from "./entities";
 
 /** Whether an A2A agent takes callers that lack Taskbay's credential, who could answer it in the reviewers' place. */
 
@@ -12,13 +13,6 @@ export const anonymousAccessSchema = z.object({
     .describe("Null when Taskbay has not tried, and for all but administrators."),
 });
 export type AnonymousAccess = z.infer<typeof anonymousAccessSchema>;
-
-/** What came of the last call with no credential. It says nothing about any endpoint but `url`. */
-export interface AnonymousCheck {
-  allowed: AnonymousAccess["allowed"];
-  checkedAt: string;
-  url: string;
-}
 
 export function checkOfEndpoint({ anonymousCheckJson: check, routeJson }: AgentRow): AnonymousCheck | null {
   return check?.url === routeJson?.url ? check : null;

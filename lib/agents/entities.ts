@@ -6,7 +6,6 @@ import type { Card, Route } from "@/lib/protocols/a2a/card";
 import type { PublicKey } from "@/lib/protocols/a2a/public-keys";
 import { SIGNATURE_STATUSES } from "@/lib/protocols/a2a/signature";
 import { CREDENTIAL_KINDS } from "@/lib/protocols/http/credential";
-import type { AnonymousCheck } from "./anonymous-access";
 import type { Eras } from "@/lib/protocols/mcp/revisions";
 
 /**
@@ -15,6 +14,13 @@ import type { Eras } from "@/lib/protocols/mcp/revisions";
  */
 export const PROTOCOLS = ["a2a", "caller", "mcp"] as const;
 export const AGENT_SOURCES = ["env", "managed"] as const;
+
+/** What came of the last call with no credential. It says nothing about any endpoint but `url`. */
+export interface AnonymousCheck {
+  allowed: "yes" | "no" | "unknown";
+  checkedAt: string;
+  url: string;
+}
 
 export const Agent = defineTable("agents", {
   properties: {

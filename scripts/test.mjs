@@ -1,5 +1,6 @@
 // `npm test` and `npm run test:full`. They say what they could not run, and under CI that is a failure.
-import { spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -169,8 +170,19 @@ if (runnable.length === 0) fail(notes.join("\n"));
 if (notes.length > 0 && process.env.CI === "true")
   fail([...notes, "Under CI=true every test must run."].join("\n"));
 
-const run = (program, args, env) =>
-  spawnSync(program, args, { stdio: "inherit", env: { ...process.env, ...env } }).status === 0;
+/** Under CI, `lastLines` has the end of what it printed. */
+async function run(program, args, env) {
+  const output = process.env.CI === "true" ? "pipe" : "inherit";
+  const child = spawn(program, args, { stdio: ["inherit", output, output], env: { ...process.env, ...env } });
+  let printed = "";
+  for (const stream of [child.stdout, child.stderr])
+    stream?.setEncoding("utf8").on("data", (text) => {
+      process.stdout.write(text);
+      printed = (printed + text).slice(-20_000);
+    });
+  const [status] = await once(child, "exit");
+  return { passed: status === 0, lastLines: printed.split("\n").slice(-80).join("\n") };
+}
 
 const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
 /** e2e/integrations/NAME/ holds the packages of the test files whose names begin with NAME. */
@@ -187,13 +199,16 @@ const targets = [
   ...new Set(packageFolders),
   ...(files.some((file) => kindOf(file) === "python") ? ["python"] : []),
 ];
-if (!run(process.execPath, ["scripts/ready.mjs", ...targets])) process.exit(1);
+if (!(await run(process.execPath, ["scripts/ready.mjs", ...targets])).passed) process.exit(1);
 
-const failed = runnable.filter(({ name, command, files, env }) => {
+const failed = [];
+for (const { name, command, files, env } of runnable) {
   console.log(`\n${name}`);
-  return !run("npx", [...command, ...(files ?? [])], env);
-});
+  const { passed, lastLines } = await run("npx", [...command, ...(files ?? [])], env);
+  if (!passed) failed.push({ name, lastLines });
+}
 for (const note of notes) console.warn(note);
 if (isQuick) console.log("`npm run test:full` has the rest: PostgreSQL, several processes and every page.");
-for (const { name } of failed) console.error(`Failed: ${name}`);
-process.exit(failed.length > 0 ? 1 : 0);
+// The end of a long log is often all that is kept.
+for (const { name, lastLines } of failed) console.error(`${lastLines}\nFailed: ${name}`);
+process.exitCode = failed.length > 0 ? 1 : 0;

@@ -36,9 +36,9 @@ export function openWithGateway(options) {
       headers,
       calls,
       /** A client of the official SDK, in the era "legacy" or "modern". */
-      async connect(era = "legacy", { waitSeconds, ...more } = {}) {
+      async connect(era = "legacy", { name = "Test", waitSeconds, ...more } = {}) {
         const versionNegotiation = { mode: era === "modern" ? { pin: "2026-07-28" } : "legacy" };
-        const client = new Client({ name: "Test", version: "1" }, { versionNegotiation, ...more });
+        const client = new Client({ name, version: "1" }, { versionNegotiation, ...more });
         const address = new URL(waitSeconds === undefined ? url : `${url}?waitSeconds=${waitSeconds}`);
         onTestFinished(() => client.close());
         await client.connect(new StreamableHTTPClientTransport(address, { requestInit: { headers } }));

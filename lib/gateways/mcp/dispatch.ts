@@ -139,8 +139,12 @@ async function answerRequest(
   if (answer && "error" in answer && client.isModern && status === 200)
     status = modernStatusOf(answer.error.code);
   if (answer && !wait.signal.aborted)
-    void reply.answer({ jsonrpc: "2.0", id, ...answerFor(asked, answer) }, status).then(settleDelivery);
-  else (reply.openStream(), settleDelivery(false));
+    return void reply
+      .answer({ jsonrpc: "2.0", id, ...answerFor(asked, answer) }, status)
+      .then(settleDelivery);
+  // A request gets a stream that ends, since 202 would mean that it was no request.
+  reply.openStream();
+  settleDelivery(false);
 }
 
 async function refuseMethod({ method }: ClientRequest): Promise<never> {

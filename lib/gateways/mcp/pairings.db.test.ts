@@ -136,3 +136,20 @@ test.each(["2025-03-26", "2025-06-18", "2025-11-25"])(
     expect(textOf(await client.callTool(REFUND_CALL))).toBe("Refunded 900 on A-1042");
   },
 );
+
+test("a client that shows its model only structured content still learns of an edit", async () => {
+  const outputSchema = z.strictObject({ refunded: z.number() });
+  const run = ({ amount }) => ({ content: [], structuredContent: { refunded: amount } });
+  const prepare = ({ tools }) => Object.assign(tools.refund, { outputSchema, run });
+  const gateway = await bay.toolServer({ prepare });
+  for (const [name, notes] of [
+    ["claude-code", { taskbayNotes: [expect.stringContaining("from 900 to 50")] }],
+    ["another", {}],
+  ]) {
+    const client = await gateway.connect("legacy", { name });
+    await client.listTools();
+    const result = client.callTool(REFUND_CALL);
+    await bay.decideCall(await gateway.held(), "edit", { args: { order: "A-1042", amount: 50 } });
+    expect((await result).structuredContent).toEqual({ refunded: 50, ...notes });
+  }
+});

@@ -80,7 +80,12 @@ async function finish(
   { call, run }: { call: CallView; run?: Run },
   progressSoFar: number,
 ): Promise<Answer> {
-  if (run) return present(call, await runCall(asked, { ...run, onMessage: relayTo(asked, progressSoFar) }));
+  if (run)
+    return present(
+      asked.client,
+      call,
+      await runCall(asked, { ...run, onMessage: relayTo(asked, progressSoFar) }),
+    );
   if (call.status === "pending") return stillWaits(call);
   if (call.status === "denied") return toolError(refusalOf(call));
   const { outcome, isStored } = await awaitOutcome(asked, call.id);
@@ -88,7 +93,7 @@ async function finish(
   asked.delivered
     .then((delivered) => (delivered ? markResultDelivered(call.id) : undefined))
     .catch((error: unknown) => logFailure(error, "could not record that a result was delivered"));
-  return present(call, outcome, NOT_RUN_AGAIN);
+  return present(asked.client, call, outcome, NOT_RUN_AGAIN);
 }
 
 /** `state` is what `present` gave the client along with the tool's question. */

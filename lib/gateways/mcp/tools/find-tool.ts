@@ -1,13 +1,15 @@
 import { noteTools } from "@/lib/agents";
 import { withTimeout } from "@/lib/platform/deadline";
 import { digestOf } from "@/lib/platform/ids";
+import { isObject, type JsonObject } from "@/lib/platform/json";
 import { singleton } from "@/lib/platform/singleton";
 import { type ListedTool, listTools, readTools } from "@/lib/protocols/mcp/list-tools";
-import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
+import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
 import type { Client, ClientRequest } from "../client";
 import { passOn } from "../translate";
 import { askServer, QUICK_MS } from "../upstream";
+import { habitsOf } from "./known-clients";
 
 /**
  * A server can change a tool without saying so, and can show each session other tools. So a call is judged by what the
@@ -62,11 +64,15 @@ export async function listToolsFor(asked: ClientRequest): Promise<Answer> {
     client.server.agent,
     readTools(tools).map(({ definition }) => definition),
   );
-  if (client.revision !== LATEST_LEGACY_REVISION || !client.capabilities.tasks) return answer;
+  return {
+    result: { ...answer.result, tools: tools.filter(isObject).map((tool) => asListedTo(client, tool)) },
+  };
+}
 
-  const asTask = (tool: object): object =>
-    objectAt(tool, "execution")?.taskSupport === "required"
-      ? tool
-      : { ...tool, execution: { taskSupport: "optional" } };
-  return { result: { ...answer.result, tools: tools.map(asTask) } };
+function asListedTo(client: Client, tool: JsonObject): JsonObject {
+  // The schema would forbid the notes that such a client is given in `structuredContent`.
+  const listed = habitsOf(client).showsOnlyStructure ? without(tool, "outputSchema") : tool;
+  const takesTasks = client.revision === LATEST_LEGACY_REVISION && client.capabilities.tasks;
+  const needsTask = objectAt(tool, "execution")?.taskSupport === "required";
+  return takesTasks && !needsTask ? { ...listed, execution: { taskSupport: "optional" } } : listed;
 }

@@ -13,25 +13,17 @@ import type { ListedTool } from "@/lib/protocols/mcp/list-tools";
 import type { Client, ClientRequest } from "../client";
 import { invalidParams } from "../errors";
 import { findTool, forgetTools } from "./find-tool";
+import { habitsOf } from "./known-clients";
 import type { Run } from "./run";
 import { TOOL_CHANGED } from "./words";
 
 /** A call that waits for people. */
 
-/** Each is a little under the time for which that client waits. The SDKs' own limit is a minute. */
-const CLIENTS_WAIT_SECONDS = new Map([
-  ["claude-code", 840],
-  ["codex-mcp-client", 270],
-  ["gemini-cli-mcp-client", 540],
-]);
-const OTHERS_WAIT_SECONDS = 45;
 const MOST_SECONDS = 3600;
 
-export function holdMsOf({ http, clientInfo }: Client): number {
-  const typed = new URL(http.url).searchParams.get("waitSeconds")?.trim();
-  const seconds = typed
-    ? Number(typed)
-    : (CLIENTS_WAIT_SECONDS.get(String(clientInfo?.name)) ?? OTHERS_WAIT_SECONDS);
+export function holdMsOf(client: Client): number {
+  const typed = new URL(client.http.url).searchParams.get("waitSeconds")?.trim();
+  const seconds = typed ? Number(typed) : habitsOf(client).waitSeconds;
   if (seconds >= 0 && seconds <= MOST_SECONDS) return seconds * 1000;
   throw invalidParams(`\`waitSeconds\` in the gateway's address must be a number from 0 to ${MOST_SECONDS}.`);
 }

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { type CallView, pauseWhileRunning, readRelayedCall, type RunEnding } from "@/lib/calls";
 import { objectSchema } from "@/lib/model/actions";
+import { isObject } from "@/lib/platform/json";
 import { stopping } from "@/lib/platform/stopping";
-import { type Answer, objectAt, withMeta } from "@/lib/protocols/mcp/messages";
-import type { ClientRequest } from "../client";
+import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
+import type { Client, ClientRequest } from "../client";
+import { habitsOf } from "./known-clients";
 import { ERASED, OUTCOME_UNKNOWN, STILL_RUNNING, toolError, tooLargeToKeep } from "./words";
 
 /** What the server answered to a call. This is stored as the call's output. */
@@ -40,7 +42,7 @@ export function endingOf(outcome: Outcome): RunEnding {
 }
 
 /** A client is given the call's ID in place of the server's own handles, so that it can go on only with its own calls. */
-export function present({ id }: CallView, outcome: Outcome, note?: string): Answer {
+export function present(client: Client, { id }: CallView, outcome: Outcome, note?: string): Answer {
   const notes = [outcome.edit, note].filter((text) => text !== undefined);
   if ("error" in outcome)
     return { error: { ...outcome.error, message: [outcome.error.message, ...notes].join("\n") } };
@@ -49,7 +51,13 @@ export function present({ id }: CallView, outcome: Outcome, note?: string): Answ
   if (serverTaskIdOf(outcome)) return { result: { ...result, taskId: id } };
   if (notes.length === 0) return { result };
   const content = [result.content ?? [], notes.map((text) => ({ type: "text", text }))].flat();
-  return { result: withMeta({ ...result, content }, { "taskbay/notes": notes }) };
+  const structure = habitsOf(client).showsOnlyStructure && result.structuredContent;
+  if (structure === false || structure === undefined) return { result: { ...result, content } };
+  const structuredContent = {
+    ...(isObject(structure) ? structure : { result: structure }),
+    taskbayNotes: notes,
+  };
+  return { result: { ...result, content, structuredContent } };
 }
 
 /** What is said of a call that has ended with no stored outcome. */

@@ -93,7 +93,11 @@ export async function getTask(asked: ClientRequest): Promise<Answer> {
   if (outcome && serverTaskIdOf(outcome)) return askServerTask(asked, call, outcome);
   const refusal = call.status === "denied" && toolError(refusalOf(call));
   return {
-    result: endedTask(client, call, refusal || (outcome ? present(call, outcome) : withoutOutcome(call))),
+    result: endedTask(
+      client,
+      call,
+      refusal || (outcome ? present(asked.client, call, outcome) : withoutOutcome(call)),
+    ),
   };
 }
 
@@ -119,7 +123,9 @@ export async function getTaskResult(asked: ClientRequest): Promise<Answer | null
   if (call.status === "pending") return null;
   const outcome =
     call.status === "denied" ? toolError(refusalOf(call)) : (await awaitOutcome(asked, call.id)).outcome;
-  const answer = serverTaskIdOf(outcome) ? await askServerTask(asked, call, outcome) : present(call, outcome);
+  const answer = serverTaskIdOf(outcome)
+    ? await askServerTask(asked, call, outcome)
+    : present(asked.client, call, outcome);
   return mapResult(answer, (result) => withMeta(result, { [RELATED_TASK_META_KEY]: { taskId: call.id } }));
 }
 
@@ -161,5 +167,7 @@ async function askServerTask(asked: ClientRequest, call: CallView, handle: Outco
   if (!result) return { result: renamed };
   const outcome = { result, edit: handle.edit };
   await storeOutput(client.caller, call, endingOf(outcome), shortened(outcome, LIMITS.objectBytes));
-  return isCompleted ? { result: { ...renamed, ...present(call, outcome) } } : present(call, outcome);
+  return isCompleted
+    ? { result: { ...renamed, ...present(asked.client, call, outcome) } }
+    : present(asked.client, call, outcome);
 }

@@ -1,0 +1,19 @@
+import type { Client } from "../client";
+
+export interface Habits {
+  /** How long a held call is kept open: a little under the time for which the client waits. */
+  waitSeconds: number;
+  /** Whether it keeps a result's text from its model when there is `structuredContent` too. */
+  showsOnlyStructure: boolean;
+}
+
+const KNOWN = new Map<unknown, Habits>([
+  ["claude-code", { waitSeconds: 840, showsOnlyStructure: true }],
+  ["codex-mcp-client", { waitSeconds: 270, showsOnlyStructure: true }],
+  ["gemini-cli-mcp-client", { waitSeconds: 540, showsOnlyStructure: false }],
+]);
+
+/** The SDKs give up after a minute. */
+const OTHERS: Habits = { waitSeconds: 45, showsOnlyStructure: false };
+
+export const habitsOf = ({ clientInfo }: Client): Habits => KNOWN.get(clientInfo?.name) ?? OTHERS;

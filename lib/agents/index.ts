@@ -12,6 +12,7 @@ export {
   listSnapshots,
   agentForAdministrator,
   readableAgent,
+  snapshotInUse,
 } from "./queries";
 export type { AgentRow } from "./agent-row";
 export { cardRefreshLoop, refreshAgent } from "./refresh";

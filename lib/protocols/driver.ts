@@ -71,6 +71,7 @@ export interface OutgoingMessage extends Reply {
   taskId: string | null;
   contextId: string | null;
   skillId: string | null;
+  referenceTaskIds?: string[];
 }
 
 /** An event as the agent sent it, less its envelope. A stored format. */

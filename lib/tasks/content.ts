@@ -23,7 +23,7 @@ export interface ContentRange {
 export const bytesIn = (stretches: ContentRange[]): number =>
   stretches.reduce((sum, { bytes }) => sum + bytes, 0);
 
-const ofTask = ({ id, projectionVersion }: TaskRow): Sql =>
+export const ofTask = ({ id, projectionVersion }: TaskRow): Sql =>
   sql`task_id = ${id} and projection_version = ${projectionVersion}`;
 
 /** In order. */

@@ -1,4 +1,5 @@
 import { recordAuditEvent } from "@/lib/audit";
+import type { Message } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, lockKey, transaction, type Tx } from "@/lib/platform/db";
@@ -24,9 +25,20 @@ export type Intent = { task: TaskRef & Pick<TaskRow, "agentId" | "skillId" | "te
       pauseId: string | null;
       skillBound: boolean;
       contextId?: string | null;
+      referenceTaskIds?: string[];
     }
   | { action: "cancelTask" }
 );
+
+/** What a gateway adds to a message that it passes on for a client. */
+export interface Relayed {
+  /** The client's own request. A retry repeats that, although the gateway may translate it differently by then. */
+  content: unknown;
+  /** The agent's IDs of the tasks that the message refers to. */
+  referenceTaskIds?: string[];
+  /** Runs in the transaction that creates a new task. */
+  onStart?(tx: Tx, taskId: string): Promise<void>;
+}
 
 export interface CommandRequest {
   idempotencyKey?: string;
@@ -101,10 +113,12 @@ async function earlierCommand(
 
 /** The agent gets the parts exactly as given; the ledger gets them with their files as references. */
 async function storeMessage(
-  { task, parts, contextId }: Intent & { action: "send" },
+  { task, parts, contextId, referenceTaskIds }: Intent & { action: "send" },
   messageId: string,
 ): Promise<{ objectKey: string; entry: WireEntry }> {
-  const original = { message: { messageId, role: "ROLE_USER", contextId: contextId ?? undefined, parts } };
+  const original = {
+    message: { messageId, role: "ROLE_USER", contextId: contextId ?? undefined, parts, referenceTaskIds },
+  };
   const text = JSON.stringify(original);
   const objectKey = await putObject(task.organizationId, Buffer.from(text));
   // The request was within the depth limit, which our own wrapping must not push it past.
@@ -117,11 +131,16 @@ async function storeMessage(
   return { objectKey, entry: { kind: "message.recorded", payload } };
 }
 
-export async function storedPartsOf({ organizationId, payloadObjectKey }: TaskCommand): Promise<Part[]> {
+type StoredMessage = Pick<Message, "parts" | "referenceTaskIds">;
+
+export async function storedMessageOf({
+  organizationId,
+  payloadObjectKey,
+}: TaskCommand): Promise<StoredMessage> {
   if (!payloadObjectKey)
     throw new TaskbayError("task_redacted", "This task has been redacted, so its messages are gone.");
-  const stored: { message: { parts: Part[] } } = JSON.parse(
+  const { message }: { message: StoredMessage } = JSON.parse(
     (await getObject(organizationId, payloadObjectKey)).toString(),
   );
-  return stored.message.parts;
+  return { parts: message.parts, referenceTaskIds: message.referenceTaskIds };
 }

@@ -19,7 +19,7 @@ import { fold } from "../projection/fold";
 import type { Projection } from "../projection/projection";
 import { withholdAfterRestore } from "../restored/withhold";
 import { replyOf } from "../review";
-import { storedPartsOf } from "./accept";
+import { storedMessageOf } from "./accept";
 import { Attempt } from "./attempt";
 import { requireDeliverable, requireUnheld, waitsOnAnotherApproval } from "./hold";
 import { markDispatching } from "./mark-dispatching.sql";
@@ -36,7 +36,7 @@ export const dispatchSend: Handler = async (message, job) => {
     const kind = !command.approvalId ? "ordinary" : task.projection.heldByHand ? "by_hand" : "decision";
     const [connection, content] = await Promise.all([
       connectionFor(db(), task, command.membershipId),
-      kind === "ordinary" ? storedPartsOf(command).then((parts) => ({ parts })) : replyOf(db(), command),
+      kind === "ordinary" ? storedMessageOf(command) : replyOf(db(), command),
     ]);
     // Sending first and subscribing later would lose events. But a running task has its subscription already,
     // and hanging that up could stop the agent's work.

@@ -11,7 +11,7 @@ import { releaseToResend } from "../restored/release";
 import { isCanceling } from "../review";
 import type { CommandView } from "../schemas";
 import { toCommandView } from "../views";
-import { accept, type Intent, storedPartsOf } from "./accept";
+import { accept, type Intent, storedMessageOf } from "./accept";
 import { checkMessage } from "./check-message";
 import { abandon } from "./end-task";
 import { TaskCommand } from "./entities";
@@ -52,7 +52,7 @@ export async function resendCommand(
 ): Promise<CommandView> {
   const original = await readableCommand(db(), actor, commandId);
   const { taskId, opensTask, pauseId = null } = original;
-  const parts = original.action === "send" && !original.approvalId ? await storedPartsOf(original) : null;
+  const message = original.action === "send" && !original.approvalId ? await storedMessageOf(original) : null;
   return accept(actor, {
     idempotencyKey,
     taskId,
@@ -62,13 +62,13 @@ export async function resendCommand(
       requireNeedsPerson(await readableCommand(db, actor, commandId));
       if (original.approvalId)
         throw new TaskbayError("approval_reserved", "A decision is never sent twice. Dismiss it instead.");
-      if (!parts) {
+      if (!message) {
         requireReachable(task.projection);
         await connectionFor(db, task);
         return { task, action: "cancelTask" };
       }
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId });
-      await requireNoRefusedContent(db, task, parts);
+      await requireNoRefusedContent(db, task, message.parts);
       if (await isCanceling(db, taskId))
         throw new TaskbayError("task_canceling", "This task is being cancelled, so nothing is sent again.");
       if (opensTask && original.status === "uncertain" && task.remoteContextId)
@@ -76,10 +76,10 @@ export async function resendCommand(
           "task_held",
           "This follow-up may have arrived. If the agent has asked for approval since, it could take a second copy for a yes. Check again, or start a new task.",
         );
-      return { task, action: "send", parts, opensTask, ...checked };
+      return { task, action: "send", ...message, opensTask, ...checked };
     },
     async write(tx, { task }) {
-      if (parts) await releaseToResend(tx, actor, task);
+      if (message) await releaseToResend(tx, actor, task);
       await resolve(tx, actor, task, original, "resent");
     },
   });

@@ -1,7 +1,7 @@
 import type { Actor } from "@/lib/platform/actor";
 import { operableTask } from "../find-task";
 import type { CommandView, SendMessage } from "../schemas";
-import { accept } from "./accept";
+import { accept, type Relayed } from "./accept";
 import { checkMessage } from "./check-message";
 import { requireValidActions } from "./check-surface-actions";
 import { requireNoApprovalMark, requireNoRefusedContent } from "./hold";
@@ -12,11 +12,12 @@ export function sendMessage(
   taskId: string,
   input: SendMessage,
   idempotencyKey?: string,
+  relayed?: Relayed,
 ): Promise<CommandView> {
   return accept(actor, {
     idempotencyKey,
     taskId,
-    content: { taskId, send: input },
+    content: relayed?.content ?? { taskId, send: input },
     async decide(db) {
       const task = await operableTask(db, actor, taskId);
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });
@@ -24,7 +25,8 @@ export function sendMessage(
       await requireNoRefusedContent(db, task, input.parts);
       requireFormValues(formOf(task.projection), input.parts);
       await requireValidActions(db, actor, task.id, input.parts);
-      return { task, action: "send", parts: input.parts, opensTask: false, ...checked };
+      const message = { parts: input.parts, referenceTaskIds: relayed?.referenceTaskIds };
+      return { task, action: "send", ...message, opensTask: false, ...checked };
     },
   });
 }

@@ -8,23 +8,33 @@ import { operableTask, type TaskRow } from "../find-task";
 import { addSubscription } from "../following/subscriptions";
 import { PROJECTION_VERSION } from "../projection/projection";
 import type { CommandView, StartTask } from "../schemas";
-import { accept } from "./accept";
+import { accept, type Relayed } from "./accept";
 import { admitTask } from "./admission";
 import { requireNoApprovalMark, requireNoRefusedContent, requireUnheldContext } from "./hold";
 import { requireFormValues } from "./rules";
 import { requireReadableContext, requireSkillRouting, sharedContextRefusal } from "./skill-bound";
 
 /** The task exists, with a URL of its own, before anything is sent. */
-export function startTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
-  return admitTask(() => storeTask(actor, input, idempotencyKey));
+export function startTask(
+  actor: Actor,
+  input: StartTask,
+  idempotencyKey?: string,
+  relayed?: Relayed,
+): Promise<CommandView> {
+  return admitTask(() => storeTask(actor, input, idempotencyKey, relayed));
 }
 
-function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Promise<CommandView> {
+function storeTask(
+  actor: Actor,
+  input: StartTask,
+  idempotencyKey?: string,
+  relayed?: Relayed,
+): Promise<CommandView> {
   const { agentId, parts, skillId = null } = input;
   const identity = { id: newId(), organizationId: actor.organizationId, agentId, skillId };
   return accept(actor, {
     idempotencyKey,
-    content: { start: input },
+    content: relayed?.content ?? { start: input },
     async decide(db) {
       const agent = await readableAgent(db, actor, agentId);
       requireOperable(actor, agent);
@@ -41,12 +51,14 @@ function storeTask(actor: Actor, input: StartTask, idempotencyKey?: string): Pro
       if (earlier) await requireNoRefusedContent(db, earlier, parts);
       // Data that comes with words is an attachment, which the start form has no say in.
       if (parts.length === 1) requireFormValues(agent.card?.startForm, parts);
-      return { task, action: "send", parts, opensTask: true, pauseId: null, skillBound, contextId };
+      const message = { parts, contextId, referenceTaskIds: relayed?.referenceTaskIds };
+      return { task, action: "send", ...message, opensTask: true, pauseId: null, skillBound };
     },
     async write(tx, { task }) {
       const startedByMembershipId = actor.type === "user" ? actor.membershipId : null;
       await tx.em.insert(Task, { ...task, startedByMembershipId, projectionVersion: PROJECTION_VERSION });
       await addSubscription(tx, task);
+      await relayed?.onStart?.(tx, task.id);
     },
   });
 }

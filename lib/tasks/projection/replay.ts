@@ -33,11 +33,11 @@ export async function replayLedger(
 
 type Recorded = Entry & { sequence: number; receivedAt: Date; sessionId: string | null };
 
-async function* pagesAfter(
+export async function* pagesAfter(
   db: Db,
   task: TaskRow,
   sequence: number,
-): AsyncGenerator<{ rows: Recorded[]; bytes: number }> {
+): AsyncGenerator<{ rows: Recorded[]; bytes: number }, void> {
   for (let after: number | null = sequence; after !== null;) {
     const { rows, bytes, next }: EventPage = await eventPage(db, task.id, {
       limit: PAGE,

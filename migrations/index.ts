@@ -19,6 +19,7 @@ import { protocols } from "./Migration0018_Protocols";
 import { calls } from "./Migration0019_Calls";
 import { serviceAccounts } from "./Migration0020_ServiceAccounts";
 import { toolServers } from "./Migration0021_ToolServers";
+import { gatewayTasks } from "./Migration0022_GatewayTasks";
 import { bypasses } from "./Migration0023_Bypasses";
 
 /** In order. A released migration is never edited. */
@@ -44,5 +45,6 @@ export const migrations = [
   calls,
   serviceAccounts,
   toolServers,
+  gatewayTasks,
   bypasses,
 ];

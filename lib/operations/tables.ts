@@ -7,6 +7,7 @@ export * from "@/lib/approvals/entities";
 export * from "@/lib/audit/entities";
 export * from "@/lib/calls/entities";
 export * from "@/lib/gateways/mcp/entities";
+export * from "@/lib/gateways/a2a/entities";
 export * from "@/lib/inbox/entities";
 export * from "@/lib/notifications/entities";
 export * from "@/lib/ownership/entities";

@@ -26,7 +26,6 @@ export { mayNeedSomeone, NEEDS, needsOfTask } from "./needs";
 export { type News, RAISE, type Raised, raise } from "./news";
 export { OPAQUE, previewTypeOf } from "./preview-type";
 export { renewedPauseId } from "./projection/pauses";
-export type { Projection } from "./projection/projection";
 export type { ContentChange, Projection } from "./projection/projection";
 export { rebuildAll, rebuildTask } from "./projection/rebuild";
 export { upgradeProjections } from "./projection/upgrade";

@@ -12,6 +12,7 @@ import { Time } from "@/app/_ui/time";
 import { type AgentView, getAgent } from "@/lib/agents";
 import type { Card } from "@/lib/protocols/a2a/card";
 import { orNotFound, readPage } from "../../_server/reading";
+import { A2aGatewaySection } from "../_components/a2a-gateway";
 import { AnonymousAccess } from "../_components/anonymous-access";
 import { CallerOverview } from "../_components/caller-overview";
 import { CardHistory } from "../_components/card-history";
@@ -78,6 +79,7 @@ export default async function AgentPage(props: PageProps<"/agents/[id]">): Promi
           }}
         />
         <AnonymousAccess agent={agent} />
+        {card && <A2aGatewaySection agent={agent} />}
         {card && <Skills card={card} />}
         {card && <Compliance notes={agent.compliance} />}
         {manageable && (
@@ -114,15 +116,16 @@ function Header({ agent }: { agent: AgentView }): ReactNode {
           {enabled ? <WideLabel>Disable</WideLabel> : "Enable"}
         </ActionButton>
       )}
+      {callable && enabled && (
+        <ButtonLink href={`/agents/${id}/setup`} look={operable ? "quiet" : "primary"}>
+          <KeyRound />
+          {operable ? <WideLabel>New token</WideLabel> : "New token"}
+        </ButtonLink>
+      )}
       {operable && enabled && route && (
         <ButtonLink href={`/tasks/new?agentId=${id}`} look="primary">
           <Plus />
           New task
-        </ButtonLink>
-      )}
-      {callable && enabled && (
-        <ButtonLink href={`/agents/${id}/setup`} look="primary">
-          <KeyRound /> New token
         </ButtonLink>
       )}
     </PageHeader>

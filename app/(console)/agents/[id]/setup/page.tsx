@@ -11,14 +11,17 @@ import { VERSION } from "@/lib/operations/system/version";
 import { consoleUrl } from "@/lib/platform/console-url";
 import { orNotFound, readPage } from "../../../_server/reading";
 import { CallRows } from "../../../calls/_components/call-rows";
+import { A2aSetup } from "../../_components/a2a-gateway";
 import { isCodingAgent, isProgram } from "../../_components/snippets";
 import { StartingRules } from "../../_components/starting-rules";
 import { TokenAndSnippet } from "../../_components/token-and-snippet";
 
 export default async function SetupPage(props: PageProps<"/agents/[id]/setup">): Promise<ReactNode> {
   const { actor, params, id: agentId } = await readPage(props);
-  const { id, name, callable, enabled, manageable } = await orNotFound(getAgent(actor, agentId));
+  const agent = await orNotFound(getAgent(actor, agentId));
+  const { id, name, callable, enabled, manageable } = agent;
   if (!callable) notFound();
+  if (agent.protocol === "a2a") return <A2aSetup agent={agent} />;
   const { program } = params;
   const newest = await firstCallOfNewestToken(actor, id);
   return (

@@ -1,0 +1,30 @@
+import { type Caller, identify, type RequestHeaders, requireGatewayCaller } from "@/lib/access";
+import { readableAgent } from "@/lib/agents";
+import { db } from "@/lib/platform/db";
+import { notFound } from "@/lib/platform/errors";
+
+/** The program at the other end of one request. */
+export interface Client {
+  /** Its token's member, who may operate tasks and can never decide. No other module gets to see this actor. */
+  actor: Caller;
+  /** Throws once the token or the grant has ended. */
+  requireAccess(): Promise<unknown>;
+  /** Aborts when the client has gone, its answer is complete, or the process is stopping. */
+  over: AbortSignal;
+}
+
+export async function admitClient(
+  headers: RequestHeaders,
+  agentId: string,
+  over: AbortSignal,
+): Promise<Client> {
+  const requireAccess = async (): Promise<Caller> =>
+    requireGatewayCaller(db(), await identify(headers, { admitsCallers: true }), agentId);
+  const caller = await requireAccess();
+  const { protocol } = await readableAgent(db(), caller, caller.token.agentId);
+  if (protocol !== "a2a") throw notFound("gateway");
+  return { actor: { ...caller, token: { ...caller.token, scopes: ["operate"] } }, requireAccess, over };
+}
+
+/** A client's message ID is the rest of its command's idempotency key. */
+export const messageKeyPrefix = ({ token }: Caller): string => `a2a:${token.id}:`;

@@ -58,8 +58,8 @@ export class TaskUpdates {
 
   /** `check` can end the stream with an error. */
   async *follow(check?: (task: OwnTask) => Promise<void>): AsyncGenerator<StreamResponse> {
-    const { actor, over } = this.client;
-    for await (const _ of changesOf(this.client, this.taskId, null)) {
+    const { actor } = this.client;
+    for await (const over of changesOf(this.client, this.taskId, null)) {
       let news: News;
       do {
         news = await retryDuringOutage(() => this.readNews(), over);

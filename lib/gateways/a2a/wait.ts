@@ -39,12 +39,15 @@ export function reserveWait({ actor: { userId }, over }: Client): void {
   over.addEventListener("abort", () => count(-1));
 }
 
-/** Yields at once, and again whenever the task may have changed, for as long as the client has access. */
+/**
+ * Yields at once, and again whenever the task may have changed, for as long as the client has access. What it yields
+ * aborts when the wait is over.
+ */
 export async function* changesOf(
   client: Client,
   taskId: string,
   limitMs: number | null,
-): AsyncGenerator<void> {
+): AsyncGenerator<AbortSignal> {
   const { signal, abort } = deadline(limitMs, client.over);
   if (signal.aborted) return;
   let wake = (): void => {};
@@ -56,7 +59,7 @@ export async function* changesOf(
     while (!signal.aborted) {
       const changed = new Promise<void>((resolve) => (wake = resolve));
       await retryDuringOutage(client.requireAccess, signal);
-      yield;
+      yield signal;
       await changed;
     }
   } finally {
@@ -70,8 +73,8 @@ export async function waitUntil(
   taskId: string,
   isDone: () => Promise<boolean>,
 ): Promise<void> {
-  for await (const _ of changesOf(client, taskId, LONGEST_WAIT_MS))
-    if (await retryDuringOutage(isDone, client.over)) return;
+  for await (const over of changesOf(client, taskId, LONGEST_WAIT_MS))
+    if (await retryDuringOutage(isDone, over)) return;
   await client.requireAccess();
 }
 

@@ -193,7 +193,7 @@ describe("access", () => {
       );
     expect(await make(await newOperator(), agent.id)).toBe("not_found");
     expect(await make(await bay.reviewer(agent), agent.id)).toBe("forbidden");
-    expect(await make(bay.admin, (await bay.connect()).id)).toBe("agent_unsupported");
+    expect(await refusal((await bay.callerOf(await bay.connect())).ask())).toBe("agent_unsupported");
     for (const token of [
       { scopes: ["call"] },
       { scopes: ["call", "decide"], agentId: agent.id },

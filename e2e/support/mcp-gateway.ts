@@ -7,8 +7,8 @@ import { openWithCallers } from "./calls";
 import { serveLoopback } from "./loopback";
 import { asNodeHandler, startToolServer } from "./tool-server";
 
+export { textOf } from "./tool-server";
 export const REFUND_CALL = { name: "refund", arguments: { order: "A-1042", amount: 900 } };
-export const textOf = ({ content }) => content.map(({ text }) => text).join("\n");
 
 /** `openWithCallers`, with the MCP gateway's route on a port of its own. */
 export function openWithGateway(options) {

@@ -9,6 +9,7 @@ import {
 import { serveLoopback } from "./loopback";
 
 export const text = (said) => ({ content: [{ type: "text", text: said }] });
+export const textOf = ({ content }) => content.map((part) => part.text).join("\n");
 
 const REFUND_SCHEMA = {
   type: "object",
@@ -32,9 +33,23 @@ export const asNodeHandler = (handle) => async (incoming, outgoing) => {
   content.pipe(outgoing);
 };
 
+function newEventStore() {
+  const events = [];
+  return {
+    storeEvent: async (stream, message) => String(events.push({ stream, message })),
+    async replayEventsAfter(last, { send }) {
+      const { stream } = events[last - 1];
+      for (const [at, event] of events.entries())
+        if (at >= last && event.stream === stream) await send(String(at + 1), event.message);
+      return stream;
+    },
+  };
+}
+
 /**
  * An MCP server on the official SDK, with the tools `lookup` (read-only) and `refund`. `kind` is "legacy" (with sessions),
- * "stateless" (legacy without them), "modern" or "dual". A test may change `tools`, and `extend` adds whatever else.
+ * "resumable" (whose streams can be resumed too), "stateless" (legacy without sessions), "modern" or "dual".
+ * A test may change `tools`, and `extend` adds whatever else.
  * `ran` has every call that reached a tool, and `intercept` can answer an HTTP request in the server's place.
  */
 export async function startToolServer(kind = "legacy", extend = () => {}) {
@@ -76,6 +91,7 @@ export async function startToolServer(kind = "legacy", extend = () => {}) {
     const server = build();
     const transport = new WebStandardStreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
+      ...(kind === "resumable" && { eventStore: newEventStore(), retryInterval: 100 }),
       onsessioninitialized: (made) => void state.sessions.set(made, server),
       onsessionclosed: (ended) => void state.sessions.delete(ended),
     });
@@ -91,7 +107,7 @@ export async function startToolServer(kind = "legacy", extend = () => {}) {
   }
 
   const modern = createMcpHandler(build, { legacy: kind === "modern" ? "reject" : "stateless" });
-  const handle = { legacy: withSession, stateless: withoutSession }[kind] ?? modern.fetch;
+  const handle = { legacy: withSession, resumable: withSession, stateless: withoutSession }[kind] ?? modern.fetch;
   const http = await serveLoopback(
     asNodeHandler(async (request) => {
       const message = request.method === "POST" ? await request.clone().json() : null;

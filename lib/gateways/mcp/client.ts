@@ -35,6 +35,8 @@ export interface ClientRequest {
   /** Sends something ahead of the answer. False if the client cannot get it. */
   notify(message: ServerMessage): boolean;
   keepAlive(): void;
+  /** A client that loses the connection from here on, and reconnects, is told what became of this call. */
+  bookmarkCall(callId: string): void;
 }
 
 export async function identifyClient(

@@ -1,8 +1,10 @@
 import {
+  INTERNAL_ERROR,
   INVALID_REQUEST,
   type JSONRPCMessage,
   type JSONRPCRequest,
   METHOD_NOT_FOUND,
+  type RequestId,
 } from "@modelcontextprotocol/server";
 import { deadline } from "@/lib/platform/deadline";
 import { digestOf } from "@/lib/platform/ids";
@@ -17,7 +19,9 @@ import { invalidParams, Refusal, toRpcError } from "./errors";
 import { greetLegacyClient, greetModernClient } from "./greet";
 import type { Reply } from "./reply";
 import { setLogLevel } from "./sessions";
-import { callTool } from "./tools/call-tool";
+import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
+import type { Bookmark } from "./bookmark";
+import { callTool, resumeCall } from "./tools/call-tool";
 import { listToolsFor } from "./tools/find-tool";
 import { cancelTask, getTask, getTaskResult, updateTask } from "./tools/tasks";
 import { answerFor, LOG_LEVELS, passOn } from "./translate";
@@ -91,7 +95,10 @@ const cancelTopic = ({ session, caller }: Client, requestId: unknown): string =>
   `mcp-cancel:${digestOf([session?.id ?? caller.token.id, requestId ?? null])}`;
 
 export async function dispatch(client: Client, message: JSONRPCMessage, reply: Reply): Promise<void> {
-  if ("method" in message && "id" in message) return answerRequest(client, message, reply);
+  if ("method" in message && "id" in message) {
+    const handle = (client.isModern ? MODERN : LEGACY).get(message.method) ?? refuseMethod;
+    return answerRequest(client, message, reply, handle);
+  }
   if ("method" in message) {
     if (!message.method.startsWith("notifications/"))
       throw new Refusal(
@@ -106,6 +113,14 @@ export async function dispatch(client: Client, message: JSONRPCMessage, reply: R
   if (client.session?.serverJson) await post(peerIn(client, client.session), message);
 }
 
+/** Answers a request whose stream broke, on the stream that its client has opened in its place. */
+export function resume(client: Client, id: RequestId, callId: string | undefined, reply: Reply): Promise<void> {
+  return answerRequest(client, { jsonrpc: "2.0", id, method: "" }, reply, async (asked) => {
+    if (callId) return resumeCall(asked, callId);
+    throw new Refusal(INTERNAL_ERROR, "The connection to Taskbay broke. Send the request again.");
+  });
+}
+
 /** Modern MCP gives these errors an HTTP status too. */
 const modernStatusOf = (code: number): number =>
   code === METHOD_NOT_FOUND ? 404 : code <= -32020 && code >= -32022 ? 400 : 200;
@@ -114,7 +129,12 @@ async function answerRequest(
   client: Client,
   { id, method, params = {} }: JSONRPCRequest,
   reply: Reply,
+  handle: Handler,
 ): Promise<void> {
+  const setBookmark = (bookmark: Bookmark): void => {
+    if (client.session && client.revision === LATEST_LEGACY_REVISION) reply.setBookmark(bookmark);
+  };
+  setBookmark({ requestId: id });
   const wait = deadline(null, reply.gone);
   const stopListening = onSignal(cancelTopic(client, id), wait.abort);
   let settleDelivery = (_delivered: boolean): void => {};
@@ -124,9 +144,9 @@ async function answerRequest(
     delivered: new Promise((resolve) => (settleDelivery = resolve)),
     notify: (message) => !wait.signal.aborted && reply.notify(message),
     keepAlive: () => reply.keepAlive(),
+    bookmarkCall: (callId) => setBookmark({ requestId: id, callId }),
   };
   const gaveUp = new Promise<null>((resolve) => wait.signal.addEventListener("abort", () => resolve(null)));
-  const handle = (client.isModern ? MODERN : LEGACY).get(method) ?? refuseMethod;
   let status = 200;
   const answer = await Promise.race([
     gaveUp,
@@ -142,6 +162,7 @@ async function answerRequest(
     return void reply
       .answer({ jsonrpc: "2.0", id, ...answerFor(asked, answer) }, status)
       .then(settleDelivery);
+  if (wait.signal.aborted) setBookmark({});
   // A request gets a stream that ends, since 202 would mean that it was no request.
   reply.openStream();
   settleDelivery(false);

@@ -1,4 +1,4 @@
-import { isInitializeRequest, SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
+import { isInitializeRequest, METHOD_NOT_FOUND, SERVER_INFO_META_KEY } from "@modelcontextprotocol/server";
 import { TASKS_EXTENSION_ID } from "@modelcontextprotocol/server/ext/tasks";
 import { withTimeout } from "@/lib/platform/deadline";
 import type { JsonObject } from "@/lib/platform/json";
@@ -6,7 +6,8 @@ import { discover, initialize } from "@/lib/protocols/mcp/handshake";
 import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION, LEGACY_REVISIONS, MODERN_REVISION } from "@/lib/protocols/mcp/revisions";
 import type { ClientRequest } from "./client";
-import { invalidParams } from "./errors";
+import { invalidParams, Refusal } from "./errors";
+import { habitsOf } from "./known-clients";
 import { addSession, removeSession } from "./sessions";
 import { legacySessionOf, QUICK_MS } from "./upstream";
 
@@ -67,6 +68,9 @@ export async function greetLegacyClient(
 /** Answers `server/discover`. */
 export async function greetModernClient({ client, gone }: ClientRequest): Promise<Answer> {
   const { eras, peer } = client.server;
+  // Only in its own era can the server ask the client for input or for its roots.
+  if (!eras.modern && habitsOf(client).fallsBackToLegacy)
+    throw new Refusal(METHOD_NOT_FOUND, "This tool server needs a session. Send `initialize`.");
   const greeting = eras.modern
     ? await withTimeout(QUICK_MS, gone, (signal) => discover(peer, client, signal))
     : await legacyGreeting(client);

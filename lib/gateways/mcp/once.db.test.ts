@@ -262,6 +262,21 @@ describe("a client that takes tasks", () => {
     expect((await getCall(bay.admin, call.id)).result.ok).toBe(true);
   });
 
+  test("follows a task of the server's own under the call's ID", async () => {
+    const gateway = await bay.toolServer({ kind: "modern", policies: ALLOW_ALL });
+    // As the SDK writes it, with empty content.
+    const made = { resultType: "task", taskId: "its-own", status: "working", content: [] };
+    const done = { taskId: "its-own", status: "completed", result: text(REFUNDED) };
+    gateway.server.intercept = ({ id, method, params }) => {
+      const result = method === "tools/call" ? made : params.taskId === "its-own" && done;
+      return result ? Response.json({ jsonrpc: "2.0", id, result }) : null;
+    };
+    const send = modernSender(gateway, TAKES_TASKS);
+    const { taskId } = (await send("tools/call", REFUND_CALL)).result;
+    expect((await send("tasks/get", { taskId })).result).toMatchObject({ ...done, taskId });
+    expect(await gateway.calls()).toMatchObject([{ id: taskId, result: { ok: true } }]);
+  });
+
   test("waits for its result in the legacy era, hears a rejection, and can cancel", async () => {
     const gateway = await bay.toolServer();
     const send = async (method, params) => (await gateway.post(rpc(method, params))).messages[0].result;

@@ -2,6 +2,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { deadline } from "@/lib/platform/deadline";
 import { LIMITS } from "@/lib/platform/limits";
 import { restoreIntegers } from "@/lib/protocols/mcp/exact-integers";
+import { type Bookmark, eventIdOf, RECONNECT_MS } from "./bookmark";
 
 /** Proxies and clients give up on a connection that stays silent. */
 const KEEP_ALIVE_MS = 10_000;
@@ -11,7 +12,7 @@ interface Chunk {
   onWritten(written: boolean): void;
 }
 
-/** The answer to one HTTP request: plain JSON if its only message comes soon, and otherwise a stream of events. */
+/** The answer to one HTTP request: a stream of events, or plain JSON if its only message comes soon and has no bookmark. */
 export class Reply {
   readonly response: Promise<Response>;
   /** Aborts when the client hangs up, or has been given everything. */
@@ -20,6 +21,7 @@ export class Reply {
   private respond = (_response: Response): void => {};
   private begun: "json" | "stream" | null = null;
   private ended = false;
+  private bookmark: Bookmark | null = null;
   /** The first may be on its way out. */
   private readonly queue: Chunk[] = [];
   private queuedBytes = 0;
@@ -44,7 +46,14 @@ export class Reply {
   openStream(): void {
     if (this.begun) return;
     this.begin("stream", 200);
-    void this.write(":\n\n");
+    void this.write(this.bookmark ? `retry: ${RECONNECT_MS}\n${this.event("")}` : ":\n\n");
+  }
+
+  /** Only for a client that takes an event with no data. */
+  setBookmark(bookmark: Bookmark): void {
+    if (!this.canStream) return;
+    this.bookmark = bookmark;
+    if (this.begun === "stream") void this.write(this.event(""));
   }
 
   keepAlive(): void {
@@ -63,7 +72,10 @@ export class Reply {
   /** Resolves with whether it was written while the client was still there. */
   answer(message: object, status = 200): Promise<boolean> {
     const json = restoreIntegers(JSON.stringify(message));
-    if (this.begun) return this.write(`event: message\ndata: ${json}\n\n`);
+    if (this.bookmark && status === 200) this.openStream();
+    // Some clients reconnect even after their answer.
+    if (this.bookmark && !("method" in message)) this.bookmark = {};
+    if (this.begun) return this.write(this.event(json));
     this.begin("json", status);
     return this.write(json);
   }
@@ -75,6 +87,10 @@ export class Reply {
     if (this.begun) return;
     this.respond(new Response(null, { status, headers: this.headers }));
     this.hangUp();
+  }
+
+  private event(data: string): string {
+    return `event: message\n${this.bookmark ? `id: ${eventIdOf(this.bookmark)}\n` : ""}data: ${data}\n\n`;
   }
 
   private begin(kind: "json" | "stream", status: number): void {

@@ -10,7 +10,8 @@ import { endSession, HttpFailure } from "@/lib/protocols/mcp/exchange";
 import { objectAt } from "@/lib/protocols/mcp/messages";
 import { serveSessionStream } from "./changes/for-legacy-client";
 import { identifyClient } from "./client";
-import { dispatch } from "./dispatch";
+import { readBookmark } from "./bookmark";
+import { dispatch, resume } from "./dispatch";
 import { Refusal, toRpcError } from "./errors";
 import { readBody, readMessages } from "./read-messages";
 import { Reply } from "./reply";
@@ -97,7 +98,12 @@ async function serveSession(caller: Caller, server: ToolServer, http: Request, r
   const client = await identifyClient(caller, server, http);
   const { session } = client;
   if (!session) return reply.end(405);
-  if (http.method === "GET") return serveSessionStream(client, session, reply);
+  if (http.method === "GET") {
+    const bookmark = readBookmark(http.headers.get("last-event-id"));
+    if (!bookmark) return serveSessionStream(client, session, reply);
+    const { requestId, callId } = bookmark;
+    return requestId === undefined ? reply.end(204) : resume(client, requestId, callId, reply);
+  }
   await removeSession(session);
   if (session.serverJson) await endSession(peerIn(client, session));
   reply.end(200);

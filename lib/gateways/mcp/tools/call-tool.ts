@@ -68,6 +68,7 @@ async function startCall(
     if (run) runAsTask(asked, run);
     return newTask(asked, call);
   }
+  asked.bookmarkCall(call.id);
   if (call.status !== "pending") return finish(asked, { call, run }, 0);
 
   const progress = reportWaiting(asked, call);
@@ -94,6 +95,17 @@ async function finish(
     .then((delivered) => (delivered ? markResultDelivered(call.id) : undefined))
     .catch((error: unknown) => logFailure(error, "could not record that a result was delivered"));
   return present(asked.client, call, outcome, NOT_RUN_AGAIN);
+}
+
+/**
+ * An SDK also reconnects for a client that has long given up. So this takes no approval, and a result that it gives is
+ * still there for the same call made again.
+ */
+export async function resumeCall(asked: ClientRequest, id: string): Promise<Answer> {
+  asked.bookmarkCall(id);
+  const { call } = await readRelayedCall(asked.client.caller, id);
+  if (call.status !== "spent") return finish(asked, { call }, 0);
+  return present(asked.client, call, (await awaitOutcome(asked, id)).outcome);
 }
 
 /** `state` is what `present` gave the client along with the tool's question. */

@@ -7,9 +7,9 @@ import { type ListedTool, listTools, readTools } from "@/lib/protocols/mcp/list-
 import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
 import type { Client, ClientRequest } from "../client";
+import { habitsOf } from "../known-clients";
 import { passOn } from "../translate";
 import { askServer, QUICK_MS } from "../upstream";
-import { habitsOf } from "./known-clients";
 
 /**
  * A server can change a tool without saying so, and can show each session other tools. So a call is judged by what the

@@ -12,8 +12,8 @@ import { stopping } from "@/lib/platform/stopping";
 import type { ListedTool } from "@/lib/protocols/mcp/list-tools";
 import type { Client, ClientRequest } from "../client";
 import { invalidParams } from "../errors";
+import { habitsOf } from "../known-clients";
 import { findTool, forgetTools } from "./find-tool";
-import { habitsOf } from "./known-clients";
 import type { Run } from "./run";
 import { TOOL_CHANGED } from "./words";
 

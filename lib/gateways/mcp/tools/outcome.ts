@@ -5,7 +5,7 @@ import { isObject } from "@/lib/platform/json";
 import { stopping } from "@/lib/platform/stopping";
 import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
 import type { Client, ClientRequest } from "../client";
-import { habitsOf } from "./known-clients";
+import { habitsOf } from "../known-clients";
 import { ERASED, OUTCOME_UNKNOWN, STILL_RUNNING, toolError, tooLargeToKeep } from "./words";
 
 /** What the server answered to a call. This is stored as the call's output. */
@@ -30,9 +30,10 @@ export function readOutcome(output: unknown): Outcome | null {
 
 /** The server's own ID, if it goes on with the call as a task. */
 export function serverTaskIdOf(answer: Answer): string | undefined {
-  if (!("result" in answer) || "content" in answer.result) return undefined;
-  const { taskId } =
-    answer.result.resultType === "task" ? answer.result : (objectAt(answer.result, "task") ?? {});
+  if (!("result" in answer)) return undefined;
+  const { result } = answer;
+  const legacyTask = "content" in result ? undefined : objectAt(result, "task");
+  const taskId = (result.resultType === "task" ? result : legacyTask)?.taskId;
   return typeof taskId === "string" ? taskId : undefined;
 }
 

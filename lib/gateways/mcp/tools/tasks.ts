@@ -40,6 +40,9 @@ function taskOf({ isModern }: Client, call: CallView, status: string, more?: Jso
 const workingTask = (client: Client, call: CallView): JsonObject =>
   taskOf(client, call, "working", call.status === "pending" ? { statusMessage: waitingAt(call) } : {});
 
+const relatedTo = ({ id }: CallView, holder?: JsonObject): JsonObject =>
+  withMeta(holder, { [RELATED_TASK_META_KEY]: { taskId: id } });
+
 export function newTask({ client }: ClientRequest, call: CallView): Answer {
   const task = workingTask(client, call);
   return { result: client.isModern ? { resultType: "task", ...task } : { task } };
@@ -126,7 +129,7 @@ export async function getTaskResult(asked: ClientRequest): Promise<Answer | null
   const answer = serverTaskIdOf(outcome)
     ? await askServerTask(asked, call, outcome)
     : present(asked.client, call, outcome);
-  return mapResult(answer, (result) => withMeta(result, { [RELATED_TASK_META_KEY]: { taskId: call.id } }));
+  return mapResult(answer, (result) => relatedTo(call, result));
 }
 
 /** Answers a modern client's `tasks/update`, which brings the input that the tool asked for. */
@@ -158,7 +161,7 @@ async function askServerTask(asked: ClientRequest, call: CallView, handle: Outco
   const forwarded = { taskId: serverTaskIdOf(handle), inputResponses: params.inputResponses };
   const answer = await askServer(client, method, forwarded, {
     signal,
-    onMessage: (message) => passOn(asked, message),
+    onMessage: (message) => passOn(asked, { ...message, params: relatedTo(call, message.params) }),
   });
   if ("error" in answer) return answer;
   const isCompleted = method === "tasks/get" && answer.result.status === "completed";

@@ -56,7 +56,7 @@ export const CALL_ROWS = [
   { route: "withdrawCall", gives: ONLY_CALLERS, callToken: "ok", on: waiting },
   { route: "redactCall", action: "redactCallAction", gives: REDACT, on: allowed },
   // This token is a caller's, which has no gateway.
-  ...["a2a", "a2a/.well-known/agent-card.json", ".well-known/agent-card.json"].map((rest) => ({
+  ...["mcp", "a2a", "a2a/.well-known/agent-card.json", ".well-known/agent-card.json"].map((rest) => ({
     path: `/api/gateway/[id]/${rest}`,
     gives: ONLY_CALLERS,
     callToken: "404",

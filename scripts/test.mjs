@@ -24,7 +24,7 @@ const KINDS = {
   browser: /\.spec\.ts$/,
   chaos: /^e2e\/chaos\//,
   install: /^e2e\/install\//,
-  python: /^e2e\/integrations\/python/,
+  python: /^e2e\/integrations\/(python|mcp-clients)/,
   integrations: /^e2e\/integrations\//,
   db: /\.db\.test\.ts$/,
   postgres: /\.postgres\.test\.ts$/,
@@ -187,7 +187,7 @@ async function run(program, args, env) {
 const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
 /** e2e/integrations/NAME/ holds the packages of the test files whose names begin with NAME. */
 const packageFolders = files
-  .filter((file) => kindOf(file) === "integrations")
+  .filter((file) => ["integrations", "python"].includes(kindOf(file)))
   .flatMap((file) =>
     readdirSync("e2e/integrations")
       .map((name) => `e2e/integrations/${name}`)
@@ -197,6 +197,7 @@ const targets = [
   ...(isQuick || startsCommand ? ["cli", "console", "clients"] : []),
   ...(!isQuick && startsCommand ? ["peers"] : []),
   ...new Set(packageFolders),
+  ...(files.some((file) => file.includes("/mcp-clients.")) ? ["e2e/integrations/coding-agents"] : []),
   ...(files.some((file) => kindOf(file) === "python") ? ["python"] : []),
 ];
 if (!(await run(process.execPath, ["scripts/ready.mjs", ...targets])).passed) process.exit(1);

@@ -1,5 +1,17 @@
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { serveLoopback } from "../../support/loopback";
+
+/** The call to make after being `told` these. One with `until` is repeated until it is answered with that text. */
+export async function nextCall(calls, told) {
+  let [at, isRepeat] = [0, false];
+  for (const answer of told) {
+    isRepeat = !answer.includes(calls[at].until ?? "");
+    if (!isRepeat) at++;
+  }
+  if (isRepeat) await sleep(1000);
+  return calls[at];
+}
 
 /**
  * A model that makes the tool `calls`, each `{ name, args }`, one in each turn, and then says "done". `results` holds
@@ -13,8 +25,8 @@ async function startModel(api, calls) {
     // Agents also ask for titles and summaries, and offer no tools then.
     const isTurn = body.tools?.length > 0;
     if (isTurn) Object.assign(model, { lastRequest: body, results: api.resultsIn(body).map(asText) });
-    const turn = model.results.length;
-    const call = isTurn && calls[turn] && { id: `call_${turn}`, ...calls[turn] };
+    const { until: _, ...next } = (isTurn && (await nextCall(calls, model.results))) || {};
+    const call = next.name && { id: `call_${model.results.length}`, ...next };
 
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.answer(call, `answer_${server.seen.requests.length}`))
@@ -64,7 +76,13 @@ const OPENAI_RESPONSES = {
     input.filter(({ type }) => type?.endsWith("_call_output")).map(({ output }) => output),
   answer(call, id) {
     const item = call
-      ? { type: "function_call", call_id: call.id, name: call.name, arguments: JSON.stringify(call.args) }
+      ? {
+          type: "function_call",
+          call_id: call.id,
+          name: call.name,
+          namespace: call.namespace,
+          arguments: JSON.stringify(call.args),
+        }
       : { type: "message", role: "assistant", id, content: [{ type: "output_text", text: "done" }] };
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
     return [

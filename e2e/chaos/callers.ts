@@ -4,6 +4,15 @@ import { randomFor } from "./random";
 
 const FATES = ["rule", "rule", "approve", "approve", "edit", "reject"];
 
+export async function decideCall(people, { key, fate: outcome, approvedArgs }, id) {
+  const { revision, digest, action } = (await people.ask("GET", `/approvals/${id}`)).body;
+  const edited =
+    outcome === "edit" ? { ...action, calls: [{ ...action.calls[0], args: approvedArgs }] } : null;
+  const decision = { outcome, revision, digest, action: edited, rationale: "Checked" };
+  const { status, body } = await people.post(`/approvals/${id}/decisions`, decision, id);
+  if (status !== 201) people.grievances.push(`The decision on ${key} was refused: ${body.code}`);
+}
+
 /**
  * Programs that put tool calls to Taskbay, and count what they run. Each call is asked by two twins under one key,
  * as a workflow's old and new process would, and at most one of them may run it.
@@ -48,17 +57,10 @@ export class Callers {
         return this.people.ask("POST", `/calls/${body.id}/result`, { ok: true }, headers);
       }
       if (body.status !== "pending") return;
-      call.deciding ??= sleep(this.random.between(0, 3000)).then(() => this.#decide(call, body.approvalId));
+      call.deciding ??= sleep(this.random.between(0, 3000)).then(() =>
+        decideCall(this.people, call, body.approvalId),
+      );
     }
-  }
-
-  async #decide({ key, fate: outcome, approvedArgs }, id) {
-    const { revision, digest, action } = (await this.people.ask("GET", `/approvals/${id}`)).body;
-    const edited =
-      outcome === "edit" ? { ...action, calls: [{ ...action.calls[0], args: approvedArgs }] } : null;
-    const decision = { outcome, revision, digest, action: edited, rationale: "Checked" };
-    const { status, body } = await this.people.post(`/approvals/${id}/decisions`, decision, id);
-    if (status !== 201) this.people.grievances.push(`The decision on ${key} was refused: ${body.code}`);
   }
 
   /** How many of them have a task. */
@@ -76,10 +78,11 @@ export class Callers {
     ]);
     const ran = this.calls.filter(({ runs }) => runs.length > 0).length;
     const [stored] = await fleet.query(`
+      with own as (select * from calls where agent_id = '${this.agentId}')
       select count(*)::int as calls, count(reported_at)::int as results,
-        (select count(*)::int from decision_requests where dialect = 'call') as requests,
-        (select count(*)::int from security_audit_events where action in ('call.allowed', 'call.handed_out')) as allowed
-      from calls`);
+        (select count(*)::int from decision_requests where dialect = 'call' and task_id in (select task_id from own)) as requests,
+        (select count(*)::int from security_audit_events where action in ('call.allowed', 'call.handed_out') and agent_id = '${this.agentId}') as allowed
+      from own`);
     const expected = { calls: this.calls.length, results: ran, requests: this.reviewed, allowed: ran };
     if (!isDeepStrictEqual(stored, expected))
       broken.push(`Of calls, ${JSON.stringify(expected)} happened and ${JSON.stringify(stored)} is stored`);

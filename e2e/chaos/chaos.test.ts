@@ -8,6 +8,7 @@ import { takeoverSeconds, withFaults } from "./faults";
 import { startFleet } from "./fleet";
 import { People } from "./people";
 import { randomFor } from "./random";
+import { ToolClients } from "./tool-clients";
 import { awaitAgreement, judge } from "./verdict";
 import { buildWithoutLeaseCheck } from "./without-lease-check";
 
@@ -43,6 +44,8 @@ test(
     const agentId = (await people.ask("POST", "/agents", { cardUrl: agent.cardUrl })).body.id;
     const token = outsidersToken(fleet);
     const callers = await new Callers(plan.seed, people).connect();
+    const toolClients = await new ToolClients(plan.seed, people).connect();
+    onTestFinished(toolClients.server.close);
 
     const lingering = Array.from({ length: 12 }, (_, at) => `Linger ${at + 1}`);
     for (const title of lingering) await people.start(agentId, title);
@@ -57,12 +60,12 @@ test(
       { length: plan.tasks - lingering.length },
       (_, at) => `${random.pick(["Approve", "Approve", "Ask", "Report"])} ${lingering.length + at + 1}`,
     ).values();
-    const [attending, calling] = [[], []];
+    const [attending, calling] = [[], await toolClients.killDuringEach(fleet.webs[1])];
     const startEachSecond = async () => {
       for (const title of titles) {
         const [task] = await Promise.all([people.start(agentId, title), sleep(1000)]);
         attending.push(people.attend(task));
-        if (attending.length % 2 === 0) calling.push(callers.put());
+        calling.push(attending.length % 2 === 0 ? callers.put() : toolClients.put());
       }
     };
     const faults = await withFaults(plan, fleet, agent, () =>
@@ -79,7 +82,8 @@ test(
     const [outsidersLooks] = await Promise.all([prying, ...attending, ...calling]);
     await Promise.all(fleet.workers.map((worker) => worker.end("stop")));
     const { broken, ...outcome } = await judge(people, agent, fleet);
-    broken.push(...(await callers.judge(fleet)));
+    const { broken: atTool, ...toolCalls } = toolClients.judge();
+    broken.push(...(await callers.judge(fleet)), ...atTool);
     await Promise.all(fleet.webs.map((web) => web.end()));
 
     const [{ uncertain }] = await fleet.query(
@@ -93,6 +97,8 @@ test(
       outsidersLooks,
       approvals: [...people.tasks.values()].flatMap(({ approvals }) => approvals).length,
       calls: callers.calls.length,
+      ...toolCalls,
+      ...toolClients.hits,
       messagesAtAgent: agent.received.length,
       commandsEverUncertain: uncertain,
       ...outcome,
@@ -106,7 +112,8 @@ test(
     expect(broken.slice(0, 20)).toEqual([]);
     // Otherwise a Taskbay that called everything uncertain would pass, or a run in which nothing went wrong.
     expect(outcome.converged).toBeGreaterThan(plan.tasks * (full ? 0.9 : 0.6));
-    expect(Math.min(...Object.values(faults))).toBeGreaterThan(0);
+    expect(toolCalls.toolCallsSettled).toBeGreaterThan(toolCalls.toolCalls / 3);
+    expect(Math.min(...Object.values({ ...faults, ...toolClients.hits }))).toBeGreaterThan(0);
     if (full) expect(fleet.complaints).toEqual([]);
     // The short run shares its machine, so there only the takeover counts and not its time.
     if (full) expect(takeover).toBeLessThan(15);

@@ -19,7 +19,7 @@ async function openSession(gateway) {
     const data = /^data: (.+)/m.exec(await response.text())?.[1];
     return data ? JSON.parse(data) : response.status;
   }
-  return { client, reconnect, post: (message) => gateway.post(message, session) };
+  return { client, reconnect, post: (message, query?) => gateway.post(message, session, query) };
 }
 
 test("a client that reconnects is told that its call waits, and takes no approval", async () => {
@@ -43,6 +43,15 @@ test("a client that lost a result on its way gets it by reconnecting, and nothin
 
   const stranger = await openSession(await bay.gatewayOf(gateway.agent));
   expect(await stranger.reconnect(first)).toEqual({ jsonrpc: "2.0", id: 7, error: expect.anything() });
+});
+
+test("a client that cancelled is sent nothing when its SDK reconnects", async () => {
+  const gateway = await bay.toolServer();
+  const { reconnect, post } = await openSession(gateway);
+  const waiting = post(CALL, "");
+  await gateway.held();
+  await post({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: CALL.id } });
+  expect(await reconnect(eventIdsIn((await waiting).raw).at(-1))).toBe(204);
 });
 
 test("any other request whose stream broke fails at once", async () => {

@@ -30,6 +30,7 @@ const up = [
     server_json jsonb,
     log_level text,
     subscribed_uris_json jsonb not null default '[]',
+    cancelled_json jsonb not null default '[]',
     expires_at timestamptz(3) not null,
     primary key (id),
     ${within("mcp_sessions", "token_id", "api_tokens")}

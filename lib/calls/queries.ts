@@ -3,6 +3,7 @@ import { allowed, isCaller } from "@/lib/access";
 import type { Actor, MemberActor } from "@/lib/platform/actor";
 import { db, snapshot, type Sql, sql } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
+import { quoteLargeIntegers } from "@/lib/platform/exact-integers";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import { type CallRow, readableCall, selectCalls, VERDICT } from "./find-call";
 import type { CallContent } from "./read-ask";
@@ -56,7 +57,7 @@ export function getCall(actor: Actor, id: string): Promise<CallDetails> {
       summary,
       context,
       location,
-      output: JSON.parse(stored.output ?? "null"),
+      output: JSON.parse(quoteLargeIntegers(stored.output ?? "null")),
     };
   });
 }

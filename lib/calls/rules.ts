@@ -13,7 +13,7 @@ export const runLeaseMs = (): number => Math.min(runtime().config.leaseMs, 15_00
 /** A caller that is between two polls still waits. */
 const BETWEEN_POLLS_MS = 5000;
 
-const isWithin = (ms: number, time: Date | null, now: Date): boolean =>
+export const isWithin = (ms: number, time: Date | null, now: Date): boolean =>
   !!time && now.getTime() - time.getTime() < ms;
 
 export const isOpen = ({ verdict }: CallRow): boolean => verdict === "waiting" || verdict === "approved";

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+
 export interface Deadline {
   signal: AbortSignal;
   abort(): void;
@@ -61,3 +63,7 @@ export function nullIfSlowerThan<T>(pending: Promise<T>, ms: number): Promise<T 
     );
   });
 }
+
+/** Resolves once `signal` has aborted. */
+export const aborted = async (signal: AbortSignal): Promise<unknown> =>
+  signal.aborted || once(signal, "abort");

@@ -12,13 +12,19 @@ import { toCallView } from "../views";
 /** A relayed call is one that a gateway runs for its client. A client's retry has a new ID, so it is known by its content. */
 
 /**
- * As `askCall` with no wait. The status is `spent` for the retry of a call whose result the client has not been given.
- * The gateway has checked that the caller may call.
+ * As `askCall` with no wait. The status is `spent` for the retry of a call whose result the client has not been given,
+ * and for one whose twin still runs at `waitUntil`. The gateway has checked that the caller may call.
  */
-export async function askToRelay(caller: Caller, input: AskInput, gone: AbortSignal): Promise<CallView> {
+export async function askToRelay(
+  caller: Caller,
+  input: AskInput,
+  gone: AbortSignal,
+  waitUntil: number,
+): Promise<CallView> {
   const ask = readAsk(caller, input, { relayed: true });
   for (const { id } of await ruledCallsWithResultOwed(ask))
-    if (await turnsOutMissed(id, gone)) return toCallView(await readableCall(db(), caller, id));
+    if (await clientMissedResult(id, gone, waitUntil))
+      return toCallView(await readableCall(db(), caller, id));
   return route({ ask, gone, sign: await receiptSigner() }, 0);
 }
 
@@ -32,8 +38,8 @@ function ruledCallsWithResultOwed({ caller, fingerprint }: Ask): Promise<{ id: s
 }
 
 /** The same call again may be a retry or be meant twice. That shows when the first ends: its client has the result, or not. */
-async function turnsOutMissed(id: string, gone: AbortSignal): Promise<boolean> {
-  for (let looks = 0; !gone.aborted; looks++) {
+async function clientMissedResult(id: string, gone: AbortSignal, waitUntil: number): Promise<boolean> {
+  for (let looks = 0; !gone.aborted && Date.now() < waitUntil; looks++) {
     const { owed, running } = await db().queryOne(
       prepared(sql<{ owed: boolean; running: boolean }>`
       select result_owed as owed, running_until > now() as running from calls where id = ${id}`),

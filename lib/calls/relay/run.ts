@@ -3,14 +3,15 @@ import { confirmCallRan } from "@/lib/approvals";
 import { receiptSigner } from "@/lib/audit";
 import { db, dbOutsidePool, prepared, type Sql, sql, transaction } from "@/lib/platform/db";
 import { notFound } from "@/lib/platform/errors";
+import { protectIntegers, restoreIntegers } from "@/lib/platform/exact-integers";
 import { markChanged } from "@/lib/platform/freshness";
 import type { JsonObject } from "@/lib/platform/json";
 import { logFailure } from "@/lib/platform/outage";
 import { allowedAnswer, wasRestoredSince } from "../answer";
 import { Call } from "../entities";
-import { lockCall, readableCall } from "../find-call";
+import { KEYLESS_DECISION_MS, lockCall, readableCall } from "../find-call";
 import type { CallContent } from "../read-ask";
-import { runLeaseMs } from "../rules";
+import { isWithin, runLeaseMs } from "../rules";
 import type { CallView } from "../schemas";
 import { toCallView } from "../views";
 
@@ -44,29 +45,27 @@ export async function readRelayedCall(caller: Caller, id: string): Promise<Relay
     definitionDigest,
     resultOwed,
     running,
-    output: JSON.parse(output ?? "null"),
+    output: JSON.parse(protectIntegers(output ?? "null")),
   };
 }
 
-/** Renews the lease until the returned function is called. That says whether the client now has what it is owed. */
-export function holdRun(id: string): (delivered: boolean) => Promise<void> {
+/** Renews the lease until the returned function is called. */
+export function holdRun(id: string): () => Promise<void> {
   const renew = (): Promise<unknown> =>
     dbOutsidePool()
       .query(sql`update calls set running_until = ${leaseEnd()} where id = ${id} and running_until > now()`)
       .catch((error: unknown) => logFailure(error, "could not renew the lease of a running call"));
   const timer = setInterval(renew, runLeaseMs() / 3).unref();
-  return async (delivered) => {
+  return async () => {
     clearInterval(timer);
     await db().query(
-      prepared(sql`
-      update calls set running_until = now() - interval '1 millisecond', result_owed = result_owed and not ${delivered}
-      where id = ${id}`),
+      prepared(sql`update calls set running_until = now() - interval '1 millisecond' where id = ${id}`),
     );
   };
 }
 
-export async function markResultDelivered(id: string): Promise<void> {
-  await db().query(sql`update calls set result_owed = false where id = ${id} and result_owed`);
+export async function setResultOwed(id: string, owed: boolean): Promise<void> {
+  await db().query(prepared(sql`update calls set result_owed = ${owed} where id = ${id}`));
 }
 
 /** `unfinished` is for a tool that asks for input or goes on as a task. `not_run` is for a server that turned it away. */
@@ -81,7 +80,7 @@ export async function storeOutput(
 ): Promise<void> {
   const isFinal = ending !== "unfinished";
   const store = prepared(sql`
-    update calls set output = case when redacted_at is null then ${JSON.stringify(output)} end,
+    update calls set output = case when redacted_at is null then ${restoreIntegers(JSON.stringify(output))} end,
       ok = ${isFinal ? ending === "succeeded" : null}, reported_at = case when ${isFinal} then now() end
     where id = ${call.id} and reported_at is null returning 1`);
   const { approvalId, taskId, agentId } = call;
@@ -97,7 +96,7 @@ export async function storeOutput(
 
 /**
  * Lets a tool that asked for input go on, with the arguments that were allowed. `question` is the output that asked, and
- * whoever comes first takes it away. Null for everyone else.
+ * whoever comes first takes it away. Null for everyone else, and once it has waited as long as an approval would.
  */
 export async function continueRun(
   caller: Caller,
@@ -109,8 +108,13 @@ export async function continueRun(
     const { call } = await lockCall(tx, caller, known);
     await requireMayCall(tx, caller);
     const [asked] = await tx.query(sql<{ content: string }>`
-      select content from calls where id = ${call.id} and reported_at is null and output = ${JSON.stringify(question)}`);
-    if (!asked || (await wasRestoredSince(tx, call))) return null;
+      select content from calls where id = ${call.id} and reported_at is null and output = ${restoreIntegers(JSON.stringify(question))}`);
+    if (
+      !asked ||
+      !isWithin(KEYLESS_DECISION_MS, call.runningUntil, call.now) ||
+      (await wasRestoredSince(tx, call))
+    )
+      return null;
     const runningUntil = new Date(tx.now.getTime() + runLeaseMs());
     await tx.em.nativeUpdate(Call, call.id, { output: null, runningUntil, resultOwed: true });
     const content: CallContent = JSON.parse(asked.content);

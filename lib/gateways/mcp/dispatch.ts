@@ -6,12 +6,13 @@ import {
   METHOD_NOT_FOUND,
   type RequestId,
 } from "@modelcontextprotocol/server";
-import { deadline } from "@/lib/platform/deadline";
-import { digestOf } from "@/lib/platform/ids";
+import { aborted, deadline } from "@/lib/platform/deadline";
 import { excerpt } from "@/lib/platform/json";
-import { onSignal, signal } from "@/lib/platform/signals";
 import { post } from "@/lib/protocols/mcp/exchange";
 import type { Answer } from "@/lib/protocols/mcp/messages";
+import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
+import type { Bookmark } from "./bookmark";
+import { cancelRequest, onCancel, wasCancelledAhead } from "./cancellations";
 import { changeSubscription } from "./changes/for-legacy-client";
 import { serveSubscription } from "./changes/for-modern-client";
 import type { Client, ClientRequest } from "./client";
@@ -19,8 +20,6 @@ import { invalidParams, Refusal, toRpcError } from "./errors";
 import { greetLegacyClient, greetModernClient } from "./greet";
 import type { Reply } from "./reply";
 import { setLogLevel } from "./sessions";
-import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
-import type { Bookmark } from "./bookmark";
 import { callTool, resumeCall } from "./tools/call-tool";
 import { listToolsFor } from "./tools/find-tool";
 import { cancelTask, getTask, getTaskResult, updateTask } from "./tools/tasks";
@@ -90,10 +89,6 @@ const MODERN = new Map<string, Handler>(
 
 const FORWARDED_NOTIFICATIONS = /^notifications\/(initialized|progress|roots\/list_changed|tasks\/status)$/;
 
-/** A cancellation may reach another process than the request did. */
-const cancelTopic = ({ session, caller }: Client, requestId: unknown): string =>
-  `mcp-cancel:${digestOf([session?.id ?? caller.token.id, requestId ?? null])}`;
-
 export async function dispatch(client: Client, message: JSONRPCMessage, reply: Reply): Promise<void> {
   if ("method" in message && "id" in message) {
     const handle = (client.isModern ? MODERN : LEGACY).get(message.method) ?? refuseMethod;
@@ -106,15 +101,19 @@ export async function dispatch(client: Client, message: JSONRPCMessage, reply: R
         `${excerpt(message.method, 100)} needs an ID. Nothing was run.`,
         400,
       );
-    if (message.method === "notifications/cancelled")
-      return signal(cancelTopic(client, message.params?.requestId));
+    if (message.method === "notifications/cancelled") return cancelRequest(client, message.params?.requestId);
     if (!FORWARDED_NOTIFICATIONS.test(message.method)) return;
   }
   if (client.session?.serverJson) await post(peerIn(client, client.session), message);
 }
 
 /** Answers a request whose stream broke, on the stream that its client has opened in its place. */
-export function resume(client: Client, id: RequestId, callId: string | undefined, reply: Reply): Promise<void> {
+export function resume(
+  client: Client,
+  id: RequestId,
+  callId: string | undefined,
+  reply: Reply,
+): Promise<void> {
   return answerRequest(client, { jsonrpc: "2.0", id, method: "" }, reply, async (asked) => {
     if (callId) return resumeCall(asked, callId);
     throw new Refusal(INTERNAL_ERROR, "The connection to Taskbay broke. Send the request again.");
@@ -136,7 +135,8 @@ async function answerRequest(
   };
   setBookmark({ requestId: id });
   const wait = deadline(null, reply.gone);
-  const stopListening = onSignal(cancelTopic(client, id), wait.abort);
+  const stopListening = onCancel(client, id, wait.abort);
+  if (wasCancelledAhead(client, id)) wait.abort();
   let settleDelivery = (_delivered: boolean): void => {};
   const asked: ClientRequest = {
     ...{ client, id, method, params },
@@ -146,10 +146,9 @@ async function answerRequest(
     keepAlive: () => reply.keepAlive(),
     bookmarkCall: (callId) => setBookmark({ requestId: id, callId }),
   };
-  const gaveUp = new Promise<null>((resolve) => wait.signal.addEventListener("abort", () => resolve(null)));
   let status = 200;
   const answer = await Promise.race([
-    gaveUp,
+    aborted(wait.signal).then(() => null),
     handle(asked, reply.headers).catch((error: unknown) => {
       if (error instanceof Refusal) status = error.status;
       return wait.signal.aborted ? null : { error: toRpcError(error) };

@@ -17,6 +17,8 @@ export const McpSession = defineTable("mcp_sessions", {
     serverJson: p.json<ServerSession>().nullable(),
     logLevel: p.text().nullable(),
     subscribedUrisJson: p.json<string[]>().defaultRaw("'[]'"),
+    /** The digests of the requests that were cancelled last. */
+    cancelledJson: p.json<string[]>().defaultRaw("'[]'"),
     expiresAt: column.time,
   },
   uniques: [{ name: "uq_mcp_sessions_shared", properties: ["tokenId"], where: "client_json is null" }],

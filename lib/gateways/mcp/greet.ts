@@ -7,7 +7,7 @@ import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION, LEGACY_REVISIONS, MODERN_REVISION } from "@/lib/protocols/mcp/revisions";
 import type { ClientRequest } from "./client";
 import { invalidParams, Refusal } from "./errors";
-import { habitsOf } from "./known-clients";
+import { traitsOf } from "./known-clients";
 import { addSession, removeSession } from "./sessions";
 import { legacySessionOf, QUICK_MS } from "./upstream";
 
@@ -69,7 +69,7 @@ export async function greetLegacyClient(
 export async function greetModernClient({ client, gone }: ClientRequest): Promise<Answer> {
   const { eras, peer } = client.server;
   // Only in its own era can the server ask the client for input or for its roots.
-  if (!eras.modern && habitsOf(client).fallsBackToLegacy)
+  if (!eras.modern && traitsOf(client).fallsBackToLegacy)
     throw new Refusal(METHOD_NOT_FOUND, "This tool server needs a session. Send `initialize`.");
   const greeting = eras.modern
     ? await withTimeout(QUICK_MS, gone, (signal) => discover(peer, client, signal))

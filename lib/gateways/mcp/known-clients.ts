@@ -1,6 +1,6 @@
 import type { Client } from "./client";
 
-export interface Habits {
+export interface ClientTraits {
   /** How long a held call is kept open: a little under the time for which the client waits. */
   waitSeconds: number;
   /** Whether it keeps a result's text from its model when there is `structuredContent` too. */
@@ -9,13 +9,13 @@ export interface Habits {
   fallsBackToLegacy: boolean;
 }
 
-const KNOWN = new Map<unknown, Habits>([
+const KNOWN = new Map<unknown, ClientTraits>([
   ["claude-code", { waitSeconds: 840, showsOnlyStructure: true, fallsBackToLegacy: true }],
   ["codex-mcp-client", { waitSeconds: 270, showsOnlyStructure: true, fallsBackToLegacy: false }],
   ["gemini-cli-mcp-client", { waitSeconds: 540, showsOnlyStructure: false, fallsBackToLegacy: false }],
 ]);
 
 /** The SDKs give up after a minute. */
-const OTHERS: Habits = { waitSeconds: 45, showsOnlyStructure: false, fallsBackToLegacy: false };
+const OTHERS: ClientTraits = { waitSeconds: 45, showsOnlyStructure: false, fallsBackToLegacy: false };
 
-export const habitsOf = ({ clientInfo }: Client): Habits => KNOWN.get(clientInfo?.name) ?? OTHERS;
+export const traitsOf = ({ clientInfo }: Client): ClientTraits => KNOWN.get(clientInfo?.name) ?? OTHERS;

@@ -1,7 +1,7 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { deadline } from "@/lib/platform/deadline";
+import { restoreIntegers } from "@/lib/platform/exact-integers";
 import { LIMITS } from "@/lib/platform/limits";
-import { restoreIntegers } from "@/lib/protocols/mcp/exact-integers";
 import { type Bookmark, eventIdOf, RECONNECT_MS } from "./bookmark";
 
 /** Proxies and clients give up on a connection that stays silent. */
@@ -18,6 +18,7 @@ export class Reply {
   /** Aborts when the client hangs up, or has been given everything. */
   readonly gone: AbortSignal;
   readonly headers = new Headers({ "cache-control": "no-store, no-transform", "x-accel-buffering": "no" });
+  canStream: boolean;
   private respond = (_response: Response): void => {};
   private begun: "json" | "stream" | null = null;
   private ended = false;
@@ -27,7 +28,6 @@ export class Reply {
   private queuedBytes = 0;
   private wake = (): void => {};
   private readonly hangUp: () => void;
-  private readonly canStream: boolean;
 
   constructor(request: Request) {
     this.response = new Promise((resolve) => (this.respond = resolve));

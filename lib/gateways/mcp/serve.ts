@@ -8,9 +8,9 @@ import { singleton } from "@/lib/platform/singleton";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { endSession, HttpFailure } from "@/lib/protocols/mcp/exchange";
 import { objectAt } from "@/lib/protocols/mcp/messages";
+import { readBookmark } from "./bookmark";
 import { serveSessionStream } from "./changes/for-legacy-client";
 import { identifyClient } from "./client";
-import { readBookmark } from "./bookmark";
 import { dispatch, resume } from "./dispatch";
 import { Refusal, toRpcError } from "./errors";
 import { readBody, readMessages } from "./read-messages";
@@ -85,6 +85,8 @@ async function servePost(
   const methods = messages.map((message) => ("method" in message && "id" in message ? message.method : null));
   if (methods.includes("initialize")) {
     if (isBatch) throw new Refusal(INVALID_REQUEST, "`initialize` cannot be part of a batch.", 400);
+    // The new session goes in a header, which must not leave before the server has answered.
+    reply.canStream = false;
     // Some clients still name the session that has just ended.
     http = new Request(http.url);
   }
@@ -112,6 +114,6 @@ async function serveSession(caller: Caller, server: ToolServer, http: Request, r
 /** The server's own 401 is never passed on, or the client would take it for a refusal of its token. */
 function statusOf(error: unknown): number {
   if (error instanceof Refusal) return error.status;
-  if (error instanceof HttpFailure && [400, 404, 409].includes(error.status)) return error.status;
+  if (error instanceof HttpFailure && [400, 409].includes(error.status)) return error.status;
   return error instanceof AgentFailure ? 502 : 503;
 }

@@ -8,7 +8,14 @@ import {
 import { withTimeout } from "@/lib/platform/deadline";
 import { newId } from "@/lib/platform/ids";
 import type { JsonObject } from "@/lib/platform/json";
-import { HttpFailure, type Peer, post, request, type RequestOptions } from "@/lib/protocols/mcp/exchange";
+import {
+  endSession,
+  HttpFailure,
+  type Peer,
+  post,
+  request,
+  type RequestOptions,
+} from "@/lib/protocols/mcp/exchange";
 import { openSession } from "@/lib/protocols/mcp/handshake";
 import { type Answer, objectAt, withMeta, without } from "@/lib/protocols/mcp/messages";
 import { envelopeOf } from "@/lib/protocols/mcp/revisions";
@@ -30,19 +37,25 @@ export const peerIn = ({ server }: Client, session: Session): Peer => ({
   ...session.serverJson,
 });
 
-export function askServer(
+export function sendToServer(
   client: Client,
   method: string,
   params: JsonObject,
   options: RequestOptions,
 ): Promise<Answer> {
-  const ask = reachesModernServer(client) ? askModernServer : askLegacyServer;
-  return ask(client, method, params, options).catch((error: unknown) => {
-    const isItsAnswer =
-      error instanceof HttpFailure && error.outcome === "refused" && error.reason !== "unauthorized";
-    if (isItsAnswer && error.answer) return error.answer;
-    throw error;
-  });
+  return (reachesModernServer(client) ? askModernServer : askLegacyServer)(client, method, params, options);
+}
+
+/** The JSON-RPC error with which a server turned a request away, if the client may hear it. */
+export function refusalIn(error: unknown): Answer | undefined {
+  const isTurnedAway =
+    error instanceof HttpFailure && error.outcome === "refused" && error.reason !== "unauthorized";
+  return isTurnedAway ? error.answer : undefined;
+}
+
+/** As `sendToServer`, but such an error counts as an answer. */
+export function askServer(...request: Parameters<typeof sendToServer>): Promise<Answer> {
+  return sendToServer(...request).catch((error: unknown) => refusalIn(error) ?? Promise.reject(error));
 }
 
 const CANNOT_ASK = `The tool server needs input from the client, which Taskbay cannot pass to a client of this revision of MCP.`;
@@ -117,6 +130,9 @@ async function openSharedSession({ caller, server }: Client): Promise<Session> {
     // Each request then says how much of the log it wants.
     if (objectAt(serverJson.greeting, "capabilities", "logging"))
       await request({ ...server.peer, ...serverJson }, "logging/setLevel", { level: "debug" }, { signal });
-    return addSession(caller, { clientJson: null, serverJson });
+    const session = await addSession(caller, { clientJson: null, serverJson });
+    if (session.serverJson?.sessionId !== serverJson.sessionId)
+      void endSession({ ...server.peer, ...serverJson });
+    return session;
   });
 }

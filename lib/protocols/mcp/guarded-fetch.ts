@@ -1,9 +1,9 @@
 import type { FetchLike } from "@modelcontextprotocol/client";
+import { protectIntegers } from "@/lib/platform/exact-integers";
 import { LIMITS } from "@/lib/platform/limits";
 import { tooLarge } from "@/lib/platform/read-text";
 import { currentTrace } from "@/lib/platform/trace";
 import { type Access, callAgent } from "@/lib/protocols/http/call-agent";
-import { protectIntegers } from "./exact-integers";
 
 export interface FetchOptions {
   /** For a request that must not be repeated, which a reused connection that dies would leave in doubt. */

@@ -1,15 +1,15 @@
-import { deadline } from "@/lib/platform/deadline";
+import { aborted, deadline } from "@/lib/platform/deadline";
 import { rethrowAfter } from "@/lib/platform/errors";
 import { storableText } from "@/lib/platform/json";
 import { onSignal, signal } from "@/lib/platform/signals";
-import { listen, type OnMessage } from "@/lib/protocols/mcp/exchange";
+import { HttpFailure, listen, type OnMessage } from "@/lib/protocols/mcp/exchange";
 import { type Answer, without } from "@/lib/protocols/mcp/messages";
 import type { Client, ClientRequest } from "../client";
 import { invalidParams, sessionEnded } from "../errors";
 import type { Reply } from "../reply";
 import { ownSession, removeSession, type Session, setSubscribed } from "../sessions";
 import { askServer, peerIn, serverForgot } from "../upstream";
-import { aborted, ACKNOWLEDGED, LISTS, openStream, type Stream } from "./stream";
+import { ACKNOWLEDGED, LISTS, openStream, type Stream } from "./stream";
 
 /** Answers a GET. */
 export async function serveSessionStream(client: Client, session: Session, reply: Reply): Promise<void> {
@@ -21,6 +21,8 @@ export async function serveSessionStream(client: Client, session: Session, reply
   const peer = peerIn(client, session);
   const opened = await listen(peer, stream.signal, stream.send).catch(async (error: unknown) => {
     if (await serverForgot(peer, error)) throw (await removeSession(session), sessionEnded());
+    // A server with no route for a GET says 404, which would tell the client that its session has ended.
+    if (error instanceof HttpFailure && [400, 404].includes(error.status)) return null;
     throw error;
   });
   if (!opened) return reply.end(405);

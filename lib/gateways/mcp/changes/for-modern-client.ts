@@ -1,5 +1,5 @@
 import { SUBSCRIPTION_ID_META_KEY } from "@modelcontextprotocol/server";
-import { withTimeout } from "@/lib/platform/deadline";
+import { aborted, withTimeout } from "@/lib/platform/deadline";
 import { LIMITS } from "@/lib/platform/limits";
 import {
   endSession,
@@ -15,7 +15,7 @@ import type { Client, ClientRequest } from "../client";
 import { invalidParams } from "../errors";
 import type { Session } from "../sessions";
 import { askServer, legacySessionOf, peerIn, QUICK_MS } from "../upstream";
-import { aborted, ACKNOWLEDGED, LISTS, openStream, type Stream } from "./stream";
+import { ACKNOWLEDGED, LISTS, openStream, type Stream } from "./stream";
 
 /** Answers `subscriptions/listen`. With no answer, the client takes the stream for broken and may open another. */
 export async function serveSubscription(asked: ClientRequest): Promise<Answer | null> {

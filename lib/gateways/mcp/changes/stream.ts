@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { requireMayCall } from "@/lib/access";
 import { db } from "@/lib/platform/db";
 import { type Deadline, deadline } from "@/lib/platform/deadline";
@@ -46,5 +45,3 @@ export function openStream(client: Client, gone: AbortSignal, notify: OnMessage)
   };
   return { ...stream, send, flushed: () => queue };
 }
-
-export const aborted = async (stop: AbortSignal): Promise<unknown> => stop.aborted || once(stop, "abort");

@@ -12,14 +12,14 @@ import { TOOL_CHANGED } from "./words";
  * same call, so it needs no second approval. Each question can be answered once. Null if this one has been.
  */
 export async function answerQuestion(
-  { client, params }: ClientRequest,
+  { client, params, gone }: ClientRequest,
   { call, output }: RelayedCall,
 ): Promise<Run | null> {
   const question = readOutcome(output);
   if (!question?.round) return null;
   const tool = await unchangedTool(client, call);
   if (!tool) throw invalidParams(TOOL_CHANGED);
-  const allowed = await continueRun(client.caller, call, output);
+  const allowed = gone.aborted ? null : await continueRun(client.caller, call, output);
   const more = {
     inputResponses: params.inputResponses,
     requestState: objectAt(question, "result")?.requestState,

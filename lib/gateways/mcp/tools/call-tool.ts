@@ -1,9 +1,8 @@
 import { TASKS_EXTENSION_ID } from "@modelcontextprotocol/server/ext/tasks";
-import { askToRelay, type CallView, markResultDelivered, readRelayedCall } from "@/lib/calls";
-import { nullOn } from "@/lib/platform/errors";
+import { askToRelay, type CallView, readRelayedCall } from "@/lib/calls";
+import { ERROR_KINDS, nullOn, TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
-import { logFailure } from "@/lib/platform/outage";
 import type { OnMessage } from "@/lib/protocols/mcp/exchange";
 import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
 import { mirroredArguments } from "@/lib/protocols/mcp/mirrored-headers";
@@ -12,9 +11,10 @@ import { invalidParams, Refusal, toRpcError } from "../errors";
 import { requireHeader } from "../read-messages";
 import { passOn } from "../translate";
 import { answerQuestion } from "./answer-question";
+import { recordDelivery } from "./delivery";
 import { findTool } from "./find-tool";
-import { awaitApproval, holdMsOf } from "./hold";
-import { awaitOutcome, present, readOutcome } from "./outcome";
+import { awaitApproval, holdMsOf, runWaitEnd } from "./hold";
+import { awaitOutcome, answerFrom, readOutcome } from "./outcome";
 import { type Run, runCall } from "./run";
 import { newTask, runAsTask } from "./tasks";
 import { NOT_RUN_AGAIN, refusalOf, stillWaits, toolError, unknownTool, waitingAt } from "./words";
@@ -31,9 +31,9 @@ export async function callTool(asked: ClientRequest): Promise<Answer> {
     return await startCall(asked, name, args, wantsTask);
   } catch (error) {
     if (error instanceof Refusal || wantsTask) throw error;
-    return toolError(
-      `Taskbay could not deal with this call. ${toRpcError(error).message} It is safe to make the same call again.`,
-    );
+    const isLasting = error instanceof TaskbayError && ERROR_KINDS[error.code] !== "unavailable";
+    const advice = isLasting ? "" : " It is safe to make the same call again.";
+    return toolError(`Taskbay could not deal with this call. ${toRpcError(error).message}${advice}`);
   }
 }
 
@@ -44,7 +44,7 @@ async function startCall(
   wantsTask: boolean,
 ): Promise<Answer> {
   const { client, gone } = asked;
-  const holdEnd = Date.now() + holdMsOf(client);
+  const [holdEnd, waitUntil] = [Date.now() + holdMsOf(client), runWaitEnd(client)];
   const tool = await findTool(client, name);
   if (!tool && wantsTask) throw invalidParams("This server has no such tool.");
   if (!tool) return unknownTool(name);
@@ -58,6 +58,7 @@ async function startCall(
     client.caller,
     { tool: name, args, definition, context, session: client.session?.id },
     gone,
+    waitUntil,
   );
   const run = call.status === "allowed" ? { call, tool, proposedArgs: args } : undefined;
   const takesTask =
@@ -69,32 +70,30 @@ async function startCall(
     return newTask(asked, call);
   }
   asked.bookmarkCall(call.id);
-  if (call.status !== "pending") return finish(asked, { call, run }, 0);
+  if (call.status !== "pending") return finish(asked, { call, run }, { waitUntil });
 
   const progress = reportWaiting(asked, call);
   const decided = await awaitApproval(asked, call, holdEnd - Date.now()).finally(progress.stop);
-  return finish(asked, decided, progress.count());
+  return finish(asked, decided, { progressSoFar: progress.count(), waitUntil });
 }
 
 async function finish(
   asked: ClientRequest,
   { call, run }: { call: CallView; run?: Run },
-  progressSoFar: number,
+  { progressSoFar = 0, waitUntil = runWaitEnd(asked.client) } = {},
 ): Promise<Answer> {
   if (run)
-    return present(
+    return answerFrom(
       asked.client,
       call,
       await runCall(asked, { ...run, onMessage: relayTo(asked, progressSoFar) }),
     );
   if (call.status === "pending") return stillWaits(call);
   if (call.status === "denied") return toolError(refusalOf(call));
-  const { outcome, isStored } = await awaitOutcome(asked, call.id);
+  const { outcome, isStored } = await awaitOutcome(asked, call.id, waitUntil);
   if (!isStored) return outcome;
-  asked.delivered
-    .then((delivered) => (delivered ? markResultDelivered(call.id) : undefined))
-    .catch((error: unknown) => logFailure(error, "could not record that a result was delivered"));
-  return present(asked.client, call, outcome, NOT_RUN_AGAIN);
+  void recordDelivery(asked, call.id);
+  return answerFrom(asked.client, call, outcome, NOT_RUN_AGAIN);
 }
 
 /**
@@ -104,11 +103,11 @@ async function finish(
 export async function resumeCall(asked: ClientRequest, id: string): Promise<Answer> {
   asked.bookmarkCall(id);
   const { call } = await readRelayedCall(asked.client.caller, id);
-  if (call.status !== "spent") return finish(asked, { call }, 0);
-  return present(asked.client, call, (await awaitOutcome(asked, id)).outcome);
+  if (call.status !== "spent") return finish(asked, { call });
+  return answerFrom(asked.client, call, (await awaitOutcome(asked, id, runWaitEnd(asked.client))).outcome);
 }
 
-/** `state` is what `present` gave the client along with the tool's question. */
+/** `state` is what `answerFrom` gave the client along with the tool's question. */
 async function continueCall(
   asked: ClientRequest,
   name: string,
@@ -121,12 +120,11 @@ async function continueCall(
     found?.call.status === "spent" && found.call.tool === name && found.call.argsDigest === digestOf(args);
   const run =
     isThisCall && readOutcome(found.output)?.round === round && (await answerQuestion(asked, found));
-  if (run) return finish(asked, { call: run.call, run }, 0);
+  if (run) return finish(asked, { call: run.call, run });
   // The client answered before, and missed what came of that.
-  if (isThisCall && (await readRelayedCall(asked.client.caller, id)).resultOwed)
-    return finish(asked, found, 0);
+  if (isThisCall && (await readRelayedCall(asked.client.caller, id)).resultOwed) return finish(asked, found);
   throw invalidParams(
-    "This `requestState` is not one for this call, or has been used. Make the call again without it.",
+    "This `requestState` is not one for this call, or has been used or is too old. Make the call again without it.",
   );
 }
 

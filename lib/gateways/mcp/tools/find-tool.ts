@@ -7,7 +7,7 @@ import { type ListedTool, listTools, readTools } from "@/lib/protocols/mcp/list-
 import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
 import type { Client, ClientRequest } from "../client";
-import { habitsOf } from "../known-clients";
+import { traitsOf } from "../known-clients";
 import { passOn } from "../translate";
 import { askServer, QUICK_MS } from "../upstream";
 
@@ -71,7 +71,7 @@ export async function listToolsFor(asked: ClientRequest): Promise<Answer> {
 
 function asListedTo(client: Client, tool: JsonObject): JsonObject {
   // The schema would forbid the notes that such a client is given in `structuredContent`.
-  const listed = habitsOf(client).showsOnlyStructure ? without(tool, "outputSchema") : tool;
+  const listed = traitsOf(client).showsOnlyStructure ? without(tool, "outputSchema") : tool;
   const takesTasks = client.revision === LATEST_LEGACY_REVISION && client.capabilities.tasks;
   const needsTask = objectAt(tool, "execution")?.taskSupport === "required";
   return takesTasks && !needsTask ? { ...listed, execution: { taskSupport: "optional" } } : listed;

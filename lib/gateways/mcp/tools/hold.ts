@@ -7,12 +7,14 @@ import {
   withdrawCall,
 } from "@/lib/calls";
 import { definitionDigestOf } from "@/lib/model/tool-definition";
+import { withTimeout } from "@/lib/platform/deadline";
 import { retryDuringOutage } from "@/lib/platform/outage";
 import { stopping } from "@/lib/platform/stopping";
 import type { ListedTool } from "@/lib/protocols/mcp/list-tools";
+import { hasGivenUp } from "../cancellations";
 import type { Client, ClientRequest } from "../client";
 import { invalidParams } from "../errors";
-import { habitsOf } from "../known-clients";
+import { traitsOf } from "../known-clients";
 import { findTool, forgetTools } from "./find-tool";
 import type { Run } from "./run";
 import { TOOL_CHANGED } from "./words";
@@ -23,10 +25,13 @@ const MOST_SECONDS = 3600;
 
 export function holdMsOf(client: Client): number {
   const typed = new URL(client.http.url).searchParams.get("waitSeconds")?.trim();
-  const seconds = typed ? Number(typed) : habitsOf(client).waitSeconds;
+  const seconds = typed ? Number(typed) : traitsOf(client).waitSeconds;
   if (seconds >= 0 && seconds <= MOST_SECONDS) return seconds * 1000;
   throw invalidParams(`\`waitSeconds\` in the gateway's address must be a number from 0 to ${MOST_SECONDS}.`);
 }
+
+/** Until when a request waits for the same call that another is running. Even with no hold, that is given a moment. */
+export const runWaitEnd = (client: Client): number => Date.now() + Math.max(holdMsOf(client), 20_000);
 
 /** A signal from another process can be lost, so no single wait is longer than this. */
 const LOOK_AGAIN_MS = 30_000;
@@ -44,7 +49,9 @@ export async function awaitApproval(
   let call = held;
   do {
     const left = Math.max(0, Math.min(end - Date.now(), LOOK_AGAIN_MS));
-    call = await retryDuringOutage(() => awaitDecision(caller, held, left, gone), gone);
+    call = await withTimeout(Math.min(end - Date.now(), MOST_SECONDS * 1000), gone, (holding) =>
+      retryDuringOutage(() => awaitDecision(caller, held, left, gone), holding),
+    );
   } while (call.verdict === "waiting" && Date.now() < end && !isOver());
   if (call.verdict !== "approved" || isOver()) return { call };
 
@@ -55,6 +62,7 @@ export async function awaitApproval(
     return { call: { ...withdrawn, reason: TOOL_CHANGED } };
   }
   const proposedArgs = (call.edited && (await getCall(caller, call.id)).proposedArgs) || {};
+  if (await hasGivenUp(client, asked.id)) return { call };
   call = await takeApproval(caller, call, gone);
   return { call, run: call.status === "allowed" ? { call, tool, proposedArgs } : undefined };
 }

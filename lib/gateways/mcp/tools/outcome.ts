@@ -5,7 +5,7 @@ import { isObject } from "@/lib/platform/json";
 import { stopping } from "@/lib/platform/stopping";
 import { type Answer, objectAt } from "@/lib/protocols/mcp/messages";
 import type { Client, ClientRequest } from "../client";
-import { habitsOf } from "../known-clients";
+import { traitsOf } from "../known-clients";
 import { ERASED, OUTCOME_UNKNOWN, STILL_RUNNING, toolError, tooLargeToKeep } from "./words";
 
 /** What the server answered to a call. This is stored as the call's output. */
@@ -43,7 +43,7 @@ export function endingOf(outcome: Outcome): RunEnding {
 }
 
 /** A client is given the call's ID in place of the server's own handles, so that it can go on only with its own calls. */
-export function present(client: Client, { id }: CallView, outcome: Outcome, note?: string): Answer {
+export function answerFrom(client: Client, { id }: CallView, outcome: Outcome, note?: string): Answer {
   const notes = [outcome.edit, note].filter((text) => text !== undefined);
   if ("error" in outcome)
     return { error: { ...outcome.error, message: [outcome.error.message, ...notes].join("\n") } };
@@ -52,7 +52,7 @@ export function present(client: Client, { id }: CallView, outcome: Outcome, note
   if (serverTaskIdOf(outcome)) return { result: { ...result, taskId: id } };
   if (notes.length === 0) return { result };
   const content = [result.content ?? [], notes.map((text) => ({ type: "text", text }))].flat();
-  const structure = habitsOf(client).showsOnlyStructure && result.structuredContent;
+  const structure = traitsOf(client).showsOnlyStructure && result.structuredContent;
   if (structure === false || structure === undefined) return { result: { ...result, content } };
   const structuredContent = {
     ...(isObject(structure) ? structure : { result: structure }),
@@ -69,13 +69,15 @@ export const withoutOutcome = ({ redactedAt, result }: CallView): Answer =>
 export async function awaitOutcome(
   { client, gone }: ClientRequest,
   id: string,
+  waitUntil: number,
 ): Promise<{ outcome: Outcome; isStored: boolean }> {
   for (let looks = 0; ; looks++) {
     const { call, running, output } = await readRelayedCall(client.caller, id);
     const outcome = readOutcome(output);
     if (outcome) return { outcome, isStored: true };
     if (!running || call.result) return { outcome: withoutOutcome(call), isStored: false };
-    if (gone.aborted || stopping.aborted) return { outcome: toolError(STILL_RUNNING), isStored: false };
+    if (gone.aborted || stopping.aborted || Date.now() >= waitUntil)
+      return { outcome: toolError(STILL_RUNNING), isStored: false };
     await pauseWhileRunning(looks);
   }
 }

@@ -6,7 +6,7 @@ import { nullIfSlowerThan, withTimeout } from "@/lib/platform/deadline";
 import type { JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { logFailure, retryDuringOutage } from "@/lib/platform/outage";
-import { finishBeforeStopping, stopping } from "@/lib/platform/stopping";
+import { stopping } from "@/lib/platform/stopping";
 import { AgentFailure } from "@/lib/protocols/failure";
 import type { OnMessage } from "@/lib/protocols/mcp/exchange";
 import type { ListedTool } from "@/lib/protocols/mcp/list-tools";
@@ -14,7 +14,8 @@ import { objectAt } from "@/lib/protocols/mcp/messages";
 import { encodeHeader, mirroredArguments } from "@/lib/protocols/mcp/mirrored-headers";
 import type { ClientRequest } from "../client";
 import { Refusal, toRpcError } from "../errors";
-import { askServer, reachesModernServer } from "../upstream";
+import { reachesModernServer, refusalIn, sendToServer } from "../upstream";
+import { recordDelivery, recordLater } from "./delivery";
 import { endingOf, type Outcome, shortened } from "./outcome";
 import { describeEdit, OUTCOME_UNKNOWN, toolError } from "./words";
 
@@ -35,6 +36,8 @@ export interface Run {
   onMessage?: OnMessage;
 }
 
+const canRepeat = ({ call, tool }: Run): boolean => claimsReadOnly(tool.definition) && !call.approvalId;
+
 /** It runs to its end even if the client leaves, so that a retry can get the outcome. It never throws. */
 export async function runCall(asked: ClientRequest, run: Run): Promise<Outcome> {
   const { call } = run;
@@ -46,14 +49,13 @@ export async function runCall(asked: ClientRequest, run: Run): Promise<Outcome> 
       const kept = shortened(outcome, isAwaited ? LIMITS.callOutputBytes : LIMITS.objectBytes);
       if (ending)
         await retryDuringOutage(() => storeOutput(asked.client.caller, call, ending, kept), stopping);
-      return ending !== null;
     })
-    .catch((error: unknown) => (logFailure(error, "could not store the result of a call"), true));
-  void finishBeforeStopping(
-    Promise.all([stored, asked.delivered])
-      .then(([isKnown, delivered]) => release(isKnown && delivered))
-      .catch((error: unknown) => logFailure(error, "could not record the end of a call")),
+    .catch((error: unknown) => logFailure(error, "could not store the result of a call"));
+  // The lease outlasts the delivery, or a second call that is meant would be taken for a retry.
+  const delivery = sending.then(({ ending }) =>
+    ending && run.onMessage && (run.more || !canRepeat(run)) ? recordDelivery(asked, call.id) : null,
   );
+  void recordLater(release, Promise.all([stored, delivery, asked.delivered]));
   const { outcome } = await sending;
   await nullIfSlowerThan(stored, STORE_WAIT_MS);
   return outcome;
@@ -62,8 +64,15 @@ export async function runCall(asked: ClientRequest, run: Run): Promise<Outcome> 
 /** The ending is null when it is unknown. Of the client's own request, only what asks for progress and logs is sent. */
 async function send(
   { client, params }: ClientRequest,
-  { call, tool: { definition }, proposedArgs, more, onMessage }: Run,
+  run: Run,
 ): Promise<{ outcome: Outcome; ending: RunEnding | null }> {
+  const {
+    call,
+    tool: { definition },
+    proposedArgs,
+    more,
+    onMessage,
+  } = run;
   const { args = {}, receipt } = call;
   const { progressToken, [LOG_LEVEL_META_KEY]: logLevel } = (onMessage && objectAt(params, "_meta")) ?? {};
   const _meta = {
@@ -76,7 +85,7 @@ async function send(
   const freshConnection = !claimsReadOnly(definition);
   try {
     const answer = await withTimeout(LONGEST_RUN_MS, undefined, (signal) =>
-      askServer(
+      sendToServer(
         client,
         "tools/call",
         { ...more, name: call.tool, arguments: args, _meta },
@@ -91,12 +100,13 @@ async function send(
     };
     return { outcome, ending: endingOf(outcome) };
   } catch (error) {
+    const refusal = refusalIn(error);
+    if (refusal) return { outcome: refusal, ending: "not_run" };
     const { message } = toRpcError(error);
     const didNotRun =
       error instanceof Refusal || (error instanceof AgentFailure && error.outcome !== "unknown");
     if (didNotRun)
       return { outcome: toolError(`This call was allowed, but did not run. ${message}`), ending: "not_run" };
-    const canBeRepeated = claimsReadOnly(definition) && !call.approvalId;
-    return { outcome: toolError(canBeRepeated ? message : OUTCOME_UNKNOWN), ending: null };
+    return { outcome: toolError(canRepeat(run) ? message : OUTCOME_UNKNOWN), ending: null };
   }
 }

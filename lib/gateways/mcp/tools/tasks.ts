@@ -10,12 +10,13 @@ import { invalidParams, Refusal } from "../errors";
 import { passOn } from "../translate";
 import { askServer } from "../upstream";
 import { answerQuestion } from "./answer-question";
+import { recordDelivery } from "./delivery";
 import { awaitApproval } from "./hold";
 import {
   awaitOutcome,
   endingOf,
   type Outcome,
-  present,
+  answerFrom,
   readOutcome,
   serverTaskIdOf,
   shortened,
@@ -43,7 +44,10 @@ const workingTask = (client: Client, call: CallView): JsonObject =>
 const relatedTo = ({ id }: CallView, holder?: JsonObject): JsonObject =>
   withMeta(holder, { [RELATED_TASK_META_KEY]: { taskId: id } });
 
-export function newTask({ client }: ClientRequest, call: CallView): Answer {
+/** Under a rule, a client that has the task and makes the same call again means a second one. An approval is kept for its result. */
+export function newTask(asked: ClientRequest, call: CallView): Answer {
+  const { client } = asked;
+  if (!call.approvalId && call.status !== "denied") void recordDelivery(asked, call.id);
   const task = workingTask(client, call);
   return { result: client.isModern ? { resultType: "task", ...task } : { task } };
 }
@@ -94,12 +98,14 @@ export async function getTask(asked: ClientRequest): Promise<Answer> {
       }),
     };
   if (outcome && serverTaskIdOf(outcome)) return askServerTask(asked, call, outcome);
+  // A legacy client fetches the result by itself, unless this tells it that the task has failed.
+  if (outcome && (client.isModern || endingOf(outcome) === "failed")) void recordDelivery(asked, call.id);
   const refusal = call.status === "denied" && toolError(refusalOf(call));
   return {
     result: endedTask(
       client,
       call,
-      refusal || (outcome ? present(asked.client, call, outcome) : withoutOutcome(call)),
+      refusal || (outcome ? answerFrom(asked.client, call, outcome) : withoutOutcome(call)),
     ),
   };
 }
@@ -124,11 +130,12 @@ function endedTask(client: Client, call: CallView, answer: Answer): JsonObject {
 export async function getTaskResult(asked: ClientRequest): Promise<Answer | null> {
   const { call } = await advance(asked, Infinity);
   if (call.status === "pending") return null;
-  const outcome =
-    call.status === "denied" ? toolError(refusalOf(call)) : (await awaitOutcome(asked, call.id)).outcome;
+  if (call.status === "denied") return { result: relatedTo(call, toolError(refusalOf(call)).result) };
+  const { outcome, isStored } = await awaitOutcome(asked, call.id, Infinity);
+  if (isStored && !serverTaskIdOf(outcome)) void recordDelivery(asked, call.id);
   const answer = serverTaskIdOf(outcome)
     ? await askServerTask(asked, call, outcome)
-    : present(asked.client, call, outcome);
+    : answerFrom(asked.client, call, outcome);
   return mapResult(answer, (result) => relatedTo(call, result));
 }
 
@@ -169,8 +176,9 @@ async function askServerTask(asked: ClientRequest, call: CallView, handle: Outco
   const renamed = "taskId" in answer.result ? { ...answer.result, taskId: call.id } : answer.result;
   if (!result) return { result: renamed };
   const outcome = { result, edit: handle.edit };
+  void recordDelivery(asked, call.id);
   await storeOutput(client.caller, call, endingOf(outcome), shortened(outcome, LIMITS.objectBytes));
   return isCompleted
-    ? { result: { ...renamed, ...present(asked.client, call, outcome) } }
-    : present(asked.client, call, outcome);
+    ? { result: { ...renamed, ...answerFrom(asked.client, call, outcome) } }
+    : answerFrom(asked.client, call, outcome);
 }

@@ -1,6 +1,7 @@
 import type { CallView } from "@/lib/calls";
 import { digestOf } from "@/lib/platform/ids";
 import { excerpt, type JsonObject } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
 import type { Answer } from "@/lib/protocols/mcp/messages";
 
 /** What the gateway tells a model. Each text says whether the tool ran, and what to do next. */
@@ -11,10 +12,15 @@ export const toolError = (text: string): { result: JsonObject } => ({
 
 export const waitingAt = ({ url }: CallView): string => `Waiting for approval in Taskbay: ${url}`;
 
-export const stillWaits = ({ url }: CallView): Answer =>
-  toolError(
+export function stillWaits({ url, verdict }: CallView): Answer {
+  if (verdict === "approved")
+    return toolError(
+      "This call has been approved, but has not run. Make the same call again, with the same arguments, to run it.",
+    );
+  return toolError(
     `This call has not run. It still waits for a person's approval in Taskbay: ${url}\nMake the same call again, with the same arguments, to go on waiting. It will run once, when it is approved.`,
   );
+}
 
 export function refusalOf({ verdict, reason, approvalId }: CallView): string {
   if (verdict === "changes_requested")
@@ -26,7 +32,7 @@ export function refusalOf({ verdict, reason, approvalId }: CallView): string {
 
 export const unknownTool = (name: string): Answer =>
   toolError(
-    `This server has no tool named ${JSON.stringify(excerpt(name, 200))}, so nothing ran. Use a name from its list, exactly as it is written there.`,
+    `This server has no tool named ${JSON.stringify(excerpt(name, 200))}, so nothing ran. Use a name from its list, exactly as it is written there. Taskbay also refuses a tool that is listed twice, or whose definition is malformed or over ${LIMITS.toolDefinitionBytes / 1024} KiB.`,
   );
 
 export const TOOL_CHANGED =
@@ -36,7 +42,7 @@ export const OUTCOME_UNKNOWN =
   "The outcome of this call is unknown: it was allowed, but no result came back, so the tool may have run. Check its effects before you do anything else. Taskbay does not repeat it, and gives this answer to the same call for 15 minutes.";
 
 export const STILL_RUNNING =
-  "This call is running, and Taskbay is restarting. Make the same call again to get its result.";
+  "The same call was made earlier and is still running, so this one did not run. Make it again to get that result.";
 
 export const ERASED = "This call ran, but its result has been erased from Taskbay.";
 

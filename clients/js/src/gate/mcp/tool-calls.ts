@@ -102,7 +102,7 @@ export class ToolCalls {
 
     const missed = [...this.#runs].find((run) => run.request.isCancelled && run.request.digest === digest);
     if (missed) return this.#deliver(missed, request, NOT_REPEATED);
-    const left = unanswered.take(digest);
+    const left = await unanswered.take(digest, request.wait.signal);
     if (left !== undefined) {
       const isWhole = Object.keys(parseObject(left)).length > 0;
       const reply = Promise.resolve(isWhole ? replyIn(left) : null);
@@ -152,7 +152,10 @@ export class ToolCalls {
     const { unanswered } = this.#parts;
     run.request = request;
     this.#runs.add(run);
+    const markAbandoned = (): void => unanswered.markAbandoned(run.file);
+    request.wait.signal.addEventListener("abort", markAbandoned);
     const reply = await run.reply;
+    request.wait.signal.removeEventListener("abort", markAbandoned);
     run.progressToken = undefined;
     if (run.request !== request) return;
     if (!reply) request.answer(request.toolError(outcomeUnknown(request.tool)));

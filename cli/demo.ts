@@ -2,6 +2,7 @@ import { type AgentView, startSamples } from "@/lib/agents";
 import type { Actor } from "@/lib/platform/actor";
 import { listTasks, startTask, type StartTask } from "@/lib/tasks";
 import { playCallerSession } from "./samples/caller-session";
+import { playToolSession } from "./samples/tool-session";
 
 const REPORTER = "Vendor research";
 
@@ -32,6 +33,8 @@ export async function startDemo(operator: Actor, consoleUrl: string): Promise<st
   const lines = new Set<string>();
   for (const agent of await startSamples(operator)) {
     if (!(await isIdle(agent))) continue;
+    if (agent.protocol === "mcp" && (await playToolSession(operator, agent)))
+      lines.add(`A sample tool server is at ${consoleUrl}/agents/${agent.id}`);
     for (const parts of FIRST_MESSAGES[agent.name] ?? []) {
       const { taskId } = await startTask(operator, { agentId: agent.id, parts });
       lines.add(

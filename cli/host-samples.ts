@@ -14,6 +14,6 @@ export function hostSamples(dataDir: string): () => Promise<void> {
       throw error;
     });
   };
-  provideSamples(async (port) => (await (running ??= start(port))).cardUrls);
+  provideSamples((port) => (running ??= start(port)));
   return async () => (await running)?.close();
 }

@@ -12,10 +12,25 @@ const up = [
     digest text not null,
     accepted_definition text,
     accepted_digest text,
+    reported_digest text,
+    reported_at timestamptz(3),
+    presence text not null,
     changed_at timestamptz(3) not null,
+    seen_at timestamptz(3) not null,
     primary key (id),
     ${within("tools", "agent_id", "agents")},
     constraint uq_tools_name unique (agent_id, name)
+  )`,
+  `create index ix_tools_unaccepted on tools (agent_id) where digest is distinct from accepted_digest`,
+  `create table tool_definitions (
+    id uuid not null,
+    organization_id uuid not null,
+    agent_id uuid not null,
+    digest text not null,
+    definition text not null,
+    primary key (id),
+    ${within("tool_definitions", "agent_id", "agents")},
+    constraint uq_tool_definitions_digest unique (agent_id, digest)
   )`,
 
   `alter table calls add column definition_digest text, add column relayed boolean not null default false,
@@ -40,7 +55,7 @@ const up = [
 ];
 
 const down = [
-  `drop table mcp_sessions, tools`,
+  `drop table mcp_sessions, tool_definitions, tools`,
   `alter table calls drop column definition_digest, drop column relayed, drop column running_until, drop column result_owed`,
   `alter table agents drop column eras_json`,
 ];

@@ -1,4 +1,4 @@
-import { addServiceAccount, createToken, grant, identify, newGrantSchema } from "@/lib/access";
+import { addServiceAccount, allMembers, createToken, grant, identify, newGrantSchema } from "@/lib/access";
 import { addCaller, allAgents } from "@/lib/agents";
 import { policyInputSchema, savePolicy } from "@/lib/approvals";
 import { acceptStartingRules } from "@/lib/approvals/policies/starting-rules";
@@ -42,7 +42,7 @@ export async function playCallerSession(operator: Actor): Promise<string | null>
   };
   await savePolicy(operator, policyInputSchema.parse({ ...neverPush, agentId }));
 
-  const caller = await callerOf(operator, agentId);
+  const caller = await sampleCallerOf(operator, agentId);
   for (const { output, ...call } of CALLS) {
     const { id, status } = await askCall(caller, {
       ...call,
@@ -55,8 +55,10 @@ export async function playCallerSession(operator: Actor): Promise<string | null>
 }
 
 /** A service account, so that no person seems to have made the calls. Nobody is shown its token. */
-async function callerOf(operator: Actor, agentId: string): Promise<Actor> {
-  const { id: subjectId } = await addServiceAccount(operator, { name: "Sample account", role: "operator" });
+export async function sampleCallerOf(operator: Actor, agentId: string): Promise<Actor> {
+  const name = "Sample account";
+  const known = (await allMembers(operator)).find((member) => member.serviceAccount && member.name === name);
+  const { id: subjectId } = known ?? (await addServiceAccount(operator, { name, role: "operator" }));
   await grant(
     operator,
     newGrantSchema.parse({ subjectType: "membership", subjectId, agentId, permission: "operate" }),

@@ -10,11 +10,13 @@ import { roomBooking } from "./agents/room-booking";
 import { vendorResearch } from "./agents/vendor-research";
 import { cardOf } from "./card";
 import { ScriptExecutor } from "./executor";
+import { serveOrderTools } from "./order-tools";
 import { SampleRequestHandler } from "./request-handler";
 import { FileTaskStore } from "./task-store";
 
 const SAMPLES = [vendorResearch, releasePlanner, refundDesk, roomBooking, echo];
 
+const TOOLS_PATH = "/order-tools/mcp";
 const HOST = "127.0.0.1";
 const DEFAULT_PACE_MS = 150;
 // The SDK's own body parser stops at 100 kB, which is too little for an attached file.
@@ -31,6 +33,7 @@ export interface SampleOptions {
 export interface SampleServer {
   port: number;
   cardUrls: string[];
+  toolServerUrl: string;
   close(): Promise<void>;
 }
 
@@ -71,7 +74,8 @@ export async function serveSamples(options: SampleOptions): Promise<SampleServer
     await close();
     throw error;
   }
-  return { port, cardUrls, close };
+  app.all(TOOLS_PATH, express.text({ type: "*/*", limit: BODY_LIMIT }), serveOrderTools(origin));
+  return { port, cardUrls, toolServerUrl: origin + TOOLS_PATH, close };
 }
 
 function portOf(server: Server): number {

@@ -173,13 +173,18 @@ test("the samples of --demo come back after a restart, even when their port is t
   expect(samples).toMatchObject([1, 2, 3, 4, 5].map(() => ({ sample: true, health: "healthy" })));
   const tasksOf = async (server) => (await server.api("GET", "/tasks")).body.items.map(({ id }) => id);
   const tasks = await tasksOf(first);
-  expect(tasks).toHaveLength(6);
+  expect(tasks).toHaveLength(7);
   await first.crash();
 
   const squatter = await serveLoopback(undefined, Number(new URL(samples[0].cardUrl).port));
   onTestFinished(squatter.close);
   const second = await serverOn(settings);
   expect(await agentsOf(second)).toMatchObject(samples.map(({ id }) => ({ id, health: "healthy" })));
+  const tools = (await second.api("GET", "/agents")).body.items.filter(({ protocol }) => protocol === "mcp");
+  expect(tools).toHaveLength(1);
+  expect((await second.api("POST", `/agents/${tools[0].id}/refresh`)).body.health).toBe("healthy");
+  const moved = await second.api("PATCH", `/agents/${tools[0].id}`, { endpointUrl: squatter.origin });
+  expect(moved.body.code).toBe("agent_unsupported");
   const agentId = samples.find(({ name }) => /echo/i.test(name)).id;
   const { body } = await second.api("POST", "/tasks", { agentId, parts: [{ text: "hello" }] });
   await expect

@@ -84,14 +84,16 @@ test("every page is accessible and fits when crowded with long and right-to-left
     escalation,
     channel,
     invitation,
+    toolServer,
   } = await crowd(page.request, provider, agent, peer);
   const addresses = {
     "/[...unknown]": ["/nowhere"],
-    "/agents/[id]": [`/agents/${agentId}`, `/agents/${allowedCall.agentId}`],
+    "/agents/[id]": [`/agents/${agentId}`, `/agents/${allowedCall.agentId}`, `/agents/${toolServer.id}`],
     "/agents/[id]/rules": [`/agents/${allowedCall.agentId}/rules`],
     "/agents/[id]/setup": [`/agents/${allowedCall.agentId}/setup`],
     "/agents/[id]/tasks": [`/agents/${agentId}/tasks`],
-    "/agents/new": ["/agents/new", "/agents/new?how=coding-agent"],
+    "/agents/[id]/tools": [`/agents/${allowedCall.agentId}/tools`, `/agents/${toolServer.id}/tools`],
+    "/agents/new": ["/agents/new", "/agents/new?how=coding-agent", "/agents/new?how=tool-server"],
     "/approvals/[id]": [
       `/approvals/${waitingCall.approvalId}`,
       `/approvals/${approval.id}`,

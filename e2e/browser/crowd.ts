@@ -44,7 +44,7 @@ export async function crowd(request, { publicUrl }, agent, peer) {
   });
   agent.on.list = (call) => call.answer({ tasks: [...agent.tasks.values()].slice(0, 5) });
   const { id: agentId } = await api("POST", "/agents", { cardUrl: agent.cardUrl });
-  await api("POST", "/agents/samples");
+  const toolServer = (await api("POST", "/agents/samples")).items.find(({ protocol }) => protocol === "mcp");
 
   await each((name) => new Visitor(publicUrl).signIn(name));
   const members = [];
@@ -102,11 +102,19 @@ export async function crowd(request, { publicUrl }, agent, peer) {
   for (const tool of ["look", UNBROKEN])
     [, , calls[tool]] = await each((text) => {
       const about = { session: UNBROKEN, summary: text, location: UNBROKEN, context: { [UNBROKEN]: NAMES } };
-      const call = { tool, args: { [UNBROKEN]: text, content: RIGHT_TO_LEFT.repeat(400) }, ...about };
+      const inputSchema = { properties: { [UNBROKEN]: { title: UNBROKEN, enum: NAMES } } };
+      const definition = tool === "look" ? null : { name: tool, description: text, inputSchema };
+      const call = {
+        tool,
+        args: { [UNBROKEN]: text, content: RIGHT_TO_LEFT.repeat(400) },
+        definition,
+        ...about,
+      };
       return api("POST", "/calls", call, { authorization: `Bearer ${token}` });
     });
   return {
     account,
+    toolServer,
     allowedCall: calls.look,
     waitingCall: calls[UNBROKEN],
     agentId,

@@ -58,7 +58,7 @@ export async function connectAgent(
     await saveSettings(tx, actor, agent, { endpointUrl, extensions: input.extensions });
     if (input.credential) {
       const credential = readCredential(input.credential, tx.now);
-      const origins = possibleCredentialOrigins({ routeJson, cardUrl });
+      const origins = possibleCredentialOrigins({ routeJson, cardUrl, endpointUrl });
       await storeCredential(tx, actor, agent, { credential, origins });
     }
     await recordCard(tx, actor, { ...agent, endpointUrl }, found);

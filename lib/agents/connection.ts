@@ -8,7 +8,7 @@ import type { Connection } from "@/lib/protocols/driver";
 import { AgentFailure } from "@/lib/protocols/failure";
 import type { Access } from "@/lib/protocols/http/call-agent";
 import type { AgentRow } from "./agent-row";
-import { unverifiedCardProblem, problemShownTo, worstProblemOf } from "./rules";
+import { requireEnabled, unverifiedCardProblem, problemShownTo, worstProblemOf } from "./rules";
 import { decryptCredential } from "./stored-credential";
 
 /** How to call the agent now. Throws when it must not or cannot be called. */
@@ -19,8 +19,12 @@ export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): C
       "agent_unsupported",
       `${displayName} only asks Taskbay for approval, so Taskbay cannot send it tasks, messages or cancels. To stop one of its calls, reject the request.`,
     );
-  if (!agent.enabled)
-    throw new TaskbayError("agent_disabled", `${displayName} is disabled. An administrator can enable it.`);
+  if (agent.protocol === "mcp")
+    throw new TaskbayError(
+      "agent_unsupported",
+      `${displayName} is a tool server, so Taskbay cannot send it tasks, messages or cancels. Its tools are called through its gateway address. To stop a call that waits, reject the request.`,
+    );
+  requireEnabled(agent);
   if (!card || !route) {
     const problem = worstProblemOf(agent);
     throw new TaskbayError(
@@ -38,10 +42,20 @@ export function connectionTo(agent: AgentRow, tenant?: string, asker?: Asker): C
 }
 
 /** The fields that access depends on. Each open stream keeps these, and would otherwise keep a copy of the card. */
-type AccessFields = Pick<AgentRow, "id" | "organizationId" | "credentialOrigins" | "sample" | "cardUrl">;
+type AccessFields = Pick<
+  AgentRow,
+  "id" | "organizationId" | "credentialOrigins" | "sample" | "cardUrl" | "endpointUrl"
+>;
 
-function accessFieldsOf({ id, organizationId, credentialOrigins, sample, cardUrl }: AgentRow): AccessFields {
-  return { id, organizationId, credentialOrigins, sample, cardUrl };
+function accessFieldsOf({
+  id,
+  organizationId,
+  credentialOrigins,
+  sample,
+  cardUrl,
+  endpointUrl,
+}: AgentRow): AccessFields {
+  return { id, organizationId, credentialOrigins, sample, cardUrl, endpointUrl };
 }
 
 function accessLoader(agent: AccessFields, unverified: string | null): () => Promise<Access> {
@@ -57,10 +71,11 @@ function accessLoader(agent: AccessFields, unverified: string | null): () => Pro
 
 /** Reads the credential anew, since a connection can outlive it. Never inside a transaction. */
 export async function accessTo(agent: AccessFields): Promise<Access> {
+  const address = agent.cardUrl ?? agent.endpointUrl;
   return {
     credential: agent.credentialOrigins && (await decryptCredential(db(), agent)),
-    // Only `startSamples` marks an agent as a sample or moves its card, so this origin is Taskbay's own.
-    ownOrigin: agent.sample && agent.cardUrl ? new URL(agent.cardUrl).origin : undefined,
+    // Only `startSamples` marks an agent as a sample or moves this address, so this origin is Taskbay's own.
+    ownOrigin: agent.sample && address ? new URL(address).origin : undefined,
   };
 }
 

@@ -64,7 +64,7 @@ export const Agent = defineTable("agents", {
 });
 export type Agent = InferEntity<typeof Agent>;
 
-/** An agent's row doubles as the job that refreshes its card. */
+/** An agent's row doubles as the job that refreshes its card, or its tools. */
 export const CARD_CHECKS: Queue = { table: "agents" };
 
 export const CardSnapshot = defineTable("agent_card_snapshots", {

@@ -3,21 +3,24 @@ import { db } from "@/lib/platform/db";
 import { type PublicKey, readPublicKeys } from "@/lib/protocols/a2a/public-keys";
 import { agentForAdministrator } from "./queries";
 import { changeAndRefresh } from "./refresh";
+import { requireA2aAgent } from "./rules";
 import { savePins } from "./save-pins";
 import type { PinKeys, PinnedKeys } from "./schemas";
 
 export async function getPinnedKeys(actor: Actor, id: string): Promise<PinnedKeys> {
   const agent = await agentForAdministrator(db(), actor, id);
+  requireA2aAgent(agent);
   const keys = agent.pinnedKeysJson.map((key) => ({ ...key, jwk: { ...key.jwk } }));
   return { keys, signatureStatus: agent.latestSignatureStatus };
 }
 
 export async function pinKeys(actor: Actor, id: string, { keys }: PinKeys): Promise<PinnedKeys> {
-  await agentForAdministrator(db(), actor, id);
+  requireA2aAgent(await agentForAdministrator(db(), actor, id));
   return replacePins(actor, id, await readPublicKeys(keys));
 }
 
-export function unpinKeys(actor: Actor, id: string): Promise<PinnedKeys> {
+export async function unpinKeys(actor: Actor, id: string): Promise<PinnedKeys> {
+  requireA2aAgent(await agentForAdministrator(db(), actor, id));
   return replacePins(actor, id, []);
 }
 

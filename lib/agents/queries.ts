@@ -13,7 +13,7 @@ import { leadsTo } from "@/lib/protocols/a2a/discover";
 import type { AgentRow } from "./agent-row";
 import { anonymousAccessOf } from "./anonymous-access";
 import { CardSnapshot } from "./entities";
-import { healthOf, problemShownTo, worstProblemOf, supportsSkillRouting } from "./rules";
+import { healthOf, requireA2aAgent, problemShownTo, worstProblemOf, supportsSkillRouting } from "./rules";
 import type { AgentView, SnapshotView } from "./schemas";
 
 function grantedSkills(actor: Actor, permission: Permission): Sql {
@@ -93,6 +93,12 @@ function addressShownTo({ manageable }: AgentRow, address: string): string {
   return manageable ? address : address.replace(/\?.*/, "");
 }
 
+/** Whoever knows a tool server's address could try it without the gateway, and its path is often its only secret. */
+function endpointShown(agent: AgentRow): string | null {
+  const isHidden = agent.protocol === "mcp" && !agent.manageable;
+  return agent.endpointUrl && !isHidden ? addressShownTo(agent, agent.endpointUrl) : null;
+}
+
 /** A grant on some skills starts nothing unless the card has one of them, and the agent is told which skill a task is for. */
 function mayStartTasks({ operable, operableSkills, card }: AgentRow): boolean {
   if (operableSkills === null) return operable;
@@ -123,7 +129,7 @@ export function toAgentView(agent: AgentRow): AgentView {
     lastDiscoveryAt: agent.lastDiscoveryAt?.toISOString() ?? null,
     lastHealthyAt: agent.lastHealthyAt?.toISOString() ?? null,
     route: route && { ...route, url: addressShownTo(agent, route.url) },
-    endpointUrl: agent.endpointUrl && addressShownTo(agent, agent.endpointUrl),
+    endpointUrl: endpointShown(agent),
     gatewayUrl: gatewayUrlOf(agent),
     anonymousAccess: anonymousAccessOf(agent),
     tellsWhoAsks: agent.tellsWhoAsks,
@@ -167,6 +173,7 @@ export async function listSnapshots(
   { limit, cursor }: PageQuery,
 ): Promise<Page<SnapshotView>> {
   const agent = await readableAgent(db(), actor, id);
+  requireA2aAgent(agent);
   if (agent.readableSkills)
     throw new TaskbayError(
       "forbidden",

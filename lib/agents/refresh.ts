@@ -21,19 +21,22 @@ import {
 } from "./queries";
 import { recordCard, recordFailedCheck } from "./record-check";
 import type { AgentView } from "./schemas";
+import { checkToolServer } from "./tool-servers/check";
 
-/** Fetches the card now. An agent that cannot be reached is a result, not an error. */
+/** Fetches the card, or a tool server's tools, now. An agent that cannot be reached is a result, not an error. */
 export async function refreshAgent(actor: Actor, id: string): Promise<AgentView> {
-  const { keptId } = await fetchAndRecordCard(actor, id);
+  const { keptId } = await checkAgent(actor, id);
   return toAgentView(await readableAgent(db(), actor, keptId));
 }
 
-async function fetchAndRecordCard(
+async function checkAgent(
   actor: Actor,
   id: string,
   job?: Job,
 ): Promise<{ keptId: string; reached: boolean }> {
   const before = await agentForAdministrator(db(), actor, id);
+  if (before.protocol === "mcp")
+    return { keptId: before.id, reached: await checkToolServer(actor, before, job) };
   const found = await fetchCards(before, job?.signal).catch((error: unknown) => {
     if (job?.signal.aborted || !hasCode(error, "card_invalid", "card_unreachable", "secret_unreadable"))
       throw error;
@@ -75,7 +78,7 @@ export async function changeAndRefresh(
 /** Fetches an enabled agent's card. Returns its ID, which is a different one if the card showed it to be a duplicate. */
 export async function recheck(actor: Actor, { id, enabled }: AgentRow): Promise<string> {
   try {
-    return enabled ? (await fetchAndRecordCard(actor, id)).keptId : id;
+    return enabled ? (await checkAgent(actor, id)).keptId : id;
   } catch (error) {
     // A worker's check may have come first, and found it to be another agent.
     const kept = hasCode(error, "not_found") && (await mergedInto(db(), id));
@@ -101,11 +104,11 @@ async function recordFirstCard(tx: Tx, actor: Actor, seeded: AgentRow, found: Ch
 
 export const cardRefreshLoop: Loop<Agent> = {
   queue: CARD_CHECKS,
-  eligible: sql`job.card_url is not null`,
+  eligible: sql`job.protocol <> 'caller'`,
   atOnce: 50,
   async run({ id, organizationId }, job) {
     // Not found means that another check has merged it into the agent that its address leads to.
-    const checked = await fetchAndRecordCard(systemActor(organizationId), id, job).catch(nullOn("not_found"));
+    const checked = await checkAgent(systemActor(organizationId), id, job).catch(nullOn("not_found"));
     if (!checked) return "done";
 
     const { cardRefreshMs } = runtime().config;

@@ -15,7 +15,7 @@ export type Health = (typeof HEALTHS)[number];
 const CHECKS_UNTIL_UNREACHABLE = 3;
 
 export function healthOf(agent: AgentRow): Health {
-  const everSeen = agent.protocolSnapshotVersion > 0;
+  const everSeen = agent.protocol === "mcp" || agent.protocolSnapshotVersion > 0;
   if (!agent.enabled) return "disabled";
   if (agent.protocol === "caller") return "healthy";
   if (worstProblemOf(agent) === null) return everSeen ? "healthy" : "checking";
@@ -42,9 +42,16 @@ export function unverifiedCardProblem({ signatureStatus, pinnedKeysJson }: Agent
   );
 }
 
+type Addresses = Pick<AgentRow, "routeJson" | "cardUrl" | "endpointUrl">;
+
+/** Where Taskbay calls: the route that an agent's card led to, or a tool server's address. */
+const endpointOf = ({ routeJson, cardUrl, endpointUrl }: Addresses): string | null | undefined =>
+  cardUrl ? routeJson?.url : endpointUrl;
+
 /** What is most wrong with an agent. What follows from its settings is worked out here, so it is never stale. */
 export function worstProblemOf(agent: AgentRow): string | null {
-  const origin = agent.routeJson && new URL(agent.routeJson.url).origin;
+  const endpoint = endpointOf(agent);
+  const origin = endpoint && new URL(endpoint).origin;
   if (origin && agent.credentialOrigins?.includes(origin) === false) return unconfirmedOrigin(origin);
   const fault = signatureProblem(agent.latestSignatureStatus, agent.pinnedKeysJson);
   const fallback = agent.signatureStatus ? " Taskbay keeps using the last card with a valid signature." : "";
@@ -59,8 +66,8 @@ export function problemShownTo({ manageable }: { manageable: boolean }, problem:
 }
 
 /** The origins that a credential could be for: the endpoint's first, then the card's if that is another. */
-export function possibleCredentialOrigins(agent: Pick<AgentRow, "routeJson" | "cardUrl">): string[] {
-  const addresses = [agent.routeJson?.url, agent.cardUrl].filter((address) => typeof address === "string");
+export function possibleCredentialOrigins(agent: Addresses): string[] {
+  const addresses = [endpointOf(agent), agent.cardUrl].filter((address) => typeof address === "string");
   return [...new Set(addresses.map((address) => new URL(address).origin))];
 }
 
@@ -94,3 +101,10 @@ export function cardUrlOf({ cardUrl, displayName }: Pick<Agent, "cardUrl" | "dis
   if (cardUrl) return cardUrl;
   throw new TaskbayError("agent_unsupported", `${displayName} is not an A2A agent, so it has no card.`);
 }
+
+export function requireEnabled({ enabled, displayName }: AgentRow): void {
+  if (!enabled)
+    throw new TaskbayError("agent_disabled", `${displayName} is disabled. An administrator can enable it.`);
+}
+
+export const requireA2aAgent = (agent: AgentRow): void => void cardUrlOf(agent);

@@ -4,11 +4,13 @@ import { db, transaction } from "@/lib/platform/db";
 import { singleton } from "@/lib/platform/singleton";
 import { connectAgent } from "./connect";
 import { Agent } from "./entities";
+import { getAgent } from "./queries";
 import { cardUrlOf } from "./rules";
 import type { AgentView } from "./schemas";
+import { connectToolServer } from "./tool-servers/connect";
 
-/** Starts the sample agents unless they run, on `port` if it is free, and returns their card addresses. */
-export type SampleHost = (port: number) => Promise<string[]>;
+/** Starts the sample agents unless they run, on `port` if it is free, and returns their addresses. */
+export type SampleHost = (port: number) => Promise<{ cardUrls: string[]; toolServerUrl: string }>;
 
 const slot = singleton<{ host?: SampleHost }>("samples", () => ({}));
 
@@ -28,8 +30,14 @@ export async function resumeSamples(): Promise<void> {
 export async function startSamples(actor: Actor): Promise<AgentView[]> {
   requireAdministrator(actor);
   if (!slot.host) throw new Error("This process does not host the sample agents.");
-  const known = await db().em.find(Agent, { organizationId: actor.organizationId, sample: true });
-  const cardUrls = await slot.host(known[0] ? Number(new URL(cardUrlOf(known[0])).port) : 0);
+  const known = await db().em.find(Agent, {
+    organizationId: actor.organizationId,
+    sample: true,
+    protocol: "a2a",
+  });
+  const { cardUrls, toolServerUrl } = await slot.host(
+    known[0] ? Number(new URL(cardUrlOf(known[0])).port) : 0,
+  );
 
   const agents: AgentView[] = [];
   for (const cardUrl of cardUrls) {
@@ -41,5 +49,20 @@ export async function startSamples(actor: Actor): Promise<AgentView[]> {
     if (moved) await transaction((tx) => tx.em.nativeUpdate(Agent, moved.id, { cardUrl }));
     agents.push((await connectAgent(actor, { cardUrl }, { sample: true })).agent);
   }
-  return agents;
+  return [...agents, await connectSampleTools(actor, toolServerUrl)];
+}
+
+const SAMPLE_TOOLS = {
+  protocol: "mcp",
+  name: "Order tools",
+  description:
+    "A sample MCP server, with a tool that reads an order and one that gives store credit. Both only pretend.",
+} as const;
+
+async function connectSampleTools(actor: Actor, endpointUrl: string): Promise<AgentView> {
+  const { organizationId } = actor;
+  const known = await db().em.findOne(Agent, { organizationId, sample: true, protocol: "mcp" });
+  if (!known) return connectToolServer(actor, { ...SAMPLE_TOOLS, endpointUrl }, undefined, { sample: true });
+  await transaction((tx) => tx.em.nativeUpdate(Agent, known.id, { endpointUrl }));
+  return getAgent(actor, known.id);
 }

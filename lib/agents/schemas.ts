@@ -48,7 +48,12 @@ export const newAgentSchema = z.discriminatedUnion(
 
 export const updateAgentSchema = z.strictObject({
   enabled: z.boolean().optional(),
-  endpointUrl: webAddressSchema.nullable().optional().describe("Null goes back to what the card names."),
+  endpointUrl: webAddressSchema
+    .nullable()
+    .optional()
+    .describe(
+      "Null goes back to what the card names. At another address, every tool of a tool server is new.",
+    ),
   extensions: extensions.optional(),
   tellsWhoAsks: z
     .boolean()
@@ -100,7 +105,7 @@ export const agentSchema = z
     lastDiscoveryAt: time.nullable(),
     lastHealthyAt: time.nullable(),
     route: routeSchema.nullable(),
-    endpointUrl: z.string().nullable(),
+    endpointUrl: z.string().nullable().describe("Only administrators get that of a tool server."),
     gatewayUrl: z
       .string()
       .nullable()

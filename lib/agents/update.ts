@@ -1,6 +1,6 @@
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
-import { sql, transaction, type Tx } from "@/lib/platform/db";
+import { db, sql, transaction, type Tx } from "@/lib/platform/db";
 import { egressPolicy } from "@/lib/platform/egress";
 import { TaskbayError } from "@/lib/platform/errors";
 import { markChanged } from "@/lib/platform/freshness";
@@ -11,22 +11,24 @@ import { chooseRoute } from "@/lib/protocols/a2a/choose-route";
 import type { AgentRow } from "./agent-row";
 import { connectionTo } from "./connection";
 import { Agent, CARD_CHECKS } from "./entities";
-import { lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
+import { agentForAdministrator, lockAgentForAdministrator, readableAgent, toAgentView } from "./queries";
 import { cardUrlOf, checkEndpoint, unconfirmedEndpoint } from "./rules";
 import type { AgentView, UpdateAgent } from "./schemas";
+import { findNewAddress, recordNewAddress } from "./tool-servers/change-address";
 
 /** Outbox topic: an agent was enabled or disabled, or began to adopt tasks. */
 export const AGENT_TOGGLED = "agent.toggled";
 
-export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
+export async function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
+  const before = await agentForAdministrator(db(), actor, id);
+  requireSettingsApply(before, Object.keys(changes));
+  const { endpointUrl: typed } = changes;
+  const moves = before.protocol === "mcp" && typed !== undefined && typed !== before.endpointUrl;
+  const found = moves ? await findNewAddress(before, typed) : null;
   return transaction(async (tx) => {
     const agent = await lockAgentForAdministrator(tx, actor, id);
-    if (agent.protocol === "caller" && Object.keys(changes).some((setting) => setting !== "enabled"))
-      throw new TaskbayError(
-        "agent_unsupported",
-        `Taskbay never contacts ${agent.displayName}, so it can only be enabled or disabled.`,
-      );
-    await saveSettings(tx, actor, agent, changes);
+    await saveSettings(tx, actor, agent, agent.protocol === "mcp" ? { endpointUrl: found?.url } : changes);
+    if (found) await recordNewAddress(tx, agent, found);
     if (changes.endpointUrl !== undefined && agent.card) {
       const routeJson = chooseRoute(agent.card, cardUrlOf(agent), changes.endpointUrl);
       if (!routeJson) throw unconfirmedEndpoint(agent.card);
@@ -38,6 +40,20 @@ export function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Pro
       await setAdoption(tx, actor, id, changes.adoptsTasks);
     return toAgentView(await readableAgent(tx, actor, id));
   });
+}
+
+function requireSettingsApply({ protocol, displayName }: AgentRow, settings: string[]): void {
+  const others = settings.filter((setting) => setting !== "enabled");
+  if (protocol === "caller" && others.length > 0)
+    throw new TaskbayError(
+      "agent_unsupported",
+      `Taskbay never contacts ${displayName}, so it can only be enabled or disabled.`,
+    );
+  if (protocol === "mcp" && others.some((setting) => setting !== "endpointUrl"))
+    throw new TaskbayError(
+      "agent_unsupported",
+      `${displayName} is a tool server, so it can only be enabled, disabled or given another address.`,
+    );
 }
 
 export async function saveSettings(
@@ -66,7 +82,7 @@ export async function saveSettings(
 
 async function toggle(tx: Tx, actor: Actor, agentId: string, enabled: boolean): Promise<void> {
   await tx.em.nativeUpdate(Agent, agentId, { enabled });
-  await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId} and card_url is not null`);
+  await (enabled ? wake : park)(tx, CARD_CHECKS, sql`id = ${agentId} and protocol <> 'caller'`);
   await recordAuditEvent(tx, actor, { action: enabled ? "agent.enabled" : "agent.disabled", agentId });
   await enqueueToggled(tx, actor, agentId);
 }

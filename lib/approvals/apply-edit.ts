@@ -8,6 +8,7 @@ import type { RequestRow } from "./find-request";
 import { termsForReplacement } from "./open-request";
 import { asksMoreThan, reachesRisk } from "./policies/match";
 import { policiesOf } from "./policies/queries";
+import { toolOf } from "./tool-of-request";
 import { requireEditNotTurnedDown } from "./turned-down";
 import { closeRequest } from "./update-request";
 
@@ -22,7 +23,8 @@ export async function applyEdit(
   request: RequestRow,
   action: Action,
 ): Promise<RequestRow> {
-  requireEdit(request.action, action, request.offerJson.editable);
+  const schema = (await toolOf(tx, request))?.definition.inputSchema;
+  requireEdit(request.action, action, request.offerJson.editable, schema);
   requireWellFormed(action, task.projection);
   if (!request.requester) await requireEditNotTurnedDown(tx, task, request, action);
   const terms = await termsForReplacement(tx, request, action);

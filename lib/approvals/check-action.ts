@@ -4,10 +4,11 @@ import { formWithFieldsFor, readForm } from "@/lib/model/forms/form";
 import { requireValues } from "@/lib/model/forms/values";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf } from "@/lib/platform/ids";
-import { storableJson } from "@/lib/platform/json";
+import { type JsonObject, storableJson } from "@/lib/platform/json";
 import { LIMITS, MiB } from "@/lib/platform/limits";
 import { reader } from "@/lib/protocols";
 import type { Projection } from "@/lib/tasks";
+import { requireFitsSchema } from "./check-schema";
 import type { RequestRow } from "./find-request";
 import { mayCoverEdit } from "./policies/cover-calls";
 import type { Policy, Terms } from "./policies/schemas";
@@ -52,8 +53,13 @@ export function requireWellFormed(action: Action, { kind, ask, pauseId }: Projec
     );
 }
 
-/** An edit changes values, keeps their types, and touches only what the agent would take from it. */
-export function requireEdit(before: Action, after: Action, editable: number[]): void {
+/** An edit changes values, and touches only what the agent would take from it. They fit the tool's schema, or else keep their types. */
+export function requireEdit(
+  before: Action,
+  after: Action,
+  editable: number[],
+  schema?: JsonObject | null,
+): void {
   const values = sectionsOf(after).map((section) => section.values);
   if (digestOf(withValues(before, values)) !== digestOf(after))
     throw invalidAction(
@@ -65,7 +71,8 @@ export function requireEdit(before: Action, after: Action, editable: number[]): 
     if (digestOf(edited) === digestOf(old)) continue;
     if (!editable.includes(at))
       throw invalidAction(`The agent does not accept edits to ${tool ?? "this action"}.`);
-    requireValues(formWithFieldsFor(edited, form), edited);
+    if (schema) requireFitsSchema(schema, edited);
+    else requireValues(formWithFieldsFor(edited, form), edited);
   }
 }
 

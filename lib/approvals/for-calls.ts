@@ -1,7 +1,9 @@
+import { keepDefinition } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Action, ToolCall } from "@/lib/model/actions";
 import type { AcceptedAnswers } from "@/lib/model/asks";
 import { likenessOf } from "@/lib/model/likeness";
+import type { ToolDefinition } from "@/lib/model/tool-definition";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, sql, type Tx } from "@/lib/platform/db";
 import { markChanged } from "@/lib/platform/freshness";
@@ -52,6 +54,7 @@ export async function judgeCall(
 
 interface CallForPeople {
   call: ToolCall;
+  definition: ToolDefinition | null;
   summary: string;
   terms: Terms;
   /** An earlier request that reviewers turned down. They are shown it, and this one asks no less. */
@@ -61,7 +64,7 @@ interface CallForPeople {
 export async function openCallRequest(
   tx: Tx,
   task: TaskRow,
-  { call, summary, terms, replacesId }: CallForPeople,
+  { call, definition, summary, terms, replacesId }: CallForPeople,
 ): Promise<void> {
   const { organizationId, agentId } = task;
   const earlier = replacesId && (await reread(tx, { id: replacesId, organizationId }));
@@ -71,7 +74,12 @@ export async function openCallRequest(
     dialect: "call",
     action: asAction(call),
     offer: ANSWERS_TO_A_CALLER,
-    attributes: { agentId, skillId: null, likenessDigest: digestOf(likenessOf({ values: call.args })) },
+    attributes: {
+      agentId,
+      skillId: null,
+      likenessDigest: digestOf(likenessOf({ values: call.args })),
+      ...(definition && { definition: await keepDefinition(tx, task, definition) }),
+    },
     terms: earlier ? strictestOf(earlier.policyJson, terms) : terms,
     replacesId,
   });

@@ -20,3 +20,4 @@ export { eraseContents } from "./contents";
 export * from "./for-calls";
 export { REJECTED_BY_RULE } from "./policies/match";
 export { receiptClaimsOf } from "./receipt-claims";
+export { getToolOfRequest, type RequestTool, requestToolSchema } from "./tool-of-request";

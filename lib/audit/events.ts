@@ -67,6 +67,11 @@ type AgentEvent = AboutAgent &
     | { action: "agent.asker_set"; tellsWhoAsks: boolean }
     | { action: "agent.adoption_set"; adoptsTasks: boolean }
     | { action: "agent.keys_pinned"; thumbprints: string[] }
+    | {
+        action: "agent.tools_changed" | "agent.tools_accepted";
+        count: number;
+        tools: { name: string; digest: string }[];
+      }
   );
 
 type TaskAuditEvent =

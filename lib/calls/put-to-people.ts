@@ -39,6 +39,7 @@ export function putToPeople(ask: Ask, { terms, refusedId }: Judgement): Promise<
       });
       await openCallRequest(tx, task, {
         call: { id, name: ask.tool, args: content.args },
+        definition: ask.definition,
         summary: content.summary ?? "",
         terms,
         replacesId,

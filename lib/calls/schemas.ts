@@ -87,6 +87,10 @@ export const callSchema = z
       .describe("Whether the caller can come back for its answer until the request expires."),
     rules: z.array(z.string()).describe("The rules that decided it."),
     reviewers: z.array(namedMemberSchema).describe("The people who decided it."),
+    relayed: z
+      .boolean()
+      .describe("Whether Taskbay's gateway runs it at a tool server, and records the result."),
+    running: z.boolean().describe("Whether the gateway is waiting for the server's answer right now."),
     result: z
       .object({ ok: z.boolean(), reportedAt: time })
       .nullable()

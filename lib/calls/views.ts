@@ -50,6 +50,8 @@ export function toCallView(call: CallRow): CallView {
     hasKey: call.keyDigest !== null,
     rules: call.rulesJson,
     reviewers: call.reviewers,
+    relayed: call.relayed,
+    running: !reportedAt && !!call.runningUntil && call.runningUntil > call.now,
     result: reportedAt && { ok: !!call.ok, reportedAt: reportedAt.toISOString() },
     createdAt: call.createdAt.toISOString(),
     redactedAt: call.redactedAt?.toISOString() ?? null,

@@ -19,6 +19,7 @@ export const ERROR_KINDS = {
   agent_failed: "conflict",
   agent_not_ready: "conflict",
   agent_unsupported: "conflict",
+  tool_changed: "conflict",
   already_claimed: "conflict",
   already_decided: "conflict",
   approval_closed: "conflict",

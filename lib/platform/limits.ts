@@ -33,6 +33,10 @@ export const LIMITS = {
   openCalls: 500,
   toolsPerServer: 2000,
   toolDefinitionBytes: 256 * 1024,
+  /** That can be accepted or given rules together, and that one audit event names. */
+  toolsAtOnce: 200,
+  /** For checking an edit against a tool's schema. */
+  schemaCheckMs: 1000,
   /** Per token. One more ends the session that has been idle for longest. */
   mcpSessions: 1000,
   /** Per session, when Taskbay keeps them for a server that does not. */

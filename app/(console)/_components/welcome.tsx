@@ -36,7 +36,7 @@ export async function Welcome(): Promise<ReactNode> {
           <Option
             icon={Bot}
             title="Your own agent"
-            text="A coding agent such as Claude Code, a program of your own, or a server that speaks the A2A protocol."
+            text="A coding agent such as Claude Code, a program of your own, an MCP tool server, or a server that speaks the A2A protocol."
           >
             <ButtonLink href="/agents/new" look="primary">
               <Plus />

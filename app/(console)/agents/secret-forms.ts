@@ -3,7 +3,7 @@ import { actionWithResult, type Fields } from "../_server/action";
 
 /** Listed by what is safe, so that a secret field which is added later stays out. */
 const NOT_SECRET =
-  "cardUrl endpointUrl extensions kind location name username tokenUrl clientId scope audience";
+  "cardUrl serverName endpointUrl extensions kind location name username tokenUrl clientId scope audience";
 
 /** `actionWithResult` for a form that may hold a secret, which a refusal does not give back. */
 export const actionWithSecrets: typeof actionWithResult = (work) => async (previous, form) => {

@@ -5,6 +5,7 @@ import {
   decide,
   decisionInputSchema,
   getRevision,
+  getToolOfRequest,
   newRequestSchema,
   openRequest,
   reviseRequest,
@@ -36,7 +37,10 @@ export const decideAction = actionWithResult<number | EditToConfirm>(
     const edits = outcome === "edit" || outcome === "revise";
     const typed = typedIn(form);
     // Read against the revision that the form was made from, so that a retry asks for the very same.
-    const edit = edits ? readEdit((await getRevision(actor, id, seen.revision)).action, typed) : undefined;
+    const [before, tool] = edits
+      ? await Promise.all([getRevision(actor, id, seen.revision), getToolOfRequest(actor, id)])
+      : [];
+    const edit = before && readEdit(before.action, typed, tool?.definition);
     if (edit && edit.hiddenChanges.length > 0 && fields.confirmed !== digestOf(edit.action))
       return { hiddenChanges: edit.hiddenChanges, digest: digestOf(edit.action), typed };
 

@@ -14,6 +14,7 @@ import { countViews, type InboxItem, inboxQuerySchema, listInbox, type View } fr
 import { listColleagues } from "@/lib/ownership";
 import { hasCode } from "@/lib/platform/errors";
 import { messageForPeople, parseInput } from "@/lib/platform/input";
+import { UnacceptedTools } from "../_components/unaccepted-tools";
 import { Welcome } from "../_components/welcome";
 import { currentActor } from "../_server/actor";
 import { inboxItem } from "../_server/inbox-item";
@@ -50,6 +51,7 @@ async function inbox(params: Params, agents: AgentView[]): Promise<ReactNode> {
   const list = (
     <>
       <ListHeader filter={filter} counts={counts} agents={agents} colleagues={colleagues} />
+      <UnacceptedTools className="shrink-0 border-b p-3" />
       <List
         key={inboxUrl({ ...filter, cursor })}
         entries={entries}
@@ -110,7 +112,7 @@ function toEntry(item: InboxItem, view: View, agents: AgentView[]): Entry {
     title: withoutBidiMarks(title),
     headline: headline && withoutBidiMarks(headline),
     minutes,
-    isCall: agents.some(({ id, protocol }) => id === item.agentId && protocol === "caller"),
+    isCall: agents.some(({ id, protocol }) => id === item.agentId && protocol !== "a2a"),
     group: view === "needs-you" || view === "mine" ? groupOf(item, minutes) : null,
   };
 }

@@ -10,6 +10,7 @@ import { SERVICE_ACCOUNT_ROWS } from "./rows/service-account";
 import { SYSTEM_ROWS } from "./rows/system";
 import { invitation, task } from "./rows/targets";
 import { TASK_ROWS } from "./rows/task";
+import { TOOL_ROWS } from "./rows/tool";
 
 /**
  * A row is one thing that can be done, by its `route` in /api/v1, its server `action`, or its `path`.
@@ -24,6 +25,7 @@ export const TABLE = [
   ...TASK_ROWS,
   // Before the rows that add policies for every agent, under which no rule would allow a call.
   ...CALL_ROWS,
+  ...TOOL_ROWS,
   ...APPROVAL_ROWS,
   ...INBOX_ROWS,
   ...NOTIFICATION_ROWS,

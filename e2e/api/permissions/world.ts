@@ -9,6 +9,7 @@ import { startDevice, startMailServer } from "../../support/receivers";
 import { eventually, ScriptedAgent } from "../../support/scripted-agent";
 import { callAction } from "../../support/server-actions";
 import { newStore } from "../../support/store";
+import { startToolServer } from "../../support/tool-server";
 import { says, task } from "../../support/wire";
 
 export const AGENT_NAME = "Payroll desk";
@@ -44,11 +45,12 @@ function askingAgent() {
 export async function buildWorld() {
   const [provider, agent, spare] = await Promise.all([startProvider(), askingAgent(), serveCard()]);
   const [mail, receiver] = [await startMailServer(), await startDevice()];
+  const tools = await startToolServer("stateless");
   const settings = {
     ...mail.settings,
     ...(await newStore()),
     ...provider.settings,
-    A2A_ALLOWED_AGENT_ORIGINS: `${agent.cardUrl},${spare.origin},${receiver.origin}`,
+    A2A_ALLOWED_AGENT_ORIGINS: `${agent.cardUrl},${spare.origin},${receiver.origin},${tools.origin}`,
     A2A_RATE_LIMIT_ANONYMOUS: "100000",
   };
   await runTaskbay(["org", "create", "--slug", "other"], settings);
@@ -120,6 +122,22 @@ export async function buildWorld() {
     return Object.assign(program, { agentId });
   }
 
+  async function toolServer() {
+    const { id } = await ask("POST", "/agents", {
+      protocol: "mcp",
+      name: "Payroll tools",
+      endpointUrl: tools.url,
+    });
+    for (const { id: subjectId } of [callers.viewer, callers["granted operator"]])
+      await ask("POST", "/grants", {
+        subjectType: "membership",
+        subjectId,
+        agentId: id,
+        permission: "operate",
+      });
+    return { id, url: tools.url, lookupDigest: (await ask("GET", `/agents/${id}/tools`)).items[0].digest };
+  }
+
   return {
     provider,
     server,
@@ -159,12 +177,14 @@ export async function buildWorld() {
     },
     callers,
     caller: await callToken(),
+    toolServer: await toolServer(),
     stop: () =>
       Promise.all([
         server.crash(),
         provider.close(),
         agent.stop(),
         spare.close(),
+        tools.close(),
         mail.close(),
         receiver.close(),
       ]),

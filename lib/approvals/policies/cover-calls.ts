@@ -1,3 +1,4 @@
+import type { DefinitionRef } from "@/lib/agents";
 import type { Action, Risk } from "@/lib/model/actions";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
@@ -20,6 +21,8 @@ export interface RequestAttributes {
   opaque?: boolean;
   /** Of a call as it was proposed. A rejection of it is still known by this once its arguments are erased. */
   likenessDigest?: string;
+  /** Of the tool, for a call that came with one. */
+  definition?: DefinitionRef;
 }
 
 export interface Call {

@@ -68,7 +68,7 @@ export type OfferedRule = StartingRule & { policyId: string | null };
 async function offerFor(db: Db, actor: Actor, agentId: string): Promise<OfferedRule[]> {
   const agent = await agentForAdministrator(db, actor, agentId);
   if (agent.protocol !== "caller")
-    throw new TaskbayError("not_found", "There are no starting rules for an A2A agent.");
+    throw new TaskbayError("not_found", "There are no starting rules for an A2A agent or a tool server.");
   const own = (await policiesOf(db, actor.organizationId)).filter((policy) => policy.agentId === agent.id);
   return STARTING_RULES.map((rule) => {
     const saved = own.find(

@@ -1,6 +1,11 @@
 import { plural } from "@/lib/platform/plural";
 import { list, type Wordings } from "./phrases";
 
+function someOf(tools: { name: string }[], count: number): string {
+  const names = tools.slice(0, 5).map(({ name }) => name);
+  return list(count > names.length ? [...names, `${count - names.length} more`] : names);
+}
+
 export const agentEventWording = {
   "agent.connected": ["Agent connected", (_, { agent }) => `connected ${agent}`],
   "agent.merged": ["Agent merged", () => "merged two entries that were the same agent"],
@@ -36,5 +41,15 @@ export const agentEventWording = {
     "Trusted keys set",
     ({ thumbprints = [] }, { agent }) =>
       `chose ${plural(thumbprints.length, "key")} to trust for signing the card of ${agent}`,
+  ],
+  "agent.tools_changed": [
+    "Tools changed",
+    ({ tools = [], count = 0 }, { agent }) =>
+      `found ${plural(count, "new or changed tool")} at ${agent}: ${someOf(tools, count)}`,
+  ],
+  "agent.tools_accepted": [
+    "Tools accepted",
+    ({ tools = [], count = 0 }, { agent }) =>
+      `accepted ${plural(count, "tool")} of ${agent}: ${someOf(tools, count)}`,
   ],
 } satisfies Partial<Wordings>;

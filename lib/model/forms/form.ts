@@ -54,7 +54,7 @@ function shortenedText(source: unknown, name: string, length: number): string | 
   return excerpt(textField(source, name) ?? "", length) || undefined;
 }
 
-function readField(name: string, schema: unknown, required: boolean): Field {
+export function readField(name: string, schema: unknown, required: boolean): Field {
   const about = {
     name,
     label: shortenedText(schema, "title", 200) ?? name,

@@ -82,12 +82,12 @@ export async function checkJobs(): Promise<CheckResult[]> {
 
 /** Whether these settings let Taskbay call each agent. It looks their names up, and calls none. */
 export async function checkAgents(): Promise<CheckResult[]> {
-  const agents = await db().query(sql<{ name: string; cardUrl: string; url: string | null }>`
-    select display_name as name, card_url, route_json ->> 'url' as url from agents
-    where enabled and not sample and card_url is not null order by id`);
+  const agents = await db().query(sql<{ name: string; address: string; url: string | null }>`
+    select display_name as name, coalesce(card_url, endpoint_url) as address, route_json ->> 'url' as url from agents
+    where enabled and not sample and protocol <> 'caller' order by id`);
   const origins = new Map(
-    agents.flatMap(({ name, cardUrl, url }) =>
-      [cardUrl, url ?? cardUrl].map((one) => [new URL(one).origin, name] as const),
+    agents.flatMap(({ name, address, url }) =>
+      [address, url ?? address].map((one) => [new URL(one).origin, name] as const),
     ),
   );
   const verdicts = [...origins].map(([origin, name]) =>

@@ -1,5 +1,5 @@
 import { listGrants, listMembers, listTeams, localAdministratorOf, requireAdministrator } from "@/lib/access";
-import { listAgents } from "@/lib/agents";
+import { listAgents, listTools } from "@/lib/agents";
 import { listPolicies } from "@/lib/approvals";
 import { recordAuditEvent } from "@/lib/audit";
 import { listChannels } from "@/lib/notifications";
@@ -51,7 +51,13 @@ export async function exportOrganization(actor: Actor): Promise<Export> {
 
 async function* settingsOf(reader: MemberActor): ExportFiles {
   yield asJson("retention.json", await getRetention(reader));
-  yield* asList("agents", (page) => listAgents(reader, page));
+  yield* asList(
+    "agents",
+    (page) => listAgents(reader, page),
+    async function* ({ id, protocol }) {
+      if (protocol !== "a2a") yield* asList(`tools/${id}`, (page) => listTools(reader, id, page));
+    },
+  );
   yield* asList("members", (page) => listMembers(reader, page));
   yield* asList(
     "teams",

@@ -10,6 +10,7 @@ import { optionsOf } from "@/app/_ui/status";
 import { isAdministrator } from "@/lib/access";
 import { allAgents } from "@/lib/agents";
 import { workloadByAgent } from "@/lib/tasks";
+import { UnacceptedTools } from "../../_components/unaccepted-tools";
 import { Welcome } from "../../_components/welcome";
 import { readPage } from "../../_server/reading";
 import { AgentTable } from "../_components/agent-table";
@@ -29,7 +30,9 @@ export default async function AgentsPage(props: PageProps<"/agents">): Promise<R
   const lines = agents
     .filter(
       (agent) =>
-        `${agent.name} ${agent.cardUrl ?? ""}`.toLowerCase().includes(q.trim().toLowerCase()) &&
+        `${agent.name} ${agent.cardUrl || (agent.endpointUrl ?? "")}`
+          .toLowerCase()
+          .includes(q.trim().toLowerCase()) &&
         (!health || (hasHealth(agent) && agent.health === health)),
     )
     .map(({ card, ...agent }) => ({ open: 0, waiting: 0, ...workload.get(agent.id), ...agent }));
@@ -51,6 +54,7 @@ export default async function AgentsPage(props: PageProps<"/agents">): Promise<R
         )}
       </PageHeader>
       <PageBody>
+        <UnacceptedTools />
         <FilterForm
           search="Filter by name or address"
           choices={

@@ -26,7 +26,7 @@ export default async function AgentPage(props: PageProps<"/agents/[id]">): Promi
   const { actor, params, id: agentId } = await readPage(props);
   const agent = await orNotFound(getAgent(actor, agentId));
   const { id, card, enabled, manageable } = agent;
-  if (agent.protocol === "caller")
+  if (agent.protocol !== "a2a")
     return (
       <>
         <Header agent={agent} />
@@ -99,7 +99,7 @@ function Header({ agent }: { agent: AgentView }): ReactNode {
   const { id, name, enabled, route, manageable, operable, callable, protocol } = agent;
   return (
     <PageHeader title={name} parent={{ href: "/agents", label: "Agents" }}>
-      {manageable && enabled && protocol === "a2a" && (
+      {manageable && enabled && protocol !== "caller" && (
         <ActionButton action={checkAgentAction} fields={{ id }} floating look="quiet">
           <RefreshCw />
           <WideLabel>Check now</WideLabel>

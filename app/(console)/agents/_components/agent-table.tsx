@@ -1,6 +1,6 @@
 "use client";
 
-import { Bot } from "lucide-react";
+import { Bot, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Chip } from "@/app/_ui/chip";
 import { type Column, DataTable } from "@/app/_ui/data-table";
@@ -22,7 +22,7 @@ function TwoLines({ first, second }: { first: ReactNode; second?: ReactNode }): 
   );
 }
 
-function Name({ id, name, sample, cardUrl, protocol }: AgentLine): ReactNode {
+function Name({ id, name, sample, cardUrl, endpointUrl, protocol }: AgentLine): ReactNode {
   const link = (
     <span className="flex items-center gap-2">
       <Link href={`/agents/${id}`} dir="auto" className="truncate font-medium after:absolute after:inset-0">
@@ -34,11 +34,19 @@ function Name({ id, name, sample, cardUrl, protocol }: AgentLine): ReactNode {
   return (
     <div className="flex items-center gap-3">
       <span className="grid size-7 shrink-0 place-items-center rounded-md bg-fill text-ink-2 max-md:hidden">
-        <Bot />
+        {protocol === "mcp" ? <Wrench /> : <Bot />}
       </span>
       <TwoLines
         first={link}
-        second={protocol === "caller" ? "Asks before it runs a tool" : cardUrl && new URL(cardUrl).host}
+        second={
+          protocol === "a2a"
+            ? new URL(cardUrl).host
+            : protocol === "caller"
+              ? "Asks before it runs a tool"
+              : endpointUrl
+                ? new URL(endpointUrl).host
+                : "Tool server"
+        }
       />
     </div>
   );
@@ -60,10 +68,12 @@ function CardState({ signatureStatus, compliance: { length } }: AgentLine): Reac
   );
 }
 
-const nameColumn: Column<AgentLine> = { header: "Agent", cell: ({ row }) => <Name {...row.original} /> };
+const nameColumn = (header: string): Column<AgentLine> => ({
+  header,
+  cell: ({ row }) => <Name {...row.original} />,
+});
 
 const columns: Column<AgentLine>[] = [
-  nameColumn,
   {
     header: "Health",
     meta: { className: "w-36 md:w-48" },
@@ -100,6 +110,22 @@ const columns: Column<AgentLine>[] = [
   },
 ];
 
+const AGENT_COLUMNS = [nameColumn("Agent"), ...columns];
+const SERVER_COLUMNS = [nameColumn("Tool server"), ...columns.filter(({ header }) => header === "Health")];
+
 export function AgentTable({ agents }: { agents: AgentLine[] }): ReactNode {
-  return <DataTable label="Agents" columns={agents.some(hasHealth) ? columns : [nameColumn]} rows={agents} />;
+  const servers = agents.filter(({ protocol }) => protocol === "mcp");
+  const others = agents.filter(({ protocol }) => protocol !== "mcp");
+  return (
+    <>
+      {others.length > 0 && (
+        <DataTable
+          label="Agents"
+          columns={others.some(hasHealth) ? AGENT_COLUMNS : AGENT_COLUMNS.slice(0, 1)}
+          rows={others}
+        />
+      )}
+      {servers.length > 0 && <DataTable label="Tool servers" columns={SERVER_COLUMNS} rows={servers} />}
+    </>
+  );
 }

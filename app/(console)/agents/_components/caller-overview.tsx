@@ -1,6 +1,7 @@
 import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/app/_ui/button";
+import { Chip } from "@/app/_ui/chip";
 import { Exact } from "@/app/_ui/exact";
 import { type Choice, FilterForm } from "@/app/_ui/filter-form";
 import { RefreshPeriodically } from "@/app/_ui/keep-looking";
@@ -18,6 +19,7 @@ import { currentActor } from "../../_server/actor";
 import type { Params } from "../../_server/reading";
 import { CallRows } from "../../calls/_components/call-rows";
 import { addressOfSession, VERDICT_LOOKS } from "../../calls/_components/looks";
+import { ToolServerFacts, ToolServerSettings, ToolsSummary } from "./tool-server-parts";
 
 const CHOICES: Choice[] = [
   { name: "verdict", label: "Verdict", options: [["", "Any verdict"], ...optionsOf(VERDICT_LOOKS)] },
@@ -33,15 +35,16 @@ interface Props {
   params: Params;
 }
 
-/** The page of an agent that puts its tool calls to Taskbay, below its header. */
+/** The page of a caller or a tool server, below its header. */
 export async function CallerOverview({ agent, params }: Props): Promise<ReactNode> {
   const { id, enabled, description, manageable } = agent;
+  const isToolServer = agent.protocol === "mcp";
   const list = await callList({ agent, params }).catch((error: unknown) => {
     if (!hasCode(error, "invalid_request")) throw error;
     return <NoMatch href={`/agents/${id}`} problem={messageForPeople(error)} />;
   });
   const settings = {
-    "Starting rules for a coding agent": `/agents/${id}/rules`,
+    ...(!isToolServer && { "Starting rules for a coding agent": `/agents/${id}/rules` }),
     "All policies": "/settings/policies",
     "Who has access": `/settings/access?agentId=${id}`,
   };
@@ -54,8 +57,9 @@ export async function CallerOverview({ agent, params }: Props): Promise<ReactNod
         </Notice>
       )}
       <p className="text-base wrap-anywhere text-ink-2" dir="auto">
+        {agent.sample && <Chip>Sample</Chip>}{" "}
         {description ||
-          "This agent asks Taskbay before it runs a tool. A rule or a person decides each call."}
+          `${isToolServer ? "Clients call this server's tools through Taskbay." : "This agent asks Taskbay before it runs a tool."} A rule or a person decides each call.`}
       </p>
       {manageable && (
         <p className="flex flex-wrap gap-x-5">
@@ -66,6 +70,8 @@ export async function CallerOverview({ agent, params }: Props): Promise<ReactNod
           ))}
         </p>
       )}
+      {isToolServer && <ToolServerFacts agent={agent} />}
+      <ToolsSummary agent={agent} />
       <Section title="Calls" hint="By session, newest first">
         <FilterForm search="A tool's whole name" choices={CHOICES} kept={["session"]} />
         {params.session && (
@@ -78,6 +84,7 @@ export async function CallerOverview({ agent, params }: Props): Promise<ReactNod
         )}
         {list}
       </Section>
+      {isToolServer && manageable && <ToolServerSettings agent={agent} />}
     </PageBody>
   );
 }

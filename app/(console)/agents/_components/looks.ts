@@ -24,7 +24,7 @@ export const HEALTH_LOOKS: Record<Health, StatusLook> = {
 
 /** Taskbay never contacts a caller, so it knows of one only that it is disabled. */
 export const hasHealth = ({ protocol, enabled }: Pick<AgentView, "protocol" | "enabled">): boolean =>
-  protocol === "a2a" || !enabled;
+  protocol !== "caller" || !enabled;
 
 export const SIGNATURE_LOOKS: Record<SnapshotView["signatureStatus"], StatusLook> = {
   verified: { icon: ShieldCheck, tone: "success", label: "Verified" },

@@ -1,4 +1,4 @@
-import { Code, Globe, SquareTerminal } from "lucide-react";
+import { Code, Globe, SquareTerminal, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "@/app/_ui/link";
 
@@ -18,6 +18,11 @@ const WAYS = {
     title: "A coding agent",
     text: "For Claude Code, Codex or Gemini CLI. One command makes it ask before each tool call.",
   },
+  "tool-server": {
+    icon: Wrench,
+    title: "An MCP server",
+    text: "For a tool server. Clients call its tools through Taskbay, which alone holds its credential.",
+  },
 };
 export type Way = keyof typeof WAYS;
 
@@ -25,7 +30,7 @@ export const isWay = (word = ""): word is Way => Object.hasOwn(WAYS, word);
 
 export function Ways({ chosen }: { chosen: Way }): ReactNode {
   return (
-    <nav aria-label="Ways to connect" className="grid gap-2 md:grid-cols-3">
+    <nav aria-label="Ways to connect" className="grid gap-2 md:grid-cols-2">
       {Object.entries(WAYS).map(([way, { icon: Icon, title, text }]) => (
         <Link
           key={way}

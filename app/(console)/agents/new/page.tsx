@@ -5,6 +5,7 @@ import { isAdministrator } from "@/lib/access";
 import { readPage } from "../../_server/reading";
 import { ConnectForm } from "../_components/connect-form";
 import { NewCallerForm } from "../_components/new-caller-form";
+import { ToolServerForm } from "../_components/tool-server-form";
 import { isWay, Ways } from "../_components/ways";
 
 export default async function ConnectAgentPage(props: PageProps<"/agents/new">): Promise<ReactNode> {
@@ -18,7 +19,11 @@ export default async function ConnectAgentPage(props: PageProps<"/agents/new">):
         <Section title="How does it connect?">
           <Ways chosen={way} />
         </Section>
-        {way === "address" ? <ConnectForm /> : <NewCallerForm key={way} coding={way === "coding-agent"} />}
+        {way === "address" && <ConnectForm />}
+        {way === "tool-server" && <ToolServerForm />}
+        {(way === "code" || way === "coding-agent") && (
+          <NewCallerForm key={way} coding={way === "coding-agent"} />
+        )}
       </PageBody>
     </>
   );

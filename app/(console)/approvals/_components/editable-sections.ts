@@ -1,6 +1,8 @@
 import { type Action, type Section, sectionsOf } from "@/lib/model/actions";
-import type { Field } from "@/lib/model/forms/form";
+import { type Field, formWithFieldsFor } from "@/lib/model/forms/form";
+import { fieldForEditing, fieldsOfSchema } from "@/lib/model/forms/tool-form";
 import { fieldValue, textOf } from "@/lib/model/forms/values";
+import type { ToolDefinition } from "@/lib/model/tool-definition";
 import { storableText } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 
@@ -14,8 +16,12 @@ const LONGEST_NAME = 1000;
 const survivesForm = (text: string): boolean => storableText(text) === text;
 
 /** The page and the action that reads its form both use this, so they agree on what was offered. */
-export function editableSections(action: Action): EditableSection[] {
-  return sectionsOf(action).map(({ tool, form, values }) => {
+export function editableSections(action: Action, definition?: ToolDefinition): EditableSection[] {
+  return sectionsOf(action).map(({ tool, form: inferred, values }) => {
+    const named = fieldsOfSchema(definition?.inputSchema).map((one) =>
+      fieldForEditing(one, fieldValue(values, one.name)),
+    );
+    const form = named.length > 0 ? formWithFieldsFor(values, { fields: named }) : inferred;
     const fields: Field[] = [];
     let room: number = LIMITS.proposalBytes;
     for (const field of form.fields) {

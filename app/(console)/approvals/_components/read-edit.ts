@@ -7,6 +7,7 @@ import {
   fieldValue,
   usesOnlyCrlf,
 } from "@/lib/model/forms/values";
+import type { ToolDefinition } from "@/lib/model/tool-definition";
 import { type Typed, typedInto } from "../../_components/form-fields";
 import { editableSections } from "./editable-sections";
 
@@ -18,9 +19,13 @@ export interface HiddenChange {
 }
 
 /** The action that the edit form stands for, and whatever about it the reviewer could not see in the fields. */
-export function readEdit(before: Action, typed: Typed): { action: Action; hiddenChanges: HiddenChange[] } {
+export function readEdit(
+  before: Action,
+  typed: Typed,
+  definition?: ToolDefinition,
+): { action: Action; hiddenChanges: HiddenChange[] } {
   const sections = sectionsOf(before);
-  const offered = editableSections(before);
+  const offered = editableSections(before, definition);
   const hiddenChanges: HiddenChange[] = [];
   const edited = sections.map(({ tool, values }, section) => {
     const form = offered[section]?.form;

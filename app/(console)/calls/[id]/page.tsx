@@ -15,7 +15,7 @@ import { getCall } from "@/lib/calls";
 import { orNotFound, readPage } from "../../_server/reading";
 import { ArgumentsUnderReview } from "../_components/arguments-under-review";
 import { CallersWords, EarlierCalls, originOf, Output, RedactedNotice } from "../_components/call-parts";
-import { decidersOf, resultLookOf, VERDICT_LOOKS } from "../_components/looks";
+import { decidersOf, resultLookOf, VERDICT_LOOKS, whyNoResult } from "../_components/looks";
 import { WHAT_GOES_OF_A_CALL, WHAT_STAYS_OF_A_CALL } from "../_components/redaction-words";
 import { ArgumentsCard } from "../_components/values";
 import { redactCallAction } from "../actions";
@@ -58,7 +58,9 @@ export default async function CallPage(props: PageProps<"/calls/[id]">): Promise
             Outcome:
               result &&
               !call.result &&
-              "Unknown. The caller was allowed to run it, and has reported no result.",
+              (call.relayed
+                ? whyNoResult(call)
+                : "Unknown. The caller was allowed to run it, and has reported no result."),
           }}
         />
         {redactedAt ? (

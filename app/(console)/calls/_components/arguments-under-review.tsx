@@ -1,17 +1,27 @@
 import type { ReactNode } from "react";
-import type { ApprovalView } from "@/lib/approvals";
+import { type ApprovalView, getToolOfRequest } from "@/lib/approvals";
 import { callsOf } from "@/lib/model/actions";
+import { fieldsOfSchema } from "@/lib/model/forms/tool-form";
+import { currentActor } from "../../_server/actor";
+import { FieldNote, inSchemaOrder, ToolNote } from "./schema-notes";
 import { ArgumentsCard } from "./values";
 
 /** The link names the revision, so that an edit cannot change the text between two of its pages. */
-export function ArgumentsUnderReview({ approval }: { approval: ApprovalView }): ReactNode {
+export async function ArgumentsUnderReview({ approval }: { approval: ApprovalView }): Promise<ReactNode> {
+  const { definition } = (await getToolOfRequest(await currentActor(), approval.id)) ?? {};
+  const fields = fieldsOfSchema(definition?.inputSchema);
+  const noteOn = (argument: string): ReactNode =>
+    definition?.inputSchema && <FieldNote field={fields.find(({ name }) => name === argument)} />;
   return callsOf(approval.action).map(({ id, name, args }) => (
     <ArgumentsCard
       key={id}
       label="Action"
       tool={name}
-      value={args}
+      value={inSchemaOrder(fields, args)}
       wholeAt={`/calls/${id}/read?request=${approval.id}&revision=${approval.revision}`}
-    />
+      noteOn={noteOn}
+    >
+      {definition && <ToolNote definition={definition} fields={fields} args={args} />}
+    </ArgumentsCard>
   ));
 }

@@ -13,6 +13,7 @@ import { currentActor } from "../../_server/actor";
 import { CallRows } from "./call-rows";
 import { addressOfSession } from "./looks";
 import { WHAT_GOES_OF_A_CALL, WHAT_STAYS_OF_A_CALL } from "./redaction-words";
+import { readableOutput } from "./relayed-output";
 import { ValueCard } from "./values";
 
 /** What a call's own page and its request's page both show. */
@@ -62,13 +63,13 @@ export function CallersWords({ call: { id, summary, context } }: { call: CallDet
   );
 }
 
-export function Output({ call: { id, result, output } }: { call: CallDetails }): ReactNode {
+export function Output({ call: { id, result, output, relayed } }: { call: CallDetails }): ReactNode {
   if (!result || output === null) return null;
   return (
     <ValueCard
       icon={SquareTerminal}
-      label={result.ok ? "Reported result" : "Reported error"}
-      value={output}
+      label={relayed ? "Result" : result.ok ? "Reported result" : "Reported error"}
+      value={relayed ? readableOutput(output) : output}
       wholeAt={`/calls/${id}/read?what=result`}
     />
   );

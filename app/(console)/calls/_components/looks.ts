@@ -26,12 +26,22 @@ export const VERDICT_LOOKS: Record<Verdict, StatusLook> = {
 };
 
 /** Null for a call that was never allowed to run. */
-export function resultLookOf({ result, verdict }: CallView): StatusLook | null {
+export function resultLookOf({ result, verdict, relayed, running }: CallView): StatusLook | null {
   if (result?.ok) return { icon: CircleCheck, tone: "success", label: "Ran" };
-  if (result) return { icon: CircleX, tone: "danger", label: "Ran and failed" };
+  // A server can turn a call away before the tool runs.
+  if (result) return { icon: CircleX, tone: "danger", label: relayed ? "Failed" : "Ran and failed" };
+  if (running) return { icon: CircleDashed, tone: "ink", label: "Running" };
   return verdict === "allowed"
-    ? { icon: CircleQuestionMark, tone: "ink", label: "No result reported" }
+    ? { icon: CircleQuestionMark, tone: "ink", label: relayed ? "Outcome unknown" : "No result reported" }
     : null;
+}
+
+/** For a call that was allowed, and has no result. */
+export function whyNoResult({ relayed, running }: CallView): string {
+  if (running) return "Taskbay is waiting for the tool server's answer.";
+  return relayed
+    ? "Taskbay has no final answer from the tool server, so the outcome is unknown. The tool may have run, or may be waiting for its client."
+    : "The caller has reported no result, so the outcome is unknown.";
 }
 
 /** The rules or the people who decided it. Empty if nobody has. */

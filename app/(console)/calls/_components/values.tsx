@@ -8,7 +8,7 @@ import { type Piece, previewOf } from "./pieces";
 
 const count = (number: number): string => number.toLocaleString("en");
 
-export function Pieces({ pieces }: { pieces: Piece[] }): ReactNode {
+export function Pieces({ pieces, noteOn }: { pieces: Piece[] } & Pick<Props, "noteOn">): ReactNode {
   if (pieces.length === 0) return <p className="p-3 text-ink-3">None</p>;
   return (
     <ul className="divide-y px-3">
@@ -25,6 +25,7 @@ export function Pieces({ pieces }: { pieces: Piece[] }): ReactNode {
               <Exact text={text} />
             </span>
             {after > 0 && <Omitted>{count(after)} more characters follow</Omitted>}
+            {name !== null && noteOn?.(name)}
           </span>
         </li>
       ))}
@@ -43,10 +44,14 @@ interface Props {
   value: unknown;
   /** Where all of it can be read. */
   wholeAt: string;
+  /** What to say under the value with this name. */
+  noteOn?: (name: string) => ReactNode;
+  /** Stands above the values. */
+  children?: ReactNode;
 }
 
 /** Something that a caller sent, exactly. If it is too long for that, the card says so before anything else. */
-export function ValueCard({ value, wholeAt, ...card }: Props): ReactNode {
+export function ValueCard({ value, wholeAt, noteOn, children, ...card }: Props): ReactNode {
   const { pieces, valuesLeftOut } = previewOf(value);
   return (
     <Card {...card}>
@@ -61,7 +66,8 @@ export function ValueCard({ value, wholeAt, ...card }: Props): ReactNode {
           </Notice>
         </div>
       )}
-      <Pieces pieces={pieces} />
+      {children}
+      <Pieces pieces={pieces} noteOn={noteOn} />
     </Card>
   );
 }
@@ -69,7 +75,7 @@ export function ValueCard({ value, wholeAt, ...card }: Props): ReactNode {
 export function ArgumentsCard({
   tool,
   ...props
-}: Pick<Props, "label" | "value" | "wholeAt"> & { tool: string }): ReactNode {
+}: Omit<Props, "icon" | "title"> & { tool: string }): ReactNode {
   const title = (
     <span className="font-mono text-sm">
       <Exact text={tool} />

@@ -8,7 +8,7 @@ export async function AgentField({ agentId }: { agentId?: string | null }): Prom
   const agents = await allAgents(await currentActor());
   const options: Option[] = [
     ["", "All agents"],
-    ...named(agents.filter(({ card, protocol }) => card || protocol === "caller")),
+    ...named(agents.filter(({ card, protocol }) => card || protocol !== "a2a")),
   ];
   return <SelectField label="For" name="agentId" defaultValue={agentId ?? ""} options={options} />;
 }

@@ -2,6 +2,7 @@ import * as agents from "@/lib/agents";
 import { pageSchema } from "@/lib/platform/paging";
 import { agentTrustOperations } from "./agent-trust";
 import { json, operation, pagedList } from "./operation";
+import { toolOperations } from "./tools";
 
 export const agentOperations = [
   operation("listAgents", "GET /agents", {
@@ -45,7 +46,7 @@ export const agentOperations = [
     handle: ({ actor, param, body }) => agents.updateAgent(actor, param("id"), body),
   }),
   operation("refreshAgent", "POST /agents/{id}/refresh", {
-    summary: "Fetch an agent's card again now",
+    summary: "Fetch an agent's card, or a tool server's tools, again now",
     answer: agents.agentSchema,
     handle: ({ actor, param }) => agents.refreshAgent(actor, param("id")),
   }),
@@ -55,4 +56,5 @@ export const agentOperations = [
     handle: ({ actor, param, query }) => agents.listSnapshots(actor, param("id"), query),
   }),
   ...agentTrustOperations,
+  ...toolOperations,
 ];

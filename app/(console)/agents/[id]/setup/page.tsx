@@ -12,6 +12,7 @@ import { consoleUrl } from "@/lib/platform/console-url";
 import { orNotFound, readPage } from "../../../_server/reading";
 import { CallRows } from "../../../calls/_components/call-rows";
 import { A2aSetup } from "../../_components/a2a-gateway";
+import { McpClientSteps } from "../../_components/mcp-client-steps";
 import { isCodingAgent, isProgram } from "../../_components/snippets";
 import { StartingRules } from "../../_components/starting-rules";
 import { TokenAndSnippet } from "../../_components/token-and-snippet";
@@ -23,18 +24,27 @@ export default async function SetupPage(props: PageProps<"/agents/[id]/setup">):
   if (!callable) notFound();
   if (agent.protocol === "a2a") return <A2aSetup agent={agent} />;
   const { program } = params;
+  const isToolServer = agent.protocol === "mcp";
   const newest = await firstCallOfNewestToken(actor, id);
   return (
     <>
-      <PageHeader title="Connect a program" parent={{ href: `/agents/${id}`, label: name }} parentOnPhone />
+      <PageHeader
+        title={isToolServer ? "Connect a client" : "Connect a program"}
+        parent={{ href: `/agents/${id}`, label: name }}
+        parentOnPhone
+      />
       <PageBody narrow>
         {!enabled && <Notice tone="warning">This agent is disabled, so its calls are refused.</Notice>}
-        <TokenAndSnippet
-          agentId={id}
-          url={consoleUrl("")}
-          version={VERSION}
-          firstProgram={isProgram(program) ? program : "javascript"}
-        />
+        {isToolServer ? (
+          <McpClientSteps agentId={id} name={name} url={agent.gatewayUrl ?? ""} />
+        ) : (
+          <TokenAndSnippet
+            agentId={id}
+            url={consoleUrl("")}
+            version={VERSION}
+            firstProgram={isProgram(program) ? program : "javascript"}
+          />
+        )}
         <Section title="3. See its first call">
           <p role="status" aria-label="First call" className="wrap-anywhere">
             {newest && (
@@ -55,7 +65,7 @@ export default async function SetupPage(props: PageProps<"/agents/[id]/setup">):
           {newest && !newest.call && <RefreshPeriodically everyMs={2000} />}
           {newest?.call && <CallRows label="First call" calls={[newest.call]} />}
         </Section>
-        {manageable && isCodingAgent(program) && <StartingRules agentId={id} />}
+        {manageable && !isToolServer && isCodingAgent(program) && <StartingRules agentId={id} />}
       </PageBody>
     </>
   );

@@ -1,5 +1,6 @@
 import { type ApprovalView, describeEnding } from "@/lib/approvals";
 import type { CallView } from "@/lib/calls";
+import { whyNoResult } from "../../../calls/_components/looks";
 import type { Step } from "./progress";
 
 /** What came of a call whose request has closed. `takenBack` is whether a person ended it in Taskbay. */
@@ -22,13 +23,24 @@ function whyNotAllowed(approval: ApprovalView): string {
   return describeEnding(approval) + told;
 }
 
+function resultStep({ result, relayed }: CallView): Step | null {
+  if (!result) return null;
+  const { ok, reportedAt } = result;
+  if (ok)
+    return [
+      "done",
+      "Ran",
+      relayed ? "The tool server returned a result." : "The caller reported that the tool ran.",
+      reportedAt,
+    ];
+  return relayed
+    ? ["failed", "Failed", "The tool reported an error, or the server did not take the call.", reportedAt]
+    : ["failed", "Ran and failed", "The caller reported an error.", reportedAt];
+}
+
 function stepsAfterApproval({ execution }: ApprovalView, call: CallView, takenBack: boolean): Step[] {
-  const { verdict, result, hasKey } = call;
-  const reported: Step | null =
-    result &&
-    (result.ok
-      ? ["done", "Ran", "The caller reported that the tool ran.", result.reportedAt]
-      : ["failed", "Ran and failed", "The caller reported an error.", result.reportedAt]);
+  const { verdict, hasKey, relayed, running } = call;
+  const reported = resultStep(call);
   switch (verdict) {
     case "approved": {
       const limit = hasKey ? "when the request would have expired" : "15 minutes after it was given";
@@ -45,10 +57,13 @@ function stepsAfterApproval({ execution }: ApprovalView, call: CallView, takenBa
         [
           "done",
           "Collected",
-          "The caller took the approval, which is good for one run.",
+          relayed
+            ? "The gateway took the approval for its client. It is good for one run."
+            : "The caller took the approval, which is good for one run.",
           execution?.deliveredAt,
         ],
-        reported ?? ["unknown", "No result", "The caller has reported no result, so the outcome is unknown."],
+        reported ??
+          (running ? ["waiting", "Running", whyNoResult(call)] : ["unknown", "No result", whyNoResult(call)]),
       ];
     case "unknown":
       return [

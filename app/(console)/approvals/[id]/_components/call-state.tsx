@@ -28,7 +28,7 @@ export async function CallState({
   return (
     <>
       {/* Nothing announces that a caller has stopped asking, or that an approval has lapsed. */}
-      {open && <RefreshPeriodically />}
+      {(open || call.running) && <RefreshPeriodically />}
       {approval.closedAt && <Steps steps={stepsOfCall(approval, call, task?.condition === "abandoned")} />}
       {open && task?.operable && (
         <Confirm

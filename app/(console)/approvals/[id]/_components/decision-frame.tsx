@@ -183,6 +183,7 @@ export function DecisionFrame(props: Props): ReactNode {
                 key={round}
                 approval={approval}
                 sections={sections}
+                refused={shownResult?.ok === false ? shownResult.fieldErrors : undefined}
                 posted={opened === "edit" || opened === "revise" ? posted : undefined}
               />
             </fieldset>

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Exact } from "@/app/_ui/exact";
 import { useFirst } from "@/app/_ui/use-first";
 import { readControls } from "@/lib/model/forms/values";
+import type { FieldProblem } from "@/lib/platform/errors";
 import { plural } from "@/lib/platform/plural";
 import { FormFields, type Typed, typedInto } from "../../../_components/form-fields";
 import { useTyped } from "../../../_components/use-typed";
@@ -14,12 +15,22 @@ interface Props {
   sections: EditableSection[];
   /** What a page with no script posted last. */
   posted?: Typed;
+  /** What the tool's schema refused of the last edit. */
+  refused?: FieldProblem[];
 }
 
 /** Only what the person touched is their draft. The rest follows the request, should someone else revise it. */
-export function EditFields({ approval: { id, editable, revision }, sections, posted }: Props): ReactNode {
+export function EditFields({
+  approval: { id, editable, revision },
+  sections,
+  posted,
+  refused = [],
+}: Props): ReactNode {
   const sent = useFirst(posted ?? {});
   const draft = useTyped(id);
+  const bySchema = refused.flatMap(({ path, message }): [string, string][] =>
+    path.startsWith("args.") ? [[path.slice("args.".length), message.replace(/^This |\.$/g, "")]] : [],
+  );
   const parts = sections.map((section, at) => {
     const whole = `section${at}` in sent;
     const typed = typedInto(section.form, { ...sent, ...draft.typed }, { section: at, whole });
@@ -44,7 +55,13 @@ export function EditFields({ approval: { id, editable, revision }, sections, pos
                   form, or with characters that a form would alter.
                 </p>
               )}
-              <FormFields form={form} values={values} typed={typed} section={at} problems={filled.problems} />
+              <FormFields
+                form={form}
+                values={values}
+                typed={typed}
+                section={at}
+                problems={new Map([...bySchema, ...filled.problems])}
+              />
             </div>
           ),
       )}

@@ -12,6 +12,7 @@ import { Time } from "@/app/_ui/time";
 import { isAdministrator } from "@/lib/access";
 import {
   type ApprovalView,
+  getToolOfRequest,
   listReviewers,
   listRevisions,
   neighboursOf,
@@ -38,6 +39,7 @@ import { EarlierRequest } from "./earlier-request";
 import { History } from "./history";
 import { Progress } from "./progress";
 import { Quorum } from "./quorum";
+import { UnacceptedTool } from "./unaccepted-tool";
 import { WhatNext } from "./what-next";
 
 interface Props {
@@ -52,14 +54,17 @@ interface Props {
 export async function Request({ approval, opened, inboxParams, notes }: Props): Promise<ReactNode> {
   const actor = await currentActor();
   const { id, taskId, requester, closedAt, agentName } = approval;
-  const [revisions, { newer, older }, reviewers, { earlier, later }, surplus, call] = await Promise.all([
-    listRevisions(actor, id, { limit: 20 }),
-    inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
-    approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
-    relatedRequests(actor, approval),
-    surplusVotes(approval),
-    approval.dialect === "call" ? getCallOfTask(actor, taskId) : null,
-  ]);
+  const [revisions, { newer, older }, reviewers, { earlier, later }, surplus, call, tool] = await Promise.all(
+    [
+      listRevisions(actor, id, { limit: 20 }),
+      inboxParams ? { newer: undefined, older: undefined } : neighboursOf(actor, id),
+      approval.reviewable && !closedAt ? listReviewers(actor, id) : null,
+      relatedRequests(actor, approval),
+      surplusVotes(approval),
+      approval.dialect === "call" ? getCallOfTask(actor, taskId) : null,
+      approval.dialect === "call" ? getToolOfRequest(actor, id) : null,
+    ],
+  );
   const next = [later, older, newer].find((one) => one && !one.closedAt && !one.obstacle);
   // A call's arguments can be megabytes, so the browser gets only those that can be edited.
   const { action, proposedAction, ...withoutActions } = approval;
@@ -70,7 +75,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
     <DecisionFrame
       key={id}
       approval={withoutActions}
-      sections={editableSections(action)}
+      sections={editableSections(action, tool?.definition)}
       {...await choicesFor(actor, approval, reviewers, surplus)}
       opened={opened}
       inboxParams={inboxParams}
@@ -101,6 +106,7 @@ export async function Request({ approval, opened, inboxParams, notes }: Props): 
         </p>
       </div>
       <ReleaseNotice taskId={taskId} />
+      {tool && <UnacceptedTool agentId={approval.agentId} tool={tool} />}
       {call ? <CallState approval={approval} call={call} /> : closedAt && <Progress approval={approval} />}
       {closedAt && <WhatNext approval={approval} later={later} />}
       {earlier.map((one) => (

@@ -9,6 +9,7 @@ import type { MemberActor } from "@/lib/platform/actor";
 import { orNotFound, type Params, readPage } from "../../../_server/reading";
 import { RedactedNotice } from "../../_components/call-parts";
 import { pagesOf } from "../../_components/pieces";
+import { readableOutput } from "../../_components/relayed-output";
 import { Pieces } from "../../_components/values";
 
 /** All of a value that is too long for the page of its call or request, a part at a time. */
@@ -69,6 +70,7 @@ async function chosenValue(
     return { title: `Arguments of revision ${number}`, value: args };
   }
   if (what === "context") return { title: "Context", value: call.context };
+  if (what === "result" && call.relayed) return { title: "Result", value: readableOutput(call.output) };
   if (what === "result") return { title: "Reported result", value: call.output };
   return { title: "Proposed arguments", value: call.proposedArgs };
 }

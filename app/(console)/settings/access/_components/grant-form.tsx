@@ -33,7 +33,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       member.serviceAccount ? "Service accounts" : "Members",
     ]),
   ];
-  const isCaller = agent.protocol === "caller";
+  const takesCalls = agent.protocol !== "a2a";
   const skills = agent.card?.skills.map(({ id, name }) => [id, `Only “${name}”`] as const) ?? [];
   return (
     <ActionForm
@@ -45,7 +45,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       <SelectField
         label="May"
         name="permission"
-        options={Object.entries(isCaller ? CALLER_PERMISSION_WORDS : PERMISSION_WORDS)}
+        options={Object.entries(takesCalls ? CALLER_PERMISSION_WORDS : PERMISSION_WORDS)}
       />
       <SelectField
         label="On"
@@ -55,7 +55,7 @@ export async function GrantForm({ agent }: { agent: AgentView }): Promise<ReactN
       />
       <div className="flex w-full flex-wrap items-center justify-between gap-2">
         <Checkbox name="ownTasksOnly">
-          {isCaller ? "Only calls that they made or own" : "Only tasks that they started or own"}
+          {takesCalls ? "Only calls that they made or own" : "Only tasks that they started or own"}
         </Checkbox>
         <Button look="primary">Grant</Button>
       </div>

@@ -16,7 +16,7 @@ export async function PolicyEditor({ policy }: { policy?: PolicyView }): Promise
   // What the policy names stays on offer even if it is gone, or saving would quietly loosen it.
   const targets = new Map<string, string>([["", "Any agent"]]);
   for (const { id, name, card, protocol } of agents) {
-    if (card || protocol === "caller") targets.set(id, name);
+    if (card || protocol !== "a2a") targets.set(id, name);
     for (const skill of card?.skills ?? []) targets.set(`${id}/${skill.id}`, `${name}: ${skill.name}`);
   }
   if (saved.target && !targets.has(saved.target))

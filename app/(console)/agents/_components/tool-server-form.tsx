@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import { ActionForm } from "@/app/_ui/action-form";
+import { Button } from "@/app/_ui/button";
+import { Disclosure } from "@/app/_ui/disclosure";
+import { NameField, VerbatimField } from "@/app/_ui/fields";
+import { connectToolServerAction } from "../tool-actions";
+import { CredentialFields } from "./credential-fields";
+
+export function ServerAddressField({ value, hint }: { value?: string; hint: string }): ReactNode {
+  return (
+    <VerbatimField
+      label="Server address"
+      name="endpointUrl"
+      errorFor="tool_server_unreachable endpoint_refused"
+      defaultValue={value}
+      placeholder="https://tools.example.com/mcp"
+      hint={hint}
+      required
+      inputMode="url"
+    />
+  );
+}
+
+export function ToolServerForm(): ReactNode {
+  return (
+    <ActionForm action={connectToolServerAction} className="space-y-3">
+      <NameField
+        label="Server name"
+        name="serverName"
+        placeholder="Order tools"
+        hint="Reviewers see this name on each request."
+      />
+      <ServerAddressField hint="Its Streamable HTTP address. Only administrators see it." />
+      <Disclosure summary="The server needs a credential">
+        <CredentialFields optional />
+        <p className="text-xs text-ink-3">
+          It goes only to the address above. If Taskbay alone has it, nobody can call a tool without asking.
+        </p>
+      </Disclosure>
+      <Button look="primary">Connect</Button>
+      <p className="text-xs text-ink-3">
+        Next you see its tools. Every call waits for a person until you add a rule.
+      </p>
+    </ActionForm>
+  );
+}

@@ -1,0 +1,43 @@
+"use server";
+
+import { redirect } from "next/navigation";
+import { z } from "zod";
+import {
+  acceptTools,
+  type ChosenTools,
+  chosenToolsSchema,
+  connectToolServer,
+  newToolServerSchema,
+  updateAgent,
+  updateAgentSchema,
+} from "@/lib/agents";
+import { allowReadOnlyTools } from "@/lib/approvals/policies/tool-rules";
+import { nameSchema, parseInput } from "@/lib/platform/input";
+import { serverAction } from "../_server/action";
+import { retryKeyOf } from "../_server/retry-key";
+import { actionWithSecrets, credentialIn } from "./secret-forms";
+
+export const connectToolServerAction = actionWithSecrets<null>(
+  // `name` belongs to the credential's fields.
+  async (actor, { serverName = "", endpointUrl = "", ...fields }, form) => {
+    const name = parseInput(z.object({ serverName: nameSchema }), { serverName }).serverName;
+    const input = { protocol: "mcp", name, endpointUrl, credential: credentialIn(fields) };
+    const { id } = await connectToolServer(actor, parseInput(newToolServerSchema, input), retryKeyOf(form));
+    redirect(`/agents/${id}/tools`);
+  },
+);
+
+export const changeAddressAction = serverAction(async (actor, { id = "", endpointUrl = "" }) =>
+  updateAgent(actor, id, parseInput(updateAgentSchema, { endpointUrl })),
+);
+
+const chosenIn = (form: FormData): ChosenTools =>
+  parseInput(chosenToolsSchema, { digests: form.getAll("digests") });
+
+export const acceptToolsAction = serverAction(async (actor, { id = "" }, form) =>
+  acceptTools(actor, id, chosenIn(form)),
+);
+
+export const allowToolsAction = serverAction(async (actor, { id = "" }, form) =>
+  allowReadOnlyTools(actor, id, chosenIn(form)),
+);

@@ -1,0 +1,158 @@
+import { expect, onTestFinished, test } from "vitest";
+import { drain, HOUR, moveClock } from "@/e2e/support/drain";
+import { serveLoopback } from "@/e2e/support/loopback";
+import { openWithGateway } from "@/e2e/support/mcp-gateway";
+import { granted, newMember } from "@/e2e/support/members";
+import { startToolServer } from "@/e2e/support/tool-server";
+import { checkAgents } from "@/lib/operations/doctor/store";
+import { parseInput } from "@/lib/platform/input";
+import { startTask } from "@/lib/tasks";
+import * as agents from "..";
+
+const bay = openWithGateway({ settings: { A2A_CARD_REFRESH_SECONDS: "3600" } });
+
+const KEY = { kind: "bearer", token: "only-for-the-server" };
+const connect = (endpointUrl, credential) =>
+  agents.connectToolServer(
+    bay.admin,
+    parseInput(agents.newToolServerSchema, { protocol: "mcp", name: "Orders", endpointUrl, credential }),
+  );
+const toolsOf = async ({ id }) =>
+  (await agents.listTools(bay.admin, id, { limit: 50 })).items.map(({ name, status }) => `${name} ${status}`);
+
+async function serve(prepare) {
+  const server = await startToolServer("stateless");
+  onTestFinished(server.close);
+  prepare?.(server);
+  return server;
+}
+const answerWith = (status, body = null, type = "text/html") =>
+  new Response(body, { status, headers: { "content-type": type } });
+const wantsKey = (server) =>
+  (server.intercept = (_, { headers }) =>
+    headers.get("authorization") === `Bearer ${KEY.token}` ? null : answerWith(401));
+
+test.each([
+  ["/mcp", "  ADDRESS/mcp/ "],
+  ["/mcp/", "ADDRESS/mcp"],
+])("a server at %s is found from %j", async (path, typed) => {
+  const server = await serve((one) => {
+    one.intercept = (_, { url }) => (new URL(url).pathname === path ? null : answerWith(404));
+  });
+  const agent = await connect(typed.replace("ADDRESS", server.origin));
+  expect(agent).toMatchObject({ endpointUrl: server.origin + path, health: "healthy" });
+  expect(await toolsOf(agent)).toEqual(["lookup accepted", "refund accepted"]);
+});
+
+test.each([
+  [/no MCP server at this address \(HTTP 404\)/, () => answerWith(404)],
+  [/needs a credential/, () => answerWith(401)],
+  [/credential was refused/, () => answerWith(403), KEY],
+  [/does not answer as an MCP server/, () => answerWith(200, "<h1>Shop</h1>")],
+  [
+    /old HTTP\+SSE transport/,
+    (message) =>
+      message ? answerWith(405) : answerWith(200, "event: endpoint\ndata: /post\n\n", "text/event-stream"),
+  ],
+])("connecting names the cause: %s", async (cause, intercept, credential) => {
+  const server = await serve((one) => (one.intercept = intercept));
+  await expect(connect(server.url, credential)).rejects.toMatchObject({
+    code: "tool_server_unreachable",
+    message: expect.stringMatching(cause),
+  });
+});
+
+test("connecting says when nothing listens", async () => {
+  const closed = await serveLoopback();
+  await closed.close();
+  await expect(connect(`${closed.origin}/mcp`)).rejects.toThrow(/connect/i);
+});
+
+test("the periodic check keeps health and tools current, except while the server is disabled", async () => {
+  const { server, agent } = await bay.toolServer({ kind: "stateless" });
+  const now = () => agents.getAgent(bay.admin, agent.id);
+  server.intercept = () => answerWith(503);
+  await moveClock(2 * HOUR);
+  expect(await now()).toMatchObject({ health: "degraded", problem: expect.stringContaining("503") });
+
+  await agents.updateAgent(bay.admin, agent.id, { enabled: false });
+  server.intercept = null;
+  server.tools.cancel = server.tools.refund;
+  await moveClock(2 * HOUR);
+  expect(await toolsOf(agent)).toHaveLength(2);
+  await expect(agents.testConnection(bay.admin, agent.id)).rejects.toMatchObject({ code: "agent_disabled" });
+
+  await agents.updateAgent(bay.admin, agent.id, { enabled: true });
+  await drain();
+  expect(await now()).toMatchObject({ health: "healthy", problem: null });
+  expect(await toolsOf(agent)).toContain("cancel new");
+  await agents.updateAgent(bay.admin, agent.id, { enabled: false });
+});
+
+test("a credential is tested, removed and set again", async () => {
+  const { id } = await connect((await serve(wantsKey)).url, KEY);
+  expect(await agents.testConnection(bay.admin, id)).toEqual({
+    outcome: "accepted",
+    message: "The server listed 2 tools with the credential.",
+  });
+  await agents.removeCredential(bay.admin, id);
+  expect(await agents.testConnection(bay.admin, id)).toMatchObject({ outcome: "rejected" });
+  expect((await agents.getAgent(bay.admin, id)).health).toBe("degraded");
+  await agents.setCredential(bay.admin, id, { credential: KEY });
+  expect((await agents.getAgent(bay.admin, id)).health).toBe("healthy");
+});
+
+test("at another address the credential is not sent, and no tool is accepted", async () => {
+  const { agent, server, connect } = await bay.toolServer({
+    kind: "stateless",
+    credential: KEY,
+    policies: [{ tool: "lookup", effect: "approve" }],
+  });
+  const move = (endpointUrl) => agents.updateAgent(bay.admin, agent.id, { endpointUrl });
+  await move(`${server.url}/`);
+  expect(await toolsOf(agent)).toEqual(["lookup accepted", "refund accepted"]);
+
+  const other = await serve(wantsKey);
+  expect(await move(other.url)).toMatchObject({ problem: expect.stringContaining("another address") });
+  await agents.refreshAgent(bay.admin, agent.id);
+  expect(other.posted.map(({ headers }) => headers.authorization)).not.toContain(`Bearer ${KEY.token}`);
+
+  await agents.setCredential(bay.admin, agent.id, { credential: KEY });
+  expect(await toolsOf(agent)).toEqual(["lookup new", "refund new"]);
+  await (await connect("legacy", { waitSeconds: 0 })).callTool({ name: "lookup", arguments: {} });
+  expect(other.ran).toEqual([]);
+
+  server.intercept = () => answerWith(404);
+  await expect(move(server.url)).rejects.toMatchObject({ code: "tool_server_unreachable" });
+  await expect(move(null)).rejects.toMatchObject({ code: "invalid_request" });
+  expect((await agents.getAgent(bay.admin, agent.id)).endpointUrl).toBe(other.url);
+});
+
+test("only administrators learn the server's address", async () => {
+  const { agent, server } = await bay.toolServer({ kind: "stateless" });
+  const member = await newMember("operator", bay.admin.organizationId);
+  await granted(member, agent.id, "operate");
+  await server.close();
+  expect((await agents.refreshAgent(bay.admin, agent.id)).problem).not.toBeNull();
+  const seen = await agents.getAgent(member, agent.id);
+  expect(seen).toMatchObject({ endpointUrl: null, callable: true, operable: false });
+  expect(JSON.stringify(seen)).not.toContain(server.origin);
+});
+
+test("what is meant for A2A agents is refused, and the doctor counts the server", async () => {
+  const before = await checkAgents();
+  const { id } = (await bay.toolServer({ kind: "stateless" })).agent;
+  const { admin } = bay;
+  for (const attempt of [
+    () => startTask(admin, { agentId: id, parts: [{ text: "Hello" }] }),
+    () => agents.updateAgent(admin, id, { adoptsTasks: true }),
+    () => agents.updateAgent(admin, id, { extensions: [] }),
+    () => agents.listSnapshots(admin, id, { limit: 1 }),
+    () => agents.getPinnedKeys(admin, id),
+    () => agents.pinKeys(admin, id, { keys: "" }),
+    () => agents.unpinKeys(admin, id),
+  ])
+    await expect(attempt()).rejects.toMatchObject({ code: "agent_unsupported" });
+  const counted = (results) => Number(/\((\d+)\)/.exec(JSON.stringify(results))[1]);
+  expect(counted(await checkAgents())).toBe(counted(before) + 1);
+});

@@ -1,0 +1,75 @@
+import { isObject, type JsonObject } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
+import { type Field, readField } from "./form";
+import { fieldValue } from "./values";
+
+/** The arguments that a tool's schema names, in its order. Every word in them is the server's own. */
+export function fieldsOfSchema(schema: JsonObject | null | undefined): Field[] {
+  if (!schema) return [];
+  const { properties, required } = flattened(schema, schema);
+  const requiredNames = new Set([required].flat());
+  // References let a small schema give every field the same long list.
+  let room: number = LIMITS.proposalBytes;
+  return Object.entries(isObject(properties) ? properties : {})
+    .slice(0, LIMITS.argsPerCall)
+    .map(([name, property]) => {
+      const { enum: choices, ...plain } = flattened(property, schema);
+      const fits = room > 0 && (room -= JSON.stringify(choices ?? []).length) > 0;
+      return readField(name, fits ? { ...plain, enum: choices } : plain, requiredNames.has(name));
+    });
+}
+
+/** `enumNames` is not among them: a choice is shown as the value that is sent. */
+const KEYWORDS =
+  "properties required title description type format enum minimum maximum minLength maxLength".split(" ");
+/** References can go round in a circle. */
+const MOST_STEPS = 8;
+const MOST_ALTERNATIVES = 300;
+const LONGEST_TEXT = 2000;
+
+/** Sees through what generators wrap a plain value in: a local `$ref`, a lone `allOf`, and "or null". */
+function flattened(schema: unknown, root: JsonObject, steps = MOST_STEPS): JsonObject {
+  if (!isObject(schema) || steps === 0) return {};
+  const { $ref, allOf, anyOf, oneOf, type } = schema;
+  const listOf = (list: unknown): unknown[] =>
+    Array.isArray(list) && list.length <= MOST_ALTERNATIVES ? list : [];
+  const ways = listOf(allOf ?? anyOf ?? oneOf).filter((way) => !isObject(way) || way.type !== "null");
+  const inner = typeof $ref === "string" ? localTarget($ref, root) : ways.length === 1 ? ways[0] : undefined;
+  const constants = ways.map((way) => (isObject(way) ? way.const : undefined));
+  const types = listOf(type).filter((one) => one !== "null");
+  const own = KEYWORDS.flatMap((keyword) => {
+    const value = schema[keyword];
+    return value === undefined
+      ? []
+      : [[keyword, typeof value === "string" ? value.slice(0, LONGEST_TEXT) : value]];
+  });
+  return {
+    ...flattened(inner, root, steps - 1),
+    ...(constants.length > 1 && !constants.includes(undefined) && { enum: constants }),
+    ...Object.fromEntries(own),
+    ...(types.length === 1 && { type: types[0] }),
+  };
+}
+
+function localTarget(ref: string, root: JsonObject): unknown {
+  const [start, ...steps] = ref.split("/", MOST_STEPS);
+  if (start !== "#") return undefined;
+  return steps.reduce<unknown>((at, step) => (isObject(at) ? fieldValue(at, step) : undefined), root);
+}
+
+const YES_OR_NO = [true, false].map((value) => ({ value, label: String(value) }));
+
+/** For editing: labelled with the argument's real name, and able to hold the value that it has now. */
+export function fieldForEditing(field: Field, value: unknown): Field {
+  const { name, label, description, type } = field;
+  const words = [label !== name && label, description].filter(Boolean).join(": ");
+  const named = { ...field, label: name, description: words && `The server says: ${words}` };
+  const isNoText = type === "text" && value !== undefined && typeof value !== "string";
+  if (value === null || isNoText || (typeof value === "string" && value.trim() === ""))
+    return { ...named, type: "json", choices: null };
+  // A box cannot tell "false" from "not set".
+  if (type === "boolean" && typeof value !== "boolean")
+    return { ...named, type: "choice", choices: YES_OR_NO };
+  const isLong = type === "text" && typeof value === "string" && value.length > 80;
+  return isLong ? { ...named, type: "multiline" } : named;
+}

@@ -39,6 +39,9 @@ export interface WebServer {
 
 type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
+/** Some clients add a slash to the address that they were given, and do not follow Next.js's redirect. */
+const GATEWAY_WITH_SLASH = /^(\/api\/gateway\/[\w-]+\/\w+)\/+(?=\?|$)/;
+
 const isGet = (request: IncomingMessage, route: string): boolean =>
   isRead(request) && rawPath(request) === route;
 
@@ -96,6 +99,7 @@ export async function listen(config: Config, { port, host, dev = false }: WebOpt
     else if (!(await admitWithKey(request, response, dev))) return;
     if (!/^\/(api|_next)\//.test(request.url ?? "")) countAsPage(request, response);
     if (request.headers.rsc) throttleFlushes(response);
+    request.url = request.url?.replace(GATEWAY_WITH_SLASH, "$1");
     await handle(request, response);
   };
   /** Event streams are left out, since they never end by themselves. */

@@ -180,6 +180,16 @@ test("the older client of 0.3 finds the card, and without a token nobody does", 
   expect([refused.status, refused.headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
 });
 
+test("a call to the address with a trailing slash is answered, not redirected", async () => {
+  const answer = await fetch(`${agents.ADK.gatewayUrl}/`, {
+    method: "POST",
+    redirect: "manual",
+    headers: { authorization: `Bearer ${await tokenFor(agents.ADK)}`, "content-type": "application/json" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: null, method: "tasks/get", params: { id: "none" } }),
+  });
+  expect(await answer.json()).toMatchObject({ id: null, error: { code: -32001 } });
+});
+
 test("a message that reaches two processes at once is sent once, and a stop ends its waits", async () => {
   const leaving = await startServer(settings, ["--no-worker"]);
   onTestFinished(leaving.crash);

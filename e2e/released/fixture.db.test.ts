@@ -2,15 +2,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { commandLineActorOf } from "@/lib/access";
+import { syncRequests } from "@/lib/approvals/sync-requests";
 import { verifyAuditTrail } from "@/lib/operations/audit";
 import { writeBackup } from "@/lib/operations/backup/back-up";
 import { restore } from "@/lib/operations/backup/restore";
 import { openTaskbay } from "@/lib/operations/open";
+import { systemActor } from "@/lib/platform/actor";
 import { readConfig } from "@/lib/platform/config";
-import { db, sql } from "@/lib/platform/db";
+import { db, sql, transaction } from "@/lib/platform/db";
 import { sha256 } from "@/lib/platform/ids";
 import { rebuildAll } from "@/lib/tasks";
-import { readableTask } from "@/lib/tasks/find-task";
+import { lockTask, readableTask } from "@/lib/tasks/find-task";
 import { connectionFor } from "@/lib/tasks/following/remote-task";
 import { QUIET, scratchFiles } from "../support/backup";
 import { newStore } from "../support/store";
@@ -107,5 +109,17 @@ describe.each(readdirSync(STORES))("the data that %s stored", (version) => {
     for await (const { refusal } of rebuildAll(await commandLineActorOf("local")))
       expect(refusal).toBeFalsy();
     await expectAnswers(answers.filter(([route]) => /^\/(tasks|inbox)/.test(route)));
+  });
+
+  test("has no request that a review takes for answered elsewhere", async () => {
+    const reviewed = await db().query(sql`select distinct task_id, organization_id from decision_requests`);
+    expect(reviewed).not.toEqual([]);
+    for (const { taskId, organizationId } of reviewed)
+      await transaction(async (tx) =>
+        syncRequests(tx, await lockTask(tx, systemActor(organizationId), taskId)),
+      );
+    const alarms = sql`select r.status, r.lapse, r.task_id from security_audit_events e
+      join decision_requests r on r.id = e.target_id where e.action = 'approval.bypassed'`;
+    expect(await db().query(alarms)).toEqual([]);
   });
 });

@@ -44,9 +44,9 @@ async function whileStopped(work) {
   bay.worker = await startWorker();
 }
 
-async function cancel({ agent, task }) {
+async function cancel({ agent, task }, more) {
   await cancelTask(bay.admin, task.id);
-  (await agent.next("cancel")).answer((agent.task = remote("CANCELED")));
+  (await agent.next("cancel")).answer((agent.task = remote("CANCELED", more)));
   await task.until("CANCELED");
 }
 
@@ -183,6 +183,25 @@ describe("no alarm is raised", () => {
     const held = await bay.pending(adkPause());
     await end(held);
     await bay.until(held.approval, { status: "superseded" });
+    expect(await alarmsOf(held)).toEqual(NO_ALARM);
+  });
+
+  test("when the agent shows Taskbay's answer, which may have arrived, under an ID of its own", async () => {
+    const held = await bay.pending(adkPause());
+    await moveClock(1000);
+    await bay.decide(held.approval, "approve");
+    const call = await held.agent.next("send");
+    held.agent.task = remote("COMPLETED", { history: [{ ...call.message, messageId: "its own" }] });
+    call.drop();
+    await held.task.until("COMPLETED");
+    expect(await alarmsOf(held)).toEqual(NO_ALARM);
+  });
+
+  test("when the answer to Taskbay's cancel shows the first message under an ID of the agent's", async () => {
+    const held = await bay.pending(adkPause());
+    await moveClock(1000);
+    const history = [{ ...held.agent.got("send")[0].message, messageId: "its own" }];
+    await cancel(held, { history });
     expect(await alarmsOf(held)).toEqual(NO_ALARM);
   });
 

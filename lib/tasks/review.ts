@@ -3,7 +3,7 @@ import { type Action, sectionsOf } from "@/lib/model/actions";
 import type { Reply } from "@/lib/model/messages";
 import type { Part } from "@/lib/model/parts";
 import type { Actor } from "@/lib/platform/actor";
-import { type Db, only, sql, type Tx } from "@/lib/platform/db";
+import { type Db, only, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId } from "@/lib/platform/ids";
 import { isObject } from "@/lib/platform/json";
@@ -113,18 +113,29 @@ export async function isCanceling(db: Db, taskId: string): Promise<boolean> {
   );
 }
 
-/** Whether the agent showed, in that time, a user's message that Taskbay did not send. */
-export function hasMessageFromElsewhere(
+/**
+ * Whether the agent showed, in that time, a user's message that Taskbay did not send. Some agents give Taskbay's
+ * messages IDs of their own, or list those of the whole conversation, so the same content counts as Taskbay's too.
+ */
+export async function hasMessageFromElsewhere(
   db: Db,
-  { id }: TaskRow,
+  { id, agentId, tenant, remoteContextId }: TaskRow,
   after: Date,
   until: Date | null,
 ): Promise<boolean> {
-  return db.hasRows(sql`
-    select from message_projections
-    where task_id = ${id} and role = 'ROLE_USER' and created_at > ${after}::timestamptz
-      and created_at <= coalesce(${until}::timestamptz, 'infinity')
-      and remote_message_id not in (select message_id::text from task_commands where task_id = ${id})`);
+  const conversation = sql`any(array(select ${id}::uuid union select id from tasks
+    where remote_context_id = ${remoteContextId} and agent_id = ${agentId} and tenant = ${tenant}))`;
+  const sentIds = sql`select message_id::text from task_commands where task_id = ${conversation}`;
+  const contentsOf = async (which: Sql): Promise<string[]> => {
+    const messages = await db.query(sql<{ parts: Part[] }>`
+      select parts_json as parts from message_projections where role = 'ROLE_USER' and ${which}`);
+    return messages.map(({ parts }) => digestOf(parts.map(({ text, data }) => text ?? data ?? null)));
+  };
+  const unknown = await contentsOf(sql`task_id = ${id} and remote_message_id not in (${sentIds})
+    and created_at > ${after}::timestamptz and created_at <= coalesce(${until}::timestamptz, 'infinity')`);
+  if (unknown.length === 0) return false;
+  const sent = await contentsOf(sql`task_id = ${conversation} and remote_message_id in (${sentIds})`);
+  return unknown.some((content) => !sent.includes(content));
 }
 
 /** Every data part that the agent has sent, with a key that stays the same as the task goes on. */

@@ -12,6 +12,9 @@ const up = [
     ${within("gateway_tasks", "token_id", "api_tokens")}
   )`,
   `create index ix_gateway_tasks_context on gateway_tasks (token_id, context_id)`,
+  `alter table task_commands add column is_relayed boolean not null default false`,
 ];
 
-export const gatewayTasks = sqlMigration("Migration0022_GatewayTasks", up, ["drop table gateway_tasks"]);
+const down = [`alter table task_commands drop column is_relayed`, `drop table gateway_tasks`];
+
+export const gatewayTasks = sqlMigration("Migration0022_GatewayTasks", up, down);

@@ -1,9 +1,11 @@
 import type { Message } from "@/lib/model/messages";
+import type { Part } from "@/lib/model/parts";
 import { type Db, sql } from "@/lib/platform/db";
 import { LIMITS } from "@/lib/platform/limits";
 import { artifactsIn, ofTask } from "./content";
 import type { TaskRow } from "./find-task";
 import { fold, type FoldResult } from "./projection/fold";
+import { type Arrival, assemble, NOTHING_YET } from "./projection/message-pieces";
 import { EMPTY_PROJECTION, type Projection } from "./projection/projection";
 import { pagesAfter } from "./projection/replay";
 import type { TaskView } from "./schemas";
@@ -13,16 +15,23 @@ import type { TaskView } from "./schemas";
 /** `endsTurn`: it came with a pause or with the task's end. */
 export type TranscriptMessage = Message & { endsTurn: boolean };
 
-/** Oldest first. With `all`, as many as fit on a page, and otherwise only the agent's last. */
+const ENDS_TURN = sql`coalesce((progress_json ->> 'ended')::boolean, false)`;
+
+/** Oldest first. With `all`, as many as fit on a page. Otherwise the agent's last that ended a turn, and its last other. */
 export function newestMessages(db: Db, task: TaskRow, all: boolean): Promise<TranscriptMessage[]> {
+  const newestFirst = all
+    ? sql`order by position desc`
+    : sql`partition by ${ENDS_TURN} order by position desc`;
   return db.query(sql`
-    select remote_message_id as message_id, role, parts_json as parts,
-      coalesce((progress_json ->> 'ended')::boolean, false) as ends_turn
+    select remote_message_id as message_id, role, parts_json as parts, ${ENDS_TURN} as ends_turn
     from (
-      select *, sum(bytes) over (order by position desc) - bytes as newer_bytes
+      select *, sum(bytes) over (${newestFirst}) - bytes as newer_bytes
       from message_projections where ${ofTask(task)} and (${all} or role = 'ROLE_AGENT')) messages
     where newer_bytes < ${all ? LIMITS.pageBytes : 1} order by position`);
 }
+
+/** What one event shows of a message. A snapshot can list it in several pieces, which may repeat each other. */
+export const partsIn = (arrival: Arrival): Part[] => assemble(NOTHING_YET, arrival).parts;
 
 export async function wholeArtifacts(db: Db, task: TaskRow): Promise<TaskView["artifacts"]> {
   const artifacts = await db.query(sql<{ artifactId: string; position: number }>`

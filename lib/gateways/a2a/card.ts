@@ -17,13 +17,19 @@ export async function cardOf(actor: Caller, version: string | null): Promise<Jso
   const { id, name, description, card, gatewayUrl: url } = await getAgent(actor, actor.token.agentId);
   const snapshot = await snapshotInUse(db(), await confirmedAgent(db(), actor, id));
   const raw = snapshot?.rawExtendedCardJson ?? snapshot?.rawCardJson;
-  const modes = (field: string): string[] =>
-    textsField(raw, field).length > 0 ? textsField(raw, field) : ["text/plain"];
-  const tagsOf = (skillId: string): string[] =>
-    textsField(
-      objectsField(raw, "skills").find((skill) => skill.id === skillId),
-      "tags",
-    );
+  const modesIn = (holder: unknown, field: string, otherwise = ["text/plain"]): string[] =>
+    textsField(holder, field).length > 0 ? textsField(holder, field) : otherwise;
+  const defaultInputModes = modesIn(raw, "defaultInputModes");
+  const defaultOutputModes = modesIn(raw, "defaultOutputModes");
+  const skills = (card?.skills ?? []).map((skill) => {
+    const rawSkill = objectsField(raw, "skills").find((one) => one.id === skill.id);
+    return {
+      ...skill,
+      tags: textsField(rawSkill, "tags"),
+      inputModes: modesIn(rawSkill, "inputModes", defaultInputModes),
+      outputModes: modesIn(rawSkill, "outputModes", defaultOutputModes),
+    };
+  });
   const bearer = { httpAuthSecurityScheme: BEARER };
   const current = {
     name,
@@ -37,9 +43,9 @@ export async function cardOf(actor: Caller, version: string | null): Promise<Jso
     capabilities: { streaming: true, pushNotifications: false },
     securitySchemes: { bearer },
     securityRequirements: [{ schemes: { bearer: { list: [] } } }],
-    defaultInputModes: modes("defaultInputModes"),
-    defaultOutputModes: modes("defaultOutputModes"),
-    skills: card?.skills.map((skill) => ({ ...skill, tags: tagsOf(skill.id) })) ?? [],
+    defaultInputModes,
+    defaultOutputModes,
+    skills,
   };
   if (version?.startsWith("1")) return current;
   return {

@@ -24,9 +24,10 @@ export function sentMessages(db: Db, taskId: string): Promise<SentMessage[]> {
 const isMark = (part: Part, name?: string | null): boolean =>
   asksForApproval(reader.askIn({ parts: [part], name }, {}, false));
 
-/** Some agents repeat the reply that they got, or its stamp. */
-const repeatsDecision = (part: Part): boolean =>
-  reader.claimsApproval(part) || JSON.stringify([part.data, part.metadata]).includes('"revisionDigest":');
+function hasStamp({ data, metadata }: Part): boolean {
+  const json = JSON.stringify([data, metadata]);
+  return json.includes('"decisionId":') && json.includes('"revisionDigest":');
+}
 
 const JWT = /\beyJ[\w-]{1,200}\.([\w-]{1,20000})\.[\w-]+/g;
 
@@ -34,15 +35,21 @@ const JWT = /\beyJ[\w-]{1,200}\.([\w-]{1,20000})\.[\w-]+/g;
 function withoutReceipts(part: Part): Part {
   const mask = (jwt: string, claims: string): string =>
     Buffer.from(claims, "base64url").includes('"argsDigest":') ? "[receipt]" : jwt;
-  return JSON.parse(JSON.stringify(part), (_, value: unknown) =>
+  const json = JSON.stringify(part);
+  if (!json.includes("eyJ")) return part;
+  return JSON.parse(json, (_, value: unknown) =>
     typeof value === "string" ? value.replace(JWT, mask) : value,
   );
 }
 
-/** Of a message or an artifact. */
+/**
+ * Of a message or an artifact. Some agents repeat a pause or its reply, even in a later task. Only a reply's parts
+ * can be mistaken for ordinary data, so those are looked for only in a task that has been held.
+ */
 export function shownParts({ parts, name }: Carrier, task: Projection): Part[] {
-  if (!task.reviewed) return parts;
-  return parts.filter((part) => !isMark(part, name) && !repeatsDecision(part)).map(withoutReceipts);
+  const isHidden = (part: Part): boolean =>
+    isMark(part, name) || hasStamp(part) || (task.reviewed && reader.claimsApproval(part));
+  return parts.filter((part) => !isHidden(part)).map(withoutReceipts);
 }
 
 /** Null for a message that is not shown at all. */
@@ -58,8 +65,8 @@ export function shownMessage<T extends Message>(message: T, task: Projection, se
 /** Its marks can be in another place, or in metadata that is not kept. So a pause counts unless it was surely a question. */
 function belongsToApproval(message: Message, task: Projection, sent: SentMessage[]): boolean {
   const { messageId, parts } = message;
-  if (!task.reviewed) return false;
   if (parts.some((part) => isMark(part))) return true;
+  if (!task.reviewed) return false;
   if (task.sightings.some(({ place, ask }) => place === `message:${messageId}` && asksForApproval(ask)))
     return true;
   const pause = pauseOf(message, task);

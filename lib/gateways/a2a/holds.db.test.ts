@@ -62,7 +62,7 @@ describe("a held task", () => {
     },
   );
 
-  test("does not show the stamp or the receipt that its agent repeats", async () => {
+  test("does not show the stamp or the receipt that its agent repeats, then or in a later task", async () => {
     const client = await bay.client();
     const { task } = await client.answered("INPUT_REQUIRED", pauses.extensionPause());
     await bay.decide(await pending(task), "approve");
@@ -73,8 +73,23 @@ describe("a held task", () => {
       { text: "Got it", metadata },
       { text: `With ${metadata.approval.receipt}.` },
     ];
-    reply.answer({ task: remoteTask("COMPLETED", { artifacts: [{ artifactId: "out", parts }] }) });
-    expect((await client.until(task, "COMPLETED")).artifacts[0].parts).toEqual([{ text: "With [receipt]." }]);
+    const artifacts = [{ artifactId: "out", parts }];
+    reply.answer({ task: remoteTask("COMPLETED", { artifacts }) });
+    const done = await client.until(task, "COMPLETED");
+    const [sent, history] = [{ contextId: task.contextId }, [pauses.extensionPause().message]];
+    const later = await client.answered("COMPLETED", { id: "t2", sent, history, artifacts });
+    for (const seen of [done, await client.get(later.task)]) {
+      expect(seen.artifacts[0].parts).toEqual([{ text: "With [receipt]." }]);
+      expect(textsOf(seen.history)).toEqual(["Go"]);
+    }
+  });
+
+  test("says so when its approval may have reached the agent", async () => {
+    const client = await bay.client();
+    const { task } = await client.answered("INPUT_REQUIRED", pauses.adkPause());
+    await bay.decide(await pending(task), "approve");
+    (await client.agent.next("send")).drop();
+    await client.until(task, "WORKING", "The action may have run");
   });
 
   test("says so when it was rejected and the agent takes no refusal", async () => {
@@ -206,6 +221,17 @@ describe("a stream", () => {
       { artifact: { parts: [{ text: "b" }] }, append: true, lastChunk: true },
     ]);
     expect((await client.call("SubscribeToTask", early.events[0].task)).error.code).toBe(-32004);
+  });
+
+  test("passes on a polled agent's message again when it has grown", async () => {
+    const client = await bay.client();
+    const { task } = await client.answered("WORKING", { history: [says("m", "Hel")] });
+    const stream = client.stream("SubscribeToTask", task);
+    await runUntil(() => expect(stream.events).not.toEqual([]));
+    client.agent.task = remoteTask("COMPLETED", { history: [says("m", "Hel"), says("m", "Hello")] });
+    await runFor(20 * SECOND);
+    const said = (await stream.end()).flatMap(({ statusUpdate }) => statusUpdate?.status.message ?? []);
+    expect(textsOf(said)).toEqual(["Hello"]);
   });
 
   test("does not repeat what a polled agent shows again, and ends when its client hangs up", async () => {

@@ -2,11 +2,12 @@ import { describe, expect, test } from "vitest";
 import { openWithGateway, userSays } from "@/e2e/support/a2a-gateway";
 import { drain, MINUTE, moveClock, runUntil } from "@/e2e/support/drain";
 import { granted, newMember } from "@/e2e/support/members";
-import { QUESTION, textsOf } from "@/e2e/support/tasks";
-import { says, task as remoteTask } from "@/e2e/support/wire";
+import { QUESTION, refusal, textsOf } from "@/e2e/support/tasks";
+import { says, status, task as remoteTask } from "@/e2e/support/wire";
 import { addServiceAccount, createToken, grant, newGrantSchema } from "@/lib/access";
+import { redactTask } from "@/lib/operations/retention/redact-task";
 import { db, sql } from "@/lib/platform/db";
-import { resendCommand } from "@/lib/tasks";
+import { rebuildTask, resendCommand } from "@/lib/tasks";
 
 const bay = openWithGateway();
 const codeOf = async (answer) => (await answer).error?.code;
@@ -23,7 +24,7 @@ describe("the card", () => {
       supportedInterfaces: ["1.0", "0.3"].map((protocolVersion) => ({ url, protocolVersion })),
       capabilities: { streaming: true, pushNotifications: false },
       securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: "Bearer" } } },
-      skills: [{ id: "refund", tags: ["refund"] }],
+      skills: [{ id: "refund", tags: ["refund"], inputModes: ["text/plain"], outputModes: ["text/plain"] }],
     });
     expect(both).toMatchObject({ ...current, url, security: [{ bearer: [] }] });
     expect(JSON.stringify(both)).not.toContain(new URL(client.agent.cardUrl).host);
@@ -167,7 +168,10 @@ describe("a conversation", () => {
 });
 
 describe("a message that does not surely arrive", () => {
-  test("fails its new task, which goes on if a person sends it again", async () => {
+  const resendFirst = async ({ id }) =>
+    resendCommand(bay.admin, (await bay.handle(id).view()).commands[0].id);
+
+  test("fails its new task for good", async () => {
     const client = await bay.client();
     const answer = client.call("SendMessage", { message: userSays("Go") });
     (await client.agent.next("send")).respond(401);
@@ -175,8 +179,22 @@ describe("a message that does not surely arrive", () => {
     const { task } = await answer;
     expect(task.status.state).toBe("TASK_STATE_FAILED");
     expect(task.status.message.parts[0].text).toMatch(`not delivered to the agent. Details: http`);
-    await resendCommand(bay.admin, (await bay.handle(task.id).view()).commands[0].id);
-    await client.until(task, "SUBMITTED");
+    expect(await refusal(resendFirst(task))).toBe("task_finished");
+    expect(await codeOf(client.send(userSays("More", { taskId: task.id })))).toBe(-32004);
+    expect(await codeOf(client.call("CancelTask", task))).toBe(-32002);
+    await rebuildTask(bay.admin, task.id);
+    await client.until(task, "FAILED", "not delivered");
+  });
+
+  test("may still have arrived when a person's second try fails", async () => {
+    const client = await bay.client();
+    const task = await client.send(userSays("Go"));
+    (await client.agent.next("send")).drop();
+    await client.until(task, undefined, "may have acted");
+    const again = await resendFirst(task);
+    (await client.agent.next("send")).respond(401);
+    await bay.handle(task.id).command("failed", again);
+    await client.until(task, undefined, "may have acted");
   });
 
   test("leaves its task's state unknown", async () => {
@@ -216,6 +234,27 @@ test("a cancel gives the canceled task, or the agent's refusal", async () => {
   for (const { status } of [await canceled, await client.call("CancelTask", task)])
     expect([status.state, status.message]).toEqual(["TASK_STATE_CANCELED", undefined]);
   expect(await codeOf(client.send(userSays("More", { taskId: task.id })))).toBe(-32004);
+});
+
+test.each(["INPUT_REQUIRED", "COMPLETED"])(
+  "the message of %s stays its own when a snapshot then brings earlier words",
+  async (state) => {
+    const client = await bay.client({ streaming: true });
+    const task = await client.send(userSays("Go"));
+    const call = await client.agent.next("send");
+    client.agent.task = remoteTask(state, { message: QUESTION, history: [says("early", "Let me look")] });
+    call.stream({ task: remoteTask("WORKING") }, status(state, QUESTION), { task: client.agent.task }).end();
+    await runUntil(async () => expect(textsOf((await client.get(task)).history)).toContain("Let me look"));
+    for (const historyLength of [undefined, 0])
+      expect((await client.get(task, { historyLength })).status.message.parts).toEqual(QUESTION.parts);
+  },
+);
+
+test("a redacted task says why it is empty", async () => {
+  const client = await bay.client();
+  const { task } = await client.answered("COMPLETED", { text: "Done" });
+  await redactTask(bay.admin, task.id);
+  expect((await client.until(task, "COMPLETED", "erased")).artifacts).toBeUndefined();
 });
 
 test("a list is filtered and paged, the latest change first", async () => {

@@ -11,11 +11,13 @@ export type OwnTask = TaskRow & {
   contextId: string;
   shownState: TaskState;
   /** The request for the present hold, open or closed. */
-  request: { id: string; status: string } | null;
+  request: { id: string; status: string; isDeliveryUnknown: boolean } | null;
 };
 
 const SENDS = sql`select from task_commands c where c.task_id = t.id and c.action = 'send'`;
 const UNDER_WAY = sql`c.status in ('pending', 'dispatching')`;
+/** A first message that failed and left its task open was a person's second try, after one that may have arrived. */
+const MAY_HAVE_ARRIVED = sql`c.resolution is null and (c.status = 'uncertain' or (c.status = 'failed' and c.opens_task))`;
 const PAUSE_ID = sql`(select state_json ->> 'pauseId' from task_projections
   where task_id = t.id and projection_version = t.projection_version)`;
 
@@ -25,9 +27,8 @@ export const SHOWN_STATE = sql`case
   when t.condition = 'lost' then 'TASK_STATE_UNSPECIFIED'
   when t.hold is not null then 'TASK_STATE_WORKING'
   when exists (${SENDS} and ${UNDER_WAY} and not c.opens_task) then 'TASK_STATE_WORKING'
-  when exists (${SENDS} and c.status = 'uncertain' and c.resolution is null
-    and c.pause_id is not distinct from ${PAUSE_ID}) then 'TASK_STATE_UNSPECIFIED'
-  when exists (${SENDS} and c.status = 'failed' and c.resolution is null and c.opens_task) then 'TASK_STATE_FAILED'
+  when exists (${SENDS} and ${MAY_HAVE_ARRIVED} and c.pause_id is not distinct from ${PAUSE_ID})
+    then 'TASK_STATE_UNSPECIFIED'
   when t.state = 'TASK_STATE_UNSPECIFIED' then 'TASK_STATE_SUBMITTED'
   else t.state end`;
 
@@ -40,7 +41,9 @@ export function ownTasks(actor: Caller): Sql {
 export async function ownTask(db: Db, actor: Caller, id: string): Promise<OwnTask> {
   const found = sql<Omit<OwnTask, keyof TaskRow>>`
     select g.context_id, ${SHOWN_STATE} as shown_state, (
-      select json_build_object('id', r.id, 'status', r.status) from decision_requests r
+      select json_build_object('id', r.id, 'status', r.status,
+        'isDeliveryUnknown', exists (${SENDS} and c.approval_id = r.id and c.status = 'uncertain'))
+      from decision_requests r
       where r.task_id = t.id and t.hold = 'held' and (r.closed_at is null or r.pause_id = ${PAUSE_ID})
       order by r.sequence desc limit 1) as request
     ${ownTasks(actor)} and t.id = ${id}`;

@@ -68,15 +68,11 @@ export async function encodeTask(
   { historyLength }: Wanted,
 ): Promise<sdk.Task> {
   const { task, sent } = content;
-  const shown = content.messages.map((message) => shownMessage(message, task.projection, sent));
   const encoded = sdk.Task.fromJSON({ id: task.id, contextId: task.contextId });
-  encoded.status = await statusOf(
-    actor,
-    task,
-    shown[content.messages.findLastIndex(({ role }) => role === "ROLE_AGENT")],
-  );
+  encoded.status = await statusOf(actor, task, content);
 
-  const history = historyLength === 0 ? [] : shown.filter((message) => message !== null);
+  const messages = historyLength === 0 ? [] : content.messages;
+  const history = messages.flatMap((message) => shownMessage(message, task.projection, sent) ?? []);
   for (const message of history.slice(-(historyLength ?? Infinity))) {
     const messageId = clientsIdOf(actor, message.messageId, sent);
     encoded.history.push(await encodeMessage(actor, task, { ...message, messageId }));

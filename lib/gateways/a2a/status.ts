@@ -6,7 +6,7 @@ import { consoleUrl } from "@/lib/platform/console-url";
 import { sha256 } from "@/lib/platform/ids";
 import type { TranscriptMessage } from "@/lib/tasks";
 import { encodeMessage } from "./encode";
-import { pauseOf } from "./hide-approvals";
+import { pauseOf, type SentMessage, shownMessage } from "./hide-approvals";
 import type { OwnTask } from "./own-tasks";
 
 /** The reason for a failure stays on the task's page, because it can name the agent's own address. */
@@ -17,35 +17,40 @@ export const MAYBE_DELIVERED =
   "Taskbay does not know whether the agent got the message, and will not send it again by itself. The agent may have acted on it.";
 
 /** What Taskbay has to say about the task, in place of the agent. */
-export function noteOn({ id, shownState, condition, request, waitsFor, terminalAt }: OwnTask): string | null {
+export function noteOn(task: OwnTask): string | null {
+  const { id, shownState, condition, request, waitsFor, projection } = task;
+  if (task.redactedAt) return `This task's messages and artifacts have been erased. ${detailsAt(id)}`;
   if (condition === "abandoned")
     return `Taskbay stopped following this task. The agent has not confirmed that it stopped. ${detailsAt(id)}`;
-  if (terminalAt) return null;
+  if (projection.warnings.some(({ code }) => code === "task_undelivered"))
+    return `${NOT_DELIVERED} ${detailsAt(id)}`;
+  if (task.terminalAt) return null;
   if (condition === "lost")
     return `The agent no longer knows this task, so its outcome is unknown. ${detailsAt(id)}`;
   if (shownState === "TASK_STATE_UNSPECIFIED") return `${MAYBE_DELIVERED} ${detailsAt(id)}`;
-  if (shownState === "TASK_STATE_FAILED") return `${NOT_DELIVERED} ${detailsAt(id)}`;
-  if (request) return `${describeRequest(request.status)}: ${consoleUrl(`/approvals/${request.id}`)}`;
+  if (request) return `${describeRequest(request)}: ${consoleUrl(`/approvals/${request.id}`)}`;
   return waitsFor === "held" ? `On hold until a person deals with it in Taskbay. ${detailsAt(id)}` : null;
 }
 
-function describeRequest(status: string): string {
+function describeRequest({ status, isDeliveryUnknown }: NonNullable<OwnTask["request"]>): string {
   if (status === "pending") return "Waiting for approval";
-  return status === "approved" ? "Approved, and waiting for the agent" : "Not approved, and still on hold";
+  if (status !== "approved") return "Not approved, and still on hold";
+  return isDeliveryUnknown
+    ? "Approved, but Taskbay does not know whether the agent got the approval. The action may have run"
+    : "Approved, and waiting for the agent";
 }
 
-/** `last` is the agent's last message, if the client may see that. */
+/** `messages` are the task's newest, with nothing hidden yet. */
 export async function statusOf(
   actor: Actor,
   task: OwnTask,
-  last?: TranscriptMessage | null,
+  { messages, sent }: { messages: TranscriptMessage[]; sent: SentMessage[] },
 ): Promise<TaskStatus> {
   const note = noteOn(task);
+  const said = statusMessageIn(messages, task);
   const message: Message | null | undefined = note
     ? { messageId: sha256(note), role: "ROLE_AGENT", parts: [{ text: note }] }
-    : last && describesState(last, task)
-      ? last
-      : null;
+    : said && shownMessage(said, task.projection, sent);
   return {
     state: taskStateFromJSON(task.shownState),
     message: message ? await encodeMessage(actor, task, message) : undefined,
@@ -53,10 +58,20 @@ export async function statusOf(
   };
 }
 
-/** A projection does not keep which message came with the status, so an old question must not be taken for it. */
-function describesState(message: TranscriptMessage, { kind, shownState, projection }: OwnTask): boolean {
-  if (kind === "message") return true;
-  if (isFinished(shownState)) return message.endsTurn && !pauseOf(message, projection);
+/**
+ * A projection does not keep which message came with the status. It is not always the last one: that may be an old
+ * question, or earlier words that only a later snapshot brought.
+ */
+function statusMessageIn(
+  messages: TranscriptMessage[],
+  { kind, shownState, projection }: OwnTask,
+): TranscriptMessage | undefined {
+  const last = messages.findLast(({ role }) => role === "ROLE_AGENT");
+  if (kind === "message") return last;
+  const closing = messages.findLast(({ role, endsTurn }) => role === "ROLE_AGENT" && endsTurn);
+  const itsPause = closing && pauseOf(closing, projection);
+  if (isFinished(shownState)) return itsPause ? undefined : closing;
   const pause = isPaused(shownState) && projection.pauses.find(({ id }) => id === projection.pauseId);
-  return !message.endsTurn || (!!pause && pause.words !== null);
+  if (pause && pause.id === itsPause?.id) return closing;
+  return !last?.endsTurn || (pause && pause.words !== null) ? last : undefined;
 }

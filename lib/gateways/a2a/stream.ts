@@ -10,6 +10,7 @@ import {
   bookmarkAt,
   type ContentChange,
   newestMessages,
+  partsIn,
   type Projection,
   stepsAfter,
   type TranscriptMessage,
@@ -30,7 +31,8 @@ interface News {
   sent: SentMessage[];
   /** Whether `steps` reach up to `task`. */
   caughtUp: boolean;
-  last?: TranscriptMessage | undefined;
+  /** Those that the status may have come with. None while the task runs. */
+  messages: TranscriptMessage[];
 }
 
 /** Turns what a task's ledger gains into A2A's updates, until the task asks a question or ends. */
@@ -38,7 +40,7 @@ export class TaskUpdates {
   private bookmark: Bookmark;
   private lastStatus = "";
   /** What the client has. An agent that is polled shows all of it again each time. */
-  private readonly messageIds: Set<string>;
+  private readonly messageLengths: Map<string, number>;
   private readonly artifacts = new Map<string, { content: Hash; ended: boolean }>();
 
   /** `known` is what the stream's first event held, if that had any content. */
@@ -48,7 +50,9 @@ export class TaskUpdates {
     known?: TaskContent,
   ) {
     this.bookmark = known?.bookmark ?? BEGINNING;
-    this.messageIds = new Set(known?.messages.map(({ messageId }) => messageId));
+    this.messageLengths = new Map(
+      known?.messages.map(({ messageId, parts }) => [messageId, lengthOf(parts)]),
+    );
     for (const artifact of known?.artifacts ?? []) {
       const parts = shownParts(artifact, this.bookmark.projection);
       if (parts.length > 0)
@@ -66,14 +70,10 @@ export class TaskUpdates {
         yield* this.contentUpdates(news);
       } while (!news.caughtUp);
 
-      const { task, last, sent } = news;
+      const { task } = news;
       await check?.(task);
       const status = `${task.shownState} ${noteOn(task)}`;
-      if (status !== this.lastStatus)
-        yield statusUpdate(
-          task,
-          await statusOf(actor, task, last && shownMessage(last, task.projection, sent)),
-        );
+      if (status !== this.lastStatus) yield statusUpdate(task, await statusOf(actor, task, news));
       this.lastStatus = status;
       if (!isRunning(task.shownState)) return;
     }
@@ -84,9 +84,10 @@ export class TaskUpdates {
       const task = await ownTask(db, this.client.actor, this.taskId);
       const steps = await stepsAfter(db, task, this.bookmark);
       const caughtUp = (steps.at(-1) ?? this.bookmark).sequence >= (await bookmarkAt(db, task)).sequence;
-      const [last] = isRunning(task.shownState) ? [] : await newestMessages(db, task, false);
-      const hasMessages = last || steps.some(({ changes }) => changes.some(({ type }) => type === "message"));
-      return { task, steps, caughtUp, last, sent: hasMessages ? await sentMessages(db, task.id) : [] };
+      const messages = isRunning(task.shownState) ? [] : await newestMessages(db, task, false);
+      const hasMessages =
+        messages.length > 0 || steps.some(({ changes }) => changes.some(({ type }) => type === "message"));
+      return { task, steps, caughtUp, messages, sent: hasMessages ? await sentMessages(db, task.id) : [] };
     });
   }
 
@@ -107,10 +108,13 @@ export class TaskUpdates {
     { task, sent }: News,
   ): AsyncGenerator<StreamResponse> {
     if (message.role !== "ROLE_AGENT" || arrival.route === "beside") return;
-    const isNews = arrival.route === "update" || !this.messageIds.has(message.messageId);
-    this.messageIds.add(message.messageId);
-    const parts = arrival.pieces.flat();
-    const shown = isNews && !arrival.ends && shownMessage({ ...message, parts }, then, sent);
+    const parts = partsIn(arrival);
+    const had = this.messageLengths.get(message.messageId) ?? 0;
+    // An update adds to its message. A snapshot repeats it, and is news only if the message has grown.
+    const length = lengthOf(parts) + (arrival.route === "update" ? had : 0);
+    if (length <= had) return;
+    this.messageLengths.set(message.messageId, length);
+    const shown = !arrival.ends && shownMessage({ ...message, parts }, then, sent);
     if (!shown) return;
     const said = await encodeMessage(this.client.actor, task, shown);
     yield statusUpdate(task, { state: TaskState.TASK_STATE_WORKING, message: said, timestamp: at });
@@ -150,9 +154,13 @@ function statusUpdate(task: OwnTask, status: TaskStatus): StreamResponse {
   return { payload: { $case: "statusUpdate", value: { ...idsOf(task), status } } };
 }
 
-/** The same however a text was cut into chunks. */
+/** With this, a content's length and hash are the same however its text was cut into chunks. */
+const textOf = (part: Part): string => part.text ?? `\0${JSON.stringify(part)}\0`;
+
+const lengthOf = (parts: Part[]): number => parts.reduce((sum, part) => sum + textOf(part).length, 0);
+
 function hashOf(parts: Part[], hash = createHash("sha256")): Hash {
-  for (const part of parts) hash.update(part.text ?? `\0${JSON.stringify(part)}\0`);
+  for (const part of parts) hash.update(textOf(part));
   return hash;
 }
 

@@ -44,6 +44,7 @@ export interface CommandRequest {
   idempotencyKey?: string;
   /** All that the caller asked for. A retry asks for the same. */
   content: unknown;
+  relayed?: Relayed;
   /** The task to lock; left out when the command creates it. */
   taskId?: string;
   /** Permits and decides, without writing. */
@@ -62,7 +63,7 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Com
     organizationId: actor.organizationId,
     idempotencyKey: request.idempotencyKey ?? id,
     membershipId: actor.type === "user" ? actor.membershipId : null,
-    payloadDigest: digestOf(request.content),
+    payloadDigest: digestOf(request.relayed?.content ?? request.content),
   };
   const decided = await request.decide(db()).catch(async (refusal: unknown) => {
     // A retry gets its first result even though the task has moved on, perhaps because of it,
@@ -85,6 +86,7 @@ export async function accept(actor: Actor, request: CommandRequest): Promise<Com
     const { task, action } = intent;
     const sending = intent.action === "send" && {
       opensTask: intent.opensTask,
+      isRelayed: !!request.relayed,
       pauseId: intent.pauseId,
       skillBound: intent.skillBound,
       payloadObjectKey: message?.objectKey,

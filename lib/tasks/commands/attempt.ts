@@ -10,7 +10,7 @@ import type { Job } from "@/lib/platform/worker";
 import { AgentFailure, type Connection } from "@/lib/protocols";
 import { lockTask, readableTasks, type TaskRow, touchTask } from "../find-task";
 import { pollNow } from "../following/subscriptions";
-import { append } from "../ledger/append";
+import { append, appendLocal } from "../ledger/append";
 import { remoteIdIn, type WireEntry } from "../ledger/entry";
 import { TaskCommand } from "./entities";
 import { findAtAgent } from "./find-at-agent";
@@ -80,11 +80,14 @@ export class Attempt {
 
   /** A refusal does not fail while the agent still waits for it: nothing else may answer that pause. */
   async conclude(from: TaskCommand["status"], settlement: Settlement): Promise<JobResult> {
-    const { isRefusal, pauseId } = this.command;
+    const { isRefusal, isRelayed, opensTask, pauseId } = this.command;
     const next = await this.step(from, async (tx, { projection }): Promise<JobResult> => {
       const awaited = isRefusal && projection.pauseId === pauseId && !projection.condition;
       if (awaited && settlement.status === "failed") return this.postpone(tx, settlement.reason);
       await settle(tx, this.task, this.command, settlement);
+      // Its client is told that the task failed and may start another, so nobody must be able to send this one again.
+      if (isRelayed && opensTask && settlement.status === "failed")
+        await appendLocal(tx, this.task, { kind: "task.undelivered", payload: {} });
       await pollNow(tx, this.task);
       return "done";
     });

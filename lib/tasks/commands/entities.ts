@@ -27,6 +27,8 @@ export const TaskCommand = defineTable("task_commands", {
     skillBound: p.boolean().default(false),
     /** Whether this message is to start the task at the agent. */
     opensTask: p.boolean().default(false),
+    /** Whether a gateway passes it on for a client. */
+    isRelayed: p.boolean().default(false),
     /** The pause that its author saw, or null if they saw none. */
     pauseId: p.text().nullable(),
     status: p.enum(COMMAND_STATUSES).default("pending"),

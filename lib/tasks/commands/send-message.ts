@@ -17,7 +17,8 @@ export function sendMessage(
   return accept(actor, {
     idempotencyKey,
     taskId,
-    content: relayed?.content ?? { taskId, send: input },
+    content: { taskId, send: input },
+    relayed,
     async decide(db) {
       const task = await operableTask(db, actor, taskId);
       const checked = await checkMessage(db, actor, task, { kind: "ordinary", pauseId: input.pauseId });

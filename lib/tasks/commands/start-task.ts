@@ -34,7 +34,8 @@ function storeTask(
   const identity = { id: newId(), organizationId: actor.organizationId, agentId, skillId };
   return accept(actor, {
     idempotencyKey,
-    content: relayed?.content ?? { start: input },
+    content: { start: input },
+    relayed,
     async decide(db) {
       const agent = await readableAgent(db, actor, agentId);
       requireOperable(actor, agent);

@@ -50,6 +50,8 @@ export type Entry =
   | WireEntry
   | { kind: "delivery.succeeded" | "delivery.failed" | "delivery.uncertain"; payload: CommandOutcome }
   | { kind: "task.lost" | "task.abandoned" | "task.withdrawn"; payload: Record<string, never> }
+  /** The first message of a gateway's client did not reach the agent, which ends the task. */
+  | { kind: "task.undelivered"; payload: Record<string, never> }
   /** `turnedDown` identifies the messages that a person asked to send, and that reviewers refused. */
   | { kind: "hold.placed" | "hold.lifted"; payload: { turnedDown?: string[] } }
   /** A newer release reads the present pause otherwise than the one that recorded it. */

@@ -17,6 +17,10 @@ const LOST: Warning = {
   code: "task_lost",
   message: "The agent no longer knows this task. It has probably restarted.",
 };
+const UNDELIVERED: Warning = {
+  code: "task_undelivered",
+  message: "The agent did not get the first message. Only the app that started this task can try again.",
+};
 const FOREIGN: Warning = {
   code: "foreign_event",
   message: "The agent sent an event of another task. The ledger has it.",
@@ -84,6 +88,10 @@ function apply(step: FoldStep, entry: Entry): void {
       if (isFinished(step.task.state)) return;
       step.task.condition = "lost";
       return warn(step, LOST);
+    case "task.undelivered":
+      if (isFinished(step.task.state)) return;
+      enterState(step, "TASK_STATE_FAILED");
+      return warn(step, UNDELIVERED);
     case "task.abandoned":
     case "task.withdrawn":
       if (isFinished(step.task.state)) return;

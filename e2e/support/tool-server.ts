@@ -107,7 +107,8 @@ export async function startToolServer(kind = "legacy", extend = () => {}) {
   }
 
   const modern = createMcpHandler(build, { legacy: kind === "modern" ? "reject" : "stateless" });
-  const handle = { legacy: withSession, resumable: withSession, stateless: withoutSession }[kind] ?? modern.fetch;
+  const handle =
+    { legacy: withSession, resumable: withSession, stateless: withoutSession }[kind] ?? modern.fetch;
   const http = await serveLoopback(
     asNodeHandler(async (request) => {
       const message = request.method === "POST" ? await request.clone().json() : null;
@@ -125,4 +126,13 @@ export async function startToolServer(kind = "legacy", extend = () => {}) {
         void (uri ? server.sendResourceUpdated({ uri }) : server.sendToolListChanged());
     },
   });
+}
+
+/** The tool of this gateway's server runs until the returned function is called. */
+export function slowDown({ server }, name = "refund") {
+  let finish;
+  const finished = new Promise((resolve) => (finish = resolve));
+  const { run } = server.tools[name];
+  server.tools[name].run = (args) => finished.then(() => run(args));
+  return finish;
 }

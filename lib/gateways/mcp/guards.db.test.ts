@@ -1,13 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { openWithGateway, REFUND_CALL, textOf } from "@/e2e/support/mcp-gateway";
+import { openWithGateway, REFUND_CALL, rpc, textOf } from "@/e2e/support/mcp-gateway";
 import { refusal } from "@/e2e/support/tasks";
 import { text } from "@/e2e/support/tool-server";
 import { revokeToken } from "@/lib/access";
-import { reportResult } from "@/lib/calls";
+import { getCall, reportResult } from "@/lib/calls";
 
 const bay = openWithGateway();
 const allow = (tool, more) => [{ name: "Allowed", effect: "approve", tool, ...more }];
-const rpc = (method, params, id = 1) => ({ jsonrpc: "2.0", id, method, params });
 const LOOKUP = { name: "lookup", arguments: { order: "A-1042" } };
 const ENVELOPE = {
   "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -221,6 +220,8 @@ test("a large integer in a result reaches the client as it was written", async (
         })
       : null;
   expect((await gateway.post(rpc("tools/call", LOOKUP))).raw).toContain(result);
+  const { output } = await getCall(bay.admin, (await gateway.calls())[0].id);
+  expect(output.result.structuredContent.ids).toEqual(["9007199254740993", "-9007199254740995"]);
 });
 
 test("a server's refusal of the credential is not passed on as a refusal of the token", async () => {

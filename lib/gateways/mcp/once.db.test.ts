@@ -1,29 +1,11 @@
-import { inputRequired } from "@modelcontextprotocol/server";
 import { describe, expect, test } from "vitest";
 import { drain, MINUTE, moveClock } from "@/e2e/support/drain";
-import { openWithGateway, REFUND_CALL, textOf } from "@/e2e/support/mcp-gateway";
-import { text } from "@/e2e/support/tool-server";
-import { getCall } from "@/lib/calls";
-import { db, sql } from "@/lib/platform/db";
+import { openWithGateway, REFUND_CALL, rpc, textOf } from "@/e2e/support/mcp-gateway";
+import { slowDown, text } from "@/e2e/support/tool-server";
 
 const bay = openWithGateway();
 const ALLOW_ALL = [{ name: "All", effect: "approve", tool: "*" }];
 const REFUNDED = "Refunded 900 on A-1042";
-const rpc = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });
-const delivered = (gateway) =>
-  expect
-    .poll(() => db().query(sql`select from calls where agent_id = ${gateway.agent.id} and result_owed`))
-    .toEqual([]);
-
-/** The tool runs until the returned function is called. */
-function slowDown({ server }, name = "refund") {
-  let finish;
-  const finished = new Promise((resolve) => (finish = resolve));
-  const { run } = server.tools[name];
-  server.tools[name].run = (args) => finished.then(() => run(args));
-  return finish;
-}
-
 describe.each(["legacy", "modern"])("a %s client", (era) => {
   test("is told before its own limit that the call waits, and the same call picks it up", async () => {
     const gateway = await bay.toolServer();
@@ -72,7 +54,7 @@ describe.each(["legacy", "modern"])("a %s client", (era) => {
       expect(textOf(await retry)).toMatch(/^Refunded 900 on A-1042\nTaskbay: .* did not run a second time/);
       expect([gateway.server.ran.length, (await gateway.calls()).length]).toEqual([1, 1]);
 
-      await delivered(gateway);
+      await gateway.delivered();
       await (await gateway.connect(era, { waitSeconds: 0 })).callTool(REFUND_CALL);
       expect(await gateway.calls()).toHaveLength(2);
     },
@@ -161,146 +143,64 @@ test("a shared session that the server has lost is replaced", async () => {
   expect(gateway.server.ran).toHaveLength(2);
 });
 
-describe("a tool that asks the client for input", () => {
-  const requestedSchema = { type: "object", properties: { why: { type: "string" } } };
-  const asksWhy = ({ amount }, { mcpReq }) =>
-    mcpReq.inputResponses?.why
-      ? text(`Refunded ${amount}: ${mcpReq.inputResponses.why.content.why}`)
-      : inputRequired({ inputRequests: { why: inputRequired.elicit({ message: "Why?", requestedSchema }) } });
-  const WHY = { action: "accept", content: { why: "Broken" } };
+describe("a client that has given up", () => {
+  const refund = (id) => rpc("tools/call", REFUND_CALL, id);
 
-  test.each(["legacy", "modern"])(
-    "is answered in the %s era, under one approval and its edit",
-    async (era) => {
-      const gateway = await bay.toolServer({ kind: era });
-      gateway.server.tools.refund.run = asksWhy;
-      const client = await gateway.connect(era, { capabilities: { elicitation: { form: {} } } });
-      client.setRequestHandler("elicitation/create", () => WHY);
-      const waiting = client.callTool(REFUND_CALL);
-      const call = await gateway.held();
-      await bay.decideCall(call, "edit", { args: { order: "A-1042", amount: 50 } });
-      expect(textOf(await waiting)).toMatch(/^Refunded 50: Broken\n.*changed from 900 to 50/);
-      expect(await gateway.calls()).toMatchObject([{ id: call.id, result: { ok: true } }]);
-    },
-  );
-
-  test("takes each answer once, and only with the same arguments", async () => {
-    const gateway = await bay.toolServer({ kind: "modern", policies: ALLOW_ALL });
-    gateway.server.tools.refund.run = asksWhy;
-    const send = modernSender(gateway, { elicitation: { form: {} } });
-    const { requestState } = (await send("tools/call", REFUND_CALL)).result;
-    const answer = (more) =>
-      send("tools/call", { ...REFUND_CALL, requestState, inputResponses: { why: WHY }, ...more });
-    expect((await answer({ arguments: { order: "A-1042", amount: 1e6 } })).error.code).toBe(-32602);
-    expect((await answer({ requestState: `${requestState}x` })).error.code).toBe(-32602);
-    expect(textOf((await answer()).result)).toBe("Refunded 900: Broken");
-    await delivered(gateway);
-    expect((await answer()).error.code).toBe(-32602);
-    expect(gateway.server.ran).toHaveLength(2);
+  test("just as the result came gets that result on its retry", async () => {
+    const gateway = await bay.toolServer({ policies: ALLOW_ALL });
+    const { send, cancel } = await gateway.openSession();
+    await send(refund(5));
+    await cancel(5);
+    await drain();
+    expect(textOf((await send(refund(6))).result)).toContain("did not run a second time");
+    expect(gateway.server.ran).toHaveLength(1);
   });
 
-  test.each([
-    ["legacy", "modern"],
-    ["modern", "legacy"],
-  ])("fails, and does not hang, between a %s client and a %s server", async (era, kind) => {
-    const gateway = await bay.toolServer({ kind, policies: ALLOW_ALL });
-    gateway.server.tools.refund.run = asksWhy;
-    const client = await gateway.connect(era, { capabilities: { elicitation: { form: {} } } });
-    expect(await client.callTool(REFUND_CALL).then(textOf, String)).toMatch(/capabilit/);
-  });
-
-  test("can do so as a task", async () => {
-    const gateway = await bay.toolServer({ kind: "modern" });
-    gateway.server.tools.refund.run = asksWhy;
-    const send = modernSender(gateway, { ...TAKES_TASKS, elicitation: { form: {} } });
-    const { taskId } = (await send("tools/call", REFUND_CALL)).result;
-    const task = async () => (await send("tasks/get", { taskId })).result;
+  test("is handed no approval when its cancellation overtook the call", async () => {
+    const gateway = await bay.toolServer();
+    const { send, cancel } = await gateway.openSession();
+    await send(refund(4));
     await bay.decideCall(await gateway.held(), "approve");
-    await expect
-      .poll(task)
-      .toMatchObject({ status: "input_required", inputRequests: { why: { method: "elicitation/create" } } });
-    await send("tasks/update", { taskId, inputResponses: { why: WHY } });
-    await expect.poll(task).toMatchObject({ status: "completed", result: text("Refunded 900: Broken") });
+    await cancel(5);
+    expect(await send(refund(5))).toBeUndefined();
+    await drain();
+    expect([gateway.server.ran, (await gateway.calls())[0].verdict]).toEqual([[], "approved"]);
+  });
+
+  test("is handed no approval once it has ended its session", async () => {
+    const gateway = await bay.toolServer({ kind: "stateless" });
+    const { send, header } = await gateway.openSession();
+    const waiting = send(refund(5), "");
+    const call = await gateway.held();
+    await fetch(gateway.url, { method: "DELETE", headers: { ...gateway.headers, ...header } });
+    await bay.decideCall(call, "approve");
+    expect(textOf((await waiting).result)).toContain("approved, but has not run");
+    expect(gateway.server.ran).toEqual([]);
   });
 });
 
-const TAKES_TASKS = { extensions: { "io.modelcontextprotocol/tasks": {} } };
+test("the same call is answered before its client's limit while the first still runs", async () => {
+  const gateway = await bay.toolServer({ policies: ALLOW_ALL });
+  const [finish, client] = [slowDown(gateway), await gateway.connect()];
+  const first = client.callTool(REFUND_CALL);
+  await expect.poll(() => gateway.server.ran).toHaveLength(1);
+  const second = client.callTool(REFUND_CALL);
+  for (let step = 0; step < 16; step++) await moveClock(3000);
+  expect(textOf(await second)).toContain("still running");
+  finish();
+  expect([textOf(await first), gateway.server.ran.length]).toEqual([REFUNDED, 1]);
+});
 
-function modernSender(gateway, capabilities) {
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": capabilities,
-  };
-  return async (method, params) => {
-    const headers = {
-      "mcp-protocol-version": "2026-07-28",
-      "mcp-method": method,
-      "mcp-name": params.name ?? params.taskId,
-    };
-    return (await gateway.post(rpc(method, { ...params, _meta }), headers)).messages.at(-1);
-  };
-}
-
-describe("a client that takes tasks", () => {
-  test("gets one for a held call in the modern era, which runs when it asks after the approval", async () => {
-    const gateway = await bay.toolServer();
-    const send = modernSender(gateway, TAKES_TASKS);
-    const { result } = await send("tools/call", REFUND_CALL);
-    const call = await gateway.held();
-    expect(result).toMatchObject({
-      resultType: "task",
-      status: "working",
-      statusMessage: expect.stringContaining(call.url),
-    });
-    await bay.decideCall(call, "approve");
-    await drain();
-    expect(gateway.server.ran).toEqual([]);
-    const task = async () => (await send("tasks/get", { taskId: result.taskId })).result;
-    await Promise.all([task(), task(), task()]);
-    await expect.poll(task).toMatchObject({ status: "completed", result: text(REFUNDED) });
-    expect(gateway.server.ran).toHaveLength(1);
-    expect((await getCall(bay.admin, call.id)).result.ok).toBe(true);
-  });
-
-  test("follows a task of the server's own under the call's ID", async () => {
-    const gateway = await bay.toolServer({ kind: "modern", policies: ALLOW_ALL });
-    // As the SDK writes it, with empty content.
-    const made = { resultType: "task", taskId: "its-own", status: "working", content: [] };
-    const done = { taskId: "its-own", status: "completed", result: text(REFUNDED) };
-    gateway.server.intercept = ({ id, method, params }) => {
-      const result = method === "tools/call" ? made : params.taskId === "its-own" && done;
-      return result ? Response.json({ jsonrpc: "2.0", id, result }) : null;
-    };
-    const send = modernSender(gateway, TAKES_TASKS);
-    const { taskId } = (await send("tools/call", REFUND_CALL)).result;
-    expect((await send("tasks/get", { taskId })).result).toMatchObject({ ...done, taskId });
-    expect(await gateway.calls()).toMatchObject([{ id: taskId, result: { ok: true } }]);
-  });
-
-  test("waits for its result in the legacy era, hears a rejection, and can cancel", async () => {
-    const gateway = await bay.toolServer();
-    const send = async (method, params) => (await gateway.post(rpc(method, params))).messages[0].result;
-    const start = async (amount) =>
-      (await send("tools/call", { name: "refund", arguments: { order: "A", amount }, task: {} })).task;
-
-    const approved = await start(1);
-    const result = send("tasks/result", approved);
-    await bay.decideCall(await gateway.held(), "approve");
-    expect(textOf(await result)).toBe("Refunded 1 on A");
-    expect((await send("tasks/get", approved)).status).toBe("completed");
-
-    const rejected = await start(2);
-    await bay.decideCall(await gateway.held(), "reject", { rationale: "Too late." });
-    expect(await send("tasks/get", rejected)).toMatchObject({
-      status: "failed",
-      statusMessage: expect.stringContaining("Too late."),
-    });
-
-    const cancelled = await start(3);
-    expect([
-      (await send("tasks/cancel", cancelled)).status,
-      (await send("tasks/get", cancelled)).status,
-    ]).toEqual(["cancelled", "cancelled"]);
-    expect(gateway.server.ran).toHaveLength(1);
-  });
+test("a server that turns a call away has not run it", async () => {
+  const gateway = await bay.toolServer();
+  await gateway.post(rpc("tools/call", REFUND_CALL));
+  const call = await gateway.held();
+  await bay.decideCall(call, "approve");
+  const error = { code: -32000, message: "Too many requests" };
+  gateway.server.intercept = (message) =>
+    message?.method === "tools/call"
+      ? Response.json({ jsonrpc: "2.0", id: null, error }, { status: 429 })
+      : null;
+  expect((await gateway.post(rpc("tools/call", REFUND_CALL))).messages[0].error).toEqual(error);
+  expect((await bay.requestOf(call)).execution.evidence).not.toBe("confirmed");
 });

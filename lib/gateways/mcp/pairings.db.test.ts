@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
+import { drain, moveClock } from "@/e2e/support/drain";
 import { openWithGateway, REFUND_CALL, textOf } from "@/e2e/support/mcp-gateway";
 import { text } from "@/e2e/support/tool-server";
 import { getCall } from "@/lib/calls";
@@ -152,4 +153,31 @@ test("a client that shows its model only structured content still learns of an e
     await bay.decideCall(await gateway.held(), "edit", { args: { order: "A-1042", amount: 50 } });
     expect((await result).structuredContent).toEqual({ refunded: 50, ...notes });
   }
+});
+
+test("a server that is slow to start still gives its client a session", async () => {
+  const gateway = await bay.toolServer();
+  let start;
+  gateway.server.intercept = (message) =>
+    message?.method === "initialize" ? new Promise((resolve) => (start = resolve)) : null;
+  const opening = gateway.openSession();
+  await expect.poll(() => start).toBeDefined();
+  await moveClock(11_000);
+  start(null);
+  expect((await opening).header["mcp-session-id"]).toMatch(/^[\w-]{36}$/);
+});
+
+test("a server with no route for a stream does not seem to have ended the session", async () => {
+  const gateway = await bay.toolServer({ kind: "stateless" });
+  const { header } = await gateway.openSession();
+  gateway.server.intercept = (_, { method }) =>
+    method === "GET" ? new Response(null, { status: 404 }) : null;
+  expect((await fetch(gateway.url, { headers: { ...gateway.headers, ...header } })).status).toBe(405);
+});
+
+test("clients with no session leave one at the server, however many begin at once", async () => {
+  const gateway = await bay.toolServer();
+  await Promise.all(Array.from({ length: 10 }, () => gateway.modernSender()("tools/list")));
+  await drain();
+  expect(gateway.server.sessions.size).toBe(1);
 });

@@ -108,6 +108,21 @@ test.each([
   expect(readdirSync(inHome(".local/state/taskbay/mcp"))).toEqual([]);
 });
 
+test("a retry through another gate waits for the call that the first gate still runs", async () => {
+  const { start, taskbay } = await setUpMcpGate();
+  const first = await start();
+  first.client.pay(1);
+  const { id } = await first.server.call();
+  await first.client.cancel(1);
+
+  const { client, server } = await start();
+  client.pay(1);
+  await client.sync();
+  first.server.send({ id, result: PAID });
+  expect(textOf(await client.answer(1))).toMatch(/^Paid\n.*not run again/);
+  expect([server.calls(), taskbay.calls.length]).toEqual([[], 1]);
+});
+
 test("when the server ends during a call, the client is told that it may have run, and no result is made up", async () => {
   const { client, server, taskbay, ended } = await startMcpGate();
   client.pay(1);

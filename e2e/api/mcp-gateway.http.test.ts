@@ -77,7 +77,10 @@ describe.each(["legacy", "modern"])("in the %s era", (era) => {
 
   test("a tool's question is answered through the other process", async () => {
     const { server, gateway, client } = await setUp(era, era);
-    const why = inputRequired.elicit({ message: "Why?", requestedSchema: { type: "object", properties: {} } });
+    const why = inputRequired.elicit({
+      message: "Why?",
+      requestedSchema: { type: "object", properties: {} },
+    });
     server.tools.refund.run = (_, { mcpReq: { inputResponses } }) =>
       inputResponses ? text(inputResponses.why.action) : inputRequired({ inputRequests: { why } });
     client.setRequestHandler("elicitation/create", () => ({ action: "decline" }));

@@ -90,6 +90,7 @@ test.each([ABSENT, "17", "%00", "a%27b", `${ABSENT}%0A`])(
       updateAgent: { enabled: true },
       setCredential: { credential: { kind: "bearer", token: "secret" } },
       pinKeys: { keys: {} },
+      acceptTools: { digests: ["0".repeat(64)] },
       decide: { outcome: "approve", revision: 1, digest: "" },
       reviseRequest: { revision: 1, digest: "", action: { kind: "send_message", text: "Go" } },
       replacePolicy: { name: "Policy" },

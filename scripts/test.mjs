@@ -17,7 +17,7 @@ import {
 
 const USAGE = "Usage: npm test -- [--postgres] [-t TEST_NAME] [PART_OF_A_PATH…]";
 const MAIN_JOURNEYS = ["e2e/browser/journey.spec.ts", "e2e/browser/quorum.spec.ts"];
-const SCHEMA_TEST = "lib/operations/schema.db.test.ts";
+const SCHEMA_TEST = "e2e/schema/schema.db.test.ts";
 
 /** A test file's name says what it needs. The first pattern that fits gives its kind. */
 const KINDS = {
@@ -139,7 +139,11 @@ function chosenSuites() {
   const either = filesOf("db", "process");
   return [
     onPglite([...filesOf("unit"), ...(asked.postgres ? [] : either)]),
-    onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
+    {
+      ...onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
+      // Tests of locks and races mostly wait.
+      startsAtOnce: !asked.postgres && either.length > 0 && filesOf("http").length === 0,
+    },
     inBrowser(filesOf("browser")),
     integrations,
     python,
@@ -170,18 +174,18 @@ if (runnable.length === 0) fail(notes.join("\n"));
 if (notes.length > 0 && process.env.CI === "true")
   fail([...notes, "Under CI=true every test must run."].join("\n"));
 
-/** Under CI, `lastLines` has the end of what it printed. */
-async function run(program, args, env) {
-  const output = process.env.CI === "true" ? "pipe" : "inherit";
+/** `printed` has its output under CI, and when it is `quiet`. */
+async function run(program, args, { env, quiet } = {}) {
+  const output = quiet || process.env.CI === "true" ? "pipe" : "inherit";
   const child = spawn(program, args, { stdio: ["inherit", output, output], env: { ...process.env, ...env } });
   let printed = "";
   for (const stream of [child.stdout, child.stderr])
     stream?.setEncoding("utf8").on("data", (text) => {
-      process.stdout.write(text);
-      printed = (printed + text).slice(-20_000);
+      if (!quiet) process.stdout.write(text);
+      printed += text;
     });
   const [status] = await once(child, "exit");
-  return { passed: status === 0, lastLines: printed.split("\n").slice(-80).join("\n") };
+  return { passed: status === 0, printed };
 }
 
 const startsCommand = files.some((file) => !["unit", "db", "postgres"].includes(kindOf(file)));
@@ -202,11 +206,15 @@ const targets = [
 ];
 if (!(await run(process.execPath, ["scripts/ready.mjs", ...targets])).passed) process.exit(1);
 
+const start = ({ command, files, env, startsAtOnce }) =>
+  run("npx", [...command, ...(files ?? [])], { env, quiet: startsAtOnce });
+const started = runnable.map((one) => one.startsAtOnce && start(one));
 const failed = [];
-for (const { name, command, files, env } of runnable) {
-  console.log(`\n${name}`);
-  const { passed, lastLines } = await run("npx", [...command, ...(files ?? [])], env);
-  if (!passed) failed.push({ name, lastLines });
+for (const [at, one] of runnable.entries()) {
+  console.log(`\n${one.name}`);
+  const { passed, printed } = await (started[at] || start(one));
+  if (started[at]) process.stdout.write(printed);
+  if (!passed) failed.push({ name: one.name, lastLines: printed.split("\n").slice(-80).join("\n") });
 }
 for (const note of notes) console.warn(note);
 if (isQuick) console.log("`npm run test:full` has the rest: PostgreSQL, several processes and every page.");

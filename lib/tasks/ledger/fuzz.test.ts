@@ -10,7 +10,7 @@ import { EMPTY_PROJECTION } from "../projection/projection";
 import { ProjectionUpdate } from "../projection/update";
 import { toEntry } from "./to-entry";
 
-// Syncing thousands of objects would take all the time. lib/operations/fuzz.db.test.ts has the real store.
+// Syncing thousands of objects would take all the time. e2e/promises/fuzz.db.test.ts has the real store.
 vi.mock("@/lib/platform/objects", () => ({ putObject: async (_, bytes) => sha256(bytes) }));
 vi.setConfig({ testTimeout: FUZZ_TIMEOUT_MS });
 

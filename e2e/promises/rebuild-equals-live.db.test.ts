@@ -7,8 +7,8 @@ import { artifact, artifactOf, chunk, says, status, task as remote } from "@/e2e
 import { transaction } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { rebuildTask } from "@/lib/tasks";
-import { adoptStream, stopFollowing } from "../following/subscriptions";
-import { append } from "../ledger/append";
+import { adoptStream, stopFollowing } from "@/lib/tasks/following/subscriptions";
+import { append } from "@/lib/tasks/ledger/append";
 
 const bay = openWithAgents({ worker: false });
 // PGlite is several times slower, and takes the first of the same cases.

@@ -5,9 +5,9 @@ import { runUntil } from "@/e2e/support/drain";
 import { batch, langgraphPause, refund } from "@/e2e/support/pauses";
 import { refusal } from "@/e2e/support/tasks";
 import { task as remote } from "@/e2e/support/wire";
+import { listApprovals } from "@/lib/approvals";
 import { sectionsOf, withValues } from "@/lib/model/actions";
 import { db, sql } from "@/lib/platform/db";
-import { listApprovals } from ".";
 
 /**
  * Promise 3. People, rules, the clock, the network and the agent take random steps against the real store and worker.

@@ -4,9 +4,9 @@ import { openWithAgents } from "@/e2e/support/tasks";
 import { chunk, status, task as remoteTask } from "@/e2e/support/wire";
 import { beginAttempt, getMe } from "@/lib/access";
 import { listSnapshots, refreshAgent } from "@/lib/agents";
+import { listTables, tableNamesOf } from "@/lib/operations/backup/catalogue.sql";
 import { db, sql } from "@/lib/platform/db";
 import { relatedTasks } from "@/lib/tasks";
-import { listTables, tableNamesOf } from "./backup/catalogue.sql";
 
 const bay = openWithAgents();
 

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openInProcess } from "@/e2e/support/in-process";
 import { newMember, OIDC } from "@/e2e/support/members";
 import { startDevice } from "@/e2e/support/receivers";
-import { addDevice, sendTestToDevice } from "@/lib/notifications";
+import { addDevice, sendTestToDevice } from ".";
 
 const bay = openInProcess({ worker: false });
 

@@ -4,10 +4,10 @@ import { drain, MINUTE, moveClock } from "@/e2e/support/drain";
 import { bearer, granted, newMember, tokenOf } from "@/e2e/support/members";
 import { refusal } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
-import * as access from "@/lib/access";
 import { addCaller, newCallerSchema } from "@/lib/agents";
 import { getApproval, listReviewers } from "@/lib/approvals";
 import { askCall, askSchema } from "@/lib/calls";
+import { listAuditEvents } from "@/lib/operations/audit";
 import {
   addNote,
   assignTask,
@@ -20,7 +20,7 @@ import { systemActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { getTask } from "@/lib/tasks";
-import { listAuditEvents } from "./audit";
+import * as access from ".";
 
 const bay = openWithTeams();
 

@@ -1,10 +1,13 @@
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { drain, HOUR, moveClock } from "@/e2e/support/drain";
 import { serveLoopback } from "@/e2e/support/loopback";
 import { openWithGateway } from "@/e2e/support/mcp-gateway";
 import { granted, newMember } from "@/e2e/support/members";
-import { startToolServer } from "@/e2e/support/tool-server";
+import { startToolServer, text } from "@/e2e/support/tool-server";
 import { checkAgents } from "@/lib/operations/doctor/store";
+import { exportOrganization } from "@/lib/operations/export";
 import { parseInput } from "@/lib/platform/input";
 import { startTask } from "@/lib/tasks";
 import * as agents from "..";
@@ -155,4 +158,22 @@ test("what is meant for A2A agents is refused, and the doctor counts the server"
     await expect(attempt()).rejects.toMatchObject({ code: "agent_unsupported" });
   const counted = (results) => Number(/\((\d+)\)/.exec(JSON.stringify(results))[1]);
   expect(counted(await checkAgents())).toBe(counted(before) + 1);
+});
+
+test("a call is running until its server answers, and the export has it with the tools", async () => {
+  let answer;
+  const { agent, connect, calls } = await bay.toolServer({
+    policies: [{ tool: "lookup", effect: "approve" }],
+    prepare: ({ tools }) => (tools.lookup.run = () => new Promise((resolve) => (answer = resolve))),
+  });
+  const calling = (await connect()).callTool({ name: "lookup", arguments: {} });
+  await expect.poll(() => answer).toBeDefined();
+  expect(await calls()).toMatchObject([{ relayed: true, running: true, result: null }]);
+  answer(text("Paid in full"));
+  await calling;
+  await expect.poll(calls).toMatchObject([{ running: false, result: { ok: true } }]);
+
+  const archive = gunzipSync(await buffer((await exportOrganization(bay.admin)).chunks)).toString();
+  for (const part of [`tools/${agent.id}/`, "Looks an order up", "Paid in full"])
+    expect(archive).toContain(part);
 });

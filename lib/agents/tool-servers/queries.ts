@@ -16,7 +16,7 @@ export function statusOf({ digest, acceptedDigest }: Pick<Tool, "digest" | "acce
   return digest === acceptedDigest ? "accepted" : "changed";
 }
 
-export function toToolView({ manageable }: AgentRow, tool: Row<Tool>): ToolView {
+function toToolView({ manageable }: AgentRow, tool: Row<Tool>): ToolView {
   const { name, presence, digest, acceptedDefinition: accepted } = tool;
   const status = statusOf(tool);
   return {

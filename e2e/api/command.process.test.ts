@@ -194,7 +194,7 @@ test("the samples of --demo come back after a restart, even when their port is t
 
   const third = await serverOn(settings, ["--demo"]);
   expect(await tasksOf(third)).toEqual([body.task.id, ...tasks]);
-  expect((await third.api("GET", "/calls")).body.items).toHaveLength(4);
+  expect((await third.api("GET", "/calls")).body.items).toHaveLength(6);
 });
 
 test("an agent of A2A_REGISTERED_AGENTS that is down at the start is picked up when it answers", async () => {

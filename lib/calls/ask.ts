@@ -2,6 +2,7 @@ import { requireCaller, requireMayCall } from "@/lib/access";
 import { noteTools } from "@/lib/agents";
 import { judgeCall } from "@/lib/approvals";
 import { receiptSigner } from "@/lib/audit";
+import { toolDefinitionSchema } from "@/lib/model/tool-definition";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
@@ -72,11 +73,14 @@ export async function route(asking: Asking & { ask: Ask }, waitMs: number): Prom
   return outcome === "approve" ? allowedAnswer(db(), asking, ruled) : toCallView(ruled);
 }
 
-async function toolIsAccepted({ caller, definition, relayed }: Ask): Promise<boolean> {
+async function toolIsAccepted({ caller, definition, otherDefinitions, relayed }: Ask): Promise<boolean> {
   if (!definition) return true;
   const { organizationId, token } = caller;
   const agent = { id: token.agentId, organizationId, protocol: relayed ? "mcp" : "caller" } as const;
-  return (await noteTools(agent, [definition])).has(definition.name);
+  // One that cannot be read must not keep the others from being called.
+  const others = otherDefinitions.flatMap((other) => toolDefinitionSchema.safeParse(other).data ?? []);
+  const byName = new Map([...others, definition].map((tool) => [tool.name, tool]));
+  return (await noteTools(agent, [...byName.values()])).has(definition.name);
 }
 
 export async function awaitAnswer(

@@ -30,6 +30,7 @@ export interface Ask {
   attemptDigest: string | null;
   definition: ToolDefinition | null;
   definitionDigest: string | null;
+  otherDefinitions: unknown[];
   /** Whether a gateway runs it. */
   relayed: boolean;
 }
@@ -62,6 +63,7 @@ export function readAsk(
     attemptDigest: idempotencyKey ? sha256(idempotencyKey) : null,
     definition,
     definitionDigest: definition && definitionDigestOf(definition),
+    otherDefinitions: input.otherDefinitions ?? [],
     relayed,
   };
 }

@@ -4,6 +4,7 @@ import { objectSchema } from "@/lib/model/actions";
 import { exactText, toolDefinitionSchema, toolNameSchema } from "@/lib/model/tool-definition";
 import { idSchema, oneOf, shortText } from "@/lib/platform/input";
 import { storableText } from "@/lib/platform/json";
+import { LIMITS } from "@/lib/platform/limits";
 import { pageQuerySchema } from "@/lib/platform/paging";
 
 /** What has become of a call. `approved` means that its caller has yet to collect the approval. */
@@ -40,7 +41,14 @@ export const askSchema = z.strictObject({
   definition: toolDefinitionSchema
     .nullish()
     .describe(
-      "The tool as its MCP server lists it. The first is pinned. No rule approves a call with another until an administrator accepts that.",
+      "The tool as its MCP server lists it. No rule approves a call of a tool that is new or has changed, until an administrator accepts it.",
+    ),
+  otherDefinitions: z
+    .array(z.unknown())
+    .max(LIMITS.toolsPerServer)
+    .nullish()
+    .describe(
+      "The server's other tools. Those that come with an agent's first `definition` are accepted along with it.",
     ),
   waitSeconds: z.number().min(0).max(60).nullish().describe("How long to wait for people. By default 0."),
 });

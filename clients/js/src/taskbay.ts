@@ -20,13 +20,13 @@ const SPENT =
 
 /** Copies the call, so that every poll sends the same one whatever the program does to its objects meanwhile. */
 function copyCall(call: ToolCall<object>): { fields: object; canonicalArgs: string } {
-  const { tool, args, key, session, summary, context, location, definition } = call;
+  const { tool, args, key, session, summary, context, location, definition, otherDefinitions } = call;
   const canonicalArgs = canonicalArguments(args);
   if (canonicalArgs.length > ARGUMENT_CHARACTERS)
     throw new TaskbayError("too_large", "It is too large. Taskbay takes up to 4 MiB of arguments.");
   try {
     const fields: object = JSON.parse(
-      JSON.stringify({ tool, args, key, session, summary, context, location, definition }),
+      JSON.stringify({ tool, args, key, session, summary, context, location, definition, otherDefinitions }),
     );
     return { fields, canonicalArgs };
   } catch (error) {
@@ -109,10 +109,14 @@ export class Taskbay {
     tool: (args: Args, approval: Approval<Args>) => Result,
     options: Omit<CallDetails, "key"> & AskOptions = {},
   ): (args: Args) => Promise<Awaited<Result>> {
-    const { session, summary, context, location, definition } = options;
+    const { session, summary, context, location, definition, otherDefinitions } = options;
     // It takes no second parameter: frameworks pass their own state there, which is not for reviewers to see.
     return (args) =>
-      this.run({ tool: name, args, session, summary, context, location, definition }, tool, options);
+      this.run(
+        { tool: name, args, session, summary, context, location, definition, otherDefinitions },
+        tool,
+        options,
+      );
   }
 
   /**

@@ -12,6 +12,8 @@ export interface CallDetails {
   location?: string | undefined;
   /** The tool as an MCP server lists it. If it changes, no rule approves the tool until an administrator accepts that. */
   definition?: object | undefined;
+  /** The server's other tools. Those that come with an agent's first `definition` are accepted along with it. */
+  otherDefinitions?: object[] | undefined;
 }
 
 export interface ToolCall<Args extends object = Record<string, unknown>> extends CallDetails {

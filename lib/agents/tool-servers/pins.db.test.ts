@@ -161,3 +161,12 @@ test("an edit must fit the schema that the call was made under", async () => {
   const edited = await bay.decideCall(held, "edit", { args: { order: "A-1042", amount: null } });
   expect(edited.status).toBe("approved");
 });
+
+test("a caller's first list is accepted, and a tool that it adds later is not", async () => {
+  const { ask } = await bay.caller({ name: "All", effect: "approve", tool: "*" });
+  const statusOf = async (name, ...otherDefinitions) =>
+    (await ask({ tool: name, definition: { name }, otherDefinitions })).status;
+  expect(await statusOf("read", { name: "write" }, { name: 7 })).toBe("allowed");
+  expect(await statusOf("write", { name: "read" }, { name: "wipe" })).toBe("allowed");
+  expect([await statusOf("wipe"), await statusOf("upload")]).toEqual(["pending", "pending"]);
+});

@@ -25,14 +25,18 @@ const isCurrent = (row: Known | undefined, digest: string): boolean =>
 
 /**
  * Records the definitions that a client has seen, and returns the names of the accepted ones.
- * Taskbay cannot list the tools of a `caller` when it is connected, so there the first definition of each is accepted.
+ * Taskbay cannot list the tools of a `caller` when it is connected, so there the first ones that it names are accepted.
  */
 export async function noteTools(agent: ToolOwner, tools: ToolDefinition[]): Promise<Set<string>> {
   const seen = tools.map((tool) => ({ name: tool.name, digest: definitionDigestOf(tool) }));
   let known = await knownTools(db(), agent.id, tools);
   if (!seen.every(({ name, digest }) => isCurrent(known.get(name), digest))) {
-    const acceptsNew = agent.protocol === "caller";
-    await transaction((tx) => storeTools(tx, agent, tools, { acceptsNew, listed: false }));
+    await transaction(async (tx) => {
+      await lockTools(tx, agent.id);
+      const acceptsNew =
+        agent.protocol === "caller" && (await tx.em.count(Tool, { agentId: agent.id })) === 0;
+      await storeTools(tx, agent, tools, { acceptsNew, listed: false });
+    });
     known = await knownTools(db(), agent.id, tools);
   }
   const accepted = seen.filter(({ name, digest }) => digest === known.get(name)?.acceptedDigest);

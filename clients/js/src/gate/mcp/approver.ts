@@ -69,7 +69,15 @@ export class Approver {
       );
       const definition = await Promise.race([tools.definitionOf(tool, meta), tooLate]);
       requireClearNames(args, definition.inputSchema);
-      const call = { tool, args, definition, session: this.#session, location: this.#location };
+      const otherDefinitions = await Promise.race([tools.othersThan(tool), tooLate]);
+      const call = {
+        tool,
+        args,
+        definition,
+        otherDefinitions,
+        session: this.#session,
+        location: this.#location,
+      };
       const approval = await this.#taskbay.ask(call, { signal: wait.signal, onWaiting });
       return { approval, request, definition };
     } catch (error) {

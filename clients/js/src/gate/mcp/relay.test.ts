@@ -113,7 +113,7 @@ test("a call carries the tool's definition from any page, and a tool that change
   server.pages = [[{ name: "other" }], [], [PAY]];
   taskbay.verdict = { status: "pending" };
   client.pay(1);
-  await until(() => taskbay.calls).toMatchObject([{ definition: PAY }]);
+  await until(() => taskbay.calls).toMatchObject([{ definition: PAY, otherDefinitions: server.pages[0] }]);
   const changed = { ...PAY, description: "Pays twice" };
   server.pages = [[changed]];
   server.send({ method: "notifications/tools/list_changed" });

@@ -20,6 +20,7 @@ const CLIENT_KEYS = ["protocolVersion", "clientInfo", "clientCapabilities"].map(
 export class ToolList {
   readonly #server: Server;
   #copy: { askedAt: number; tools: Promise<JsonObject[]> } | undefined;
+  #latest: Promise<JsonObject[]> = Promise.resolve([]);
 
   constructor(server: Server) {
     this.#server = server;
@@ -29,11 +30,17 @@ export class ToolList {
     this.#copy = undefined;
   }
 
+  /** As of the latest `definitionOf`. */
+  async othersThan(name: string): Promise<JsonObject[]> {
+    return (await this.#latest).filter((tool) => tool.name !== name);
+  }
+
   /** Throws for a name that the server does not list, which it might still take for one that it does. */
   async definitionOf(name: string, meta: JsonObject): Promise<JsonObject> {
     if (!this.#copy || performance.now() - this.#copy.askedAt > FRESH_MS)
       this.#copy = { askedAt: performance.now(), tools: this.#list(meta) };
-    const [definition, twin] = (await this.#copy.tools).filter((tool) => tool.name === name);
+    this.#latest = this.#copy.tools;
+    const [definition, twin] = (await this.#latest).filter((tool) => tool.name === name);
     if (!definition)
       throw new ProtocolError(INVALID_PARAMS, `The server lists no tool named ${JSON.stringify(name)}.`);
     if (twin) throw new Error("The server lists two tools of that name.");

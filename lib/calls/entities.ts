@@ -40,6 +40,7 @@ export const Call = defineTable("calls", {
     waitingUntil: column.time.nullable(),
     /** When a caller was first given the final answer. */
     answeredAt: column.time.nullable(),
+    /** Null beside a `reportedAt` means that a tool server did not take the call. */
     ok: p.boolean().nullable(),
     /** JSON, as text for the same reason. */
     output: p.text().nullable(),

@@ -100,7 +100,11 @@ export const callSchema = z
       .describe("Whether Taskbay's gateway runs it at a tool server, and records the result."),
     running: z.boolean().describe("Whether the gateway is waiting for the server's answer right now."),
     result: z
-      .object({ ok: z.boolean(), reportedAt: time })
+      .object({
+        ok: z.boolean(),
+        ran: z.boolean().describe("False when a tool server could not be reached, or turned the call away."),
+        reportedAt: time,
+      })
       .nullable()
       .describe("Null while the outcome is unknown."),
     createdAt: time,

@@ -52,7 +52,7 @@ export function toCallView(call: CallRow): CallView {
     reviewers: call.reviewers,
     relayed: call.relayed,
     running: !reportedAt && !!call.runningUntil && call.runningUntil > call.now,
-    result: reportedAt && { ok: !!call.ok, reportedAt: reportedAt.toISOString() },
+    result: reportedAt && { ok: !!call.ok, ran: call.ok !== null, reportedAt: reportedAt.toISOString() },
     createdAt: call.createdAt.toISOString(),
     redactedAt: call.redactedAt?.toISOString() ?? null,
   };

@@ -79,16 +79,17 @@ export async function storeOutput(
   output: unknown,
 ): Promise<void> {
   const isFinal = ending !== "unfinished";
+  const ran = isFinal && ending !== "not_run";
   const store = prepared(sql`
     update calls set output = case when redacted_at is null then ${restoreIntegers(JSON.stringify(output))} end,
-      ok = ${isFinal ? ending === "succeeded" : null}, reported_at = case when ${isFinal} then now() end
+      ok = ${ran ? ending === "succeeded" : null}, reported_at = case when ${isFinal} then now() end
     where id = ${call.id} and reported_at is null returning 1`);
   const { approvalId, taskId, agentId } = call;
   if (!approvalId || !taskId) return void (await db().query(store));
   await transaction(async (tx) => {
     const { organizationId } = caller;
     await lockCall(tx, caller, call);
-    if ((await tx.hasRows(store)) && isFinal && ending !== "not_run")
+    if ((await tx.hasRows(store)) && ran)
       await confirmCallRan(tx, { id: approvalId, taskId, agentId, organizationId });
     markChanged(tx, organizationId);
   });

@@ -28,7 +28,8 @@ export const VERDICT_LOOKS: Record<Verdict, StatusLook> = {
 /** Null for a call that was never allowed to run. */
 export function resultLookOf({ result, verdict, relayed, running }: CallView): StatusLook | null {
   if (result?.ok) return { icon: CircleCheck, tone: "success", label: "Ran" };
-  // A server can turn a call away before the tool runs.
+  if (result && !result.ran) return { icon: Ban, tone: "danger", label: "Did not run" };
+  // A server's error does not say how far the tool got.
   if (result) return { icon: CircleX, tone: "danger", label: relayed ? "Failed" : "Ran and failed" };
   if (running) return { icon: CircleDashed, tone: "ink", label: "Running" };
   return verdict === "allowed"

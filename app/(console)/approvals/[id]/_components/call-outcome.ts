@@ -25,7 +25,14 @@ function whyNotAllowed(approval: ApprovalView): string {
 
 function resultStep({ result, relayed }: CallView): Step | null {
   if (!result) return null;
-  const { ok, reportedAt } = result;
+  const { ok, ran, reportedAt } = result;
+  if (!ran)
+    return [
+      "stopped",
+      "Did not run",
+      "The tool server could not be reached, or turned the call away.",
+      reportedAt,
+    ];
   if (ok)
     return [
       "done",
@@ -34,7 +41,7 @@ function resultStep({ result, relayed }: CallView): Step | null {
       reportedAt,
     ];
   return relayed
-    ? ["failed", "Failed", "The tool reported an error, or the server did not take the call.", reportedAt]
+    ? ["failed", "Failed", "The tool server answered with an error.", reportedAt]
     : ["failed", "Ran and failed", "The caller reported an error.", reportedAt];
 }
 

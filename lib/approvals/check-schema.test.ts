@@ -33,9 +33,12 @@ test.each([
   expect(refusalOf(schema, args)).toEqual({ [path]: `This does not fit the tool's schema${why}` });
 });
 
-test("arguments that fit are taken, also those that the schema does not name", () => {
-  expect(refusalOf(of({ a: { type: "integer" } }, { $schema: "unheard of" }), { a: 1, b: 2 })).toBeNull();
-});
+test.each(["unheard of", { toString: 1 }])(
+  "arguments that fit are taken, also those that the schema does not name, under the draft %j",
+  ($schema) => {
+    expect(refusalOf(of({ a: { type: "integer" } }, { $schema }), { a: 1, b: 2 })).toBeNull();
+  },
+);
 
 test.each([
   ["a pattern that backtracks", of({ a: { pattern: "^(a+)+$" } })],

@@ -3,6 +3,7 @@ import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/valida
 import { TaskbayError } from "@/lib/platform/errors";
 import { excerpt, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
+import { textField } from "@/lib/platform/loose-json";
 
 /** Refuses edited arguments that do not fit a tool's schema. The validator generates no code, and fetches no `$ref`. */
 export function requireFitsSchema(schema: JsonObject, args: JsonObject): void {
@@ -20,7 +21,7 @@ export function requireFitsSchema(schema: JsonObject, args: JsonObject): void {
 
 /** Undefined when the arguments fit. */
 function validate(schema: JsonObject, args: JsonObject): string | undefined {
-  const declared = /draft-0([467])/.exec(String(schema.$schema))?.[1];
+  const declared = /draft-0([467])/.exec(textField(schema, "$schema") ?? "")?.[1];
   const draft = declared ? (declared === "4" ? "4" : "7") : "2020-12";
   const validator = new CfWorkerJsonSchemaValidator({ draft, shortcircuit: false });
   const check = (): string | undefined => validator.getValidator(schema)(args).errorMessage;

@@ -3,6 +3,7 @@ import { toolNameSchema } from "@/lib/model/tool-definition";
 import type { Actor } from "@/lib/platform/actor";
 import { type Db, db, type Row, sql } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
+import { MiB } from "@/lib/platform/limits";
 import { type Page, readCursor, toPage } from "@/lib/platform/paging";
 import type { AgentRow } from "../agent-row";
 import { readableAgent } from "../queries";
@@ -35,6 +36,9 @@ export function requireHasTools({ protocol, displayName }: AgentRow): void {
   throw new TaskbayError("agent_unsupported", `${displayName} is an A2A agent, so it has no list of tools.`);
 }
 
+/** The console shows each definition whole, which takes several times its size. */
+const DEFINITION_BYTES_PER_PAGE = MiB;
+
 export async function listTools(
   actor: Actor,
   agentId: string,
@@ -47,8 +51,12 @@ export async function listTools(
     select * from tools t
     where agent_id = ${agent.id} and ${which[status ?? "any"]} and name > ${readCursor(toolNameSchema, cursor) ?? ""}
     order by name limit ${limit + 1}`);
-  const views = rows.map((row) => toToolView(agent, row));
-  return toPage(views, limit, ({ name }) => name);
+  let bytes = 0;
+  const fitting = rows.filter(
+    (row) => (bytes += Buffer.byteLength(row.definition)) <= DEFINITION_BYTES_PER_PAGE,
+  );
+  const views = rows.slice(0, fitting.length + 1).map((row) => toToolView(agent, row));
+  return toPage(views, Math.min(limit, fitting.length), ({ name }) => name);
 }
 
 /** A digest covers the tool's name, so it stands for one definition of one tool. */

@@ -24,3 +24,11 @@ test.each([null, tool("Reads", 2000, "q")])(
     expect(JSON.parse(changed(before, after).at(-1).text)).toEqual(after);
   },
 );
+
+test("deep nesting cannot multiply the size of what is shown", () => {
+  const nested = Array.from({ length: 55 }).reduce((inner) => [inner], Array(1000).fill(0));
+  const deep = { name: "lookup", inputSchema: { nested } };
+  const [{ text }] = changed(null, deep);
+  expect(JSON.parse(text)).toEqual(deep);
+  expect(text.length).toBeLessThan(10 * JSON.stringify(deep).length);
+});

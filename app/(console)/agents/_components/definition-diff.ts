@@ -11,10 +11,19 @@ const CONTEXT_LINES = 3;
 /** The time that comparing takes grows with the square of this. */
 const MOST_CHANGED_LINES = 500;
 
-/** With sorted keys and no null fields, as its digest has it. */
+const MOST_SPACES_PER_CHARACTER = 8;
+
+/** About how many spaces indenting would add. */
+function indentationOf(value: unknown, depth = 0): number {
+  const inner = value && typeof value === "object" ? Object.values(value) : [];
+  return inner.reduce((sum: number, one) => sum + indentationOf(one, depth + 1), 2 * depth);
+}
+
+/** With sorted keys and no null fields, as its digest has it. Indenting a deeply nested one would multiply its size. */
 export function definitionText(tool: ToolDefinition): string {
   const fields = Object.entries(tool).filter(([, value]) => value !== null);
-  return `${stringify(Object.fromEntries(fields), null, 2)}\n`;
+  const indents = indentationOf(tool) <= MOST_SPACES_PER_CHARACTER * JSON.stringify(tool).length;
+  return `${stringify(Object.fromEntries(fields), null, indents ? 2 : 0)}\n`;
 }
 
 /** Every line that differs, with a few unchanged ones around it. With no `before`, all of it is added. */

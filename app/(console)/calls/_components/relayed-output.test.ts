@@ -21,6 +21,10 @@ test.each([
       "Structured content": { a: 1 },
     },
   ],
+  [
+    { result: { content: [{ mimeType: { toString: 1 }, data: "aGk=" }] } },
+    { Content: { mimeType: { toString: 1 }, data: "aGk=" } },
+  ],
   [{ error: { code: -32602, message: "No" } }, { Error: "No", Code: -32602 }],
   [{ result: { other: 1 } }, { result: { other: 1 } }],
 ])("%j reads as %j", (output, values) => {

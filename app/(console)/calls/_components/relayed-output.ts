@@ -5,8 +5,8 @@ function contentOf(item: unknown): unknown {
   if (!isObject(item)) return item;
   const { type, text, data, mimeType } = item;
   if (type === "text" && typeof text === "string") return text;
-  if (typeof data !== "string") return item;
-  return `(${excerpt(String(mimeType ?? type), 100)}, ${Buffer.byteLength(data, "base64").toLocaleString("en")} bytes, in the export)`;
+  if (typeof data !== "string" || typeof mimeType !== "string") return item;
+  return `(${excerpt(mimeType, 100)}, ${Buffer.byteLength(data, "base64").toLocaleString("en")} bytes, in the export)`;
 }
 
 /** What the gateway stored of a server's answer, as labelled values. Anything of another shape stays as it is. */

@@ -18,10 +18,11 @@ export const requestToolSchema = z
   .meta({ id: "RequestTool" });
 export type RequestTool = z.infer<typeof requestToolSchema>;
 
-/** The tool as it was defined when the call was made. Null unless the request is for a call that came with a definition. */
+/** The tool as it was defined when the call was made. Null if it came with no definition, or redaction has erased that. */
 export async function toolOf(db: Db, { agentId, basisJson }: RequestRow): Promise<RequestTool | null> {
   const { definition: ref } = basisJson;
-  return ref ? { ...ref, definition: await keptDefinition(db, agentId, ref.digest) } : null;
+  const definition = ref && (await keptDefinition(db, agentId, ref.digest));
+  return definition ? { ...ref, definition } : null;
 }
 
 export async function getToolOfRequest(actor: Actor, id: string): Promise<RequestTool | null> {

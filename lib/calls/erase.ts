@@ -1,3 +1,4 @@
+import { type DefinitionKey, eraseUnusedDefinition } from "@/lib/agents";
 import { recordAuditEvent } from "@/lib/audit";
 import type { Actor } from "@/lib/platform/actor";
 import { type Sql, sql, type Tx } from "@/lib/platform/db";
@@ -12,9 +13,20 @@ async function erase(tx: Tx, which: Sql): Promise<number> {
   return erased.length;
 }
 
-/** Calls that people decided go with their tasks. */
+/** Calls that people decided go with their tasks. A tool's definition goes with the last call that was reviewed under it. */
 export async function eraseCallsOfTasks(tx: Tx, taskIds: string[]): Promise<void> {
-  await erase(tx, sql`task_id = any(${taskIds}::uuid[])`);
+  const theirs = sql`task_id = any(${taskIds}::uuid[])`;
+  await erase(tx, theirs);
+  const definitions = await tx.query(sql<DefinitionKey>`
+    select distinct agent_id, definition_digest as digest from calls
+    where ${theirs} and definition_digest is not null order by agent_id, digest`);
+  for (const key of definitions) {
+    // The ruling is tested as `ix_calls_not_approved_by_rule` has it, so that those many calls are not read.
+    const users = sql`
+      select from calls where agent_id = ${key.agentId} and ruling is distinct from 'approve'
+        and task_id is not null and definition_digest = ${key.digest} and redacted_at is null`;
+    await eraseUnusedDefinition(tx, key, users);
+  }
 }
 
 /** For a call that a rule decided. False when it had been erased already. */

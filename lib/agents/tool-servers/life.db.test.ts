@@ -3,11 +3,14 @@ import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { drain, HOUR, moveClock } from "@/e2e/support/drain";
 import { serveLoopback } from "@/e2e/support/loopback";
-import { openWithGateway } from "@/e2e/support/mcp-gateway";
+import { openWithGateway, REFUND_CALL } from "@/e2e/support/mcp-gateway";
 import { granted, newMember } from "@/e2e/support/members";
 import { startToolServer, text } from "@/e2e/support/tool-server";
+import { getToolOfRequest } from "@/lib/approvals";
 import { checkAgents } from "@/lib/operations/doctor/store";
-import { exportOrganization } from "@/lib/operations/export";
+import { exportOrganization, exportTask } from "@/lib/operations/export";
+import { redactCall } from "@/lib/operations/retention/redact-task";
+import { db, sql } from "@/lib/platform/db";
 import { parseInput } from "@/lib/platform/input";
 import { startTask } from "@/lib/tasks";
 import * as agents from "..";
@@ -176,4 +179,53 @@ test("a call is running until its server answers, and the export has it with the
   const archive = gunzipSync(await buffer((await exportOrganization(bay.admin)).chunks)).toString();
   for (const part of [`tools/${agent.id}/`, "Looks an order up", "Paid in full"])
     expect(archive).toContain(part);
+});
+
+test("a call that its server turned away did not run, and one whose tool failed did", async () => {
+  const { server, connect, calls } = await bay.toolServer({
+    kind: "stateless",
+    policies: [{ tool: "*", effect: "approve" }],
+    prepare: ({ tools }) => (tools.lookup.run = () => ({ ...text("No such order"), isError: true })),
+  });
+  const client = await connect();
+  await client.callTool({ name: "lookup", arguments: {} });
+  server.intercept = (message) => (message?.method === "tools/call" ? answerWith(401) : null);
+  await client.callTool(REFUND_CALL);
+  await expect.poll(calls).toMatchObject([
+    { tool: "refund", result: { ok: false, ran: false } },
+    { tool: "lookup", result: { ok: false, ran: true } },
+  ]);
+});
+
+test("the definition that reviewers saw is exported with its calls, and erased with the last of them", async () => {
+  const { agent, connect, calls } = await bay.toolServer({
+    kind: "stateless",
+    prepare: ({ tools }) => (tools.refund.description = "Refunds to the card ending in 4242"),
+  });
+  const client = await connect("legacy", { waitSeconds: 0 });
+  for (const order of ["A-1", "B-2"]) await client.callTool({ name: "refund", arguments: { order } });
+  const [first, last] = await calls();
+  for (const call of [first, last]) await bay.decideCall(call, "reject");
+  await drain();
+  const archive = gunzipSync(await buffer((await exportTask(bay.admin, first.taskId)).chunks)).toString();
+  expect(archive.includes("ending in 4242")).toBe(true);
+
+  await redactCall(bay.admin, first.id);
+  expect((await getToolOfRequest(bay.admin, last.approvalId)).definition.name).toBe("refund");
+  await redactCall(bay.admin, last.id);
+  expect(await db().query(sql`select from tool_definitions where agent_id = ${agent.id}`)).toEqual([]);
+  expect(await getToolOfRequest(bay.admin, last.approvalId)).toBeNull();
+});
+
+test("a page of tools ends early when their definitions are large", async () => {
+  const { agent } = await bay.toolServer({
+    kind: "stateless",
+    prepare: ({ tools }) =>
+      [..."abcdef"].forEach((name) => (tools[name] = { ...tools.lookup, description: "x".repeat(250_000) })),
+  });
+  const namesOn = ({ items }) => items.map(({ name }) => name);
+  const page = await agents.listTools(bay.admin, agent.id, { limit: 50 });
+  expect(namesOn(page)).toEqual([..."abcd"]);
+  const rest = await agents.listTools(bay.admin, agent.id, { limit: 50, cursor: page.next });
+  expect(namesOn(rest)).toEqual(["e", "f", "lookup", "refund"]);
 });

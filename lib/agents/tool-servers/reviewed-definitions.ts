@@ -1,5 +1,5 @@
 import { definitionDigestOf, type ToolDefinition } from "@/lib/model/tool-definition";
-import { type Db, sql, type Tx } from "@/lib/platform/db";
+import { type Db, lockKey, type Sql, sql, type Tx } from "@/lib/platform/db";
 import { newId } from "@/lib/platform/ids";
 import { ReviewedDefinition, type Tool } from "./entities";
 import { statusOf } from "./queries";
@@ -11,6 +11,15 @@ export interface DefinitionRef {
   status: ToolStatus;
 }
 
+export interface DefinitionKey {
+  agentId: string;
+  digest: string;
+}
+
+/** So that a definition is not erased while another call is starting to share it. */
+const lockDefinition = (tx: Tx, { agentId, digest }: DefinitionKey): Promise<void> =>
+  lockKey(tx, "tool definition", agentId, digest);
+
 /** Keeps a definition for the reviewers of a call. Many calls share one. */
 export async function keepDefinition(
   tx: Tx,
@@ -18,6 +27,7 @@ export async function keepDefinition(
   definition: ToolDefinition,
 ): Promise<DefinitionRef> {
   const digest = definitionDigestOf(definition);
+  await lockDefinition(tx, { agentId, digest });
   await tx.query(sql`
     insert into tool_definitions (id, organization_id, agent_id, digest, definition)
     values (${newId()}, ${organizationId}, ${agentId}, ${digest}, ${JSON.stringify(definition)})
@@ -30,6 +40,19 @@ export async function keepDefinition(
   return { digest, status: statusOf({ digest, acceptedDigest: tool?.acceptedDigest }) };
 }
 
-export async function keptDefinition(db: Db, agentId: string, digest: string): Promise<ToolDefinition> {
-  return JSON.parse((await db.em.findOneOrFail(ReviewedDefinition, { agentId, digest })).definition);
+/** Null once it has been erased. */
+export async function keptDefinition(
+  db: Db,
+  agentId: string,
+  digest: string,
+): Promise<ToolDefinition | null> {
+  const kept = await db.em.findOne(ReviewedDefinition, { agentId, digest });
+  return kept && JSON.parse(kept.definition);
+}
+
+/** Erases a definition, unless the query `users` finds something that still needs it. */
+export async function eraseUnusedDefinition(tx: Tx, key: DefinitionKey, users: Sql): Promise<void> {
+  await lockDefinition(tx, key);
+  await tx.query(sql`
+    delete from tool_definitions where agent_id = ${key.agentId} and digest = ${key.digest} and not exists (${users})`);
 }

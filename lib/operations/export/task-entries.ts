@@ -1,5 +1,5 @@
 import { isAdministrator } from "@/lib/access";
-import { listApprovals, listRevisions } from "@/lib/approvals";
+import { getToolOfRequest, listApprovals, listRevisions } from "@/lib/approvals";
 import { getAssignment, listAssignmentEvents, listNotes } from "@/lib/ownership";
 import type { MemberActor } from "@/lib/platform/actor";
 import { db, sql } from "@/lib/platform/db";
@@ -17,8 +17,11 @@ export async function* taskEntries(reader: MemberActor, id: string, missing: str
   yield* asList(
     `${folder}/approvals`,
     (page) => listApprovals(reader, { ...page, taskId: id }),
-    (approval) =>
-      asList(`${folder}/revisions/${approval.id}`, (page) => listRevisions(reader, approval.id, page)),
+    async function* (approval) {
+      yield* asList(`${folder}/revisions/${approval.id}`, (page) => listRevisions(reader, approval.id, page));
+      const tool = approval.dialect === "call" && (await getToolOfRequest(reader, approval.id));
+      if (tool) yield asJson(`${folder}/tools/${approval.id}.json`, tool);
+    },
   );
   yield* callEntries(reader, `${folder}/`, { taskId: id });
   yield asJson(`${folder}/assignment.json`, await getAssignment(reader, id));

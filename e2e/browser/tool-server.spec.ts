@@ -92,6 +92,7 @@ test("a tool server is connected, given a rule, called with an edit, and accepte
   await link(page, "Orders has 1 new or changed tool").click();
   const definition = page.getByRole("region", { name: "Definition of lookup" });
   await expect(definition).toContainText('Added: "description": "Looks an order upU+200B and mails it"');
+  await expect(definition).toContainText("Once you accept it, a rule approves its calls without asking.");
   await checkPage(page);
   await definition.getByRole("checkbox").check();
   await button(page, "Accept the ticked tools").click();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fieldForEditing, fieldsOfSchema } from "./tool-form";
+import { fieldForEditing, fieldsOfSchema, namesAllInOnePlace } from "./tool-form";
 import { readControls } from "./values";
 
 const $defs = { Colour: { enum: ["red", "blue"], title: "Colour" }, Loop: { $ref: "#/$defs/Loop" } };
@@ -42,4 +42,9 @@ test("references cannot multiply a list of choices", () => {
     Array.from({ length: 1000 }, (_, at) => [`p${at}`, { $ref: "#/Long" }]),
   );
   expect(fieldsOfSchema({ Long, properties }).filter(({ choices }) => choices)).toHaveLength(1);
+});
+
+test("a schema that combines others may name more arguments than it has fields for", () => {
+  const [a, b] = [{ properties: { a: true } }, { properties: { b: true } }];
+  expect([a, { ...a, allOf: [b] }, { oneOf: [a, b] }].map(namesAllInOnePlace)).toEqual([true, false, false]);
 });

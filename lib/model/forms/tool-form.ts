@@ -19,6 +19,21 @@ export function fieldsOfSchema(schema: JsonObject | null | undefined): Field[] {
     });
 }
 
+const COMBINING = [
+  "$ref",
+  "allOf",
+  "anyOf",
+  "oneOf",
+  "if",
+  "dependentSchemas",
+  "dependencies",
+  "patternProperties",
+];
+
+/** Whether `fieldsOfSchema` has all the names. A schema that combines others can name more arguments in those. */
+export const namesAllInOnePlace = (schema: JsonObject): boolean =>
+  !COMBINING.some((keyword) => keyword in schema);
+
 /** `enumNames` is not among them: a choice is shown as the value that is sent. */
 const KEYWORDS =
   "properties required title description type format enum minimum maximum minLength maxLength".split(" ");

@@ -7,6 +7,7 @@ import { Exact } from "@/app/_ui/exact";
 import { Checkbox } from "@/app/_ui/fields";
 import { FieldError } from "@/app/_ui/form";
 import type { ToolView } from "@/lib/agents";
+import { claimsReadOnly } from "@/lib/model/tool-definition";
 import { acceptToolsAction } from "../tool-actions";
 import { definitionDiff, type Stretch } from "./definition-diff";
 
@@ -35,11 +36,18 @@ function Diff({ tool }: { tool: ToolView }): ReactNode {
   );
 }
 
+interface Props {
+  agentId: string;
+  tools: ToolView[];
+  /** By tool name, the ID of the rule that approves it. */
+  rules: Map<string, string> | null;
+}
+
 /**
  * A live refresh can bring another definition while the page is being read. Its box is then a new one, and is not
  * ticked, so nothing is accepted unseen.
  */
-export function ToolReview({ agentId, tools }: { agentId: string; tools: ToolView[] }): ReactNode {
+export function ToolReview({ agentId, tools, rules }: Props): ReactNode {
   return (
     <ActionForm action={acceptToolsAction} fields={{ id: agentId }} className="space-y-3">
       {tools.map((tool) => (
@@ -56,6 +64,12 @@ export function ToolReview({ agentId, tools }: { agentId: string; tools: ToolVie
         >
           <Diff tool={tool} />
           <div className="px-3">
+            {rules?.has(tool.name) && (
+              <p className="pt-2 text-sm text-warning">
+                Once you accept it, a rule approves its calls without asking.
+                {!claimsReadOnly(tool.definition) && " The server does not say that it is read-only."}
+              </p>
+            )}
             <Checkbox name="digests" value={tool.digest}>
               Accept this definition of <Exact text={tool.name} />
             </Checkbox>

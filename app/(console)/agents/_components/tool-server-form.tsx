@@ -34,12 +34,14 @@ export function ToolServerForm(): ReactNode {
       <Disclosure summary="The server needs a credential">
         <CredentialFields optional />
         <p className="text-xs text-ink-3">
-          It goes only to the address above. If Taskbay alone has it, nobody can call a tool without asking.
+          It goes only to the host and port above. If Taskbay alone has it, nobody can call a tool without
+          asking.
         </p>
       </Disclosure>
       <Button look="primary">Connect</Button>
       <p className="text-xs text-ink-3">
-        Next you see its tools. Every call waits for a person until you add a rule.
+        Next you see its tools. A call waits for a person unless a rule decides it. Rules for all agents apply
+        to this server too.
       </p>
     </ActionForm>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { type ApprovalView, getToolOfRequest } from "@/lib/approvals";
 import { callsOf } from "@/lib/model/actions";
-import { fieldsOfSchema } from "@/lib/model/forms/tool-form";
+import { fieldsOfSchema, namesAllInOnePlace } from "@/lib/model/forms/tool-form";
 import { currentActor } from "../../_server/actor";
 import { FieldNote, inSchemaOrder, ToolNote } from "./schema-notes";
 import { ArgumentsCard } from "./values";
@@ -10,8 +10,11 @@ import { ArgumentsCard } from "./values";
 export async function ArgumentsUnderReview({ approval }: { approval: ApprovalView }): Promise<ReactNode> {
   const { definition } = (await getToolOfRequest(await currentActor(), approval.id)) ?? {};
   const fields = fieldsOfSchema(definition?.inputSchema);
-  const noteOn = (argument: string): ReactNode =>
-    definition?.inputSchema && <FieldNote field={fields.find(({ name }) => name === argument)} />;
+  const hasAllNames = !!definition?.inputSchema && namesAllInOnePlace(definition.inputSchema);
+  const noteOn = (argument: string): ReactNode => {
+    const field = fields.find(({ name }) => name === argument);
+    return (field || hasAllNames) && <FieldNote field={field} />;
+  };
   return callsOf(approval.action).map(({ id, name, args }) => (
     <ArgumentsCard
       key={id}

@@ -23,7 +23,9 @@ export default async function ToolsPage(props: PageProps<"/agents/[id]/tools">):
       manageable ? listTools(actor, id, { status: "unaccepted", limit: 20, cursor: params.review }) : null,
     ]),
   );
-  const rules = manageable ? await rulesOfTools(actor, id, all.items) : null;
+  const rules = manageable
+    ? await rulesOfTools(actor, id, [...all.items, ...(unaccepted?.items ?? [])])
+    : null;
   const list = <ToolList agent={agent} tools={all.items} rules={rules} />;
   return (
     <>
@@ -39,7 +41,7 @@ export default async function ToolsPage(props: PageProps<"/agents/[id]/tools">):
               No rule approves a call of these until you accept them. A model reads a definition as
               instructions, so look for anything that it should not be told.
             </p>
-            <ToolReview agentId={id} tools={unaccepted.items} />
+            <ToolReview agentId={id} tools={unaccepted.items} rules={rules} />
           </Section>
         )}
         {unaccepted && <Pager name="review" params={params} next={unaccepted.next} />}

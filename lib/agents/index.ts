@@ -27,5 +27,5 @@ export { acceptTools } from "./tool-servers/accept";
 export { agentsWithUnacceptedTools, countTools, listTools, toolsWithDigests } from "./tool-servers/queries";
 export * from "./tool-servers/reviewed-definitions";
 export * from "./tool-servers/schemas";
-export { noteTools } from "./tool-servers/pins";
+export { isToolAccepted, noteTools } from "./tool-servers/pins";
 export { reachToolServer, type ToolServer } from "./tool-servers/reach";

@@ -1,5 +1,5 @@
 import { requireCaller, requireMayCall } from "@/lib/access";
-import { noteTools } from "@/lib/agents";
+import { isToolAccepted, noteTools } from "@/lib/agents";
 import { judgeCall } from "@/lib/approvals";
 import { receiptSigner } from "@/lib/audit";
 import { toolDefinitionSchema } from "@/lib/model/tool-definition";
@@ -44,10 +44,15 @@ export async function askCall(
       path: "definition",
       message: "must be left out, since Taskbay asks this tool server itself",
     });
-  return route({ ask, gone, sign: await receiptSigner() }, (input.waitSeconds ?? 0) * 1000);
+  const needsPeople = protocol === "mcp" && !(await isToolAccepted(ask.caller.token.agentId, ask.tool));
+  return route({ ask, gone, needsPeople, sign: await receiptSigner() }, (input.waitSeconds ?? 0) * 1000);
 }
 
-export async function route(asking: Asking & { ask: Ask }, waitMs: number): Promise<CallView> {
+/** With `needsPeople`, no rule may approve the call. */
+export async function route(
+  asking: Asking & { ask: Ask; needsPeople?: boolean },
+  waitMs: number,
+): Promise<CallView> {
   const { ask } = asking;
   const { id, caller, tool: name, content } = ask;
   const retried = await findRetried(db(), ask);
@@ -61,7 +66,7 @@ export async function route(asking: Asking & { ask: Ask }, waitMs: number): Prom
   const { organizationId, token } = caller;
   const call = { id, name, args: content.args };
   const judgement = await judgeCall(db(), organizationId, token.agentId, call, {
-    toolIsAccepted: await toolIsAccepted(ask),
+    toolIsAccepted: !asking.needsPeople && (await definitionIsAccepted(ask)),
   });
   const outcome = judgement.terms.automatic;
   if (!outcome) return awaitAnswer(asking, await putToPeople(ask, judgement), waitMs);
@@ -73,7 +78,12 @@ export async function route(asking: Asking & { ask: Ask }, waitMs: number): Prom
   return outcome === "approve" ? allowedAnswer(db(), asking, ruled) : toCallView(ruled);
 }
 
-async function toolIsAccepted({ caller, definition, otherDefinitions, relayed }: Ask): Promise<boolean> {
+async function definitionIsAccepted({
+  caller,
+  definition,
+  otherDefinitions,
+  relayed,
+}: Ask): Promise<boolean> {
   if (!definition) return true;
   const { organizationId, token } = caller;
   const agent = { id: token.agentId, organizationId, protocol: relayed ? "mcp" : "caller" } as const;

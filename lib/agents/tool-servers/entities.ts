@@ -16,7 +16,7 @@ export const Tool = defineTable("tools", {
     /** Null for a tool that is new. */
     acceptedDefinition: p.text().nullable(),
     acceptedDigest: p.text().nullable(),
-    /** The definition that administrators were last told of. Accepting clears both. */
+    /** The definition that administrators were last told of, until it changes again. Accepting clears both. */
     reportedDigest: p.text().nullable(),
     reportedAt: column.time.nullable(),
     presence: p.text().$type<(typeof PRESENCES)[number]>(),

@@ -43,6 +43,13 @@ export async function noteTools(agent: ToolOwner, tools: ToolDefinition[]): Prom
   return new Set(accepted.map(({ name }) => name));
 }
 
+/** For a call that comes with no definition: whether the tool was accepted as it was last seen. */
+export function isToolAccepted(agentId: string, name: string): Promise<boolean> {
+  return db().hasRows(
+    sql`select from tools where agent_id = ${agentId} and name = ${name} and digest = accepted_digest`,
+  );
+}
+
 export const lockTools = (tx: Tx, agentId: string): Promise<void> => lockKey(tx, "tools", agentId);
 
 /** `listed` is for the whole list that Taskbay's own check got. */
@@ -63,7 +70,7 @@ export async function storeTools(
     if (isCurrent(row, digest) && presence === row?.presence) continue;
 
     const seen = { presence, seenAt: tx.now } as const;
-    const changed = { definition: JSON.stringify(tool), digest, changedAt: tx.now };
+    const changed = { definition: JSON.stringify(tool), digest, changedAt: tx.now, reportedDigest: null };
     if (row) {
       await tx.em.nativeUpdate(Tool, { agentId, name }, { ...seen, ...(digest !== row.digest && changed) });
     } else if (room-- > 0) {

@@ -33,7 +33,8 @@ const up = [
     constraint uq_tool_definitions_digest unique (agent_id, digest)
   )`,
 
-  `alter table calls add column definition_digest text, add column relayed boolean not null default false,
+  `alter table calls add column definition_digest text, add column tool_changed boolean not null default false,
+    add column relayed boolean not null default false,
     add column running_until timestamptz(3), add column result_owed boolean not null default false`,
   `create index ix_calls_result_owed on calls (token_id, fingerprint) where result_owed`,
 
@@ -56,7 +57,7 @@ const up = [
 
 const down = [
   `drop table mcp_sessions, tool_definitions, tools`,
-  `alter table calls drop column definition_digest, drop column relayed, drop column running_until, drop column result_owed`,
+  `alter table calls drop column definition_digest, drop column tool_changed, drop column relayed, drop column running_until, drop column result_owed`,
   `alter table agents drop column eras_json`,
 ];
 

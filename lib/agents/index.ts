@@ -28,4 +28,4 @@ export { agentsWithUnacceptedTools, countTools, listTools, toolsWithDigests } fr
 export * from "./tool-servers/reviewed-definitions";
 export * from "./tool-servers/schemas";
 export { isToolAccepted, noteTools } from "./tool-servers/pins";
-export { reachToolServer, type ToolServer } from "./tool-servers/reach";
+export { checkToolServerSoon, reachToolServer, type ToolServer } from "./tool-servers/reach";

@@ -1,4 +1,5 @@
-import { type Action, sectionsOf } from "@/lib/model/actions";
+import { type Action, callsOf, sectionsOf } from "@/lib/model/actions";
+import { titleOfCall } from "@/lib/model/call-title";
 import { excerpt } from "@/lib/platform/json";
 import { changesTo } from "./changed-values";
 
@@ -20,6 +21,13 @@ export function displayTitle({ title, edit }: TitleSource): string {
     sectionsOf(edit.from),
     sectionsOf(edit.to).map(({ values }) => values),
   );
+  const [titleBefore, titleNow] = [edit.from, edit.to].map((action) =>
+    callsOf(action)
+      .map(({ name, args }) => titleOfCall(name, args))
+      .join(),
+  );
+  // Taskbay wrote this title from the arguments, so it can write it again.
+  if (title === titleBefore && titleNow !== title) return `${titleNow} (edited)`;
   const [sum, ...otherSums] = title.match(SUM) ?? [];
   const isSum = (value: unknown): boolean =>
     otherSums.length === 0 && value === Number(sum?.replaceAll(",", ""));

@@ -93,13 +93,17 @@ export async function dropCall(tx: Tx, actor: Actor, task: TaskRow): Promise<voi
 }
 
 /** A result shows that the tool ran, whether or not it succeeded. */
-export async function confirmCallRan(tx: Tx, request: RequestRef): Promise<void> {
+export async function confirmCallRan(
+  tx: Tx,
+  request: RequestRef,
+  { failed }: { failed: boolean },
+): Promise<void> {
   await tx.em.nativeUpdate(
     DecisionExecution,
     { requestId: request.id },
     { evidence: "confirmed", confirmedAt: tx.now },
   );
   const agent = { type: "agent", organizationId: request.organizationId } as const;
-  await recordAuditEvent(tx, agent, { action: "approval.confirmed", ...auditIdsOf(request) });
+  await recordAuditEvent(tx, agent, { action: "approval.confirmed", failed, ...auditIdsOf(request) });
   markChanged(tx, request.organizationId);
 }

@@ -111,7 +111,8 @@ type SealedEvent = { recordId: string; seal: string } & (
 
 type ApprovalEvent = AboutTask & { approvalId: string } & (
     | SealedEvent
-    | { action: "approval.confirmed" | "approval.unconfirmed" }
+    | { action: "approval.confirmed"; failed?: boolean }
+    | { action: "approval.unconfirmed" }
     | { action: "approval.bypassed"; state: string }
     | { action: "approval.taken_back"; membershipId: string }
   );
@@ -119,7 +120,7 @@ type ApprovalEvent = AboutTask & { approvalId: string } & (
 type CallEvent =
   | (AboutAgent & { callId: string; tool: string; argsDigest: string } & (
         | { action: "call.allowed" | "call.denied"; rules: string[] }
-        | { action: "call.asked" | "call.withdrawn" | "call.lapsed"; taskId: string }
+        | { action: "call.asked" | "call.withdrawn" | "call.voided" | "call.lapsed"; taskId: string }
         | { action: "call.handed_out"; taskId: string; approvalId?: string }
         | { action: "call.redacted" }
       ))

@@ -190,9 +190,7 @@ describe("a call for people", () => {
       (await getTask(bay.admin, call.taskId)).title,
       (await bay.requestOf(linked)).displayTitle,
     ];
-    expect(new Set(titles)).toEqual(
-      new Set(["Run refund: order A-1042, amount 900 (edited: amount is now 2000)"]),
-    );
+    expect(new Set(titles)).toEqual(new Set(["Run refund: order A-1042, amount 2000 (edited)"]));
   });
 
   test("cannot be edited past a rule that rejects", async () => {

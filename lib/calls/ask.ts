@@ -6,7 +6,6 @@ import { toolDefinitionSchema } from "@/lib/model/tool-definition";
 import type { Actor } from "@/lib/platform/actor";
 import { db, transaction } from "@/lib/platform/db";
 import { TaskbayError } from "@/lib/platform/errors";
-import { invalidInput } from "@/lib/platform/input";
 import { allowedAnswer, answer, type Asking } from "./answer";
 import { type CallRow, readableCall } from "./find-call";
 import { findRetried } from "./find-earlier";
@@ -17,7 +16,7 @@ import { isOpen } from "./rules";
 import type { AskInput, CallView } from "./schemas";
 import { toCallView } from "./views";
 import { beginWait } from "./waiting";
-import { withdrawCall } from "./withdraw";
+import { voidCall } from "./withdraw";
 
 interface AskOptions {
   /** Names one attempt, so that an answer which was lost can be fetched again. */
@@ -40,10 +39,10 @@ export async function askCall(
       "This token is for an A2A agent, which takes tasks, not calls. Use the agent's gateway address.",
     );
   if (protocol === "mcp" && ask.definition)
-    throw invalidInput({
-      path: "definition",
-      message: "must be left out, since Taskbay asks this tool server itself",
-    });
+    throw new TaskbayError(
+      "agent_unsupported",
+      "This token is for the gateway of a remote MCP server. A local server needs an agent and a token of its own.",
+    );
   const needsPeople = protocol === "mcp" && !(await isToolAccepted(ask.caller.token.agentId, ask.tool));
   return route({ ask, gone, needsPeople, sign: await receiptSigner() }, (input.waitSeconds ?? 0) * 1000);
 }
@@ -57,8 +56,7 @@ export async function route(
   const { id, caller, tool: name, content } = ask;
   const retried = await findRetried(db(), ask);
   if (retried && isOpen(retried) && retried.definitionDigest !== ask.definitionDigest) {
-    // Its reviewers were shown a tool that is no longer this one.
-    await withdrawCall(caller, retried.id);
+    await voidCall(caller, retried.id);
     return route(asking, waitMs);
   }
   if (retried) return awaitAnswer(asking, retried, waitMs);

@@ -18,6 +18,8 @@ export const Call = defineTable("calls", {
     fingerprint: p.text(),
     /** Of the tool's definition when the call was made. An approval is good only for that. */
     definitionDigest: p.text().nullable(),
+    /** Whether Taskbay ended it because the tool no longer had that definition. */
+    toolChanged: p.boolean().default(false),
     /** Whether a gateway runs it, and so records its result. */
     relayed: p.boolean().default(false),
     /** The lease of the process that runs it, and afterwards the time when that ended. */

@@ -3,7 +3,7 @@ export { callHandlers } from "./lapse";
 export { getCall, listCalls } from "./queries";
 export { reportResult } from "./report-result";
 export * from "./schemas";
-export { withdrawCall } from "./withdraw";
+export { voidCall, withdrawCall } from "./withdraw";
 export * from "./erase";
 export { readableCall } from "./find-call";
 export { callMetrics } from "./metrics";

@@ -1,10 +1,11 @@
 import type { Caller } from "@/lib/access";
 import { requireArgsWithinLimit } from "@/lib/approvals";
+import { titleOfCall } from "@/lib/model/call-title";
 import { definitionDigestOf, type ToolDefinition } from "@/lib/model/tool-definition";
 import { TaskbayError } from "@/lib/platform/errors";
 import { digestOf, newId, sha256 } from "@/lib/platform/ids";
 import { invalidInput } from "@/lib/platform/input";
-import { excerpt, type JsonObject } from "@/lib/platform/json";
+import { type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import type { AskInput } from "./schemas";
 
@@ -55,7 +56,7 @@ export function readAsk(
     caller,
     tool,
     session: input.session || null,
-    title: titleOf(tool, args),
+    title: titleOfCall(tool, args),
     content: { args, summary, context, location },
     argsDigest,
     fingerprint: digestOf([tool, argsDigest, location, relayed]),
@@ -66,22 +67,6 @@ export function readAsk(
     otherDefinitions: input.otherDefinitions ?? [],
     relayed,
   };
-}
-
-/** From the arguments, never from the summary, which is only the caller's claim. */
-function titleOf(tool: string, args: JsonObject): string {
-  const shown = (value: unknown): string =>
-    excerpt(typeof value === "string" ? value : JSON.stringify(value), 50);
-  const what =
-    typeof args.command === "string"
-      ? args.command
-      : Object.entries(args)
-          .slice(0, 5)
-          .map(([name, value]) => `${excerpt(name, 40)} ${shown(value)}`)
-          .join(", ");
-  const title = excerpt(`Run${tool === "run" ? "" : ` ${tool}`}${what && `: ${what}`}`, 120);
-  // Lists show a title as it is, so it must have nothing that hides text or turns it round.
-  return title.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
 }
 
 /** The columns that every new call has. */
@@ -101,6 +86,7 @@ export function rowOf({ id, caller, content, ...ask }: Ask): JsonObject {
     definition_digest: ask.definitionDigest,
     relayed: ask.relayed,
     result_owed: false,
+    tool_changed: false,
     title: ask.title,
     content: JSON.stringify(content),
   };

@@ -32,7 +32,7 @@ export async function reportResult(
     }
     await tx.em.nativeUpdate(Call, id, { ...kept, reportedAt: tx.now });
     const { approvalId, taskId } = call;
-    if (approvalId && taskId) await confirmCallRan(tx, { ...call, id: approvalId, taskId });
+    if (approvalId && taskId) await confirmCallRan(tx, { ...call, id: approvalId, taskId }, { failed: !ok });
     return toCallView({ ...call, ok, reportedAt: tx.now });
   });
 }

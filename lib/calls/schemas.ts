@@ -95,6 +95,7 @@ export const callSchema = z
       .describe("Whether the caller can come back for its answer until the request expires."),
     rules: z.array(z.string()).describe("The rules that decided it."),
     reviewers: z.array(namedMemberSchema).describe("The people who decided it."),
+    toolChanged: z.boolean().describe("Whether it was withdrawn because its tool's definition had changed."),
     relayed: z
       .boolean()
       .describe("Whether Taskbay's gateway runs it at a tool server, and records the result."),

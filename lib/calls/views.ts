@@ -23,7 +23,9 @@ const REASONS: Partial<Record<Verdict, string>> = {
   lapsed: "This was approved, but the approval was not collected in time.",
 };
 
-function reasonOf({ verdict, stoppedByPerson, rationale }: CallRow): string {
+function reasonOf({ verdict, stoppedByPerson, toolChanged, rationale }: CallRow): string {
+  if (toolChanged)
+    return "The tool changed after the call was put to reviewers. Make the call again to ask for a new approval.";
   if (verdict === "withdrawn" && stoppedByPerson) return "Someone stopped this call in Taskbay.";
   return REASONS[verdict] ?? rationale ?? REJECTED_BY_RULE;
 }
@@ -50,6 +52,7 @@ export function toCallView(call: CallRow): CallView {
     hasKey: call.keyDigest !== null,
     rules: call.rulesJson,
     reviewers: call.reviewers,
+    toolChanged: call.toolChanged,
     relayed: call.relayed,
     running: !reportedAt && !!call.runningUntil && call.runningUntil > call.now,
     result: reportedAt && { ok: !!call.ok, ran: call.ok !== null, reportedAt: reportedAt.toISOString() },

@@ -4,6 +4,7 @@ import { redirect } from "next/navigation";
 import { z } from "zod";
 import {
   acceptTools,
+  allAgents,
   type ChosenTools,
   chosenToolsSchema,
   connectToolServer,
@@ -12,7 +13,7 @@ import {
   updateAgentSchema,
 } from "@/lib/agents";
 import { allowReadOnlyTools } from "@/lib/approvals/policies/tool-rules";
-import { nameSchema, parseInput } from "@/lib/platform/input";
+import { invalidInput, nameSchema, parseInput } from "@/lib/platform/input";
 import { serverAction } from "../_server/action";
 import { retryKeyOf } from "../_server/retry-key";
 import { actionWithSecrets, credentialIn } from "./secret-forms";
@@ -21,6 +22,11 @@ export const connectToolServerAction = actionWithSecrets<null>(
   // `name` belongs to the credential's fields.
   async (actor, { serverName = "", endpointUrl = "", ...fields }, form) => {
     const name = parseInput(z.object({ serverName: nameSchema }), { serverName }).serverName;
+    if ((await allAgents(actor)).some((agent) => agent.name.toLowerCase() === name.toLowerCase()))
+      throw invalidInput({
+        path: "serverName",
+        message: "is the name of another agent. Choose one that reviewers can tell apart",
+      });
     const input = { protocol: "mcp", name, endpointUrl, credential: credentialIn(fields) };
     const { id } = await connectToolServer(actor, parseInput(newToolServerSchema, input), retryKeyOf(form));
     redirect(`/agents/${id}/tools`);

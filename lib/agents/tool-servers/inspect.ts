@@ -51,6 +51,8 @@ async function explain(peer: Peer, failure: AgentFailure): Promise<string> {
     return peer.access.credential
       ? `The credential was refused. ${message}`
       : `This server needs a credential. ${message}`;
+  if (/\bA2A\b/.test(message))
+    return "This address belongs to an A2A agent. Connect it by its A2A address instead.";
   const status = failure instanceof HttpFailure ? failure.status : null;
   if (status && [400, 404, 405].includes(status) && (await opensOldStream(peer)))
     return "This address uses MCP's old HTTP+SSE transport, which Taskbay does not speak. Enter the server's Streamable HTTP address, which usually ends in /mcp.";

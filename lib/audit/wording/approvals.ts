@@ -50,7 +50,13 @@ export const approvalEventWording = {
         ? `queued the approval for delivery to ${agent}`
         : `kept the approval for ${agent} to collect`,
   ],
-  "approval.confirmed": ["Action confirmed", () => "confirmed that the approved action ran"],
+  "approval.confirmed": [
+    "Action confirmed",
+    ({ failed }) =>
+      failed
+        ? "reported that the approved action was tried, and failed"
+        : "confirmed that the approved action ran",
+  ],
   "approval.unconfirmed": [
     "Action not confirmed",
     () => "received no confirmation that the approved action ran",

@@ -4,15 +4,19 @@ import { underRules, type Wordings } from "./phrases";
 export const callEventWording = {
   "call.allowed": [
     "Call allowed by a rule",
-    ({ tool, rules }, { agent }) => `asked to run ${tool} as ${agent}, and was allowed ${underRules(rules)}`,
+    ({ tool, rules }, { agent }) => `asked to run ${tool} (${agent}), and was allowed ${underRules(rules)}`,
   ],
   "call.denied": [
     "Call rejected by a rule",
-    ({ tool, rules }, { agent }) => `asked to run ${tool} as ${agent}, and was refused ${underRules(rules)}`,
+    ({ tool, rules }, { agent }) => `asked to run ${tool} (${agent}), and was refused ${underRules(rules)}`,
   ],
-  "call.asked": ["Call put to reviewers", ({ tool }, { agent }) => `asked to run ${tool} as ${agent}`],
+  "call.asked": ["Call put to reviewers", ({ tool }, { agent }) => `asked to run ${tool} (${agent})`],
   "call.handed_out": ["Approval collected", ({ tool }) => `collected the approval to run ${tool}`],
   "call.withdrawn": ["Call withdrawn", ({ tool }) => `withdrew the call of ${tool}`],
+  "call.voided": [
+    "Call ended",
+    ({ tool }) => `ended the call of ${tool} before it ran, because the tool had changed`,
+  ],
   "call.lapsed": ["Call lapsed", ({ tool }) => `ended the call of ${tool}, because its caller had gone`],
   "call.redacted": ["Call redacted", ({ tool }) => `erased the arguments and result of a call of ${tool}`],
   "calls.redacted": [

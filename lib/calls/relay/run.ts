@@ -90,7 +90,11 @@ export async function storeOutput(
     const { organizationId } = caller;
     await lockCall(tx, caller, call);
     if ((await tx.hasRows(store)) && ran)
-      await confirmCallRan(tx, { id: approvalId, taskId, agentId, organizationId });
+      await confirmCallRan(
+        tx,
+        { id: approvalId, taskId, agentId, organizationId },
+        { failed: ending === "failed" },
+      );
     markChanged(tx, organizationId);
   });
 }

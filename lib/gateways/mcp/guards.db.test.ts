@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { drain, moveClock } from "@/e2e/support/drain";
 import { openWithGateway, REFUND_CALL, rpc, textOf } from "@/e2e/support/mcp-gateway";
 import { refusal } from "@/e2e/support/tasks";
 import { text } from "@/e2e/support/tool-server";
 import { revokeToken } from "@/lib/access";
+import { getAgent } from "@/lib/agents";
 import { getCall, reportResult } from "@/lib/calls";
+import { listAuditEvents } from "@/lib/operations/audit";
 
 const bay = openWithGateway();
 const allow = (tool, more) => [{ name: "Allowed", effect: "approve", tool, ...more }];
@@ -166,6 +169,16 @@ describe("a tool's definition", () => {
       "withdrawn",
       "withdrawn",
     ]);
+    const { items } = await listAuditEvents(bay.admin, {
+      agentId: gateway.agent.id,
+      action: "calls",
+      limit: 50,
+    });
+    expect(
+      items
+        .filter(({ action }) => /voided|withdrawn/.test(action))
+        .map(({ actor, summary }) => [actor.type, summary]),
+    ).toEqual(Array(2).fill(["system", expect.stringContaining("because the tool had changed")]));
     expect(gateway.server.ran).toEqual([]);
   });
 });
@@ -192,7 +205,7 @@ describe("a token", () => {
     const call = await gateway.held();
     await bay.decideCall(call, "approve");
     expect((await gateway.ask()).status).toBe("pending");
-    expect(await refusal(gateway.ask({ definition: { name: "refund" } }))).toBe("invalid_request");
+    expect(await refusal(gateway.ask({ definition: { name: "refund" } }))).toBe("agent_unsupported");
     await gateway.post(rpc("tools/call", REFUND_CALL));
     expect(await refusal(reportResult(gateway.actor, call.id, { ok: false }))).toBe("forbidden");
     expect(gateway.server.ran).toHaveLength(1);
@@ -232,4 +245,23 @@ test("a server's refusal of the credential is not passed on as a refusal of the 
     200,
     expect.stringContaining("refused Taskbay's credential"),
   ]);
+});
+
+test("a server that fails a client is checked at once, so that its page says why", async () => {
+  const gateway = await bay.toolServer();
+  await moveClock(20_000);
+  gateway.server.intercept = () => new Response(null, { status: 401 });
+  await gateway.post(rpc("tools/call", LOOKUP));
+  await drain();
+  expect((await getAgent(bay.admin, gateway.agent.id)).problem).toContain("needs a credential");
+});
+
+test("the audit trail says when an approved call failed", async () => {
+  const gateway = await bay.toolServer();
+  gateway.server.tools.refund.run = () => ({ ...text("No such order"), isError: true });
+  await gateway.post(rpc("tools/call", REFUND_CALL));
+  await bay.decideCall(await gateway.held(), "approve");
+  await gateway.post(rpc("tools/call", REFUND_CALL));
+  const { items } = await listAuditEvents(bay.admin, { agentId: gateway.agent.id, limit: 1 });
+  expect(items[0].summary).toBe("reported that the approved action was tried, and failed");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fieldForEditing, fieldsOfSchema, namesAllInOnePlace } from "./tool-form";
+import { fieldForEditing, fieldsOfSchema, namesAllInOnePlace, plainlyMisfits } from "./tool-form";
 import { readControls } from "./values";
 
 const $defs = { Colour: { enum: ["red", "blue"], title: "Colour" }, Loop: { $ref: "#/$defs/Loop" } };
@@ -47,4 +47,19 @@ test("references cannot multiply a list of choices", () => {
 test("a schema that combines others may name more arguments than it has fields for", () => {
   const [a, b] = [{ properties: { a: true } }, { properties: { b: true } }];
   expect([a, { ...a, allOf: [b] }, { oneOf: [a, b] }].map(namesAllInOnePlace)).toEqual([true, false, false]);
+});
+
+test("a default is noted and never filled in, and a value of the wrong type or choice is noticed", () => {
+  const properties = {
+    wipe: { type: "boolean", default: true },
+    env: { enum: ["prod"] },
+    name: { type: "string" },
+    any: {},
+  };
+  const [wipe, env, name, any] = fieldsOfSchema({ properties });
+  expect([wipe.ifLeftOut, wipe.default]).toEqual(["true", undefined]);
+  expect(fieldForEditing(wipe, undefined).description).toBe("The server says: If left out: true");
+  const misfits = (...pairs) => pairs.map(([field, value]) => plainlyMisfits(field, value));
+  expect(misfits([env, "moon"], [name, 5], [wipe, "true"])).toEqual([true, true, true]);
+  expect(misfits([env, "prod"], [name, "api"], [name, null], [any, 5])).toEqual([false, false, false, false]);
 });

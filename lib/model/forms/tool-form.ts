@@ -1,10 +1,15 @@
-import { isObject, type JsonObject } from "@/lib/platform/json";
+import { excerpt, isObject, type JsonObject } from "@/lib/platform/json";
 import { LIMITS } from "@/lib/platform/limits";
 import { type Field, readField } from "./form";
 import { fieldValue } from "./values";
 
+export interface ToolField extends Field {
+  /** What the tool takes when the argument is left out, as JSON. */
+  ifLeftOut?: string;
+}
+
 /** The arguments that a tool's schema names, in its order. Every word in them is the server's own. */
-export function fieldsOfSchema(schema: JsonObject | null | undefined): Field[] {
+export function fieldsOfSchema(schema: JsonObject | null | undefined): ToolField[] {
   if (!schema) return [];
   const { properties, required } = flattened(schema, schema);
   const requiredNames = new Set([required].flat());
@@ -13,9 +18,14 @@ export function fieldsOfSchema(schema: JsonObject | null | undefined): Field[] {
   return Object.entries(isObject(properties) ? properties : {})
     .slice(0, LIMITS.argsPerCall)
     .map(([name, property]) => {
-      const { enum: choices, ...plain } = flattened(property, schema);
+      const { enum: choices, default: assumed, ...plain } = flattened(property, schema);
       const fits = room > 0 && (room -= JSON.stringify(choices ?? []).length) > 0;
-      return readField(name, fits ? { ...plain, enum: choices } : plain, requiredNames.has(name));
+      const field = readField(name, fits ? { ...plain, enum: choices } : plain, requiredNames.has(name));
+      // As a note, since a form would fill its own default in, and so change the call.
+      return {
+        ...field,
+        ifLeftOut: assumed === undefined ? undefined : excerpt(JSON.stringify(assumed), 200),
+      };
     });
 }
 
@@ -36,7 +46,9 @@ export const namesAllInOnePlace = (schema: JsonObject): boolean =>
 
 /** `enumNames` is not among them: a choice is shown as the value that is sent. */
 const KEYWORDS =
-  "properties required title description type format enum minimum maximum minLength maxLength".split(" ");
+  "properties required title description type format default enum minimum maximum minLength maxLength".split(
+    " ",
+  );
 /** References can go round in a circle. */
 const MOST_STEPS = 8;
 const MOST_ALTERNATIVES = 300;
@@ -75,9 +87,10 @@ function localTarget(ref: string, root: JsonObject): unknown {
 const YES_OR_NO = [true, false].map((value) => ({ value, label: String(value) }));
 
 /** For editing: labelled with the argument's real name, and able to hold the value that it has now. */
-export function fieldForEditing(field: Field, value: unknown): Field {
+export function fieldForEditing({ ifLeftOut, ...field }: ToolField, value: unknown): Field {
   const { name, label, description, type } = field;
-  const words = [label !== name && label, description].filter(Boolean).join(": ");
+  const about = [label !== name && label, description].filter(Boolean).join(": ");
+  const words = [about, ifLeftOut && `If left out: ${ifLeftOut}`].filter(Boolean).join(" · ");
   const named = { ...field, label: name, description: words && `The server says: ${words}` };
   const isNoText = type === "text" && value !== undefined && typeof value !== "string";
   if (value === null || isNoText || (typeof value === "string" && value.trim() === ""))
@@ -87,4 +100,19 @@ export function fieldForEditing(field: Field, value: unknown): Field {
     return { ...named, type: "choice", choices: YES_OR_NO };
   const isLong = type === "text" && typeof value === "string" && value.length > 80;
   return isLong ? { ...named, type: "multiline" } : named;
+}
+
+const TYPE_OF: Partial<Record<Field["type"], string>> = {
+  text: "string",
+  multiline: "string",
+  number: "number",
+  integer: "number",
+  boolean: "boolean",
+};
+
+/** A quick look at the type and the choices, which is all that a page can afford. */
+export function plainlyMisfits({ type, choices }: Field, value: unknown): boolean {
+  if (value === null) return false;
+  if (choices) return !choices.some((choice) => choice.value === value);
+  return typeof value !== (TYPE_OF[type] ?? typeof value);
 }

@@ -5,13 +5,14 @@ import { NameField, SelectField } from "@/app/_ui/fields";
 import { addCallerAction } from "../caller-actions";
 import { CODING_AGENTS, LANGUAGES } from "./snippets";
 
-export function NewCallerForm({ coding }: { coding: boolean }): ReactNode {
+export function NewCallerForm({ coding, program }: { coding: boolean; program?: string }): ReactNode {
   return (
     <ActionForm action={addCallerAction} className="flex flex-wrap items-end gap-2">
       <NameField label="Name" placeholder={coding ? "Coding agents" : "Billing assistant"} />
       <SelectField
-        label={coding ? "Coding agent" : "Language"}
+        label={coding ? "Coding agent" : "Program"}
         name="program"
+        defaultValue={program}
         options={Object.entries(coding ? CODING_AGENTS : LANGUAGES)}
       />
       <Button look="primary">Continue</Button>

@@ -1,7 +1,12 @@
 /** What to paste, for each kind of program. Clients come from this Taskbay, never from a public registry. */
 
 export const CODING_AGENTS = { "claude-code": "Claude Code", codex: "Codex", "gemini-cli": "Gemini CLI" };
-export const LANGUAGES = { javascript: "JavaScript", python: "Python", curl: "curl" };
+export const LANGUAGES = {
+  javascript: "JavaScript",
+  python: "Python",
+  curl: "curl",
+  "local-mcp": "A local MCP server",
+};
 export type Program = keyof typeof CODING_AGENTS | keyof typeof LANGUAGES;
 
 export const isCodingAgent = (word = ""): boolean => Object.hasOwn(CODING_AGENTS, word);
@@ -74,6 +79,27 @@ export function stepsFor(program: Program, url: string, version: string, token: 
           text: "While the answer's `status` is `pending`, send the same request again. Run your tool only when it is `allowed`, and with the `args` in the answer, which a reviewer may have edited.",
         },
       ];
+    case "local-mcp": {
+      const gate = [
+        "--yes",
+        "--prefer-offline",
+        `${url}/clients/taskbay-client.tgz?v=${version}`,
+        "mcp",
+        "--",
+      ];
+      const server = ["npx", "--yes", "@modelcontextprotocol/server-filesystem", "/home/you/project"];
+      const files = {
+        command: "npx",
+        args: [...gate, ...server],
+        env: { TASKBAY_URL: url, TASKBAY_TOKEN: token },
+      };
+      return [
+        {
+          text: "Add this to your MCP client's settings, with your server's own command after `--`. Then restart the client.",
+          code: { label: "Settings", text: JSON.stringify({ mcpServers: { files } }, null, 2) },
+        },
+      ];
+    }
     default:
       return [
         {

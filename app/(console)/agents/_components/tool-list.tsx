@@ -26,6 +26,7 @@ function chipsOf({ protocol }: AgentView, { status, presence, definition }: Tool
     presence === "gone" && "No longer listed",
     presence === "seen_by_clients" && protocol === "mcp" && "Seen only by a client",
     claimsReadOnly(definition) && "Says it is read-only",
+    definition.annotations?.destructiveHint === true && "Says it is destructive",
   ].filter((chip) => typeof chip === "string");
 }
 

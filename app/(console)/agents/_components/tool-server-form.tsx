@@ -3,6 +3,7 @@ import { ActionForm } from "@/app/_ui/action-form";
 import { Button } from "@/app/_ui/button";
 import { Disclosure } from "@/app/_ui/disclosure";
 import { NameField, VerbatimField } from "@/app/_ui/fields";
+import { Link } from "@/app/_ui/link";
 import { connectToolServerAction } from "../tool-actions";
 import { CredentialFields } from "./credential-fields";
 
@@ -42,6 +43,11 @@ export function ToolServerForm(): ReactNode {
       <p className="text-xs text-ink-3">
         Next you see its tools. A call waits for a person unless a rule decides it. Rules for all agents apply
         to this server too.
+        Does the server have no
+        address, and start on each person&apos;s own machine?{" "}
+        <Link href="/agents/new?how=code&program=local-mcp" className="link underline">
+          Connect a local server
+        </Link>
       </p>
     </ActionForm>
   );

@@ -22,7 +22,7 @@ export default async function ConnectAgentPage(props: PageProps<"/agents/new">):
         {way === "address" && <ConnectForm />}
         {way === "tool-server" && <ToolServerForm />}
         {(way === "code" || way === "coding-agent") && (
-          <NewCallerForm key={way} coding={way === "coding-agent"} />
+          <NewCallerForm key={way} coding={way === "coding-agent"} program={params.program} />
         )}
       </PageBody>
     </>

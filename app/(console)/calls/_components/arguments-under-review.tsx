@@ -11,9 +11,9 @@ export async function ArgumentsUnderReview({ approval }: { approval: ApprovalVie
   const { definition } = (await getToolOfRequest(await currentActor(), approval.id)) ?? {};
   const fields = fieldsOfSchema(definition?.inputSchema);
   const hasAllNames = !!definition?.inputSchema && namesAllInOnePlace(definition.inputSchema);
-  const noteOn = (argument: string): ReactNode => {
+  const noteOn = (argument: string, value: unknown): ReactNode => {
     const field = fields.find(({ name }) => name === argument);
-    return (field || hasAllNames) && <FieldNote field={field} />;
+    return (field || hasAllNames) && <FieldNote field={field} value={value} />;
   };
   return callsOf(approval.action).map(({ id, name, args }) => (
     <ArgumentsCard
@@ -22,7 +22,7 @@ export async function ArgumentsUnderReview({ approval }: { approval: ApprovalVie
       tool={name}
       value={inSchemaOrder(fields, args)}
       wholeAt={`/calls/${id}/read?request=${approval.id}&revision=${approval.revision}`}
-      noteOn={noteOn}
+      noteOn={(argument) => noteOn(argument, args[argument])}
     >
       {definition && <ToolNote definition={definition} fields={fields} args={args} />}
     </ArgumentsCard>

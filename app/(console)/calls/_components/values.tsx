@@ -46,7 +46,7 @@ interface Props {
   wholeAt: string;
   /** What to say under the value with this name. */
   noteOn?: (name: string) => ReactNode;
-  /** Stands above the values. */
+  /** Stands below the values. */
   children?: ReactNode;
 }
 
@@ -66,8 +66,8 @@ export function ValueCard({ value, wholeAt, noteOn, children, ...card }: Props):
           </Notice>
         </div>
       )}
-      {children}
       <Pieces pieces={pieces} noteOn={noteOn} />
+      {children}
     </Card>
   );
 }

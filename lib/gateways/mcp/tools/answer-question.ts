@@ -5,7 +5,6 @@ import { invalidParams } from "../errors";
 import { unchangedTool } from "./hold";
 import { readOutcome } from "./outcome";
 import type { Run } from "./run";
-import { TOOL_CHANGED } from "./words";
 
 /**
  * A modern tool that needs input ends its answer with a question, and is called again with the client's reply. That is the
@@ -18,7 +17,7 @@ export async function answerQuestion(
   const question = readOutcome(output);
   if (!question?.round) return null;
   const tool = await unchangedTool(client, call);
-  if (!tool) throw invalidParams(TOOL_CHANGED);
+  if (!tool) throw invalidParams("The tool has changed since it asked. Make the call again from the start.");
   const allowed = gone.aborted ? null : await continueRun(client.caller, call, output);
   const more = {
     inputResponses: params.inputResponses,

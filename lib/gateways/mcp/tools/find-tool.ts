@@ -1,8 +1,9 @@
-import { noteTools } from "@/lib/agents";
+import { checkToolServerSoon, noteTools } from "@/lib/agents";
 import { withTimeout } from "@/lib/platform/deadline";
 import { digestOf } from "@/lib/platform/ids";
 import { isObject, type JsonObject } from "@/lib/platform/json";
 import { singleton } from "@/lib/platform/singleton";
+import { AgentFailure } from "@/lib/protocols/failure";
 import { type ListedTool, listTools, readTools } from "@/lib/protocols/mcp/list-tools";
 import { type Answer, objectAt, without } from "@/lib/protocols/mcp/messages";
 import { LATEST_LEGACY_REVISION } from "@/lib/protocols/mcp/revisions";
@@ -36,6 +37,11 @@ function toolsOf(client: Client): Promise<ListedTool[]> {
   );
   const forget = (): boolean => lists.get(key) === listing && lists.delete(key);
   listing.then(() => setTimeout(forget, FRESH_MS).unref(), forget);
+  listing
+    .catch((error: unknown) =>
+      error instanceof AgentFailure ? checkToolServerSoon(client.server.agent) : undefined,
+    )
+    .catch(() => null);
   lists.set(key, listing);
   return listing;
 }

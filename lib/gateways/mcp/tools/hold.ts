@@ -1,11 +1,4 @@
-import {
-  awaitDecision,
-  type CallView,
-  getCall,
-  readRelayedCall,
-  takeApproval,
-  withdrawCall,
-} from "@/lib/calls";
+import { awaitDecision, type CallView, getCall, readRelayedCall, takeApproval, voidCall } from "@/lib/calls";
 import { definitionDigestOf } from "@/lib/model/tool-definition";
 import { withTimeout } from "@/lib/platform/deadline";
 import { retryDuringOutage } from "@/lib/platform/outage";
@@ -17,7 +10,6 @@ import { invalidParams } from "../errors";
 import { traitsOf } from "../known-clients";
 import { findTool, forgetTools } from "./find-tool";
 import type { Run } from "./run";
-import { TOOL_CHANGED } from "./words";
 
 /** A call that waits for people. */
 
@@ -57,10 +49,7 @@ export async function awaitApproval(
 
   // Looking first also keeps the approval from being spent on a server that is down.
   const tool = await unchangedTool(client, call);
-  if (!tool) {
-    const withdrawn = await withdrawCall(caller, call.id);
-    return { call: { ...withdrawn, reason: TOOL_CHANGED } };
-  }
+  if (!tool) return { call: await voidCall(caller, call.id) };
   const proposedArgs = (call.edited && (await getCall(caller, call.id)).proposedArgs) || {};
   if (await hasGivenUp(client, asked.id)) return { call };
   call = await takeApproval(caller, call, gone);

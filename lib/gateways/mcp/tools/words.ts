@@ -35,9 +35,6 @@ export const unknownTool = (name: string): Answer =>
     `This server has no tool named ${JSON.stringify(excerpt(name, 200))}, so nothing ran. Use a name from its list, exactly as it is written there. Taskbay also refuses a tool that is listed twice, or whose definition is malformed or over ${LIMITS.toolDefinitionBytes / 1024} KiB.`,
   );
 
-export const TOOL_CHANGED =
-  "The tool changed after the call was put to reviewers. Make the call again to ask for a new approval.";
-
 export const OUTCOME_UNKNOWN =
   "The outcome of this call is unknown: it was allowed, but no result came back, so the tool may have run. Check its effects before you do anything else. Taskbay does not repeat it, and gives this answer to the same call for 15 minutes.";
 

@@ -3,6 +3,8 @@ import type { CallView } from "@/lib/calls";
 import { whyNoResult } from "../../../calls/_components/looks";
 import type { Step } from "./progress";
 
+const TOOL_CHANGED = "The tool changed after this call was made, so Taskbay ended the call. It did not run.";
+
 /** What came of a call whose request has closed. `takenBack` is whether a person ended it in Taskbay. */
 export function stepsOfCall(approval: ApprovalView, call: CallView, takenBack: boolean): Step[] {
   const { status, closedAt, lapse } = approval;
@@ -12,7 +14,7 @@ export function stepsOfCall(approval: ApprovalView, call: CallView, takenBack: b
       ...stepsAfterApproval(approval, call, takenBack),
     ];
   if (lapse === "stricter_policy") return [["neutral", "Replaced", describeEnding(approval), closedAt]];
-  return [["stopped", "Not allowed", whyNotAllowed(approval), closedAt]];
+  return [["stopped", "Not allowed", call.toolChanged ? TOOL_CHANGED : whyNotAllowed(approval), closedAt]];
 }
 
 function whyNotAllowed(approval: ApprovalView): string {
@@ -85,6 +87,7 @@ function stepsAfterApproval({ execution }: ApprovalView, call: CallView, takenBa
         ["stopped", "Approval lapsed", "The caller did not collect it in time, so it can no longer be used."],
       ];
     default:
+      if (call.toolChanged) return [["stopped", "Approval void", TOOL_CHANGED]];
       return [
         takenBack
           ? ["stopped", "Approval taken back", "It was taken back before the caller collected it."]

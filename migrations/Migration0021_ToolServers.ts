@@ -2,7 +2,7 @@ import { within } from "./ddl";
 import { sqlMigration } from "./sql-migration";
 
 const up = [
-  `alter table agents add column eras_json jsonb`,
+  `alter table agents add column eras_json jsonb, add column moved_at timestamptz(3)`,
   `create table tools (
     id uuid not null,
     organization_id uuid not null,
@@ -58,7 +58,7 @@ const up = [
 const down = [
   `drop table mcp_sessions, tool_definitions, tools`,
   `alter table calls drop column definition_digest, drop column tool_changed, drop column relayed, drop column running_until, drop column result_owed`,
-  `alter table agents drop column eras_json`,
+  `alter table agents drop column eras_json, drop column moved_at`,
 ];
 
 export const toolServers = sqlMigration("Migration0021_ToolServers", up, down);

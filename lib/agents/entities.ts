@@ -43,6 +43,8 @@ export const Agent = defineTable("agents", {
     routeJson: p.json<Route>().nullable(),
     /** Which eras of MCP a tool server speaks. */
     erasJson: p.json<Eras>().nullable(),
+    /** When a tool server's address last changed. */
+    movedAt: column.time.nullable(),
     /** The number of the snapshot in use: the latest, unless pinned keys reject that. 0 before the first. */
     protocolSnapshotVersion: p.integer().default(0),
     lastDiscoveryAt: column.time.nullable(),

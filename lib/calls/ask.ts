@@ -55,7 +55,11 @@ export async function route(
   const { ask } = asking;
   const { id, caller, tool: name, content } = ask;
   const retried = await findRetried(db(), ask);
-  if (retried && isOpen(retried) && retried.definitionDigest !== ask.definitionDigest) {
+  if (
+    retried &&
+    isOpen(retried) &&
+    (retried.serverMoved || retried.definitionDigest !== ask.definitionDigest)
+  ) {
     await voidCall(caller, retried.id);
     return route(asking, waitMs);
   }

@@ -17,6 +17,8 @@ export type CallRow = Omit<Row<Call>, "content" | "output"> & {
   /** When an approval that has not been collected lapses. */
   collectBy: Date | null;
   edited: boolean;
+  /** Whether its tool server has been given another address since. */
+  serverMoved: boolean;
   /** Whether someone ended it in Taskbay without deciding, or took its approval back. */
   stoppedByPerson: boolean;
   rationale: string | null;
@@ -67,6 +69,7 @@ export function selectCalls(actor: Actor, rest: Sql): Sql<CallRow> {
       c.definition_digest, c.tool_changed, c.relayed, c.running_until, c.result_owed, c.reported_at, c.redacted_at, c.created_at, now(),
       case when c.redacted_at is null then coalesce(t.title, c.title) end as title,
       coalesce(t.condition = 'abandoned', false) as stopped_by_person,
+      c.relayed and exists (select from agents where id = c.agent_id and moved_at > c.created_at) as server_moved,
       ${VERDICT} as verdict, r.id as approval_id, r.closed_at as decided_at, ${COLLECT_BY} as collect_by, ${EDITED} as edited,
       (select rationale from ${DECIDING} order by d.sequence desc limit 1) as rationale,
       (select coalesce(json_agg(${namedMember("d.reviewer_membership_id")} order by d.sequence), '[]') from ${DECIDING}) as reviewers,

@@ -32,6 +32,7 @@ export const LIMITS = {
   /** Per token: calls that wait for people, or whose approval is yet to be collected. */
   openCalls: 500,
   toolsPerServer: 2000,
+  toolListBytes: 16 * MiB,
   toolDefinitionBytes: 256 * 1024,
   /** That can be accepted or given rules together, and that one audit event names. */
   toolsAtOnce: 200,

@@ -4,6 +4,7 @@ import { invalidInput } from "@/lib/platform/input";
 import { addressKey } from "@/lib/platform/web-address";
 import type { AgentRow } from "../agent-row";
 import { accessTo } from "../connection";
+import { Agent } from "../entities";
 import { recordFailedCheck } from "../record-check";
 import { recordServer } from "./check";
 import { Tool } from "./entities";
@@ -30,6 +31,7 @@ export async function recordNewAddress(tx: Tx, before: AgentRow, found: NewAddre
   if (addressKey(found.url) !== addressKey(before.endpointUrl ?? "")) {
     await lockTools(tx, before.id);
     await tx.em.nativeDelete(Tool, { agentId: before.id });
+    await tx.em.nativeUpdate(Agent, before.id, { movedAt: tx.now });
   }
   if ("problem" in found) await recordFailedCheck(tx, before, found.problem);
   else await recordServer(tx, before, found, { acceptsNew: false });

@@ -134,6 +134,21 @@ test("at another address the credential is not sent, and no tool is accepted", a
   expect((await agents.getAgent(bay.admin, agent.id)).endpointUrl).toBe(other.url);
 });
 
+test("an approval does not follow a server to another address", async () => {
+  const gateway = await bay.toolServer({ kind: "stateless" });
+  const refund = async () => (await gateway.connect("legacy", { waitSeconds: 0 })).callTool(REFUND_CALL);
+  await refund();
+  await bay.decideCall(await gateway.held(), "approve");
+  const other = await serve();
+  await agents.updateAgent(bay.admin, gateway.agent.id, { endpointUrl: other.url });
+  await refund();
+  expect(await gateway.calls()).toMatchObject([
+    { verdict: "waiting" },
+    { verdict: "withdrawn", toolChanged: true },
+  ]);
+  expect(other.ran).toEqual([]);
+});
+
 test("only administrators learn the server's address", async () => {
   const { agent, server } = await bay.toolServer({ kind: "stateless" });
   const member = await newMember("operator", bay.admin.organizationId);

@@ -24,6 +24,7 @@ const leaseEnd = (): Sql<Date> => sql`now() + ${runLeaseMs()}::float8 * interval
 
 export interface RelayedCall {
   call: CallView;
+  /** Null once the server has moved, since no tool there is the one that was judged. */
   definitionDigest: string | null;
   running: boolean;
   resultOwed: boolean;
@@ -38,7 +39,8 @@ export async function readRelayedCall(caller: Caller, id: string): Promise<Relay
   const { output } = await db().queryOne(
     sql<{ output: string | null }>`select output from calls where id = ${id}`,
   );
-  const { definitionDigest, resultOwed, runningUntil, now } = row;
+  const definitionDigest = row.serverMoved ? null : row.definitionDigest;
+  const { resultOwed, runningUntil, now } = row;
   const running = !!runningUntil && runningUntil > now;
   return {
     call: toCallView(row),

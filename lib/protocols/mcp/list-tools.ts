@@ -1,7 +1,7 @@
 import { METHOD_NOT_FOUND } from "@modelcontextprotocol/client";
 import { type ToolDefinition, toolDefinitionSchema } from "@/lib/model/tool-definition";
 import { isTooDeep, type JsonObject } from "@/lib/platform/json";
-import { LIMITS } from "@/lib/platform/limits";
+import { LIMITS, MiB } from "@/lib/platform/limits";
 import { AgentFailure } from "@/lib/protocols/failure";
 import { resultOf } from "./handshake";
 import { type Answer, objectAt } from "./messages";
@@ -15,6 +15,7 @@ export interface ListedTool {
 /** Reads every page. */
 export async function listTools(listPage: (params: JsonObject) => Promise<Answer>): Promise<ListedTool[]> {
   const listed: unknown[] = [];
+  let characters = 0;
   for (let cursor: unknown, pages = 1; ; pages++) {
     const answer = await listPage({ cursor });
     if ("error" in answer && answer.error.code === METHOD_NOT_FOUND) return [];
@@ -23,6 +24,11 @@ export async function listTools(listPage: (params: JsonObject) => Promise<Answer
       throw new AgentFailure("The tool server's list of tools cannot be read.", "refused");
     if (Math.max(pages, listed.length + tools.length) > LIMITS.toolsPerServer)
       throw new AgentFailure(`The tool server lists more than ${LIMITS.toolsPerServer} tools.`, "refused");
+    if ((characters += JSON.stringify(tools).length) > LIMITS.toolListBytes)
+      throw new AgentFailure(
+        `The tool server's list of tools is larger than ${LIMITS.toolListBytes / MiB} MiB.`,
+        "refused",
+      );
     listed.push(...tools);
     if (!nextCursor) break;
     cursor = nextCursor;

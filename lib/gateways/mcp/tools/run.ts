@@ -100,13 +100,15 @@ async function send(
     };
     return { outcome, ending: endingOf(outcome) };
   } catch (error) {
+    // A tool that has asked a question has begun, whatever becomes of the answer.
+    const ending = more && "inputResponses" in more ? "failed" : "not_run";
     const refusal = refusalIn(error);
-    if (refusal) return { outcome: refusal, ending: "not_run" };
+    if (refusal) return { outcome: refusal, ending };
     const { message } = toRpcError(error);
     const didNotRun =
       error instanceof Refusal || (error instanceof AgentFailure && error.outcome !== "unknown");
     if (didNotRun)
-      return { outcome: toolError(`This call was allowed, but did not run. ${message}`), ending: "not_run" };
+      return { outcome: toolError(`This call was allowed, but did not run. ${message}`), ending };
     return { outcome: toolError(canRepeat(run) ? message : OUTCOME_UNKNOWN), ending: null };
   }
 }

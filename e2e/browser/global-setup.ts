@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { findPostgres } from "../../scripts/find-tools.mjs";
 import { runTaskbay } from "../support/command";
-import { KEPT_PGLITE } from "../support/kept-pglite";
+import { KEPT_STORE } from "../support/kept-pglite";
 import { execute, startPostgres } from "../support/postgres";
 
 /** Prepares one migrated store, which each test copies: on PostgreSQL if it is there, where a server starts sooner. */
@@ -11,8 +11,7 @@ export default async function setup() {
   const scratch = mkdtempSync(path.join(tmpdir(), "taskbay-browser-"));
   const cluster = findPostgres() ? await startPostgres() : null;
   if (cluster) await execute(`${cluster.url}/postgres`, "create database migrated");
-  else if (existsSync(KEPT_PGLITE))
-    cpSync(KEPT_PGLITE, path.join(scratch, "migrated", "pglite"), { recursive: true });
+  else if (existsSync(KEPT_STORE)) cpSync(KEPT_STORE, path.join(scratch, "migrated"), { recursive: true });
   await runTaskbay(["db", "migrate"], {
     A2A_DATA_DIR: path.join(scratch, "migrated"),
     A2A_DATABASE_URL: cluster ? `${cluster.url}/migrated` : "",

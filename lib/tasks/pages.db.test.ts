@@ -14,11 +14,13 @@ import { appendParts } from "./projection/append-parts";
 
 // A smaller page keeps these quick. e2e/api/large-tasks.http.test.ts has the real sizes.
 const { pageBytes } = LIMITS;
-LIMITS.pageBytes = 3 * MiB;
+LIMITS.pageBytes = 1.5 * MiB;
 afterAll(() => void (LIMITS.pageBytes = pageBytes));
 
 const bay = openWithAgents({ worker: false });
-const TEXTS = ["a", "b", "c", "d"].map((letter) => letter.repeat(2 * MiB));
+/** Just large enough to be stored apart from its neighbours. */
+const TEXT_BYTES = MiB + 1000;
+const TEXTS = ["a", "b", "c", "d"].map((letter) => letter.repeat(TEXT_BYTES));
 /** So that a failure does not print megabytes. */
 const runsIn = (text) =>
   ["a", "b", "c", "d"].map((letter) => [text.indexOf(letter), text.lastIndexOf(letter)]);
@@ -95,8 +97,8 @@ test("a large artifact with data too is an archive with a folder for each portio
   ]);
   const files = unzipSync(await buffer((await downloadArtifact(bay.admin, task.id, "out")).chunks));
   expect(Object.entries(files).map(([name, { length }]) => [name, length])).toEqual([
-    ["portion 1/result.txt", 2 * MiB],
-    ["portion 2/result.txt", 2 * MiB],
+    ["portion 1/result.txt", TEXT_BYTES],
+    ["portion 2/result.txt", TEXT_BYTES],
     ["portion 2/result.json", 13],
   ]);
 });
@@ -118,7 +120,7 @@ test("large reads go one at a time, and a small one does not wait for them", asy
 });
 
 test("a list of large items ends its page early, and says that more follow", () => {
-  const rows = [4, 1, 1, 2].map((size, id) => ({ id, text: "x".repeat(size * MiB) }));
+  const rows = [4, 1, 1, 2].map((size, id) => ({ id, text: "x".repeat((size * MiB) / 2) }));
   const idsOf = ({ items, next }) => [items.map(({ id }) => id), next !== null];
   expect([0, 1, 3].map((from) => idsOf(toPage(rows.slice(from), 50, ({ id }) => id)))).toEqual([
     [[0], true],

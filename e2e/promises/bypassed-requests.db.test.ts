@@ -7,13 +7,13 @@ import { adkPause, extensionPause, langgraphPause, refund } from "@/e2e/support/
 import { QUESTION } from "@/e2e/support/tasks";
 import { openWithTeams } from "@/e2e/support/team";
 import { task as remote } from "@/e2e/support/wire";
+import { listApprovals } from "@/lib/approvals";
 import { createChannel, listNotifications, newChannelSchema } from "@/lib/notifications";
 import { sql } from "@/lib/platform/db";
 import { abandonTask, cancelTask, rebuildTask } from "@/lib/tasks";
 import { ingest } from "@/lib/tasks/ledger/ingest";
 import { bypasses } from "@/migrations/Migration0023_Bypasses";
 import { startWorker } from "@/workers/loops";
-import { listApprovals } from ".";
 
 const bay = openWithTeams();
 

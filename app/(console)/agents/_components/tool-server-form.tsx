@@ -42,9 +42,7 @@ export function ToolServerForm(): ReactNode {
       <Button look="primary">Connect</Button>
       <p className="text-xs text-ink-3">
         Next you see its tools. A call waits for a person unless a rule decides it. Rules for all agents apply
-        to this server too.
-        Does the server have no
-        address, and start on each person&apos;s own machine?{" "}
+        to this server too. Does the server have no address, and start on each person&apos;s own machine?{" "}
         <Link href="/agents/new?how=code&program=local-mcp" className="link underline">
           Connect a local server
         </Link>

@@ -137,13 +137,12 @@ function fullSuites() {
 /** Every file that matches. One that can run on either database uses PGlite, unless PostgreSQL is asked for. */
 function chosenSuites() {
   const either = filesOf("db", "process");
+  const withPostgres = onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]);
+  const startsAtOnce = !asked.postgres && either.length > 0 && filesOf("http").length === 0;
   return [
     onPglite([...filesOf("unit"), ...(asked.postgres ? [] : either)]),
-    {
-      ...onPostgres([...filesOf("postgres", "http"), ...(asked.postgres ? either : [])]),
-      // Tests of locks and races mostly wait.
-      startsAtOnce: !asked.postgres && either.length > 0 && filesOf("http").length === 0,
-    },
+    // Tests of locks and races mostly wait, so one more process takes them while the others run.
+    startsAtOnce ? { ...withPostgres, startsAtOnce, env: { VITEST_MAX_WORKERS: "1" } } : withPostgres,
     inBrowser(filesOf("browser")),
     integrations,
     python,

@@ -20,13 +20,13 @@ import { findNewAddress, recordNewAddress } from "./tool-servers/change-address"
 export const AGENT_TOGGLED = "agent.toggled";
 
 export async function updateAgent(actor: Actor, id: string, changes: UpdateAgent): Promise<AgentView> {
-  const before = await agentForAdministrator(db(), actor, id);
-  requireSettingsApply(before, Object.keys(changes));
   const { endpointUrl: typed } = changes;
-  const moves = before.protocol === "mcp" && typed !== undefined && typed !== before.endpointUrl;
-  const found = moves ? await findNewAddress(before, typed) : null;
+  const before = typed === undefined ? null : await agentForAdministrator(db(), actor, id);
+  const moves = before?.protocol === "mcp" && typed !== before.endpointUrl;
+  const found = moves ? await findNewAddress(before, typed ?? null) : null;
   return transaction(async (tx) => {
     const agent = await lockAgentForAdministrator(tx, actor, id);
+    requireSettingsApply(agent, Object.keys(changes));
     await saveSettings(tx, actor, agent, agent.protocol === "mcp" ? { endpointUrl: found?.url } : changes);
     if (found) await recordNewAddress(tx, agent, found);
     if (changes.endpointUrl !== undefined && agent.card) {
